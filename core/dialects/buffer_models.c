@@ -1,0 +1,41 @@
+#include "core/dialects/buffer_models.h"
+#include "core/bufferize/model.h"
+
+const BufferModel control_flow_buffers = {0};
+const BufferModel arith_constant_buffers = {0};
+const BufferModel arith_index_cast_buffers = {0};
+const BufferModel arith_select_buffers = {0};
+const BufferModel alloc_tensor_buffers = {0};
+const BufferModel dealloc_tensor_buffers = {0};
+const BufferModel materialize_in_destination_buffers = {0};
+const BufferModel to_buffer_buffers = {0};
+const BufferModel to_tensor_buffers = {0};
+const BufferModel linalg_structured_buffers = {0};
+const BufferModel linalg_destination_buffers = {0};
+const BufferModel linalg_pack_buffers = {0};
+const BufferModel linalg_unpack_buffers = {0};
+const BufferModel ml_global_buffers = {0};
+const BufferModel ml_global_store_buffers = {0};
+const BufferModel ml_global_load_buffers = {0};
+const BufferModel tensor_cast_buffers = {0};
+const BufferModel tensor_collapse_shape_buffers = {0};
+const BufferModel tensor_concat_buffers = {0};
+const BufferModel tensor_dim_buffers = {0};
+const BufferModel tensor_empty_buffers = {0};
+const BufferModel tensor_expand_shape_buffers = {0};
+const BufferModel tensor_extract_buffers = {0};
+const BufferModel tensor_extract_slice_buffers = {0};
+const BufferModel tensor_from_elements_buffers = {0};
+const BufferModel tensor_generate_buffers = {0};
+const BufferModel tensor_insert_buffers = {0};
+const BufferModel tensor_insert_slice_buffers = {0};
+const BufferModel tensor_pad_buffers = {0};
+const BufferModel tensor_parallel_insert_slice_buffers = {0};
+const BufferModel tensor_rank_buffers = {0};
+const BufferModel tensor_reshape_buffers = {0};
+const BufferModel tensor_splat_buffers = {0};
+const BufferModel vector_read_buffers = {0};
+const BufferModel vector_mask_buffers = {0};
+const BufferModel vector_scatter_buffers = {0};
+const BufferModel vector_transfer_write_buffers = {0};
+const BufferModel vector_yield_buffers = {0};

@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect bufferization_dialect = {.name = "bufferization"};

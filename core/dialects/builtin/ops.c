@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect builtin_dialect = {.name = "builtin"};

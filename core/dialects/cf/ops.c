@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect cf_dialect = {.name = "cf"};

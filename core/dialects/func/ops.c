@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect func_dialect = {.name = "func"};

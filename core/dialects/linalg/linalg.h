@@ -1,0 +1,19 @@
+// What passes ask of OP_STRUCTURED ops. Operands are the inputs, then the `init` group.
+#ifndef BUFD_CORE_DIALECTS_LINALG_LINALG_H
+#define BUFD_CORE_DIALECTS_LINALG_LINALG_H
+
+#include "core/ir/op.h"
+
+typedef struct LoopNest {
+  const Attr *const *maps; // An ATTR_AFFINE_MAP for each operand.
+  const bool *is_reduction;
+  uint32_t loop_count;
+} LoopNest;
+
+// The arrays last at least until the scratch arena is rewound.
+LoopNest linalg_loops(Context *ctx, const Op *op);
+
+// The payload's argument for an operand, or NULL if it has none.
+Value *linalg_payload_argument(const Op *op, uint32_t operand);
+
+#endif

@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect math_dialect = {.name = "math"};

@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect tensor_dialect = {.name = "tensor"};

@@ -1,0 +1,3 @@
+#include "core/dialects/dialects.h"
+
+const Dialect vector_dialect = {.name = "vector"};

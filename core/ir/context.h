@@ -1,0 +1,53 @@
+// All the state of one job. A context and everything made from it belong to one thread, and live
+// until context_release. Every function that takes a context can stop the job (see guard.h).
+#ifndef BUFD_CORE_IR_CONTEXT_H
+#define BUFD_CORE_IR_CONTEXT_H
+
+#include "core/support/arena.h"
+#include "core/support/diagnostic.h"
+#include "core/support/guard.h"
+#include "core/support/table.h"
+
+typedef struct Type Type;
+typedef struct Attr Attr;
+typedef struct Dialect Dialect;
+
+// Where an op or a block argument comes from. A zeroed location is unknown.
+typedef struct Loc {
+  const Attr *attr;      // What loc(...) said, or NULL if the input gave none.
+  uint32_t line, column; // The place in the input, from 1. See also Context.json_path.
+} Loc;
+
+typedef struct Context {
+  Guard guard;
+  Arena arena;   // IR, types and attributes.
+  Arena scratch; // Temporaries. Rewound after each stage, and after each run of a pass.
+
+  // Set by the owner after context_init.
+  const Dialect *const *dialects; // Ends with NULL.
+  bool allow_unregistered;
+  Str input_name;
+  DiagnosticSink *diagnostic_sink;
+  void *diagnostic_data;
+
+  // Set by a reader whose input has no lines. Loc.line is then a number that only it understands.
+  Str (*json_path)(struct Context *ctx, uint32_t position);
+  void *json_path_data;
+
+  unsigned error_count;
+  HashSet types, attrs, affine_exprs;
+  StrMap op_infos;
+} Context;
+
+// Allocates nothing, and sets the default limits. `pool` may be NULL. The context must not move.
+void context_init(Context *ctx, ChunkPool *pool);
+void context_release(Context *ctx);
+
+// Readers bracket each recursive step with these, so no later recursion needs a check of its own.
+void context_enter(Context *ctx, Loc loc);
+static inline void context_leave(Context *ctx) {
+  ctx->guard.nesting--;
+}
+_Noreturn void context_too_deep(Context *ctx, Loc loc);
+
+#endif

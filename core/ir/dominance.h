@@ -1,0 +1,30 @@
+// The control-flow graph of one region and its dominator tree, built in near-linear time on the
+// scratch arena.
+#ifndef BUFD_CORE_IR_DOMINANCE_H
+#define BUFD_CORE_IR_DOMINANCE_H
+
+#include "core/ir/op.h"
+
+typedef struct FlowNode {
+  Block *block;
+  VEC(struct FlowNode *) predecessors; // One for each edge, from reachable blocks only.
+  struct FlowNode *dominator;          // The immediate one. NULL for the entry, or if unreachable.
+  bool reachable;
+  uint32_t order;                 // The place in FlowGraph.nodes.
+  uint32_t tree_first, tree_last; // Its subtree of the dominator tree, in pre-order numbers.
+} FlowNode;
+
+typedef struct FlowGraph {
+  FlowNode *
+      *nodes; // Reachable blocks in reverse post-order, then the others as the region has them.
+  uint32_t count, reachable_count;
+  PtrMap by_block;
+} FlowGraph;
+
+FlowGraph *flow_graph(Context *ctx, const Region *region);
+FlowNode *flow_node(const FlowGraph *graph, const Block *block);
+
+// A block dominates itself, and every block dominates an unreachable one.
+bool flow_dominates(const FlowNode *a, const FlowNode *b);
+
+#endif

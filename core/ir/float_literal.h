@@ -1,0 +1,18 @@
+// Floating-point constants. Each value has one spelling, the one that mlir-opt prints, so equal
+// values intern to the same attribute and every NaN keeps its payload.
+#ifndef BUFD_CORE_IR_FLOAT_LITERAL_H
+#define BUFD_CORE_IR_FLOAT_LITERAL_H
+
+#include "core/ir/attr.h"
+
+// Rounds to the nearest value of `type`.
+const Attr *attr_float(Context *ctx, const Type *type, double value);
+
+// From a decimal literal with an optional sign, or a hexadecimal bit pattern. NULL if the pattern
+// is too wide for the type.
+const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal);
+
+// False for a type whose values a double cannot hold exactly.
+bool attr_float_value(const Attr *attr, double *value);
+
+#endif

@@ -1,0 +1,35 @@
+// Strides and offsets of memrefs, and the types of views of them. Temporaries go on the scratch
+// arena.
+#ifndef BUFD_CORE_IR_LAYOUT_H
+#define BUFD_CORE_IR_LAYOUT_H
+
+#include "core/ir/attr.h"
+
+// The layout as an ATTR_STRIDED. NULL if the memref is unranked or its layout is not strided.
+const Attr *memref_strides(Context *ctx, const Type *memref);
+
+// Every stride and the offset dynamic.
+const Attr *layout_fully_dynamic(Context *ctx, uint32_t rank);
+
+// Whether memref.cast accepts the pair. The cast may still fail at run time.
+bool memref_cast_is_legal(Context *ctx, const Type *from, const Type *to);
+
+// The type of a memref.subview; each array has one entry for each dimension of `source`. A
+// `reduced` type that is not NULL gives the result's shape, which may leave out unit dimensions.
+// NULL if `source` is not strided or the shapes do not fit.
+const Type *memref_subview_type(Context *ctx, const Type *source, const int64_t *offsets,
+                                const int64_t *sizes, const int64_t *strides, const Type *reduced);
+
+// Sets a flag for each of the `rank` sizes that `reduced` leaves out. False if it does not fit.
+bool shape_dropped_dims(const int64_t *sizes, int32_t rank, const Type *reduced, bool *dropped);
+
+// The type of a memref.expand_shape to the shape of `expanded`. NULL if `source` is not strided.
+const Type *memref_expanded_type(Context *ctx, const Type *source, const Attr *reassociation,
+                                 const Type *expanded);
+
+// The type of a memref.collapse_shape. NULL if a group is not contiguous or, with `certain`, if
+// only run time could tell.
+const Type *memref_collapsed_type(Context *ctx, const Type *source, const Attr *reassociation,
+                                  bool certain);
+
+#endif

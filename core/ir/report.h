@@ -1,0 +1,33 @@
+// Making diagnostics about IR. Messages follow mlir-opt's style: lower case, no full stop.
+#ifndef BUFD_CORE_IR_REPORT_H
+#define BUFD_CORE_IR_REPORT_H
+
+#include "core/ir/context.h"
+#include "core/ir/op.h"
+
+// The first file position in the location's loc(...), or else its place in the input.
+Place loc_place(Context *ctx, Loc loc);
+
+// For a diagnostic with notes, or one that does not stop the job: make it, add notes, then emit.
+Diagnostic *report_new(Context *ctx, Severity severity, DiagnosticCode code, Loc loc,
+                       const char *format, ...) PRINTF_LIKE(5);
+void report_note(Context *ctx, Diagnostic *diagnostic, Loc loc, const char *format, ...)
+    PRINTF_LIKE(4);
+void report_emit(Context *ctx, const Diagnostic *diagnostic);
+_Noreturn void report_fail(Context *ctx, const Diagnostic *diagnostic);
+
+// These emit an error and stop with STOP_ERROR. The last two start the message with "'name' op ".
+_Noreturn void fail_at(Context *ctx, DiagnosticCode code, Loc loc, const char *format, ...)
+    PRINTF_LIKE(4);
+_Noreturn void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const char *format, ...)
+    PRINTF_LIKE(4);
+#define INVALID_OP(ctx, op, ...) fail_op(ctx, DIAG_INVALID_IR, op, __VA_ARGS__)
+
+// What a row's check is made of.
+#define REQUIRE(ctx, op, condition, ...)                                                           \
+  do {                                                                                             \
+    if (!(condition))                                                                              \
+      INVALID_OP(ctx, op, __VA_ARGS__);                                                            \
+  } while (0)
+
+#endif

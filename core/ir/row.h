@@ -1,0 +1,117 @@
+// One row says all that is known of an op. Rows are constant data, shared by all threads; a job
+// compiles each row that it meets into an OpInfo. docs/op-rows.md defines the notation of the
+// strings.
+#ifndef BUFD_CORE_IR_ROW_H
+#define BUFD_CORE_IR_ROW_H
+
+#include "core/ir/context.h"
+
+typedef struct Op Op;
+typedef struct OpState OpState;
+typedef struct Parser Parser;
+typedef struct Printer Printer;
+typedef struct BufferModel BufferModel;
+typedef struct SymbolTables SymbolTables;
+
+typedef uint32_t OpTraits;
+enum {
+  OP_PURE =
+      1 << 0, // No effects but those of its marked memref operands and results, and nested ops.
+  OP_MAY_TRAP = 1 << 1, // Pure, but undefined for some operands, so it must not run speculatively.
+  OP_TERMINATOR = 1 << 2,
+  OP_RETURN_LIKE = 1 << 3, // A terminator that hands operands to its parent op.
+  OP_CONSTANT = 1 << 4,    // Its one result is its `value` property.
+  OP_COMMUTATIVE = 1 << 5,
+  OP_ELEMENTWISE = 1 << 6, // A scalar op that also maps over vectors and tensors of one shape.
+  OP_ISOLATED = 1 << 7,    // Its regions use no value from outside.
+  OP_SYMBOL = 1 << 8,
+  OP_SYMBOL_TABLE = 1 << 9,
+  OP_FUNCTION = 1 << 10,      // Has function_type, arg_attrs, res_attrs and one region.
+  OP_CALL = 1 << 11,          // Passes all its operands to the function that `callee` names.
+  OP_SINGLE_BLOCK = 1 << 12,  // Each region has at most one block.
+  OP_NO_TERMINATOR = 1 << 13, // Its blocks need none.
+  OP_GRAPH_REGIONS = 1 << 14, // Dominance does not hold within its regions.
+  OP_ALLOCA_SCOPE = 1 << 15,  // Stack allocations in it end with it.
+  OP_AFFINE_SCOPE = 1 << 16,  // Values at its top level are affine symbols.
+  OP_STRUCTURED = 1 << 17,    // Has indexing maps, iterator types and a payload. See linalg.h.
+  OP_UNKNOWN = 1 << 18,       // No dialect has a row for it.
+};
+
+// How control passes through an op's regions.
+typedef enum RegionFlow {
+  FLOW_UNKNOWN,
+  FLOW_ONCE,     // The region runs once, and what it yields are the results.
+  FLOW_BRANCH,   // At most one region runs, and what it yields are the results.
+  FLOW_FOR,      // `init` operands become the last block arguments, then yields do, then results.
+  FLOW_WHILE,    // Inits enter region 0, which leaves to the results or to region 1, and back.
+  FLOW_PARALLEL, // Iterations run in any order or at once; `init` operands are shared by them.
+  FLOW_PAYLOAD,  // The region computes elements, and may run any number of times.
+} RegionFlow;
+
+// A range of an op's operands or results.
+typedef struct Span {
+  uint32_t first, count;
+} Span;
+
+typedef struct OpRow {
+  const char *name;
+  const char *operands, *results, *properties, *regions, *successors;
+  const char *format;
+  OpTraits traits;
+  RegionFlow flow;
+  const char *parents;         // The ops that may hold it, separated by '|'. NULL for any.
+  const char *terminator;      // What ends each block, and custom syntax leaves out if it is bare.
+  const char *default_dialect; // Whose prefix the ops directly in its regions may leave out.
+  const char *result_name;     // Printed in place of a number, as in %alloc.
+
+  // Checks beyond the strings and traits, which hold by then. `verify` runs before the op's regions
+  // are checked, and may rely on its ancestors' `verify`. `verify_regions` runs after them.
+  // `verify_symbols` runs once every op in the module has passed both.
+  void (*verify)(Context *ctx, const Op *op);
+  void (*verify_regions)(Context *ctx, const Op *op);
+  void (*verify_symbols)(Context *ctx, const Op *op, SymbolTables *tables);
+
+  // Irregular syntax, in place of `format`. Both start after the op's name.
+  void (*parse)(Parser *parser, OpState *state);
+  void (*print)(Printer *printer, const Op *op);
+
+  // Adds what custom syntax leaves implicit, such as a payload, after `format` has been read.
+  void (*complete)(Context *ctx, OpState *state);
+
+  // In place of `result_name`, for names that depend on the op. Empty gives a number.
+  Str (*name_result)(Context *ctx, const Op *op, uint32_t result);
+
+  // The operands that become a successor's arguments.
+  Span (*successor_operands)(const Op *op, uint32_t successor);
+
+  const BufferModel *buffers; // NULL if it cannot be bufferized.
+  const void *details;        // For the dialect's own functions.
+} OpRow;
+
+// A name that an op had in an earlier MLIR. It is read, and never printed.
+typedef struct OldName {
+  const char *old_name, *name;
+} OldName;
+
+struct Dialect {
+  const char *name;
+  const OpRow *rows;
+  size_t row_count;
+  const OldName *old_names;
+  size_t old_name_count;
+};
+
+typedef struct OpInfo {
+  Str name;         // Ends in NUL.
+  const OpRow *row; // Never NULL: unknown ops share a row that has only OP_UNKNOWN.
+  const struct Signature *signature;
+  const struct Format *format; // Compiled by the first reader or printer that needs it.
+} OpInfo;
+
+// The same pointer for the same name. An old name gives the current op's info.
+const OpInfo *op_info(Context *ctx, Str name);
+
+// NULL if the context has none of that name.
+const Dialect *dialect_named(const Context *ctx, Str name);
+
+#endif

@@ -1,0 +1,49 @@
+// A diagnostic as it leaves the compiler: plain data that names no IR object.
+#ifndef BUFD_CORE_SUPPORT_DIAGNOSTIC_H
+#define BUFD_CORE_SUPPORT_DIAGNOSTIC_H
+
+#include "core/support/str.h"
+
+#include <stdint.h>
+
+typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVERITY_NOTE } Severity;
+
+// The second column is what clients see, so it never changes.
+#define DIAGNOSTIC_CODES(X)                                                                        \
+  X(DIAG_SYNTAX, "syntax")                                                                         \
+  X(DIAG_UNKNOWN_OP, "unknown-op")                                                                 \
+  X(DIAG_JSON_MODULE, "json-module")                                                               \
+  X(DIAG_INVALID_IR, "invalid-ir")                                                                 \
+  X(DIAG_PIPELINE, "pipeline")                                                                     \
+  X(DIAG_BUFFERIZE, "bufferize")                                                                   \
+  X(DIAG_OUTLINE, "outline")                                                                       \
+  X(DIAG_EXPECTATION, "expectation")                                                               \
+  X(DIAG_LIMIT, "limit")
+
+typedef enum DiagnosticCode {
+#define X(code, name) code,
+  DIAGNOSTIC_CODES(X)
+#undef X
+} DiagnosticCode;
+
+typedef struct Place {
+  Str file;              // Empty when unknown.
+  uint32_t line, column; // From 1, the column in bytes; 0 when unknown.
+  Str json_path;         // Empty unless the input was a JSON module.
+} Place;
+
+typedef struct Diagnostic {
+  Severity severity;
+  DiagnosticCode code;
+  Place place;
+  Str message;
+  VEC(struct Diagnostic) notes;
+} Diagnostic;
+
+// The diagnostic is valid until the job ends. A sink may stop the job.
+typedef void DiagnosticSink(void *data, const Diagnostic *diagnostic);
+
+const char *severity_name(Severity severity);
+const char *diagnostic_code_name(DiagnosticCode code);
+
+#endif

@@ -1,0 +1,62 @@
+// Borrowed slices of bytes. A slice need not end in NUL and may hold one.
+#ifndef BUFD_CORE_SUPPORT_STR_H
+#define BUFD_CORE_SUPPORT_STR_H
+
+#include "core/support/arena.h"
+#include "core/support/vec.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+typedef struct Str {
+  const char *data;
+  size_t length;
+} Str;
+
+typedef VEC(Str) StrVec;
+
+// The arguments for a "%.*s" conversion.
+#define STR_ARG(string) (int)(string).length, (string).data
+
+static inline Str str(const char *text) {
+  return (Str){text, strlen(text)};
+}
+static inline bool str_equal(Str a, Str b) {
+  return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+static inline bool str_is(Str a, const char *text) {
+  return str_equal(a, str(text));
+}
+static inline bool str_starts_with(Str a, const char *prefix) {
+  size_t length = strlen(prefix);
+  return a.length >= length && str_is((Str){a.data, length}, prefix);
+}
+static inline Str str_drop(Str a, size_t count) {
+  return (Str){a.data + count, a.length - count};
+}
+int str_compare(Str a, Str b);
+Str str_trim(Str a);
+
+// Returns what precedes the first `separator` (or everything), and leaves what follows in `rest`.
+Str str_split(Str *rest, char separator);
+
+// These results end in NUL.
+Str str_copy(Arena *arena, Str a);
+Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+Str str_vformat(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+// Finds the candidate nearest to a misspelt word. Initialise with `word`; `best` stays NULL until
+// a candidate is offered.
+typedef struct Nearest {
+  Str word;
+  const char *best;
+  size_t distance;
+} Nearest;
+
+void nearest_offer(Nearest *nearest, const char *candidate);
+
+#endif

@@ -1,0 +1,53 @@
+// One compile job, from input to output: decode, verify, passes, encode. The daemon's workers and
+// `bufd-opt --in-process` both come through here, so they give the same bytes.
+//
+// A job runs on the calling thread and shares nothing with other jobs.
+#ifndef BUFD_PROTOCOL_JOB_H
+#define BUFD_PROTOCOL_JOB_H
+
+#include "core/ir/context.h"
+#include "core/support/writer.h"
+
+struct cJSON;
+
+typedef enum InputForm { INPUT_MLIR, INPUT_JSON } InputForm;
+typedef enum EmitForm { EMIT_AS_INPUT, EMIT_MLIR, EMIT_GENERIC, EMIT_JSON } EmitForm;
+
+// What the driver's flags set. On the wire each has the name of its flag.
+typedef struct JobOptions {
+  bool allow_unregistered_dialect;
+  bool split_input_file;
+  bool verify_diagnostics;
+  bool verify_each;
+  bool print_debuginfo;
+  bool print_local_scope;
+  bool print_ir_after_all;
+  bool timing;
+} JobOptions;
+
+// All of it is borrowed, and must outlive the context.
+typedef struct JobRequest {
+  Str name;
+  InputForm form;
+  Str input;
+  const struct cJSON *module; // A JSON module that is already parsed, in place of `input`.
+  Str pipeline;
+  const struct cJSON *pass_list; // A list of {"pass", "options"}, in place of `pipeline`.
+  EmitForm emit;
+  JobOptions options;
+} JobRequest;
+
+// Called on the job's thread as things arise. Each may stop the job through the context's guard.
+typedef struct JobSink {
+  void *data;
+  DiagnosticSink *diagnostic;
+  WriterSink *output;
+  WriterSink *log; // IR dumps and timing reports: what mlir-opt writes to standard error.
+  void (*progress)(void *data, const char *stage); // May be NULL.
+} JobSink;
+
+// Runs the job in a context on which the caller has set limits, and which it releases afterwards.
+// Output counts only if the result is STOP_NONE. json_install_hooks must have been called.
+StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink);
+
+#endif
