@@ -25,8 +25,13 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
+# See protocol/version.h.
+$(BUILD)/obj/build_id.o: $(call objects,core protocol server clients/bufd)
+	@printf 'const char bufd_build_id[] = "%.16s";\n' "$$(cat $^ | sha256sum)" >$(@:.o=.c)
+	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+
 $(COMPILER_LIB): $(call objects,core protocol)
-$(CLIENT_LIB): $(call objects,clients/lib)
+$(CLIENT_LIB): $(call objects,clients/lib) $(BUILD)/obj/build_id.o
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	@rm -f $@

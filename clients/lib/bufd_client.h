@@ -1,0 +1,132 @@
+// The bufd client library: sends compile jobs to a daemon. Link with -lbufd-client -lcjson.
+//
+// Calls block. A client is one connection that runs one job at a time and belongs to one thread at
+// a time; for parallel jobs, open several. The library prints nothing, changes no signal handler,
+// raises no SIGPIPE and installs no cJSON hooks. Hooks that its host installs must behave as malloc
+// and free do.
+//
+// Start every struct as zero: later releases add fields at the end, and zero is their default.
+#ifndef BUFD_CLIENT_H
+#define BUFD_CLIENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum BufdStatus {
+  BUFD_OK,
+  BUFD_NOT_COMPILED, // The module or the pipeline is at fault, and diagnostics have said why.
+  BUFD_REFUSED,      // The daemon answered with an error: see BufdError.code.
+  BUFD_NO_DAEMON,    // Nothing listens at the address.
+  BUFD_DISCONNECTED, // The connection ended before the response.
+  BUFD_BAD_REPLY,    // The peer does not speak the protocol.
+  BUFD_BAD_ARGUMENT,
+  BUFD_SYSTEM_ERROR,
+} BufdStatus;
+
+// Filled in whenever a call returns anything but BUFD_OK. The pointer to it is never NULL.
+typedef struct BufdError {
+  int code;          // With BUFD_REFUSED, the JSON-RPC error code. Otherwise 0.
+  bool retry;        // Whether the same call may succeed later, or on another daemon.
+  char message[512]; // For people: one line, with no "error:" in front and no newline.
+} BufdError;
+
+typedef struct BufdClient BufdClient;
+
+typedef struct BufdTarget {
+  // "unix:PATH". NULL means $BUFD_SERVER or, if that is unset or empty, the user's own daemon.
+  const char *address;
+  // What starts the user's own daemon. NULL means the `bufd` next to the running program.
+  const char *program;
+  // Gives BUFD_NO_DAEMON where the user's own daemon would have been started.
+  bool never_start;
+} BufdTarget;
+
+// `target` may be NULL for the defaults, and is not kept. On failure *client is NULL.
+// The user's own daemon is always of the same build as this library, and leaves when it is idle.
+BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError *error);
+
+// `client` may be NULL.
+void bufd_close(BufdClient *client);
+
+// Where the client is connected, as "unix:PATH". Valid until bufd_close.
+const char *bufd_address(const BufdClient *client);
+
+typedef enum BufdForm { BUFD_FORM_MLIR, BUFD_FORM_JSON } BufdForm;
+typedef enum BufdEmit {
+  BUFD_EMIT_AS_INPUT,
+  BUFD_EMIT_MLIR,
+  BUFD_EMIT_GENERIC,
+  BUFD_EMIT_JSON,
+} BufdEmit;
+
+// One member of a request's "options", such as {"mlir-print-debuginfo", "true"}.
+typedef struct BufdOption {
+  const char *name;  // The flag of bufd-opt, without the dashes in front.
+  const char *value; // As JSON text.
+} BufdOption;
+
+typedef struct BufdJob {
+  const char *name; // The file name for diagnostics. May be NULL.
+  BufdForm form;
+  const char *input; // Sent from where it lies. It need not end in NUL.
+  size_t input_size;
+  const char *pipeline; // MLIR's pipeline text. NULL runs no pass.
+  BufdEmit emit;
+  const BufdOption *options;
+  size_t option_count;
+} BufdJob;
+
+typedef enum BufdSeverity {
+  BUFD_SEVERITY_ERROR,
+  BUFD_SEVERITY_WARNING,
+  BUFD_SEVERITY_REMARK,
+  BUFD_SEVERITY_NOTE,
+} BufdSeverity;
+
+// No string is NULL: what is unknown is empty, or 0.
+typedef struct BufdDiagnostic {
+  BufdSeverity severity;
+  const char *code;
+  const char *message;
+  const char *file;
+  uint32_t line, column; // From 1, the column in bytes.
+  const char *json_path;
+  const struct BufdDiagnostic *notes; // Notes have no notes.
+  size_t note_count;
+} BufdDiagnostic;
+
+// Called during bufd_compile, in the order in which things arose. Any may be NULL. What they are
+// given is valid only during the call, and they must not use the client.
+typedef struct BufdHandlers {
+  void *data;
+  void (*diagnostic)(void *data, const BufdDiagnostic *diagnostic);
+  // Pieces to be joined. The output counts only if the job ends with BUFD_OK.
+  void (*output)(void *data, const char *piece, size_t size);
+  // Pieces of IR dumps and timing reports: what mlir-opt writes to standard error.
+  void (*log)(void *data, const char *piece, size_t size);
+  void (*progress)(void *data, const char *stage);
+} BufdHandlers;
+
+// Runs one job to its end. If the user's own daemon has left and no handler has been called yet,
+// the job goes to a new one. After any status, the client can be used again.
+BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandlers *handlers,
+                        BufdError *error);
+
+// Calls another method, such as "hello" or "status". `params` is JSON text, or NULL. With BUFD_OK,
+// *result is JSON text that the caller frees with free(); otherwise it is NULL.
+BufdStatus bufd_call(BufdClient *client, const char *method, const char *params, char **result,
+                     BufdError *error);
+
+// Asks the daemon to finish its jobs and leave, and waits until it has.
+BufdStatus bufd_stop(BufdClient *client, BufdError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
