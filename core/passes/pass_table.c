@@ -1,0 +1,12 @@
+#include "core/passes/pass.h"
+
+// One row for each pass, sorted by name: X(name) stands for `const Pass name_pass`.
+#define PASSES(X)
+
+#define X(name) extern const Pass name##_pass;
+PASSES(X)
+#undef X
+
+#define X(name) &name##_pass,
+const Pass *const pass_table[] = {PASSES(X) NULL};
+#undef X
