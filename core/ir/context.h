@@ -34,9 +34,11 @@ typedef struct Context {
   Str (*json_path)(struct Context *ctx, uint32_t position);
   void *json_path_data;
 
+  Loc reading; // Where context_enter was last called: the place to blame for nesting.
   unsigned error_count;
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
+  const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;
 
 // Allocates nothing, and sets the default limits. `pool` may be NULL. The context must not move.

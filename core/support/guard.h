@@ -7,7 +7,6 @@
 #ifndef BUFD_CORE_SUPPORT_GUARD_H
 #define BUFD_CORE_SUPPORT_GUARD_H
 
-#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,7 +29,7 @@ typedef struct Guard {
 
   size_t bytes, peak_bytes;
   unsigned nesting;
-  jmp_buf *exit;
+  struct GuardFrame *frame;
 } Guard;
 
 // Runs `body` and tells why it stopped. Calls may nest.

@@ -1,0 +1,74 @@
+#include "core/ir/report.h"
+
+// Aliases can share one location many times over, so the search is bounded.
+static const Attr *first_file_position(const Attr *location, unsigned *steps_left) {
+  if (location->kind == ATTR_LOC_FILE)
+    return location;
+  for (uint32_t i = 0; i < location->count && *steps_left; i++) {
+    --*steps_left;
+    const Attr *found = first_file_position(location->items[i], steps_left);
+    if (found)
+      return found;
+  }
+  return NULL;
+}
+
+Place loc_place(Context *ctx, Loc loc) {
+  Place place = {0};
+  unsigned steps_left = 1024;
+  const Attr *position = loc.attr ? first_file_position(loc.attr, &steps_left) : NULL;
+  if (position) {
+    place.file = position->text;
+    place.line = (uint32_t)position->ints[0];
+    place.column = position->count > 1 ? (uint32_t)position->ints[1] : 0;
+  } else if (ctx->json_path) {
+    place.file = ctx->input_name;
+  } else if (loc.line) {
+    place = (Place){.file = ctx->input_name, .line = loc.line, .column = loc.column};
+  }
+  if (ctx->json_path && loc.line)
+    place.json_path = str_copy(&ctx->arena, ctx->json_path(ctx, loc.line));
+  return place;
+}
+
+// Formats the variadic arguments that follow `format`.
+#define FORMAT_MESSAGE(message, ctx, format)                                                       \
+  va_list arguments;                                                                               \
+  va_start(arguments, format);                                                                     \
+  Str message = str_vformat(&(ctx)->arena, format, arguments);                                     \
+  va_end(arguments)
+
+Diagnostic *report_new(Context *ctx, Severity severity, DiagnosticCode code, Loc loc,
+                       const char *format, ...) {
+  FORMAT_MESSAGE(message, ctx, format);
+  Diagnostic *diagnostic = ARENA_NEW(&ctx->arena, Diagnostic);
+  *diagnostic = (Diagnostic){severity, code, loc_place(ctx, loc), message};
+  return diagnostic;
+}
+
+void report_note(Context *ctx, Diagnostic *diagnostic, Loc loc, const char *format, ...) {
+  FORMAT_MESSAGE(message, ctx, format);
+  VEC_PUSH(&ctx->arena, &diagnostic->notes,
+           (Diagnostic){SEVERITY_NOTE, diagnostic->code, loc_place(ctx, loc), message});
+}
+
+void report_emit(Context *ctx, const Diagnostic *diagnostic) {
+  ctx->error_count += diagnostic->severity == SEVERITY_ERROR;
+  if (ctx->diagnostic_sink)
+    ctx->diagnostic_sink(ctx->diagnostic_data, diagnostic);
+}
+
+void report_fail(Context *ctx, const Diagnostic *diagnostic) {
+  report_emit(ctx, diagnostic);
+  guard_stop(&ctx->guard, STOP_ERROR);
+}
+
+void fail_at(Context *ctx, DiagnosticCode code, Loc loc, const char *format, ...) {
+  FORMAT_MESSAGE(message, ctx, format);
+  report_fail(ctx, report_new(ctx, SEVERITY_ERROR, code, loc, "%s", message.data));
+}
+
+void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const char *format, ...) {
+  FORMAT_MESSAGE(message, ctx, format);
+  fail_at(ctx, code, op->loc, "'%s' op %s", op->info->name.data, message.data);
+}

@@ -1,0 +1,16 @@
+#include "core/support/diagnostic.h"
+
+const char *severity_name(Severity severity) {
+  static const char *const names[] = {[SEVERITY_ERROR] = "error",
+                                      [SEVERITY_WARNING] = "warning",
+                                      [SEVERITY_REMARK] = "remark",
+                                      [SEVERITY_NOTE] = "note"};
+  return names[severity];
+}
+
+const char *diagnostic_code_name(DiagnosticCode code) {
+#define X(code, name) [code] = (name),
+  static const char *const names[] = {DIAGNOSTIC_CODES(X)};
+#undef X
+  return names[code];
+}

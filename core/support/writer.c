@@ -1,0 +1,70 @@
+#include "core/support/writer.h"
+
+#include <assert.h>
+
+static void reserve(Writer *out, size_t capacity) {
+  char *data = arena_alloc_raw(out->arena, capacity);
+  if (out->length)
+    memcpy(data, out->data, out->length);
+  out->data = data;
+  out->capacity = capacity;
+}
+
+static void stream(Writer *out, Str text) {
+  if (out->capacity == 0)
+    reserve(out, WRITER_PIECE_BYTES);
+  while (text.length >= out->capacity - out->length) {
+    size_t taken = out->capacity - out->length;
+    if (out->length == 0) {
+      out->sink(out->sink_data, (Str){text.data, taken});
+    } else {
+      memcpy(out->data + out->length, text.data, taken);
+      out->length = out->capacity;
+      writer_flush(out);
+    }
+    text = str_drop(text, taken);
+    guard_poll(out->arena->guard);
+  }
+  write_str(out, text);
+}
+
+void write_overflow(Writer *out, Str text) {
+  if (out->sink) {
+    stream(out, text);
+    return;
+  }
+  reserve(out, out->length * 2 + text.length + 64);
+  write_str(out, text);
+}
+
+void write_uint(Writer *out, uint64_t value) {
+  char digits[20];
+  size_t start = sizeof digits;
+  do {
+    digits[--start] = (char)('0' + value % 10);
+    value /= 10;
+  } while (value);
+  write_str(out, (Str){digits + start, sizeof digits - start});
+}
+
+void write_int(Writer *out, int64_t value) {
+  if (value < 0)
+    write_char(out, '-');
+  write_uint(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+void writer_flush(Writer *out) {
+  assert(out->sink);
+  Str piece = {out->data, out->length};
+  out->length = 0;
+  if (piece.length)
+    out->sink(out->sink_data, piece);
+}
+
+Str writer_result(Writer *out) {
+  assert(!out->sink);
+  if (!out->data)
+    return str("");
+  out->data[out->length] = '\0';
+  return (Str){out->data, out->length};
+}
