@@ -38,6 +38,7 @@ typedef struct JobRequest {
 } JobRequest;
 
 // Called on the job's thread as things arise. Each may stop the job through the context's guard.
+// They must keep nothing on the context's arenas, which are rewound as the job goes on.
 typedef struct JobSink {
   void *data;
   DiagnosticSink *diagnostic;
@@ -47,7 +48,8 @@ typedef struct JobSink {
 } JobSink;
 
 // Runs the job in a context on which the caller has set limits, and which it releases afterwards.
-// Output counts only if the result is STOP_NONE. json_install_hooks must have been called.
+// Output counts only if the result is STOP_NONE, except that split input also gives the parts that
+// compiled with STOP_ERROR. json_install_hooks must have been called.
 StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink);
 
 #endif

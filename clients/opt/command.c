@@ -1,0 +1,193 @@
+#include "clients/opt/command.h"
+
+#include "clients/opt/messages.h"
+#include "core/passes/options.h"
+#include "protocol/job_flags.h"
+
+// The command line as it is being read.
+typedef struct Reader {
+  Command command;
+  const char *emit, *ignored_text;
+  bool generic, ignored_switch;
+  Writer passes;
+  char **next, **end;
+} Reader;
+
+typedef struct Flag {
+  const char *name;
+  const char *value_name; // NULL for a switch, whose field is a bool rather than a string.
+  size_t offset;
+  const char *summary; // NULL hides the flag from --help.
+} Flag;
+
+#define FIELD(member) offsetof(Reader, member)
+
+static const Flag flags[] = {
+    {"o", "FILE", FIELD(command.output), "Write to FILE, if the job succeeds"},
+    {"pass-pipeline", "TEXT", FIELD(command.pipeline), "Run these passes; -p for short"},
+    {"p", "TEXT", FIELD(command.pipeline)},
+    {"emit", "FORM", FIELD(emit), "Write mlir, generic or json; by default as the input is"},
+    {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
+    {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
+    {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
+    {"help", NULL, FIELD(command.help), "Print this text"},
+    {"h", NULL, FIELD(command.help)},
+    {"version", NULL, FIELD(command.version), "Print the version"},
+
+    // These tune mlir-opt and have no bearing on the module that comes out.
+    {"mlir-disable-threading", NULL, FIELD(ignored_switch)},
+    {"mlir-print-op-on-diagnostic", NULL, FIELD(ignored_switch)},
+    {"mlir-print-stacktrace-on-diagnostic", NULL, FIELD(ignored_switch)},
+    {"mlir-print-assume-verified", NULL, FIELD(ignored_switch)},
+    {"mlir-very-unsafe-disable-verifier-on-parsing", NULL, FIELD(ignored_switch)},
+    {"mlir-pass-pipeline-local-reproducer", NULL, FIELD(ignored_switch)},
+    {"mlir-pass-pipeline-crash-reproducer", "FILE", FIELD(ignored_text)},
+    {"mlir-timing-display", "MODE", FIELD(ignored_text)},
+    {"verify-roundtrip", NULL, FIELD(ignored_switch)},
+    {"color", NULL, FIELD(ignored_switch)},
+};
+
+static const char *const emit_names[] = {
+    [EMIT_MLIR] = "mlir", [EMIT_GENERIC] = "generic", [EMIT_JSON] = "json"};
+
+// In these, `value` is what follows '=', or NULL.
+
+static bool read_switch(const char *name, const char *value, bool *field) {
+  return option_text_to_bool(str(value ? value : ""), field) ||
+         complain("'--%s' takes true or false, not '%s'", name, value);
+}
+
+static bool read_flag(Reader *reader, const Flag *flag, const char *value) {
+  void *field = (char *)reader + flag->offset;
+  if (!flag->value_name)
+    return read_switch(flag->name, value, field);
+  if (!value && reader->next == reader->end)
+    return complain("'%s%s' needs a value", flag->name[1] ? "--" : "-", flag->name);
+  *(const char **)field = value ? value : *reader->next++;
+  return true;
+}
+
+static void add_pass(Writer *passes, const Pass *pass, const char *value) {
+  if (passes->length > 0)
+    write_char(passes, ',');
+  write_text(passes, pass->name);
+  if (value)
+    write_str(passes, str_format(passes->arena, "{%s}", value));
+}
+
+static bool refuse_unknown(Str name) {
+  Nearest nearest = {.word = name};
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    nearest_offer(&nearest, (*pass)->name);
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    nearest_offer(&nearest, flag->name);
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    if (flags[i].summary)
+      nearest_offer(&nearest, flags[i].name);
+  return complain("unknown pass or flag '--%.*s'; did you mean '--%s'?", STR_ARG(name),
+                  nearest.best);
+}
+
+// `text` has no dashes in front.
+static bool read_named(Reader *reader, const char *text) {
+  Str name = {text, strcspn(text, "=")};
+  const char *value = text[name.length] ? text + name.length + 1 : NULL;
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    if (str_is(name, flags[i].name))
+      return read_flag(reader, &flags[i], value);
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    if (str_is(name, flag->name))
+      return read_switch(flag->name, value, job_flag_field(flag, &reader->command.options));
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    if (str_is(name, (*pass)->name)) {
+      add_pass(&reader->passes, *pass, value);
+      return true;
+    }
+  return refuse_unknown(name);
+}
+
+static bool read_arguments(Reader *reader) {
+  bool only_files = false;
+  while (reader->next < reader->end) {
+    const char *argument = *reader->next++;
+    if (only_files || argument[0] != '-' || argument[1] == '\0') {
+      if (reader->command.input)
+        return complain("more than one input file: '%s' and '%s'", reader->command.input, argument);
+      reader->command.input = argument;
+    } else if (strcmp(argument, "--") == 0) {
+      only_files = true;
+    } else if (!read_named(reader, argument + (argument[1] == '-' ? 2 : 1))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool settle_emit(const Reader *reader, EmitForm *emit) {
+  for (EmitForm form = EMIT_MLIR; reader->emit && form <= EMIT_JSON; form++)
+    if (strcmp(reader->emit, emit_names[form]) == 0)
+      *emit = form;
+  if (reader->emit && *emit == EMIT_AS_INPUT)
+    return complain("'--emit' takes mlir, generic or json, not '%s'", reader->emit);
+  if (reader->generic && *emit != EMIT_JSON)
+    *emit = EMIT_GENERIC;
+  return true;
+}
+
+bool command_parse(Arena *arena, int count, char **arguments, Command *command) {
+  Reader reader = {.passes = {.arena = arena}, .next = arguments + 1, .end = arguments + count};
+  if (!read_arguments(&reader))
+    return false;
+  *command = reader.command;
+  command->input = command->input ? command->input : "-";
+  command->output = command->output ? command->output : "-";
+  if (command->in_process && command->server)
+    return complain("'--in-process' and '--server' cannot be used together");
+  if (reader.passes.length > 0) {
+    if (command->pipeline)
+      return complain("'--pass-pipeline' cannot be used together with passes given as flags");
+    command->pipeline = writer_result(&reader.passes).data;
+  }
+  return settle_emit(&reader, &command->emit);
+}
+
+// Help
+
+static void write_entry(Writer *out, const char *lead, const char *name, const char *value,
+                        const char *summary) {
+  enum { SUMMARY_COLUMN = 34 };
+  Str left = str_format(out->arena, "%s%s%s%s", lead, name, value ? "=" : "", value ? value : "");
+  bool fits = left.length < SUMMARY_COLUMN - 1;
+  write_str(out, str_format(out->arena, "%s%s%*s%s\n", left.data, fits ? "" : "\n",
+                            SUMMARY_COLUMN - (fits ? (int)left.length : 0), "", summary));
+}
+
+static void write_pass(Writer *out, const Pass *pass) {
+  static const char *const value_names[] = {
+      [OPTION_INTEGER] = "N", [OPTION_STRING] = "TEXT", [OPTION_LIST] = "A,B,..."};
+  write_entry(out, "  --", pass->name, NULL, pass->summary);
+  for (size_t i = 0; i < pass->option_count; i++) {
+    const PassOption *option = &pass->options[i];
+    const char *summary = option->summary;
+    if (option->fallback)
+      summary = str_format(out->arena, "%s (default: %s)", summary, option->fallback).data;
+    write_entry(out, "      ", option->name,
+                option->kind == OPTION_CHOICE ? option->choices : value_names[option->kind],
+                summary);
+  }
+}
+
+void command_write_help(Writer *out) {
+  write_text(out, "usage: bufd-opt [FLAG...] [FILE]\n\n"
+                  "Runs passes on a module, given as MLIR text or as JSON. Without FILE, it reads\n"
+                  "standard input. A flag takes one dash or two.\n\nFlags:\n");
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    if (flags[i].summary)
+      write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,
+                  flags[i].summary);
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    write_entry(out, "  --", flag->name, NULL, flag->summary);
+  write_text(out, "\nPasses, with the options that each takes as in --PASS=\"a b=c\":\n");
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    write_pass(out, *pass);
+}

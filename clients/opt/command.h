@@ -1,0 +1,22 @@
+// The command line of bufd-opt.
+#ifndef BUFD_CLIENTS_OPT_COMMAND_H
+#define BUFD_CLIENTS_OPT_COMMAND_H
+
+#include "protocol/job.h"
+
+// Strings are NULL where the command line gives none.
+typedef struct Command {
+  const char *input, *output; // "-" is the standard stream, and the default.
+  const char *pipeline;       // From --pass-pipeline, or made of the pass flags.
+  const char *server;
+  EmitForm emit;
+  JobOptions options;
+  bool in_process, help, version;
+} Command;
+
+// Says what is wrong and returns false if the arguments are not valid.
+bool command_parse(Arena *arena, int count, char **arguments, Command *command);
+
+void command_write_help(Writer *out);
+
+#endif

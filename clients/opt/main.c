@@ -1,0 +1,67 @@
+// bufd-opt: stands in for mlir-opt. docs/bufd-opt.md is its manual.
+#include "clients/opt/run.h"
+#include "protocol/version.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct Program {
+  int argument_count;
+  char **arguments;
+  Arena arena;
+  bool succeeded;
+} Program;
+
+static bool describe_self(Run *run) {
+  Writer text = {.arena = run->arena};
+  if (run->command.help)
+    command_write_help(&text);
+  else
+    write_text(&text, "bufd-opt " BUFD_VERSION "\n");
+  if (!output_open(&run->output, run->arena, "-"))
+    return false;
+  output_write(&run->output, writer_result(&text));
+  return output_commit(&run->output);
+}
+
+static bool compile(Run *run) {
+  if (!output_open(&run->output, run->arena, run->command.output))
+    return false;
+  run->source = (Source){run->arena, str(run->input.name), run->input.text};
+  Verdict verdict = run->command.in_process ? run_in_process(run) : run_on_daemon(run);
+  if (verdict == VERDICT_COMPILED)
+    return output_commit(&run->output);
+
+  // Like mlir-opt, show the parts that compiled, but keep no file of them.
+  if (verdict == VERDICT_FAULTY && run->command.options.split_input_file &&
+      output_is_standard(&run->output))
+    output_commit(&run->output);
+  else
+    output_discard(&run->output);
+  return false;
+}
+
+static void run_program(void *data) {
+  Program *program = data;
+  Run run = {.arena = &program->arena};
+  if (!command_parse(run.arena, program->argument_count, program->arguments, &run.command))
+    return;
+  if (run.command.help || run.command.version) {
+    program->succeeded = describe_self(&run);
+  } else if (input_open(&run.input, run.command.input)) {
+    program->succeeded = compile(&run);
+    input_close(&run.input);
+  }
+}
+
+int main(int argument_count, char **arguments) {
+  // One write for each diagnostic keeps those of parallel runs apart.
+  setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+  Guard guard = {.byte_limit = SIZE_MAX};
+  Program program = {argument_count, arguments, .arena = {.guard = &guard}};
+  if (guard_run(&guard, run_program, &program) != STOP_NONE)
+    complain("out of memory");
+  arena_release(&program.arena);
+  return program.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}

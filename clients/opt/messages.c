@@ -1,0 +1,129 @@
+#include "clients/opt/messages.h"
+
+#include "core/support/utf8.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Of a longer line, only this much on each side of the caret is quoted.
+enum { TAB_STOP = 8, WHOLE_LINE_BYTES = 1000, CONTEXT_BYTES = 100 };
+
+// Prints the first character of `text`, and removes it.
+static void print_character(Str *text) {
+  size_t length = utf8_character_length(*text);
+  const unsigned char *bytes = (const unsigned char *)text->data;
+  bool control = length == 2 ? bytes[0] == 0xC2 && bytes[1] < 0xA0
+                             : (bytes[0] < ' ' && bytes[0] != '\t') || bytes[0] == 0x7F;
+  if (length == 0 || control)
+    fputc('?', stderr);
+  else
+    fwrite(bytes, 1, length, stderr);
+  *text = str_drop(*text, length ? length : 1);
+}
+
+static void print_text(Str text) {
+  while (text.length > 0)
+    print_character(&text);
+}
+
+static void print_lines(Str text) {
+  do {
+    print_text(str_split(&text, '\n'));
+    fputc('\n', stderr);
+  } while (text.length > 0);
+}
+
+bool complain(const char *format, ...) {
+  char *message = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  bool formatted = vasprintf(&message, format, arguments) >= 0;
+  va_end(arguments);
+  fputs("bufd-opt: error: ", stderr);
+  print_lines(str(formatted ? message : "out of memory"));
+  fflush(stderr);
+  if (formatted)
+    free(message);
+  return false;
+}
+
+void print_log(Str piece) {
+  fwrite(piece.data, 1, piece.length, stderr);
+  fflush(stderr);
+}
+
+static bool find_line(Source *source, uint32_t number, Str *line) {
+  if (source->lines.count == 0) {
+    for (Str rest = utf8_skip_bom(source->text); rest.length > 0;)
+      VEC_PUSH(source->arena, &source->lines, str_split(&rest, '\n'));
+    VEC_PUSH(source->arena, &source->lines, str(""));
+  }
+  if (number == 0 || number > source->lines.count)
+    return false;
+  *line = source->lines.items[number - 1];
+  if (line->length > 0 && line->data[line->length - 1] == '\r')
+    line->length--;
+  return true;
+}
+
+// Returns the screen column at which the text ends.
+static int print_expanding_tabs(Str text, int column) {
+  while (text.length > 0) {
+    if (text.data[0] == '\t') {
+      column += fprintf(stderr, "%*s", TAB_STOP - column % TAB_STOP, "");
+      text = str_drop(text, 1);
+    } else {
+      print_character(&text);
+      column++;
+    }
+  }
+  return column;
+}
+
+// The start of the character that holds the byte at `offset`.
+static size_t character_start(Str line, size_t offset) {
+  for (int steps = 0; steps < 3; steps++)
+    if (offset > 0 && offset < line.length && utf8_is_continuation(line.data[offset]))
+      offset--;
+  return offset;
+}
+
+static void quote_line(Str line, size_t offset) {
+  size_t caret = character_start(line, offset < line.length ? offset : line.length);
+  size_t start = 0, end = line.length;
+  if (line.length > WHOLE_LINE_BYTES && caret > CONTEXT_BYTES)
+    start = character_start(line, caret - CONTEXT_BYTES);
+  if (line.length > WHOLE_LINE_BYTES && end - caret > CONTEXT_BYTES)
+    end = character_start(line, caret + CONTEXT_BYTES);
+  int column = print_expanding_tabs(str(start > 0 ? "..." : ""), 0);
+  column = print_expanding_tabs((Str){line.data + start, caret - start}, column);
+  print_expanding_tabs((Str){line.data + caret, end - caret}, column);
+  fprintf(stderr, "%s\n%*s^\n", end < line.length ? "..." : "", column, "");
+}
+
+static void print_place(Place place) {
+  print_text(place.file.length > 0 ? place.file : str("bufd-opt"));
+  if (place.line > 0)
+    fprintf(stderr, ":%u:%u", place.line, place.column);
+  if (place.json_path.length > 0) {
+    fputs(": ", stderr);
+    print_text(place.json_path);
+  }
+}
+
+void print_diagnostic(Source *source, Severity severity, Place place, Str message) {
+  print_place(place);
+  fprintf(stderr, ": %s: ", severity_name(severity));
+  print_lines(message);
+
+  // A note does not repeat the line that was just quoted. The lines in a JSON module's locations
+  // are those of another text, even if it had the same name.
+  bool repeats = severity == SEVERITY_NOTE && place.line == source->quoted.line &&
+                 place.column == source->quoted.column;
+  Str line;
+  if (!repeats && place.column > 0 && place.json_path.length == 0 &&
+      str_equal(place.file, source->name) && find_line(source, place.line, &line))
+    quote_line(line, place.column - 1);
+  source->quoted = (Place){.line = place.line, .column = place.column};
+  fflush(stderr);
+}

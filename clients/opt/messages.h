@@ -1,0 +1,25 @@
+// What bufd-opt writes to standard error. Control characters and stray bytes, in messages and
+// quoted lines, are shown as '?' so that they cannot drive the terminal.
+#ifndef BUFD_CLIENTS_OPT_MESSAGES_H
+#define BUFD_CLIENTS_OPT_MESSAGES_H
+
+#include "core/support/diagnostic.h"
+
+// Prints "bufd-opt: error: ..." and returns false.
+bool complain(const char *format, ...) PRINTF_LIKE(1);
+
+// A piece of an IR dump or a timing report, as it is.
+void print_log(Str piece);
+
+// The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
+typedef struct Source {
+  Arena *arena;
+  Str name, text;
+  StrVec lines; // Found when the first one is needed.
+  Place quoted; // Of the last caret.
+} Source;
+
+// One diagnostic, without its notes: "file:line:col: error: message", the line and a caret.
+void print_diagnostic(Source *source, Severity severity, Place place, Str message);
+
+#endif

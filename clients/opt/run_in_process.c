@@ -1,0 +1,45 @@
+#include "clients/opt/run.h"
+#include "protocol/json.h"
+
+// Keeps the scratch arena from going back to malloc each time that it is rewound.
+enum { POOL_BYTES = 64 << 20 };
+
+static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
+  Run *run = data;
+  print_diagnostic(&run->source, diagnostic->severity, diagnostic->place, diagnostic->message);
+  for (uint32_t i = 0; i < diagnostic->notes.count; i++)
+    on_diagnostic(run, &diagnostic->notes.items[i]);
+}
+
+static void on_output(void *data, Str piece) {
+  Run *run = data;
+  output_write(&run->output, piece);
+}
+
+static void on_log(void *data, Str piece) {
+  (void)data;
+  print_log(piece);
+}
+
+Verdict run_in_process(Run *run) {
+  const Command *command = &run->command;
+  JobRequest request = {.name = run->source.name,
+                        .form = run->input.form,
+                        .input = run->input.text,
+                        .pipeline = str(command->pipeline ? command->pipeline : ""),
+                        .emit = command->emit,
+                        .options = command->options};
+  json_install_hooks();
+  ChunkPool pool = {.byte_limit = POOL_BYTES};
+  Context ctx;
+  context_init(&ctx, &pool);
+  StopReason stop = job_run(&ctx, &request, &(JobSink){run, on_diagnostic, on_output, on_log});
+  context_release(&ctx);
+  chunk_pool_drain(&pool);
+
+  if (stop == STOP_MEMORY)
+    complain("out of memory; a job may use at most %zu MiB", DEFAULT_BYTE_LIMIT >> 20);
+  if (stop == STOP_NONE)
+    return VERDICT_COMPILED;
+  return stop == STOP_ERROR ? VERDICT_FAULTY : VERDICT_UNFINISHED;
+}

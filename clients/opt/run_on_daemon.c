@@ -1,0 +1,63 @@
+#include "clients/lib/bufd_client.h"
+#include "clients/opt/run.h"
+#include "protocol/job_flags.h"
+
+static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
+  static const Severity severities[] = {[BUFD_SEVERITY_ERROR] = SEVERITY_ERROR,
+                                        [BUFD_SEVERITY_WARNING] = SEVERITY_WARNING,
+                                        [BUFD_SEVERITY_REMARK] = SEVERITY_REMARK,
+                                        [BUFD_SEVERITY_NOTE] = SEVERITY_NOTE};
+  Run *run = data;
+  Place place = {str(diagnostic->file), diagnostic->line, diagnostic->column,
+                 str(diagnostic->json_path)};
+  print_diagnostic(&run->source, severities[diagnostic->severity], place, str(diagnostic->message));
+  for (size_t i = 0; i < diagnostic->note_count; i++)
+    on_diagnostic(run, &diagnostic->notes[i]);
+}
+
+static void on_output(void *data, const char *piece, size_t size) {
+  Run *run = data;
+  output_write(&run->output, (Str){piece, size});
+}
+
+static void on_log(void *data, const char *piece, size_t size) {
+  (void)data;
+  print_log((Str){piece, size});
+}
+
+static BufdJob describe_job(Run *run) {
+  static const BufdEmit emits[] = {[EMIT_AS_INPUT] = BUFD_EMIT_AS_INPUT,
+                                   [EMIT_MLIR] = BUFD_EMIT_MLIR,
+                                   [EMIT_GENERIC] = BUFD_EMIT_GENERIC,
+                                   [EMIT_JSON] = BUFD_EMIT_JSON};
+  VEC(BufdOption) options = {0};
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    if (*job_flag_field(flag, &run->command.options))
+      VEC_PUSH(run->arena, &options, (BufdOption){flag->name, "true"});
+  return (BufdJob){.name = run->input.name,
+                   .form = run->input.form == INPUT_JSON ? BUFD_FORM_JSON : BUFD_FORM_MLIR,
+                   .input = run->input.text.data,
+                   .input_size = run->input.text.length,
+                   .pipeline = run->command.pipeline,
+                   .emit = emits[run->command.emit],
+                   .options = options.items,
+                   .option_count = options.count};
+}
+
+Verdict run_on_daemon(Run *run) {
+  BufdJob job = describe_job(run);
+  BufdHandlers handlers = {run, on_diagnostic, on_output, on_log};
+  BufdClient *client = NULL;
+  BufdError error = {0};
+  BufdStatus status = bufd_connect(&(BufdTarget){.address = run->command.server}, &client, &error);
+  if (status == BUFD_OK)
+    status = bufd_compile(client, &job, &handlers, &error);
+  bufd_close(client);
+
+  if (status == BUFD_OK)
+    return VERDICT_COMPILED;
+  if (status == BUFD_NOT_COMPILED)
+    return VERDICT_FAULTY;
+  complain("%s", error.message);
+  return VERDICT_UNFINISHED;
+}

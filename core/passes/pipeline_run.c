@@ -1,0 +1,88 @@
+#include "core/ir/report.h"
+#include "core/ir/verify.h"
+#include "core/passes/pipeline.h"
+
+static bool nest_picks(Context *ctx, const Nest *nest, const Op *op) {
+  if (nest->op_name.length == 0)
+    return op_has(op, OP_ISOLATED);
+  if (!str_equal(op->info->name, nest->op_name))
+    return false;
+  if (!op_has(op, OP_ISOLATED | OP_UNKNOWN))
+    fail_op(ctx, DIAG_PIPELINE, op, "is not isolated from above, so no pass can be nested on it");
+  return true;
+}
+
+// On the scratch arena, in order.
+static OpVec find_roots(Context *ctx, const Nest *nest, Op *root) {
+  OpVec roots = {0};
+  if (!nest) {
+    VEC_PUSH(&ctx->scratch, &roots, root);
+    return roots;
+  }
+  OpVec parents = find_roots(ctx, nest->outer, root);
+  for (uint32_t i = 0; i < parents.count; i++)
+    for (uint32_t region = 0; region < parents.items[i]->region_count; region++)
+      FOR_EACH_BLOCK (block, parents.items[i]->regions[region])
+        FOR_EACH_OP (op, block) {
+          guard_poll(&ctx->guard);
+          if (nest_picks(ctx, nest, op))
+            VEC_PUSH(&ctx->scratch, &roots, op);
+        }
+  return roots;
+}
+
+static void run_step(Context *ctx, const PipelineStep *step, Op *root) {
+  OpVec roots = find_roots(ctx, step->nest, root);
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  for (uint32_t first = 0, end = 1; first < roots.count; first = end++) {
+    guard_poll(&ctx->guard);
+    if (step->pass->run) {
+      step->pass->run(ctx, roots.items[first], step->options);
+    } else {
+      while (end < roots.count && op_parent(roots.items[end]) == op_parent(roots.items[first]))
+        end++;
+      step->pass->run_together(ctx, roots.items + first, end - first, step->options);
+    }
+    arena_rewind(&ctx->scratch, mark);
+  }
+}
+
+static void dump_step(Context *ctx, const PipelineStep *step, Op *root, const RunOptions *options) {
+  OpVec roots = find_roots(ctx, step->nest, root);
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  for (uint32_t i = 0; i < roots.count; i++) {
+    write_text(options->dump, "// -----// IR Dump After ");
+    write_text(options->dump, step->pass->name);
+    write_text(options->dump, " //----- //\n");
+    print_op_alone(ctx, options->dump, roots.items[i], options->dump_style);
+    write_char(options->dump, '\n');
+    arena_rewind(&ctx->scratch, mark);
+  }
+  writer_flush(options->dump);
+}
+
+static void begin_stage(const RunOptions *options, const char *name) {
+  if (options->on_stage)
+    options->on_stage(options->data, name);
+}
+
+void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOptions *options) {
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  unsigned earlier_errors = ctx->error_count;
+  for (uint32_t i = 0; i < pipeline->steps.count; i++) {
+    const PipelineStep *step = &pipeline->steps.items[i];
+    begin_stage(options, step->pass->name);
+    run_step(ctx, step, root);
+    if (ctx->error_count > earlier_errors)
+      guard_stop(&ctx->guard, STOP_ERROR);
+    if (options->verify_each) {
+      begin_stage(options, "verify");
+      verify(ctx, root);
+    }
+    if (options->dump) {
+      begin_stage(options, "dump");
+      dump_step(ctx, step, root, options);
+    }
+    arena_rewind(&ctx->scratch, mark);
+  }
+}

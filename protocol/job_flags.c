@@ -1,0 +1,19 @@
+#include "protocol/job_flags.h"
+
+#define FLAG(name, field, summary)                                                                 \
+  { name, offsetof(JobOptions, field), summary }
+
+const JobFlag job_flags[] = {
+    FLAG("allow-unregistered-dialect", allow_unregistered_dialect,
+         "Accept ops of dialects that bufd does not know"),
+    FLAG("split-input-file", split_input_file, "Compile each part between '// -----' by itself"),
+    FLAG("verify-diagnostics", verify_diagnostics,
+         "Check diagnostics against 'expected-error {{...}}' comments"),
+    FLAG("verify-each", verify_each, "Verify the module after each pass"),
+    FLAG("mlir-print-debuginfo", print_debuginfo, "Print locations"),
+    FLAG("mlir-print-local-scope", print_local_scope, "Print attributes in place, with no aliases"),
+    FLAG("mlir-print-ir-after-all", print_ir_after_all,
+         "Print the IR to standard error after each pass"),
+    FLAG("mlir-timing", timing, "Print the time of each stage to standard error"),
+    {0},
+};
