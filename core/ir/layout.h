@@ -8,6 +8,9 @@
 // The layout as an ATTR_STRIDED. NULL if the memref is unranked or its layout is not strided.
 const Attr *memref_strides(Context *ctx, const Type *memref);
 
+// No layout, or strided<[1]>, which MLIR's checks treat alike.
+bool memref_has_identity_layout(const Type *memref);
+
 // Every stride and the offset dynamic.
 const Attr *layout_fully_dynamic(Context *ctx, uint32_t rank);
 
@@ -22,6 +25,9 @@ const Type *memref_subview_type(Context *ctx, const Type *source, const int64_t 
 
 // Sets a flag for each of the `rank` sizes that `reduced` leaves out. False if it does not fit.
 bool shape_dropped_dims(const int64_t *sizes, int32_t rank, const Type *reduced, bool *dropped);
+
+// Whether `view` has the offset of `full`, and its sizes and strides less some unit dimensions.
+bool memref_is_reduction_of(Context *ctx, const Type *view, const Type *full);
 
 // The type of a memref.expand_shape to the shape of `expanded`. NULL if `source` is not strided.
 const Type *memref_expanded_type(Context *ctx, const Type *source, const Attr *reassociation,
