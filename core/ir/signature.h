@@ -32,8 +32,12 @@ Marks op_result_marks(const Op *op, uint32_t result);
 
 bool op_info_has_property(const OpInfo *info, Str name);
 
+// NULL if the property has no default.
+const Attr *op_info_property_default(const OpInfo *info, Str name);
+
 // For op_create: adds the defaults of missing properties, and operandSegmentSizes where the row
-// needs it, it is missing, and the state has a size for each group.
+// needs it, it is missing, and the state has a size for each group. Gives enumerations and sets of
+// flags their one spelling.
 void signature_complete(OpState *state);
 
 #endif

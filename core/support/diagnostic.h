@@ -14,6 +14,7 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_UNKNOWN_OP, "unknown-op")                                                                 \
   X(DIAG_JSON_MODULE, "json-module")                                                               \
   X(DIAG_INVALID_IR, "invalid-ir")                                                                 \
+  X(DIAG_OP_ROW, "op-row")                                                                         \
   X(DIAG_PIPELINE, "pipeline")                                                                     \
   X(DIAG_BUFFERIZE, "bufferize")                                                                   \
   X(DIAG_OUTLINE, "outline")                                                                       \

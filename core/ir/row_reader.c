@@ -1,0 +1,91 @@
+#include "core/ir/row_reader.h"
+
+#include "core/ir/report.h"
+
+#include <ctype.h>
+
+enum { MAX_DEPTH = 8, MAX_WIDTH_DIGITS = 4 };
+
+RowReader row_reader(Context *ctx, const OpRow *row, const char *field, const char *text) {
+  return (RowReader){ctx, row, field, text ? text : ""};
+}
+
+void row_fail(const RowReader *reader, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Str fault = str_vformat(&reader->ctx->scratch, format, arguments);
+  va_end(arguments);
+  fail_at(reader->ctx, DIAG_OP_ROW, (Loc){0}, "in the %s of '%s': %s", reader->field,
+          reader->row->name, fault.data);
+}
+
+bool row_at_end(RowReader *reader) {
+  reader->at += strspn(reader->at, " \t\r\n");
+  return *reader->at == '\0';
+}
+
+static _Noreturn void fail_expecting(RowReader *reader, const char *quote, const char *wanted) {
+  if (row_at_end(reader))
+    row_fail(reader, "expected %s%s%s at the end", quote, wanted, quote);
+  row_fail(reader, "expected %s%s%s before '%.24s'", quote, wanted, quote, reader->at);
+}
+
+bool row_accept(RowReader *reader, const char *token) {
+  size_t length = strlen(token);
+  if (row_at_end(reader) || strncmp(reader->at, token, length) != 0)
+    return false;
+  reader->at += length;
+  return true;
+}
+
+void row_expect(RowReader *reader, const char *token) {
+  if (!row_accept(reader, token))
+    fail_expecting(reader, "'", token);
+}
+
+Str row_optional_word(RowReader *reader) {
+  row_at_end(reader);
+  const char *start = reader->at;
+  while (isalnum((unsigned char)*reader->at) || *reader->at == '_' || *reader->at == '.')
+    reader->at++;
+  return (Str){start, (size_t)(reader->at - start)};
+}
+
+Str row_word(RowReader *reader) {
+  Str word = row_optional_word(reader);
+  if (word.length == 0)
+    fail_expecting(reader, "", "a name");
+  return word;
+}
+
+void row_open_angle(RowReader *reader) {
+  row_expect(reader, "<");
+  if (++reader->depth > MAX_DEPTH)
+    row_fail(reader, "brackets nest more than %d deep", MAX_DEPTH);
+}
+
+void row_close_angle(RowReader *reader) {
+  row_expect(reader, ">");
+  reader->depth--;
+}
+
+const Type *row_scalar_type(Context *ctx, Str word) {
+  if (str_is(word, "index"))
+    return type_index(ctx);
+  static const char *const prefixes[] = {[SIGNLESS] = "i", [SIGNED] = "si", [UNSIGNED] = "ui"};
+  for (unsigned sign = 0; sign < COUNT_OF(prefixes); sign++) {
+    if (!str_starts_with(word, prefixes[sign]))
+      continue;
+    Str digits = str_drop(word, strlen(prefixes[sign]));
+    if (digits.length == 0 || digits.length > MAX_WIDTH_DIGITS)
+      return NULL;
+    Type integer = {.kind = TYPE_INTEGER, .signedness = (Signedness)sign};
+    for (size_t i = 0; i < digits.length; i++) {
+      if (!isdigit((unsigned char)digits.data[i]))
+        return NULL;
+      integer.width = integer.width * 10 + (uint32_t)(digits.data[i] - '0');
+    }
+    return type_intern(ctx, &integer);
+  }
+  return type_float(ctx, word);
+}

@@ -1,0 +1,166 @@
+#include "core/ir/signature_parts.h"
+
+#include "core/ir/build.h"
+
+#include <assert.h>
+
+const Part *parts_find(const Parts *parts, Str name) {
+  for (uint32_t i = 0; i < parts->count; i++)
+    if (str_equal(parts->items[i].name, name))
+      return &parts->items[i];
+  return NULL;
+}
+
+const Part *signature_find(const Signature *signature, Str name) {
+  const Part *part = NULL;
+  for (Role role = 0; role < ROLE_COUNT && !part; role++)
+    part = parts_find(&signature->parts[role], name);
+  return part;
+}
+
+// Where groups lie
+
+static bool size_fits(Arity arity, int64_t size) {
+  return size == 1 || (size == 0 && arity != ARITY_ONE) || (size > 1 && arity == ARITY_VARIADIC);
+}
+
+bool parts_share(const Parts *groups, uint32_t total, Span *spans) {
+  uint32_t single_count = groups->count - groups->variable_count;
+  if (total < single_count)
+    return false;
+  uint32_t share = total - single_count;
+  if (groups->variable_count > 1)
+    share /= groups->variable_count;
+  uint32_t first = 0;
+  for (uint32_t i = 0; i < groups->count; i++) {
+    Arity arity = groups->items[i].arity;
+    spans[i] = (Span){first, arity == ARITY_ONE ? 1 : share};
+    if (!size_fits(arity, spans[i].count))
+      return false;
+    first += spans[i].count;
+  }
+  return first == total;
+}
+
+bool op_group_spans(const Op *op, Role role, Span *spans) {
+  const Signature *signature = op->info->signature;
+  const Parts *groups = &signature->parts[role];
+  if (role == ROLE_RESULT)
+    return parts_share(groups, op->result_count, spans);
+  if (!signature->has_segment_sizes)
+    return parts_share(groups, op->operand_count, spans);
+
+  const Attr *sizes = op_property(op, SEGMENT_SIZES);
+  if (!attr_is(sizes, ATTR_DENSE_ARRAY) || sizes->count != groups->count || !sizes->ints)
+    return false;
+  uint32_t first = 0;
+  for (uint32_t i = 0; i < groups->count; i++) {
+    int64_t size = sizes->ints[i];
+    if (!size_fits(groups->items[i].arity, size) || size > op->operand_count - first)
+      return false;
+    spans[i] = (Span){first, (uint32_t)size};
+    first += (uint32_t)size;
+  }
+  return first == op->operand_count;
+}
+
+// Empty for a malformed op, since one op's check may look at another before that is verified.
+static Span group_span(const Op *op, const Part *group) {
+  assert(group && "the row declares no such group");
+  Span spans[MAX_PARTS];
+  return op_group_spans(op, group->role, spans) ? spans[group->index] : (Span){0};
+}
+
+Span op_operand_group(const Op *op, const char *name) {
+  return group_span(op, parts_find(&op->info->signature->parts[ROLE_OPERAND], str(name)));
+}
+
+Span op_result_group(const Op *op, const char *name) {
+  return group_span(op, parts_find(&op->info->signature->parts[ROLE_RESULT], str(name)));
+}
+
+Value *op_named_operand(const Op *op, const char *name) {
+  Span span = op_operand_group(op, name);
+  return span.count ? op_operand(op, span.first) : NULL;
+}
+
+Span op_marked_operands(const Op *op, Marks mark) {
+  const Parts *groups = &op->info->signature->parts[ROLE_OPERAND];
+  for (uint32_t i = 0; i < groups->count; i++)
+    if (groups->items[i].marks & mark)
+      return group_span(op, &groups->items[i]);
+  return (Span){0};
+}
+
+static Marks marks_at(const Op *op, Role role, uint32_t position) {
+  const Parts *groups = &op->info->signature->parts[role];
+  Span spans[MAX_PARTS];
+  if (!groups->marks || !op_group_spans(op, role, spans))
+    return 0;
+  for (uint32_t i = 0; i < groups->count; i++)
+    if (position < spans[i].first + spans[i].count)
+      return groups->items[i].marks;
+  return 0;
+}
+
+Marks op_operand_marks(const Op *op, uint32_t operand) {
+  return marks_at(op, ROLE_OPERAND, operand);
+}
+
+Marks op_result_marks(const Op *op, uint32_t result) {
+  return marks_at(op, ROLE_RESULT, result);
+}
+
+// Properties
+
+bool op_info_has_property(const OpInfo *info, Str name) {
+  return parts_find(&info->signature->parts[ROLE_PROPERTY], name) != NULL;
+}
+
+const Attr *op_info_property_default(const OpInfo *info, Str name) {
+  const Part *property = parts_find(&info->signature->parts[ROLE_PROPERTY], name);
+  return property ? property->fallback : NULL;
+}
+
+static NamedAttr *find_property(OpState *state, Str name) {
+  for (uint32_t i = 0; i < state->properties.count; i++)
+    if (str_equal(state->properties.items[i].name, name))
+      return &state->properties.items[i];
+  return NULL;
+}
+
+static const Attr *segment_sizes_for(OpState *state) {
+  static const char old_spelling[] = "operand_segment_sizes";
+  const Attr *given = state_get(state, old_spelling);
+  if (given) {
+    state_set(state, old_spelling, NULL);
+    return given;
+  }
+  const IntVec *sizes = &state->group_sizes;
+  if (sizes->count != state->info->signature->parts[ROLE_OPERAND].count)
+    return NULL;
+  return attr_int_array(state->ctx, 32, sizes->items, sizes->count);
+}
+
+void signature_complete(OpState *state) {
+  Context *ctx = state->ctx;
+  const Signature *signature = state->info->signature;
+  const Parts *properties = &signature->parts[ROLE_PROPERTY];
+  for (uint32_t i = 0; i < properties->count; i++) {
+    const Part *property = &properties->items[i];
+    bool is_sizes = signature->has_segment_sizes && i + 1 == properties->count;
+    if (!is_sizes && !property->fallback && !property_has_spellings(property->kind))
+      continue;
+    NamedAttr *entry = find_property(state, property->name);
+    if (entry) {
+      // A value of the wrong kind stays, for the verifier to report.
+      const Attr *canonical = property_canonical(ctx, property->kind, entry->value);
+      if (canonical)
+        entry->value = canonical;
+      continue;
+    }
+    const Attr *value = is_sizes ? segment_sizes_for(state) : property->fallback;
+    if (value)
+      VEC_PUSH(&ctx->scratch, &state->properties, (NamedAttr){property->name, value});
+  }
+}
