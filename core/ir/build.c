@@ -128,6 +128,8 @@ static const Attr *dict_or_null(Context *ctx, NamedAttrVec *entries) {
 
 Op *op_create(OpState *state) {
   Context *ctx = state->ctx;
+  if (state->info->row->upgrade)
+    state->info->row->upgrade(ctx, state);
   signature_complete(state);
   Op *op = allocate_op(ctx, (Op){.info = state->info,
                                  .loc = state->loc,

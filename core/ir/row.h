@@ -81,6 +81,13 @@ typedef struct OpRow {
   // In place of `result_name`, for names that depend on the op. Empty gives a number.
   Str (*name_result)(Context *ctx, const Op *op, uint32_t result);
 
+  // The name of an argument of the entry block of one of its regions, in custom syntax.
+  Str (*name_argument)(const Op *op, uint32_t argument);
+
+  // Rewrites what an earlier MLIR wrote, and may change the state's op. op_create calls it first,
+  // so the state has not been verified.
+  void (*upgrade)(Context *ctx, OpState *state);
+
   // The operands that become a successor's arguments.
   Span (*successor_operands)(const Op *op, uint32_t successor);
 
@@ -106,6 +113,7 @@ typedef struct OpInfo {
   const OpRow *row; // Never NULL: unknown ops share a row that has only OP_UNKNOWN.
   const struct Signature *signature;
   const struct Format *format; // Compiled by the first reader or printer that needs it.
+  void *cache;                 // For the dialect's own functions. Starts as NULL.
 } OpInfo;
 
 // The same pointer for the same name. An old name gives the current op's info.

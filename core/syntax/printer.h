@@ -42,6 +42,7 @@ enum {
   REGION_PLAIN = 0,
   REGION_HIDE_ARGUMENTS = 1 << 0,       // The op's own syntax has declared them.
   REGION_HIDE_BARE_TERMINATOR = 1 << 1, // The row's `terminator`, if it has nothing to say.
+  REGION_INDENTED = 1 << 2,             // One level deeper than the op, closing brace included.
 };
 void print_region(Printer *printer, const Region *region, RegionStyle style);
 
