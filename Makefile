@@ -16,7 +16,7 @@ COMPILER_LIB := $(BUILD)/lib/libbufd.a
 CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all clean
+.PHONY: all demo test test-programs lint lint-format lint-scripts lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS)
@@ -51,6 +51,48 @@ $(BUILD)/lib/libtest.a: $(call objects,tests/support)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm $(shell pkg-config --libs check)
+
+test-programs: $(PROGRAMS) $(SUITES)
+
+# The targets below first install what they need, and then build on every core unless -j says
+# otherwise.
+PARALLEL = --no-print-directory --silent --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+DEMO_PASSES := func.func(func-outline-computation-leaf),one-shot-bufferize{bufferize-function-boundaries}
+demo:
+	@scripts/install-packages build
+	@echo "Building $(PROGRAMS)"
+	@$(MAKE) $(PARALLEL) all
+	$(BUILD)/bin/bufd-opt --pass-pipeline='builtin.module($(DEMO_PASSES))' docs/examples/network.mlir
+	$(BUILD)/bin/bufd status
+
+SANITIZED := $(BUILD)/sanitized
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+test:
+	@scripts/install-packages build test
+	@echo "Building the tests in $(BUILD), and with ASan and UBSan in $(SANITIZED)"
+	@$(MAKE) $(PARALLEL) test-programs
+	@$(MAKE) $(PARALLEL) test-programs BUILD=$(SANITIZED) OPT=-O1 SANITIZE='$(SANITIZERS)'
+	@tests/run $(BUILD) $(SANITIZED)
+
+C_FOLDERS := $(wildcard core protocol server clients tests)
+lint:
+	@scripts/install-packages build lint
+	@echo "Checking format, scripts, compiler warnings and clang-tidy"
+	@$(MAKE) $(PARALLEL) --keep-going BUILD=$(BUILD)/lint CFLAGS=-Werror \
+	  lint-format lint-scripts lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
+
+lint-format:
+	clang-format --dry-run --Werror $(shell find $(C_FOLDERS) -name '*.[ch]')
+
+lint-scripts:
+	shellcheck $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci scripts docs $(C_FOLDERS))
+
+lint-warnings: $(call objects,$(C_FOLDERS))
+
+# As in `make tidy/core/ir/op.c`. What it prints on success is only a count of hidden warnings.
+tidy/%:
+	@log=$$(clang-tidy --quiet $* -- $(LANGUAGE) 2>&1) || { echo "$$log"; exit 1; }
 
 clean:
 	rm -rf $(BUILD)

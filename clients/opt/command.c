@@ -43,7 +43,6 @@ static const Flag flags[] = {
     {"mlir-pass-pipeline-local-reproducer", NULL, FIELD(ignored_switch)},
     {"mlir-pass-pipeline-crash-reproducer", "FILE", FIELD(ignored_text)},
     {"mlir-timing-display", "MODE", FIELD(ignored_text)},
-    {"verify-roundtrip", NULL, FIELD(ignored_switch)},
     {"color", NULL, FIELD(ignored_switch)},
 };
 
