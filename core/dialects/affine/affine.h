@@ -1,0 +1,91 @@
+// What the files of the affine dialect share, and the functions that its table of ops names.
+#ifndef BUFD_CORE_DIALECTS_AFFINE_AFFINE_H
+#define BUFD_CORE_DIALECTS_AFFINE_AFFINE_H
+
+#include "core/ir/report.h"
+#include "core/ir/signature.h"
+#include "core/ir/spelling.h"
+#include "core/syntax/format.h"
+
+// A map or an integer set, and where its operands start among an op's: first those for its
+// dimensions, then those for its symbols.
+typedef struct AppliedMap {
+  const Attr *map;
+  uint32_t first;
+} AppliedMap;
+
+static inline uint64_t affine_input_count(const Attr *map) {
+  return (uint64_t)map->dims + map->symbols;
+}
+
+// maps.c
+
+// Reads `(%d)[%s]` and adds the operands as a group. They must fit `map`, unless that is NULL.
+void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map);
+void affine_print_applied_map(Printer *printer, const Op *op, AppliedMap applied);
+
+// A map written as expressions of values, on the scratch arena. Starts as zero.
+typedef struct InlineMap {
+  OperandNames dims, symbols;
+  AffineExprVec results;
+} InlineMap;
+
+// `%i + 1, symbol(%n)`, up to and with `closer`.
+void affine_parse_exprs(Parser *parser, InlineMap *map, const char *closer);
+void affine_print_exprs(Printer *printer, const Op *op, AppliedMap applied, Span results);
+
+void affine_require_inputs(Context *ctx, const Op *op, const char *what, const Attr *map,
+                           uint32_t count);
+
+typedef void AffineCheck(Context *ctx, const Op *op);
+typedef void AffineParse(Parser *parser, OpState *state);
+typedef void AffinePrint(Printer *printer, const Op *op);
+
+// validity.c
+
+// The `details` of a row whose `verify_symbols` is affine_verify_scope.
+typedef struct OperandRule {
+  enum {
+    DIMS_AND_SYMBOLS, // Each operand is valid as what its map takes it for.
+    DIMS_OR_SYMBOLS,  // Each is valid as one or the other.
+    NO_DIM_AS_SYMBOL, // Any index will do, except a mere dimension in the place of a symbol.
+  } demand;
+  // Fills in at most MAX_APPLIED_MAPS, and returns how many.
+  uint32_t (*list_maps)(const Op *op, AppliedMap *maps);
+} OperandRule;
+
+enum { MAX_APPLIED_MAPS = 3 };
+
+// Checks that the operands of maps are valid dimensions and symbols.
+void affine_verify_scope(Context *ctx, const Op *op, SymbolTables *tables);
+
+// indices.c
+AffineCheck affine_verify_apply, affine_verify_delinearize, affine_verify_linearize,
+    affine_verify_min_max;
+AffineParse affine_parse_apply, affine_parse_delinearize, affine_parse_linearize,
+    affine_parse_min_max;
+AffinePrint affine_print_apply, affine_print_delinearize, affine_print_linearize;
+extern const OperandRule affine_apply_rule;
+
+// accesses.c
+AffineCheck affine_verify_access, affine_verify_dma, affine_verify_prefetch,
+    affine_verify_vector_access;
+AffineParse affine_parse_dma, affine_parse_load, affine_parse_prefetch, affine_parse_store,
+    affine_parse_vector_load, affine_parse_vector_store;
+AffinePrint affine_print_access, affine_print_dma, affine_print_prefetch,
+    affine_print_vector_access;
+extern const OperandRule affine_access_rule, affine_dma_rule, affine_prefetch_rule;
+
+// control.c
+AffineCheck affine_verify_for, affine_verify_if, affine_verify_yield;
+AffineParse affine_parse_for, affine_parse_if;
+AffinePrint affine_print_for, affine_print_if;
+extern const OperandRule affine_for_rule, affine_if_rule;
+
+// parallel.c
+AffineCheck affine_verify_parallel;
+AffineParse affine_parse_parallel;
+AffinePrint affine_print_parallel;
+extern const OperandRule affine_parallel_rule;
+
+#endif
