@@ -168,18 +168,19 @@ static bool text_matches(Context *ctx, const Expectation *expectation, Str messa
   return memmem(message.data, message.length, expectation->text.data, expectation->text.length);
 }
 
-static Target *target_of(Expectations *state, Place place) {
+static Target target_of(Expectations *state, Place place) {
   if (place.line == 0)
-    return &state->unknown;
-  return str_equal(place.file, state->ctx->input_name) ? target_at(state, place.line) : NULL;
+    return state->unknown;
+  const Target *target = target_at(state, place.line);
+  return target && str_equal(place.file, state->ctx->input_name) ? *target : (Target){0};
 }
 
 static void match(Expectations *state, const Diagnostic *diagnostic) {
-  const Target *target = target_of(state, diagnostic->place);
+  Target target = target_of(state, diagnostic->place);
   const Expectation *near_miss = NULL;
   bool repeated = false;
-  for (uint32_t i = 0; target && i < target->expected.count; i++) {
-    Expectation *expectation = target->expected.items[i];
+  for (uint32_t i = 0; i < target.expected.count; i++) {
+    Expectation *expectation = target.expected.items[i];
     if (!text_matches(state->ctx, expectation, diagnostic->message))
       continue;
     if (expectation->severity != diagnostic->severity) {
