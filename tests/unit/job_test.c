@@ -76,7 +76,7 @@ static Str networks(void) {
   fclose(file);
   const char *name = strstr(text, "@classify"), *function = strstr(text, "func.func");
   Writer out = {.arena = &arena};
-  write_str(&out, (Str){text, (size_t)(function - text)});
+  write_str(&out, str_format(&arena, "%.*s", (int)(function - text), text));
   for (int i = 0; i < 40; i++)
     write_str(&out, str_format(&arena, "func.func @n%d_%s", i, name + 1));
   return writer_result(&out);
