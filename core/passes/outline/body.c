@@ -1,0 +1,119 @@
+#include "core/passes/outline/body.h"
+
+#include "core/dialects/linalg/linalg.h"
+#include "core/ir/effects.h"
+#include "core/ir/signature.h"
+#include "core/ir/walk.h"
+
+// Which ops are nodes
+
+// What a payload yields, if it computes nothing and has one output. Otherwise NULL.
+static const Value *only_yielded_value(const Op *generic) {
+  const Block *payload = op_body(generic, 0);
+  for (const Op *op = payload->first; op != payload->last; op = op->next)
+    if (!op_has(op, OP_CONSTANT))
+      return NULL;
+  return payload->last->operand_count == 1 ? op_operand(payload->last, 0) : NULL;
+}
+
+static bool leaves_out_dims_in_order(const Attr *map) {
+  for (uint32_t i = 0; i < map->count; i++)
+    if (map->exprs[i]->kind != AFFINE_DIM ||
+        (i > 0 && map->exprs[i]->value <= map->exprs[i - 1]->value))
+      return false;
+  return map->count < map->dims;
+}
+
+static bool is_fill_or_broadcast(Context *ctx, const Op *generic) {
+  const Value *yielded = only_yielded_value(generic);
+  if (!yielded)
+    return false;
+  LoopNest loops = linalg_loops(ctx, generic);
+  for (uint32_t i = 0; i < loops.loop_count; i++)
+    if (loops.is_reduction[i])
+      return false;
+  uint32_t output = op_marked_operands(generic, MARK_INIT).first;
+  bool is_element = !yielded->op && value_block(yielded) == op_body(generic, 0) &&
+                    op_operand_type(generic, yielded->index) != yielded->type;
+  if (!is_element)
+    return affine_map_is_permutation(ctx, loops.maps[output]);
+  return output == 1 && yielded->index == 0 && affine_map_is_identity(loops.maps[output]) &&
+         leaves_out_dims_in_order(loops.maps[0]);
+}
+
+static bool is_node(Context *ctx, const Op *op) {
+  return op_is(op, "tensor.pad") || (op_is(op, "linalg.generic") && !is_fill_or_broadcast(ctx, op));
+}
+
+// Facts
+
+static uint32_t earliest_in(const Body *body, const Block *block, const Value *value) {
+  return value->op && value->op->block == block ? body->facts[value->op->id].earliest : 0;
+}
+
+bool body_is_available(const Body *body, const Value *value, const Op *node) {
+  return earliest_in(body, node->block, value) < node->id;
+}
+
+static uint32_t earliest_place(const Body *body, const Op *op, uint32_t last_effect) {
+  if (!body->facts[op->id].is_producer || op->region_count)
+    return op->id;
+  // An op with effects may be what keeps a later one from trapping.
+  uint32_t earliest = op_has(op, OP_MAY_TRAP) ? last_effect : 0;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    uint32_t operand = earliest_in(body, op->block, op_operand(op, i));
+    if (operand > earliest)
+      earliest = operand;
+  }
+  return earliest;
+}
+
+static void analyze_block(Body *body, const FlowNode *block) {
+  uint32_t last_effect = 0;
+  FOR_EACH_OP (op, block->block) {
+    OpFacts *facts = &body->facts[op->id];
+    if (op_effects(body->ctx, op))
+      last_effect = op->id;
+    facts->is_producer = last_effect != op->id && !facts->is_node && op->next;
+    facts->reachable = block->reachable;
+    facts->earliest = earliest_place(body, op, last_effect);
+  }
+}
+
+bool body_analyze(Body *body, Context *ctx, Op *function) {
+  *body = (Body){ctx, function->regions[0]};
+  FOR_EACH_BLOCK (block, body->region)
+    FOR_EACH_OP (op, block) {
+      guard_poll(&ctx->guard);
+      if (is_node(ctx, op))
+        VEC_PUSH(&ctx->scratch, &body->nodes, op);
+    }
+  if (body->nodes.count == 0)
+    return false;
+  body->facts = ARENA_ARRAY(&ctx->scratch, OpFacts, ir_number(ctx, function).ops);
+  for (uint32_t i = 0; i < body->nodes.count; i++)
+    body->facts[body->nodes.items[i]->id] = (OpFacts){.is_node = true, .number = i};
+  body->graph = flow_graph(ctx, body->region);
+  for (uint32_t i = 0; i < body->graph->count; i++)
+    analyze_block(body, body->graph->nodes[i]);
+  return true;
+}
+
+static bool is_used(const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (op->results[i].uses)
+      return true;
+  return false;
+}
+
+// Going backwards meets every use before its definition, so one sweep is enough.
+void body_erase_dead_producers(const Body *body) {
+  for (uint32_t i = body->graph->count; i-- > 0;) {
+    for (Op *op = body->graph->nodes[i]->block->last, *previous; op; op = previous) {
+      guard_poll(&body->ctx->guard);
+      previous = op->prev;
+      if (body->facts[op->id].is_producer && !is_used(op))
+        op_erase(op);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+// What outlining knows of the ops directly in one function's body.
+#ifndef BUFD_CORE_PASSES_OUTLINE_BODY_H
+#define BUFD_CORE_PASSES_OUTLINE_BODY_H
+
+#include "core/ir/dominance.h"
+
+typedef struct OpFacts {
+  bool is_node;
+  bool is_producer; // No node, no terminator and no effects: it can be cloned or erased.
+  bool reachable;
+  // The id of the last op in its block that it must follow: its own, if it cannot run earlier.
+  uint32_t earliest;
+  uint32_t number; // A node's place in Body.nodes.
+} OpFacts;
+
+// Lives on the scratch arena. The function's numbering must not change while it is in use.
+typedef struct Body {
+  Context *ctx;
+  const Region *region;
+  const FlowGraph *graph;
+  OpVec nodes;    // In the order of the text.
+  OpFacts *facts; // By id. Ops that are made later share the zeroed entry 0.
+} Body;
+
+// Returns false, and leaves the rest of `body` unset, if the function has no nodes.
+bool body_analyze(Body *body, Context *ctx, Op *function);
+
+// Whether a value that an op in the node's block uses can already be had where the node is.
+bool body_is_available(const Body *body, const Value *value, const Op *node);
+
+void body_erase_dead_producers(const Body *body);
+
+#endif
