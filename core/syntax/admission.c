@@ -1,0 +1,110 @@
+#include "core/syntax/admission.h"
+
+#include "core/ir/report.h"
+
+// What `mlir-opt --show-dialects` lists, less its dialects for tests.
+static const char *const mlir_dialects[] = {"acc",
+                                            "affine",
+                                            "amdgpu",
+                                            "amx",
+                                            "arith",
+                                            "arm_neon",
+                                            "arm_sme",
+                                            "arm_sve",
+                                            "async",
+                                            "bufferization",
+                                            "builtin",
+                                            "cf",
+                                            "complex",
+                                            "dlti",
+                                            "emitc",
+                                            "func",
+                                            "gpu",
+                                            "index",
+                                            "irdl",
+                                            "linalg",
+                                            "llvm",
+                                            "math",
+                                            "memref",
+                                            "ml_program",
+                                            "mpi",
+                                            "nvgpu",
+                                            "nvvm",
+                                            "omp",
+                                            "pdl",
+                                            "pdl_interp",
+                                            "ptr",
+                                            "quant",
+                                            "rocdl",
+                                            "scf",
+                                            "shape",
+                                            "shard",
+                                            "smt",
+                                            "sparse_tensor",
+                                            "spirv",
+                                            "tensor",
+                                            "test",
+                                            "test_dyn",
+                                            "test_irdl_to_cpp",
+                                            "tosa",
+                                            "transform",
+                                            "ub",
+                                            "vector",
+                                            "wasmssa",
+                                            "x86vector",
+                                            "xegpu",
+                                            "xevm"};
+
+enum { CLOSE_DISTANCE = 2, LONGEST_NAME_SHOWN = 100 };
+
+static Str dialect_prefix(Str name) {
+  size_t length = 0;
+  while (length < name.length && name.data[length] != '.' && name.data[length] != '<')
+    length++;
+  return (Str){name.data, length};
+}
+
+bool dialect_is_registered(const Context *ctx, Str name) {
+  Str dialect = dialect_prefix(name);
+  for (size_t i = 0; i < COUNT_OF(mlir_dialects); i++)
+    if (dialect.length && dialect.data[0] == mlir_dialects[i][0] &&
+        str_is(dialect, mlir_dialects[i]))
+      return true;
+  return dialect_named(ctx, dialect) != NULL;
+}
+
+const char *op_name_suggestion(Context *ctx, Str name) {
+  if (name.length > LONGEST_NAME_SHOWN)
+    return "";
+  Nearest nearest = {.word = name};
+  for (const Dialect *const *dialect = ctx->dialects; *dialect; dialect++)
+    for (size_t i = 0; i < (*dialect)->row_count; i++)
+      nearest_offer(&nearest, (*dialect)->rows[i].name);
+  if (!nearest.best || nearest.distance > CLOSE_DISTANCE)
+    return "";
+  return str_format(&ctx->scratch, "; did you mean '%s'?", nearest.best).data;
+}
+
+void admit_op(Context *ctx, const OpInfo *info, Loc loc) {
+  if (!(info->row->traits & OP_UNKNOWN))
+    return;
+  Str name = info->name, dialect = dialect_prefix(name);
+  if (!name.length || memchr(name.data, '\0', name.length))
+    fail_at(ctx, DIAG_SYNTAX, loc, "an op's name cannot be empty or hold a NUL");
+  if (ctx->allow_unregistered)
+    return;
+  if (dialect_named(ctx, dialect))
+    fail_at(ctx, DIAG_UNKNOWN_OP, loc, "dialect '%.*s' has no op '%s'%s", STR_ARG(dialect),
+            name.data, op_name_suggestion(ctx, name));
+  if (!dialect_is_registered(ctx, name))
+    fail_at(ctx, DIAG_UNKNOWN_OP, loc,
+            "op '%s' is of an unregistered dialect, which needs --allow-unregistered-dialect%s",
+            name.data, op_name_suggestion(ctx, name));
+}
+
+void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc) {
+  if (!ctx->allow_unregistered && !dialect_is_registered(ctx, text))
+    fail_at(ctx, DIAG_SYNTAX, loc,
+            "%s '%c%.*s' is of an unregistered dialect, which needs --allow-unregistered-dialect",
+            sigil == '!' ? "type" : "attribute", sigil, STR_ARG(dialect_prefix(text)));
+}

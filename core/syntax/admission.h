@@ -1,0 +1,19 @@
+// Which names a reader lets in though no row or table describes them. The rule is mlir-opt's:
+// what it registers is accepted, other dialects need Context.allow_unregistered, and a name that
+// one of our own dialects has never had is a mistake.
+#ifndef BUFD_CORE_SYNTAX_ADMISSION_H
+#define BUFD_CORE_SYNTAX_ADMISSION_H
+
+#include "core/ir/row.h"
+
+// Whether the context or mlir-opt has the dialect with which an op, type or attribute name starts.
+bool dialect_is_registered(const Context *ctx, Str name);
+
+// These stop the job with a diagnostic at `loc`, or do nothing.
+void admit_op(Context *ctx, const OpInfo *info, Loc loc);
+void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc); // After the '#' or '!'.
+
+// "; did you mean 'NAME'?" if a row's name is close, and otherwise "". On the scratch arena.
+const char *op_name_suggestion(Context *ctx, Str name);
+
+#endif

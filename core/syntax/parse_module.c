@@ -1,0 +1,173 @@
+// Reading a whole file: aliases, ops and resources.
+#include "core/ir/natural.h"
+#include "core/syntax/reader.h"
+#include "core/syntax/text.h"
+
+typedef struct FileReader {
+  Parser parser;
+  Module *module;
+} FileReader;
+
+static void parse_alias_definition(Parser *parser) {
+  char sigil = peek(parser);
+  StrMap *aliases = sigil == '!' ? &parser->type_aliases : &parser->attr_aliases;
+  Str name = sigil_name_at(parser, parser->cursor.at);
+  if (!name.length || memchr(name.data, '.', name.length))
+    parser_fail(parser, "expected the name of an alias, with no '.' in it, after '%c'", sigil);
+  if (str_map_get(aliases, name))
+    parser_fail(parser, "alias '%c%.*s' is defined twice", sigil, STR_ARG(name));
+  advance(parser, name.length + 1);
+  expect_char(parser, '=');
+  ArenaMark mark = arena_mark(&parser->ctx->scratch);
+  const void *meaning =
+      sigil == '!' ? (const void *)parse_type(parser) : (const void *)parse_attribute(parser, NULL);
+  arena_rewind(&parser->ctx->scratch, mark);
+  *str_map_slot(parser->tables, aliases, name) = (void *)meaning;
+}
+
+// The hexadecimal digits of a blob start with its alignment, in four bytes.
+static bool is_blob(Str digits) {
+  enum { ALIGNMENT_DIGITS = 8 };
+  if (digits.length < ALIGNMENT_DIGITS || digits.length % 2)
+    return false;
+  int ones = 0;
+  for (int i = 0; i < ALIGNMENT_DIGITS; i++)
+    ones += __builtin_popcount((unsigned)hex_digit_value(digits.data[i]));
+  return ones <= 1;
+}
+
+static Str parse_resource_value(Parser *parser, bool must_be_blob) {
+  const char *start = parser->cursor.at, *quote = NULL;
+  Str digits = {0};
+  if (parser_at(parser, "\"0x"))
+    quote = memchr(start + 3, '"', (size_t)(parser->end - start) - 3);
+  if (quote)
+    digits = (Str){start + 3, (size_t)(quote - start) - 3};
+  if (quote && all_hex_digits(digits) && (!must_be_blob || is_blob(digits))) {
+    advance_to(parser, quote + 1);
+    return (Str){start, (size_t)(quote + 1 - start)};
+  }
+  if (must_be_blob)
+    parser_fail(parser, "expected a blob: a string of \"0x\", an alignment of four bytes that is "
+                        "a power of two, and the data, all in hexadecimal");
+  if (parser_at(parser, "true") || parser_at(parser, "false"))
+    return parse_keyword(parser);
+  if (!parser_at_string(parser))
+    fail_expected(parser, "a string, true or false");
+  return parse_quoted_text(parser, &parser->ctx->arena);
+}
+
+static void parse_resource_group(Parser *parser, Module *module, bool external) {
+  Arena *arena = &parser->ctx->arena;
+  Resource resource = {.external = external};
+  resource.group = str_copy(arena, parse_name(parser, "the name of a group of resources"));
+  expect_char(parser, ':');
+  FOR_EACH_ITEM (parser, "{}") {
+    resource.key = str_copy(arena, parse_name(parser, "the key of a resource"));
+    expect_char(parser, ':');
+    resource.value = parse_resource_value(parser, !external && str_is(resource.group, "builtin"));
+    VEC_PUSH(arena, &module->resources, resource);
+  }
+}
+
+static void parse_file_metadata(Parser *parser, Module *module) {
+  if (parser_accept(parser, "#-}"))
+    return;
+  do {
+    bool external = parser_accept(parser, "external_resources");
+    if (!external && !parser_accept(parser, "dialect_resources"))
+      fail_expected(parser, "'dialect_resources' or 'external_resources'");
+    expect_char(parser, ':');
+    FOR_EACH_ITEM (parser, "{}")
+      parse_resource_group(parser, module, external);
+  } while (accept_char(parser, ','));
+  parser_expect(parser, "#-}");
+}
+
+static Op *root_of(Context *ctx, Region *top) {
+  Op *only = top->first->first;
+  if (only && !only->next && op_is(only, "builtin.module")) {
+    op_detach(only);
+    return only;
+  }
+  OpState state;
+  state_init(&state, ctx, op_info(ctx, str("builtin.module")), (Loc){0});
+  state_add_region(&state, top);
+  return op_create(&state);
+}
+
+static void read_file(void *data) {
+  FileReader *reader = data;
+  Parser *parser = &reader->parser;
+  Context *ctx = parser->ctx;
+  // With a chunk in hand, rewinding after each op does not free one and take it again.
+  arena_alloc_raw(&ctx->scratch, 1);
+  Region *top = region_new(ctx);
+  block_insert(top, NULL, block_new(ctx));
+  ScopeMark scope = scope_open(parser, true);
+  while (!at_end(parser)) {
+    guard_poll(&ctx->guard);
+    if (peek(parser) == '#' || peek(parser) == '!')
+      parse_alias_definition(parser);
+    else if (parser_accept(parser, "{-#"))
+      parse_file_metadata(parser, reader->module);
+    else
+      parse_op_into(parser, top->first);
+  }
+  scope_close(parser, scope);
+  reader->module->root = root_of(ctx, top);
+  resolve_deferred_locations(parser, reader->module->root);
+}
+
+static void refuse_other_formats(Context *ctx, Str source, uint32_t first_line) {
+  static const struct {
+    const char *magic, *message;
+  } formats[] = {
+      {"ML\xEFR", "the input is MLIR bytecode; mlir-opt turns that into text"},
+      {"\xFF\xFE", "the input is UTF-16; save it as UTF-8"},
+      {"\xFE\xFF", "the input is UTF-16; save it as UTF-8"},
+  };
+  for (size_t i = 0; i < COUNT_OF(formats); i++)
+    if (str_starts_with(source, formats[i].magic))
+      fail_at(ctx, DIAG_SYNTAX, (Loc){NULL, first_line, 1}, "%s", formats[i].message);
+}
+
+Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
+  static const char byte_order_mark[] = "\xEF\xBB\xBF";
+  refuse_other_formats(ctx, source, first_line);
+  if (str_starts_with(source, byte_order_mark))
+    source = str_drop(source, strlen(byte_order_mark));
+  Arena tables = {.guard = &ctx->guard, .pool = ctx->arena.pool};
+  FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
+  parser_init(&reader.parser, ctx, &tables, source, first_line);
+  reader.parser.remembers_text = true;
+  reader.parser.default_dialect = "builtin";
+  StopReason reason = guard_run(&ctx->guard, read_file, &reader);
+  arena_release(&tables);
+  if (reason != STOP_NONE)
+    guard_stop(&ctx->guard, reason);
+  return reader.module;
+}
+
+static void expect_end(Parser *parser) {
+  if (!at_end(parser))
+    fail_expected(parser, "nothing more");
+}
+
+const Type *parse_type_text(Context *ctx, Str text, Loc where) {
+  Parser parser;
+  parser_init(&parser, ctx, &ctx->scratch, text, 1);
+  parser.fixed_loc = &where;
+  const Type *type = parse_type(&parser);
+  expect_end(&parser);
+  return type;
+}
+
+const Attr *parse_attr_text(Context *ctx, Str text, Loc where) {
+  Parser parser;
+  parser_init(&parser, ctx, &ctx->scratch, text, 1);
+  parser.fixed_loc = &where;
+  const Attr *attr = parse_attribute(&parser, NULL);
+  expect_end(&parser);
+  return attr;
+}

@@ -1,0 +1,155 @@
+// Reading the types and attributes of dialects, which are kept as text. The text has to stand
+// alone and print as UTF-8, so aliases are expanded and stray bytes escaped.
+#include "core/syntax/admission.h"
+#include "core/syntax/reader.h"
+
+static Str alias_at(const Parser *parser, const char *sigil) {
+  Str name = sigil_name_at(parser, sigil);
+  bool dialect =
+      memchr(name.data, '.', name.length) || byte_at(parser, name.data + name.length) == '<';
+  return dialect ? (Str){0} : name;
+}
+
+Str peek_alias(const Parser *parser) {
+  return alias_at(parser, parser->cursor.at);
+}
+
+// The length of the UTF-8 character that starts `text` and is not ASCII, or 0 if it is malformed.
+static size_t character_length(Str text) {
+  static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+  unsigned char lead = (unsigned char)text.data[0];
+  size_t length = lead >= 0xF8 ? 0 : lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 0;
+  if (!length || length > text.length)
+    return 0;
+  uint32_t point = lead & (0x7FU >> length);
+  for (size_t i = 1; i < length; i++) {
+    if ((text.data[i] & 0xC0) != 0x80)
+      return 0;
+    point = point << 6 | (text.data[i] & 0x3F);
+  }
+  bool surrogate = point >= 0xD800 && point <= 0xDFFF;
+  return point < least[length] || point > 0x10FFFF || surrogate ? 0 : length;
+}
+
+// Copies the string at the cursor, and leaves the cursor right after it.
+static void copy_string(Parser *parser, Writer *out) {
+  const char *start = parser->cursor.at;
+  parser->cursor.at = string_end(parser, start);
+  for (Str rest = {start, (size_t)(parser->cursor.at - start)}; rest.length;) {
+    unsigned char c = (unsigned char)rest.data[0];
+    size_t length = c >= 0x80 ? character_length(rest) : c != 0;
+    if (length)
+      write_str(out, (Str){rest.data, length});
+    else
+      write_str(out, str_format(&parser->ctx->scratch, "\\%02X", c));
+    rest = str_drop(rest, length ? length : 1);
+  }
+}
+
+Str parse_quoted_text(Parser *parser, Arena *arena) {
+  Writer out = {.arena = arena};
+  copy_string(parser, &out);
+  skip_trivia(parser);
+  return writer_result(&out);
+}
+
+static bool expand_alias(Parser *parser, Writer *out) {
+  Str alias = peek_alias(parser);
+  bool type = peek(parser) == '!';
+  const void *meaning =
+      alias.length ? str_map_get(type ? &parser->type_aliases : &parser->attr_aliases, alias)
+                   : NULL;
+  if (!meaning)
+    return false;
+  if (type)
+    spell_type(parser->ctx, out, meaning);
+  else
+    spell_attr(parser->ctx, out, meaning);
+  parser->cursor.at += alias.length + 1;
+  return true;
+}
+
+// How many bytes at the cursor to copy as they are. `open` holds the closing brackets to come.
+typedef VEC(char) Brackets;
+static size_t step_over(Parser *parser, Brackets *open) {
+  static const char openers[] = "<([{", closers[] = ">)]}";
+  char c = peek(parser);
+  size_t length = 1;
+  if (c & 0x80)
+    length = character_length((Str){parser->cursor.at, (size_t)(parser->end - parser->cursor.at)});
+  if (c == '-' && peek_ahead(parser, 1) == '>')
+    return 2;
+  if (c == '>' && VEC_LAST(open) != '>' && peek_ahead(parser, 1) == '=')
+    return 2;
+  if (c == '<' && open->count && peek_ahead(parser, 1) == '=')
+    return 2;
+  if (!c || !length || (strchr(closers, c) && c != VEC_LAST(open)))
+    fail_expected(parser, (const char[]){'\'', VEC_LAST(open), '\'', '\0'});
+  if (strchr(openers, c))
+    VEC_PUSH(&parser->ctx->scratch, open, closers[strchr(openers, c) - openers]);
+  else if (strchr(closers, c))
+    open->count--;
+  return length;
+}
+
+// Copies <...>. A line break, with the space and comments around it, becomes one space.
+static void copy_body(Parser *parser, Writer *out) {
+  char storage[16] = {'>'};
+  Brackets open = {storage, 1, sizeof storage};
+  write_char(out, *parser->cursor.at++);
+  while (open.count) {
+    guard_poll(&parser->ctx->guard);
+    char c = peek(parser);
+    if (c == '"') {
+      copy_string(parser, out);
+    } else if (c == '\r' || c == '\n' ||
+               (c == '/' && peek_ahead(parser, 1) == '/' && parser->cursor.at[-1] != ':')) {
+      skip_trivia(parser);
+      write_char(out, ' ');
+    } else if ((c != '#' && c != '!') || !expand_alias(parser, out)) {
+      size_t length = step_over(parser, &open);
+      write_str(out, (Str){parser->cursor.at, length});
+      parser->cursor.at += length;
+    }
+  }
+}
+
+// Turns d<name> into d.name, and d<name<...>> into d.name<...>.
+static void prefer_dotted_form(Writer *text, size_t dialect_length) {
+  char *body = text->data + dialect_length + 1, *last = text->data + text->length - 1, *at = body;
+  if (!is_letter(*body))
+    return;
+  while (continues_identifier(*at) && *at != '$')
+    at++;
+  for (int depth = 0; at < last && (depth || *at == '<'); at++) {
+    if (*at == '"')
+      return;
+    depth += (*at == '<') - (*at == '>' && at[-1] != '-');
+    if (!depth && at + 1 < last)
+      return;
+  }
+  if (at == last) {
+    body[-1] = '.';
+    text->length--;
+  }
+}
+
+Str parse_dialect_text(Parser *parser) {
+  Loc loc = parser_loc(parser);
+  char sigil = peek(parser);
+  Str text = sigil_name_at(parser, parser->cursor.at);
+  if (!text.length || !starts_identifier(text.data[0]))
+    parser_fail(parser, "expected the name of a dialect or an alias after '%c'", sigil);
+  admit_dialect_text(parser->ctx, sigil, text, loc);
+  parser->cursor.at = text.data + text.length;
+  if (peek(parser) == '<') {
+    Writer out = {.arena = &parser->ctx->scratch};
+    write_str(&out, text);
+    copy_body(parser, &out);
+    if (!memchr(text.data, '.', text.length))
+      prefer_dotted_form(&out, text.length);
+    text = writer_result(&out);
+  }
+  skip_trivia(parser);
+  return text;
+}
