@@ -196,6 +196,15 @@ static const Attr *read_default_ints(RowReader *reader, const PropertyKind *kind
   return attr_int_array(reader->ctx, kind->type->width, values.items, values.count);
 }
 
+// The full attribute syntax lies in a higher layer, so only these are known here.
+static const Attr *read_default_of_any_kind(RowReader *reader) {
+  Context *ctx = reader->ctx;
+  if (row_accept(reader, "#"))
+    return attr_intern(ctx, &(Attr){.kind = ATTR_DIALECT, .text = row_word(reader)});
+  bool is_bool = *reader->at == 't' || *reader->at == 'f';
+  return attr_integer(ctx, type_integer(ctx, is_bool ? 1 : 64), read_number(reader));
+}
+
 const Attr *property_default_read(RowReader *reader, const PropertyKind *kind) {
   Context *ctx = reader->ctx;
   if (kind->keywords.count) {
@@ -207,6 +216,8 @@ const Attr *property_default_read(RowReader *reader, const PropertyKind *kind) {
     return value;
   }
   switch (kind->form) {
+  case PROPERTY_ANY:
+    return read_default_of_any_kind(reader);
   case PROPERTY_INTEGER:
     return attr_integer(ctx, kind->type, read_number(reader));
   case PROPERTY_INTS:

@@ -50,7 +50,7 @@ START_TEST(builtin_rows_compile) {
     const OpRow *row = &dialect->rows[i];
     ck_assert_msg(compile(&compilation, row->name), "%s", compilation.message);
     ck_assert_msg(compilation.info->row == row, "'%s' is misplaced or repeated", row->name);
-    ck_assert_msg(!row->parse == !row->print, "'%s' needs both parse and print", row->name);
+    ck_assert_msg(!row->print || row->parse || row->format, "'%s' is never read", row->name);
   }
   for (size_t i = 0; i < dialect->old_name_count; i++) {
     ck_assert(compile(&compilation, dialect->old_names[i].old_name));
