@@ -40,7 +40,8 @@ typedef struct BufdClient BufdClient;
 typedef struct BufdTarget {
   // "unix:PATH". NULL means $BUFD_SERVER or, if that is unset or empty, the user's own daemon.
   const char *address;
-  // What starts the user's own daemon. NULL means the `bufd` next to the running program.
+  // What starts the user's own daemon: a path, or a name to look for on $PATH. NULL means the
+  // `bufd` next to the running program.
   const char *program;
   // Gives BUFD_NO_DAEMON where the user's own daemon would have been started.
   bool never_start;

@@ -1,0 +1,271 @@
+// One request, and all that comes back for it. Reading goes on while the request is being written,
+// so neither side can block the other.
+#include "clients/lib/internal.h"
+#include "protocol/errors.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { FIRST_BUFFER_BYTES = 96 * 1024, ATTEMPTS = 3 };
+
+typedef struct Exchange {
+  BufdClient *client;
+  BufdHandlers handlers;
+  BufdError *error;
+  struct iovec unsent[3]; // The line, its newline and the attachment.
+  bool sending;
+  bool handled; // A handler has been called, so the request cannot be sent again.
+} Exchange;
+
+static BufdStatus bad_reply(const Exchange *exchange) {
+  return bufd_fail(exchange->error, BUFD_BAD_REPLY, "the reply from %s is not in bufd's protocol",
+                   exchange->client->address_text);
+}
+
+static BufdStatus no_memory(BufdError *error) {
+  return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+}
+
+// Sends what fits without waiting. If the peer has gone, its last words are still worth reading.
+static void send_some(Exchange *exchange) {
+  struct msghdr message = {.msg_iov = exchange->unsent, .msg_iovlen = 3};
+  ssize_t sent = sendmsg(exchange->client->socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent < 0) {
+    exchange->sending = errno == EAGAIN || errno == EINTR;
+    if (!exchange->sending)
+      shutdown(exchange->client->socket, SHUT_WR);
+    return;
+  }
+  exchange->sending = false;
+  size_t left = (size_t)sent;
+  for (struct iovec *part = exchange->unsent; part < exchange->unsent + 3; part++) {
+    size_t count = left < part->iov_len ? left : part->iov_len;
+    if (count)
+      *part = (struct iovec){(char *)part->iov_base + count, part->iov_len - count};
+    left -= count;
+    exchange->sending |= part->iov_len != 0;
+  }
+}
+
+static bool make_room(BufdClient *client) {
+  if (client->start) {
+    memmove(client->buffer, client->buffer + client->start, client->end - client->start);
+    client->end -= client->start;
+    client->searched -= client->start;
+    client->start = 0;
+  }
+  if (client->end < client->capacity)
+    return true;
+  size_t capacity = client->capacity ? 2 * client->capacity : FIRST_BUFFER_BYTES;
+  char *buffer = realloc(client->buffer, capacity);
+  if (!buffer)
+    return false;
+  client->buffer = buffer;
+  client->capacity = capacity;
+  return true;
+}
+
+// Waits for at least one more byte.
+static BufdStatus receive(Exchange *exchange) {
+  BufdClient *client = exchange->client;
+  if (!make_room(client))
+    return no_memory(exchange->error);
+  while (exchange->sending) {
+    struct pollfd ready = {.fd = client->socket, .events = POLLIN | POLLOUT};
+    if (TEMP_FAILURE_RETRY(poll(&ready, 1, -1)) < 0)
+      return bufd_fail(exchange->error, BUFD_SYSTEM_ERROR, "cannot wait for %s: %s",
+                       client->address_text, strerror(errno));
+    if (ready.revents & ~POLLOUT)
+      break;
+    send_some(exchange);
+  }
+  ssize_t count = TEMP_FAILURE_RETRY(
+      recv(client->socket, client->buffer + client->end, client->capacity - client->end, 0));
+  if (count <= 0)
+    return bufd_fail(exchange->error, BUFD_DISCONNECTED,
+                     "the daemon on %s closed the connection before it answered",
+                     client->address_text);
+  client->end += (size_t)count;
+  return BUFD_OK;
+}
+
+static BufdStatus read_message(Exchange *exchange, cJSON **message) {
+  BufdClient *client = exchange->client;
+  for (;;) {
+    size_t fresh = client->end - client->searched;
+    const char *newline = fresh ? memchr(client->buffer + client->searched, '\n', fresh) : NULL;
+    if (newline) {
+      const char *line = client->buffer + client->start;
+      *message = cJSON_ParseWithLength(line, (size_t)(newline - line));
+      client->start = client->searched = (size_t)(newline + 1 - client->buffer);
+      return cJSON_IsObject(*message) ? BUFD_OK : bad_reply(exchange);
+    }
+    client->searched = client->end;
+    BufdStatus status = receive(exchange);
+    if (status != BUFD_OK)
+      return status;
+  }
+}
+
+static const cJSON *get(const cJSON *object, const char *name) {
+  return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+static const char *text_of(const cJSON *object, const char *name) {
+  const char *text = cJSON_GetStringValue(get(object, name));
+  return text ? text : "";
+}
+
+// 0 for what is missing or out of range.
+static uint32_t count_of(const cJSON *object, const char *name) {
+  double value = cJSON_GetNumberValue(get(object, name));
+  return value >= 0 && value <= UINT32_MAX ? (uint32_t)value : 0;
+}
+
+typedef void PieceHandler(void *data, const char *piece, size_t size);
+
+static void hand_piece(Exchange *exchange, PieceHandler *handler, const char *piece, size_t size) {
+  if (!handler || !size)
+    return;
+  exchange->handled = true;
+  handler(exchange->handlers.data, piece, size);
+}
+
+static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceHandler *handler) {
+  BufdClient *client = exchange->client;
+  const char *text = text_of(params, "text");
+  hand_piece(exchange, handler, text, strlen(text));
+  for (size_t left = count_of(params, "bytes"); left;) {
+    BufdStatus status = client->start == client->end ? receive(exchange) : BUFD_OK;
+    if (status != BUFD_OK)
+      return status;
+    size_t count = client->end - client->start < left ? client->end - client->start : left;
+    hand_piece(exchange, handler, client->buffer + client->start, count);
+    client->searched = client->start += count;
+    left -= count;
+  }
+  return BUFD_OK;
+}
+
+static BufdDiagnostic read_finding(const cJSON *object) {
+  static const char *const severities[] = {[BUFD_SEVERITY_ERROR] = "error",
+                                           [BUFD_SEVERITY_WARNING] = "warning",
+                                           [BUFD_SEVERITY_REMARK] = "remark"};
+  BufdSeverity severity = BUFD_SEVERITY_ERROR;
+  while (severity < BUFD_SEVERITY_NOTE &&
+         strcmp(severities[severity], text_of(object, "severity")) != 0)
+    severity++;
+  return (BufdDiagnostic){.severity = severity,
+                          .code = text_of(object, "code"),
+                          .message = text_of(object, "message"),
+                          .file = text_of(object, "file"),
+                          .line = count_of(object, "line"),
+                          .column = count_of(object, "column"),
+                          .json_path = text_of(object, "json_path")};
+}
+
+static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
+  const cJSON *list = get(params, "notes");
+  BufdDiagnostic *notes = calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *notes);
+  if (!notes)
+    return no_memory(exchange->error);
+  BufdDiagnostic diagnostic = read_finding(params);
+  diagnostic.notes = notes;
+  for (const cJSON *note = list ? list->child : NULL; note; note = note->next)
+    notes[diagnostic.note_count++] = read_finding(note);
+  exchange->handled = true;
+  exchange->handlers.diagnostic(exchange->handlers.data, &diagnostic);
+  free(notes);
+  return BUFD_OK;
+}
+
+// Notifications that this release does not know are skipped, with their raw bytes.
+static BufdStatus take_notification(Exchange *exchange, const char *method, const cJSON *params) {
+  const BufdHandlers *handlers = &exchange->handlers;
+  if (strcmp(method, "output") == 0)
+    return take_piece(exchange, params, handlers->output);
+  if (strcmp(method, "log") == 0)
+    return take_piece(exchange, params, handlers->log);
+  if (strcmp(method, "diagnostic") == 0 && handlers->diagnostic)
+    return take_diagnostic(exchange, params);
+  if (strcmp(method, "progress") == 0 && handlers->progress) {
+    exchange->handled = true;
+    handlers->progress(handlers->data, text_of(params, "stage"));
+  }
+  return take_piece(exchange, params, NULL);
+}
+
+static BufdStatus take_response(const Exchange *exchange, cJSON *response, cJSON **result) {
+  // An error about a line that could not be read has a null id.
+  const cJSON *refusal = get(response, "error");
+  bool ours = count_of(response, "id") == exchange->client->last_id;
+  if (cJSON_IsNumber(get(refusal, "code")) && (ours || cJSON_IsNull(get(response, "id")))) {
+    bufd_fail(exchange->error, BUFD_REFUSED, "%s", text_of(refusal, "message"));
+    exchange->error->code = get(refusal, "code")->valueint;
+    exchange->error->retry = cJSON_IsTrue(get(get(refusal, "data"), "retry"));
+    return BUFD_REFUSED;
+  }
+  *result = ours ? cJSON_DetachItemFromObjectCaseSensitive(response, "result") : NULL;
+  return *result ? BUFD_OK : bad_reply(exchange);
+}
+
+static BufdStatus converse(Exchange *exchange, cJSON **result) {
+  send_some(exchange);
+  BufdStatus status = BUFD_OK;
+  while (status == BUFD_OK && !*result) {
+    cJSON *message = NULL;
+    status = read_message(exchange, &message);
+    if (status == BUFD_OK && get(message, "method"))
+      status = take_notification(exchange, text_of(message, "method"), get(message, "params"));
+    else if (status == BUFD_OK)
+      status = take_response(exchange, message, result);
+    cJSON_Delete(message);
+  }
+  // Only after a whole exchange is it known where the next message starts.
+  if (status != BUFD_OK || exchange->sending)
+    bufd_hang_up(exchange->client);
+  return status;
+}
+
+static char *print_request(const BufdRequest *request, uint32_t id) {
+  cJSON *message = cJSON_CreateObject();
+  bool built = cJSON_AddStringToObject(message, "jsonrpc", "2.0") &&
+               cJSON_AddNumberToObject(message, "id", id) &&
+               cJSON_AddStringToObject(message, "method", request->method) &&
+               cJSON_AddItemToObjectCS(message, "params", request->params);
+  char *line = built ? cJSON_PrintUnformatted(message) : NULL;
+  if (!built)
+    cJSON_Delete(request->params);
+  cJSON_Delete(message);
+  return line;
+}
+
+BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON **result,
+                         BufdError *error) {
+  *result = NULL;
+  char *line = print_request(request, ++client->last_id);
+  if (!line)
+    return no_memory(error);
+  BufdStatus status = BUFD_OK;
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    Exchange exchange = {.client = client,
+                         .handlers = request->handlers ? *request->handlers : (BufdHandlers){0},
+                         .error = error,
+                         .unsent = {{line, strlen(line)},
+                                    {(char *)"\n", 1},
+                                    {(char *)request->attached, request->attached_size}}};
+    status = client->socket < 0 ? bufd_dial(client, error) : BUFD_OK;
+    if (status == BUFD_OK)
+      status = converse(&exchange, result);
+    bool daemon_left =
+        status == BUFD_DISCONNECTED || (status == BUFD_REFUSED && error->code == RPC_DRAINING);
+    if (!daemon_left || !client->own_daemon || exchange.handled || request->once)
+      break;
+  }
+  cJSON_free(line);
+  return status;
+}

@@ -1,0 +1,50 @@
+// What the files of the client library share, with each other and with the `bufd` command.
+#ifndef BUFD_CLIENTS_LIB_INTERNAL_H
+#define BUFD_CLIENTS_LIB_INTERNAL_H
+
+#include "clients/lib/bufd_client.h"
+
+#include <cjson/cJSON.h>
+#include <sys/un.h>
+
+struct BufdClient {
+  int socket; // -1 after a failure, until the next call connects again.
+  struct sockaddr_un address;
+  char address_text[sizeof "unix:" + sizeof(struct sockaddr_un)];
+  bool own_daemon, never_start;
+  char *program; // NULL for the one next to the running program.
+  uint32_t last_id;
+
+  // What has been received, from `start` to `end`. No newline lies before `searched`.
+  char *buffer;
+  size_t start, searched, end, capacity;
+};
+
+// Fills in the error and returns `status`.
+BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// `address`, or else $BUFD_SERVER, or else NULL for the user's own daemon.
+const char *bufd_chosen_address(const char *address);
+
+// NULL stands for the user's own daemon, whose folder is made if it is missing.
+BufdStatus bufd_resolve(const char *text, struct sockaddr_un *address, BufdError *error);
+
+// Connects, starting the user's own daemon if need be.
+BufdStatus bufd_dial(BufdClient *client, BufdError *error);
+void bufd_hang_up(BufdClient *client);
+
+typedef struct BufdRequest {
+  const char *method;
+  cJSON *params; // Deleted by the exchange. NULL means that there was no memory to build them.
+  const char *attached;
+  size_t attached_size;
+  const BufdHandlers *handlers;
+  bool once; // Never sent again.
+} BufdRequest;
+
+// Sends a request and reads up to its response. With BUFD_OK the caller deletes *result.
+BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON **result,
+                         BufdError *error);
+
+#endif

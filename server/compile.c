@@ -1,0 +1,163 @@
+#include "server/compile.h"
+
+#include "core/support/utf8.h"
+#include "protocol/request.h"
+
+// Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.
+typedef struct Stream {
+  const char *method;
+  bool raw;
+  Writer held; // The start of a character whose end has not arrived.
+} Stream;
+
+typedef struct Compilation {
+  Workers *workers;
+  Job *job;
+  Context ctx;
+  Arena arena; // The request and the messages, which the context's rewinding must not touch.
+  Writer message;
+  Stream output, log;
+  StopReason reason;
+  bool no_memory; // The system ran out, not the budget.
+} Compilation;
+
+// Sends what is in `message`. The packet counts against the job's memory until it is written.
+static void post(Compilation *run, Str attached) {
+  Guard *guard = &run->ctx.guard;
+  Str line = {run->message.data, run->message.length};
+  run->message.length = 0;
+  guard_poll(guard);
+  guard_refund(guard, atomic_exchange(&run->job->sent_bytes, 0));
+  guard_charge(guard, sizeof(Packet) + line.length + attached.length);
+  Packet *packet = packet_new(run->job, line, attached);
+  if (!packet) {
+    run->no_memory = true;
+    guard_stop(guard, STOP_MEMORY);
+  }
+  workers_post(run->workers, packet);
+}
+
+static void post_piece(Compilation *run, const Stream *stream, Str piece) {
+  if (piece.length == 0)
+    return;
+  if (stream->raw)
+    notification_write_attached(&run->message, run->job->id, piece.length);
+  else
+    notification_write_text(&run->message, stream->method, run->job->id, piece);
+  post(run, stream->raw ? piece : (Str){0});
+}
+
+// How many bytes at the end of the text begin a UTF-8 character without finishing it.
+static size_t unfinished_bytes(Str text) {
+  for (size_t back = 1; back <= 3 && back <= text.length; back++) {
+    unsigned char byte = (unsigned char)text.data[text.length - back];
+    if (!utf8_is_continuation((char)byte)) {
+      size_t needed = byte >= 0xF0 ? 4 : byte >= 0xE0 ? 3 : byte >= 0xC0 ? 2 : 1;
+      return needed > back ? back : 0;
+    }
+  }
+  return 0;
+}
+
+static void stream_write(Compilation *run, Stream *stream, Str piece) {
+  if (stream->held.length) {
+    write_str(&stream->held, piece);
+    piece = writer_result(&stream->held);
+  }
+  char tail[3];
+  size_t tail_length = unfinished_bytes(piece);
+  piece.length -= tail_length;
+  if (tail_length)
+    memcpy(tail, piece.data + piece.length, tail_length);
+  post_piece(run, stream, piece);
+  stream->held.length = 0;
+  if (tail_length)
+    write_str(&stream->held, (Str){tail, tail_length});
+}
+
+static void stream_end(Compilation *run, const Stream *stream) {
+  post_piece(run, stream, (Str){stream->held.data, stream->held.length});
+}
+
+static void on_output(void *data, Str piece) {
+  Compilation *run = data;
+  run->job->stats.output_bytes += piece.length;
+  stream_write(run, &run->output, piece);
+}
+
+static void on_log(void *data, Str piece) {
+  Compilation *run = data;
+  stream_write(run, &run->log, piece);
+}
+
+static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
+  Compilation *run = data;
+  notification_write_diagnostic(&run->message, run->job->id, diagnostic);
+  post(run, (Str){0});
+}
+
+static void on_progress(void *data, const char *stage) {
+  Compilation *run = data;
+  notification_write_progress(&run->message, run->job->id, stage);
+  post(run, (Str){0});
+}
+
+static void read_and_run(void *data) {
+  Compilation *run = data;
+  Job *job = run->job;
+  Request request;
+  JobRequest *compile = ARENA_NEW(&run->arena, JobRequest);
+  if (!request_read(&run->arena, (Str){job->line, job->line_bytes}, &request, &job->error) ||
+      !request_read_compile(&run->arena, &request, compile, &run->output.raw, &job->error))
+    return;
+  if (run->output.raw)
+    compile->input = (Str){job->attached, job->attached_bytes};
+
+  JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress};
+  run->reason = job_run(&run->ctx, compile, &sink);
+  if (run->reason == STOP_NONE || run->reason == STOP_ERROR) {
+    stream_end(run, &run->output);
+    stream_end(run, &run->log);
+  }
+}
+
+static void record_outcome(const Compilation *run) {
+  Job *job = run->job;
+  const size_t *limits = run->workers->config->limits;
+  job->ok = run->reason == STOP_NONE;
+  if (run->no_memory)
+    rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
+  else if (run->reason == STOP_MEMORY)
+    job->error = rpc_limit_error(LIMIT_JOB_BYTES, limits[LIMIT_JOB_BYTES]);
+  else if (run->reason == STOP_NESTING)
+    job->error = rpc_limit_error(LIMIT_NESTING, limits[LIMIT_NESTING]);
+  else if (run->reason == STOP_CANCELLED)
+    job->error.code = RPC_CANCELLED; // The loop knows why.
+}
+
+void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
+  uint64_t start = uv_hrtime();
+  Compilation run = {.workers = workers, .job = job};
+  context_init(&run.ctx, pool);
+  Guard *guard = &run.ctx.guard;
+  guard->byte_limit = workers->config->limits[LIMIT_JOB_BYTES];
+  guard->nesting_limit = (unsigned)workers->config->limits[LIMIT_NESTING];
+  guard->interrupt = &job->interrupt;
+  run.arena = (Arena){.guard = guard, .pool = pool};
+  run.message = (Writer){.arena = &run.arena};
+  run.output = (Stream){.method = "output", .held.arena = &run.arena};
+  run.log = (Stream){.method = "log", .held.arena = &run.arena};
+
+  StopReason reason = guard_run(guard, read_and_run, &run);
+  if (reason != STOP_NONE)
+    run.reason = reason;
+  record_outcome(&run);
+  job->stats.input_bytes = job->line_bytes + job->attached_bytes;
+  job->stats.peak_bytes = guard->peak_bytes;
+  job->stats.queue_us = (start - job->queued_ns) / 1000;
+  job->stats.run_us = (uv_hrtime() - start) / 1000;
+
+  arena_release(&run.arena);
+  context_release(&run.ctx);
+  job_free_input(job);
+}

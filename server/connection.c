@@ -1,0 +1,267 @@
+// A connection's life, its jobs and its writes.
+#include "server/loop.h"
+
+#include <poll.h>
+#include <search.h>
+#include <stdlib.h>
+
+// A connection with more than this unsent starts no new jobs.
+enum { UNSENT_MARK_BYTES = 4 << 20 };
+
+// A draining daemon waits this long for a client that has stopped reading.
+enum { STALL_MS = 10000 };
+
+bool connection_accept(Server *server) {
+  Connection *connection = calloc(1, sizeof *connection);
+  if (!connection)
+    return false;
+  connection->server = server;
+  connection->references = 1;
+  TAILQ_INIT(&connection->jobs);
+  TAILQ_INIT(&connection->lane.jobs);
+  LIST_INSERT_HEAD(&server->connections, connection, link);
+  server->status.connections++;
+  uv_pipe_init(&server->loop, &connection->pipe, 0);
+  connection->pipe.data = connection;
+  if (uv_accept((uv_stream_t *)&server->acceptor, (uv_stream_t *)&connection->pipe) == 0)
+    input_start(connection);
+  else
+    connection_close(connection);
+  return true;
+}
+
+static void release_connection(Connection *connection) {
+  if (--connection->references == 0)
+    free(connection);
+}
+
+static void release_job(Job *job) {
+  if (--job->references)
+    return;
+  release_connection(job->connection);
+  job_free(job);
+}
+
+static void on_closed(uv_handle_t *pipe) {
+  Connection *connection = pipe->data;
+  Server *server = connection->server;
+  input_clear(connection);
+  release_connection(connection);
+  server_review(server);
+}
+
+void connection_close(Connection *connection) {
+  if (connection->closed)
+    return;
+  connection->closed = true;
+  LIST_REMOVE(connection, link);
+  connection->server->status.connections--;
+  uv_close((uv_handle_t *)&connection->pipe, on_closed);
+  connection_cancel_all(connection, RPC_CANCELLED);
+}
+
+static void close_if_done(Connection *connection) {
+  if (connection->input_ended && TAILQ_EMPTY(&connection->jobs) && connection->unsent_bytes == 0)
+    connection_close(connection);
+}
+
+// A client that has only closed its sending side has not hung up.
+static bool has_hung_up(const Connection *connection) {
+  struct pollfd probe = {.fd = -1};
+  uv_fileno((const uv_handle_t *)&connection->pipe, &probe.fd);
+  return poll(&probe, 1, 0) > 0;
+}
+
+bool connection_patrol(Connection *connection) {
+  Server *server = connection->server;
+  bool stalled = server->status.draining && connection->unsent_bytes &&
+                 uv_now(&server->loop) - connection->last_sent_ms > STALL_MS;
+  if (stalled || (connection->input_ended && has_hung_up(connection)))
+    connection_close(connection);
+  return !connection->closed && (connection->input_ended || server->status.draining);
+}
+
+void connection_end_input(Connection *connection) {
+  connection->input_ended = true;
+  uv_read_stop((uv_stream_t *)&connection->pipe);
+  close_if_done(connection);
+  if (!connection->closed && connection_patrol(connection))
+    server_patrol(connection->server);
+}
+
+void connection_guarded(Connection *connection, void (*body)(void *), void *data) {
+  Server *server = connection->server;
+  ArenaMark mark = arena_mark(&server->scratch);
+  StopReason reason = guard_run(&server->guard, body, data);
+  arena_rewind(&server->scratch, mark);
+  if (reason != STOP_NONE)
+    connection_close(connection);
+}
+
+static void review_lane(Connection *connection) {
+  workers_pause(&connection->server->workers, &connection->lane,
+                connection->unsent_bytes > UNSENT_MARK_BYTES);
+}
+
+static void on_written(uv_write_t *write, int status) {
+  Packet *packet = write->data;
+  Connection *connection = write->handle->data;
+  Server *server = connection->server;
+  connection->unsent_bytes -= packet->size;
+  server->unsent_bytes -= packet->size;
+  connection->last_sent_ms = uv_now(&server->loop);
+  if (status < 0)
+    connection_close(connection);
+  review_lane(connection);
+  close_if_done(connection);
+  if (packet->job) {
+    atomic_fetch_add(&packet->job->sent_bytes, sizeof *packet + packet->size);
+    release_job(packet->job);
+  }
+  free(packet);
+  server_review(server);
+}
+
+void connection_send(Connection *connection, Packet *packet) {
+  uv_buf_t bytes = {.base = packet->data, .len = packet->size};
+  packet->write.data = packet;
+  if (connection->closed ||
+      uv_write(&packet->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_written) != 0) {
+    free(packet);
+    connection_close(connection);
+    return;
+  }
+  if (packet->job)
+    packet->job->references++;
+  if (connection->unsent_bytes == 0)
+    connection->last_sent_ms = uv_now(&connection->server->loop);
+  connection->unsent_bytes += packet->size;
+  connection->server->unsent_bytes += packet->size;
+  review_lane(connection);
+}
+
+// A message of the loop's own: an error, a job's result, another result, or else `draining`.
+typedef struct Reply {
+  Connection *connection;
+  Str id;
+  const RpcError *error;
+  const Job *job;
+  Str result;
+} Reply;
+
+static void write_reply(void *data) {
+  Reply *reply = data;
+  Server *server = reply->connection->server;
+  if (reply->job) {
+    Writer result = {.arena = &server->scratch};
+    result_write_compile(&result, reply->job->ok, &reply->job->stats);
+    reply->result = writer_result(&result);
+  }
+  Writer out = {.arena = &server->scratch};
+  if (reply->error)
+    response_write_error(&out, reply->id, reply->error);
+  else if (reply->result.length)
+    response_write_result(&out, reply->id, reply->result);
+  else
+    notification_write_draining(&out);
+  Packet *packet = packet_new(NULL, writer_result(&out), (Str){0});
+  if (!packet)
+    guard_stop(&server->guard, STOP_MEMORY);
+  connection_send(reply->connection, packet);
+}
+
+static void send_reply(Reply reply) {
+  if (!reply.connection->closed)
+    connection_guarded(reply.connection, write_reply, &reply);
+}
+
+void connection_send_error(Connection *connection, Str id, const RpcError *error) {
+  send_reply((Reply){connection, id, .error = error});
+}
+
+void connection_send_result(Connection *connection, Str id, Str result) {
+  send_reply((Reply){connection, id, .result = result});
+}
+
+void connection_send_draining(Connection *connection) {
+  send_reply((Reply){connection});
+}
+
+// The tree's keys are the `id` fields of the jobs.
+static int compare_ids(const void *a, const void *b) {
+  return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+Job *connection_find(Connection *connection, Str id) {
+  char **key = tfind(&id, &connection->jobs_by_id, compare_ids);
+  return key ? (Job *)(*key - offsetof(Job, id)) : NULL;
+}
+
+static bool admit(Connection *connection, Job *job) {
+  if (connection->server->status.draining)
+    return rpc_fail(&job->error, RPC_DRAINING, "the daemon is stopping, and takes no more jobs");
+  Str **key = tsearch(&job->id, &connection->jobs_by_id, compare_ids);
+  if (!key)
+    return rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
+  if (*key != &job->id)
+    return rpc_fail(&job->error, RPC_INVALID_REQUEST,
+                    "a job with this id is still under way on this connection");
+  return true;
+}
+
+void connection_submit(Connection *connection, Job *job) {
+  if (!admit(connection, job)) {
+    connection_send_error(connection, job->id, &job->error);
+    job_free(job);
+    return;
+  }
+  job->connection = connection;
+  job->references = 1;
+  job->queued_ns = uv_hrtime();
+  connection->references++;
+  connection->server->unanswered_jobs++;
+  TAILQ_INSERT_TAIL(&connection->jobs, job, connection_link);
+  workers_submit(&connection->server->workers, &connection->lane, job);
+}
+
+void connection_answer(Job *job) {
+  Connection *connection = job->connection;
+  Server *server = connection->server;
+  tdelete(&job->id, &connection->jobs_by_id, compare_ids);
+  TAILQ_REMOVE(&connection->jobs, job, connection_link);
+  server->unanswered_jobs--;
+
+  if (job->error.code == RPC_CANCELLED)
+    rpc_fail(&job->error, job->cancelled_as, "the job was cancelled%s",
+             job->cancelled_as == RPC_DRAINING ? ", because the daemon is stopping" : "");
+  if (job->error.code != RPC_NO_ERROR) {
+    server->status.errors++;
+    connection_send_error(connection, job->id, &job->error);
+  } else {
+    ++*(job->ok ? &server->status.compiled : &server->status.not_compiled);
+    send_reply((Reply){connection, job->id, .job = job});
+  }
+  release_job(job);
+}
+
+void connection_cancel(Job *job, RpcCode code) {
+  Connection *connection = job->connection;
+  job->cancelled_as = code;
+  atomic_store(&job->interrupt, STOP_CANCELLED);
+  if (workers_withdraw(&connection->server->workers, &connection->lane, job)) {
+    job->error.code = RPC_CANCELLED;
+    connection_answer(job);
+  }
+}
+
+// Last to first, so that a worker which comes free finds none of them still queued.
+void connection_cancel_all(Connection *connection, RpcCode code) {
+  bool was_closed = connection->closed;
+  Job *job = TAILQ_LAST(&connection->jobs, JobList);
+  // If an answer fails, the connection closes, and that deals with the rest.
+  while (job && connection->closed == was_closed) {
+    Job *previous = TAILQ_PREV(job, JobList, connection_link);
+    connection_cancel(job, code);
+    job = previous;
+  }
+}

@@ -1,0 +1,151 @@
+// From a connection's bytes to requests: lines, and the raw bytes that some lines announce.
+#include "server/loop.h"
+
+static bool is_reading(const Connection *connection) {
+  return !connection->closed && !connection->input_ended;
+}
+
+static bool read_head(Connection *connection, Request *request, RpcError *error) {
+  Arena *scratch = &connection->server->scratch;
+  return request_read(scratch, line_head(&connection->line, scratch), request, error);
+}
+
+typedef struct Refusal {
+  Connection *connection;
+  RpcError error;
+} Refusal;
+
+// The answer does not wait for the end of the line, so it has an id only if that came early.
+static void refuse_line(void *data) {
+  const Refusal *refusal = data;
+  Request request;
+  RpcError unused;
+  read_head(refusal->connection, &request, &unused);
+  connection_send_error(refusal->connection, request.id, &refusal->error);
+}
+
+static void append_to_line(Connection *connection, Str bytes) {
+  size_t limit = connection->server->config->limits[LIMIT_MESSAGE_BYTES];
+  LineFault fault = line_append(&connection->line, bytes, limit);
+  if (fault == LINE_NO_FAULT)
+    return;
+  Refusal refusal = {connection, rpc_limit_error(LIMIT_MESSAGE_BYTES, limit)};
+  if (fault == LINE_NO_MEMORY)
+    rpc_fail(&refusal.error, RPC_OVERLOADED, "the daemon has no memory for the request");
+  connection_guarded(connection, refuse_line, &refusal);
+}
+
+static void handle_line(void *data) {
+  Connection *connection = data;
+  const Line *line = &connection->line;
+  size_t limit = connection->server->config->limits[LIMIT_MESSAGE_BYTES];
+  Request request;
+  RpcError error;
+  bool valid = read_head(connection, &request, &error);
+  if (!valid && error.code == RPC_PARSE_ERROR && line->outline) // The offset is the outline's.
+    rpc_fail(&error, RPC_PARSE_ERROR, "cannot read the line as a JSON-RPC request");
+  if (valid && line->length + request.attached_bytes > limit) {
+    error = rpc_limit_error(LIMIT_MESSAGE_BYTES, limit);
+    valid = false;
+  }
+  connection->attached_left = request.attached_bytes;
+  if (valid && !line->dropped)
+    methods_dispatch(connection, &request);
+  else if (!line->dropped)
+    connection_send_error(connection, request.id, &error);
+  if (request.unframed)
+    connection_end_input(connection);
+}
+
+static void count_attached(Connection *connection, size_t bytes) {
+  connection->attached_left -= bytes;
+  Job *job = connection->arriving;
+  if (job && connection->attached_left == 0 && !connection->closed) {
+    connection->arriving = NULL;
+    connection_submit(connection, job);
+  }
+}
+
+static void end_line(Connection *connection) {
+  if (!line_is_blank(&connection->line))
+    connection_guarded(connection, handle_line, connection);
+  line_clear(&connection->line);
+  count_attached(connection, 0);
+}
+
+static char *attachment_end(const Connection *connection) {
+  const Job *job = connection->arriving;
+  return job->attached + (job->attached_bytes - connection->attached_left);
+}
+
+// These return how many bytes they took.
+
+static size_t take_attached(Connection *connection, Str bytes) {
+  size_t count =
+      bytes.length < connection->attached_left ? bytes.length : connection->attached_left;
+  if (connection->arriving)
+    memcpy(attachment_end(connection), bytes.data, count);
+  count_attached(connection, count);
+  return count;
+}
+
+static size_t take_line(Connection *connection, Str bytes) {
+  const char *newline = memchr(bytes.data, '\n', bytes.length);
+  size_t count = newline ? (size_t)(newline - bytes.data) : bytes.length;
+  append_to_line(connection, (Str){bytes.data, count});
+  if (!newline)
+    return count;
+  end_line(connection);
+  return count + 1;
+}
+
+static void end_input(Connection *connection) {
+  end_line(connection); // The last line needs no newline.
+  if (connection->arriving) {
+    RpcError error;
+    rpc_fail(&error, RPC_INVALID_REQUEST, "the input ended %zu bytes before the attachment did",
+             connection->attached_left);
+    connection_send_error(connection, connection->arriving->id, &error);
+  }
+  input_clear(connection);
+  connection_end_input(connection);
+}
+
+// An attachment is read straight into its job.
+static void on_alloc(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
+  (void)suggested;
+  Connection *connection = pipe->data;
+  Server *server = connection->server;
+  if (connection->arriving)
+    *buffer = (uv_buf_t){.base = attachment_end(connection), .len = connection->attached_left};
+  else
+    *buffer = (uv_buf_t){.base = server->read_buffer, .len = sizeof server->read_buffer};
+}
+
+static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *buffer) {
+  Connection *connection = pipe->data;
+  if (count == UV_EOF) {
+    end_input(connection);
+  } else if (count < 0) {
+    connection_close(connection);
+  } else if (connection->arriving) {
+    count_attached(connection, (size_t)count);
+  } else {
+    Str bytes = {buffer->base, (size_t)count};
+    while (bytes.length && is_reading(connection))
+      bytes = str_drop(bytes, connection->attached_left ? take_attached(connection, bytes)
+                                                        : take_line(connection, bytes));
+  }
+}
+
+void input_start(Connection *connection) {
+  if (uv_read_start((uv_stream_t *)&connection->pipe, on_alloc, on_read) != 0)
+    connection_close(connection);
+}
+
+void input_clear(Connection *connection) {
+  line_clear(&connection->line);
+  if (connection->arriving)
+    job_free(connection->arriving);
+  connection->arriving = NULL;
+}

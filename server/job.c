@@ -1,0 +1,41 @@
+#include "server/job.h"
+
+#include <stdlib.h>
+
+Packet *packet_new(Job *job, Str line, Str attached) {
+  Packet *packet = malloc(sizeof *packet + line.length + attached.length);
+  if (!packet)
+    return NULL;
+  packet->job = job;
+  packet->size = line.length + attached.length;
+  memcpy(packet->data, line.data, line.length);
+  if (attached.length)
+    memcpy(packet->data + line.length, attached.data, attached.length);
+  return packet;
+}
+
+Job *job_new(Str id, size_t attached_bytes) {
+  Job *job = calloc(1, sizeof *job + id.length);
+  if (!job)
+    return NULL;
+  job->attached = malloc(attached_bytes ? attached_bytes : 1);
+  if (!job->attached) {
+    free(job);
+    return NULL;
+  }
+  job->attached_bytes = attached_bytes;
+  memcpy(job->id_text, id.data, id.length);
+  job->id = (Str){job->id_text, id.length};
+  return job;
+}
+
+void job_free_input(Job *job) {
+  free(job->line);
+  free(job->attached);
+  job->line = job->attached = NULL;
+}
+
+void job_free(Job *job) {
+  job_free_input(job);
+  free(job);
+}

@@ -1,0 +1,60 @@
+// A compile request inside the daemon, and the bytes on their way back.
+#ifndef BUFD_SERVER_JOB_H
+#define BUFD_SERVER_JOB_H
+
+#include "protocol/response.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+typedef struct Job Job;
+
+// Whole messages, in one block from malloc.
+typedef struct Packet {
+  uv_write_t write;
+  STAILQ_ENTRY(Packet) link;
+  Job *job; // Whose memory it counts against, or NULL.
+  size_t size;
+  char data[];
+} Packet;
+
+typedef STAILQ_HEAD(PacketList, Packet) PacketList;
+typedef TAILQ_HEAD(JobList, Job) JobList;
+
+struct Job {
+  // Fixed before the job is queued.
+  Str id;
+  uint64_t queued_ns;
+
+  // The worker's from the time it takes the job until it hands it back; otherwise the loop's.
+  char *line, *attached; // From malloc.
+  size_t line_bytes, attached_bytes;
+  bool ok;
+  RpcError error;
+  JobStats stats;
+
+  // From the loop to the worker.
+  atomic_int interrupt;
+  atomic_size_t sent_bytes; // Written to the client, and not yet refunded.
+
+  // Under the workers' lock.
+  TAILQ_ENTRY(Job) queue_link;
+  bool waiting;
+
+  // The loop's.
+  struct Connection *connection;
+  TAILQ_ENTRY(Job) connection_link;
+  RpcCode cancelled_as;
+  size_t references; // One until it is answered, and one for each packet being written.
+
+  char id_text[];
+};
+
+// These return NULL if there is no memory.
+Packet *packet_new(Job *job, Str line, Str attached);
+Job *job_new(Str id, size_t attached_bytes);
+
+void job_free_input(Job *job);
+void job_free(Job *job);
+
+#endif

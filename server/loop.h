@@ -1,0 +1,108 @@
+// The state of the loop thread, shared by the files that run on it. No other thread touches it.
+//
+// A connection is closed at once, from anywhere, but freed only when libuv and its last job have
+// let go of it, which is never during a call that was given the connection.
+#ifndef BUFD_SERVER_LOOP_H
+#define BUFD_SERVER_LOOP_H
+
+#include "protocol/frame.h"
+#include "protocol/request.h"
+#include "server/listener.h"
+#include "server/workers.h"
+
+typedef struct Server Server;
+
+typedef struct Connection {
+  uv_pipe_t pipe;
+  Server *server;
+  LIST_ENTRY(Connection) link;
+  size_t references; // One for the pipe, and one for each job.
+  bool closed;
+
+  Line line;
+  size_t attached_left; // Raw bytes that are due before the next line.
+  Job *arriving;        // Whose they are. NULL if they are to be dropped.
+  bool input_ended;
+
+  JobList jobs; // Accepted and not yet answered.
+  void *jobs_by_id;
+  Lane lane;
+
+  size_t unsent_bytes;
+  uint64_t last_sent_ms; // When a write last ended, or the first unsent one began.
+} Connection;
+
+struct Server {
+  const ServerConfig *config;
+  uv_loop_t loop;
+  Listener listener;
+  uv_pipe_t acceptor;
+  uv_async_t doorbell;
+  uv_timer_t idle_timer, patrol_timer;
+  uv_signal_t signals[2];
+  Workers workers;
+
+  LIST_HEAD(, Connection) connections; // The open ones.
+  size_t unanswered_jobs, unsent_bytes;
+  DaemonStatus status; // `draining` and the counts are kept here as they change.
+  uint64_t started_ms;
+  bool ended;
+
+  // For one message at a time.
+  Guard guard;
+  ChunkPool pool;
+  Arena scratch;
+  char read_buffer[SHORT_LINE_BYTES];
+};
+
+// server.c
+
+// Stops listening and takes no more jobs. The daemon leaves when all are answered.
+void server_drain(Server *server);
+// Called when a connection, a job or a write has ended, to see whether it is time to leave.
+void server_review(Server *server);
+// Starts calling connection_patrol, until no connection needs it.
+void server_patrol(Server *server);
+
+// connection.c
+
+// Returns false if there is no memory for the connection.
+bool connection_accept(Server *server);
+// Cancels its jobs, and drops what is unsent.
+void connection_close(Connection *connection);
+// Reads no more. The connection closes when its jobs are answered.
+void connection_end_input(Connection *connection);
+// Looks for what no event reports. Returns whether to look again later.
+bool connection_patrol(Connection *connection);
+
+// Runs `body`, which may use the server's scratch arena. If that runs out, the connection closes.
+void connection_guarded(Connection *connection, void (*body)(void *), void *data);
+
+// Takes the packet.
+void connection_send(Connection *connection, Packet *packet);
+void connection_send_error(Connection *connection, Str id, const RpcError *error);
+void connection_send_result(Connection *connection, Str id, Str result);
+void connection_send_draining(Connection *connection);
+
+// Takes a job whose input is complete.
+void connection_submit(Connection *connection, Job *job);
+// Sends the response that a job's outcome calls for.
+void connection_answer(Job *job);
+// NULL if no job with that id awaits its response.
+Job *connection_find(Connection *connection, Str id);
+// `code` is RPC_CANCELLED or RPC_DRAINING.
+void connection_cancel(Job *job, RpcCode code);
+void connection_cancel_all(Connection *connection, RpcCode code);
+
+// input.c
+
+void input_start(Connection *connection);
+// Frees what has arrived of an unfinished request.
+void input_clear(Connection *connection);
+
+// methods.c
+
+// Answers a valid request or, for a job, sets `arriving`. Runs under connection_guarded.
+void methods_dispatch(Connection *connection, const Request *request);
+
+#endif
