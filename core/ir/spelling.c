@@ -1,5 +1,7 @@
 #include "core/ir/spelling.h"
 
+#include "core/support/utf8.h"
+
 enum { MESSAGE_TEXT_BYTES = 400 };
 
 void spell_string(Writer *out, Str text) {
@@ -468,7 +470,7 @@ void spell_attr(Context *ctx, Writer *out, const Attr *attr) {
 static const char *message_text(Writer *out) {
   if (out->length > MESSAGE_TEXT_BYTES) {
     out->length = MESSAGE_TEXT_BYTES;
-    while ((out->data[out->length] & 0xC0) == 0x80) // Cut between characters.
+    while (utf8_is_continuation(out->data[out->length]))
       out->length--;
     write_text(out, "...");
   }

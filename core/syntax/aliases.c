@@ -136,6 +136,10 @@ void mention_attr(Aliases *aliases, const Attr *attr, bool deferrable) {
   visit_attr(aliases, attr, deferrable);
 }
 
+void mention_without_aliases(Aliases *aliases, const Attr *attr) {
+  VEC_PUSH(aliases->arena, &aliases->unaliased, attr);
+}
+
 static int compare_aliases(const void *left, const void *right) {
   const Mention *a = *(const Mention *const *)left, *b = *(const Mention *const *)right;
   if (a->depth != b->depth)
@@ -145,7 +149,11 @@ static int compare_aliases(const void *left, const void *right) {
   return (a->order > b->order) - (a->order < b->order);
 }
 
-void name_aliases(Aliases *aliases) {
+void finish_mentions(Aliases *aliases, bool with_aliases) {
+  uint32_t wanted = with_aliases ? aliases->named.count : 0;
+  for (uint32_t i = 0; i < aliases->unaliased.count; i++)
+    mention_attr(aliases, aliases->unaliased.items[i], false);
+  aliases->named.count = wanted;
   if (aliases->named.count)
     qsort(aliases->named.items, aliases->named.count, sizeof(Mention *), compare_aliases);
   uint32_t counts[ALIAS_KIND_COUNT] = {0};

@@ -18,6 +18,7 @@ typedef struct Aliases {
   Arena *arena;
   MentionTable types, attrs;
   VEC(Mention *) named;
+  AttrVec unaliased;
   AttrVec resources;    // The dense_resource attributes, in order of first mention.
   bool hides_resources; // A dialect's text may refer to others.
   bool hides_distinct;  // A dialect's text holds distinct attributes, so numbers must stay.
@@ -29,9 +30,10 @@ typedef struct Aliases {
 // use is `deferrable`: it is defined after the module.
 void mention_type(Aliases *aliases, const Type *type);
 void mention_attr(Aliases *aliases, const Attr *attr, bool deferrable);
+void mention_without_aliases(Aliases *aliases, const Attr *attr);
 
-// Then aliases get their names. Without this call there are none.
-void name_aliases(Aliases *aliases);
+// Then aliases get their names, unless none are wanted.
+void finish_mentions(Aliases *aliases, bool with_aliases);
 
 void write_alias_definitions(Aliases *aliases, Writer *out, bool deferred);
 void write_type(Aliases *aliases, Writer *out, const Type *type);

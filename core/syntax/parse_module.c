@@ -1,5 +1,6 @@
 // Reading a whole file: aliases, ops and resources.
 #include "core/ir/natural.h"
+#include "core/support/utf8.h"
 #include "core/syntax/reader.h"
 #include "core/syntax/text.h"
 
@@ -133,13 +134,10 @@ static void refuse_other_formats(Context *ctx, Str source, uint32_t first_line) 
 }
 
 Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
-  static const char byte_order_mark[] = "\xEF\xBB\xBF";
   refuse_other_formats(ctx, source, first_line);
-  if (str_starts_with(source, byte_order_mark))
-    source = str_drop(source, strlen(byte_order_mark));
   Arena tables = {.guard = &ctx->guard, .pool = ctx->arena.pool};
   FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
-  parser_init(&reader.parser, ctx, &tables, source, first_line);
+  parser_init(&reader.parser, ctx, &tables, utf8_skip_bom(source), first_line);
   reader.parser.remembers_text = true;
   reader.parser.default_dialect = "builtin";
   StopReason reason = guard_run(&ctx->guard, read_file, &reader);

@@ -1,5 +1,6 @@
 // Reading the types and attributes of dialects, which are kept as text. The text has to stand
 // alone and print as UTF-8, so aliases are expanded and stray bytes escaped.
+#include "core/support/utf8.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/reader.h"
 
@@ -14,30 +15,13 @@ Str peek_alias(const Parser *parser) {
   return alias_at(parser, parser->cursor.at);
 }
 
-// The length of the UTF-8 character that starts `text` and is not ASCII, or 0 if it is malformed.
-static size_t character_length(Str text) {
-  static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-  unsigned char lead = (unsigned char)text.data[0];
-  size_t length = lead >= 0xF8 ? 0 : lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 0;
-  if (!length || length > text.length)
-    return 0;
-  uint32_t point = lead & (0x7FU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if ((text.data[i] & 0xC0) != 0x80)
-      return 0;
-    point = point << 6 | (text.data[i] & 0x3F);
-  }
-  bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-  return point < least[length] || point > 0x10FFFF || surrogate ? 0 : length;
-}
-
 // Copies the string at the cursor, and leaves the cursor right after it.
 static void copy_string(Parser *parser, Writer *out) {
   const char *start = parser->cursor.at;
   parser->cursor.at = string_end(parser, start);
   for (Str rest = {start, (size_t)(parser->cursor.at - start)}; rest.length;) {
     unsigned char c = (unsigned char)rest.data[0];
-    size_t length = c >= 0x80 ? character_length(rest) : c != 0;
+    size_t length = c >= 0x80 ? utf8_character_length(rest) : c != 0;
     if (length)
       write_str(out, (Str){rest.data, length});
     else
@@ -76,7 +60,8 @@ static size_t step_over(Parser *parser, Brackets *open) {
   char c = peek(parser);
   size_t length = 1;
   if (c & 0x80)
-    length = character_length((Str){parser->cursor.at, (size_t)(parser->end - parser->cursor.at)});
+    length =
+        utf8_character_length((Str){parser->cursor.at, (size_t)(parser->end - parser->cursor.at)});
   if (c == '-' && peek_ahead(parser, 1) == '>')
     return 2;
   if (c == '>' && VEC_LAST(open) != '>' && peek_ahead(parser, 1) == '=')

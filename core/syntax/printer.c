@@ -2,8 +2,8 @@
 // is printed twice: first as a rehearsal, which writes nothing and only notes what is mentioned.
 #include "core/syntax/printer.h"
 
-#include "core/ir/build.h"
 #include "core/ir/signature.h"
+#include "core/syntax/admission.h"
 #include "core/syntax/aliases.h"
 #include "core/syntax/format.h"
 #include "core/syntax/resources.h"
@@ -20,7 +20,6 @@ struct Printer {
   bool rehearsing;
   Aliases aliases;
   ValueNames names;
-  PtrMap defaults; // For each OpInfo, a dictionary of its properties' defaults.
   unsigned indent;
   const char *default_dialect;
 };
@@ -110,18 +109,6 @@ void print_attr_without_type(Printer *printer, const Attr *attr) {
   print_attr_with(printer, attr, SUFFIX_NEVER);
 }
 
-static const Attr *default_properties(Printer *printer, const OpInfo *info) {
-  const Attr *defaults = ptr_map_get(&printer->defaults, info);
-  if (!defaults) {
-    OpState state;
-    state_init(&state, printer->ctx, info, (Loc){0});
-    signature_complete(&state);
-    defaults = attr_dict(printer->ctx, state.properties.items, state.properties.count);
-    *ptr_map_slot(&printer->arena, &printer->defaults, info) = (void *)defaults;
-  }
-  return defaults;
-}
-
 static bool is_elided(Str name, const char *const *elided) {
   for (; elided && *elided; elided++)
     if (name.data[0] == (*elided)[0] && str_is(name, *elided))
@@ -164,8 +151,7 @@ static void print_dict_after(Printer *printer, const char *opening, const Op *op
   int side = 0;
   for (const NamedAttr *entry; (entry = merge_next(&merge, &side));) {
     if (is_elided(entry->name, elided) ||
-        (side == 0 &&
-         dict_find(default_properties(printer, op->info), entry->name) == entry->value))
+        (side == 0 && op_info_property_default(op->info, entry->name) == entry->value))
       continue;
     print_text(printer, any ? ", " : opening);
     print_entry(printer, entry);
@@ -311,7 +297,10 @@ static void print_blocks(Printer *printer, const Region *region, RegionStyle sty
 }
 
 void print_region(Printer *printer, const Region *region, RegionStyle style) {
+  unsigned extra = (style & REGION_INDENTED) != 0;
+  printer->indent += extra;
   print_blocks(printer, region, style, false);
+  printer->indent -= extra;
 }
 
 // Entry by entry, so that a large constant in it is streamed.
@@ -335,12 +324,16 @@ static void rehearse_generic_op(Printer *printer, const Op *op) {
   print_operand_types(printer, op, (Span){0, op->operand_count});
   for (uint32_t i = 0; i < op->result_count; i++)
     print_type(printer, op->results[i].type);
-  Merge merge = {{op->properties, op->attributes}};
+  // It also gives no aliases to the properties of an op that it does not know.
+  bool opaque =
+      op->properties && op_has(op, OP_UNKNOWN) &&
+      (op->properties->kind != ATTR_DICT || !dialect_is_registered(printer->ctx, op->info->name));
+  if (opaque)
+    mention_without_aliases(&printer->aliases, op->properties);
+  Merge merge = {{opaque ? NULL : op->properties, op->attributes}};
   int side = 0;
   for (const NamedAttr *entry; (entry = merge_next(&merge, &side));)
     print_attr(printer, entry->value);
-  if (op->properties && op->properties->kind != ATTR_DICT)
-    print_attr(printer, op->properties);
 }
 
 void print_generic_op(Printer *printer, const Op *op) {
@@ -436,8 +429,7 @@ static void print_root(void *data) {
   printer->aliases = (Aliases){.ctx = ctx, .arena = &printer->arena};
   printer->names = name_values(ctx, &printer->arena, printer->root, printer->options.generic);
   rehearse(printer);
-  if (printer->module && !printer->options.local_scope)
-    name_aliases(&printer->aliases);
+  finish_mentions(&printer->aliases, printer->module && !printer->options.local_scope);
   write_alias_definitions(&printer->aliases, printer->out, false);
   print_op(printer, printer->root);
   write_char(printer->out, '\n');

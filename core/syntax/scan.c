@@ -48,7 +48,7 @@ void fail_expected(Parser *parser, const char *what) {
 void skip_trivia(Parser *parser) {
   const char *at = parser->cursor.at, *end = parser->end;
   while (at < end) {
-    if (*at == ' ' || *at == '\t' || *at == '\r') {
+    if (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\0') {
       at++;
     } else if (*at == '\n') {
       parser->cursor.line++;

@@ -117,13 +117,24 @@ static void name_results(Namer *namer, const Op *op) {
   }
 }
 
+static ValueName argument_name(Namer *namer, const Block *block, uint32_t index) {
+  if (block->prev)
+    return (ValueName){.number = namer->next.value++};
+  const Op *parent = block_parent(block);
+  Str hint = {0};
+  if (!namer->generic && parent->info->row->name_argument)
+    hint = parent->info->row->name_argument(parent, index);
+  if (hint.length)
+    return fresh_name(namer, hint);
+  return (ValueName){.stem = "arg", .stem_length = 3, .number = namer->next.argument++};
+}
+
 static void name_block(Namer *namer, const Block *block, uint32_t number) {
   namer->names.blocks[block->id] = (BlockName){block, number};
   for (uint32_t i = 0; i < block->arguments.count; i++) {
-    const Value *argument = block_argument(block, i);
-    namer->names.values[argument->id] =
-        number ? (ValueName){argument, NULL, 0, namer->next.value++}
-               : (ValueName){argument, "arg", 3, namer->next.argument++};
+    ValueName name = argument_name(namer, block, i);
+    name.value = block_argument(block, i);
+    namer->names.values[name.value->id] = name;
   }
   FOR_EACH_OP (op, block) {
     guard_poll(&namer->ctx->guard);
