@@ -8,6 +8,9 @@
 // The format version that is written, and the newest that is read.
 enum { MODULE_JSON_VERSION = 1 };
 
+// In a string, this character and two hexadecimal digits stand for a byte that JSON cannot hold.
+enum { MODULE_JSON_BYTE_MARK = 0x1A };
+
 // `document` must outlive the context. The result has not been verified. Sets Context.json_path,
 // so that this and every later stage name their faults by JSON path.
 Module *module_from_json(Context *ctx, const cJSON *document);

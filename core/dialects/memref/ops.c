@@ -1,6 +1,7 @@
 #include "core/dialects/dialects.h"
 #include "core/dialects/memref/syntax.h"
 #include "core/dialects/shaped.h"
+#include "core/ir/build.h"
 #include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
@@ -175,6 +176,13 @@ static void verify_cast(Context *ctx, const Op *op) {
           type_text(ctx, from), type_text(ctx, to));
 }
 
+// It had no result up to MLIR 20.
+static void upgrade_assume_alignment(Context *ctx, OpState *state) {
+  (void)ctx;
+  if (state->results.count == 0 && state->operands.count == 1)
+    state_add_result(state, state->operands.items[0]->type);
+}
+
 static void verify_memory_space_cast(Context *ctx, const Op *op) {
   const Type *from = op_operand_type(op, 0), *to = op->results[0].type;
   REQUIRE(ctx, op,
@@ -304,7 +312,8 @@ static const OpRow rows[] = {
     {"memref.assume_alignment", .operands = "memref:ranked_memref viewed",
      .results = "result:=memref", .properties = "alignment:i32",
      .format = "$memref , $alignment attr-dict : type($memref)", .traits = OP_PURE,
-     .result_name = "assume_align", .verify = verify_alignment},
+     .result_name = "assume_align", .verify = verify_alignment,
+     .upgrade = upgrade_assume_alignment},
     {"memref.atomic_rmw", .operands = "value:element(memref), " ATOMIC_OPERANDS,
      .results = "result:element(memref)", .properties = "kind:enum64(" ATOMIC_KINDS ")",
      .format = "$kind $value , $memref [ $indices ] attr-dict : ( type($value) , type($memref) ) "
