@@ -72,9 +72,10 @@ static void check_operand(Context *ctx, const Scope *innermost, uint32_t operand
       fail_use(ctx, op, operand, "is not defined in a region around it");
     }
   }
-  // As in MLIR, order does not matter in a block that never runs.
-  bool reachable = !innermost->node || innermost->node->reachable;
-  if (reachable && !dominates(scope, block, value))
+  // A block that never runs may use its own region's values in any order. MLIR also lets it use
+  // later values from outside, but then an op that does run could capture its own result.
+  bool exempt = scope == innermost && scope->node && !scope->node->reachable;
+  if (!exempt && !dominates(scope, block, value))
     fail_use(ctx, op, operand, "is used where its definition does not dominate");
 }
 

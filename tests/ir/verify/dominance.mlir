@@ -95,3 +95,16 @@ func.func @f(%c: i1) {
 ^second(%a: i32):
   return
 }
+
+// -----
+
+func.func @own_result_in_a_block_that_never_runs(%a: f32) {
+  // expected-note @below {{the operand is defined here}}
+  %0 = scf.execute_region -> f32 {
+    scf.yield %a : f32
+  ^never:
+    // expected-error @below {{operand #0 is used where its definition does not dominate}}
+    scf.yield %0 : f32
+  }
+  return
+}
