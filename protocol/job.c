@@ -85,10 +85,14 @@ static PrintOptions print_options(const JobRequest *request) {
 
 static void encode(Part *part, const Module *module) {
   const JobRequest *request = part->job->request;
-  if (request->emit == EMIT_JSON || (request->emit == EMIT_AS_INPUT && is_json(request)))
+  if (request->emit == EMIT_JSON || (request->emit == EMIT_AS_INPUT && is_json(request))) {
     module_to_json(part->job->ctx, &part->output, module);
-  else
+  } else {
     print_module(part->job->ctx, &part->output, module, print_options(request));
+    // mlir-opt ends with this blank line, and the two outputs should compare equal.
+    if (!request->options.print_local_scope)
+      write_char(&part->output, '\n');
+  }
   writer_flush(&part->output);
 }
 
