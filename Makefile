@@ -43,7 +43,7 @@ $(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(CLIENT_LIB) $(COMPILER_
 
 $(BUILD)/bin/bufd-opt: $(call objects,clients/opt) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -no-pie -Wl,--unresolved-symbols=ignore-all -lcjson -lm
+	$(LINK) -lcjson -lm
 
 # Each tests/unit/NAME_test.c is one Check suite and one program.
 SUITES := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call sources,tests/unit))
