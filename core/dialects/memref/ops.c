@@ -112,6 +112,13 @@ static void verify_access(Context *ctx, const Op *op) {
   verify_alignment(ctx, op);
 }
 
+// MLIR's builders spell out the default, which its custom syntax does not print.
+static void drop_false_nontemporal(Context *ctx, OpState *state) {
+  const Attr *nontemporal = state_get(state, "nontemporal");
+  if (nontemporal && nontemporal == attr_bool(ctx, false))
+    state_set(state, "nontemporal", NULL);
+}
+
 static void verify_copy(Context *ctx, const Op *op) {
   check_compatible(ctx, op, op_operand_type(op, 0), op_operand_type(op, 1));
 }
@@ -293,7 +300,8 @@ static void verify_view(Context *ctx, const Op *op) {
   .operands = "dynamicSizes:index*, symbolOperands:index*", .properties = "alignment:i64?",        \
   .format = "( $dynamicSizes ) (? ~ [ $symbolOperands ] )? attr-dict : type($memref)",             \
   .traits = OP_PURE
-#define ACCESS_PROPERTIES "nontemporal:bool?, alignment:i64?"
+#define ACCESS_COLUMNS                                                                             \
+  .properties = "nontemporal:bool?, alignment:i64?", .upgrade = drop_false_nontemporal
 #define ATOMIC_OPERANDS "memref:ranked_memref<int|float> read write, indices:index*"
 #define METADATA_FORMAT "$source : type($source) -> type($results) attr-dict"
 
@@ -371,7 +379,7 @@ static const OpRow rows[] = {
      .traits = OP_SYMBOL, .verify = verify_global, .parse = parse_memref_global,
      .print = print_memref_global},
     {"memref.load", .operands = "memref:ranked_memref read, indices:index*",
-     .results = "result:element(memref)", .properties = ACCESS_PROPERTIES,
+     .results = "result:element(memref)", ACCESS_COLUMNS,
      .format = "$memref [ $indices ] attr-dict : type($memref)", .traits = OP_PURE | OP_MAY_TRAP,
      .verify = verify_access},
     {"memref.memory_space_cast", .operands = "source:memref viewed", .results = "dest:memref",
@@ -398,8 +406,7 @@ static const OpRow rows[] = {
      .result_name = "reshape", .verify = verify_reshape},
     {"memref.store",
      .operands = "value:element(memref), memref:ranked_memref write, indices:index*",
-     .properties = ACCESS_PROPERTIES,
-     .format = "$value , $memref [ $indices ] attr-dict : type($memref)",
+     ACCESS_COLUMNS, .format = "$value , $memref [ $indices ] attr-dict : type($memref)",
      .traits = OP_PURE | OP_MAY_TRAP, .verify = verify_access},
     {"memref.subview", .operands = "source:strided_memref viewed, " SLICE_OPERANDS,
      .results = "result:strided_memref", .properties = SLICE_PROPERTIES,

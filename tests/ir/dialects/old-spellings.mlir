@@ -26,3 +26,10 @@ func.func @packing(%flat: tensor<12xf32>, %tiles: tensor<3x4xf32>) {
   %b = tensor.unpack %a inner_dims_pos = [0] inner_tiles = [4] into %flat : tensor<3x4xf32> -> tensor<12xf32>
   return
 }
+
+// CHECK-LABEL: @defaults
+// CHECK-NEXT: memref.load %arg0[] : memref<f32>
+func.func @defaults(%cell: memref<f32>) {
+  %x = "memref.load"(%cell) <{nontemporal = false}> : (memref<f32>) -> f32
+  return
+}
