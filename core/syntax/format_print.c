@@ -141,15 +141,33 @@ static bool has_something_to_say(const Printing *printing, const Element *variab
          (variable->kind == ELEMENT_SIGNATURE && span_of(printing, variable->second).count);
 }
 
+static void print_space_before(Printer *printer, const Element *element) {
+  if (element->space_before)
+    write_char(printer_writer(printer), ' ');
+}
+
+static void print_property_element(Printer *printer, const Op *op, const Element *element) {
+  const Attr *value = dict_find(op->properties, element->part->name);
+  if (!value)
+    return;
+  print_space_before(printer, element);
+  if (element->kind == ELEMENT_FULL)
+    print_attr(printer, value);
+  else if (element->kind == ELEMENT_BARE)
+    print_bare(printer, element->part->kind, value);
+  else
+    print_property(printer, element->part->kind, value);
+}
+
 static void print_element(const Printing *printing, const Format *format, const Element *element) {
   Printer *printer = printing->printer;
   const Op *op = printing->op;
   const Part *part = element->part;
-  const Attr *value = NULL;
-  if (part && part->role == ROLE_PROPERTY && !(value = dict_find(op->properties, part->name)))
+  if (element->kind >= ELEMENT_PROPERTY && element->kind <= ELEMENT_FULL) {
+    print_property_element(printer, op, element);
     return;
-  if (element->space_before)
-    write_char(printer_writer(printer), ' ');
+  }
+  print_space_before(printer, element);
   switch (element->kind) {
   case ELEMENT_LITERAL:
     write_str(printer_writer(printer), element->text);
@@ -167,15 +185,6 @@ static void print_element(const Printing *printing, const Format *format, const 
     print_mixed_list(printer, "[]", op, span_of(printing, part),
                      dict_find(op->properties, element->second->name));
     break;
-  case ELEMENT_PROPERTY:
-    print_property(printer, part->kind, value);
-    break;
-  case ELEMENT_BARE:
-    print_bare(printer, part->kind, value);
-    break;
-  case ELEMENT_FULL:
-    print_attr(printer, value);
-    break;
   case ELEMENT_REGION:
   case ELEMENT_SUCCESSOR:
     print_regions_or_successors(printing, part);
@@ -186,7 +195,7 @@ static void print_element(const Printing *printing, const Format *format, const 
   case ELEMENT_ATTR_DICT_KEYWORD:
     print_attr_dict_with_keyword(printer, op, format->elided.items);
     break;
-  case ELEMENT_OPTIONAL:
+  default:
     break;
   }
 }
