@@ -50,27 +50,40 @@ static JsonError find_hidden_end(Guard *guard, Str text) {
   return (JsonError){0};
 }
 
+// What is wrong with a byte outside strings, if it is one of the usual mistakes.
+static const char *usual_mistake(char previous, char c, size_t depth) {
+  if (depth > CJSON_NESTING_LIMIT)
+    return "arrays and objects are nested too deeply";
+  if (previous == ',' && (c == ']' || c == '}'))
+    return "JSON allows no comma before a closing bracket";
+  if (c == '/' || c == '#')
+    return "JSON allows no comments";
+  return c == '\'' ? "JSON strings take double quotes" : NULL;
+}
+
 // cJSON gives only an offset, so the cause is worked out from the brackets and quotes.
-static const char *explain_failure(Guard *guard, Str text, size_t offset) {
+static JsonError explain_failure(Guard *guard, Str text, size_t offset) {
   size_t depth = 0;
   bool in_string = false;
+  char previous = '\0';
   for (size_t at = 0; at < text.length; at++) {
     guard_poll(guard);
     char c = text.data[at];
     if (in_string && c == '\\')
       at++;
-    else if (c == '"')
-      in_string = !in_string;
-    else if (!in_string && (c == '[' || c == '{'))
-      depth++;
-    else if (!in_string && (c == ']' || c == '}') && depth > 0)
-      depth--;
-    if (depth > CJSON_NESTING_LIMIT && at <= offset)
-      return "arrays and objects are nested too deeply";
+    in_string ^= c == '"';
+    if (in_string || isspace((unsigned char)c))
+      continue;
+    depth += c == '[' || c == '{';
+    depth -= (c == ']' || c == '}') && depth > 0;
+    const char *mistake = at <= offset ? usual_mistake(previous, c, depth) : NULL;
+    if (mistake)
+      return (JsonError){mistake, at};
+    previous = c;
   }
   if (in_string)
-    return "a string is not closed";
-  return depth > 0 ? "an array or object is not closed" : "not valid JSON";
+    return (JsonError){"a string is not closed", offset};
+  return (JsonError){depth > 0 ? "an array or object is not closed" : "not valid JSON", offset};
 }
 
 typedef struct Parse {
@@ -108,7 +121,7 @@ const cJSON *json_parse(Arena *arena, Str text, JsonError *error) {
 
   size_t end = (size_t)(state.end - text.data);
   if (!state.tree) {
-    *error = (JsonError){explain_failure(arena->guard, text, end), end};
+    *error = explain_failure(arena->guard, text, end);
     return NULL;
   }
   end = skip_blanks(text, end);

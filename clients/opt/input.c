@@ -3,6 +3,7 @@
 #include "clients/opt/messages.h"
 #include "core/support/utf8.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -47,9 +48,15 @@ static int read_stream(Input *input, int descriptor) {
   return 0;
 }
 
-// No MLIR text starts with a bracket, other than the "{-#" of its resource section.
+// No MLIR text starts with a bracket, other than the "{-#" of its resource section. Comments
+// are passed over, so that JSON with one on top is refused as JSON.
 static InputForm form_of(Str text) {
-  text = str_trim(utf8_skip_bom(text));
+  text = utf8_skip_bom(text);
+  while (text.length > 0 && (isspace((unsigned char)text.data[0]) || str_starts_with(text, "//")))
+    if (text.data[0] == '/')
+      str_split(&text, '\n');
+    else
+      text = str_drop(text, 1);
   bool bracket = str_starts_with(text, "{") || str_starts_with(text, "[");
   return bracket && !str_starts_with(text, "{-#") ? INPUT_JSON : INPUT_MLIR;
 }

@@ -69,6 +69,8 @@ static const struct {
      "a.py:1:2: " NO_CALLEE FAILED},
     {"printf '{\\n \"a\": 1,,\\n}' | opt",
      "<stdin>:2:10: error: not valid JSON\n \"a\": 1,,\n         ^\n" FAILED},
+    {"printf '// a\\n{}' | opt", "<stdin>:1:1: error: JSON allows no comments\n// a\n^\n" FAILED},
+    {"echo '{\"version\": true}' | opt 2>&1 | cut -d: -f1-3", "<stdin>: $.version: error\n" FAILED},
 
     // Flags
     {"opt good -mlir-print-op-generic --mlir-disable-threading | head -1",

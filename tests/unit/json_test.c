@@ -63,8 +63,11 @@ static const struct {
     {BYTES("\"a\\uZZZZ\""), 2, "four hexadecimal digits"},
     {BYTES("\"a\\u00"), 2, "four hexadecimal digits"},
     {BYTES("\"a\0b\""), 2, "NUL"},
-    {BYTES("[1,]"), 3, "not valid JSON"},
-    {BYTES("\xEF\xBB\xBF[1,]"), 6, "not valid JSON"},
+    {BYTES("[1 2]"), 3, "not valid JSON"},
+    {BYTES("\xEF\xBB\xBF[1,]"), 6, "no comma before"},
+    {BYTES("{\"a,}/\":1, }"), 11, "no comma before"},
+    {BYTES("// a\n{}"), 0, "no comments"},
+    {BYTES("{'a':1}"), 1, "double quotes"},
     {BYTES("[[1]"), 3, "not closed"},
     {BYTES("[\"a\\"), 2, "string is not closed"},
 };
