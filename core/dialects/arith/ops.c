@@ -43,11 +43,11 @@ static Str name_constant(Context *ctx, const Op *op, uint32_t result) {
 
 // Casts
 
-// Gives the element types of the first operand and the result, once their shapes are known to fit.
 typedef struct Cast {
   const Type *from, *to;
 } Cast;
 
+// Checks the shapes of the first operand and the result, and gives their element types.
 static Cast checked_cast(Context *ctx, const Op *op) {
   const Type *from = op_operand_type(op, 0), *to = op->results[0].type;
   if (type_is_shaped(from) || type_is_shaped(to))

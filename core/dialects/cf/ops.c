@@ -80,6 +80,16 @@ static uint32_t parse_destination(Parser *parser, OpState *state) {
   return names.count;
 }
 
+// Signed or unsigned, and wrapped to the width of `type`.
+static const Attr *parse_case_value(Parser *parser, const Type *type) {
+  Context *ctx = parser_context(parser);
+  if (!parser_at_integer(parser))
+    parser_fail(parser, "expected a case value");
+  if (type->width > 64)
+    return parse_attribute(parser, type);
+  return attr_integer(ctx, type, parse_attribute(parser, type_integer(ctx, 64))->value);
+}
+
 static void parse_switch(Parser *parser, OpState *state) {
   Context *ctx = state->ctx;
   OperandName flag = parse_operand(parser);
@@ -100,7 +110,7 @@ static void parse_switch(Parser *parser, OpState *state) {
   IntVec sizes = {0};
   state_add_group(state, NULL, 0);
   while (parser_accept(parser, ",")) {
-    VEC_PUSH(&ctx->scratch, &values, attr_integer(ctx, type, parse_integer(parser)));
+    VEC_PUSH(&ctx->scratch, &values, parse_case_value(parser, type));
     parser_expect(parser, ":");
     VEC_PUSH(&ctx->scratch, &sizes, parse_destination(parser, state));
   }
@@ -126,15 +136,14 @@ static void print_destination(Printer *printer, const Op *op, uint32_t successor
   print_text(printer, ")");
 }
 
-// As mlir-opt does: the bits of a narrow integer, without a sign.
+// As mlir-opt does: the bits of the integer, without a sign.
 static void print_case_value(Printer *printer, const Attr *value) {
   uint32_t width = value->type->width;
-  if (width < 64)
-    print_int(printer, (int64_t)((uint64_t)value->value & ((UINT64_C(1) << width) - 1)));
-  else if (value->text.length)
-    write_str(printer_writer(printer), value->text);
+  if (width > 64)
+    print_attr_without_type(printer, value);
   else
-    print_int(printer, value->value);
+    write_uint(printer_writer(printer),
+               width ? (uint64_t)value->value & (UINT64_MAX >> (64 - width)) : 0);
 }
 
 static void print_switch(Printer *printer, const Op *op) {

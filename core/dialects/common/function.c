@@ -1,7 +1,6 @@
 #include "core/dialects/common/function.h"
 #include "core/dialects/common/checks.h"
 #include "core/ir/report.h"
-#include "core/ir/spelling.h"
 #include "core/ir/symbols.h"
 
 // Reading
@@ -175,23 +174,6 @@ void print_function(Printer *printer, const Op *op) {
 
 // Checks
 
-static void verify_signature_attrs(Context *ctx, const Op *op, const char *property,
-                                   const char *noun, uint32_t count) {
-  const Attr *all = op_property(op, property);
-  if (!all)
-    return;
-  REQUIRE(ctx, op, all->count == count, "needs one entry in '%s' for each %s: %u, not %u", property,
-          noun, count, all->count);
-  for (uint32_t i = 0; i < count; i++) {
-    guard_poll(&ctx->guard);
-    for (uint32_t j = 0; j < all->items[i]->count; j++) {
-      Str name = all->items[i]->entries[j].name;
-      REQUIRE(ctx, op, memchr(name.data, '.', name.length),
-              "attribute '%.*s' of %s #%u needs a dialect prefix", STR_ARG(name), noun, i);
-    }
-  }
-}
-
 static bool is_access_kind(const Attr *attr) {
   return attr->kind == ATTR_STRING &&
          (str_is(attr->text, "none") || str_is(attr->text, "read") || str_is(attr->text, "write") ||
@@ -215,22 +197,11 @@ static void verify_bufferization_attrs(Context *ctx, const Op *op, const Attr *a
           "'bufferization.buffer_layout' must be a memref layout");
 }
 
+// The trait OP_FUNCTION has checked the signature.
 void verify_function(Context *ctx, const Op *op) {
-  const Type *type = function_type(op);
-  REQUIRE(ctx, op, type->kind == TYPE_FUNCTION, "needs a function type, not '%s'",
-          type_text(ctx, type));
-  verify_signature_attrs(ctx, op, "arg_attrs", "argument", type->inputs.count);
-  verify_signature_attrs(ctx, op, "res_attrs", "result", type->results.count);
   const Attr *argument_attrs = op_property(op, "arg_attrs");
   for (uint32_t i = 0; argument_attrs && i < argument_attrs->count; i++)
     verify_bufferization_attrs(ctx, op, argument_attrs->items[i]);
-
-  const Block *body = op_body(op, 0);
-  if (body)
-    require_same_types(ctx, op, arguments_from(body, 0, "block argument"),
-                       listed_types(type->inputs, "function argument"));
-  else
-    REQUIRE(ctx, op, !symbol_is_public(op), "has no body, so it cannot be public");
 }
 
 void verify_function_return(Context *ctx, const Op *op) {
