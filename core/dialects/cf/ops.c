@@ -136,14 +136,16 @@ static void print_destination(Printer *printer, const Op *op, uint32_t successor
   print_text(printer, ")");
 }
 
-// As mlir-opt does: the bits of the integer, without a sign.
+// As in mlir-opt, a narrow integer has no sign. From 64 bits on it keeps it, since mlir-opt cannot
+// read the unsigned form back.
 static void print_case_value(Printer *printer, const Attr *value) {
   uint32_t width = value->type->width;
-  if (width > 64)
-    print_attr_without_type(printer, value);
+  if (width < 64)
+    write_uint(printer_writer(printer), (uint64_t)value->value & ((UINT64_C(1) << width) - 1));
+  else if (width == 64)
+    print_int(printer, value->value);
   else
-    write_uint(printer_writer(printer),
-               width ? (uint64_t)value->value & (UINT64_MAX >> (64 - width)) : 0);
+    print_attr_without_type(printer, value);
 }
 
 static void print_switch(Printer *printer, const Op *op) {

@@ -3,7 +3,6 @@
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/scf/syntax.h"
-#include "core/ir/build.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
@@ -127,15 +126,6 @@ static void verify_forall(Context *ctx, const Op *op) {
   verify_mapping(ctx, op, rank);
 }
 
-// The terminator that a forall leaves implicit has an empty block.
-static void complete_in_parallel(Context *ctx, OpState *state) {
-  if (state->regions.count)
-    return;
-  Region *region = region_new(ctx);
-  block_insert(region, NULL, block_new(ctx));
-  state_add_region(state, region);
-}
-
 static void verify_in_parallel(Context *ctx, const Op *op) {
   require_no_arguments(ctx, op);
   uint32_t first_output = op->block->arguments.count - op_parent(op)->result_count;
@@ -232,7 +222,7 @@ static const OpRow rows[] = {
      .buffers = &control_flow_buffers},
     {"scf.forall.in_parallel", .regions = "region", .format = "$region attr-dict",
      .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK | OP_NO_TERMINATOR | OP_GRAPH_REGIONS,
-     .flow = FLOW_ONCE, .parents = "scf.forall", .complete = complete_in_parallel,
+     .flow = FLOW_ONCE, .parents = "scf.forall",
      .verify_regions = verify_in_parallel, .buffers = &control_flow_buffers},
 
     {"scf.parallel",
