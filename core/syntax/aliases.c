@@ -29,10 +29,10 @@ struct Mention {
   uint32_t depth; // How many levels lie above the deepest alias in it; 0 if there is none.
   uint32_t order, number;
   uint32_t distinct_number; // From 1.
-  bool visited, pinned, named;
+  bool visited, pinned, named, settled;
 };
 
-static Mention *mention_at(Aliases *aliases, MentionTable *table, uint32_t id) {
+static Mention *add_mention(Aliases *aliases, MentionTable *table, uint32_t id) {
   if (id >= table->capacity) {
     uint32_t capacity = id + id / 2 + 64;
     Mention **grown = ARENA_ARRAY(aliases->arena, Mention *, capacity);
@@ -40,9 +40,13 @@ static Mention *mention_at(Aliases *aliases, MentionTable *table, uint32_t id) {
       memcpy(grown, table->by_id, table->capacity * sizeof *grown);
     *table = (MentionTable){grown, capacity};
   }
-  if (!table->by_id[id])
-    table->by_id[id] = ARENA_NEW(aliases->arena, Mention);
+  table->by_id[id] = ARENA_NEW(aliases->arena, Mention);
   return table->by_id[id];
+}
+
+static inline Mention *mention_at(Aliases *aliases, MentionTable *table, uint32_t id) {
+  return id < table->capacity && table->by_id[id] ? table->by_id[id]
+                                                  : add_mention(aliases, table, id);
 }
 
 // Collecting. Each type and attribute is entered at most twice: as deferrable, and as not.
@@ -57,7 +61,7 @@ static bool enter(Aliases *aliases, Mention *mention, AliasKind alias, bool defe
     mention->order = aliases->named.count;
     VEC_PUSH(aliases->arena, &aliases->named, mention);
   }
-  mention->visited = true;
+  mention->visited = mention->settled = true;
   mention->pinned = !deferrable;
   return true;
 }
@@ -134,6 +138,31 @@ void mention_type(Aliases *aliases, const Type *type) {
 
 void mention_attr(Aliases *aliases, const Attr *attr, bool deferrable) {
   visit_attr(aliases, attr, deferrable);
+}
+
+bool type_is_settled(Aliases *aliases, const Type *type) {
+  bool scalar = type->depth == 1 && type->kind != TYPE_DIALECT;
+  return scalar || mention_at(aliases, &aliases->types, type->id)->settled;
+}
+
+// Custom forms leave out some attributes and take others apart, so these are never mentioned.
+bool attr_is_settled(Aliases *aliases, const Attr *attr) {
+  if (!attr)
+    return true;
+  Mention *mention = mention_at(aliases, &aliases->attrs, attr->id);
+  if (mention->settled)
+    return true;
+  if (alias_kind(attr) != ALIAS_NONE || attr->kind == ATTR_RESOURCE)
+    return false;
+  if (attr->kind == ATTR_DIALECT)
+    inspect_dialect_text(aliases, attr->text);
+  bool settled = !attr->type || type_is_settled(aliases, attr->type);
+  for (uint32_t i = 0; settled && attr->items && i < attr->count; i++)
+    settled = attr_is_settled(aliases, attr->items[i]);
+  for (uint32_t i = 0; settled && attr->entries && i < attr->count; i++)
+    settled = attr_is_settled(aliases, attr->entries[i].value);
+  mention->settled = settled;
+  return settled;
 }
 
 void mention_without_aliases(Aliases *aliases, const Attr *attr) {

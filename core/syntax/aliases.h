@@ -32,6 +32,10 @@ void mention_type(Aliases *aliases, const Type *type);
 void mention_attr(Aliases *aliases, const Attr *attr, bool deferrable);
 void mention_without_aliases(Aliases *aliases, const Attr *attr);
 
+// Whether mentioning it would change nothing, where no mention is deferrable.
+bool type_is_settled(Aliases *aliases, const Type *type);
+bool attr_is_settled(Aliases *aliases, const Attr *attr); // It may be NULL.
+
 // Then aliases get their names, unless none are wanted.
 void finish_mentions(Aliases *aliases, bool with_aliases);
 

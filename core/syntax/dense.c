@@ -126,13 +126,10 @@ static const Attr *decode_hex_scalar(Context *ctx, const Literal *literal, Str d
 }
 
 static void read_hex(Parser *parser, Literal *literal, const Type *type) {
-  const char *start = parser->cursor.at + 1;
-  const char *quote = memchr(start, '"', (size_t)(parser->end - start));
-  Str digits = {start, quote ? (size_t)(quote - start) : 0};
-  if (!str_starts_with(digits, "0x") || digits.length % 2 || !all_hex_digits(str_drop(digits, 2)))
+  Str string = peek_hex_string(parser);
+  if (!string.length)
     parser_fail(parser, "expected a string of \"0x\" and pairs of hexadecimal digits");
-  digits = str_drop(digits, 2);
-
+  Str digits = hex_string_digits(string);
   int64_t bytes = (int64_t)digits.length / 2, count = type_element_count(type);
   int64_t each = scalar_bytes(literal) * literal->parts, wanted = size_multiply(count, each);
   bool splat = bytes == each;
@@ -149,7 +146,7 @@ static void read_hex(Parser *parser, Literal *literal, const Type *type) {
     const Attr *scalar = decode_hex_scalar(parser->ctx, literal, digits, i);
     VEC_PUSH(&parser->ctx->scratch, &literal->scalars, scalar);
   }
-  advance_to(parser, quote + 1);
+  advance(parser, string.length);
 }
 
 // Reads the literal at the cursor as the elements of `type`.
@@ -217,10 +214,16 @@ static void spell_elements(Context *ctx, Writer *out, const Type *type, const At
   }
 }
 
+static bool is_on_one_line(Str text) {
+  return !memchr(text.data, '\n', text.length) && !memchr(text.data, '\r', text.length) &&
+         !memchr(text.data, '\0', text.length);
+}
+
 // Numbers and brackets, without the comments and line breaks between them.
 static void write_on_one_line(Context *ctx, Writer *out, Str text) {
   Parser parser;
   for (parser_init(&parser, ctx, &ctx->scratch, text, 1); !at_end(&parser); advance(&parser, 1)) {
+    guard_poll(&ctx->guard);
     write_char(out, peek(&parser));
     if (peek(&parser) == ',')
       write_char(out, ' ');
@@ -234,10 +237,10 @@ static Str read_literal_text(Parser *parser, const Type *type, bool *borrowed) {
   int64_t count = type_element_count(type);
   Literal literal = read_literal(parser, type, count != DYNAMIC && count <= MOST_RESPELT_ELEMENTS);
   Str source = {start.at, (size_t)(parser->cursor.at - start.at)};
-  *borrowed = !literal.decodes && start.line == parser->cursor.line &&
-              !memchr(source.data, '\r', source.length);
+  bool hex = parser->last_hex_string.data == start.at;
+  *borrowed = !literal.decodes && (hex || is_on_one_line(source));
   if (*borrowed)
-    return str_trim(source);
+    return hex ? parser->last_hex_string : str_trim(source);
   Writer out = {.arena = &ctx->scratch};
   if (literal.decodes)
     spell_elements(ctx, &out, type, literal.scalars.items, literal.scalars.count, literal.parts);
@@ -255,27 +258,25 @@ static const Attr *intern_constant(Context *ctx, AttrKind kind, const Type *type
 
 // Parsing
 
-static const Type *parse_constant_type(Parser *parser, const Type *type) {
+static const Type *parse_constant_type(Parser *parser, const Type *type, bool any_shape) {
   if (!type)
     expect_char(parser, ':');
   Loc loc = parser_loc(parser);
   if (!type)
     type = parse_type(parser);
-  if (!type_is_shaped(type) || !type_has_static_shape(type))
-    SYNTAX_ERROR(parser, loc, "a constant needs a shaped type with a static shape, not %s",
-                 type_text(parser->ctx, type));
+  if (!type_is_shaped(type) || (!any_shape && !type_has_static_shape(type)))
+    SYNTAX_ERROR(parser, loc, "a constant needs a shaped type%s, not %s",
+                 any_shape ? "" : " with a static shape", type_text(parser->ctx, type));
   return type;
 }
 
 // Moves past the '>' that ends the literal.
 static void skip_literal(Parser *parser) {
+  advance(parser, peek_hex_string(parser).length);
   const char *start = parser->cursor.at;
   const char *close = memchr(start, '>', (size_t)(parser->end - start));
   size_t length = close ? (size_t)(close - start) : 0;
-  const char *quote = memchr(start, '"', length);
-  bool one_string = quote == start && length >= 2 && close[-2] != '\\' &&
-                    memchr(start + 1, '"', length - 1) == close - 1;
-  if (close && (one_string || (!quote && !memchr(start, '/', length)))) {
+  if (close && !memchr(start, '"', length) && !memchr(start, '/', length)) {
     advance_over_lines(parser, close + 1);
     return;
   }
@@ -293,7 +294,7 @@ static Cursor look_ahead_for_type(Parser *parser, const Type **type) {
   expect_char(parser, '<');
   Cursor literal = parser->cursor;
   skip_literal(parser);
-  *type = parse_constant_type(parser, *type);
+  *type = parse_constant_type(parser, *type, false);
   Cursor after = parser->cursor;
   parser->cursor = literal;
   return after;
@@ -312,6 +313,7 @@ const Attr *parse_dense(Parser *parser, const Type *type) {
 static int64_t read_sparse_indices(Parser *parser, Writer *out, const Type *type) {
   Context *ctx = parser->ctx;
   Loc loc = parser_loc(parser);
+  const char *start = parser->cursor.at;
   Literal indices = literal_of(type_integer(ctx, 64), true);
   read_nested(parser, &indices, 0);
   const IntVec *shape = &indices.shape;
@@ -325,24 +327,12 @@ static int64_t read_sparse_indices(Parser *parser, Writer *out, const Type *type
       SYNTAX_ERROR(parser, loc, "index %" PRId64 " of the sparse constant is outside %s",
                    i / type->rank, type_text(ctx, type));
   }
-  // Equal coordinates may be written once only where that does not hide their number.
-  Speller speller = {.ctx = ctx, .out = out};
-  for (int64_t i = 0; i < count; i++) {
-    const Type *row = type_tensor(ctx, 1, &(int64_t){type->rank}, indices.scalar);
-    if (count == 1 && indices.scalars.count) {
-      const Type *all = type_tensor(ctx, (int32_t)shape->count, shape->items, row->element);
-      spell_elements(ctx, out, all, indices.scalars.items, indices.scalars.count, 1);
-      return count;
-    }
-    write_text(out, i ? ", " : "[");
-    write_text(out, shape->count == 2 ? "[" : "");
-    for (int32_t dim = 0; dim < type->rank; dim++) {
-      write_text(out, dim ? ", " : "");
-      spell_element(&speller, indices.scalars.items + i * type->rank + dim, 1);
-    }
-    write_text(out, shape->count == 2 ? "]" : "");
-  }
-  write_text(out, count ? "]" : "");
+  // Equal coordinates are written once only where that does not hide how many indices there are.
+  if (count == 1 && indices.scalars.count)
+    spell_elements(ctx, out, type_tensor(ctx, (int32_t)shape->count, shape->items, indices.scalar),
+                   indices.scalars.items, indices.scalars.count, 1);
+  else if (count)
+    write_on_one_line(ctx, out, (Str){start, (size_t)(parser->cursor.at - start)});
   return count;
 }
 
@@ -369,14 +359,7 @@ const Attr *parse_dense_resource(Parser *parser, const Type *type) {
   expect_char(parser, '<');
   Str key = parse_name(parser, "the key of a resource");
   expect_char(parser, '>');
-  if (!type)
-    expect_char(parser, ':');
-  Loc loc = parser_loc(parser);
-  if (!type)
-    type = parse_type(parser);
-  if (!type_is_shaped(type))
-    SYNTAX_ERROR(parser, loc, "a resource needs a shaped type, not %s",
-                 type_text(parser->ctx, type));
+  type = parse_constant_type(parser, type, true);
   return attr_intern(parser->ctx, &(Attr){.kind = ATTR_RESOURCE, .type = type, .text = key});
 }
 

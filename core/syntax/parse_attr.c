@@ -64,7 +64,7 @@ static const Attr *parse_alias_or_dialect_attr(Parser *parser, const Type *type)
   Str alias = peek_alias(parser);
   if (!alias.length)
     return finish_text(parser, ATTR_DIALECT, parse_dialect_text(parser), type);
-  const Attr *attr = str_map_get(&parser->attr_aliases, alias);
+  const Attr *attr = use_alias(parser, false);
   if (!attr)
     parser_fail(parser, "attribute alias '#%.*s' is not defined", STR_ARG(alias));
   advance(parser, alias.length + 1);

@@ -141,7 +141,7 @@ Loc parse_trailing_location(Parser *parser, Loc fallback) {
   parser_expect(parser, "loc");
   expect_char(parser, '(');
   Str alias = peek(parser) == '#' ? peek_alias(parser) : (Str){0};
-  bool deferred = alias.length && !str_map_get(&parser->attr_aliases, alias);
+  bool deferred = alias.length && !attr_alias_named(parser, alias);
   loc.attr = deferred ? defer(parser, alias) : parse_instance(parser);
   expect_char(parser, ')');
   return loc;
@@ -151,7 +151,7 @@ static Loc resolve(Parser *parser, Loc loc) {
   if (!attr_is(loc.attr, ATTR_LOC_UNKNOWN) || !loc.attr->text.length)
     return loc;
   const DeferredLocation *deferred = (const DeferredLocation *)loc.attr;
-  const Attr *attr = str_map_get(&parser->attr_aliases, deferred->attr.text);
+  const Attr *attr = attr_alias_named(parser, deferred->attr.text);
   if (!attr)
     SYNTAX_ERROR(parser, deferred->use, "location alias '#%.*s' is never defined",
                  STR_ARG(deferred->attr.text));

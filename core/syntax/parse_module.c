@@ -4,32 +4,18 @@
 #include "core/syntax/reader.h"
 #include "core/syntax/text.h"
 
+// An alias may stand for this much more text than the whole input has.
+enum { MOST_ALIAS_EXPANSION = 64 << 20 };
+
 typedef struct FileReader {
   Parser parser;
   Module *module;
 } FileReader;
 
-static void parse_alias_definition(Parser *parser) {
-  char sigil = peek(parser);
-  StrMap *aliases = sigil == '!' ? &parser->type_aliases : &parser->attr_aliases;
-  Str name = sigil_name_at(parser, parser->cursor.at);
-  if (!name.length || memchr(name.data, '.', name.length))
-    parser_fail(parser, "expected the name of an alias, with no '.' in it, after '%c'", sigil);
-  if (str_map_get(aliases, name))
-    parser_fail(parser, "alias '%c%.*s' is defined twice", sigil, STR_ARG(name));
-  advance(parser, name.length + 1);
-  expect_char(parser, '=');
-  ArenaMark mark = arena_mark(&parser->ctx->scratch);
-  const void *meaning =
-      sigil == '!' ? (const void *)parse_type(parser) : (const void *)parse_attribute(parser, NULL);
-  arena_rewind(&parser->ctx->scratch, mark);
-  *str_map_slot(parser->tables, aliases, name) = (void *)meaning;
-}
-
 // The hexadecimal digits of a blob start with its alignment, in four bytes.
 static bool is_blob(Str digits) {
   enum { ALIGNMENT_DIGITS = 8 };
-  if (digits.length < ALIGNMENT_DIGITS || digits.length % 2)
+  if (digits.length < ALIGNMENT_DIGITS)
     return false;
   int ones = 0;
   for (int i = 0; i < ALIGNMENT_DIGITS; i++)
@@ -38,15 +24,10 @@ static bool is_blob(Str digits) {
 }
 
 static Str parse_resource_value(Parser *parser, bool must_be_blob) {
-  const char *start = parser->cursor.at, *quote = NULL;
-  Str digits = {0};
-  if (parser_at(parser, "\"0x"))
-    quote = memchr(start + 3, '"', (size_t)(parser->end - start) - 3);
-  if (quote)
-    digits = (Str){start + 3, (size_t)(quote - start) - 3};
-  if (quote && all_hex_digits(digits) && (!must_be_blob || is_blob(digits))) {
-    advance_to(parser, quote + 1);
-    return (Str){start, (size_t)(quote + 1 - start)};
+  Str hex = peek_hex_string(parser);
+  if (hex.length && (!must_be_blob || is_blob(hex_string_digits(hex)))) {
+    advance(parser, hex.length);
+    return hex;
   }
   if (must_be_blob)
     parser_fail(parser, "expected a blob: a string of \"0x\", an alignment of four bytes that is "
@@ -139,6 +120,7 @@ Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
   FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
   parser_init(&reader.parser, ctx, &tables, utf8_skip_bom(source), first_line);
   reader.parser.remembers_text = true;
+  reader.parser.expansion_limit = source.length + MOST_ALIAS_EXPANSION;
   reader.parser.default_dialect = "builtin";
   StopReason reason = guard_run(&ctx->guard, read_file, &reader);
   arena_release(&tables);

@@ -4,17 +4,6 @@
 #include "core/syntax/admission.h"
 #include "core/syntax/reader.h"
 
-static Str alias_at(const Parser *parser, const char *sigil) {
-  Str name = sigil_name_at(parser, sigil);
-  bool dialect =
-      memchr(name.data, '.', name.length) || byte_at(parser, name.data + name.length) == '<';
-  return dialect ? (Str){0} : name;
-}
-
-Str peek_alias(const Parser *parser) {
-  return alias_at(parser, parser->cursor.at);
-}
-
 // Copies the string at the cursor, and leaves the cursor right after it.
 static void copy_string(Parser *parser, Writer *out) {
   const char *start = parser->cursor.at;
@@ -38,18 +27,14 @@ Str parse_quoted_text(Parser *parser, Arena *arena) {
 }
 
 static bool expand_alias(Parser *parser, Writer *out) {
-  Str alias = peek_alias(parser);
-  bool type = peek(parser) == '!';
-  const void *meaning =
-      alias.length ? str_map_get(type ? &parser->type_aliases : &parser->attr_aliases, alias)
-                   : NULL;
+  const void *meaning = use_alias(parser, true);
   if (!meaning)
     return false;
-  if (type)
+  if (peek(parser) == '!')
     spell_type(parser->ctx, out, meaning);
   else
     spell_attr(parser->ctx, out, meaning);
-  parser->cursor.at += alias.length + 1;
+  parser->cursor.at += peek_alias(parser).length + 1;
   return true;
 }
 
@@ -77,7 +62,7 @@ static size_t step_over(Parser *parser, Brackets *open) {
   return length;
 }
 
-// Copies <...>. A line break, with the space and comments around it, becomes one space.
+// Copies <...>, with line breaks as a file without carriage returns has them.
 static void copy_body(Parser *parser, Writer *out) {
   char storage[16] = {'>'};
   Brackets open = {storage, 1, sizeof storage};
@@ -87,10 +72,12 @@ static void copy_body(Parser *parser, Writer *out) {
     char c = peek(parser);
     if (c == '"') {
       copy_string(parser, out);
-    } else if (c == '\r' || c == '\n' ||
-               (c == '/' && peek_ahead(parser, 1) == '/' && parser->cursor.at[-1] != ':')) {
-      skip_trivia(parser);
-      write_char(out, ' ');
+    } else if (c == '\r' && peek_ahead(parser, 1) == '\n') {
+      parser->cursor.at++;
+    } else if (c == '\n') {
+      write_char(out, c);
+      parser->cursor.line++;
+      parser->cursor.line_start = ++parser->cursor.at;
     } else if ((c != '#' && c != '!') || !expand_alias(parser, out)) {
       size_t length = step_over(parser, &open);
       write_str(out, (Str){parser->cursor.at, length});

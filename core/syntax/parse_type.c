@@ -189,7 +189,7 @@ static const Type *parse_alias_or_dialect_type(Parser *parser) {
   if (!alias.length)
     return type_intern(parser->ctx,
                        &(Type){.kind = TYPE_DIALECT, .text = parse_dialect_text(parser)});
-  const Type *type = str_map_get(&parser->type_aliases, alias);
+  const Type *type = use_alias(parser, false);
   if (!type)
     parser_fail(parser, "type alias '!%.*s' is not defined", STR_ARG(alias));
   advance(parser, alias.length + 1);

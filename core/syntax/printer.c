@@ -382,10 +382,36 @@ static Str custom_name(const Printer *printer, Str name) {
                                                                                            : name;
 }
 
+// Most ops mention nothing new, and then their syntax need not be rehearsed.
+static bool is_settled(Aliases *aliases, const Op *op) {
+  bool settled =
+      attr_is_settled(aliases, op->properties) && attr_is_settled(aliases, op->attributes);
+  for (uint32_t i = 0; settled && i < op->operand_count; i++)
+    settled = type_is_settled(aliases, op_operand_type(op, i));
+  for (uint32_t i = 0; settled && i < op->result_count; i++)
+    settled = type_is_settled(aliases, op->results[i].type);
+  for (uint32_t region = 0; settled && region < op->region_count; region++)
+    FOR_EACH_BLOCK (block, op->regions[region])
+      for (uint32_t i = 0; settled && i < block->arguments.count; i++)
+        settled = type_is_settled(aliases, block_argument(block, i)->type);
+  return settled;
+}
+
+static void rehearse_nested_ops(Printer *printer, const Op *parent) {
+  for (uint32_t region = 0; region < parent->region_count; region++)
+    FOR_EACH_BLOCK (block, parent->regions[region])
+      FOR_EACH_OP (op, block)
+        print_op(printer, op);
+}
+
 static void print_op(Printer *printer, const Op *op) {
   Context *ctx = printer->ctx;
   const OpRow *row = op->info->row;
   guard_poll(&ctx->guard);
+  if (printer->rehearsing && !printer->options.debug_info && is_settled(&printer->aliases, op)) {
+    rehearse_nested_ops(printer, op);
+    return;
+  }
   ArenaMark mark = arena_mark(&ctx->scratch);
   if (printer->rehearsing) {
     print_location(printer, op->loc, op);

@@ -31,7 +31,11 @@ struct Parser {
   const char *end;
   const Loc *fixed_loc; // If set, every error points here.
 
+  Str last_hex_string;
+
   StrMap type_aliases, attr_aliases;
+  size_t expansion_limit;
+  size_t *expansion; // Set while an alias is defined: what the aliases in it add to its length.
   StrMap
       deferred_locations; // Stand-ins for location aliases that are used before they are defined.
   bool has_deferred_locations;
@@ -129,8 +133,12 @@ typedef struct Number {
 Number scan_number(Parser *parser);
 uint32_t parse_uint32(Parser *parser, const char *what);
 
-// Whether all the bytes are hexadecimal digits.
-bool all_hex_digits(Str text);
+// The string at the cursor, with its quotes, if it is "0x" and pairs of hexadecimal digits.
+// Otherwise empty. Asking again at the same place takes no time.
+Str peek_hex_string(Parser *parser);
+static inline Str hex_string_digits(Str string) {
+  return (Str){string.data + 3, string.length - 4};
+}
 
 // The text from the cursor to the bracket that closes the first one, if it is short, on one line
 // and worth remembering. Otherwise empty.
@@ -165,10 +173,21 @@ const Attr *parse_dense_resource(Parser *parser, const Type *type);
 const Attr *parse_location(Parser *parser); // From the '(' on.
 void resolve_deferred_locations(Parser *parser, Op *root);
 
-// parse_opaque.c
+// parse_alias.c. The cursor is at a '#' or '!'.
 
-// At a '#' or '!': the alias's name if that is what follows, and otherwise empty.
+void parse_alias_definition(Parser *parser);
+
+// The alias's name, or empty if what follows belongs to a dialect.
 Str peek_alias(const Parser *parser);
+
+// The type or attribute that the alias at the cursor stands for, or NULL if there is none. It is
+// `copied` if its text will be spelt out at once.
+const void *use_alias(Parser *parser, bool copied);
+
+// NULL if it is not defined.
+const Attr *attr_alias_named(const Parser *parser, Str name);
+
+// parse_opaque.c
 
 // What follows the '#' or '!' of a dialect's attribute or type, with aliases expanded.
 Str parse_dialect_text(Parser *parser);

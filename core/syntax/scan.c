@@ -210,15 +210,31 @@ static unsigned char is_not_hex(char c) {
   return ((unsigned char)(c - '0') > 9) & ((unsigned char)((c | 0x20) - 'a') > 5);
 }
 
-bool all_hex_digits(Str text) {
+static const char *skip_hex_digits(const char *at, const char *end) {
   enum { STRIDE = 256 }; // A loop of fixed length without branches, which compilers vectorize.
-  unsigned char bad = 0;
-  for (; text.length >= STRIDE && !bad; text = str_drop(text, STRIDE))
+  for (; end - at >= STRIDE; at += STRIDE) {
+    unsigned char bad = 0;
     for (size_t i = 0; i < STRIDE; i++)
-      bad |= is_not_hex(text.data[i]);
-  for (size_t i = 0; i < text.length && !bad; i++)
-    bad = is_not_hex(text.data[i]);
-  return !bad;
+      bad |= is_not_hex(at[i]);
+    if (bad)
+      break;
+  }
+  while (at < end && !is_not_hex(*at))
+    at++;
+  return at;
+}
+
+Str peek_hex_string(Parser *parser) {
+  const char *start = parser->cursor.at;
+  if (parser->last_hex_string.data == start)
+    return parser->last_hex_string;
+  if (!parser_at(parser, "\"0x"))
+    return (Str){0};
+  const char *quote = skip_hex_digits(start + 3, parser->end);
+  if (byte_at(parser, quote) != '"' || (quote - start - 3) % 2)
+    return (Str){0};
+  parser->last_hex_string = (Str){start, (size_t)(quote + 1 - start)};
+  return parser->last_hex_string;
 }
 
 // Strings
@@ -290,7 +306,8 @@ Str peek_bracketed(const Parser *parser) {
   static const unsigned char roles[256] = {
       ['<'] = OPEN,  ['{'] = OPEN,     ['>'] = CLOSE,    ['}'] = CLOSE,
       ['"'] = QUOTE, ['\n'] = GIVE_UP, ['\\'] = GIVE_UP, ['/'] = GIVE_UP};
-  if (!parser->remembers_text)
+  // In the definition of an alias, each alias must be met to be measured.
+  if (!parser->remembers_text || parser->expansion)
     return (Str){0};
   const char *text = parser->cursor.at;
   size_t limit = (size_t)(parser->end - text);
