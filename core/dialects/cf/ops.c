@@ -26,19 +26,49 @@ static void verify_cond_br(Context *ctx, const Op *op) {
 
 // Switch. Successor 0 is the default, and case N is successor N + 1.
 
+// Where each case's operands start, for every list of sizes that was asked about, so that a walk
+// over a switch's successors takes linear time. Kept in the cache of the op's info.
+typedef struct CaseStarts {
+  Arena *arena;
+  PtrMap by_sizes;
+} CaseStarts;
+
+static void prepare_case_starts(Context *ctx, const Op *op) {
+  if (op->info->cache)
+    return;
+  CaseStarts *cache = ARENA_NEW(&ctx->arena, CaseStarts);
+  cache->arena = &ctx->arena;
+  ((OpInfo *)op->info)->cache = cache;
+}
+
+static uint32_t case_start(CaseStarts *cache, const Attr *sizes, uint32_t index) {
+  if (!cache) { // The job has verified no switch yet.
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < index; i++)
+      start += (uint32_t)sizes->ints[i];
+    return start;
+  }
+  uint32_t *starts = ptr_map_get(&cache->by_sizes, sizes);
+  if (!starts) {
+    starts = ARENA_ARRAY(cache->arena, uint32_t, sizes->count);
+    for (uint32_t i = 1; i < sizes->count; i++)
+      starts[i] = starts[i - 1] + (uint32_t)sizes->ints[i - 1];
+    *ptr_map_slot(cache->arena, &cache->by_sizes, sizes) = starts;
+  }
+  return starts[index];
+}
+
 static Span switch_operands(const Op *op, uint32_t successor) {
   if (successor == 0)
     return op_operand_group(op, "defaultOperands");
-  Span cases = op_operand_group(op, "caseOperands");
-  const int64_t *sizes = op_property(op, "case_operand_segments")->ints;
-  Span span = {cases.first, (uint32_t)sizes[successor - 1]};
-  // Where an empty span starts does not matter.
-  for (uint32_t i = 0; span.count && i < successor - 1; i++)
-    span.first += (uint32_t)sizes[i];
-  return span;
+  const Attr *sizes = op_property(op, "case_operand_segments");
+  uint32_t start = case_start(op->info->cache, sizes, successor - 1);
+  return (Span){op_operand_group(op, "caseOperands").first + start,
+                (uint32_t)sizes->ints[successor - 1]};
 }
 
 static void verify_switch(Context *ctx, const Op *op) {
+  prepare_case_starts(ctx, op);
   uint32_t cases = op->successor_count - 1;
   const Attr *sizes = op_property(op, "case_operand_segments");
   REQUIRE(ctx, op, sizes->count == cases, "has %u operand segments for %u cases", sizes->count,

@@ -22,6 +22,22 @@ void print_induction_variables(Printer *printer, const Block *body, uint32_t cou
   print_text(printer, ")");
 }
 
+OperandNames parse_operands_in_parentheses(Parser *parser) {
+  OperandNames names = {0};
+  parser_expect(parser, "(");
+  parse_operand_list(parser, &names);
+  parser_expect(parser, ")");
+  return names;
+}
+
+void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
+                                   Span operands) {
+  print_text(printer, before);
+  print_text(printer, "(");
+  print_operands(printer, op, operands);
+  print_text(printer, ")");
+}
+
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits) {
   Arena *scratch = &parser_context(parser)->scratch;
   parser_expect(parser, "(");

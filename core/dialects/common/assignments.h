@@ -1,4 +1,4 @@
-// Syntax with which a loop declares the arguments of its body.
+// The lists in the syntax of loops and calls: operands, arguments of the body, and results.
 #ifndef BUFD_CORE_DIALECTS_COMMON_ASSIGNMENTS_H
 #define BUFD_CORE_DIALECTS_COMMON_ASSIGNMENTS_H
 
@@ -8,6 +8,11 @@
 // (%i, %j): appends arguments of type index.
 void parse_induction_variables(Parser *parser, ArgumentDecls *arguments);
 void print_induction_variables(Printer *printer, const Block *body, uint32_t count);
+
+// (%a, %b)
+OperandNames parse_operands_in_parentheses(Parser *parser);
+void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
+                                   Span operands);
 
 // (%argument = %init, ...): appends arguments that have no type yet, and their initial values.
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits);

@@ -14,7 +14,7 @@
 #define FASTMATH_FORMAT " (? fastmath ~ $fastmath )? "
 
 // Columns of a pure op that maps over vectors and tensors, with its further traits.
-#define ELEMENTWISE(more_traits) .traits = OP_PURE | OP_ELEMENTWISE | (more_traits)
+#define ELEMENTWISE(more_traits) .traits = (OP_PURE | OP_ELEMENTWISE | (more_traits))
 
 // Columns of an op whose operands and result have one type. `flags` is what its format has between
 // the operands and the attributes.

@@ -237,22 +237,6 @@ void scf_print_index_switch(Printer *printer, const Op *op) {
 
 // scf.parallel (%i) = (%lower) to (%upper) step (%step) init (%zero) -> f32 { ... }
 
-static OperandNames parse_operands_in_parentheses(Parser *parser) {
-  OperandNames names = {0};
-  parser_expect(parser, "(");
-  parse_operand_list(parser, &names);
-  parser_expect(parser, ")");
-  return names;
-}
-
-static void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
-                                          Span operands) {
-  print_text(printer, before);
-  print_text(printer, "(");
-  print_operands(printer, op, operands);
-  print_text(printer, ")");
-}
-
 void scf_parse_parallel(Parser *parser, OpState *state) {
   ArgumentDecls arguments = {0};
   parse_induction_variables(parser, &arguments);
