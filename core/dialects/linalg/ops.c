@@ -93,7 +93,7 @@ static const OpRow rows[] = {
      .parse = linalg_parse_generic, .print = linalg_print_generic,
      .name_argument = linalg_name_argument, .verify = linalg_verify_structured},
     {"linalg.yield", .operands = "values:any* yield",
-     .format = "$values attr-dict (? : type($values) )?",
+     .format = "(? $values )? attr-dict (? : type($values) )?",
      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .verify = linalg_verify_yield},
     {"linalg.index", .results = "result:index", .properties = "dim:i64",
      .format = "$dim attr-dict : type($result)", .traits = OP_PURE, .verify = linalg_verify_index},

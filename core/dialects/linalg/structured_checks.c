@@ -46,7 +46,6 @@ void linalg_check_dimensions(Context *ctx, const Op *op, const char *property, u
 
 static void check_payload_arguments(Context *ctx, const Op *op) {
   const Block *payload = op_body(op, 0);
-  REQUIRE(ctx, op, payload, "has no payload");
   REQUIRE(ctx, op, payload->arguments.count == op->operand_count,
           "has %u payload argument(s) for %u operand(s)", payload->arguments.count,
           op->operand_count);
