@@ -76,10 +76,8 @@ void json_fail(JsonNode *node, const char *format, ...) {
   fail_at(node->ctx, DIAG_JSON_MODULE, json_loc(node), "%s", message.data);
 }
 
-enum { TYPE_BITS = 0xFF };
-
 static const char *type_name(int type) {
-  switch (type & TYPE_BITS) {
+  switch (type & JSON_TYPE_BITS) {
   case cJSON_Array:
     return "an array";
   case cJSON_Object:
@@ -95,9 +93,8 @@ static const char *type_name(int type) {
   }
 }
 
-void json_expect(JsonNode *node, int type) {
-  if (node->json && (node->json->type & TYPE_BITS) != type)
-    json_fail(node, "expected %s, but found %s", type_name(type), type_name(node->json->type));
+void json_fail_type(JsonNode *node, int type) {
+  json_fail(node, "expected %s, but found %s", type_name(type), type_name(node->json->type));
 }
 
 void json_require(JsonNode *node, const char *key) {
@@ -105,9 +102,19 @@ void json_require(JsonNode *node, const char *key) {
     json_fail(node, "the key '%s' is missing", key);
 }
 
+// Keys are so short that a call of strcmp would cost more than the comparison.
+static inline bool same_key(const char *a, const char *b) {
+  for (; *a == *b; a++, b++)
+    if (!*a)
+      return true;
+  return false;
+}
+
 JsonNode json_member(JsonNode *object, const char *key) {
-  json_expect(object, cJSON_Object);
-  return (JsonNode){object->ctx, cJSON_GetObjectItemCaseSensitive(object->json, key), object};
+  JsonNode member = json_first(object, cJSON_Object);
+  while (member.json && !same_key(member.json->string, key))
+    json_advance(&member);
+  return member;
 }
 
 static _Noreturn void refuse_key(JsonNode *member, const char *const *keys, size_t count) {
@@ -125,7 +132,7 @@ void json_members(JsonNode *object, const char *const *keys, JsonNode *members, 
   FOR_EACH_JSON (member, object, cJSON_Object) {
     const char *key = member.json->string;
     size_t at = 0;
-    while (at < count && (keys[at][0] != key[0] || strcmp(keys[at], key) != 0))
+    while (at < count && !same_key(keys[at], key))
       at++;
     if (at == count)
       refuse_key(&member, keys, count);

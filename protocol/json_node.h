@@ -22,9 +22,15 @@ JsonNode json_root(Context *ctx, const cJSON *document);
 Loc json_loc(JsonNode *node);
 
 _Noreturn void json_fail(JsonNode *node, const char *format, ...) PRINTF_LIKE(2);
+_Noreturn void json_fail_type(JsonNode *node, int type);
+
+enum { JSON_TYPE_BITS = 0xFF }; // cJSON keeps flags above them.
 
 // `node` is absent, or is of this type: cJSON_Array, cJSON_Object or cJSON_String.
-void json_expect(JsonNode *node, int type);
+static inline void json_expect(JsonNode *node, int type) {
+  if (node->json && (node->json->type & JSON_TYPE_BITS) != type)
+    json_fail_type(node, type);
+}
 
 // `node` is a member named `key` that must not be left out.
 void json_require(JsonNode *node, const char *key);

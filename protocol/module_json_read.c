@@ -388,7 +388,8 @@ static void check_version(JsonNode *document) {
 
 static Op *read_root(Decoder *decoder, JsonNode *ops) {
   Context *ctx = decoder->ctx;
-  Scope scope = {0};
+  Binding *storage[1];
+  Scope scope = {.results = VEC_ON(storage)};
   Block *body = block_new(ctx);
   decoder->scope = &scope;
   declare_results(decoder, ops);

@@ -84,12 +84,11 @@ static void spill_spelling(void *data, Str piece) {
   write_escaped(encoder->out, piece);
 }
 
-// Writes `type` or, if that is NULL, `attr`.
-static void write_spelled(Encoder *encoder, const Type *type, const Attr *attr) {
+// Writes `type` or, if that is NULL, `attr`. `id` is its place among `texts`.
+static void write_spelled(Encoder *encoder, KeptTexts *texts, uint32_t id, const Type *type,
+                          const Attr *attr) {
   Context *ctx = encoder->ctx;
   Writer *spelling = &encoder->spelling, *kept = &encoder->kept;
-  KeptTexts *texts = type ? &encoder->types : &encoder->attrs;
-  uint32_t id = type ? type->id : attr->id;
   while (texts->count <= id)
     VEC_PUSH(&ctx->scratch, texts, (KeptText){0});
   KeptText *text = &texts->items[id];
@@ -114,6 +113,10 @@ static void write_spelled(Encoder *encoder, const Type *type, const Attr *attr) 
   write_char(encoder->out, '"');
 }
 
+static void write_attr(Encoder *encoder, const Attr *attr) {
+  write_spelled(encoder, &encoder->attrs, attr->id, NULL, attr);
+}
+
 // Writes `opening` before the first item of a list, and a comma before the others.
 static inline void begin_item(Writer *out, size_t index, const char *opening) {
   if (index)
@@ -129,7 +132,7 @@ static void write_dict(Encoder *encoder, const Attr *dict) {
     begin_item(out, i, "{");
     write_string(out, dict->entries[i].name);
     write_text(out, ": ");
-    write_spelled(encoder, NULL, dict->entries[i].value);
+    write_attr(encoder, dict->entries[i].value);
   }
   write_char(out, '}');
 }
@@ -175,7 +178,7 @@ static void write_loc(Encoder *encoder, Loc loc) {
     write_char(out, '"');
     return;
   }
-  write_spelled(encoder, NULL, loc.attr ? loc.attr : input_position(encoder->ctx, loc));
+  write_attr(encoder, loc.attr ? loc.attr : input_position(encoder->ctx, loc));
 }
 
 // Ops
@@ -197,7 +200,7 @@ static void write_definition(Encoder *encoder, const Value *value) {
   write_text(encoder->out, "{\"name\": ");
   write_value_name(encoder, value);
   write_text(encoder->out, ", \"type\": ");
-  write_spelled(encoder, value->type, NULL);
+  write_spelled(encoder, &encoder->types, value->type->id, value->type, NULL);
   if (!value->op)
     write_loc(encoder, value_loc(value));
   write_char(encoder->out, '}');
@@ -292,7 +295,7 @@ static void write_op(Encoder *encoder, const Op *op) {
     if (op->properties->kind == ATTR_DICT && op->properties->count)
       write_dict(encoder, op->properties);
     else
-      write_spelled(encoder, NULL, op->properties);
+      write_attr(encoder, op->properties);
   }
   if (op->attributes && op->attributes->count) {
     write_text(out, ", \"attributes\": ");
