@@ -1,5 +1,7 @@
 // affine.for, affine.if and affine.yield.
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/common/assignments.h"
+#include "core/dialects/common/checks.h"
 
 // affine.for
 
@@ -46,32 +48,6 @@ static const Attr *parse_bound(Parser *parser, OpState *state, const BoundKind *
   return bound;
 }
 
-// iter_args(%a = %x) -> (types), if it is there.
-static void parse_carried_values(Parser *parser, OpState *state, ArgumentDecls *arguments) {
-  Arena *scratch = &state->ctx->scratch;
-  OperandNames inits = {0};
-  Loc loc = parser_loc(parser);
-  if (parser_accept(parser, "iter_args")) {
-    parser_expect(parser, "(");
-    while (!parser_accept(parser, ")")) {
-      if (inits.count)
-        parser_expect(parser, ",");
-      ArgumentDecl argument = {.name = parse_operand(parser)};
-      VEC_PUSH(scratch, arguments, argument);
-      parser_expect(parser, "=");
-      OperandName init = parse_operand(parser);
-      VEC_PUSH(scratch, &inits, init);
-    }
-    parser_expect(parser, "->");
-    parse_result_types(parser, &state->results);
-  }
-  if (inits.count != state->results.count)
-    fail_at(state->ctx, DIAG_SYNTAX, loc, "expected a result type for each loop-carried value");
-  for (uint32_t i = 0; i < inits.count; i++)
-    arguments->items[i + 1].type = state->results.items[i];
-  resolve_group(parser, state, &inits, TYPES_OF(state->results));
-}
-
 void affine_parse_for(Parser *parser, OpState *state) {
   ArgumentDecl storage[4] = {{.name = parse_operand(parser), .type = type_index(state->ctx)}};
   ArgumentDecls arguments = VEC_ON(storage);
@@ -83,7 +59,12 @@ void affine_parse_for(Parser *parser, OpState *state) {
   }
   int64_t step = parser_accept(parser, "step") ? parse_integer(parser) : 1;
   state_set(state, "step", attr_index(state->ctx, step));
-  parse_carried_values(parser, state, &arguments);
+  OperandNames inits = {0};
+  if (parser_accept(parser, "iter_args")) {
+    parse_assignments(parser, &arguments, &inits);
+    parse_arrow_results(parser, state);
+  }
+  resolve_assignments(parser, state, &arguments, &inits, TYPES_OF(state->results));
   parse_region(parser, state, arguments.items, arguments.count);
   parse_attr_dict(parser, state);
 }
@@ -119,17 +100,10 @@ void affine_print_for(Printer *printer, const Op *op) {
     print_text(printer, " step ");
     print_int(printer, step);
   }
-  Span inits = op_operand_group(op, "inits");
-  for (uint32_t i = 0; i < inits.count; i++) {
-    print_text(printer, i == 0 ? " iter_args(" : ", ");
-    print_value(printer, block_argument(body, i + 1));
-    print_text(printer, " = ");
-    print_value(printer, op_operand(op, inits.first + i));
-  }
-  if (inits.count) {
-    print_text(printer, ") -> (");
-    print_operand_types(printer, op, inits);
-    print_text(printer, ")");
+  if (op->result_count) {
+    print_text(printer, " iter_args");
+    print_assignments(printer, op, op_operand_group(op, "inits"));
+    print_arrow_results(printer, op);
   }
   print_text(printer, " ");
   print_region(printer, op->regions[0], REGION_HIDE_ARGUMENTS | REGION_HIDE_BARE_TERMINATOR);
@@ -146,11 +120,10 @@ void affine_verify_for(Context *ctx, const Op *op) {
   }
   REQUIRE(ctx, op, op_property(op, "step")->value >= 0, "cannot have a negative step");
   const Block *body = op_body(op, 0);
-  bool fits = body->arguments.count == op->result_count + 1 &&
-              block_argument(body, 0)->type->kind == TYPE_INDEX;
-  for (uint32_t i = 0; fits && i < op->result_count; i++)
-    fits = block_argument(body, i + 1)->type == op->results[i].type;
-  REQUIRE(ctx, op, fits, "needs a body that takes an index, then the types of its results");
+  REQUIRE(ctx, op, body->arguments.count && block_argument(body, 0)->type->kind == TYPE_INDEX,
+          "needs a body whose first argument is an index");
+  require_same_types(ctx, op, arguments_from(body, 1, "loop-carried argument"),
+                     results_of(op, "result"));
 }
 
 // affine.if
@@ -169,8 +142,7 @@ void affine_parse_if(Parser *parser, OpState *state) {
     fail_at(state->ctx, DIAG_SYNTAX, loc, "expected an integer set");
   state_set(state, "condition", condition);
   affine_parse_map_operands(parser, state, condition);
-  if (parser_accept(parser, "->"))
-    parse_result_types(parser, &state->results);
+  parse_arrow_results(parser, state);
   parse_region(parser, state, NULL, 0);
   if (parser_accept(parser, "else"))
     parse_region(parser, state, NULL, 0);
@@ -182,10 +154,7 @@ void affine_parse_if(Parser *parser, OpState *state) {
 void affine_print_if(Printer *printer, const Op *op) {
   print_text(printer, " ");
   affine_print_applied_map(printer, op, (AppliedMap){op_property(op, "condition"), 0});
-  if (op->result_count) {
-    print_text(printer, " -> ");
-    print_result_types(printer, op_result_types(printer_context(printer), op));
-  }
+  print_short_arrow_results(printer, op);
   for (uint32_t i = 0; i < op->region_count && op_body(op, i); i++) {
     print_text(printer, i == 0 ? " " : " else ");
     print_region(printer, op->regions[i], REGION_HIDE_BARE_TERMINATOR);
@@ -203,9 +172,6 @@ void affine_verify_if(Context *ctx, const Op *op) {
 // affine.yield
 
 void affine_verify_yield(Context *ctx, const Op *op) {
-  const Op *parent = op_parent(op);
-  bool fits = op->operand_count == parent->result_count;
-  for (uint32_t i = 0; fits && i < op->operand_count; i++)
-    fits = op_operand_type(op, i) == parent->results[i].type;
-  REQUIRE(ctx, op, fits, "must yield the types of the results of '%s'", parent->info->name.data);
+  require_same_types(ctx, op, operands_from(op, 0, "yielded value"),
+                     results_of(op_parent(op), "parent result"));
 }

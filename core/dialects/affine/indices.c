@@ -1,5 +1,7 @@
 // Affine ops that compute indices.
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/common/assignments.h"
+#include "core/dialects/shaped.h"
 
 static const Attr *parse_map(Parser *parser, OpState *state) {
   Loc loc = parser_loc(parser);
@@ -65,7 +67,7 @@ static void print_basis(Printer *printer, const Op *op, const char *const *elide
                    op_property(op, "static_basis"));
   print_attr_dict(printer, op, elided);
   print_text(printer, " : ");
-  print_types(printer, op_result_types(printer_context(printer), op));
+  print_op_result_types(printer, op);
 }
 
 // The outermost index may have no bound.
@@ -74,11 +76,7 @@ static const Attr *verify_basis(Context *ctx, const Op *op, uint32_t indices) {
   REQUIRE(ctx, op, indices == basis->count || indices == basis->count + 1,
           "needs %u or %u indices for its basis, but has %u", basis->count, basis->count + 1,
           indices);
-  uint32_t dynamic = 0;
-  for (uint32_t i = 0; i < basis->count; i++)
-    dynamic += basis->ints[i] == DYNAMIC;
-  REQUIRE(ctx, op, dynamic == op_operand_group(op, "dynamic_basis").count,
-          "needs one operand for each dynamic entry of its basis");
+  check_mixed_list(ctx, op, "dynamic_basis", "static_basis", (int32_t)basis->count);
   return basis;
 }
 

@@ -1,6 +1,7 @@
 // The ops of the affine dialect.
 #include "core/dialects/affine/affine.h"
 #include "core/dialects/buffer_models.h"
+#include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 
 #define OPERAND_RULE(rule) .verify_symbols = affine_verify_scope, .details = &(rule)
@@ -56,11 +57,8 @@ static const OpRow rows[] = {
      .flow = FLOW_PARALLEL, .terminator = "affine.yield", .verify = affine_verify_parallel,
      .parse = affine_parse_parallel, .print = affine_print_parallel,
      OPERAND_RULE(affine_parallel_rule)},
-    {"affine.yield", .operands = "operands:any* yield",
-     .format = "attr-dict (? $operands : type($operands) )?",
-     .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE,
-     .parents = "affine.for|affine.if|affine.parallel", .verify = affine_verify_yield,
-     .buffers = &control_flow_buffers},
+    {"affine.yield", RETURN_LIKE("operands"), .parents = "affine.for|affine.if|affine.parallel",
+     .verify = affine_verify_yield, .buffers = &control_flow_buffers},
 
     // Memory
     {"affine.load", .operands = "memref:ranked_memref read, indices:index*",

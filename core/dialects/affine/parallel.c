@@ -1,6 +1,7 @@
 // affine.parallel. Each side of its bounds is one map, whose results fall into a group for each
 // loop: a lower bound is the largest of its group, and an upper bound the smallest.
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/common/assignments.h"
 #include "core/syntax/dense.h"
 
 typedef struct BoundSide {
@@ -8,8 +9,8 @@ typedef struct BoundSide {
 } BoundSide;
 
 static const BoundSide sides[] = {
-    {"lowerBoundsMap", "lowerBoundsGroups", "max", ") = ("},
-    {"upperBoundsMap", "upperBoundsGroups", "min", ") to ("},
+    {"lowerBoundsMap", "lowerBoundsGroups", "max", " = ("},
+    {"upperBoundsMap", "upperBoundsGroups", "min", " to ("},
 };
 
 typedef enum Reducible {
@@ -230,12 +231,7 @@ static const Attr *parse_reduction(Parser *parser) {
 void affine_parse_parallel(Parser *parser, OpState *state) {
   Context *ctx = state->ctx;
   ArgumentDecls counters = {0};
-  parser_expect(parser, "(");
-  while (next_item(parser, counters.count)) {
-    ArgumentDecl counter = {.name = parse_operand(parser), .type = type_index(ctx)};
-    counter.loc = parse_trailing_location(parser, counter.loc);
-    VEC_PUSH(&ctx->scratch, &counters, counter);
-  }
+  parse_induction_variables(parser, &counters);
   state_add_group(state, NULL, 0);
   for (size_t i = 0; i < COUNT_OF(sides); i++) {
     parser_expect(parser, i == 0 ? "=" : "to");
@@ -249,8 +245,7 @@ void affine_parse_parallel(Parser *parser, OpState *state) {
       VEC_PUSH(&ctx->scratch, &kinds, parse_reduction(parser));
   }
   state_set(state, "reductions", attr_array(ctx, kinds.items, kinds.count));
-  if (parser_accept(parser, "->"))
-    parse_result_types(parser, &state->results);
+  parse_arrow_results(parser, state);
   parse_region(parser, state, counters.items, counters.count);
   parse_attr_dict(parser, state);
 }
@@ -273,6 +268,7 @@ static void print_side(Printer *printer, const Op *op, const BoundSide *side, Ap
     if (group.count > 1)
       print_text(printer, ")");
   }
+  print_text(printer, ")");
 }
 
 static void print_steps(Printer *printer, const Attr *steps) {
@@ -294,24 +290,18 @@ static void print_reductions(Printer *printer, const Op *op) {
     print_text(printer, i == 0 ? " reduce (" : ", ");
     print_string(printer, str(reductions[kinds->items[i]->value].name));
   }
-  print_text(printer, ") -> (");
-  print_types(printer, op_result_types(printer_context(printer), op));
   print_text(printer, ")");
+  print_arrow_results(printer, op);
 }
 
 void affine_print_parallel(Printer *printer, const Op *op) {
   const Block *body = op_body(op, 0);
-  print_text(printer, " (");
-  for (uint32_t i = 0; i < body->arguments.count; i++) {
-    if (i > 0)
-      print_text(printer, ", ");
-    print_value(printer, block_argument(body, i));
-  }
+  print_text(printer, " ");
+  print_induction_variables(printer, body, body->arguments.count);
   AppliedMap maps[MAX_APPLIED_MAPS];
   list_sides(op, maps);
   for (size_t i = 0; i < COUNT_OF(sides); i++)
     print_side(printer, op, &sides[i], maps[i]);
-  print_text(printer, ")");
   print_steps(printer, op_property(op, "steps"));
   if (op->result_count)
     print_reductions(printer, op);

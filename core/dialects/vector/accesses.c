@@ -1,4 +1,5 @@
 // Vector loads and stores, other than transfers.
+#include "core/dialects/shaped.h"
 #include "core/dialects/vector/vector.h"
 #include "core/ir/layout.h"
 
@@ -10,7 +11,7 @@ const Type *vector_accessed_type(const Op *op) {
 // What all accesses share. Returns the type of the base.
 static const Type *verify_base(Context *ctx, const Op *op, const char *index_group) {
   const Type *base = op_named_operand(op, "base")->type;
-  vector_require_indices(ctx, op, index_group, base);
+  check_indices(ctx, op, index_group, base);
   const Attr *alignment = op_property(op, "alignment");
   REQUIRE(ctx, op,
           !alignment || (alignment->value > 0 && (alignment->value & (alignment->value - 1)) == 0),

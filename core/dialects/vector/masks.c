@@ -1,4 +1,6 @@
 // Vector ops that make masks, and vector.mask, which applies one to the op in its region.
+#include "core/dialects/common/assignments.h"
+#include "core/dialects/common/checks.h"
 #include "core/dialects/vector/vector.h"
 
 // A vector of rank 0 has one size all the same.
@@ -82,10 +84,8 @@ void vector_verify_mask(Context *ctx, const Op *op) {
   const Op *yield = body->last;
   vector_require_dims(ctx, op, "a mask", op_operand_type(op, 0));
   REQUIRE(ctx, op, body->arguments.count == 0, "needs a region with no arguments");
-  REQUIRE(ctx, op, yield && op_is(yield, "vector.yield"), "must end with 'vector.yield'");
   REQUIRE(ctx, op, !yield->prev || !yield->prev->prev, "can mask only one op");
-  REQUIRE(ctx, op, types_equal(op_operand_types(ctx, yield), op_result_types(ctx, op)),
-          "needs results of the types that it yields");
+  require_same_types(ctx, op, operands_from(yield, 0, "yielded value"), results_of(op, "result"));
   if (yield->prev)
     verify_masked_op(ctx, op, yield->prev);
 }
@@ -112,8 +112,7 @@ void vector_parse_mask(Parser *parser, OpState *state) {
   parse_attr_dict(parser, state);
   parser_expect(parser, ":");
   state_add_operand(state, resolve_operand(parser, mask, parse_type(parser)));
-  if (parser_accept(parser, "->"))
-    parse_result_types(parser, &state->results);
+  parse_arrow_results(parser, state);
   if (has_passthru && state->results.count == 0)
     fail_at(state->ctx, DIAG_SYNTAX, passthru.loc, "a pass-through value needs a result");
   state_add_operand(state, has_passthru ? resolve_operand(parser, passthru, state->results.items[0])
@@ -140,8 +139,5 @@ void vector_print_mask(Printer *printer, const Op *op) {
   print_attr_dict(printer, op, NULL);
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, 0));
-  if (op->result_count) {
-    print_text(printer, " -> ");
-    print_result_types(printer, op_result_types(printer_context(printer), op));
-  }
+  print_short_arrow_results(printer, op);
 }

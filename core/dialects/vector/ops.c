@@ -1,5 +1,6 @@
 // The ops of the vector dialect.
 #include "core/dialects/buffer_models.h"
+#include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/vector/vector.h"
 
@@ -10,20 +11,9 @@ static void verify_print(Context *ctx, const Op *op) {
           "takes no value and no punctuation with a string");
 }
 
-// For a row whose `details` are the names of its results.
-static Str listed_result_name(Context *ctx, const Op *op, uint32_t result) {
-  (void)ctx;
-  const char *const *names = op->info->row->details;
-  return str(names[result]);
-}
-
-static const char *const deinterleave_results[] = {"res1", "res2"};
-static const char *const scan_results[] = {"dest", "accumulated_value"};
-
 #define KIND                                                                                       \
   "kind:#vector.kind(add|mul|minui|minsi|minnumf|maxui|maxsi|maxnumf|and|or|xor|minimumf|"         \
   "maximumf)"
-#define FASTMATH "fastmath:#arith.fastmath{none|reassoc|nnan|ninf|nsz|arcp|contract|afn|*fast}"
 
 #define CAST(name, check)                                                                          \
   {                                                                                                \
@@ -57,12 +47,6 @@ static const char *const scan_results[] = {"dest", "accumulated_value"};
         .traits = ACCESS, .verify = (check)                                                        \
   }
 
-#define OLD_OP(name, reader, successor)                                                            \
-  {                                                                                                \
-    "vector." name, .operands = "operands:any*", .results = "results:any*", .parse = (reader),     \
-                    .verify = vector_refuse_old_op, .details = "vector." successor                 \
-  }
-
 static const OpRow rows[] = {
     // Arithmetic
     {"vector.contract", .operands = "lhs:vector, rhs:vector, acc:any", .results = "result:=acc",
@@ -82,16 +66,15 @@ static const OpRow rows[] = {
      .verify = vector_verify_outerproduct, .parse = vector_parse_outerproduct,
      .print = vector_print_outerproduct},
     {"vector.reduction", .operands = "vector:vector, acc:=dest?", .results = "dest:any",
-     .properties = KIND ", " FASTMATH "=<none>",
-     .format = "$kind , $vector (? , $acc )? (? fastmath ~ $fastmath )? attr-dict : type($vector) "
-               "into type($dest)",
+     .properties = KIND ", " FASTMATH_PROPERTY,
+     .format = "$kind , $vector (? , $acc )?" FASTMATH_FORMAT
+               "attr-dict : type($vector) into type($dest)",
      .traits = OP_PURE, .verify = vector_verify_reduction},
     {"vector.scan", .operands = "source:vector, initial_value:vector",
      .results = "dest:=source, accumulated_value:=initial_value",
      .properties = KIND ", reduction_dim:i64, inclusive:bool",
      .format = "$kind , $source , $initial_value attr-dict : type($source) , type($initial_value)",
-     .traits = OP_PURE, .verify = vector_verify_scan, .name_result = listed_result_name,
-     .details = scan_results},
+     .traits = OP_PURE, .verify = vector_verify_scan, RESULT_NAMES("dest", "accumulated_value")},
     {"vector.step", .results = "result:vector<index>", .format = "attr-dict : type($result)",
      .traits = OP_PURE, .verify = vector_verify_step},
     {"vector.vscale", .results = "res:index", .format = "attr-dict", .traits = OP_PURE,
@@ -105,8 +88,7 @@ static const OpRow rows[] = {
      .verify = vector_verify_broadcast},
     {"vector.deinterleave", .operands = "source:vector", .results = "res1:vector, res2:=res1",
      .format = "$source attr-dict : type($source) -> type($res1)", .traits = OP_PURE,
-     .verify = vector_verify_deinterleave, .name_result = listed_result_name,
-     .details = deinterleave_results},
+     .verify = vector_verify_deinterleave, RESULT_NAMES("res1", "res2")},
     {"vector.extract", .operands = "source:vector, dynamic_position:index*",
      .results = "result:any", .properties = "static_position:ints64",
      .format = "$source ~ mixed($dynamic_position,$static_position) attr-dict : type($result) from "
@@ -207,9 +189,7 @@ static const OpRow rows[] = {
      .regions = "maskRegion", .traits = OP_PURE | OP_MAY_TRAP | OP_SINGLE_BLOCK, .flow = FLOW_ONCE,
      .terminator = "vector.yield", .verify_regions = vector_verify_mask, .parse = vector_parse_mask,
      .print = vector_print_mask, .buffers = &vector_mask_buffers},
-    {"vector.yield", .operands = "operands:any* yield",
-     .format = "attr-dict (? $operands : type($operands) )?",
-     .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .buffers = &vector_yield_buffers},
+    {"vector.yield", RETURN_LIKE("operands"), .buffers = &vector_yield_buffers},
 
     {"vector.print", .operands = "source:vector|anyint|index|float?",
      .properties =
@@ -219,9 +199,17 @@ static const OpRow rows[] = {
                "(? punctuation $punctuation )? attr-dict",
      .verify = verify_print},
 
-    OLD_OP("extractelement", vector_parse_extractelement, "extract"),
-    OLD_OP("insertelement", vector_parse_insertelement, "insert"),
-    OLD_OP("splat", vector_parse_splat, "broadcast"),
+    // Only read
+    {"vector.extractelement", .operands = "source:vector, position:int|index?",
+     .results = "result:element(source)",
+     .format = "$source [ (? $position : type($position) )? ] attr-dict : type($source)",
+     .upgrade = vector_upgrade_extractelement},
+    {"vector.insertelement", .operands = "source:element(dest), dest:vector, position:int|index?",
+     .results = "result:=dest",
+     .format = "$source , $dest [ (? $position : type($position) )? ] attr-dict : type($dest)",
+     .upgrade = vector_upgrade_insertelement},
+    {"vector.splat", .operands = "input:element(aggregate)", .results = "aggregate:vector",
+     .format = "$input attr-dict : type($aggregate)", .upgrade = vector_upgrade_splat},
 };
 
 const Dialect vector_dialect = {.name = "vector", .rows = rows, .row_count = COUNT_OF(rows)};

@@ -1,4 +1,5 @@
 // Vector ops that combine elements: reductions, scans and products.
+#include "core/dialects/shaped.h"
 #include "core/dialects/vector/vector.h"
 
 #define ITERATOR_TYPE "vector.iterator_type"
@@ -105,7 +106,8 @@ void vector_verify_outerproduct(Context *ctx, const Op *op) {
   const Type *lhs = op_operand_type(op, 0), *rhs = op_operand_type(op, 1);
   const Type *result = op->results[0].type, *expected = outer_product_type(ctx, lhs, rhs);
   REQUIRE(ctx, op, expected, "needs a vector of rank 1, then another or a scalar");
-  vector_require_same_element(ctx, op, lhs, rhs);
+  vector_require_type(ctx, op, "a second factor with elements",
+                      type_is_vector(rhs) ? rhs->element : rhs, lhs->element);
   vector_require_type(ctx, op, "a result", result, expected);
   REQUIRE(ctx, op, !type_is_vector(rhs) || !lhs->scalable || rhs->scalable,
           "needs a scalable second operand when the first is scalable");
@@ -212,7 +214,7 @@ static ContractLoop *contract_loops(Context *ctx, const Op *op) {
 
 void vector_verify_contract(Context *ctx, const Op *op) {
   const Type *lhs = op_operand_type(op, 0), *rhs = op_operand_type(op, 1);
-  vector_require_same_element(ctx, op, lhs, rhs);
+  check_same_element(ctx, op, lhs, rhs);
   REQUIRE(ctx, op, lhs->element->signedness == SIGNLESS, "needs integers to be signless");
   const ContractLoop *loops = contract_loops(ctx, op);
   const Attr *iterators = op_property(op, "iterator_types");

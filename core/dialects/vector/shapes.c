@@ -1,4 +1,5 @@
 // Vector ops that rearrange elements, take them out or put them in.
+#include "core/dialects/shaped.h"
 #include "core/dialects/vector/vector.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@ void vector_verify_broadcast(Context *ctx, const Op *op) {
     vector_require_type(ctx, op, "a scalar source", source, result->element);
     return;
   }
-  vector_require_same_element(ctx, op, source, result);
+  check_same_element(ctx, op, source, result);
   bool fits = source->rank <= result->rank;
   for (int32_t dim = 0; fits && dim < source->rank; dim++) {
     int32_t to = result->rank - source->rank + dim;
@@ -85,16 +86,13 @@ static int32_t verify_position(Context *ctx, const Op *op, const Type *vector) {
   const Attr *position = op_property(op, "static_position");
   REQUIRE(ctx, op, position->count <= (uint32_t)vector->rank,
           "has a position of %u entries in '%s'", position->count, type_text(ctx, vector));
-  uint32_t dynamic = 0;
   for (uint32_t dim = 0; dim < position->count; dim++) {
     int64_t at = position->ints[dim];
-    dynamic += at == DYNAMIC;
     REQUIRE(ctx, op, at == DYNAMIC || (at >= POISON_POSITION && at < vector->shape[dim]),
             "has position %" PRId64 " outside dimension %u of '%s'", at, dim,
             type_text(ctx, vector));
   }
-  REQUIRE(ctx, op, dynamic == op_operand_group(op, "dynamic_position").count,
-          "needs one operand for each dynamic entry of its position");
+  check_mixed_list(ctx, op, "dynamic_position", "static_position", (int32_t)position->count);
   return (int32_t)position->count;
 }
 
@@ -118,7 +116,7 @@ void vector_verify_insert(Context *ctx, const Op *op) {
   }
   REQUIRE(ctx, op, type_is_vector(value) && value->rank == rank,
           "needs a vector of rank %d at this position, not '%s'", rank, type_text(ctx, value));
-  vector_require_same_element(ctx, op, value, dest);
+  check_same_element(ctx, op, value, dest);
 }
 
 void vector_parse_to_elements(Parser *parser, OpState *state) {
@@ -163,7 +161,7 @@ void vector_verify_from_elements(Context *ctx, const Op *op) {
 static void verify_scalable_part(Context *ctx, const Op *op, const Type *part, const Type *whole) {
   REQUIRE(ctx, op, part->rank == 1 && whole->rank == 1, "needs vectors of rank 1");
   REQUIRE(ctx, op, whole->scalable, "needs a scalable vector, not '%s'", type_text(ctx, whole));
-  vector_require_same_element(ctx, op, part, whole);
+  check_same_element(ctx, op, part, whole);
   REQUIRE(ctx, op, (uint64_t)op_property(op, "pos")->value % (uint64_t)part->shape[0] == 0,
           "needs a position that is a multiple of %" PRId64, part->shape[0]);
 }
@@ -199,7 +197,7 @@ static void verify_whole_if_scalable(Context *ctx, const Op *op, const Type *who
 void vector_verify_insert_strided_slice(Context *ctx, const Op *op) {
   const Type *slice = op_operand_type(op, 0), *dest = op_operand_type(op, 1);
   vector_require_dims(ctx, op, "a slice", slice);
-  vector_require_same_element(ctx, op, slice, dest);
+  check_same_element(ctx, op, slice, dest);
   REQUIRE(ctx, op, slice->rank <= dest->rank, "has a slice of higher rank than its destination");
   uint32_t rank = (uint32_t)dest->rank, leading = rank - (uint32_t)slice->rank;
   REQUIRE(ctx, op, op_property(op, "offsets")->count == rank, "needs %u offsets", rank);
@@ -237,7 +235,7 @@ void vector_verify_extract_strided_slice(Context *ctx, const Op *op) {
 
 void vector_verify_shape_cast(Context *ctx, const Op *op) {
   const Type *source = op_operand_type(op, 0), *result = op->results[0].type;
-  vector_require_same_element(ctx, op, source, result);
+  check_same_element(ctx, op, source, result);
   REQUIRE(ctx, op, type_element_count(source) == type_element_count(result),
           "cannot change the number of elements");
   REQUIRE(ctx, op, vector_scalable_count(source) == vector_scalable_count(result),
@@ -258,7 +256,7 @@ void vector_verify_bitcast(Context *ctx, const Op *op) {
 void vector_verify_transpose(Context *ctx, const Op *op) {
   const Type *source = op_operand_type(op, 0), *result = op->results[0].type;
   const Attr *permutation = op_property(op, "permutation");
-  vector_require_same_element(ctx, op, source, result);
+  check_same_element(ctx, op, source, result);
   REQUIRE(ctx, op, source->rank == result->rank && permutation->count == (uint32_t)source->rank,
           "needs a result and a permutation of rank %d", source->rank);
   bool *seen = ARENA_ARRAY(&ctx->scratch, bool, permutation->count);

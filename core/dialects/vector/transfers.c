@@ -1,4 +1,5 @@
 // vector.transfer_read and vector.transfer_write.
+#include "core/dialects/shaped.h"
 #include "core/dialects/vector/vector.h"
 
 static bool is_broadcast(const AffineExpr *expr) {
@@ -75,7 +76,7 @@ const Type *vector_transfer_mask_type(Context *ctx, const Op *op) {
 
 static void verify_transfer(Context *ctx, const Op *op, const Type *base, const Type *vector) {
   const Attr *map = op_property(op, "permutation_map");
-  vector_require_indices(ctx, op, "indices", base);
+  check_indices(ctx, op, "indices", base);
   const uint32_t *inverse = invert_map(ctx, op->info, op->loc, map, base, vector);
   REQUIRE(ctx, op, op_property(op, "in_bounds")->count == map->count,
           "needs %u entries in 'in_bounds'", map->count);

@@ -62,11 +62,6 @@ void vector_require_type(Context *ctx, const Op *op, const char *what, const Typ
           type_text(ctx, expected), type_text(ctx, type));
 }
 
-void vector_require_same_element(Context *ctx, const Op *op, const Type *a, const Type *b) {
-  REQUIRE(ctx, op, type_element_or_self(a) == type_element_or_self(b),
-          "needs one element type in '%s' and '%s'", type_text(ctx, a), type_text(ctx, b));
-}
-
 void vector_require_dims(Context *ctx, const Op *op, const char *what, const Type *vector) {
   REQUIRE(ctx, op, vector->rank > 0, "needs %s with at least one dimension, not '%s'", what,
           type_text(ctx, vector));
@@ -75,10 +70,4 @@ void vector_require_dims(Context *ctx, const Op *op, const char *what, const Typ
 void vector_require_fixed(Context *ctx, const Op *op, const char *what, const Type *vector) {
   REQUIRE(ctx, op, !vector->scalable, "needs %s of fixed length, not '%s'", what,
           type_text(ctx, vector));
-}
-
-void vector_require_indices(Context *ctx, const Op *op, const char *group, const Type *base) {
-  uint32_t count = op_operand_group(op, group).count;
-  REQUIRE(ctx, op, count == (uint32_t)base->rank, "needs %d %s for '%s', but has %u", base->rank,
-          group, type_text(ctx, base), count);
 }

@@ -42,10 +42,8 @@ int64_t vector_row_bits(const Type *type);
 // Checks. `what` names the type or the operand in the message.
 void vector_require_type(Context *ctx, const Op *op, const char *what, const Type *type,
                          const Type *expected);
-void vector_require_same_element(Context *ctx, const Op *op, const Type *a, const Type *b);
 void vector_require_dims(Context *ctx, const Op *op, const char *what, const Type *vector);
 void vector_require_fixed(Context *ctx, const Op *op, const char *what, const Type *vector);
-void vector_require_indices(Context *ctx, const Op *op, const char *group, const Type *base);
 
 typedef void VectorCheck(Context *ctx, const Op *op);
 typedef void VectorParse(Parser *parser, OpState *state);
@@ -92,7 +90,6 @@ VectorParse vector_parse_mask;
 VectorPrint vector_print_mask;
 
 // old_ops.c
-VectorCheck vector_refuse_old_op;
-VectorParse vector_parse_extractelement, vector_parse_insertelement, vector_parse_splat;
+VectorComplete vector_upgrade_extractelement, vector_upgrade_insertelement, vector_upgrade_splat;
 
 #endif
