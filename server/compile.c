@@ -3,6 +3,8 @@
 #include "core/support/utf8.h"
 #include "protocol/request.h"
 
+#include <errno.h>
+
 // Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.
 typedef struct Stream {
   const char *method;
@@ -18,7 +20,6 @@ typedef struct Compilation {
   Writer message;
   Stream output, log;
   StopReason reason;
-  bool no_memory; // The system ran out, not the budget.
 } Compilation;
 
 // Sends what is in `message`. The packet counts against the job's memory until it is written.
@@ -30,10 +31,8 @@ static void post(Compilation *run, Str attached) {
   guard_refund(guard, atomic_exchange(&run->job->sent_bytes, 0));
   guard_charge(guard, sizeof(Packet) + line.length + attached.length);
   Packet *packet = packet_new(run->job, line, attached);
-  if (!packet) {
-    run->no_memory = true;
+  if (!packet)
     guard_stop(guard, STOP_MEMORY);
-  }
   workers_post(run->workers, packet);
 }
 
@@ -125,7 +124,7 @@ static void record_outcome(const Compilation *run) {
   Job *job = run->job;
   const size_t *limits = run->workers->config->limits;
   job->ok = run->reason == STOP_NONE;
-  if (run->no_memory)
+  if (run->reason == STOP_MEMORY && errno == ENOMEM) // malloc failed, not the budget.
     rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
   else if (run->reason == STOP_MEMORY)
     job->error = rpc_limit_error(LIMIT_JOB_BYTES, limits[LIMIT_JOB_BYTES]);
@@ -148,6 +147,7 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   run.output = (Stream){.method = "output", .held.arena = &run.arena};
   run.log = (Stream){.method = "log", .held.arena = &run.arena};
 
+  errno = 0;
   StopReason reason = guard_run(guard, read_and_run, &run);
   if (reason != STOP_NONE)
     run.reason = reason;

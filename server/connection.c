@@ -114,9 +114,9 @@ static void on_written(uv_write_t *write, int status) {
     connection_close(connection);
   review_lane(connection);
   close_if_done(connection);
-  if (packet->job) {
-    atomic_fetch_add(&packet->job->sent_bytes, sizeof *packet + packet->size);
-    release_job(packet->job);
+  if (packet->parcel.job) {
+    atomic_fetch_add(&packet->parcel.job->sent_bytes, sizeof *packet + packet->size);
+    release_job(packet->parcel.job);
   }
   free(packet);
   server_review(server);
@@ -131,8 +131,8 @@ void connection_send(Connection *connection, Packet *packet) {
     connection_close(connection);
     return;
   }
-  if (packet->job)
-    packet->job->references++;
+  if (packet->parcel.job)
+    packet->parcel.job->references++;
   if (connection->unsent_bytes == 0)
     connection->last_sent_ms = uv_now(&connection->server->loop);
   connection->unsent_bytes += packet->size;

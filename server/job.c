@@ -6,7 +6,7 @@ Packet *packet_new(Job *job, Str line, Str attached) {
   Packet *packet = malloc(sizeof *packet + line.length + attached.length);
   if (!packet)
     return NULL;
-  packet->job = job;
+  packet->parcel = (Parcel){.job = job, .packet = packet};
   packet->size = line.length + attached.length;
   memcpy(packet->data, line.data, line.length);
   if (attached.length)
@@ -23,6 +23,7 @@ Job *job_new(Str id, size_t attached_bytes) {
     free(job);
     return NULL;
   }
+  job->end.job = job;
   job->attached_bytes = attached_bytes;
   memcpy(job->id_text, id.data, id.length);
   job->id = (Str){job->id_text, id.length};

@@ -9,16 +9,22 @@
 
 typedef struct Job Job;
 
+// An entry of the workers' outbox: a packet or, with none, the end of the job.
+typedef struct Parcel {
+  STAILQ_ENTRY(Parcel) link;
+  Job *job;
+  struct Packet *packet;
+} Parcel;
+
 // Whole messages, in one block from malloc.
 typedef struct Packet {
   uv_write_t write;
-  STAILQ_ENTRY(Packet) link;
-  Job *job; // Whose memory it counts against, or NULL.
+  Parcel parcel; // The packet counts against the memory of its job, if it has one.
   size_t size;
   char data[];
 } Packet;
 
-typedef STAILQ_HEAD(PacketList, Packet) PacketList;
+typedef STAILQ_HEAD(ParcelList, Parcel) ParcelList;
 typedef TAILQ_HEAD(JobList, Job) JobList;
 
 struct Job {
@@ -40,6 +46,7 @@ struct Job {
   // Under the workers' lock.
   TAILQ_ENTRY(Job) queue_link;
   bool waiting;
+  Parcel end;
 
   // The loop's.
   struct Connection *connection;

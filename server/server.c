@@ -104,18 +104,15 @@ static void on_connection(uv_stream_t *acceptor, int status) {
 
 static void on_doorbell(uv_async_t *doorbell) {
   Server *server = doorbell->loop->data;
-  PacketList packets = STAILQ_HEAD_INITIALIZER(packets);
-  JobList finished = TAILQ_HEAD_INITIALIZER(finished);
-  workers_collect(&server->workers, &packets, &finished);
-  for (Packet *packet = STAILQ_FIRST(&packets); packet;) {
-    Packet *next = STAILQ_NEXT(packet, link);
-    connection_send(packet->job->connection, packet);
-    packet = next;
-  }
-  for (Job *job = TAILQ_FIRST(&finished); job;) {
-    Job *next = TAILQ_NEXT(job, queue_link);
-    connection_answer(job);
-    job = next;
+  ParcelList parcels = STAILQ_HEAD_INITIALIZER(parcels);
+  workers_collect(&server->workers, &parcels);
+  for (Parcel *parcel = STAILQ_FIRST(&parcels); parcel;) {
+    Parcel *next = STAILQ_NEXT(parcel, link);
+    if (parcel->packet)
+      connection_send(parcel->job->connection, parcel->packet);
+    else
+      connection_answer(parcel->job);
+    parcel = next;
   }
   server_review(server);
 }

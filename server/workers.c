@@ -73,7 +73,7 @@ static void work(void *data) {
       compile_job(workers, job, &pool);
       uv_mutex_lock(&workers->lock);
       workers->running--;
-      TAILQ_INSERT_TAIL(&workers->finished, job, queue_link);
+      STAILQ_INSERT_TAIL(&workers->outbox, &job->end, link);
       uv_mutex_unlock(&workers->lock);
       uv_async_send(workers->doorbell);
     }
@@ -86,8 +86,7 @@ static void work(void *data) {
 int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *doorbell) {
   *workers = (Workers){.config = config, .doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
   TAILQ_INIT(&workers->ready);
-  STAILQ_INIT(&workers->packets);
-  TAILQ_INIT(&workers->finished);
+  STAILQ_INIT(&workers->outbox);
   workers->threads = calloc(config->workers, sizeof *workers->threads);
   if (!workers->threads)
     return UV_ENOMEM;
@@ -146,15 +145,14 @@ void workers_pause(Workers *workers, Lane *lane, bool paused) {
 
 void workers_post(Workers *workers, Packet *packet) {
   uv_mutex_lock(&workers->lock);
-  STAILQ_INSERT_TAIL(&workers->packets, packet, link);
+  STAILQ_INSERT_TAIL(&workers->outbox, &packet->parcel, link);
   uv_mutex_unlock(&workers->lock);
   uv_async_send(workers->doorbell);
 }
 
-void workers_collect(Workers *workers, PacketList *packets, JobList *finished) {
+void workers_collect(Workers *workers, ParcelList *parcels) {
   uv_mutex_lock(&workers->lock);
-  STAILQ_CONCAT(packets, &workers->packets);
-  TAILQ_CONCAT(finished, &workers->finished, queue_link);
+  STAILQ_CONCAT(parcels, &workers->outbox);
   uv_mutex_unlock(&workers->lock);
 }
 

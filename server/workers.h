@@ -26,8 +26,7 @@ typedef struct Workers {
   SLIST_HEAD(, Worker) idle;
   size_t queued, running;
   bool leaving;
-  PacketList packets;
-  JobList finished;
+  ParcelList outbox;
 } Workers;
 
 // Returns 0 or a libuv error; workers_stop follows in either case. The doorbell rings when there is
@@ -48,8 +47,8 @@ void workers_pause(Workers *workers, Lane *lane, bool paused);
 // Called by a running job. It never waits for the client.
 void workers_post(Workers *workers, Packet *packet);
 
-// Moves the outbox to the end of two lists. A job is never collected before its packets.
-void workers_collect(Workers *workers, PacketList *packets, JobList *finished);
+// Moves the outbox, in order, to the end of `parcels`.
+void workers_collect(Workers *workers, ParcelList *parcels);
 
 void workers_count(Workers *workers, uint64_t *queued, uint64_t *running);
 
