@@ -8,6 +8,8 @@
 #include "core/syntax/text.h"
 #include "protocol/json_node.h"
 
+#include <assert.h>
+
 // Longer texts are parsed each time: they seldom repeat, and hashing them would cost as much.
 enum { LONGEST_KEPT_TEXT = 4096 };
 
@@ -306,8 +308,10 @@ static Op *read_op(Decoder *decoder, JsonNode *node) {
   state_init(&state, ctx, info, loc);
 
   uint32_t first_result = scope->results_made;
-  FOR_EACH_JSON (result, &members[RESULTS], cJSON_Array)
+  FOR_EACH_JSON (result, &members[RESULTS], cJSON_Array) {
+    assert(scope->results.items && "declare_results has seen the same list");
     state_add_result(&state, scope->results.items[scope->results_made++]->type);
+  }
   FOR_EACH_JSON (successor, &members[SUCCESSORS], cJSON_Array)
     state_add_successor(&state, read_successor(decoder, &successor));
   const Attr *opaque_properties = read_properties(decoder, &state, &members[PROPERTIES]);
@@ -388,8 +392,7 @@ static void check_version(JsonNode *document) {
 
 static Op *read_root(Decoder *decoder, JsonNode *ops) {
   Context *ctx = decoder->ctx;
-  Binding *storage[1];
-  Scope scope = {.results = VEC_ON(storage)};
+  Scope scope = {0};
   Block *body = block_new(ctx);
   decoder->scope = &scope;
   declare_results(decoder, ops);
