@@ -70,3 +70,23 @@ func.func @accesses(%m: memref<?x8xf32>, %cell: memref<f32>, %fast: memref<16xf3
   }
   return
 }
+
+func.func @symbols_and_dimensions(%m: memref<8xf32>, %n: index) {
+  affine.for %i = 0 to 8 {
+    %one = arith.constant 1 : index
+    %buffer = memref.alloc(%i, %n) : memref<?x?xf32>
+    %narrow = memref.cast %buffer : memref<?x?xf32> to memref<4x?xf32>
+    %wide = memref.cast %narrow : memref<4x?xf32> to memref<?x?xf32>
+    %columns = memref.dim %wide, %one : memref<?x?xf32>
+    %window = memref.subview %buffer[0, 0] [%i, %columns] [1, 1] : memref<?x?xf32> to memref<?x?xf32, strided<[?, 1]>>
+    %width = memref.dim %window, %one : memref<?x?xf32, strided<[?, 1]>>
+    affine.for %j = 0 to %width {
+      %flat = affine.linearize_index [%i, %j] by (8, %n) : index
+      %parts:2 = affine.delinearize_index %flat into (4) : index, index
+      %0 = affine.load %m[%parts#1] : memref<8xf32>
+    }
+    %sum = arith.addi %i, %n : index
+    %1 = affine.apply affine_map<(i)[s] -> (i + s)>(%sum)[%sum]
+  }
+  return
+}
