@@ -193,21 +193,19 @@ static void check_projections(Context *ctx, const Op *op, const Attr *maps) {
             "needs each result of indexing map #%u to be a different loop", i);
 }
 
-// An input may be transposed, or broadcast along any loop but the last, and not both.
+// An input may have its last two dimensions swapped, or leave out any loop but the last.
 static bool is_matmul_input(const Attr *map, const Attr *usual) {
-  uint32_t next = 0;
-  for (uint32_t i = 0; i < map->count; i++) {
-    uint32_t at = map->count < usual->count ? next : 0;
-    while (at < usual->count && usual->exprs[at] != map->exprs[i])
-      at++;
-    if (at == usual->count)
+  uint32_t rank = usual->count, matched = 0;
+  if (map->count == rank && map->exprs[rank - 1] == usual->exprs[rank - 2])
+    return map->exprs[rank - 2] == usual->exprs[rank - 1] &&
+           (rank == 2 || map->exprs[0] == usual->exprs[0]);
+  for (uint32_t i = 0; i < rank; i++) {
+    if (matched < map->count && map->exprs[matched] == usual->exprs[i])
+      matched++;
+    else if (usual->exprs[i]->value == usual->dims - 1)
       return false;
-    next = at + 1;
   }
-  for (uint32_t i = 0; i < map->count; i++)
-    if (map->exprs[i]->value == usual->dims - 1)
-      return true;
-  return false;
+  return matched == map->count;
 }
 
 void linalg_verify_matmul(Context *ctx, const Op *op) {

@@ -2,6 +2,8 @@
 #include "core/dialects/linalg/structured.h"
 
 #include "core/ir/signature.h"
+#include "core/ir/spelling.h"
+#include "core/syntax/admission.h"
 #include "core/syntax/format.h"
 
 // mlir-opt caches a named op's maps in this attribute, and prints it only in generic form.
@@ -287,6 +289,7 @@ void linalg_parse_primitive(Parser *parser, OpState *state) {
     OpState scalar;
     Str name = parser_at_string(parser) ? parse_string(parser) : parse_keyword(parser);
     state_init(&scalar, ctx, op_info(ctx, name), state->loc);
+    admit_op(ctx, scalar.info, scalar.loc);
     parse_attr_dict(parser, &scalar);
     parser_expect(parser, "}");
     parse_primitive_operands(parser, state);
@@ -297,13 +300,20 @@ void linalg_parse_primitive(Parser *parser, OpState *state) {
   }
 }
 
+static bool is_identifier(Str name) {
+  for (size_t i = 1; i < name.length; i++)
+    if (!continues_identifier(name.data[i]))
+      return false;
+  return name.length && starts_identifier(name.data[0]);
+}
+
 // Whether reading the short form would give this payload back.
 static bool has_short_form(Context *ctx, const Op *op) {
   const Block *payload = op_body(op, 0);
   const Op *scalar = payload->first, *yield = payload->last;
   if (scalar->next != yield || scalar->result_count != 1 || scalar->region_count ||
-      (op_has(scalar, OP_UNKNOWN) && scalar->properties) || yield->operand_count != 1 ||
-      op_operand(yield, 0) != scalar->results || yield->attributes)
+      (op_has(scalar, OP_UNKNOWN) && (scalar->properties || !is_identifier(scalar->info->name))) ||
+      yield->operand_count != 1 || op_operand(yield, 0) != scalar->results || yield->attributes)
     return false;
   ValueVec operands = short_form_operands(ctx, op->info, payload);
   if (operands.count == 0 || operands.count != scalar->operand_count)
@@ -325,10 +335,7 @@ static void print_short_payload(Printer *printer, const Op *scalar) {
       entries = dict_with(ctx, entries, property.name, property.value);
   }
   print_text(printer, " { ");
-  if (op_has(scalar, OP_UNKNOWN))
-    print_string(printer, scalar->info->name);
-  else
-    print_text(printer, scalar->info->name.data);
+  print_text(printer, scalar->info->name.data);
   if (entries) {
     print_text(printer, " ");
     print_attr(printer, entries);

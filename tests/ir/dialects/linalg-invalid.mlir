@@ -364,6 +364,18 @@ func.func @f(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
 
 // -----
 
+func.func @f(%c: tensor<4x4x4xf32>) {
+  // expected-error @+1 {{needs indexing map #0 to be a transpose or a broadcast}}
+  %0 = linalg.batch_matmul indexing_maps = [affine_map<(b, m, n, k) -> (m, b, k)>,
+      affine_map<(b, m, n, k) -> (b, k, n)>,
+      affine_map<(b, m, n, k) -> (b, m, n)>]
+      ins(%c, %c : tensor<4x4x4xf32>, tensor<4x4x4xf32>)
+      outs(%c : tensor<4x4x4xf32>) -> tensor<4x4x4xf32>
+  return
+}
+
+// -----
+
 func.func @f(%m: tensor<4x4xf32>, %c: tensor<4x4x4xf32>) {
   // expected-error @+1 {{needs indexing map #2 to be}}
   %0 = linalg.batch_reduce_matmul indexing_maps = [affine_map<(b, m, n, k) -> (b, m, k)>,
@@ -411,6 +423,14 @@ func.func @f(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
 func.func @f(%v: tensor<4xf32>, %d: tensor<?xf32>) {
   // expected-error @+1 {{needs dimension 0 of 'tensor<?xf32>' to equal dimension 0 of 'tensor<4xf32>'}}
   %0 = linalg.map { math.exp } ins(%d : tensor<?xf32>) outs(%v : tensor<4xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<4xf32>) {
+  // expected-error @+1 {{other.scale}}
+  %0 = linalg.map { other.scale } ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>)
   return
 }
 

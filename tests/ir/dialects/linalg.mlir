@@ -61,6 +61,7 @@ func.func @map(%row: !row, %ints: tensor<8xi32>, %flags: tensor<8xi1>, %value: f
       outs(%ints : tensor<8xi32>)
   %3 = linalg.map { arith.cmpf {predicate = 2} } ins(%row, %row : !row, !row)
       outs(%flags : tensor<8xi1>)
+  %4 = linalg.map { other.scale {by = 2} } ins(%row : !row) outs(%row : !row)
   %has_short_form = linalg.map ins(%ints : tensor<8xi32>) outs(%row : !row) (%x: i32, %old: f32) {
     %y = arith.sitofp %x : i32 to f32
     linalg.yield %y : f32
