@@ -57,7 +57,7 @@ static void print_subscripted(Printer *printer, const Op *op, AppliedMap applied
 // Loads and stores
 
 static AppliedMap access_map(const Op *op) {
-  return (AppliedMap){op_property(op, "map"), op_operand_group(op, "memref").first + 1};
+  return affine_applied_map(op, "map", op_operand_group(op, "memref").first + 1);
 }
 
 static uint32_t list_access_map(const Op *op, AppliedMap *maps) {

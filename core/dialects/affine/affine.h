@@ -20,6 +20,8 @@ static inline uint64_t affine_input_count(const Attr *map) {
 
 // maps.c
 
+AppliedMap affine_applied_map(const Op *op, const char *property, uint32_t first);
+
 // Reads `(%d)[%s]` and adds the operands as a group. They must fit `map`, unless that is NULL.
 void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map);
 void affine_print_applied_map(Printer *printer, const Op *op, AppliedMap applied);

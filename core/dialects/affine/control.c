@@ -16,8 +16,8 @@ static const BoundKind bounds[] = {
 
 static uint32_t list_bounds(const Op *op, AppliedMap *maps) {
   for (size_t i = 0; i < COUNT_OF(bounds); i++)
-    maps[i] = (AppliedMap){op_property(op, bounds[i].property),
-                           op_operand_group(op, bounds[i].group).first};
+    maps[i] =
+        affine_applied_map(op, bounds[i].property, op_operand_group(op, bounds[i].group).first);
   return COUNT_OF(bounds);
 }
 
@@ -129,7 +129,7 @@ void affine_verify_for(Context *ctx, const Op *op) {
 // affine.if
 
 static uint32_t list_condition(const Op *op, AppliedMap *maps) {
-  maps[0] = (AppliedMap){op_property(op, "condition"), 0};
+  maps[0] = affine_applied_map(op, "condition", 0);
   return 1;
 }
 
@@ -153,7 +153,7 @@ void affine_parse_if(Parser *parser, OpState *state) {
 
 void affine_print_if(Printer *printer, const Op *op) {
   print_text(printer, " ");
-  affine_print_applied_map(printer, op, (AppliedMap){op_property(op, "condition"), 0});
+  affine_print_applied_map(printer, op, affine_applied_map(op, "condition", 0));
   print_short_arrow_results(printer, op);
   for (uint32_t i = 0; i < op->region_count && op_body(op, i); i++) {
     print_text(printer, i == 0 ? " " : " else ");

@@ -26,7 +26,7 @@ void affine_parse_min_max(Parser *parser, OpState *state) {
 }
 
 static uint32_t list_apply_map(const Op *op, AppliedMap *maps) {
-  maps[0] = (AppliedMap){op_property(op, "map"), 0};
+  maps[0] = affine_applied_map(op, "map", 0);
   return 1;
 }
 
@@ -34,7 +34,7 @@ const OperandRule affine_apply_rule = {NO_DIM_AS_SYMBOL, list_apply_map};
 
 void affine_print_apply(Printer *printer, const Op *op) {
   print_text(printer, " ");
-  affine_print_applied_map(printer, op, (AppliedMap){op_property(op, "map"), 0});
+  affine_print_applied_map(printer, op, affine_applied_map(op, "map", 0));
   print_attr_dict(printer, op, ELIDE("map"));
 }
 

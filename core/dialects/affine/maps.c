@@ -3,6 +3,10 @@
 
 #include <inttypes.h>
 
+AppliedMap affine_applied_map(const Op *op, const char *property, uint32_t first) {
+  return (AppliedMap){op_property(op, property), first};
+}
+
 void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map) {
   Loc loc = parser_loc(parser);
   OperandNames names = {0};

@@ -37,7 +37,7 @@ static const struct {
 static uint32_t list_sides(const Op *op, AppliedMap *maps) {
   const Attr *lower = op_property(op, sides[0].map);
   maps[0] = (AppliedMap){lower, 0};
-  maps[1] = (AppliedMap){op_property(op, sides[1].map), (uint32_t)affine_input_count(lower)};
+  maps[1] = affine_applied_map(op, sides[1].map, (uint32_t)affine_input_count(lower));
   return COUNT_OF(sides);
 }
 
