@@ -117,7 +117,7 @@ static const Attr *decode_hex_scalar(Context *ctx, const Literal *literal, Str d
     int byte = hex_byte(digits, index * bytes + i);
     if (i == bytes - 1 && integer_width(type) % 8)
       byte &= (1 << integer_width(type) % 8) - 1;
-    pattern[length++] = "0123456789ABCDEF"[byte >> 4];
+    pattern[length++] = "0123456789ABCDEF"[byte >> 4 & 15];
     pattern[length++] = "0123456789ABCDEF"[byte & 15];
   }
   Str text = {pattern, length};
@@ -375,7 +375,8 @@ const Attr *dense_splat(Context *ctx, const Attr *dense) {
   if (dense->kind != ATTR_DENSE || !is_number_type(dense->type->element) || !dense->text.length ||
       dense->text.data[0] == '[' || dense->text.data[0] == '"')
     return NULL;
-  return decode(ctx, dense).scalars.items[0];
+  AttrVec scalars = decode(ctx, dense).scalars;
+  return scalars.count ? scalars.items[0] : NULL;
 }
 
 const Attr *const *dense_elements(Context *ctx, const Attr *dense, int64_t limit) {
@@ -385,7 +386,7 @@ const Attr *const *dense_elements(Context *ctx, const Attr *dense, int64_t limit
   if (count == DYNAMIC || count > limit)
     return NULL;
   Literal literal = decode(ctx, dense);
-  if (!literal.decodes)
+  if (count && !literal.scalars.count) // Its integers are too wide to decode.
     return NULL;
   if (count && literal.scalars.count == count)
     return literal.scalars.items;

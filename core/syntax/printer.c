@@ -126,7 +126,7 @@ static const NamedAttr *merge_next(Merge *merge, int *side) {
   const NamedAttr *heads[2];
   for (int i = 0; i < 2; i++) {
     const Attr *dict = merge->dicts[i];
-    heads[i] = attr_is(dict, ATTR_DICT) && merge->next[i] < dict->count
+    heads[i] = dict && dict->kind == ATTR_DICT && merge->next[i] < dict->count
                    ? &dict->entries[merge->next[i]]
                    : NULL;
   }
