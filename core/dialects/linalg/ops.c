@@ -27,6 +27,12 @@
 #define FIXED(op, form, loops)                                                                     \
   { NAMED(op, LOOPS_NOTATION, loops, PAYLOAD_##form), .verify = linalg_verify_structured }
 
+#define CONTRACTION(op, loops)                                                                     \
+  {                                                                                                \
+    NAMED(op, LOOPS_NOTATION, loops, PAYLOAD_PRODUCT),                                             \
+        .verify = linalg_verify_structured, .verify_regions = linalg_verify_sum_of_products        \
+  }
+
 #define WINDOWED(op, ...)                                                                          \
   {                                                                                                \
     NAMED(op, LOOPS_NOTATION, __VA_ARGS__),                                                        \
@@ -47,7 +53,7 @@
     STRUCTURED(op, LOOPS_NOTATION, loops, PAYLOAD_PRODUCT), INS_OUTS,                              \
         .properties = "indexing_maps:array<map>?, " CAST, .parse = linalg_parse_with_maps,         \
         .print = linalg_print_with_maps, .complete = linalg_complete_matmul,                       \
-        .verify = linalg_verify_matmul                                                             \
+        .verify = linalg_verify_matmul, .verify_regions = linalg_verify_sum_of_products            \
   }
 
 #define PRIMITIVE_SYNTAX .parse = linalg_parse_primitive, .print = linalg_print_primitive
@@ -148,19 +154,19 @@ static const OpRow rows[] = {
     {STRUCTURED("contract", LOOPS_CONTRACT, NULL, PAYLOAD_PRODUCT), INS_OUTS,
      .properties = "indexing_maps:array<map>, " CAST, .parse = linalg_parse_with_maps,
      .print = linalg_print_with_maps, .complete = linalg_complete_named,
-     .verify = linalg_verify_contract},
+     .verify = linalg_verify_contract, .verify_regions = linalg_verify_sum_of_products},
     MATMUL("matmul", "mnk: mk kn mn"),
     MATMUL("batch_matmul", "bmnk: bmk bkn bmn"),
     MATMUL("batch_reduce_matmul", "bmnk: bmk bkn mn"),
     FIXED("quantized_matmul", QUANTIZED, "mnk: mk kn _ _ mn"),
     FIXED("quantized_batch_matmul", QUANTIZED, "bmnk: bmk bkn _ _ bmn"),
-    FIXED("mmt4d", PRODUCT, "MNKmnk: MKmk NKnk MNmn"),
-    FIXED("batch_mmt4d", PRODUCT, "bMNKmnk: bMKmk bNKnk bMNmn"),
-    FIXED("matvec", PRODUCT, "mk: mk k m"),
-    FIXED("vecmat", PRODUCT, "nk: k kn n"),
-    FIXED("batch_matvec", PRODUCT, "bmk: bmk bk bm"),
-    FIXED("batch_vecmat", PRODUCT, "bnk: bk bkn bn"),
-    FIXED("dot", PRODUCT, "k: k k _"),
+    CONTRACTION("mmt4d", "MNKmnk: MKmk NKnk MNmn"),
+    CONTRACTION("batch_mmt4d", "bMNKmnk: bMKmk bNKnk bMNmn"),
+    CONTRACTION("matvec", "mk: mk k m"),
+    CONTRACTION("vecmat", "nk: k kn n"),
+    CONTRACTION("batch_matvec", "bmk: bmk bk bm"),
+    CONTRACTION("batch_vecmat", "bnk: bk bkn bn"),
+    CONTRACTION("dot", "k: k k _"),
 
     // n is the batch, g the group, c the channel, f the filter and m the channel multiplier. d, h
     // and w run over the output, and D, H and W over the window.

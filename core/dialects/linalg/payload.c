@@ -55,6 +55,13 @@ const Attr *linalg_elementwise_kind(Context *ctx, ScalarFunction function) {
   return attr_dialect(ctx, "linalg.elementwise_kind", str(functions[function].keyword));
 }
 
+bool linalg_op_computes(const Op *op, ScalarFunction function) {
+  for (int kind = 0; kind < SCALAR_OTHER; kind++)
+    if (functions[function].ops[kind] && op_is(op, functions[function].ops[kind]))
+      return true;
+  return false;
+}
+
 uint32_t linalg_input_count(PayloadForm payload, ScalarFunction function) {
   static const uint32_t counts[] = {
       [PAYLOAD_FORWARD] = 1,   [PAYLOAD_COPY] = 1, [PAYLOAD_PRODUCT] = 2,

@@ -108,6 +108,7 @@ const Attr *linalg_iterator_type(Context *ctx, Str keyword);
 // NULL or anything else.
 bool linalg_function_named(const Attr *attr, const char *attr_name, ScalarFunction *function);
 const Attr *linalg_elementwise_kind(Context *ctx, ScalarFunction function);
+bool linalg_op_computes(const Op *op, ScalarFunction function);
 uint32_t linalg_input_count(PayloadForm payload, ScalarFunction function);
 
 // Adds a region whose block has an argument for each operand, and gives a builder at its end.
@@ -145,6 +146,7 @@ void linalg_verify_fill(Context *ctx, const Op *op);
 void linalg_verify_windowed(Context *ctx, const Op *op);
 void linalg_verify_matmul(Context *ctx, const Op *op);
 void linalg_verify_contract(Context *ctx, const Op *op);
+void linalg_verify_sum_of_products(Context *ctx, const Op *op);
 void linalg_verify_map(Context *ctx, const Op *op);
 void linalg_verify_reduce(Context *ctx, const Op *op);
 void linalg_verify_transpose(Context *ctx, const Op *op);

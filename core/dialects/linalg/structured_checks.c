@@ -240,6 +240,35 @@ void linalg_verify_contract(Context *ctx, const Op *op) {
   REQUIRE(ctx, op, nest.maps[2]->count < nest.loop_count, "sums over no loop");
 }
 
+// Looks through conversions, which are the payload's ops of one operand.
+static const Value *unconverted(const Block *payload, const Value *value) {
+  while (value->op && value->op->block == payload && value->op->operand_count == 1)
+    value = op_operand(value->op, 0);
+  return value;
+}
+
+// If `op` applies `function` to `known` and another value, in either order, that other value.
+static const Value *other_operand(const Block *payload, const Op *op, ScalarFunction function,
+                                  const Value *known) {
+  if (!op || op->operand_count != 2 || !linalg_op_computes(op, function))
+    return NULL;
+  const Value *a = unconverted(payload, op_operand(op, 0));
+  const Value *b = unconverted(payload, op_operand(op, 1));
+  if (a == known)
+    return b;
+  return b == known ? a : NULL;
+}
+
+void linalg_verify_sum_of_products(Context *ctx, const Op *op) {
+  const Block *payload = op_body(op, 0);
+  const Value *sum = unconverted(payload, op_operand(payload->last, 0));
+  const Value *product = other_operand(payload, sum->op, FN_add, block_argument(payload, 2));
+  REQUIRE(ctx, op,
+          product && other_operand(payload, product->op, FN_mul, block_argument(payload, 0)) ==
+                         block_argument(payload, 1),
+          "needs a payload that adds the product of its inputs to its init");
+}
+
 // For ops whose maps are projected permutations: the dimensions of a loop are all dynamic, or all
 // have one size. Operand `full` has the identity map.
 static void check_exact_shapes(Context *ctx, const Op *op, uint32_t full) {

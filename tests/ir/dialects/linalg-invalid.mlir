@@ -410,6 +410,19 @@ func.func @f(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
 // -----
 
 func.func @f(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
+  // expected-error @+1 {{needs a payload that adds the product of its inputs to its init}}
+  %0 = "linalg.matvec"(%m, %v, %v) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%a: f32, %b: f32, %total: f32):
+    %square = arith.mulf %a, %a : f32
+    %sum = arith.addf %total, %square : f32
+    linalg.yield %sum : f32
+  }) : (tensor<4x4xf32>, tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: tensor<4xf32>, %m: tensor<4x4xf32>) {
   // expected-error @+1 {{sums over no loop}}
   %0 = linalg.contract indexing_maps = [affine_map<(m, n) -> (m)>,
       affine_map<(m, n) -> (n)>,
