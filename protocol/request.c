@@ -54,7 +54,7 @@ static bool read_members(const cJSON *object, const char *where, Member *members
 }
 
 static bool is_integer(const cJSON *value) {
-  return cJSON_IsNumber(value) && fabs(value->valuedouble) <= LARGEST_EXACT_INTEGER &&
+  return value && cJSON_IsNumber(value) && fabs(value->valuedouble) <= LARGEST_EXACT_INTEGER &&
          value->valuedouble == floor(value->valuedouble);
 }
 
@@ -63,7 +63,7 @@ static Str id_text(Arena *arena, const cJSON *value) {
   Writer out = {.arena = arena};
   if (is_integer(value))
     write_int(&out, (int64_t)value->valuedouble);
-  else if (cJSON_IsString(value) && strlen(value->valuestring) <= ID_BYTES)
+  else if (value && cJSON_IsString(value) && strlen(value->valuestring) <= ID_BYTES)
     json_write_string(&out, str(value->valuestring));
   return writer_result(&out);
 }
@@ -161,7 +161,7 @@ static bool read_emit(const cJSON *value, EmitForm *emit, RpcError *error) {
 }
 
 static Str string_or(const cJSON *value, const char *fallback) {
-  return str(cJSON_IsString(value) ? value->valuestring : fallback);
+  return str(value && cJSON_IsString(value) ? value->valuestring : fallback);
 }
 
 bool request_read_compile(Arena *arena, const Request *request, JobRequest *job, bool *attached,

@@ -1,6 +1,9 @@
 #include "server/job.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 Packet *packet_new(Job *job, Str line, Str attached) {
   Packet *packet = malloc(sizeof *packet + line.length + attached.length);
@@ -14,11 +17,22 @@ Packet *packet_new(Job *job, Str line, Str attached) {
   return packet;
 }
 
+// Page faults cost more than the read that fills a large attachment, so it asks for huge pages.
+static char *allocate_attachment(size_t bytes) {
+  if (bytes < HUGE_PAGE_BYTES)
+    return malloc(bytes ? bytes : 1);
+  void *memory = NULL;
+  if (posix_memalign(&memory, HUGE_PAGE_BYTES, bytes) != 0)
+    return NULL;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 Job *job_new(Str id, size_t attached_bytes) {
   Job *job = calloc(1, sizeof *job + id.length);
   if (!job)
     return NULL;
-  job->attached = malloc(attached_bytes ? attached_bytes : 1);
+  job->attached = allocate_attachment(attached_bytes);
   if (!job->attached) {
     free(job);
     return NULL;
