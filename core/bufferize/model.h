@@ -1,10 +1,90 @@
+// How one op bufferizes: the `buffers` column of its row. The analysis and the rewrite know ops
+// only through this and through the row's traits, flow and marks.
 #ifndef BUFD_CORE_BUFFERIZE_MODEL_H
 #define BUFD_CORE_BUFFERIZE_MODEL_H
 
-#include "core/ir/row.h"
+#include "core/bufferize/emit.h"
+#include "core/bufferize/unit.h"
+
+typedef uint32_t ModelTraits;
+enum {
+  MODEL_CONTROL_FLOW = 1 << 0,  // Flow and marks say it all, and the hooks are not called.
+  MODEL_SEALED = 1 << 1,        // Its region has no room for more ops, so they go before it.
+  MODEL_GIVES_SIZE = 1 << 2,    // Its result is the size of operand 0 along dimension operand 1.
+  MODEL_STORES_GLOBAL = 1 << 3, // To the symbol that its `global` property names.
+  MODEL_HOLDS_TENSOR = 1 << 4,  // Needs rewriting even with no tensor operand or result.
+};
 
 struct BufferModel {
-  uint32_t traits;
+  ModelTraits traits;
+
+  // Rearranges what is in the op, before any analysis. Most have no need to.
+  void (*prepare)(Context *ctx, Op *op);
+
+  // Says what the op does, with the step_ functions below. Before the call, each tensor operand is
+  // only read and each tensor result is a new buffer.
+  void (*describe)(Unit *unit, Step *step);
+
+  // The buffer type that an operand must be cast or copied to, given the one that it has. NULL,
+  // or no hook, takes it as it is.
+  const Type *(*operand_type)(Unit *unit, const Access *access, const Type *given);
+
+  // The buffer type of a result. Without the hook, a result that aliases an operand has that
+  // operand's type, and any other is plain.
+  const Type *(*result_type)(Unit *unit, const Tensor *result);
+
+  // Called with buffers already in place of the op's tensor operands, and `builder` just before it.
+  // Gives each tensor result its buffer, and changes or erases the op.
+  void (*rewrite)(Unit *unit, Step *step, Builder *builder);
+
+  // In place of `rewrite`: the op that rewrite_as turns it into.
+  const char *becomes;
 };
+
+// NULL if the operand is no tensor.
+Access *step_access(const Step *step, uint32_t operand);
+
+// The op writes the operand's buffer, which becomes the result. `flags` says what becomes of the
+// old contents: ACCESS_READS, ACCESS_KEEPS or neither.
+Access *step_update(Unit *unit, Step *step, uint32_t operand, uint32_t result, AccessFlags flags);
+
+// Result 0 is a view of the operand: DEFINED_SAME, DEFINED_RESHAPED or DEFINED_SLICED.
+Access *step_view(Unit *unit, Step *step, uint32_t operand, Definition how);
+
+// Result 0 is this operand or another one.
+void step_join(Unit *unit, Step *step, uint32_t operand);
+
+// Makes `target` what the access's buffer becomes.
+void access_flows_to(Access *access, Tensor *target, AccessFlags flags);
+
+// The write is a copy of `source`, element by element.
+void access_copies(Access *write, Access *source);
+
+// The tensor lies in a buffer that was there before the op.
+void tensor_from_outside(Tensor *tensor, bool writable);
+
+// The op writes or loads the global that its `global` property names; a load gives result 0.
+void step_store_global(Unit *unit, Step *step);
+void step_load_global(Unit *unit, Step *step);
+
+// Hooks that many models share.
+
+// Each `init` operand is read and updated.
+void describe_destinations(Unit *unit, Step *step);
+
+// The op stays, and loses its results to the operands that they alias.
+void rewrite_in_place(Unit *unit, Step *step, Builder *builder);
+
+// The op becomes `name`, which has the same operands and some of its properties.
+void rewrite_as(Unit *unit, Step *step, const char *name);
+
+// Gives the op's one result its buffer, and erases the op.
+void rewrite_to(Unit *unit, Step *step, Value *buffer);
+
+// Whether such a copy is certain to find its source already in place.
+bool access_copies_onto_itself(const Access *write);
+
+// The type that an operand has when the op gets it, after any copy or cast.
+const Type *access_buffer_type(const Access *access);
 
 #endif

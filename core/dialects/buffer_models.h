@@ -6,9 +6,10 @@
 #include "core/ir/row.h"
 
 // Control flow needs no code of its own: the row's flow and marks say it all. This is for scf.for,
-// while, if, index_switch, execute_region, forall, forall.in_parallel, yield and condition; for
+// while, if, index_switch, execute_region, forall, yield and condition; for
 // affine.for, if and yield; for cf.br, cond_br and switch; for func.func, call and return.
 extern const BufferModel control_flow_buffers;
+extern const BufferModel scf_in_parallel_buffers;
 
 extern const BufferModel arith_constant_buffers, arith_index_cast_buffers, arith_select_buffers;
 

@@ -34,7 +34,8 @@ enum {
   OP_ALLOCA_SCOPE = 1 << 15,  // Stack allocations in it end with it.
   OP_AFFINE_SCOPE = 1 << 16,  // Values at its top level are affine symbols.
   OP_STRUCTURED = 1 << 17,    // Has indexing maps, iterator types and a payload. See linalg.h.
-  OP_UNKNOWN = 1 << 18,       // No dialect has a row for it.
+  OP_IN_TERMINATOR = 1 << 18, // Part of what the terminator around it hands on, so never dead.
+  OP_UNKNOWN = 1 << 19,       // No dialect has a row for it.
 };
 
 // How control passes through an op's regions.

@@ -5,6 +5,10 @@ typedef struct SymbolTable {
   StrMap next_suffixes; // For each name that was wanted, where to go on looking.
 } SymbolTable;
 
+static Arena *arena_of(const SymbolTables *tables) {
+  return tables->arena ? tables->arena : &tables->ctx->scratch;
+}
+
 static const Attr *string_entry(const Op *op, const char *name) {
   const Attr *entry = op_property(op, name);
   if (!entry)
@@ -36,7 +40,7 @@ static void enter_symbol(Arena *arena, SymbolTable *table, Op *op) {
 }
 
 static SymbolTable *table_of(SymbolTables *tables, Op *owner) {
-  Arena *arena = &tables->ctx->scratch;
+  Arena *arena = arena_of(tables);
   void **slot = ptr_map_slot(arena, &tables->tables, owner);
   if (!*slot) {
     SymbolTable *table = ARENA_NEW(arena, SymbolTable);
@@ -73,7 +77,7 @@ Op *symbol_resolve(SymbolTables *tables, const Op *user, const Attr *reference) 
 Str symbol_unused_name(SymbolTables *tables, Op *table, Str wanted) {
   if (!symbol_find(tables, table, wanted))
     return wanted;
-  Arena *arena = &tables->ctx->scratch;
+  Arena *arena = arena_of(tables);
   void **slot =
       str_map_slot(arena, &table_of(tables, table)->next_suffixes, str_copy(arena, wanted));
   if (!*slot)
@@ -86,10 +90,10 @@ Str symbol_unused_name(SymbolTables *tables, Op *table, Str wanted) {
 }
 
 void symbol_add(SymbolTables *tables, Op *symbol) {
-  enter_symbol(&tables->ctx->scratch, table_of(tables, op_parent(symbol)), symbol);
+  enter_symbol(arena_of(tables), table_of(tables, op_parent(symbol)), symbol);
 }
 
 void symbol_remove(SymbolTables *tables, Op *symbol) {
   SymbolTable *table = table_of(tables, op_parent(symbol));
-  *str_map_slot(&tables->ctx->scratch, &table->symbols, symbol_name(symbol)->text) = NULL;
+  *str_map_slot(arena_of(tables), &table->symbols, symbol_name(symbol)->text) = NULL;
 }

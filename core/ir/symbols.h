@@ -1,12 +1,14 @@
-// Looking up symbols. Tables are built on first use, on the scratch arena.
+// Looking up symbols. Tables are built on first use.
 #ifndef BUFD_CORE_IR_SYMBOLS_H
 #define BUFD_CORE_IR_SYMBOLS_H
 
 #include "core/ir/op.h"
 
-// Initialise with `ctx`; the rest starts as zero.
+// Initialise with `ctx`, and with `arena` if the tables must outlive a rewind of the scratch arena.
+// The rest starts as zero.
 struct SymbolTables {
   Context *ctx;
+  Arena *arena;
   PtrMap tables;
 };
 

@@ -31,8 +31,8 @@ typedef struct Pass {
   const PassOption *options;
   size_t option_count, options_size;
 
-  // One of these is set. A pass that also changes what lies around its roots gets all roots that
-  // share a parent at once, in order, so that it can do that work once.
+  // One of these is set. A pass that also changes what lies around its roots gets all of them at
+  // once, in order, so that it can do that work once.
   void (*run)(Context *ctx, Op *root, const void *options);
   void (*run_together)(Context *ctx, Op *const *roots, uint32_t count, const void *options);
 } Pass;

@@ -34,17 +34,14 @@ static OpVec find_roots(Context *ctx, const Nest *nest, Op *root) {
 static void run_step(Context *ctx, const PipelineStep *step, Op *root) {
   OpVec roots = find_roots(ctx, step->nest, root);
   ArenaMark mark = arena_mark(&ctx->scratch);
-  for (uint32_t first = 0, end = 1; first < roots.count; first = end++) {
+  if (step->pass->run_together && roots.count)
+    step->pass->run_together(ctx, roots.items, roots.count, step->options);
+  for (uint32_t i = 0; step->pass->run && i < roots.count; i++) {
     guard_poll(&ctx->guard);
-    if (step->pass->run) {
-      step->pass->run(ctx, roots.items[first], step->options);
-    } else {
-      while (end < roots.count && op_parent(roots.items[end]) == op_parent(roots.items[first]))
-        end++;
-      step->pass->run_together(ctx, roots.items + first, end - first, step->options);
-    }
+    step->pass->run(ctx, roots.items[i], step->options);
     arena_rewind(&ctx->scratch, mark);
   }
+  arena_rewind(&ctx->scratch, mark);
 }
 
 static void dump_step(Context *ctx, const PipelineStep *step, Op *root, const RunOptions *options) {

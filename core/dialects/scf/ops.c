@@ -223,7 +223,7 @@ static const OpRow rows[] = {
     {"scf.forall.in_parallel", .regions = "region", .format = "$region attr-dict",
      .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK | OP_NO_TERMINATOR | OP_GRAPH_REGIONS,
      .flow = FLOW_ONCE, .parents = "scf.forall",
-     .verify_regions = verify_in_parallel, .buffers = &control_flow_buffers},
+     .verify_regions = verify_in_parallel, .buffers = &scf_in_parallel_buffers},
 
     {"scf.parallel",
      .operands = "lowerBound:index*, upperBound:index*, step:index*, initVals:any* init",

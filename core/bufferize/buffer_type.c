@@ -1,0 +1,62 @@
+#include "core/bufferize/emit.h"
+
+#include "core/ir/layout.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+
+const Type *buffer_type_fully_dynamic(Context *ctx, const Type *buffer) {
+  if (buffer->rank == UNRANKED)
+    return buffer;
+  return type_with_layout(ctx, buffer, layout_fully_dynamic(ctx, (uint32_t)buffer->rank));
+}
+
+const Type *buffer_type_in_layout(const Program *program, Loc loc, const Type *tensor,
+                                  LayoutChoice layout) {
+  if (!type_is_tensor(tensor))
+    return tensor;
+  Context *ctx = program->ctx;
+  const Type *element = tensor->element;
+  if (element->kind == TYPE_TENSOR || element->kind == TYPE_TUPLE ||
+      element->kind == TYPE_FUNCTION || element->kind == TYPE_NONE)
+    fail_at(ctx, DIAG_BUFFERIZE, loc, "no buffer can hold the elements of %s",
+            type_text(ctx, tensor));
+  const Type *plain = type_memref(ctx, tensor->rank, tensor->shape, element, NULL, NULL);
+  return layout == LAYOUT_IDENTITY ? plain : buffer_type_fully_dynamic(ctx, plain);
+}
+
+const Type *buffer_type_like(Context *ctx, const Type *shaped, const Type *buffer) {
+  return type_memref(ctx, shaped->rank, shaped->shape, shaped->element, NULL, buffer->memory_space);
+}
+
+const Type *buffer_type_with_shape(Context *ctx, const Type *buffer, const Type *shaped) {
+  if (type_same_shape(buffer, shaped))
+    return buffer;
+  const Type *plain = buffer_type_like(ctx, shaped, buffer);
+  if (buffer->rank == UNRANKED || shaped->rank == UNRANKED)
+    return buffer_type_fully_dynamic(ctx, plain);
+  return type_with_layout(ctx, plain, buffer->layout);
+}
+
+const Type *buffer_type_to_copy_into(Context *ctx, const Type *given, const Type *wanted) {
+  const Type *plain = buffer_type_like(ctx, given, wanted ? wanted : given);
+  return !wanted || cast_is_certain(ctx, plain, wanted) ? plain : wanted;
+}
+
+bool cast_is_certain(Context *ctx, const Type *from, const Type *to) {
+  if (from == to)
+    return true;
+  if (!memref_cast_is_legal(ctx, from, to))
+    return false;
+  if (to->rank == UNRANKED || (from->rank != UNRANKED && from->layout == to->layout))
+    return true;
+  const Attr *have = memref_strides(ctx, from), *want = memref_strides(ctx, to);
+  if (!want || (want->value != DYNAMIC && (!have || have->value != want->value)))
+    return false;
+  for (uint32_t dim = 0; dim < want->count; dim++) {
+    // A dynamic stride of the identity layout is not free: it follows from the sizes.
+    bool is_free = want->ints[dim] == DYNAMIC && to->layout;
+    if (!is_free && (!have || have->ints[dim] == DYNAMIC || have->ints[dim] != want->ints[dim]))
+      return false;
+  }
+  return true;
+}

@@ -1,0 +1,234 @@
+#include "core/bufferize/calls.h"
+
+#include "core/bufferize/describe.h"
+#include "core/ir/layout.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+
+void describe_argument(Unit *unit, Tensor *argument) {
+  uint32_t position = argument->value->index;
+  const Attr *writable = function_argument_attr(unit->root, position, "bufferization.writable");
+  tensor_from_outside(argument, !attr_is(writable, ATTR_INTEGER) || writable->value != 0);
+  argument->buffer_type = function_type(unit->root)->inputs.items[position];
+}
+
+static GlobalSet all_globals(const Program *program) {
+  uint32_t count = program->stored_global_count;
+  return count >= GLOBAL_BUCKETS ? ~(GlobalSet)0 : ((GlobalSet)1 << count) - 1;
+}
+
+static void describe_call_results(Unit *unit, Step *step, const Function *callee) {
+  for (uint32_t i = 0; i < step->op->result_count; i++) {
+    Tensor *result = step_result(unit, step, i);
+    const ResultSummary *summary = &callee->results[i];
+    if (!result)
+      continue;
+    result->read_only = summary->read_only;
+    if (summary->group != (int32_t)i) {
+      result->shares_with = step_result(unit, step, (uint32_t)summary->group);
+      result->shares_with->definition = DEFINED_UNKNOWN;
+    }
+    if (result->sources || result->shares_with || result->read_only)
+      result->definition = DEFINED_UNKNOWN;
+  }
+  for (uint32_t i = 0; i < step->op->result_count; i++) {
+    Tensor *result = step_result(unit, step, i);
+    if (result && callee->results[i].same_as != NO_POSITION && !result->read_only) {
+      result->definition = DEFINED_PASSED;
+      result->passed = step_access(step, (uint32_t)callee->results[i].same_as);
+    }
+  }
+}
+
+void describe_call(Unit *unit, Step *step) {
+  const Function *callee =
+      op_has(step->op, OP_CALL) ? program_callee(unit->program, step->op) : NULL;
+  GlobalSet stored = all_globals(unit->program) & (callee ? callee->stored_globals : ~(GlobalSet)0);
+  unit->stored_globals |= stored;
+  step_store_globals(unit, step, stored);
+  if (!step->model || !callee)
+    return;
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    Access *access = &step->accesses[i];
+    const ArgumentSummary *argument = &callee->arguments[use_index(access->use)];
+    access->flags = (argument->read ? ACCESS_READS : 0) | (argument->written ? ACCESS_WRITES : 0);
+    if (argument->group != NO_POSITION)
+      access_flows_to(access, step_result(unit, step, (uint32_t)argument->group), access->flags);
+  }
+  describe_call_results(unit, step, callee);
+}
+
+// The caller may store to any global while it still holds a result, so no result stays in one.
+void describe_return(Unit *unit, Step *step) {
+  VEC_PUSH(&unit->ctx->scratch, &unit->returns, step);
+  if (step->access_count)
+    step_store_globals(unit, step, all_globals(unit->program));
+}
+
+static const Type *boundary_type(const Program *program, const Function *function,
+                                 const Type *tensor) {
+  return buffer_type_in_layout(program, function->op->loc, tensor,
+                               program->options->boundary_layout);
+}
+
+static const Type *argument_type(Program *program, const Function *function, uint32_t position) {
+  Context *ctx = program->ctx;
+  const Type *type =
+      boundary_type(program, function, function->tensor_type->inputs.items[position]);
+  const Attr *layout =
+      function_argument_attr(function->op, position, "bufferization.buffer_layout");
+  if (!layout || !type_is_memref(type) || type == function->tensor_type->inputs.items[position])
+    return type;
+  bool is_layout = layout->kind == ATTR_AFFINE_MAP || layout->kind == ATTR_STRIDED;
+  int64_t rank = layout->kind == ATTR_AFFINE_MAP ? layout->dims : layout->count;
+  if (type->rank == UNRANKED ||
+      (layout->kind != ATTR_DIALECT && (!is_layout || rank != type->rank)))
+    fail_op(ctx, DIAG_BUFFERIZE, function->op,
+            "argument %u has a bufferization.buffer_layout that does not fit %s", position,
+            type_text(ctx, function->tensor_type->inputs.items[position]));
+  return type_with_layout(ctx, type, layout);
+}
+
+static void set_function_type(Context *ctx, Op *function, Types inputs, Types results) {
+  op_set_property(ctx, function, "function_type",
+                  attr_type(ctx, type_function(ctx, inputs, results)));
+}
+
+void function_declare_buffers(Program *program, Function *function) {
+  Context *ctx = program->ctx;
+  const Type *type = function->tensor_type;
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  TypeVec inputs = {0}, results = {0};
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    VEC_PUSH(&ctx->scratch, &inputs, argument_type(program, function, i));
+  for (uint32_t i = 0; i < type->results.count; i++)
+    VEC_PUSH(&ctx->scratch, &results, boundary_type(program, function, type->results.items[i]));
+  set_function_type(ctx, function->op, TYPES_OF(inputs), TYPES_OF(results));
+  arena_rewind(&ctx->scratch, mark);
+}
+
+// Calls within a cycle are rewritten before the callee's body is, so they need its types early.
+bool function_infers_results(const Program *program, const Function *function) {
+  return program->options->boundary_layout == LAYOUT_INFER && !function->recursive;
+}
+
+static Types callee_results(Unit *unit, const Op *call) {
+  return function_type(program_callee(unit->program, call)->op)->results;
+}
+
+const Type *call_result_type(Unit *unit, const Tensor *result) {
+  const Type *returned = callee_results(unit, result->step->op).items[result->value->index];
+  return buffer_type_with_shape(unit->ctx, returned, result->type);
+}
+
+void rewrite_call(Unit *unit, Step *step) {
+  Op *call = step->op;
+  if (!program_callee(unit->program, call))
+    return;
+  Types returned = callee_results(unit, call);
+  Builder after = builder_after(unit->ctx, call);
+  for (uint32_t i = 0; i < call->result_count; i++) {
+    Value *result = &call->results[i];
+    Tensor *tensor = unit_tensor(unit, result);
+    const Type *expected = tensor ? tensor->buffer_type : result->type;
+    if (!tensor && expected != returned.items[i]) {
+      // The callee's result lost a cast, which its users here still count on.
+      Op *cast = build_op(&after, "memref.cast", &result, 1, expected);
+      value_replace_uses(result, cast->results);
+      use_set(cast->operands, result);
+    }
+    result->type = returned.items[i];
+    if (tensor)
+      tensor->buffer = emit_cast(&after, result, expected);
+  }
+}
+
+// mlir-opt drops a last cast whose type is the declared one. Signatures are how programs link, so
+// the same casts go here.
+static Value *inferred_result(const Step *step, uint32_t position, const Type *declared) {
+  Value *returned = op_operand(step->op, position);
+  const Access *access = step_access(step, position);
+  const Step *producer = access ? access->tensor->step : NULL;
+  bool droppable = returned->type == declared || (producer && op_has(producer->op, OP_CALL));
+  return droppable && returned->op && op_is(returned->op, "memref.cast")
+             ? op_operand(returned->op, 0)
+             : returned;
+}
+
+static const Type *infer_result(Unit *unit, uint32_t position, const Type *declared) {
+  const Type *agreed = NULL;
+  for (uint32_t i = 0; i < unit->returns.count; i++) {
+    const Type *type = inferred_result(unit->returns.items[i], position, declared)->type;
+    agreed = !agreed || agreed == type ? type : declared;
+    if (agreed == declared)
+      break;
+  }
+  for (uint32_t i = 0; i < unit->returns.count; i++) {
+    Op *op = unit->returns.items[i]->op;
+    Value *old = op_operand(op, position);
+    Value *value =
+        agreed == declared ? old : inferred_result(unit->returns.items[i], position, declared);
+    Builder builder = builder_before(unit->ctx, op);
+    if (!cast_is_certain(unit->ctx, value->type, agreed)) {
+      value = emit_copy_of(unit, &builder, value,
+                           buffer_type_to_copy_into(unit->ctx, value->type, agreed), true);
+      unit->function->results[position].is_certainly_same = false;
+    }
+    use_set(&op->operands[position], emit_cast(&builder, value, agreed));
+    if (!old->uses && old->op)
+      VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, old->op);
+  }
+  return agreed ? agreed : declared;
+}
+
+static void note_certain_results(Unit *unit) {
+  Function *function = unit->function;
+  const Block *entry = op_body(function->op, 0);
+  for (uint32_t i = 0; i < unit->returns.count; i++) {
+    const Step *step = unit->returns.items[i];
+    for (uint32_t j = 0; j < step->access_count; j++) {
+      const Access *access = &step->accesses[j];
+      ResultSummary *result = &function->results[use_index(access->use)];
+      result->is_certainly_same =
+          (i == 0 || result->is_certainly_same) && result->same_as != NO_POSITION &&
+          !access->copied_type &&
+          access->tensor->origin ==
+              unit_tensor(unit, block_argument(entry, (uint32_t)result->same_as));
+    }
+  }
+}
+
+// The attributes that steered the analysis mean nothing on a buffer.
+static void drop_argument_attrs(Context *ctx, Op *function) {
+  static const char *const spent[] = {"bufferization.writable", "bufferization.buffer_layout"};
+  const Attr *all = op_property(function, "arg_attrs");
+  if (!all)
+    return;
+  const Attr **kept = ARENA_ARRAY(&ctx->scratch, const Attr *, all->count);
+  bool any = false;
+  for (uint32_t i = 0; i < all->count; i++) {
+    const Attr *dict = all->items[i];
+    for (size_t j = 0; j < COUNT_OF(spent); j++)
+      dict = dict_with(ctx, dict, str(spent[j]), NULL);
+    any |= dict != NULL;
+    kept[i] = dict ? dict : attr_dict(ctx, NULL, 0);
+  }
+  op_set_property(ctx, function, "arg_attrs", any ? attr_array(ctx, kept, all->count) : NULL);
+}
+
+void rewrite_signature(Unit *unit) {
+  Context *ctx = unit->ctx;
+  Function *function = unit->function;
+  drop_argument_attrs(ctx, function->op);
+  if (!function->recursive)
+    note_certain_results(unit);
+  if (!function_infers_results(unit->program, function))
+    return;
+  const Type *declared = function_type(function->op);
+  TypeVec results = {0};
+  for (uint32_t i = 0; i < declared->results.count; i++) {
+    const Type *type = declared->results.items[i];
+    VEC_PUSH(&ctx->scratch, &results, type_is_memref(type) ? infer_result(unit, i, type) : type);
+  }
+  set_function_type(ctx, function->op, declared->inputs, TYPES_OF(results));
+}

@@ -1,0 +1,235 @@
+#include "core/bufferize/classes.h"
+
+// A write often falls inside a segment harmlessly. Looking at such pairs is the one cost that the
+// size of a class does not bound, so it draws on fuel. Once that is spent, a search gives up after
+// a few pairs and reports a conflict, which costs a copy and nothing worse.
+enum { FUEL_PER_ACCESS = 256, FUEL_FLOOR = 1 << 16, PAIRS_WITHOUT_FUEL = 16 };
+
+// Classes only grow, so a conflict between two of them stays. Large pairs are remembered.
+enum { REMEMBERED_SIZE = 8 };
+
+typedef struct Refusal {
+  const AliasClass *small, *large;
+  Conflict conflict;
+} Refusal;
+
+typedef struct Conflicts {
+  uint64_t fuel;
+  uint32_t event_count;
+  HashSet refusals;
+} Conflicts;
+
+void conflicts_begin(Unit *unit) {
+  unit->conflicts = ARENA_NEW(&unit->ctx->scratch, Conflicts);
+  unit->conflicts->fuel = FUEL_FLOOR + (uint64_t)FUEL_PER_ACCESS * unit->accesses.count;
+}
+
+AliasClass *class_of(const Tensor *tensor) {
+  AliasClass *class = tensor->class;
+  while (class->parent) {
+    if (class->parent->parent)
+      class->parent = class->parent->parent;
+    class = class->parent;
+  }
+  return class;
+}
+
+static void update(Event *event) {
+  event->latest_end = event->end;
+  if (event->left && event->left->latest_end > event->latest_end)
+    event->latest_end = event->left->latest_end;
+  if (event->right && event->right->latest_end > event->latest_end)
+    event->latest_end = event->right->latest_end;
+}
+
+static bool goes_before(const Event *a, const Event *b) {
+  return a->start != b->start ? a->start < b->start : a->tiebreak < b->tiebreak;
+}
+
+static void split(Event *tree, const Event *key, Event **left, Event **right) {
+  if (!tree) {
+    *left = *right = NULL;
+    return;
+  }
+  if (goes_before(tree, key)) {
+    *left = tree;
+    split(tree->right, key, &tree->right, right);
+  } else {
+    *right = tree;
+    split(tree->left, key, left, &tree->left);
+  }
+  update(tree);
+}
+
+static Event *unite(Event *a, Event *b) {
+  if (!a || !b)
+    return a ? a : b;
+  Event *top = a->priority >= b->priority ? a : b, *left = NULL, *right = NULL;
+  split(top == a ? b : a, top, &left, &right);
+  top->left = unite(top->left, left);
+  top->right = unite(top->right, right);
+  update(top);
+  return top;
+}
+
+void class_add(Unit *unit, AliasClass *class, Event *event) {
+  Event **tree = event->kind == EVENT_WRITE ? &class->writes : &class->segments;
+  event->tiebreak = unit->conflicts->event_count++;
+  event->priority = (uint32_t)hash_mix(hash_mix(0, event->tiebreak), 0);
+  event->latest_end = event->end;
+  *tree = unite(*tree, event);
+  class->size++;
+  class->written |= event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES);
+}
+
+void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
+  guard_poll(&unit->ctx->guard);
+  if (a == b)
+    return;
+  AliasClass *large = a->size >= b->size ? a : b, *small = large == a ? b : a;
+  small->parent = large;
+  large->size += small->size;
+  large->writes = unite(large->writes, small->writes);
+  large->segments = unite(large->segments, small->segments);
+  large->read_only |= small->read_only;
+  large->written |= small->written;
+  if (small->earliest < large->earliest)
+    large->earliest = small->earliest;
+}
+
+// The write puts back what is there: a slice of some contents, onto its own place.
+static bool changes_nothing(const Event *write, const Event *segment) {
+  const Access *source = write->access->copies;
+  return source && source->tensor->window->whole == write->window->whole &&
+         source->tensor->contents == segment->tensor->contents;
+}
+
+static bool is_elementwise(const Event *write, const Event *read) {
+  return read->access->step == write->access->step && read->access->pattern &&
+         read->access->pattern == write->access->pattern &&
+         windows_aligned(read->window, write->window) &&
+         read->end == write->start - MOMENT_WRITE + MOMENT_AFTER;
+}
+
+// A use that overwrites a slice does not need what was in it.
+static bool is_overwritten(const Event *write, const Access *use, bool repeated) {
+  return use->slice && (use->flags & ACCESS_WRITES) && !(use->flags & ACCESS_READS) &&
+         (!repeated || use->window->is_fixed) && window_within(write->window, use->window);
+}
+
+static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
+  for (const Access *use = shared->uses; use && unit->conflicts->fuel; use = use->next_use) {
+    unit->conflicts->fuel--;
+    if (op_has(use->step->op, OP_IN_TERMINATOR) && is_overwritten(write, use, false))
+      return true;
+  }
+  return false;
+}
+
+static bool harms(Unit *unit, const Event *write, const Event *segment) {
+  if (windows_disjoint(write->window, segment->window))
+    return false;
+  switch (segment->kind) {
+  case EVENT_WRITE:
+    return !(write->access->flags & segment->access->flags & ACCESS_STORES);
+  case EVENT_READ_ONLY:
+    return !(write->access->flags & ACCESS_STORES);
+  case EVENT_SHARE:
+    return !(write->tensor == segment->tensor &&
+             op_has(write->access->step->op, OP_IN_TERMINATOR)) &&
+           !is_inserted(unit, write, segment->tensor);
+  case EVENT_READ:
+    return !is_elementwise(write, segment) && !changes_nothing(write, segment) &&
+           !is_overwritten(write, segment->access, segment->reach && segment->reach->repeated) &&
+           (!segment->reach ||
+            timeline_may_precede(&unit->timeline, write->access->step->op, segment->reach));
+  case EVENT_RACE:
+  case EVENT_ESCAPE:
+    break;
+  }
+  return true;
+}
+
+// Looks for the events of a tree that overlap the open interval (after, before) and conflict with
+// `event`.
+typedef struct Search {
+  Unit *unit;
+  const Event *event;
+  Time after, before;
+  unsigned pairs_without_fuel;
+  Conflict found;
+} Search;
+
+static bool test_pair(Search *search, const Event *other) {
+  Conflicts *conflicts = search->unit->conflicts;
+  const Event *write = search->event->kind == EVENT_WRITE ? search->event : other;
+  const Event *segment = write == other ? search->event : other;
+  guard_poll(&search->unit->ctx->guard);
+  if (conflicts->fuel)
+    conflicts->fuel--;
+  else
+    search->pairs_without_fuel++;
+  if (search->pairs_without_fuel <= PAIRS_WITHOUT_FUEL && !harms(search->unit, write, segment))
+    return false;
+  search->found = (Conflict){write, segment};
+  return true;
+}
+
+static bool search_tree(Search *search, const Event *tree) {
+  for (; tree && tree->latest_end > search->after; tree = tree->right) {
+    if (search_tree(search, tree->left))
+      return true;
+    if (tree->start >= search->before)
+      return false;
+    if (tree->end > search->after && test_pair(search, tree))
+      return true;
+  }
+  return false;
+}
+
+Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event) {
+  Search search = {unit, event, event->start, event->end};
+  if (event->kind == EVENT_WRITE) {
+    if (search_tree(&search, class->segments))
+      return search.found;
+    search.after--;
+    search.before++;
+  }
+  search_tree(&search, class->writes);
+  return search.found;
+}
+
+static Conflict tree_conflict(Unit *unit, const Event *tree, const AliasClass *class) {
+  Conflict found = {0};
+  for (; tree && !found.write; tree = tree->right) {
+    found = class_conflict(unit, class, tree);
+    if (!found.write)
+      found = tree_conflict(unit, tree->left, class);
+  }
+  return found;
+}
+
+static bool same_pair(const void *item, const void *key) {
+  const Refusal *a = item, *b = key;
+  return (a->small == b->small && a->large == b->large) ||
+         (a->small == b->large && a->large == b->small);
+}
+
+Conflict classes_conflict(Unit *unit, const AliasClass *a, const AliasClass *b) {
+  if (a == b || (!a->writes && !b->writes))
+    return (Conflict){0};
+  Refusal pair = {a->size < b->size ? a : b, a->size < b->size ? b : a};
+  bool remembered = pair.small->size >= REMEMBERED_SIZE;
+  uint64_t hash = hash_pointer(0, a) + hash_pointer(0, b);
+  HashSet *refusals = &unit->conflicts->refusals;
+  const Refusal *known = remembered ? hash_set_find(refusals, hash, same_pair, &pair) : NULL;
+  if (known)
+    return known->conflict;
+  pair.conflict = tree_conflict(unit, pair.small->writes, pair.large);
+  if (!pair.conflict.write && pair.large->writes)
+    pair.conflict = tree_conflict(unit, pair.small->segments, pair.large);
+  if (pair.conflict.write && remembered)
+    hash_set_add(&unit->ctx->scratch, refusals, hash,
+                 arena_copy(&unit->ctx->scratch, &pair, sizeof pair));
+  return pair.conflict;
+}

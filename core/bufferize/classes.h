@@ -1,0 +1,67 @@
+// Alias classes: sets of tensors that may share a buffer. A class holds its writes and the segments
+// of time in which its tensors are live. Two classes can merge when no write of one falls inside a
+// segment of the other, which takes time in the size of the smaller.
+#ifndef BUFD_CORE_BUFFERIZE_CLASSES_H
+#define BUFD_CORE_BUFFERIZE_CLASSES_H
+
+#include "core/bufferize/unit.h"
+
+typedef enum EventKind {
+  EVENT_WRITE,
+  EVENT_READ,      // From a definition to a use that needs the contents.
+  EVENT_READ_ONLY, // All the time.
+  EVENT_RACE,      // While iterations run at once that all reach the buffer.
+  EVENT_SHARE,     // While iterations run at once, outside the slices that this one inserts.
+  EVENT_ESCAPE,    // While a memref gives access to the buffer.
+} EventKind;
+
+// A write at the moment `start`, or a segment strictly between `start` and `end`.
+typedef struct Event {
+  Time start, end;
+  EventKind kind;
+
+  // A node of a treap that is ordered by `start`. No address plays a part, so the conflict that a
+  // search meets first is the same on every run.
+  Time latest_end; // Of the subtree.
+  uint32_t tiebreak, priority;
+  struct Event *left, *right;
+
+  const Window *window;
+  const Tensor *tensor;
+  const Access *access; // The write, or the use that ends the segment. May be NULL for a segment.
+  const Reach *reach;   // NULL when a read is needed from every point of the segment, and once.
+} Event;
+
+struct AliasClass {
+  AliasClass *parent; // NULL for the root, which alone has the fields below.
+  Event *writes, *segments;
+  uint32_t size;
+  Time earliest;  // The first definition of a member; 0 if a buffer from outside may be in it.
+  bool read_only; // Some member is, other than an argument.
+  bool written;   // By something other than a store to a global.
+  int32_t first_result; // For summaries.
+};
+
+typedef struct Conflict {
+  const Event *write, *segment; // NULL when there is none. The second may be a write too.
+} Conflict;
+
+AliasClass *class_of(const Tensor *tensor);
+void class_add(Unit *unit, AliasClass *class, Event *event);
+
+// Whether an event that is not in the class conflicts with one that is.
+Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event);
+Conflict classes_conflict(Unit *unit, const AliasClass *a, const AliasClass *b);
+void classes_merge(Unit *unit, AliasClass *a, AliasClass *b);
+
+// Before any of the above.
+void conflicts_begin(Unit *unit);
+
+// segments.c: puts each tensor in a class of its own, with the segments in which it is live.
+void classes_begin(Unit *unit);
+
+// The events that an access adds if it is in place; NULL when there is none.
+Event *access_write_event(Unit *unit, const Access *access);
+Event *access_hold_event(Unit *unit, const Access *access);
+
+#endif

@@ -1,0 +1,123 @@
+// Decides, for each operand, whether it can use its tensor's buffer.
+#include "core/bufferize/classes.h"
+
+#include "core/ir/report.h"
+
+// A value for the next iteration that lies in buffers allocated during this one. No write to them
+// can have harmed an older tensor, and no older write can have harmed them.
+static bool is_new_this_iteration(const Unit *unit, const Access *access) {
+  if (!(access->flags & ACCESS_REPEATS))
+    return false;
+  const BlockTime *header = &unit->timeline.blocks[value_block(access->target->value)->id];
+  const BlockTime *latch = &unit->timeline.blocks[access->step->op->block->id];
+  return class_of(access->tensor)->earliest > header->interval.start &&
+         (!access->step->op->successor_count || flow_dominates(header->node, latch->node));
+}
+
+static Conflict find_conflict(Unit *unit, const Access *access, const Event *write,
+                              const Event *hold) {
+  if (write && hold && hold->kind == EVENT_RACE)
+    return (Conflict){write, hold};
+  const AliasClass *own = class_of(access->tensor);
+  const AliasClass *target = access->target ? class_of(access->target) : own;
+  const Event *events[] = {write, hold};
+  Conflict found = {0};
+  for (size_t i = 0; i < COUNT_OF(events) && !found.write; i++) {
+    if (events[i])
+      found = class_conflict(unit, own, events[i]);
+    if (events[i] && !found.write && target != own)
+      found = class_conflict(unit, target, events[i]);
+  }
+  if (found.write || is_new_this_iteration(unit, access))
+    return found;
+  return classes_conflict(unit, own, target);
+}
+
+static _Noreturn void refuse(const Unit *unit, const Access *access) {
+  Context *ctx = unit->ctx;
+  const Op *op = access->step->op;
+  const Event *segment = access->refused_segment;
+  bool read_only = segment->kind == EVENT_READ_ONLY;
+  Diagnostic *error =
+      report_new(ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc,
+                 "'%s' op must write its destination in place, but %s", op->info->name.data,
+                 read_only ? "that buffer is read-only" : "the old contents are still needed");
+  if (segment->tensor->value)
+    report_note(ctx, error, value_loc(segment->tensor->value), "the contents are defined here");
+  if (segment->access)
+    report_note(ctx, error, segment->access->step->op->loc, "and used here");
+  report_fail(ctx, error);
+}
+
+static void decide(Unit *unit, Access *access) {
+  guard_poll(&unit->ctx->guard);
+  access->in_place = true;
+  if (!access->target && !(access->flags & (ACCESS_WRITES | ACCESS_ESCAPES)))
+    return;
+  Event *write = access_write_event(unit, access), *hold = access_hold_event(unit, access);
+  // A store comes before any load has joined its global, so the loads will give way to it.
+  Conflict conflict =
+      access->flags & ACCESS_STORES ? (Conflict){0} : find_conflict(unit, access, write, hold);
+  if (conflict.write) {
+    access->in_place = false;
+    access->refused_write = conflict.write;
+    access->refused_segment = conflict.segment;
+    if (access->flags & ACCESS_FORCED)
+      refuse(unit, access);
+    return;
+  }
+  if (write)
+    class_add(unit, class_of(access->tensor), write);
+  if (hold)
+    class_add(unit, class_of(access->tensor), hold);
+  if (access->target)
+    classes_merge(unit, class_of(access->tensor), class_of(access->target));
+}
+
+// The rounds of decisions, in order. Ways back into a loop are last, when it is known what else
+// their buffers hold.
+typedef enum Round { ROUND_FORCED, ROUND_EAGER, ROUND_ORDINARY, ROUND_REPEATS } Round;
+
+static Round round_of(const Access *access) {
+  if (access->flags & ACCESS_FORCED)
+    return ROUND_FORCED;
+  if (access->flags & ACCESS_EAGER)
+    return ROUND_EAGER;
+  return access->flags & ACCESS_REPEATS ? ROUND_REPEATS : ROUND_ORDINARY;
+}
+
+// From the op that ends last to the one that ends first, so that a loop goes before its body. The
+// operands of one op stay in order.
+static void decide_bottom_up(Unit *unit, Round round) {
+  Access *const *accesses = unit->accesses.items;
+  for (uint32_t end = unit->accesses.count, first = end; end > 0; end = first) {
+    while (first > 0 && accesses[first - 1]->step == accesses[end - 1]->step)
+      first--;
+    for (uint32_t i = first; i < end; i++)
+      if (round_of(accesses[i]) == round)
+        decide(unit, accesses[i]);
+  }
+}
+
+// Inner loops first: their headers come later.
+static void decide_repeats(Unit *unit) {
+  for (uint32_t i = unit->tensors.count; i-- > 0;)
+    for (Access *source = unit->tensors.items[i]->sources; source; source = source->next_source)
+      if (round_of(source) == ROUND_REPEATS)
+        decide(unit, source);
+}
+
+void unit_decide(Unit *unit) {
+  conflicts_begin(unit);
+  classes_begin(unit);
+  for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    const Tensor *tensor = unit->tensors.items[i];
+    const Tensor *partner = tensor->twin ? tensor->twin : tensor->shares_with;
+    if (partner)
+      classes_merge(unit, class_of(tensor), class_of(partner));
+  }
+  decide_bottom_up(unit, ROUND_FORCED);
+  decide_bottom_up(unit, ROUND_EAGER);
+  decide_bottom_up(unit, ROUND_ORDINARY);
+  decide_repeats(unit);
+}

@@ -1,0 +1,252 @@
+// Walks a unit in the order of time, and asks each op's model what it does with its tensors.
+#include "core/bufferize/describe.h"
+
+#include "core/bufferize/calls.h"
+#include "core/ir/report.h"
+#include "core/ir/signature.h"
+
+#include <stdlib.h>
+
+Tensor *tensor_for(Unit *unit, Value *value) {
+  if (!type_is_tensor(value->type))
+    return NULL;
+  Tensor **slot = &unit->tensor_by_id[value->id];
+  if (!*slot) {
+    *slot = ARENA_NEW(&unit->ctx->scratch, Tensor);
+    (*slot)->value = value;
+    (*slot)->type = value->type;
+  }
+  return *slot;
+}
+
+static void define(Unit *unit, Tensor *tensor, Time time) {
+  tensor->time = time;
+  VEC_PUSH(&unit->ctx->scratch, &unit->tensors, tensor);
+}
+
+void tensor_from_outside(Tensor *tensor, bool writable) {
+  tensor->definition = DEFINED_OUTSIDE;
+  tensor->read_only = !writable;
+}
+
+// Its buffer, if it gets one, is not ours to write.
+static void make_foreign(Tensor *tensor) {
+  tensor_from_outside(tensor, false);
+  tensor->is_foreign = true;
+}
+
+static void link_access(Access *access, Step *step, Tensor *tensor, AccessFlags flags) {
+  *access = (Access){.step = step, .tensor = tensor, .flags = flags, .next_use = tensor->uses};
+  tensor->uses = access;
+}
+
+static int compare_use(const void *use, const void *access) {
+  const Use *other = ((const Access *)access)->use;
+  return ((const Use *)use > other) - ((const Use *)use < other);
+}
+
+Access *step_access(const Step *step, uint32_t operand) {
+  if (operand < step->access_count && step->accesses[operand].use == &step->op->operands[operand])
+    return &step->accesses[operand];
+  return bsearch(&step->op->operands[operand], step->accesses, step->access_count, sizeof(Access),
+                 compare_use);
+}
+
+void access_flows_to(Access *access, Tensor *target, AccessFlags flags) {
+  access->flags = flags;
+  access->target = target;
+  access->next_source = target->sources;
+  target->sources = access;
+}
+
+void access_copies(Access *write, Access *source) {
+  write->copies = source;
+  write->pattern = source->pattern = write;
+}
+
+static Access *flow_to_result(Unit *unit, Step *step, uint32_t operand, uint32_t result,
+                              Definition how, AccessFlags flags) {
+  Access *access = step_access(step, operand);
+  access_flows_to(access, step_result(unit, step, result), flags);
+  access->target->definition = how;
+  return access;
+}
+
+Access *step_update(Unit *unit, Step *step, uint32_t operand, uint32_t result, AccessFlags flags) {
+  return flow_to_result(unit, step, operand, result, DEFINED_SAME, flags | ACCESS_WRITES);
+}
+
+Access *step_view(Unit *unit, Step *step, uint32_t operand, Definition how) {
+  return flow_to_result(unit, step, operand, 0, how, ACCESS_KEEPS);
+}
+
+void step_join(Unit *unit, Step *step, uint32_t operand) {
+  step_view(unit, step, operand, DEFINED_JOINED);
+}
+
+void describe_destinations(Unit *unit, Step *step) {
+  Span inits = op_marked_operands(step->op, MARK_INIT);
+  for (uint32_t i = 0, result = 0; i < inits.count; i++)
+    if (step_access(step, inits.first + i))
+      step_update(unit, step, inits.first + i, result++, ACCESS_READS);
+}
+
+static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags flags) {
+  Arena *arena = &unit->ctx->scratch;
+  Tensor **global = &unit->globals[bucket];
+  if (!*global) {
+    *global = ARENA_NEW(arena, Tensor);
+    make_foreign(*global);
+    define(unit, *global, 1);
+  }
+  Access *access = ARENA_NEW(arena, Access);
+  link_access(access, step, *global, flags);
+  VEC_PUSH(arena, &unit->accesses, access);
+  return access;
+}
+
+void step_store_globals(Unit *unit, Step *step, GlobalSet globals) {
+  for (; globals; globals &= globals - 1)
+    access_global(unit, step, __builtin_ctzll(globals),
+                  ACCESS_WRITES | ACCESS_FORCED | ACCESS_STORES);
+}
+
+void step_store_global(Unit *unit, Step *step) {
+  GlobalSet global = (GlobalSet)1 << program_global_bucket(unit->program, step->op);
+  unit->stored_globals |= global;
+  step_store_globals(unit, step, global);
+}
+
+void step_load_global(Unit *unit, Step *step) {
+  Tensor *loaded = step_result(unit, step, 0);
+  int32_t bucket = program_global_bucket(unit->program, step->op);
+  if (bucket == NO_POSITION) {
+    tensor_from_outside(loaded, false);
+    return;
+  }
+  access_flows_to(access_global(unit, step, bucket, 0), loaded, 0);
+  loaded->definition = DEFINED_UNKNOWN;
+}
+
+static bool can_be_dropped(const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (op->results[i].uses)
+      return false;
+  return op_has(op, OP_PURE) && !op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR);
+}
+
+static void refuse_if_unbufferizable(const Unit *unit, const Op *op) {
+  if (op->info->row->buffers || can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) ||
+      (str_starts_with(op->info->name, "func.") && !unit->options->function_boundaries))
+    return;
+  Context *ctx = unit->ctx;
+  Diagnostic *error =
+      report_new(ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc,
+                 "op was not bufferized: '%s' has no form on buffers", op->info->name.data);
+  report_fail(ctx, error);
+}
+
+static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
+  Arena *arena = &unit->ctx->scratch;
+  Step *step = ARENA_NEW(arena, Step);
+  step->op = op;
+  step->model = program_model(unit->program, op);
+  step->accesses = arena_alloc_raw(arena, tensor_operands * sizeof(Access));
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    Tensor *tensor = tensor_for(unit, op_operand(op, i));
+    if (!tensor)
+      continue;
+    if (!tensor->time)
+      fail_op(unit->ctx, DIAG_BUFFERIZE, op,
+              "uses a tensor before its definition, so it cannot be bufferized");
+    Access *access = &step->accesses[step->access_count++];
+    link_access(access, step, tensor, ACCESS_READS);
+    access->use = &op->operands[i];
+  }
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    Tensor *result = tensor_for(unit, &op->results[i]);
+    if (result)
+      result->step = step;
+    if (result && !step->model)
+      make_foreign(result);
+  }
+  VEC_PUSH(arena, &unit->steps, step);
+  return step;
+}
+
+// NULL if the op has no part in bufferization.
+static Step *describe_op(Unit *unit, Op *op) {
+  uint32_t tensor_operands = 0;
+  bool has_tensors = false;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    tensor_operands += type_is_tensor(op_operand_type(op, i));
+  for (uint32_t i = 0; i < op->result_count; i++)
+    has_tensors |= type_is_tensor(op->results[i].type);
+  has_tensors |= tensor_operands > 0;
+  const BufferModel *model = op->info->row->buffers;
+  bool is_return = unit->function && op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;
+  if (!has_tensors && !is_return && !op_may_call(op) &&
+      !(model && (model->traits & MODEL_HOLDS_TENSOR)))
+    return NULL;
+
+  Step *step = make_step(unit, op, tensor_operands);
+  if (has_tensors)
+    refuse_if_unbufferizable(unit, op);
+  if (is_return)
+    describe_return(unit, step);
+  else if (op_may_call(op))
+    describe_call(unit, step);
+  else if (step->model && (step->model->traits & MODEL_CONTROL_FLOW))
+    describe_control_flow(unit, step);
+  else if (step->model && step->model->describe)
+    step->model->describe(unit, step);
+  return step;
+}
+
+static void describe_regions(Unit *unit, const Op *op);
+
+static void describe_block(Unit *unit, const Block *block) {
+  const Timeline *timeline = &unit->timeline;
+  for (uint32_t i = 0; i < block->arguments.count; i++) {
+    Tensor *argument = tensor_for(unit, block_argument(block, i));
+    if (!argument)
+      continue;
+    define(unit, argument, timeline->blocks[block->id].interval.start);
+    if (block == op_body(unit->root, 0) && unit->function && unit->function->bufferized)
+      describe_argument(unit, argument);
+    else if (!argument->sources)
+      make_foreign(argument);
+  }
+  FOR_EACH_OP (op, block) {
+    guard_poll(&unit->ctx->guard);
+    Step *step = describe_op(unit, op);
+    if (!op_has(op, OP_ISOLATED))
+      describe_regions(unit, op);
+    for (uint32_t i = 0; step && i < step->access_count; i++)
+      VEC_PUSH(&unit->ctx->scratch, &unit->accesses, &step->accesses[i]);
+    for (uint32_t i = 0; step && i < op->result_count; i++)
+      if (step_result(unit, step, i))
+        define(unit, step_result(unit, step, i), timeline->ops[op->id].end);
+  }
+}
+
+static void describe_regions(Unit *unit, const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++)
+    for (const Block *block = NULL;
+         (block = timeline_next_block(&unit->timeline, op->regions[i], block));)
+      describe_block(unit, block);
+}
+
+Unit *unit_describe(Program *program, Op *root) {
+  Context *ctx = program->ctx;
+  Unit *unit = ARENA_NEW(&ctx->scratch, Unit);
+  unit->ctx = ctx;
+  unit->program = program;
+  unit->options = program->options;
+  unit->function = ptr_map_get(&program->functions, root);
+  unit->root = root;
+  timeline_build(ctx, &unit->timeline, root);
+  unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
+  describe_regions(unit, root);
+  return unit;
+}

@@ -1,0 +1,110 @@
+// Which tensors hold anything, which are needed, and which will be written. None of it depends on
+// what is decided later.
+#include "core/bufferize/unit.h"
+
+typedef VEC(Tensor *) TensorVec;
+
+bool access_needs_contents(const Access *access) {
+  if (access->flags & ACCESS_READS)
+    return true;
+  const Tensor *target = access->target;
+  if (!(access->flags & ACCESS_KEEPS) || !target)
+    return false;
+  bool reaches_twin = target->twin && !(access->flags & ACCESS_ITERATES);
+  return target->needed || (reaches_twin && target->twin->needed);
+}
+
+static void find_contents(Tensor *tensor) {
+  tensor->contents = tensor;
+  if (!tensor->sources || tensor->twin)
+    return;
+  tensor->undefined = true;
+  for (const Access *source = tensor->sources; source; source = source->next_source)
+    tensor->undefined &=
+        access_only_views(source) && !(source->flags & ACCESS_REPEATS) && source->tensor->undefined;
+  if (tensor->definition != DEFINED_JOINED && access_only_views(tensor->sources))
+    tensor->contents = tensor->sources->tensor->contents;
+}
+
+static bool writes(const Access *access) {
+  const Tensor *target = access->target;
+  return (access->flags & ACCESS_WRITES) ||
+         (target && (target->written || (target->twin && target->twin->written)));
+}
+
+static void note_access(Unit *unit, TensorVec *changed, const Access *access) {
+  Tensor *tensor = access->tensor;
+  bool needed = tensor->needed || access_needs_contents(access);
+  bool written = tensor->written || writes(access);
+  if (needed == tensor->needed && written == tensor->written)
+    return;
+  tensor->needed = needed;
+  tensor->written = written;
+  VEC_PUSH(&unit->ctx->scratch, changed, tensor);
+}
+
+// A tensor changes at most twice, so this is linear.
+static void propagate_backwards(Unit *unit) {
+  TensorVec changed = {0};
+  for (uint32_t i = unit->accesses.count; i-- > 0;) {
+    guard_poll(&unit->ctx->guard);
+    note_access(unit, &changed, unit->accesses.items[i]);
+    while (changed.count) {
+      const Tensor *tensor = VEC_POP(&changed);
+      if (tensor->definition == DEFINED_TWIN)
+        tensor = tensor->twin;
+      for (const Access *source = tensor->sources; source; source = source->next_source)
+        note_access(unit, &changed, source);
+    }
+  }
+}
+
+// A loop that only permutes buffers which it has claimed keeps them apart in every iteration.
+static void find_siblings(Unit *unit, const Step *yield) {
+  PtrMap owners = {0};
+  for (uint32_t i = 0; i < yield->access_count; i++) {
+    const Tensor *carried = yield->accesses[i].target;
+    if (carried->drifts && carried->written)
+      *ptr_map_slot(&unit->ctx->scratch, &owners, carried->window) = (void *)carried;
+  }
+  for (uint32_t i = 0; owners.count && i < yield->access_count; i++) {
+    const Access *access = &yield->accesses[i];
+    if (!access->target->drifts || !access->target->written)
+      continue;
+    void **owner = ptr_map_slot(&unit->ctx->scratch, &owners, access->tensor->window);
+    if (!*owner)
+      return;
+    *owner = NULL;
+  }
+  for (uint32_t i = 0; owners.count && i < yield->access_count; i++) {
+    const Tensor *carried = yield->accesses[i].target;
+    if (carried->drifts && carried->written)
+      ((Window *)carried->window)->siblings = yield;
+  }
+}
+
+void unit_find_liveness(Unit *unit) {
+  for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    Tensor *tensor = unit->tensors.items[i];
+    find_contents(tensor);
+    tensor->needed = tensor_is_shared_by_iterations(tensor);
+  }
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    Access *access = unit->accesses.items[i];
+    if (access->slice && (access->flags & ACCESS_WRITES) &&
+        access->window == access->tensor->window)
+      access->flags &= ~(AccessFlags)ACCESS_KEEPS;
+  }
+  propagate_backwards(unit);
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    Access *access = unit->accesses.items[i];
+    if ((access->flags & ACCESS_ENTERS) && access->target->written)
+      access->flags |= ACCESS_CLAIMS;
+  }
+  for (uint32_t i = 0; i < unit->steps.count; i++) {
+    const Step *step = unit->steps.items[i];
+    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) &&
+        (step->accesses->flags & ACCESS_REPEATS))
+      find_siblings(unit, step);
+  }
+}

@@ -1,0 +1,73 @@
+// What outlives a unit: summaries of functions, and the globals that have been met or made. It is
+// kept on the context's main arena.
+#ifndef BUFD_CORE_BUFFERIZE_PROGRAM_H
+#define BUFD_CORE_BUFFERIZE_PROGRAM_H
+
+#include "core/bufferize/bufferize.h"
+#include "core/ir/symbols.h"
+
+// Globals that some op stores to are dealt into this many buckets, so that the set which a call may
+// store is one word. Globals that share a bucket can cost each other a copy.
+enum { GLOBAL_BUCKETS = 64 };
+typedef uint64_t GlobalSet;
+
+enum { NO_POSITION = -1 };
+
+typedef struct ArgumentSummary {
+  bool read, written;
+  int32_t group; // The first result that may be the same buffer, or NO_POSITION.
+} ArgumentSummary;
+
+typedef struct ResultSummary {
+  int32_t group;   // The first result that may be the same buffer, which may be itself.
+  int32_t same_as; // An argument that it either is exactly or does not overlap, or NO_POSITION.
+  bool read_only;
+  bool is_certainly_same; // It is that argument's buffer on every path. Set by the rewrite.
+} ResultSummary;
+
+typedef struct Function {
+  Op *op;
+  const Type *tensor_type; // Its type before the pass.
+  ArgumentSummary *arguments;
+  ResultSummary *results;
+  GlobalSet stored_globals;
+  bool bufferized; // Its signature changes.
+  bool recursive;
+  bool summarized;
+
+  // For finding cycles of calls.
+  VEC(struct Function *) callees;
+  struct Function *caller;
+  uint32_t number, lowest, next_callee;
+  bool on_stack;
+} Function;
+
+typedef VEC(Function *) FunctionVec;
+
+typedef struct Program {
+  Context *ctx;
+  const BufferizeOptions *options;
+  SymbolTables symbols;
+  PtrMap functions;      // By op.
+  PtrMap global_buckets; // By op, for globals that are stored to.
+  PtrMap constants;      // For emit_constant_global.
+  PtrMap regions;        // Whether the branches of each bufferize.
+  uint32_t stored_global_count, entered_functions;
+} Program;
+
+// How the op bufferizes under the options, or NULL if it stays on tensors.
+const BufferModel *program_model(Program *program, const Op *op);
+
+// NULL if the callee lies outside the roots.
+Function *program_callee(Program *program, const Op *call);
+
+// The op that a `global` property names.
+Op *program_global(Program *program, const Op *user);
+
+// Gives the stored global a bucket.
+void program_note_store(Program *program, const Op *store);
+
+// Its bucket, or NO_POSITION if nothing stores to it.
+int32_t program_global_bucket(Program *program, const Op *user);
+
+#endif

@@ -1,0 +1,152 @@
+// Puts buffers in place of tensors, in one walk in the order of time.
+#include "core/bufferize/calls.h"
+#include "core/bufferize/describe.h"
+#include "core/ir/signature.h"
+
+static bool is_sealed(const Op *op) {
+  const BufferModel *model = op->info->row->buffers;
+  return model && (model->traits & MODEL_SEALED);
+}
+
+static Builder builder_for(Unit *unit, Op *op) {
+  Op *before = op;
+  while (is_sealed(op_parent(before)))
+    before = op_parent(before);
+  return (Builder){unit->ctx, before->block, before, op->loc};
+}
+
+static Builder builder_after_definition(Unit *unit, const Value *value) {
+  if (value->op)
+    return builder_after(unit->ctx, value->op);
+  Block *block = value_block(value);
+  return (Builder){unit->ctx, block, block->first, value_loc(value)};
+}
+
+// A tensor from an op that stays on tensors gets its buffer when one is first wanted.
+static Value *buffer_of(Unit *unit, Tensor *tensor) {
+  if (!tensor->buffer) {
+    Builder builder = builder_after_definition(unit, tensor->value);
+    Op *op = build_op(&builder, "bufferization.to_buffer", &tensor->value, 1, tensor->buffer_type);
+    op_set_property(unit->ctx, op, "read_only", attr_unit(unit->ctx));
+    tensor->buffer = op->results;
+  }
+  return tensor->buffer;
+}
+
+static bool is_worth_copying(const Access *access) {
+  return access->use ? access_needs_contents(access) && !access->tensor->undefined
+                     : access->target->needed;
+}
+
+static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    const Access *access = &step->accesses[i];
+    Value *buffer = buffer_of(unit, access->tensor);
+    if (access->copied_type)
+      buffer = emit_copy_of(unit, builder, buffer, access->copied_type, is_worth_copying(access));
+    use_set(access->use, access->wanted ? emit_cast(builder, buffer, access->wanted) : buffer);
+  }
+}
+
+static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    const Access *access = &step->accesses[i];
+    Tensor *tensor = access->tensor;
+    if (tensor->is_foreign)
+      continue;
+    Value *buffer = buffer_of(unit, tensor);
+    use_set(access->use,
+            build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type)->results);
+  }
+}
+
+void rewrite_in_place(Unit *unit, Step *step, Builder *builder) {
+  (void)unit, (void)builder;
+  for (uint32_t i = 0; i < step->access_count; i++)
+    if (step->accesses[i].target)
+      step->accesses[i].target->buffer = step->accesses[i].use->value;
+  if (step->op->result_count && type_is_tensor(step->op->results->type))
+    step->op->result_count = 0;
+}
+
+void rewrite_as(Unit *unit, Step *step, const char *name) {
+  Context *ctx = unit->ctx;
+  Op *op = step->op;
+  OpState state;
+  state_init(&state, ctx, op_info(ctx, str(name)), op->loc);
+  for (uint32_t i = 0; op->properties && i < op->properties->count; i++)
+    if (op_info_has_property(state.info, op->properties->entries[i].name))
+      VEC_PUSH(&ctx->scratch, &state.properties, op->properties->entries[i]);
+  signature_complete(&state);
+  op->info = state.info;
+  op->properties = state.properties.count
+                       ? attr_dict(ctx, state.properties.items, state.properties.count)
+                       : NULL;
+  Tensor *result = op->result_count ? step_result(unit, step, 0) : NULL;
+  if (result) {
+    op->results->type = result->view_type ? result->view_type : result->buffer_type;
+    result->buffer = op->results;
+    VEC_PUSH(&ctx->scratch, &unit->maybe_unused, op);
+  }
+}
+
+void rewrite_to(Unit *unit, Step *step, Value *buffer) {
+  step_result(unit, step, 0)->buffer = buffer;
+  op_erase(step->op);
+}
+
+static void rewrite_step(Unit *unit, Step *step) {
+  Builder builder = builder_for(unit, step->op);
+  if (!step->model) {
+    give_tensors(unit, step, &builder);
+    return;
+  }
+  give_buffers(unit, step, &builder);
+  Tensor *view = step->op->result_count == 1 ? step_result(unit, step, 0) : NULL;
+  Builder after = builder_after(unit->ctx, builder.before);
+  if (op_has(step->op, OP_CALL))
+    rewrite_call(unit, step);
+  else if (step->model->traits & MODEL_CONTROL_FLOW)
+    rewrite_control_flow(unit, step, &builder);
+  else if (step->model->becomes)
+    rewrite_as(unit, step, step->model->becomes);
+  else
+    step->model->rewrite(unit, step, &builder);
+  if (view && view->sources && view->sources->copies_result)
+    view->buffer = emit_copy_of(unit, &after, view->buffer, view->buffer_type,
+                                is_worth_copying(view->sources));
+}
+
+// Block arguments and the results of control flow keep their identity, and change their type.
+static void retype(Tensor *tensor) {
+  bool is_argument = tensor->value && !tensor->step && !tensor->is_foreign;
+  bool is_flow_result = tensor->step && tensor->step->model &&
+                        (tensor->step->model->traits & MODEL_CONTROL_FLOW) &&
+                        !op_has(tensor->step->op, OP_CALL);
+  if (is_argument || is_flow_result) {
+    tensor->value->type = tensor->buffer_type;
+    tensor->buffer = tensor->value;
+  }
+}
+
+// Later ops first, so that a view goes before the allocation that it kept.
+static void erase_unused(Unit *unit) {
+  while (unit->maybe_unused.count) {
+    Op *op = VEC_POP(&unit->maybe_unused);
+    if (op->block && op->result_count == 1 && !op->results->uses && op_has(op, OP_PURE) &&
+        !op->region_count)
+      op_erase(op);
+  }
+}
+
+void unit_rewrite(Unit *unit) {
+  for (uint32_t i = 0; i < unit->tensors.count; i++)
+    retype(unit->tensors.items[i]);
+  for (uint32_t i = 0; i < unit->steps.count; i++) {
+    guard_poll(&unit->ctx->guard);
+    rewrite_step(unit, unit->steps.items[i]);
+  }
+  if (unit->function && unit->function->bufferized)
+    rewrite_signature(unit);
+  erase_unused(unit);
+}

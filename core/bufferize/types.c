@@ -1,0 +1,197 @@
+// Gives each tensor a buffer type, finds the operands that must be copied because their type does
+// not fit, and then works out which tensors are certain to share a buffer.
+#include "core/bufferize/calls.h"
+
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+
+#include <assert.h>
+
+// Loops that still disagree with their own types after this many sweeps all get the widest.
+enum { SWEEPS = 8 };
+
+const Type *access_buffer_type(const Access *access) {
+  if (access->wanted)
+    return access->wanted;
+  return access->copied_type ? access->copied_type : access->tensor->buffer_type;
+}
+
+static const Type *wanted_type(Unit *unit, const Access *access, const Type *given) {
+  const Step *step = access->step;
+  uint32_t position = use_index(access->use);
+  if (!step->model)
+    return NULL;
+  if (op_has(step->op, OP_CALL))
+    return function_type(program_callee(unit->program, step->op)->op)->inputs.items[position];
+  if (op_has(step->op, OP_RETURN_LIKE) && op_parent(step->op) == unit->root)
+    return function_infers_results(unit->program, unit->function)
+               ? NULL
+               : function_type(unit->root)->results.items[position];
+  if (access->target && access->target->definition == DEFINED_JOINED)
+    return access->target->buffer_type;
+  return step->model->operand_type ? step->model->operand_type(unit, access, given) : NULL;
+}
+
+// Some views are copied after they are taken: a slice because it is smaller, a cast from an
+// unranked buffer because its rank is known, and a load because it has no operand.
+static bool copies_result(const Access *access) {
+  const Tensor *target = access->target;
+  if (access->in_place || !target || !access->use)
+    return !access->in_place && target;
+  return target->definition == DEFINED_SLICED ||
+         (access_only_views(access) && access->tensor->type->rank == UNRANKED &&
+          target->type->rank != UNRANKED);
+}
+
+static void fit_operand(Unit *unit, Access *access) {
+  access->copies_result = copies_result(access);
+  if (!access->use)
+    return;
+  const Type *given = access->tensor->buffer_type;
+  bool stays = access->in_place || access->copies_result;
+  access->wanted =
+      wanted_type(unit, access, stays ? given : buffer_type_to_copy_into(unit->ctx, given, NULL));
+  bool fits = !access->wanted || cast_is_certain(unit->ctx, given, access->wanted);
+  access->copied_type =
+      stays && fits ? NULL : buffer_type_to_copy_into(unit->ctx, given, access->wanted);
+}
+
+static const Type *offered_type(Unit *unit, const Access *source) {
+  const Type *type = source->tensor->buffer_type;
+  return source->in_place ? type : buffer_type_like(unit->ctx, type, type);
+}
+
+// The ways back into a loop have their types only once the sweep has passed its body.
+static const Type *joined_type(Unit *unit, Tensor *tensor, bool with_repeats) {
+  Context *ctx = unit->ctx;
+  const Type *joined = NULL;
+  for (const Access *source = tensor->sources; source; source = source->next_source) {
+    if ((source->flags & ACCESS_REPEATS) && !with_repeats)
+      continue;
+    const Type *type = offered_type(unit, source);
+    if (joined && type->memory_space != joined->memory_space)
+      fail_at(ctx, DIAG_BUFFERIZE, value_loc(tensor->value),
+              "inconsistent memory spaces: this tensor would be %s or %s", type_text(ctx, type),
+              type_text(ctx, joined));
+    tensor->widened |= joined && type != joined;
+    joined = type;
+  }
+  assert(joined);
+  return tensor->widened ? buffer_type_fully_dynamic(ctx, joined) : joined;
+}
+
+static const Type *result_type(Unit *unit, const Tensor *tensor) {
+  const Step *step = tensor->step;
+  if (op_has(step->op, OP_CALL))
+    return call_result_type(unit, tensor);
+  if (tensor->sources)
+    fit_operand(unit, tensor->sources);
+  if (step->model->result_type)
+    return step->model->result_type(unit, tensor);
+  if (tensor->sources && tensor->sources->use)
+    return access_buffer_type(tensor->sources);
+  return buffer_type_in_layout(unit->program, step->op->loc, tensor->type, LAYOUT_IDENTITY);
+}
+
+static void choose_type(Unit *unit, Tensor *tensor) {
+  if (tensor->definition == DEFINED_JOINED) {
+    tensor->buffer_type = joined_type(unit, tensor, false);
+  } else if (tensor->definition == DEFINED_TWIN) {
+    tensor->buffer_type = joined_type(unit, tensor->twin, true);
+  } else if (tensor->step && tensor->step->model) {
+    tensor->view_type = result_type(unit, tensor);
+    bool copied = tensor->sources && tensor->sources->copies_result;
+    tensor->buffer_type = copied ? buffer_type_like(unit->ctx, tensor->view_type, tensor->view_type)
+                                 : tensor->view_type;
+  } else if (tensor->value && !tensor->buffer_type) {
+    tensor->buffer_type = buffer_type_in_layout(unit->program, value_loc(tensor->value),
+                                                tensor->type, unit->options->unknown_layout);
+  }
+}
+
+// Tells whether any loop's type turned out too narrow.
+static bool widen_loops(Unit *unit, bool give_up) {
+  bool changed = false;
+  for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    Tensor *tensor = unit->tensors.items[i];
+    if (tensor->definition != DEFINED_JOINED)
+      continue;
+    tensor->widened |= give_up && !tensor_is_shared_by_iterations(tensor);
+    changed |= joined_type(unit, tensor, true) != tensor->buffer_type;
+  }
+  return changed;
+}
+
+static const Tensor *origin_through(const Access *access) {
+  return access->copied_type || access->copies_result ? NULL : access->tensor->origin;
+}
+
+bool access_copies_onto_itself(const Access *write) {
+  const Access *source = write->copies;
+  return origin_through(write) && origin_through(write) == origin_through(source) &&
+         source->tensor->window->whole == write->window->whole;
+}
+
+// A loop's argument is an origin of its own, since the body is seen before its way back.
+static const Tensor *joined_origin(const Tensor *tensor, bool loop_has_ended) {
+  const Tensor *agreed = NULL;
+  for (const Access *source = tensor->sources; source; source = source->next_source) {
+    const Tensor *origin = origin_through(source);
+    if (source->flags & ACCESS_REPEATS) {
+      if (!loop_has_ended || origin != tensor)
+        return NULL;
+    } else if (!origin || (agreed && origin != agreed)) {
+      return NULL;
+    } else {
+      agreed = origin;
+    }
+  }
+  return agreed;
+}
+
+static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
+  switch (tensor->definition) {
+  case DEFINED_SAME:
+  case DEFINED_RESHAPED:
+  case DEFINED_SLICED:
+    return origin_through(tensor->sources);
+  case DEFINED_PASSED:
+    return program_callee(unit->program, tensor->step->op)
+                   ->results[tensor->value->index]
+                   .is_certainly_same
+               ? origin_through(tensor->passed)
+               : NULL;
+  case DEFINED_JOINED:
+    return joined_origin(tensor, false);
+  case DEFINED_TWIN: {
+    // Behind the test of a while loop lies the argument that the loop carries.
+    const Tensor *carried = tensor->twin->origin;
+    bool is_own = carried->definition == DEFINED_JOINED && carried->value && !carried->step &&
+                  block_parent(value_block(carried->value)) == tensor->step->op;
+    const Tensor *first = is_own ? joined_origin(carried, true) : NULL;
+    return first ? first : carried;
+  }
+  case DEFINED_FRESH:
+  case DEFINED_OUTSIDE:
+  case DEFINED_UNKNOWN:
+    break;
+  }
+  return NULL;
+}
+
+void unit_choose_types(Unit *unit) {
+  unsigned sweep = 0;
+  do {
+    for (uint32_t i = 0; i < unit->tensors.count; i++) {
+      guard_poll(&unit->ctx->guard);
+      choose_type(unit, unit->tensors.items[i]);
+    }
+  } while (widen_loops(unit, ++sweep >= SWEEPS));
+  for (uint32_t i = 0; i < unit->accesses.count; i++)
+    fit_operand(unit, unit->accesses.items[i]);
+  for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    Tensor *tensor = unit->tensors.items[i];
+    const Tensor *origin = origin_of(unit, tensor);
+    tensor->origin = origin ? origin : tensor;
+  }
+}

@@ -1,0 +1,154 @@
+// What the phases of bufferization know about one function, or any other op that is isolated from
+// above. All of it lives on the scratch arena, and goes when the unit is done.
+#ifndef BUFD_CORE_BUFFERIZE_UNIT_H
+#define BUFD_CORE_BUFFERIZE_UNIT_H
+
+#include "core/bufferize/program.h"
+#include "core/bufferize/timeline.h"
+#include "core/bufferize/window.h"
+
+typedef struct Access Access;
+typedef struct AliasClass AliasClass;
+typedef struct Step Step;
+
+// Which memory a tensor occupies if every operand on the way to it is used in place.
+typedef enum Definition {
+  DEFINED_FRESH,    // A new buffer each time.
+  DEFINED_OUTSIDE,  // A buffer that was there before: an argument, a constant.
+  DEFINED_UNKNOWN,  // Any part of any buffer that may flow to it.
+  DEFINED_SAME,     // That of its one source.
+  DEFINED_RESHAPED, // Likewise, in another shape.
+  DEFINED_PASSED,   // That of the operand `passed`, which a call gives back.
+  DEFINED_SLICED,   // The `slice` of its one source.
+  DEFINED_JOINED,   // That of one of its sources, as control flow decides.
+  DEFINED_TWIN,     // A loop's result: that of its twin when the loop ends.
+} Definition;
+
+// One tensor value.
+typedef struct Tensor {
+  Value *value;     // NULL for the stand-in of a global.
+  const Type *type; // The tensor type, even once `value` has a buffer type.
+  Step *step;       // The op that defines it; NULL for a block argument.
+  Time time;        // When it is defined; 0 until the walk gets there.
+  Definition definition;
+  Access *sources, *uses;
+  const Access *passed;
+  struct Tensor *twin;        // Pairs a loop's block argument with the result, both ways.
+  struct Tensor *shares_with; // An earlier result of the same op that may be the same buffer.
+
+  bool is_foreign; // It stays a tensor.
+  bool read_only;
+  bool undefined; // Nothing has written it.
+  bool needed;    // Its contents may be read, through it or through what it becomes.
+  bool written;   // It, or what it becomes, may be written.
+  bool drifts;    // A loop brings it back as another window than it first had.
+  bool widened;   // Its sources disagree on the buffer type.
+
+  const Window *window;
+  const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
+  AliasClass *class;
+
+  const Type *buffer_type;
+  const Type *view_type;       // What its op gives; another type only when that is then copied.
+  const struct Tensor *origin; // Equal origins are certain to lie in the same buffer.
+  Value *buffer;
+} Tensor;
+
+typedef uint32_t AccessFlags;
+enum {
+  ACCESS_READS = 1 << 0,
+  ACCESS_WRITES = 1 << 1,
+  ACCESS_KEEPS = 1 << 2,    // Contents that are not written pass on to the target.
+  ACCESS_FORCED = 1 << 3,   // A copy would change the meaning, so a conflict is an error.
+  ACCESS_EAGER = 1 << 4,    // Decided first: a copy here would be needed on every path.
+  ACCESS_ENTERS = 1 << 5,   // The first value that a loop carries.
+  ACCESS_REPEATS = 1 << 6,  // The value for the next iteration.
+  ACCESS_ITERATES = 1 << 7, // It enters a loop that runs at least once.
+  ACCESS_CLAIMS = 1 << 8,   // It enters a loop that will write it.
+  ACCESS_ESCAPES = 1 << 9,  // The op's result is a memref that gives access to the buffer.
+  ACCESS_STORES = 1 << 10,  // It writes a global, which tensors can only read.
+};
+
+// One tensor operand, and the decision whether it uses its tensor's buffer or a copy.
+struct Access {
+  Step *step;
+  Use *use; // NULL when the op reaches a global.
+  Tensor *tensor;
+  Tensor *target; // What the buffer becomes, if anything.
+  Access *next_source, *next_use;
+  AccessFlags flags;
+
+  // Two accesses of one op with the same pattern touch each element once, at the same moment.
+  const void *pattern;
+  const Access *copies; // The operand whose elements are written, unchanged.
+  Slice *slice;         // The part that is viewed or written, if not all.
+  const Window *window; // That part.
+
+  bool in_place;
+  const struct Event *refused_write, *refused_segment; // Why it is not.
+
+  bool copies_result;      // The op takes its view first, and that is copied.
+  const Type *wanted;      // What the op needs it cast to, if anything.
+  const Type *copied_type; // That of the copy that the op gets, or NULL.
+};
+
+typedef VEC(Access *) AccessVec;
+
+// One op that takes or gives tensors.
+struct Step {
+  Op *op;
+  const BufferModel *model; // NULL if the op stays on tensors.
+  Access *accesses;         // Those with a `use`, in the order of the operands.
+  uint32_t access_count;
+};
+
+typedef struct Unit {
+  Context *ctx;
+  Program *program;
+  const BufferizeOptions *options;
+  Function *function; // NULL unless the root is a function.
+  Op *root;
+  Timeline timeline;
+
+  Tensor **tensor_by_id;
+  VEC(Tensor *) tensors; // In order of time.
+  VEC(Step *) steps;     // Likewise.
+  AccessVec accesses;    // In the order in which their ops end.
+  VEC(Step *) returns;
+  Tensor *globals[GLOBAL_BUCKETS];
+  GlobalSet stored_globals;
+
+  struct Conflicts *conflicts;
+  OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
+} Unit;
+
+// NULL for a value that is no tensor, or was made by the rewrite.
+static inline Tensor *unit_tensor(const Unit *unit, const Value *value) {
+  return unit->tensor_by_id[value->id];
+}
+static inline Tensor *step_result(const Unit *unit, const Step *step, uint32_t result) {
+  return unit_tensor(unit, &step->op->results[result]);
+}
+
+// The block argument through which parallel iterations reach a result.
+static inline bool tensor_is_shared_by_iterations(const Tensor *tensor) {
+  return tensor->twin && !tensor->step && tensor->twin->step->op->info->row->flow == FLOW_PARALLEL;
+}
+
+// Whether the op, or what follows it, depends on the contents that the operand has.
+bool access_needs_contents(const Access *access);
+
+// Whether the target is the operand's contents and nothing else.
+static inline bool access_only_views(const Access *access) {
+  return (access->flags & (ACCESS_READS | ACCESS_WRITES | ACCESS_KEEPS)) == ACCESS_KEEPS;
+}
+
+// The phases, in order.
+Unit *unit_describe(Program *program, Op *root); // describe.c
+void unit_find_windows(Unit *unit);              // window.c
+void unit_find_liveness(Unit *unit);             // liveness.c
+void unit_decide(Unit *unit);                    // decide.c
+void unit_choose_types(Unit *unit);              // types.c
+void unit_rewrite(Unit *unit);                   // rewrite.c
+
+#endif

@@ -1,0 +1,56 @@
+// A window names the part of a buffer that a tensor occupies, as a path of slices and reshapes from
+// a root. Windows are found before any decision, as if nothing were copied. A copy only moves a
+// tensor to a buffer of its own, so what windows say holds under any decisions: tensors with one
+// window coincide or do not overlap at all, and disjoint windows never overlap.
+#ifndef BUFD_CORE_BUFFERIZE_WINDOW_H
+#define BUFD_CORE_BUFFERIZE_WINDOW_H
+
+#include "core/bufferize/timeline.h"
+
+// A constant, or a value. Comparing windows replaces values by one name for all that are equal.
+typedef struct Index {
+  int64_t constant; // DYNAMIC for a value.
+  Value *value;
+} Index;
+
+typedef struct Slice {
+  uint32_t rank;
+  Index *offsets, *sizes, *strides;
+} Slice;
+
+// From an op's `offsets`, `sizes` and `strides`, and their `static_` properties.
+Slice *slice_of_op(Context *ctx, const Op *op);
+
+// One entry for each of `statics`, taking the dynamic ones from the operands of `values`.
+Index *mixed_indices(Context *ctx, const Op *op, Span values, const Attr *statics);
+
+typedef enum WindowKind {
+  WINDOW_BUFFER, // A root that no other buffer root overlaps.
+  WINDOW_ANY,    // A root that may overlap whatever existed when it was defined.
+  WINDOW_SLICE,
+  WINDOW_RESHAPE,
+} WindowKind;
+
+typedef struct Window {
+  WindowKind kind;
+  uint32_t depth;
+  const struct Window *parent, *root;
+  const struct Window
+      *whole;             // Itself, unless it is a reshape: the same elements in the same order.
+  const Type *type;       // Of the first tensor that had it, if any.
+  Time birth;             // Of a root.
+  const void *siblings;   // Roots that share this, if it is not NULL, do not overlap.
+  const struct Key *keys; // Of a slice: offsets, then sizes, then strides.
+  uint32_t rank;          // Of a slice.
+  bool is_fixed;          // Of a slice: all keys are constants.
+  const char *size_names; // The address of one is the name of a dynamic size.
+} Window;
+
+Window *window_root(Context *ctx, WindowKind kind, Time birth);
+bool window_within(const Window *inner, const Window *outer);
+
+// They hold the same elements in the same order, or none in common.
+bool windows_aligned(const Window *a, const Window *b);
+bool windows_disjoint(const Window *a, const Window *b);
+
+#endif

@@ -1,0 +1,190 @@
+// The tensor ops whose result is a new buffer.
+#include "core/dialects/buffer_models.h"
+
+#include "core/bufferize/model.h"
+#include "core/ir/signature.h"
+
+static Value *allocate_result(Unit *unit, const Step *step, Builder *builder, uint32_t first_size) {
+  return emit_alloc_sized_by(unit, builder, step_result(unit, step, 0)->buffer_type,
+                             step->op->operands + first_size);
+}
+
+static void describe_empty(Unit *unit, Step *step) {
+  step_result(unit, step, 0)->undefined = true;
+}
+
+static void rewrite_empty(Unit *unit, Step *step, Builder *builder) {
+  rewrite_to(unit, step, allocate_result(unit, step, builder, 0));
+}
+
+const BufferModel tensor_empty_buffers = {.describe = describe_empty, .rewrite = rewrite_empty};
+
+static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
+  Arena *arena = &unit->ctx->scratch;
+  const Op *op = step->op;
+  Value *buffer = emit_alloc(unit, builder, step_result(unit, step, 0)->buffer_type, NULL);
+  const Type *type = buffer->type;
+  Value **indices = ARENA_ARRAY(arena, Value *, op->operand_count);
+  Value **operands = ARENA_ARRAY(arena, Value *, 2 + (size_t)type->rank);
+  operands[1] = buffer;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    operands[0] = op_operand(op, i);
+    int64_t rest = i;
+    for (int32_t dim = type->rank; dim-- > 0; rest /= type->shape[dim]) {
+      int64_t index = rest % type->shape[dim];
+      if (!indices[index])
+        indices[index] = emit_index(builder, index);
+      operands[2 + dim] = indices[index];
+    }
+    build_op(builder, "memref.store", operands, 2 + (uint32_t)type->rank, NULL);
+  }
+  rewrite_to(unit, step, buffer);
+}
+
+const BufferModel tensor_from_elements_buffers = {.rewrite = rewrite_from_elements};
+
+// Gives every element of `buffer` what `body` yields. The block has no arguments and no terminator.
+static void emit_map(Builder *builder, Value *buffer, Block *body, Value *element) {
+  Context *ctx = builder->ctx;
+  block_add_argument(ctx, body, buffer->type->element, builder->loc);
+  build_op(&(Builder){ctx, body, NULL, builder->loc}, "linalg.yield", &element, 1, NULL);
+  OpState state;
+  build_begin(builder, &state, "linalg.map");
+  state_add_group(&state, NULL, 0);
+  state_add_operand(&state, buffer);
+  state_add_region(&state, region_new(ctx));
+  block_insert(state.regions.items[0], NULL, body);
+  build_end(builder, &state);
+}
+
+static void emit_fill(Builder *builder, Value *buffer, Value *element) {
+  TypeKind kind = element->type->kind;
+  if (kind != TYPE_INTEGER && kind != TYPE_FLOAT) {
+    emit_map(builder, buffer, block_new(builder->ctx), element);
+    return;
+  }
+  OpState state;
+  build_begin(builder, &state, "linalg.fill");
+  state_add_operand(&state, element);
+  state_add_operand(&state, buffer);
+  state.info->row->complete(builder->ctx, &state);
+  build_end(builder, &state);
+}
+
+// Runs a region that takes the indices of an element and yields its value.
+static void emit_generated(Builder *builder, Value *buffer, Block *body) {
+  Context *ctx = builder->ctx;
+  Value *element = op_operand(body->last, 0);
+  op_erase(body->last);
+  if (!body->first && value_block(element) != body) {
+    emit_fill(builder, buffer, element);
+    return;
+  }
+  Builder start = {ctx, body, body->first, builder->loc};
+  for (uint32_t dim = 0; dim < body->arguments.count; dim++) {
+    Value *argument = block_argument(body, dim);
+    if (!argument->uses && argument != element)
+      continue;
+    OpState state;
+    build_begin(&start, &state, "linalg.index");
+    state_set(&state, "dim", attr_i64(ctx, dim));
+    state_add_result(&state, argument->type);
+    Value *index = build_end(&start, &state)->results;
+    value_replace_uses(argument, index);
+    element = element == argument ? index : element;
+  }
+  body->arguments.count = 0;
+  block_detach(body);
+  emit_map(builder, buffer, body, element);
+}
+
+static void rewrite_generate(Unit *unit, Step *step, Builder *builder) {
+  Value *buffer = allocate_result(unit, step, builder, 0);
+  emit_generated(builder, buffer, op_body(step->op, 0));
+  rewrite_to(unit, step, buffer);
+}
+
+const BufferModel tensor_generate_buffers = {.rewrite = rewrite_generate};
+
+static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
+  Value *buffer = allocate_result(unit, step, builder, 1);
+  emit_fill(builder, buffer, op_operand(step->op, 0));
+  rewrite_to(unit, step, buffer);
+}
+
+const BufferModel tensor_splat_buffers = {.rewrite = rewrite_splat};
+
+static const Type *type_near_first_operand(Unit *unit, const Tensor *result) {
+  return buffer_type_like(unit->ctx, result->type, result->step->accesses->tensor->buffer_type);
+}
+
+// A slice of the size of `source`, at offset 0.
+static Slice slice_for(Builder *builder, Value *source) {
+  uint32_t rank = (uint32_t)source->type->rank;
+  Index *indices = ARENA_ARRAY(&builder->ctx->scratch, Index, 3 * (size_t)rank);
+  Slice slice = {rank, indices, indices + rank, indices + 2 * rank};
+  for (uint32_t dim = 0; dim < rank; dim++) {
+    slice.sizes[dim] = emit_size(builder, source, (int32_t)dim);
+    slice.strides[dim].constant = 1;
+  }
+  return slice;
+}
+
+static void copy_into_slice(Builder *builder, const Access *source, Value *buffer,
+                            const Slice *slice) {
+  if (!source->tensor->undefined)
+    emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
+}
+
+static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {
+  Context *ctx = unit->ctx;
+  const Op *op = step->op;
+  const Type *type = step_result(unit, step, 0)->buffer_type;
+  Slice inside = slice_for(builder, op_operand(op, 0));
+  inside.offsets =
+      mixed_indices(ctx, op, op_operand_group(op, "low"), op_property(op, "static_low"));
+  const Index *high =
+      mixed_indices(ctx, op, op_operand_group(op, "high"), op_property(op, "static_high"));
+  ValueVec sizes = {0};
+  for (uint32_t dim = 0; dim < inside.rank; dim++) {
+    if (type->shape[dim] != DYNAMIC)
+      continue;
+    Index size =
+        emit_sum(builder, emit_sum(builder, inside.sizes[dim], inside.offsets[dim]), high[dim]);
+    VEC_PUSH(&ctx->scratch, &sizes, emit_index_value(builder, size));
+  }
+  Value *buffer = emit_alloc(unit, builder, type, sizes.items);
+  emit_generated(builder, buffer, op_body(op, 0));
+  copy_into_slice(builder, step->accesses, buffer, &inside);
+  rewrite_to(unit, step, buffer);
+}
+
+const BufferModel tensor_pad_buffers = {.result_type = type_near_first_operand,
+                                        .rewrite = rewrite_pad};
+
+static void rewrite_concat(Unit *unit, Step *step, Builder *builder) {
+  Context *ctx = unit->ctx;
+  const Op *op = step->op;
+  const Type *type = step_result(unit, step, 0)->buffer_type;
+  int64_t along = op_property(op, "dim")->value;
+  Slice *slices = ARENA_ARRAY(&ctx->scratch, Slice, op->operand_count);
+  Index length = {0};
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    slices[i] = slice_for(builder, op_operand(op, i));
+    slices[i].offsets[along] = length;
+    if (i + 1 < op->operand_count || type->shape[along] == DYNAMIC)
+      length = emit_sum(builder, length, slices[i].sizes[along]);
+  }
+  ValueVec sizes = {0};
+  for (int32_t dim = 0; dim < type->rank; dim++)
+    if (type->shape[dim] == DYNAMIC)
+      VEC_PUSH(&ctx->scratch, &sizes,
+               emit_index_value(builder, dim == along ? length : slices->sizes[dim]));
+  Value *buffer = emit_alloc(unit, builder, type, sizes.items);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    copy_into_slice(builder, &step->accesses[i], buffer, &slices[i]);
+  rewrite_to(unit, step, buffer);
+}
+
+const BufferModel tensor_concat_buffers = {.result_type = type_near_first_operand,
+                                           .rewrite = rewrite_concat};
