@@ -28,7 +28,7 @@
               b = sparse<[[1, 1]], [5]> : tensor<2x2xi8>, c = sparse<> : tensor<4xi8>} : () -> ()
 "t.maps"() {a = affine_map<(i, j)[n] -> (i - j * 2, -i, 3 + j floordiv 2, (i + 1) mod n, n * i - 4)>,
             b = affine_map<() -> ()>, c = affine_set<(i)[n] : (i >= n, i <= 9, i == 2)>,
-            d = affine_set<(i) : ()>} : () -> ()
+            d = affine_set<(i) : ()>, e = affine_map<(i, j) -> (j + i, i + i * 2, j - j)>} : () -> ()
 "t.distinct"() {a = distinct[7]<1.0>, b = distinct[3]<1.0>, c = distinct[7]<1.0>,
                 d = distinct[9]<>} : () -> ()
 "t.dialects"() {a = #t.plain, b = #t<"text">, c = #t<word>, d = #t.typed<1> : i8} : () -> ()
