@@ -132,7 +132,8 @@ static void add_terminator(Context *ctx, Block *block, const char *name, Loc loc
   Builder builder = {.ctx = ctx, .block = block, .loc = loc};
   OpState state;
   build_begin(&builder, &state, name);
-  if (state.info->row->regions) {
+  const char *regions = state.info->row->regions;
+  if (regions && !strchr(regions, '*')) {
     Region *region = region_new(ctx);
     append_block(ctx, region);
     state_add_region(&state, region);
