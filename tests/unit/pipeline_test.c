@@ -101,7 +101,7 @@ static const Case accepted[] = {
     {"batch", "batch@f@g "},
     {"builtin.module(any(visit))", "visit@f visit@m visit@n visit@g "},
     {"builtin.module(any(batch))", "batch@f@g "},
-    {"builtin.module(builtin.module(batch))", "batch@h@i batch@j "},
+    {"builtin.module(builtin.module(batch))", "batch@h@i@j "},
     {"builtin.module(visit),visit", "visit@m visit@n visit@top "},
     {"gpu.module(visit)", ""},
     {"builtin.module(any(erase,visit))", "visit@m visit@n "},
