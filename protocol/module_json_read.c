@@ -458,9 +458,19 @@ static Resource read_resource(JsonNode *node) {
   return resource;
 }
 
+static const Attr *read_aliases(Decoder *decoder, JsonNode *node) {
+  const Attr *aliases = read_dict(decoder, node);
+  for (uint32_t i = 0; aliases && i < aliases->count; i++) {
+    NamedAttr alias = aliases->entries[i];
+    if (!is_alias_name(alias.name) || (alias.name.data[0] == '!' && alias.value->kind != ATTR_TYPE))
+      json_fail(node, "expected keys such as '#name', or '!name' for a type");
+  }
+  return aliases;
+}
+
 Module *module_from_json(Context *ctx, const cJSON *document) {
-  enum { SCHEMA, VERSION, SOURCE_FILE, OPS, RESOURCES, KEY_COUNT };
-  static const char *const keys[] = {"$schema", "version", "file", "ops", "resources"};
+  enum { SCHEMA, VERSION, SOURCE_FILE, OPS, ALIASES, RESOURCES, KEY_COUNT };
+  static const char *const keys[] = {"$schema", "version", "file", "ops", "aliases", "resources"};
   JsonNode root = json_root(ctx, document), members[KEY_COUNT];
   check_version(&root); // First, since a newer format will have keys that this one lacks.
   json_members(&root, keys, members, KEY_COUNT);
@@ -471,6 +481,7 @@ Module *module_from_json(Context *ctx, const cJSON *document) {
     decoder.file = read_string(&members[SOURCE_FILE]);
   Module *module = ARENA_NEW(&ctx->arena, Module);
   module->root = read_root(&decoder, &members[OPS]);
+  module->aliases = read_aliases(&decoder, &members[ALIASES]);
   FOR_EACH_JSON (item, &members[RESOURCES], cJSON_Array) {
     Resource resource = read_resource(&item);
     VEC_PUSH(&ctx->arena, &module->resources, resource);

@@ -350,6 +350,10 @@ void module_to_json(Context *ctx, Writer *out, const Module *module) {
   write_file(&encoder, module->root);
   write_text(out, ", ");
   write_ops(&encoder, module->root);
+  if (module->aliases) {
+    write_text(out, ", \"aliases\": ");
+    write_dict(&encoder, module->aliases);
+  }
   if (module->resources.count)
     write_resources(out, module);
   write_text(out, "}\n");

@@ -15,6 +15,10 @@ typedef struct Resource {
 typedef struct Module {
   Op *root;
   VEC(Resource) resources;
+
+  // NULL, or a dictionary of the aliases that the text of unregistered dialects refers to. Each
+  // name starts with '#', or with '!' if the value is an ATTR_TYPE that stands for its type.
+  const Attr *aliases;
 } Module;
 
 #endif

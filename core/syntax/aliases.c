@@ -178,7 +178,18 @@ static int compare_aliases(const void *left, const void *right) {
   return (a->order > b->order) - (a->order < b->order);
 }
 
+static bool is_kept(Aliases *aliases, AliasKind kind, uint32_t number) {
+  if (!aliases->kept)
+    return false;
+  // With a precision of 0, the number 0 has no digits.
+  return dict_find(aliases->kept, str_format(aliases->arena, "%s%.0u", alias_stems[kind], number));
+}
+
 void finish_mentions(Aliases *aliases, bool with_aliases) {
+  if (aliases->kept) {
+    mention_without_aliases(aliases, aliases->kept);
+    aliases->hides_distinct = true;
+  }
   uint32_t wanted = with_aliases ? aliases->named.count : 0;
   for (uint32_t i = 0; i < aliases->unaliased.count; i++)
     mention_attr(aliases, aliases->unaliased.items[i], false);
@@ -188,7 +199,9 @@ void finish_mentions(Aliases *aliases, bool with_aliases) {
   uint32_t counts[ALIAS_KIND_COUNT] = {0};
   for (uint32_t i = 0; i < aliases->named.count; i++) {
     Mention *mention = aliases->named.items[i];
-    mention->number = counts[mention->alias]++;
+    do
+      mention->number = counts[mention->alias]++;
+    while (is_kept(aliases, mention->alias, mention->number));
     mention->named = true;
   }
 }
@@ -243,6 +256,12 @@ static Str drafted(const Aliases *aliases) {
 }
 
 void write_alias_definitions(Aliases *aliases, Writer *out, bool deferred) {
+  for (uint32_t i = 0; !deferred && aliases->kept && i < aliases->kept->count; i++) {
+    write_str(out, aliases->kept->entries[i].name);
+    write_text(out, " = ");
+    spell_attr(aliases->ctx, out, aliases->kept->entries[i].value);
+    write_char(out, '\n');
+  }
   for (uint32_t i = 0; i < aliases->named.count; i++) {
     const Mention *mention = aliases->named.items[i];
     if (mention->pinned == deferred || !write_alias(out, mention))

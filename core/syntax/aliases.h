@@ -12,10 +12,11 @@ typedef struct MentionTable {
   uint32_t capacity;
 } MentionTable;
 
-// Initialise with `ctx` and `arena`; the rest starts as zero.
+// Initialise with `ctx`, `arena` and `kept`; the rest starts as zero.
 typedef struct Aliases {
   Context *ctx;
   Arena *arena;
+  const Attr *kept; // Module.aliases.
   MentionTable types, attrs;
   VEC(Mention *) named;
   AttrVec unaliased;

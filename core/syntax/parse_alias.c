@@ -1,11 +1,18 @@
 // Defining and using #name and !name. Aliases of aliases can stand for exponentially long text, so
 // each knows its full length, and one that is too long is refused where it would be spelt out.
 #include "core/syntax/reader.h"
+#include "core/syntax/text.h"
 
 typedef struct Alias {
   const void *meaning;
   size_t length; // At most one more than the limit.
+  bool referred;
 } Alias;
+
+typedef struct Reference {
+  Str name; // With its sigil.
+  Loc loc;
+} Reference;
 
 static StrMap *aliases_of_sigil(Parser *parser) {
   return peek(parser) == '!' ? &parser->type_aliases : &parser->attr_aliases;
@@ -23,6 +30,39 @@ const Attr *attr_alias_named(const Parser *parser, Str name) {
   return alias ? alias->meaning : NULL;
 }
 
+static Reference reference_at_cursor(const Parser *parser) {
+  return (Reference){{parser->cursor.at, peek_alias(parser).length + 1}, parser_loc(parser)};
+}
+
+static void require_short(Parser *parser, const Alias *alias, Reference reference) {
+  if (alias->length > parser->expansion_limit)
+    fail_at(parser->ctx, DIAG_LIMIT, reference.loc,
+            "alias '%.*s' stands for more than %zu MiB of text", STR_ARG(reference.name),
+            parser->expansion_limit >> 20);
+}
+
+void refer_to_alias(Parser *parser) {
+  VEC_PUSH(parser->tables, &parser->references, reference_at_cursor(parser));
+}
+
+const Attr *referred_aliases(Parser *parser) {
+  Context *ctx = parser->ctx;
+  NamedAttrVec entries = {0};
+  for (uint32_t i = 0; i < parser->references.count; i++) {
+    Reference reference = parser->references.items[i];
+    bool type = reference.name.data[0] == '!';
+    Alias *alias = str_map_get(type ? &parser->type_aliases : &parser->attr_aliases,
+                               str_drop(reference.name, 1));
+    if (!alias || alias->referred)
+      continue;
+    alias->referred = true;
+    require_short(parser, alias, reference);
+    const Attr *value = type ? attr_type(ctx, alias->meaning) : alias->meaning;
+    VEC_PUSH(&ctx->scratch, &entries, (NamedAttr){reference.name, value});
+  }
+  return entries.count ? attr_dict(ctx, entries.items, entries.count) : NULL;
+}
+
 const void *use_alias(Parser *parser, bool copied) {
   Str name = peek_alias(parser);
   const Alias *alias = str_map_get(aliases_of_sigil(parser), name);
@@ -31,13 +71,17 @@ const void *use_alias(Parser *parser, bool copied) {
   // Nested locations are printed with aliases of their own.
   bool stays_shared =
       parser->expansion || (peek(parser) == '#' && attr_is_location(alias->meaning));
-  if (alias->length > parser->expansion_limit && (copied || !stays_shared))
-    fail_at(parser->ctx, DIAG_LIMIT, parser_loc(parser),
-            "alias '%c%.*s' stands for more than %zu MiB of text", peek(parser), STR_ARG(name),
-            parser->expansion_limit >> 20);
+  if (copied || !stays_shared)
+    require_short(parser, alias, reference_at_cursor(parser));
   if (parser->expansion && *parser->expansion <= parser->expansion_limit)
     *parser->expansion += alias->length;
   return alias->meaning;
+}
+
+bool is_alias_name(Str name) {
+  Parser parser = {.cursor.at = name.data, .end = name.data + name.length};
+  return name.length > 1 && (name.data[0] == '#' || name.data[0] == '!') &&
+         peek_alias(&parser).length == name.length - 1;
 }
 
 void parse_alias_definition(Parser *parser) {

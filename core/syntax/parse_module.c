@@ -98,6 +98,7 @@ static void read_file(void *data) {
   }
   scope_close(parser, scope);
   reader->module->root = root_of(ctx, top);
+  reader->module->aliases = referred_aliases(parser);
   resolve_deferred_locations(parser, reader->module->root);
 }
 

@@ -1,5 +1,6 @@
-// Reading the types and attributes of dialects, which are kept as text. The text has to stand
-// alone and print as UTF-8, so aliases are expanded and stray bytes escaped.
+// Reading the types and attributes of dialects, which are kept as text. Stray bytes are escaped, so
+// that it prints as UTF-8. Aliases in it are expanded if mlir-opt would resolve them; in the text
+// of an unregistered dialect they stay as written, and the module keeps their definitions.
 #include "core/support/utf8.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/reader.h"
@@ -26,7 +27,11 @@ Str parse_quoted_text(Parser *parser, Arena *arena) {
   return writer_result(&out);
 }
 
-static bool expand_alias(Parser *parser, Writer *out) {
+static bool expand_alias(Parser *parser, Writer *out, bool registered) {
+  if (!registered) {
+    refer_to_alias(parser);
+    return false;
+  }
   const void *meaning = use_alias(parser, true);
   if (!meaning)
     return false;
@@ -63,7 +68,7 @@ static size_t step_over(Parser *parser, Brackets *open) {
 }
 
 // Copies <...>, with line breaks as a file without carriage returns has them.
-static void copy_body(Parser *parser, Writer *out) {
+static void copy_body(Parser *parser, Writer *out, bool registered) {
   char storage[16] = {'>'};
   Brackets open = {storage, 1, sizeof storage};
   write_char(out, *parser->cursor.at++);
@@ -78,7 +83,7 @@ static void copy_body(Parser *parser, Writer *out) {
       write_char(out, c);
       parser->cursor.line++;
       parser->cursor.line_start = ++parser->cursor.at;
-    } else if ((c != '#' && c != '!') || !expand_alias(parser, out)) {
+    } else if ((c != '#' && c != '!') || !expand_alias(parser, out, registered)) {
       size_t length = step_over(parser, &open);
       write_str(out, (Str){parser->cursor.at, length});
       parser->cursor.at += length;
@@ -117,7 +122,7 @@ Str parse_dialect_text(Parser *parser) {
   if (peek(parser) == '<') {
     Writer out = {.arena = &parser->ctx->scratch};
     write_str(&out, text);
-    copy_body(parser, &out);
+    copy_body(parser, &out, dialect_is_registered(parser->ctx, text));
     if (!memchr(text.data, '.', text.length))
       prefer_dotted_form(&out, text.length);
     text = writer_result(&out);

@@ -452,7 +452,9 @@ static void print_root(void *data) {
   Context *ctx = printer->ctx;
   // With a chunk in hand, rewinding after each op does not free one and take it again.
   arena_alloc_raw(&ctx->scratch, 1);
-  printer->aliases = (Aliases){.ctx = ctx, .arena = &printer->arena};
+  printer->aliases = (Aliases){.ctx = ctx,
+                               .arena = &printer->arena,
+                               .kept = printer->module ? printer->module->aliases : NULL};
   printer->names = name_values(ctx, &printer->arena, printer->root, printer->options.generic);
   rehearse(printer);
   finish_mentions(&printer->aliases, printer->module && !printer->options.local_scope);

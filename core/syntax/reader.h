@@ -34,6 +34,7 @@ struct Parser {
   Str last_hex_string;
 
   StrMap type_aliases, attr_aliases;
+  VEC(struct Reference) references; // To aliases, from the text of unregistered dialects.
   size_t expansion_limit;
   size_t *expansion; // Set while an alias is defined: what the aliases in it add to its length.
   StrMap
@@ -184,12 +185,19 @@ Str peek_alias(const Parser *parser);
 // `copied` if its text will be spelt out at once.
 const void *use_alias(Parser *parser, bool copied);
 
+// Notes that text which is kept as written may refer to the alias at the cursor.
+void refer_to_alias(Parser *parser);
+
+// For Module.aliases.
+const Attr *referred_aliases(Parser *parser);
+
 // NULL if it is not defined.
 const Attr *attr_alias_named(const Parser *parser, Str name);
 
 // parse_opaque.c
 
-// What follows the '#' or '!' of a dialect's attribute or type, with aliases expanded.
+// What follows the '#' or '!' of a dialect's attribute or type, with the aliases in a
+// registered dialect's text expanded.
 Str parse_dialect_text(Parser *parser);
 
 // A string token as it is written, but with escapes for bytes that are not UTF-8.

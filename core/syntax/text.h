@@ -14,6 +14,9 @@ Module *parse_module(Context *ctx, Str source, uint32_t first_line);
 const Type *parse_type_text(Context *ctx, Str text, Loc where);
 const Attr *parse_attr_text(Context *ctx, Str text, Loc where);
 
+// Whether it is a '#' or '!' and then what may name an alias.
+bool is_alias_name(Str name);
+
 typedef struct PrintOptions {
   bool generic;
   bool debug_info;

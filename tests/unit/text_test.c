@@ -221,6 +221,7 @@ static const struct {
     {"!t", "i1", "tuple<", ", ", ">", "", STOP_NONE},
     {"!t", "i1", "tuple<", ", ", ">", "\"t.op\"() : () -> !t60", STOP_ERROR},
     {"#a", "1", "[", ", ", "]", "#b = #t.text<#a60>", STOP_ERROR},
+    {"#a", "1", "[", ", ", "]", "#b = #llvm.text<#a60>", STOP_ERROR},
     {"#l", "loc(\"n\")", "loc(callsite(", " at ", "))", "\"t.op\"() : () -> () loc(#l60)",
      STOP_NONE},
 };

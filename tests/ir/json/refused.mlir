@@ -11,7 +11,7 @@
 // JSON: {"version": 1.5}
 // SAYS: $.version: error: expected a format version
 // JSON: {"version": 1, "Ops": []}
-// SAYS: $.Ops: error: unknown key; the keys here are: $schema, version, file, ops, resources
+// SAYS: $.Ops: error: unknown key; the keys here are: $schema, version, file, ops, aliases, resources
 // JSON: {"version": 1, "ops": [], "ops": []}
 // SAYS: $.ops: error: the key is repeated
 // JSON: {"version": 1, "ops": null}
