@@ -6,9 +6,9 @@
 
 // CHECK: func.func @classify_node_0(%{{.*}}: memref<1x1x8x8xf32
 // CHECK: func.func @classify_node_1(
+// CHECK:   linalg.conv_2d_nchw_fchw
 // CHECK:   arith.maximumf
 // CHECK: func.func @classify_top({{.*}} attributes {laksa.root}
 // CHECK:   call @classify_node_0
-// CHECK:   linalg.conv_2d_nchw_fchw
 // CHECK:   call @classify_node_1
 // CHECK:   linalg.matmul
