@@ -6,9 +6,12 @@
 // A cycle of calls whose summaries still change after this many rounds gets the worst one.
 enum { SUMMARY_ROUNDS = 8 };
 
+// Making one loop copy back can change decisions, and so make another loop allocate.
+enum { LOOP_ROUNDS = 4 };
+
 typedef struct Units {
   FunctionVec functions;
-  OpVec others, calls;
+  OpVec others, calls, addresses;
 } Units;
 
 static void find_units(Program *program, Op *root, Units *units) {
@@ -25,9 +28,22 @@ static void find_units(Program *program, Op *root, Units *units) {
       VEC_PUSH(&ctx->scratch, &units->calls, op);
     } else if (model && model->prepare) {
       model->prepare(ctx, op);
-    } else if (model && (model->traits & MODEL_STORES_GLOBAL)) {
-      program_note_store(program, op);
+    } else if (op_has(op, OP_CONSTANT) && attr_is(op_property(op, "value"), ATTR_SYMBOL)) {
+      VEC_PUSH(&ctx->scratch, &units->addresses, op);
+    } else if (op->properties) {
+      program_note_global(program, op);
     }
+  }
+}
+
+// The type of a function's address is out of the pass's reach, so that signature must stay.
+static void keep_addressed_functions(Program *program, const OpVec *addresses) {
+  for (uint32_t i = 0; i < addresses->count; i++) {
+    const Op *address = addresses->items[i];
+    const Op *op = symbol_resolve(&program->symbols, address, op_property(address, "value"));
+    Function *function = op ? ptr_map_get(&program->functions, op) : NULL;
+    if (function)
+      function->bufferized = false;
   }
 }
 
@@ -46,11 +62,17 @@ static void link_calls(Program *program, const OpVec *calls) {
 }
 
 static Unit *analyze(Program *program, Op *root) {
-  Unit *unit = unit_describe(program, root);
-  unit_find_windows(unit);
-  unit_find_liveness(unit);
-  unit_decide(unit);
-  return unit;
+  ArenaMark mark = arena_mark(&program->ctx->scratch);
+  for (unsigned round = 1;; round++) {
+    Unit *unit = unit_describe(program, root);
+    unit_find_windows(unit);
+    unit_find_liveness(unit);
+    unit_decide(unit);
+    if (program->options->allocs_from_loops ||
+        !unit_find_allocating_loops(unit, round < LOOP_ROUNDS))
+      return unit;
+    arena_rewind(&program->ctx->scratch, mark);
+  }
 }
 
 static void bufferize_unit(Program *program, Op *root) {
@@ -58,8 +80,12 @@ static void bufferize_unit(Program *program, Op *root) {
   Unit *unit = analyze(program, root);
   if (unit->function && !unit->function->recursive)
     function_summarize(unit);
-  unit_choose_types(unit);
-  unit_rewrite(unit);
+  if (program->options->analysis_only) {
+    unit_annotate(unit);
+  } else {
+    unit_choose_types(unit);
+    unit_rewrite(unit);
+  }
   arena_rewind(&program->ctx->scratch, mark);
 }
 
@@ -77,7 +103,7 @@ static void bufferize_cycle(Program *program, Function *const *cycle, uint32_t c
   for (uint32_t i = 0; i < count; i++) {
     cycle[i]->on_stack = false;
     cycle[i]->recursive |= count > 1;
-    if (cycle[i]->bufferized)
+    if (cycle[i]->bufferized && !program->options->analysis_only)
       function_declare_buffers(program, cycle[i]);
   }
   unsigned rounds = 0;
@@ -126,9 +152,13 @@ static void bufferize_from(Program *program, FunctionVec *stack, Function *funct
 
 void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOptions *options) {
   Program program = {.ctx = ctx, .options = options, .symbols = {.ctx = ctx, .arena = &ctx->arena}};
+  for (uint32_t i = 0; i < options->unanalyzed_functions.count; i++)
+    *str_map_slot(&ctx->scratch, &program.unanalyzed, options->unanalyzed_functions.items[i]) =
+        &program;
   Units units = {0};
   for (uint32_t i = 0; i < count; i++)
     find_units(&program, roots[i], &units);
+  keep_addressed_functions(&program, &units.addresses);
   link_calls(&program, &units.calls);
   FunctionVec stack = {0};
   for (uint32_t i = 0; i < units.functions.count; i++)

@@ -7,12 +7,31 @@
 
 typedef enum LayoutChoice { LAYOUT_INFER, LAYOUT_IDENTITY, LAYOUT_FULLY_DYNAMIC } LayoutChoice;
 
+typedef enum Heuristic {
+  HEURISTIC_BOTTOM_UP,
+  HEURISTIC_TOP_DOWN,
+  HEURISTIC_FROM_TERMINATORS,
+} Heuristic;
+
+// docs/passes/one-shot-bufferize.md gives their meanings.
 typedef struct BufferizeOptions {
-  bool function_boundaries;
-  bool allocs_from_loops;
-  int boundary_layout; // A LayoutChoice.
-  int unknown_layout;  // Likewise.
+  // What is bufferized.
+  bool function_boundaries, allow_unknown_ops;
+  StrVec dialect_filter, op_filter;
+
+  // How it is decided.
+  bool allocs_from_loops, check_parallel_regions, copy_before_write;
+  StrVec unanalyzed_functions;
+  int heuristic; // A Heuristic.
+  int64_t shuffle_seed;
+
+  // The buffers that come of it.
+  int boundary_layout, unknown_layout; // Each a LayoutChoice.
+  bool must_infer_memory_space, encoding_is_memory_space;
   int64_t alignment;
+
+  // Annotations in place of the rewrite.
+  bool analysis_only, print_conflicts, dump_alias_sets;
 } BufferizeOptions;
 
 // Bufferizes all that is in `roots`. Globals for constants go into the

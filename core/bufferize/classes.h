@@ -39,6 +39,7 @@ struct AliasClass {
   Time earliest;  // The first definition of a member; 0 if a buffer from outside may be in it.
   bool read_only; // Some member is, other than an argument.
   bool written;   // By something other than a store to a global.
+  bool pinned;    // A buffer in it may outlive the iteration that allocates it.
   int32_t first_result; // For summaries.
 };
 
@@ -63,5 +64,8 @@ void classes_begin(Unit *unit);
 // The events that an access adds if it is in place; NULL when there is none.
 Event *access_write_event(Unit *unit, const Access *access);
 Event *access_hold_event(Unit *unit, const Access *access);
+
+// order.c: every access at least once, as the heuristic and the seed order them.
+AccessVec decision_order(Unit *unit);
 
 #endif

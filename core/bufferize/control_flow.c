@@ -39,18 +39,11 @@ static void pair_with_results(Unit *unit, const Step *step, const Block *block) 
   }
 }
 
-// A loop whose first two operands are constant bounds, in order.
-static bool runs_at_least_once(const Op *loop, Span inits) {
-  int64_t lower = 0, upper = 0;
-  return flow_of(loop) == FLOW_FOR && inits.first == 3 && !op_property(loop, "lowerBoundMap") &&
-         value_constant_int(op_operand(loop, 0), &lower) &&
-         value_constant_int(op_operand(loop, 1), &upper) && lower >= 0 && lower < upper;
-}
-
 static void describe_loop(Unit *unit, Step *step) {
   const Op *loop = step->op;
   Span inits = op_marked_operands(loop, MARK_INIT);
-  AccessFlags flags = ACCESS_ENTERS | (runs_at_least_once(loop, inits) ? ACCESS_ITERATES : 0);
+  bool iterates = step->model->always_iterates && step->model->always_iterates(loop);
+  AccessFlags flags = ACCESS_ENTERS | (iterates ? ACCESS_ITERATES : 0);
   hand_to_block(unit, step, inits, op_body(loop, 0), flags);
   pair_with_results(unit, step, op_body(loop, loop->region_count - 1));
 }
@@ -64,7 +57,16 @@ static void describe_yield(Unit *unit, Step *step) {
     return;
   }
   uint32_t next = (step->op->block->region->index + 1) % parent->region_count;
-  hand_to_block(unit, step, yielded, op_body(parent, next), next ? ACCESS_EAGER : ACCESS_REPEATS);
+  bool copies = ptr_map_get(&unit->program->copying_loops, step->op) != NULL;
+  for (uint32_t i = 0; i < yielded.count; i++) {
+    Value *receiver = carried_argument(op_body(parent, next), i, yielded.count);
+    Access *access = step_access(step, yielded.first + i);
+    if (copies && access && type_has_static_shape(receiver->type) &&
+        access->tensor->value != receiver)
+      describe_copy_back(unit, access, tensor_for(unit, receiver));
+    else
+      hand_on(unit, step, yielded.first + i, receiver, next ? ACCESS_EAGER : ACCESS_REPEATS);
+  }
 }
 
 static void describe_branch(Unit *unit, Step *step) {
@@ -117,4 +119,6 @@ static void rewrite_parallel_loop(Unit *unit, Step *step, Builder *builder) {
 void rewrite_control_flow(Unit *unit, Step *step, Builder *builder) {
   if (flow_of(step->op) == FLOW_PARALLEL)
     rewrite_parallel_loop(unit, step, builder);
+  else if (op_has(step->op, OP_RETURN_LIKE))
+    rewrite_copies_back(unit, step, builder);
 }

@@ -51,8 +51,10 @@ static _Noreturn void refuse(const Unit *unit, const Access *access) {
 
 static void decide(Unit *unit, Access *access) {
   guard_poll(&unit->ctx->guard);
-  access->in_place = true;
-  if (!access->target && !(access->flags & (ACCESS_WRITES | ACCESS_ESCAPES)))
+  access->decided = true;
+  access->in_place = !(access->flags & ACCESS_COPIED);
+  if (!access->in_place ||
+      (!access->target && !(access->flags & (ACCESS_WRITES | ACCESS_ESCAPES | ACCESS_LEAVES))))
     return;
   Event *write = access_write_event(unit, access), *hold = access_hold_event(unit, access);
   // A store comes before any load has joined its global, so the loads will give way to it.
@@ -62,7 +64,7 @@ static void decide(Unit *unit, Access *access) {
     access->in_place = false;
     access->refused_write = conflict.write;
     access->refused_segment = conflict.segment;
-    if (access->flags & ACCESS_FORCED)
+    if ((access->flags & ACCESS_FORCED) && !(access->target && unit->copies_before_writes))
       refuse(unit, access);
     return;
   }
@@ -74,29 +76,24 @@ static void decide(Unit *unit, Access *access) {
     classes_merge(unit, class_of(access->tensor), class_of(access->target));
 }
 
-// The rounds of decisions, in order. Ways back into a loop are last, when it is known what else
-// their buffers hold.
-typedef enum Round { ROUND_FORCED, ROUND_EAGER, ROUND_ORDINARY, ROUND_REPEATS } Round;
+// The rounds of decisions, in order. The last two wait until it is known what else their buffers
+// hold.
+typedef enum Round { ROUND_FORCED, ROUND_EAGER, ROUND_ORDINARY, ROUND_REPEATS, ROUND_LEAVES } Round;
 
 static Round round_of(const Access *access) {
   if (access->flags & ACCESS_FORCED)
     return ROUND_FORCED;
   if (access->flags & ACCESS_EAGER)
     return ROUND_EAGER;
+  if (access->flags & ACCESS_LEAVES)
+    return ROUND_LEAVES;
   return access->flags & ACCESS_REPEATS ? ROUND_REPEATS : ROUND_ORDINARY;
 }
 
-// From the op that ends last to the one that ends first, so that a loop goes before its body. The
-// operands of one op stay in order.
-static void decide_bottom_up(Unit *unit, Round round) {
-  Access *const *accesses = unit->accesses.items;
-  for (uint32_t end = unit->accesses.count, first = end; end > 0; end = first) {
-    while (first > 0 && accesses[first - 1]->step == accesses[end - 1]->step)
-      first--;
-    for (uint32_t i = first; i < end; i++)
-      if (round_of(accesses[i]) == round)
-        decide(unit, accesses[i]);
-  }
+static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
+  for (uint32_t i = 0; i < order->count; i++)
+    if (round_of(order->items[i]) == round && !order->items[i]->decided)
+      decide(unit, order->items[i]);
 }
 
 // Inner loops first: their headers come later.
@@ -116,8 +113,10 @@ void unit_decide(Unit *unit) {
     if (partner)
       classes_merge(unit, class_of(tensor), class_of(partner));
   }
-  decide_bottom_up(unit, ROUND_FORCED);
-  decide_bottom_up(unit, ROUND_EAGER);
-  decide_bottom_up(unit, ROUND_ORDINARY);
+  AccessVec order = decision_order(unit);
+  decide_in_order(unit, &order, ROUND_FORCED);
+  decide_in_order(unit, &order, ROUND_EAGER);
+  decide_in_order(unit, &order, ROUND_ORDINARY);
   decide_repeats(unit);
+  decide_in_order(unit, &order, ROUND_LEAVES);
 }

@@ -91,18 +91,21 @@ void describe_destinations(Unit *unit, Step *step) {
       step_update(unit, step, inits.first + i, result++, ACCESS_READS);
 }
 
+Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flags) {
+  Access *access = ARENA_NEW(&unit->ctx->scratch, Access);
+  link_access(access, step, tensor, flags);
+  VEC_PUSH(&unit->ctx->scratch, &unit->accesses, access);
+  return access;
+}
+
 static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags flags) {
-  Arena *arena = &unit->ctx->scratch;
   Tensor **global = &unit->globals[bucket];
   if (!*global) {
-    *global = ARENA_NEW(arena, Tensor);
+    *global = ARENA_NEW(&unit->ctx->scratch, Tensor);
     make_foreign(*global);
     define(unit, *global, 1);
   }
-  Access *access = ARENA_NEW(arena, Access);
-  link_access(access, step, *global, flags);
-  VEC_PUSH(arena, &unit->accesses, access);
-  return access;
+  return step_add_access(unit, step, *global, flags);
 }
 
 void step_store_globals(Unit *unit, Step *step, GlobalSet globals) {
@@ -111,15 +114,19 @@ void step_store_globals(Unit *unit, Step *step, GlobalSet globals) {
                   ACCESS_WRITES | ACCESS_FORCED | ACCESS_STORES);
 }
 
+static int32_t bucket_of(const Unit *unit, const Step *step) {
+  return program_global_state(unit->program, program_global(unit->program, step->op))->bucket;
+}
+
 void step_store_global(Unit *unit, Step *step) {
-  GlobalSet global = (GlobalSet)1 << program_global_bucket(unit->program, step->op);
+  GlobalSet global = (GlobalSet)1 << bucket_of(unit, step);
   unit->stored_globals |= global;
   step_store_globals(unit, step, global);
 }
 
 void step_load_global(Unit *unit, Step *step) {
   Tensor *loaded = step_result(unit, step, 0);
-  int32_t bucket = program_global_bucket(unit->program, step->op);
+  int32_t bucket = bucket_of(unit, step);
   if (bucket == NO_POSITION) {
     tensor_from_outside(loaded, false);
     return;
@@ -136,20 +143,42 @@ static bool can_be_dropped(const Op *op) {
 }
 
 static void refuse_if_unbufferizable(const Unit *unit, const Op *op) {
-  if (op->info->row->buffers || can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) ||
-      (str_starts_with(op->info->name, "func.") && !unit->options->function_boundaries))
+  if (op->info->row->buffers || unit->options->allow_unknown_ops || unit->options->analysis_only ||
+      can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) || !program_allows(unit->program, op))
     return;
-  Context *ctx = unit->ctx;
-  Diagnostic *error =
-      report_new(ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc,
-                 "op was not bufferized: '%s' has no form on buffers", op->info->name.data);
-  report_fail(ctx, error);
+  fail_at(unit->ctx, DIAG_BUFFERIZE, op->loc,
+          "op was not bufferized: '%s' has no form on buffers; %s", op->info->name.data,
+          op_has(op, OP_ELEMENTWISE) ? "run convert-elementwise-to-linalg first"
+                                     : "allow-unknown-ops leaves it on tensors");
+}
+
+// An op that is filtered out may hand an operand on as a result or a block argument. A later run
+// would then use the same buffer for it, for a time that this run cannot see.
+static void describe_foreign(Step *step) {
+  const Op *op = step->op;
+  bool hands_on = op->successor_count || op_has(op, OP_RETURN_LIKE) || op->region_count;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    hands_on |= type_is_tensor(op->results[i].type) && op->results[i].uses;
+  for (uint32_t i = 0;
+       hands_on && op->info->row->buffers && !op_has(op, OP_STRUCTURED) && i < step->access_count;
+       i++)
+    if (!step->accesses[i].tensor->is_foreign)
+      step->accesses[i].flags |= ACCESS_LEAVES;
+}
+
+static void copy_before_writes(Step *step) {
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    Access *access = &step->accesses[i];
+    if ((access->flags & ACCESS_WRITES) && !(access->flags & (ACCESS_FORCED | ACCESS_ESCAPES)))
+      access->flags |= ACCESS_COPIED;
+  }
 }
 
 static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
   Arena *arena = &unit->ctx->scratch;
   Step *step = ARENA_NEW(arena, Step);
   step->op = op;
+  step->result_count = op->result_count;
   step->model = program_model(unit->program, op);
   step->accesses = arena_alloc_raw(arena, tensor_operands * sizeof(Access));
   for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -186,7 +215,7 @@ static Step *describe_op(Unit *unit, Op *op) {
   const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;
   if (!has_tensors && !is_return && !op_may_call(op) &&
-      !(model && (model->traits & MODEL_HOLDS_TENSOR)))
+      !(model && (model->traits & MODEL_IS_GLOBAL)))
     return NULL;
 
   Step *step = make_step(unit, op, tensor_operands);
@@ -200,6 +229,10 @@ static Step *describe_op(Unit *unit, Op *op) {
     describe_control_flow(unit, step);
   else if (step->model && step->model->describe)
     step->model->describe(unit, step);
+  if (!step->model && !is_return)
+    describe_foreign(step);
+  if (unit->copies_before_writes)
+    copy_before_writes(step);
   return step;
 }
 
@@ -245,6 +278,9 @@ Unit *unit_describe(Program *program, Op *root) {
   unit->options = program->options;
   unit->function = ptr_map_get(&program->functions, root);
   unit->root = root;
+  const Attr *name = unit->function ? symbol_name(root) : NULL;
+  unit->copies_before_writes =
+      unit->options->copy_before_write || (name && str_map_get(&program->unanalyzed, name->text));
   timeline_build(ctx, &unit->timeline, root);
   unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
   describe_regions(unit, root);

@@ -7,11 +7,22 @@
 // The tensor of a value, which need not have been defined yet. NULL for a value of another type.
 Tensor *tensor_for(Unit *unit, Value *value);
 
+// An access to a tensor that is not an operand.
+Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flags);
+
 // The op may store to any of these.
 void step_store_globals(Unit *unit, Step *step, GlobalSet globals);
 
 // control_flow.c
 void describe_control_flow(Unit *unit, Step *step);
 void rewrite_control_flow(Unit *unit, Step *step, Builder *builder);
+
+// loop_buffers.c
+void describe_copy_back(Unit *unit, Access *yielded, Tensor *carried);
+void rewrite_copies_back(Unit *unit, Step *yield, Builder *builder);
+
+// Moves what rewriting `step` allocated, which `maybe_unused` lists from `first_added` on, out of
+// the loops around it if one of them copies back.
+void hoist_allocations(Unit *unit, const Step *step, uint32_t first_added);
 
 #endif

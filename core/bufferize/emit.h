@@ -8,6 +8,9 @@
 
 // buffer_type.c
 
+// With the identity layout.
+const Type *buffer_type_in_space(Context *ctx, Loc loc, const Type *tensor, const Attr *space);
+
 // For a tensor that no other buffer says anything about. Other types come back as they are.
 const Type *buffer_type_in_layout(const Program *program, Loc loc, const Type *tensor,
                                   LayoutChoice layout);

@@ -16,7 +16,7 @@ bool access_needs_contents(const Access *access) {
 
 static void find_contents(Tensor *tensor) {
   tensor->contents = tensor;
-  if (!tensor->sources || tensor->twin)
+  if (!tensor->sources || tensor->twin || tensor->refilled)
     return;
   tensor->undefined = true;
   for (const Access *source = tensor->sources; source; source = source->next_source)
@@ -28,6 +28,8 @@ static void find_contents(Tensor *tensor) {
 
 static bool writes(const Access *access) {
   const Tensor *target = access->target;
+  if (access->flags & ACCESS_COPIED)
+    return false;
   return (access->flags & ACCESS_WRITES) ||
          (target && (target->written || (target->twin && target->twin->written)));
 }
@@ -57,6 +59,13 @@ static void propagate_backwards(Unit *unit) {
         note_access(unit, &changed, source);
     }
   }
+}
+
+static bool only_repeats(const Step *yield) {
+  for (uint32_t i = 0; i < yield->access_count; i++)
+    if (!(yield->accesses[i].flags & ACCESS_REPEATS))
+      return false;
+  return true;
 }
 
 // A loop that only permutes buffers which it has claimed keeps them apart in every iteration.
@@ -103,8 +112,7 @@ void unit_find_liveness(Unit *unit) {
   }
   for (uint32_t i = 0; i < unit->steps.count; i++) {
     const Step *step = unit->steps.items[i];
-    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) &&
-        (step->accesses->flags & ACCESS_REPEATS))
+    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) && only_repeats(step))
       find_siblings(unit, step);
   }
 }

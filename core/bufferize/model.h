@@ -8,11 +8,13 @@
 
 typedef uint32_t ModelTraits;
 enum {
-  MODEL_CONTROL_FLOW = 1 << 0,  // Flow and marks say it all, and the hooks are not called.
+  MODEL_CONTROL_FLOW = 1 << 0,  // Flow and marks say it all, so it neither describes nor rewrites.
   MODEL_SEALED = 1 << 1,        // Its region has no room for more ops, so they go before it.
   MODEL_GIVES_SIZE = 1 << 2,    // Its result is the size of operand 0 along dimension operand 1.
-  MODEL_STORES_GLOBAL = 1 << 3, // To the symbol that its `global` property names.
-  MODEL_HOLDS_TENSOR = 1 << 4,  // Needs rewriting even with no tensor operand or result.
+  MODEL_IS_GLOBAL = 1 << 3,     // It needs rewriting although it has no operand or result.
+  MODEL_NAMES_GLOBAL = 1 << 4,  // In its `global` property.
+  MODEL_STORES_GLOBAL = 1 << 5, // To the one that it names.
+  MODEL_FREES = 1 << 6,         // It ends the life of its operand's buffer.
 };
 
 struct BufferModel {
@@ -20,6 +22,9 @@ struct BufferModel {
 
   // Rearranges what is in the op, before any analysis. Most have no need to.
   void (*prepare)(Context *ctx, Op *op);
+
+  // For a loop: whether its body is certain to run.
+  bool (*always_iterates)(const Op *loop);
 
   // Says what the op does, with the step_ functions below. Before the call, each tensor operand is
   // only read and each tensor result is a new buffer.

@@ -2,39 +2,78 @@
 
 #include "core/bufferize/model.h"
 
-static const BufferModel *own_model(const Program *program, const Op *op) {
-  bool is_boundary = op_has(op, OP_FUNCTION | OP_CALL);
-  return is_boundary && !program->options->function_boundaries ? NULL : op->info->row->buffers;
+static bool is_listed(const StrVec *list, Str prefix, Str name) {
+  for (uint32_t i = 0; i < list->count; i++) {
+    Str entry = list->items[i];
+    if (entry.length == prefix.length + name.length &&
+        str_equal((Str){entry.data, prefix.length}, prefix) &&
+        str_equal(str_drop(entry, prefix.length), name))
+      return true;
+  }
+  return false;
+}
+
+static bool passes_filters(const BufferizeOptions *options, Str name) {
+  Str rest = name, dialect = str_split(&rest, '.');
+  if (is_listed(&options->op_filter, str("-"), name) ||
+      (str_is(dialect, "func") && !options->function_boundaries))
+    return false;
+  bool lists_some = options->dialect_filter.count > 0;
+  for (uint32_t i = 0; i < options->op_filter.count; i++)
+    lists_some |= !str_starts_with(options->op_filter.items[i], "-");
+  return !lists_some || is_listed(&options->dialect_filter, str(""), dialect) ||
+         is_listed(&options->op_filter, str(""), name);
+}
+
+static bool remember(Program *program, const void *key, bool verdict) {
+  static const bool verdicts[] = {false, true};
+  *ptr_map_slot(&program->ctx->arena, &program->verdicts, key) = (void *)&verdicts[verdict];
+  return verdict;
+}
+
+bool program_allows(Program *program, const Op *op) {
+  const bool *known = ptr_map_get(&program->verdicts, op->info);
+  return known ? *known
+               : remember(program, op->info, passes_filters(program->options, op->info->name));
+}
+
+static bool has_allowed_model(Program *program, const Op *op) {
+  return op->info->row->buffers && program_allows(program, op);
 }
 
 // Branches and the block arguments that they feed change together, or not at all.
 static bool branches_bufferize(Program *program, const Region *region) {
-  void **verdict = ptr_map_slot(&program->ctx->arena, &program->regions, region);
-  if (!*verdict) {
-    static const bool verdicts[] = {false, true};
-    bool all = true;
-    FOR_EACH_BLOCK (block, region)
-      all &= !block->last || !block->last->successor_count || own_model(program, block->last);
-    *verdict = (void *)&verdicts[all];
+  const bool *known = ptr_map_get(&program->verdicts, region);
+  if (known)
+    return *known;
+  bool all = true;
+  FOR_EACH_BLOCK (block, region)
+    all &= !block->last || !block->last->successor_count || has_allowed_model(program, block->last);
+  return remember(program, region, all);
+}
+
+// Ops that must agree on a type are bufferized together, whatever the filters say of each.
+static bool is_bufferized(Program *program, const Op *op, const BufferModel *model) {
+  if (op->successor_count)
+    return branches_bufferize(program, op->block->region);
+  if (op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR))
+    return program_model(program, op_parent(op)) != NULL;
+  if (op_has(op, OP_CALL | OP_FUNCTION)) {
+    const Function *function =
+        op_has(op, OP_CALL) ? program_callee(program, op) : ptr_map_get(&program->functions, op);
+    return function && function->bufferized;
   }
-  return *(const bool *)*verdict;
+  if (model->traits & (MODEL_IS_GLOBAL | MODEL_NAMES_GLOBAL)) {
+    const Global *global = program_global_state(
+        program, model->traits & MODEL_IS_GLOBAL ? op : program_global(program, op));
+    return global->in_roots && !global->stays;
+  }
+  return program_allows(program, op);
 }
 
 const BufferModel *program_model(Program *program, const Op *op) {
   const BufferModel *model = op->info->row->buffers;
-  const Op *parent = op_parent(op);
-  if (!model)
-    return NULL;
-  if (op->successor_count)
-    return branches_bufferize(program, op->block->region) ? model : NULL;
-  // What ends a region goes with the op that holds it.
-  if (op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR))
-    return program_model(program, parent) ? model : NULL;
-  if (op_has(op, OP_CALL)) {
-    const Function *callee = program_callee(program, op);
-    return callee && callee->bufferized ? model : NULL;
-  }
-  return own_model(program, op);
+  return model && is_bufferized(program, op, model) ? model : NULL;
 }
 
 Function *program_callee(Program *program, const Op *call) {
@@ -45,21 +84,29 @@ Function *program_callee(Program *program, const Op *call) {
 Op *program_global(Program *program, const Op *user) {
   const Attr *name = op_property(user, "global");
   Op *global = NULL;
-  for (const Op *scope = user; scope && !global; scope = symbol_table_around(scope))
+  for (const Op *scope = user; attr_is(name, ATTR_SYMBOL) && scope && !global;
+       scope = symbol_table_around(scope))
     global = symbol_resolve(&program->symbols, scope, name);
   return global;
 }
 
-int32_t program_global_bucket(Program *program, const Op *user) {
-  const int32_t *bucket = ptr_map_get(&program->global_buckets, program_global(program, user));
-  return bucket ? *bucket : NO_POSITION;
+Global *program_global_state(Program *program, const Op *global) {
+  Arena *arena = &program->ctx->arena;
+  void **slot = ptr_map_slot(arena, &program->globals, global);
+  if (!*slot)
+    *slot = arena_copy(arena, &(Global){.bucket = NO_POSITION}, sizeof(Global));
+  return *slot;
 }
 
-void program_note_store(Program *program, const Op *store) {
-  Arena *arena = &program->ctx->arena;
-  void **slot = ptr_map_slot(arena, &program->global_buckets, program_global(program, store));
-  if (!*slot) {
-    int32_t bucket = (int32_t)(program->stored_global_count++ % GLOBAL_BUCKETS);
-    *slot = arena_copy(arena, &bucket, sizeof bucket);
-  }
+void program_note_global(Program *program, const Op *op) {
+  const BufferModel *model = op->info->row->buffers;
+  ModelTraits traits = model ? model->traits : 0;
+  const Op *named = traits & MODEL_IS_GLOBAL ? op : program_global(program, op);
+  if (!named)
+    return;
+  Global *global = program_global_state(program, named);
+  global->in_roots |= named == op;
+  global->stays |= !has_allowed_model(program, op);
+  if ((traits & MODEL_STORES_GLOBAL) && global->bucket == NO_POSITION)
+    global->bucket = (int32_t)(program->stored_global_count++ % GLOBAL_BUCKETS);
 }

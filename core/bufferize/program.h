@@ -44,16 +44,26 @@ typedef struct Function {
 
 typedef VEC(Function *) FunctionVec;
 
+typedef struct Global {
+  int32_t bucket; // NO_POSITION if nothing stores to it.
+  bool in_roots;
+  bool stays; // It, or an op that names it, cannot be bufferized, so none of them is.
+} Global;
+
 typedef struct Program {
   Context *ctx;
   const BufferizeOptions *options;
   SymbolTables symbols;
-  PtrMap functions;      // By op.
-  PtrMap global_buckets; // By op, for globals that are stored to.
-  PtrMap constants;      // For emit_constant_global.
-  PtrMap regions;        // Whether the branches of each bufferize.
-  uint32_t stored_global_count, entered_functions;
+  PtrMap functions, globals; // By op.
+  PtrMap verdicts;           // Whether an op's info passes the filters, or a region's branches do.
+  PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
+  PtrMap constants;     // For emit_constant_global.
+  StrMap unanalyzed;
+  uint32_t stored_global_count, entered_functions, annotated_conflicts, annotated_read_only;
 } Program;
+
+// Whether the options let ops of this kind be bufferized.
+bool program_allows(Program *program, const Op *op);
 
 // How the op bufferizes under the options, or NULL if it stays on tensors.
 const BufferModel *program_model(Program *program, const Op *op);
@@ -61,13 +71,11 @@ const BufferModel *program_model(Program *program, const Op *op);
 // NULL if the callee lies outside the roots.
 Function *program_callee(Program *program, const Op *call);
 
-// The op that a `global` property names.
+// The op that a `global` property names, or NULL if there is no such property.
 Op *program_global(Program *program, const Op *user);
+Global *program_global_state(Program *program, const Op *global);
 
-// Gives the stored global a bucket.
-void program_note_store(Program *program, const Op *store);
-
-// Its bucket, or NO_POSITION if nothing stores to it.
-int32_t program_global_bucket(Program *program, const Op *user);
+// Records an op that is a global or names one. It must see them all before program_model is asked.
+void program_note_global(Program *program, const Op *op);
 
 #endif

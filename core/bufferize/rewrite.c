@@ -55,6 +55,8 @@ static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
     if (tensor->is_foreign)
       continue;
     Value *buffer = buffer_of(unit, tensor);
+    if (access->copied_type)
+      buffer = emit_copy_of(unit, builder, buffer, access->copied_type, is_worth_copying(access));
     use_set(access->use,
             build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type)->results);
   }
@@ -144,7 +146,10 @@ void unit_rewrite(Unit *unit) {
     retype(unit->tensors.items[i]);
   for (uint32_t i = 0; i < unit->steps.count; i++) {
     guard_poll(&unit->ctx->guard);
+    uint32_t first_added = unit->maybe_unused.count;
     rewrite_step(unit, unit->steps.items[i]);
+    if (unit->program->copying_loops.count)
+      hoist_allocations(unit, unit->steps.items[i], first_added);
   }
   if (unit->function && unit->function->bufferized)
     rewrite_signature(unit);

@@ -19,7 +19,7 @@ static Reach reach_of(const Unit *unit, const Access *access) {
   const Op *op = access->step->op;
   Interval interval = interval_of(unit, op);
   Time end = interval.end - 1;
-  if (access->flags & (ACCESS_WRITES | ACCESS_CLAIMS))
+  if (access->flags & (ACCESS_WRITES | ACCESS_CLAIMS | ACCESS_RETURNS))
     end = interval.start + MOMENT_BEFORE;
   else if (access->flags & ACCESS_ENTERS || access->pattern)
     end = interval.start + MOMENT_AFTER;
@@ -134,12 +134,29 @@ static Time escape_end(Unit *unit, const Value *memref) {
   return end;
 }
 
+// From when on writes to the access's buffer may follow it: those earlier in a loop do, unless each
+// iteration has a buffer of its own.
+static Time first_later_moment(const Unit *unit, const Access *access) {
+  Time earliest = class_of(access->tensor)->earliest,
+       moment = interval_of(unit, access->step->op).start;
+  for (const Op *op = access->step->op; op != unit->root; op = op_parent(op)) {
+    RegionFlow flow = op_parent(op)->info->row->flow;
+    Time start = interval_of(unit, op_parent(op)).start;
+    bool repeats = op_parent(op) != unit->root && flow != FLOW_ONCE && flow != FLOW_BRANCH;
+    bool has_loops = unit->timeline.blocks[op->block->id].region_has_loops;
+    if (has_loops || (repeats && earliest <= start))
+      moment = start;
+  }
+  return moment;
+}
+
 Event *access_hold_event(Unit *unit, const Access *access) {
   const Op *op = access->step->op;
   Event hold = {.window = access->window, .tensor = access->tensor, .access = access};
   if (!access->use)
     return NULL;
-  const Op *parallel = reach_of(unit, access).parallel;
+  const Op *parallel =
+      unit->options->check_parallel_regions ? reach_of(unit, access).parallel : NULL;
   if (parallel && (access->target || (access->flags & ACCESS_WRITES))) {
     hold.kind = EVENT_RACE;
     hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;
@@ -148,6 +165,10 @@ Event *access_hold_event(Unit *unit, const Access *access) {
     hold.kind = EVENT_ESCAPE;
     hold.start = interval_of(unit, op).end;
     hold.end = escape_end(unit, op->results);
+  } else if (access->flags & ACCESS_LEAVES) {
+    hold.kind = EVENT_ESCAPE;
+    hold.start = first_later_moment(unit, access);
+    hold.end = END_OF_TIME;
   }
   return hold.end > hold.start ? new_event(unit, hold) : NULL;
 }

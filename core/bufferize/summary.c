@@ -36,7 +36,7 @@ Function *function_new(Program *program, Op *op) {
   Function *function = ARENA_NEW(&ctx->arena, Function);
   function->op = op;
   function->tensor_type = type;
-  function->bufferized = program_model(program, op) != NULL;
+  function->bufferized = op->info->row->buffers && program_allows(program, op);
   function->arguments = ARENA_ARRAY(&ctx->arena, ArgumentSummary, type->inputs.count);
   function->results = ARENA_ARRAY(&ctx->arena, ResultSummary, type->results.count);
   for (uint32_t i = 0; i < type->inputs.count; i++) {

@@ -45,9 +45,9 @@ static bool copies_result(const Access *access) {
 
 static void fit_operand(Unit *unit, Access *access) {
   access->copies_result = copies_result(access);
-  if (!access->use)
-    return;
   const Type *given = access->tensor->buffer_type;
+  if (!access->use || !given)
+    return;
   bool stays = access->in_place || access->copies_result;
   access->wanted =
       wanted_type(unit, access, stays ? given : buffer_type_to_copy_into(unit->ctx, given, NULL));
@@ -93,6 +93,13 @@ static const Type *result_type(Unit *unit, const Tensor *tensor) {
   return buffer_type_in_layout(unit->program, step->op->loc, tensor->type, LAYOUT_IDENTITY);
 }
 
+static bool needs_buffer(const Tensor *foreign) {
+  const Access *use = foreign->uses;
+  while (use && !use->step->model)
+    use = use->next_use;
+  return use != NULL;
+}
+
 static void choose_type(Unit *unit, Tensor *tensor) {
   if (tensor->definition == DEFINED_JOINED) {
     tensor->buffer_type = joined_type(unit, tensor, false);
@@ -103,7 +110,7 @@ static void choose_type(Unit *unit, Tensor *tensor) {
     bool copied = tensor->sources && tensor->sources->copies_result;
     tensor->buffer_type = copied ? buffer_type_like(unit->ctx, tensor->view_type, tensor->view_type)
                                  : tensor->view_type;
-  } else if (tensor->value && !tensor->buffer_type) {
+  } else if (tensor->value && !tensor->buffer_type && needs_buffer(tensor)) {
     tensor->buffer_type = buffer_type_in_layout(unit->program, value_loc(tensor->value),
                                                 tensor->type, unit->options->unknown_layout);
   }

@@ -42,11 +42,13 @@ typedef struct Tensor {
   bool needed;    // Its contents may be read, through it or through what it becomes.
   bool written;   // It, or what it becomes, may be written.
   bool drifts;    // A loop brings it back as another window than it first had.
+  bool refilled;  // A loop copies each next value into its buffer.
   bool widened;   // Its sources disagree on the buffer type.
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
   AliasClass *class;
+  Time allocated; // The latest time at which this unit may have allocated its buffer, or 0.
 
   const Type *buffer_type;
   const Type *view_type;       // What its op gives; another type only when that is then copied.
@@ -67,12 +69,15 @@ enum {
   ACCESS_CLAIMS = 1 << 8,   // It enters a loop that will write it.
   ACCESS_ESCAPES = 1 << 9,  // The op's result is a memref that gives access to the buffer.
   ACCESS_STORES = 1 << 10,  // It writes a global, which tensors can only read.
+  ACCESS_LEAVES = 1 << 11,  // An op that stays on tensors may hand it on.
+  ACCESS_COPIED = 1 << 12,  // It gets a copy, whether it needs one or not.
+  ACCESS_RETURNS = 1 << 13, // It is copied into the buffer that its loop was given.
 };
 
 // One tensor operand, and the decision whether it uses its tensor's buffer or a copy.
 struct Access {
   Step *step;
-  Use *use; // NULL when the op reaches a global.
+  Use *use; // NULL when the op reaches a global, or a loop's own buffer.
   Tensor *tensor;
   Tensor *target; // What the buffer becomes, if anything.
   Access *next_source, *next_use;
@@ -84,7 +89,9 @@ struct Access {
   Slice *slice;         // The part that is viewed or written, if not all.
   const Window *window; // That part.
 
-  bool in_place;
+  const Access *copied_by; // With ACCESS_RETURNS: the write that copies it.
+
+  bool decided, in_place;
   const struct Event *refused_write, *refused_segment; // Why it is not.
 
   bool copies_result;      // The op takes its view first, and that is copied.
@@ -100,6 +107,7 @@ struct Step {
   const BufferModel *model; // NULL if the op stays on tensors.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
+  uint32_t result_count; // Before the rewrite.
 };
 
 typedef struct Unit {
@@ -117,6 +125,7 @@ typedef struct Unit {
   VEC(Step *) returns;
   Tensor *globals[GLOBAL_BUCKETS];
   GlobalSet stored_globals;
+  bool copies_before_writes;
 
   struct Conflicts *conflicts;
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
@@ -150,5 +159,12 @@ void unit_find_liveness(Unit *unit);             // liveness.c
 void unit_decide(Unit *unit);                    // decide.c
 void unit_choose_types(Unit *unit);              // types.c
 void unit_rewrite(Unit *unit);                   // rewrite.c
+
+// Between deciding and choosing types. With `may_mark`, tells whether it made more loops copy back,
+// in which case the unit must be analysed again.
+bool unit_find_allocating_loops(Unit *unit, bool may_mark); // loop_buffers.c
+
+// In place of the last two phases.
+void unit_annotate(Unit *unit); // annotate.c
 
 #endif

@@ -5,11 +5,11 @@
 
 #include "core/ir/row.h"
 
-// Control flow needs no code of its own: the row's flow and marks say it all. This is for scf.for,
-// while, if, index_switch, execute_region, forall, yield and condition; for
-// affine.for, if and yield; for cf.br, cond_br and switch; for func.func, call and return.
+// Control flow needs no code of its own: the row's flow and marks say it all. This is for
+// scf.while, if, index_switch, execute_region, forall, yield and condition; for affine.if and
+// yield; for cf.br, cond_br and switch; for func.func, call and return.
 extern const BufferModel control_flow_buffers;
-extern const BufferModel scf_in_parallel_buffers;
+extern const BufferModel affine_for_buffers, scf_for_buffers, scf_in_parallel_buffers;
 
 extern const BufferModel arith_constant_buffers, arith_index_cast_buffers, arith_select_buffers;
 
@@ -17,7 +17,8 @@ extern const BufferModel alloc_tensor_buffers, dealloc_tensor_buffers,
     materialize_in_destination_buffers, to_buffer_buffers, to_tensor_buffers;
 
 extern const BufferModel linalg_structured_buffers;  // Every OP_STRUCTURED op.
-extern const BufferModel linalg_destination_buffers; // softmax and the winograd ops.
+extern const BufferModel linalg_destination_buffers; // The winograd ops.
+extern const BufferModel linalg_softmax_buffers;
 extern const BufferModel linalg_pack_buffers, linalg_unpack_buffers;
 
 extern const BufferModel ml_global_buffers, ml_global_store_buffers;

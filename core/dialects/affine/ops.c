@@ -44,7 +44,7 @@ static const OpRow rows[] = {
      .results = "results:=inits*", .properties = "lowerBoundMap:map, upperBoundMap:map, step:index",
      .regions = "region", .traits = OP_PURE | OP_SINGLE_BLOCK | OP_ALLOCA_SCOPE, .flow = FLOW_FOR,
      .terminator = "affine.yield", .verify = affine_verify_for, .parse = affine_parse_for,
-     .print = affine_print_for, .buffers = &control_flow_buffers, OPERAND_RULE(affine_for_rule)},
+     .print = affine_print_for, .buffers = &affine_for_buffers, OPERAND_RULE(affine_for_rule)},
     {"affine.if", .operands = "operands:index*", .results = "results:any*",
      .properties = "condition:set", .regions = "thenRegion, elseRegion?",
      .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_BRANCH, .terminator = "affine.yield",

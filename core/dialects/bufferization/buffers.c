@@ -12,7 +12,7 @@ static const Type *alloc_tensor_type(Unit *unit, const Tensor *result) {
   const Type *type = result->type;
   const Attr *space = op_property(step->op, "memory_space");
   if (space)
-    return type_memref(unit->ctx, type->rank, type->shape, type->element, NULL, space);
+    return buffer_type_in_space(unit->ctx, step->op->loc, type, space);
   if (step->access_count)
     return buffer_type_like(unit->ctx, type, step->accesses->tensor->buffer_type);
   return buffer_type_in_layout(unit->program, step->op->loc, type, LAYOUT_IDENTITY);
@@ -35,8 +35,8 @@ static void describe_dealloc_tensor(Unit *unit, Step *step) {
   step->accesses->flags = 0;
 }
 
-const BufferModel dealloc_tensor_buffers = {.describe = describe_dealloc_tensor,
-                                            .becomes = "memref.dealloc"};
+const BufferModel dealloc_tensor_buffers = {
+    .traits = MODEL_FREES, .describe = describe_dealloc_tensor, .becomes = "memref.dealloc"};
 
 static void describe_materialize(Unit *unit, Step *step) {
   if (step->op->result_count)

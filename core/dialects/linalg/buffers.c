@@ -54,6 +54,14 @@ static void describe_overwrite(Unit *unit, Step *step) {
     step->accesses[i].flags &= step->accesses[i].target ? ACCESS_WRITES : ACCESS_READS;
 }
 
+static void describe_softmax(Unit *unit, Step *step) {
+  if (step_access(step, 1))
+    step_update(unit, step, 1, 0, 0);
+}
+
+const BufferModel linalg_softmax_buffers = {.describe = describe_softmax,
+                                            .rewrite = rewrite_in_place};
+
 const BufferModel linalg_destination_buffers = {.describe = describe_destinations,
                                                 .rewrite = rewrite_in_place};
 const BufferModel linalg_pack_buffers = {.describe = describe_overwrite,

@@ -223,7 +223,7 @@ static const OpRow rows[] = {
      .results = "result:ranked_tensor*", .properties = "dimension:i64",
      .format = "attr-dict dimension ( $dimension ) ins ( $input : type($input) ) "
                "outs ( $output : type($output) ) (? -> type($result) )?",
-     .traits = OP_PURE, .verify = linalg_verify_softmax, .buffers = &linalg_destination_buffers},
+     .traits = OP_PURE, .verify = linalg_verify_softmax, .buffers = &linalg_softmax_buffers},
     WINOGRAD("filter", "filter", linalg_verify_winograd_filter),
     WINOGRAD("input", "input", linalg_verify_winograd_input),
     WINOGRAD("output", "value", linalg_verify_winograd_output),

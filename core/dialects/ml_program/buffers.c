@@ -26,7 +26,7 @@ static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
                     value ? global_initial_value(ctx, value) : attr_unit(ctx));
 }
 
-const BufferModel ml_global_buffers = {.traits = MODEL_HOLDS_TENSOR, .rewrite = rewrite_global};
+const BufferModel ml_global_buffers = {.traits = MODEL_IS_GLOBAL, .rewrite = rewrite_global};
 
 static Value *emit_get_global(Unit *unit, const Op *user, const Type *tensor, Builder *builder) {
   const Attr *name = op_property(user, "global");
@@ -45,7 +45,8 @@ static void rewrite_load(Unit *unit, Step *step, Builder *builder) {
   rewrite_to(unit, step, emit_get_global(unit, step->op, step->op->results->type, builder));
 }
 
-const BufferModel ml_global_load_buffers = {.describe = step_load_global, .rewrite = rewrite_load};
+const BufferModel ml_global_load_buffers = {
+    .traits = MODEL_NAMES_GLOBAL, .describe = step_load_global, .rewrite = rewrite_load};
 
 static void rewrite_store(Unit *unit, Step *step, Builder *builder) {
   emit_copy(builder, op_operand(step->op, 0),
@@ -53,5 +54,6 @@ static void rewrite_store(Unit *unit, Step *step, Builder *builder) {
   op_erase(step->op);
 }
 
-const BufferModel ml_global_store_buffers = {
-    .traits = MODEL_STORES_GLOBAL, .describe = step_store_global, .rewrite = rewrite_store};
+const BufferModel ml_global_store_buffers = {.traits = MODEL_NAMES_GLOBAL | MODEL_STORES_GLOBAL,
+                                             .describe = step_store_global,
+                                             .rewrite = rewrite_store};

@@ -2,6 +2,15 @@
 
 #include "core/bufferize/model.h"
 
+static bool has_ordered_bounds(const Op *loop) {
+  int64_t lower = 0, upper = 0;
+  return value_constant_int(op_operand(loop, 0), &lower) &&
+         value_constant_int(op_operand(loop, 1), &upper) && lower >= 0 && lower < upper;
+}
+
+const BufferModel scf_for_buffers = {.traits = MODEL_CONTROL_FLOW,
+                                     .always_iterates = has_ordered_bounds};
+
 static bool is_cut_from_shared(const Value *source, const Block *loop_body) {
   const Op *slice = source->op;
   if (slice && op_is(slice, "tensor.extract_slice"))

@@ -202,7 +202,7 @@ static const OpRow rows[] = {
                  "initArgs:any* init",
      .results = "results:any*", .properties = "unsignedCmp:unit", .regions = "region",
      .traits = LOOP_TRAITS | OP_ALLOCA_SCOPE, .flow = FLOW_FOR, .terminator = "scf.yield",
-     SYNTAX(for), .verify = verify_for, .buffers = &control_flow_buffers},
+     SYNTAX(for), .verify = verify_for, .buffers = &scf_for_buffers},
     {"scf.while", .operands = "inits:any* init", .results = "results:any*",
      .regions = "before, after", .traits = LOOP_TRAITS, .flow = FLOW_WHILE, SYNTAX(while),
      .verify = verify_while, .buffers = &control_flow_buffers},

@@ -115,6 +115,9 @@ static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
 const BufferModel tensor_splat_buffers = {.rewrite = rewrite_splat};
 
 static const Type *type_near_first_operand(Unit *unit, const Tensor *result) {
+  if (unit->options->encoding_is_memory_space && result->type->encoding)
+    return buffer_type_in_layout(unit->program, result->step->op->loc, result->type,
+                                 LAYOUT_IDENTITY);
   return buffer_type_like(unit->ctx, result->type, result->step->accesses->tensor->buffer_type);
 }
 

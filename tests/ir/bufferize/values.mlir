@@ -1,6 +1,7 @@
 // Programs that print the wrong numbers if a buffer is shared when it must not be.
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries" | tests/execute | FileCheck %s --match-full-lines
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries allow-return-allocs-from-loops" | tests/execute | FileCheck %s --match-full-lines
+// RUN: bufd-opt %s --one-shot-bufferize=dialect-filter=linalg --one-shot-bufferize=dialect-filter=tensor --one-shot-bufferize=bufferize-function-boundaries | tests/execute | FileCheck %s --match-full-lines
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map" | tests/execute | FileCheck %s --match-full-lines
 !t = tensor<4xi32>
 !h = tensor<2xi32>

@@ -1,0 +1,195 @@
+// A loop that yields a buffer which it allocated would allocate in every iteration. Unless the
+// options allow that, such a loop keeps the buffers that it was given and copies each next value
+// into them. Its other buffers then die with the iteration, so they are allocated once, before the
+// loop.
+#include "core/bufferize/classes.h"
+#include "core/bufferize/describe.h"
+#include "core/ir/signature.h"
+
+static Time allocation_through(const Unit *unit, const Access *source) {
+  return source->in_place ? source->tensor->allocated
+                          : unit->timeline.ops[source->step->op->id].start;
+}
+
+// What a callee allocates cannot be moved out of the loop, so it does not count.
+static Time allocation_of(const Unit *unit, const Tensor *tensor) {
+  if (tensor->definition == DEFINED_FRESH)
+    return op_has(tensor->step->op, OP_CALL) ? 0 : tensor->time;
+  bool has_ended = tensor->definition == DEFINED_TWIN;
+  Time latest = 0;
+  for (const Access *source = (has_ended ? tensor->twin : tensor)->sources; source;
+       source = source->next_source) {
+    Time time =
+        has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(unit, source) : 0;
+    latest = time > latest ? time : latest;
+  }
+  return latest;
+}
+
+static bool carries_an_allocation(const Unit *unit, const Access *access) {
+  return (access->flags & ACCESS_REPEATS) &&
+         allocation_through(unit, access) > access->target->time;
+}
+
+bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
+  for (uint32_t i = 0; i < unit->tensors.count; i++)
+    unit->tensors.items[i]->allocated = allocation_of(unit, unit->tensors.items[i]);
+  bool found = false;
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    const Access *access = unit->accesses.items[i];
+    Op *op = access->step->op;
+    bool carries = carries_an_allocation(unit, access);
+    bool is_freed = access->step->model && (access->step->model->traits & MODEL_FREES);
+    if (carries || is_freed || (access->flags & (ACCESS_ESCAPES | ACCESS_LEAVES)))
+      class_of(carries ? access->target : access->tensor)->pinned = true;
+    if (may_mark && carries && op_has(op, OP_RETURN_LIKE) &&
+        type_has_static_shape(access->tensor->type)) {
+      void **slot = ptr_map_slot(&unit->ctx->arena, &unit->program->copying_loops, op);
+      found |= !*slot;
+      *slot = op;
+    }
+  }
+  return found;
+}
+
+void describe_copy_back(Unit *unit, Access *yielded, Tensor *carried) {
+  Access *write = step_add_access(unit, yielded->step, carried, ACCESS_WRITES | ACCESS_FORCED);
+  write->copies = yielded;
+  yielded->copied_by = write;
+  yielded->flags = ACCESS_READS | ACCESS_RETURNS;
+  carried->refilled = true;
+}
+
+// The copies of one terminator all happen at once, so none may overwrite what another has yet to
+// read.
+typedef struct Move {
+  const Access *write;
+  Value *source, *target;
+  struct Readers *reads; // NULL once it is safe from the other moves.
+  struct Move *next_waiting;
+} Move;
+
+typedef struct Readers {
+  uint32_t count;
+  Move *waiting; // The moves that write the class.
+} Readers;
+
+typedef VEC(Move *) MoveVec;
+
+static Readers *readers_of(Arena *arena, PtrMap *classes, const Tensor *tensor) {
+  void **slot = ptr_map_slot(arena, classes, class_of(tensor));
+  if (!*slot)
+    *slot = ARENA_NEW(arena, Readers);
+  return *slot;
+}
+
+static void finish_reading(Arena *arena, Move *move, MoveVec *ready) {
+  Readers *readers = move->reads;
+  move->reads = NULL;
+  if (!readers || --readers->count)
+    return;
+  for (Move *waiting = readers->waiting; waiting; waiting = waiting->next_waiting)
+    VEC_PUSH(arena, ready, waiting);
+}
+
+static void emit_moves(Unit *unit, Builder *builder, const MoveVec *moves) {
+  Arena *arena = &unit->ctx->scratch;
+  PtrMap classes = {0};
+  MoveVec ready = {0};
+  for (uint32_t i = 0; i < moves->count; i++) {
+    Move *move = moves->items[i];
+    const Tensor *source = move->write->copies->tensor;
+    if (class_of(source) != class_of(move->write->tensor) ||
+        !windows_aligned(source->window, move->write->window)) {
+      move->reads = readers_of(arena, &classes, source);
+      move->reads->count++;
+    }
+  }
+  for (uint32_t i = moves->count; i-- > 0;) {
+    Move *move = moves->items[i];
+    Readers *readers = readers_of(arena, &classes, move->write->tensor);
+    move->next_waiting = readers->waiting;
+    readers->waiting = move;
+    if (!readers->count)
+      VEC_PUSH(arena, &ready, move);
+  }
+  for (uint32_t next = 0; ready.count || next < moves->count;) {
+    Move *move = ready.count ? ready.items[ready.count - 1] : moves->items[next++];
+    if (ready.count) {
+      ready.count--;
+      emit_copy(builder, move->source, move->target);
+    } else if (move->reads) {
+      // The moves that are left wait for each other, so one of them reads into a spare buffer.
+      const Type *type = buffer_type_to_copy_into(unit->ctx, move->source->type, NULL);
+      move->source = emit_copy_of(unit, builder, move->source, type, true);
+    }
+    finish_reading(arena, move, &ready);
+  }
+}
+
+void rewrite_copies_back(Unit *unit, Step *yield, Builder *builder) {
+  Arena *arena = &unit->ctx->scratch;
+  MoveVec moves = {0};
+  for (uint32_t i = 0; i < yield->access_count; i++) {
+    const Access *yielded = &yield->accesses[i], *write = yielded->copied_by;
+    if (!write)
+      continue;
+    // The body of a while loop cannot see the argument of its test, which is what the loop was
+    // given.
+    Value *carried = write->tensor->value;
+    Value *target =
+        value_block(carried) == yield->op->block ? carried : write->tensor->sources->use->value;
+    Move move = {write, yielded->use->value, target};
+    if (!access_copies_onto_itself(write) && !yielded->tensor->undefined)
+      VEC_PUSH(arena, &moves, arena_copy(arena, &move, sizeof move));
+    use_set(yielded->use, target);
+  }
+  if (moves.count)
+    emit_moves(unit, builder, &moves);
+}
+
+static bool is_pinned(const Unit *unit, const Step *step) {
+  bool pinned = false;
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    const Access *access = &step->accesses[i];
+    pinned |= (access->flags & (ACCESS_ESCAPES | ACCESS_LEAVES)) ||
+              (access->target && class_of(access->target)->pinned);
+  }
+  for (uint32_t i = 0; i < step->result_count; i++)
+    pinned |= step_result(unit, step, i) && class_of(step_result(unit, step, i))->pinned;
+  return pinned;
+}
+
+// The outermost of the sequential loops around `op`, if any of them copies back.
+static Op *outermost_loop(const Unit *unit, const Op *op) {
+  Op *outermost = NULL;
+  bool copies = false;
+  for (Op *parent = op_parent(op); parent != unit->root; parent = op_parent(parent)) {
+    RegionFlow flow = parent->info->row->flow;
+    if (flow == FLOW_FOR || flow == FLOW_WHILE) {
+      if (!program_model(unit->program, parent))
+        break;
+      outermost = parent;
+      copies |= ptr_map_get(&unit->program->copying_loops,
+                            op_body(parent, parent->region_count - 1)->last) != NULL;
+    } else if (flow != FLOW_ONCE && flow != FLOW_BRANCH) {
+      break;
+    }
+  }
+  return copies ? outermost : NULL;
+}
+
+void hoist_allocations(Unit *unit, const Step *step, uint32_t first_added) {
+  if (first_added == unit->maybe_unused.count || is_pinned(unit, step))
+    return;
+  for (uint32_t i = first_added; i < unit->maybe_unused.count; i++) {
+    Op *op = unit->maybe_unused.items[i];
+    bool is_static_allocation = op->block && !op->operand_count && op->result_count &&
+                                (op_result_marks(op, 0) & MARK_ALLOC);
+    Op *loop = is_static_allocation ? outermost_loop(unit, op) : NULL;
+    if (loop) {
+      op_detach(op);
+      op_insert(loop->block, loop, op);
+    }
+  }
+}
