@@ -48,12 +48,6 @@ static void describe_structured(Unit *unit, Step *step) {
 const BufferModel linalg_structured_buffers = {.describe = describe_structured,
                                                .rewrite = rewrite_in_place};
 
-static void describe_overwrite(Unit *unit, Step *step) {
-  describe_destinations(unit, step);
-  for (uint32_t i = 0; i < step->access_count; i++)
-    step->accesses[i].flags &= step->accesses[i].target ? ACCESS_WRITES : ACCESS_READS;
-}
-
 static void describe_softmax(Unit *unit, Step *step) {
   if (step_access(step, 1))
     step_update(unit, step, 1, 0, 0);
@@ -64,7 +58,3 @@ const BufferModel linalg_softmax_buffers = {.describe = describe_softmax,
 
 const BufferModel linalg_destination_buffers = {.describe = describe_destinations,
                                                 .rewrite = rewrite_in_place};
-const BufferModel linalg_pack_buffers = {.describe = describe_overwrite,
-                                         .rewrite = rewrite_in_place};
-const BufferModel linalg_unpack_buffers = {.describe = describe_overwrite,
-                                           .rewrite = rewrite_in_place};
