@@ -1,0 +1,257 @@
+// Follows the source of each insertion back to the tensor.empty that it was computed in, and puts
+// the part of the destination that it will occupy in that place.
+#include "core/bufferize/model.h"
+#include "core/ir/signature.h"
+#include "core/passes/empty_tensors/chains.h"
+#include "core/passes/empty_tensors/schedule.h"
+#include "core/passes/pass.h"
+
+// A way crosses at most MAX_DETOURS views and branches. Each insertion adds to the budget.
+enum { MAX_DETOURS = 16, STEPS_FOR_EACH_INSERTION = 64 };
+
+typedef struct Eliminator {
+  Context *ctx;
+  Schedule schedule;
+  Use **starts;
+  uint32_t *last_uses; // NULL unless there is a restricted buffer to materialize in.
+  PtrMap taken;        // For an insertion, the new use of its destination.
+  OpVec replaced;
+  Op *insertion; // The one at hand.
+} Eliminator;
+
+// How far back the source has been followed.
+typedef struct Way {
+  const struct Way *later; // The way up to the last view or branch.
+  const Op *view;          // That op, if it is a view.
+  const Block *block;      // Whatever is computed here is certain to be inserted. May be NULL.
+  uint32_t detours;
+} Way;
+
+// The op before which others can be put.
+static Op *outside_seals(Op *op) {
+  for (Op *parent = op_parent(op); parent; parent = op_parent(op)) {
+    const BufferModel *model = parent->info->row->buffers;
+    if (!model || !(model->traits & MODEL_SEALED))
+      break;
+    op = parent;
+  }
+  return op;
+}
+
+static bool writes_buffer(const Op *insertion) {
+  return type_is_memref(op_operand_type(insertion, 1));
+}
+
+static Value *convert(Builder *builder, Value *value, const Type *type) {
+  return value->type == type ? value : build_op(builder, "tensor.cast", &value, 1, type)->results;
+}
+
+// The part of the destination that the insertion overwrites.
+static Value *build_part(Builder *builder, Op *insertion) {
+  Context *ctx = builder->ctx;
+  Value *destination = op_operand(insertion, 1);
+  const Type *type = op_operand_type(insertion, 0), *whole = destination->type;
+  if (writes_buffer(insertion)) {
+    Op *view = build_op(builder, "bufferization.to_tensor", &destination, 1,
+                        type_tensor(ctx, whole->rank, whole->shape, whole->element));
+    op_set_property(ctx, view, "restrict", attr_unit(ctx));
+    op_set_property(ctx, view, "writable", attr_unit(ctx));
+    op_set_property(ctx, insertion, "restrict", NULL);
+    return convert(builder, view->results, type);
+  }
+  if (!op_property(insertion, "static_sizes"))
+    return convert(builder, destination, type);
+
+  static const char *const lists[][2] = {
+      {"offsets", "static_offsets"}, {"sizes", "static_sizes"}, {"strides", "static_strides"}};
+  OpState state;
+  build_begin(builder, &state, "tensor.extract_slice");
+  state_add_operand(&state, destination);
+  for (size_t list = 0; list < COUNT_OF(lists); list++) {
+    Span group = op_operand_group(insertion, lists[list][0]);
+    state_add_group(&state, NULL, 0);
+    for (uint32_t i = 0; i < group.count; i++)
+      state_extend_group(&state, op_operand(insertion, group.first + i));
+    state_set(&state, lists[list][1], op_property(insertion, lists[list][1]));
+  }
+  state_add_result(&state, type);
+  return build_end(builder, &state)->results;
+}
+
+static bool folds_only_unit_dims(const Op *collapse) {
+  const Attr *groups = op_property(collapse, "reassociation");
+  for (uint32_t i = 0; i < groups->count; i++) {
+    uint32_t long_dims = 0;
+    for (uint32_t j = 0; j < groups->items[i]->count; j++)
+      long_dims += op_operand_type(collapse, 0)->shape[groups->items[i]->items[j]->value] != 1;
+    if (long_dims > 1)
+      return false;
+  }
+  return true;
+}
+
+// Any other collapse would need a copy of its own once its operand is a strided slice.
+static bool can_be_undone(const Op *op) {
+  if (op_is(op, "tensor.cast"))
+    return true;
+  return (op_is(op, "tensor.expand_shape") ||
+          (op_is(op, "tensor.collapse_shape") && folds_only_unit_dims(op))) &&
+         type_has_static_shape(op->results->type) && type_has_static_shape(op_operand_type(op, 0));
+}
+
+static Value *undo_view(Builder *builder, const Op *view, Value *value) {
+  const Type *type = op_operand_type(view, 0);
+  if (op_is(view, "tensor.cast"))
+    return convert(builder, value, type);
+  bool expands = op_is(view, "tensor.collapse_shape");
+  Op *op =
+      build_op(builder, expands ? "tensor.expand_shape" : "tensor.collapse_shape", &value, 1, type);
+  op_set_property(builder->ctx, op, "reassociation", op_property(view, "reassociation"));
+  if (expands)
+    op_set_property(builder->ctx, op, "static_output_shape",
+                    attr_int_array(builder->ctx, 64, type->shape, (uint32_t)type->rank));
+  return op->results;
+}
+
+static Value *undo_views(Builder *builder, const Way *way, Value *part) {
+  if (way->later)
+    part = undo_views(builder, way->later, part);
+  return way->view ? undo_view(builder, way->view, part) : part;
+}
+
+// If `use` is the destination of an insertion whose source is computed in a slice of the same
+// tensor, this is the use that takes the slice. The two must stay together.
+static Use *companion_of(const Eliminator *eliminator, const Use *use) {
+  if (!is_insertion(use->op) || use_index(use) != 1)
+    return NULL;
+  Use *other = ptr_map_get(&eliminator->taken, use->op);
+  if (!other) {
+    other = chain_start(eliminator->starts, use->op->operands);
+    if (other->value->op && op_is(other->value->op, "tensor.extract_slice"))
+      other = other->value->op->operands;
+  }
+  return other->value == use->value && other->op->block == use->op->block && other->op != use->op &&
+                 !op_has(op_parent(use->op), OP_GRAPH_REGIONS)
+             ? other
+             : NULL;
+}
+
+// Whether the part exists, and has the shape of the empty tensor, even if the insertion never runs.
+static bool is_static(const Op *insertion, const Value *empty) {
+  return insertion->operand_count == 2 && type_has_static_shape(empty->type) &&
+         type_has_static_shape(op_operand_type(insertion, 0)) &&
+         type_has_static_shape(op_operand_type(insertion, 1));
+}
+
+static bool is_safe(const Eliminator *eliminator, const Way *way, const Use *use, const Op *point) {
+  const Op *insertion = eliminator->insertion;
+  if (way->block != point->block)
+    return !writes_buffer(insertion) && is_static(insertion, use->value);
+  if (!writes_buffer(insertion))
+    return true;
+  insertion = outside_seals(eliminator->insertion);
+  while (point->block != insertion->block)
+    point = op_parent(point);
+  return !schedule_has_access_between(&eliminator->schedule, point, insertion);
+}
+
+static void replace(Eliminator *eliminator, const Way *way, Use *use) {
+  Context *ctx = eliminator->ctx;
+  Op *insertion = eliminator->insertion;
+  Use *companion = companion_of(eliminator, use), *first = companion ? companion : use;
+  Op *point = outside_seals(first->op), *empty = use->value->op;
+  if (op_operand(insertion, 1) == use->value && !op_property(insertion, "static_sizes"))
+    return;
+  if (!is_safe(eliminator, way, use, point) ||
+      !schedule_provide(&eliminator->schedule, insertion, point, outside_seals(insertion)->block,
+                        way->detours + 2))
+    return;
+  Builder builder = {ctx, point->block, point, insertion->loc};
+  Value *part = build_part(&builder, insertion);
+  *ptr_map_slot(&ctx->scratch, &eliminator->taken, insertion) =
+      part == op_operand(insertion, 1) ? first : part->op->operands;
+  part = undo_views(&builder, way, part);
+  schedule_adopt(&eliminator->schedule, point);
+  use_set(use, part);
+  use_set(first, part);
+  VEC_PUSH(&ctx->scratch, &eliminator->replaced, empty);
+}
+
+static bool yields_results(const Op *op) {
+  RegionFlow flow = op->info->row->flow;
+  return flow == FLOW_BRANCH || flow == FLOW_ONCE || op_is(op, "vector.mask");
+}
+
+static void follow(Eliminator *eliminator, const Way *way, Use *use) {
+  use = chain_start(eliminator->starts, use);
+  Op *op = use->value->op;
+  if (!op || !schedule_spend(&eliminator->schedule))
+    return;
+  if (op_is(op, "tensor.empty")) {
+    replace(eliminator, way, use);
+    return;
+  }
+  if (way->detours == MAX_DETOURS || !use->value->id)
+    return;
+  if (can_be_undone(op))
+    follow(eliminator, &(Way){way, op, way->block, way->detours + 1}, op->operands);
+  for (uint32_t i = 0; yields_results(op) && i < op->region_count; i++) {
+    FOR_EACH_BLOCK (block, op->regions[i]) {
+      if (!schedule_spend(&eliminator->schedule))
+        return;
+      Span yielded = op_marked_operands(block->last, MARK_YIELD);
+      const Block *certain = op->block == way->block ? outside_seals(block->last)->block : NULL;
+      if (yielded.count == op->result_count)
+        follow(eliminator, &(Way){way, NULL, certain, way->detours + 1},
+               &block->last->operands[yielded.first + use->value->index]);
+    }
+  }
+}
+
+// A buffer is not a value: once the source lies in it, no tensor may see it or change it.
+static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
+  if (!op_property(insertion, "restrict") ||
+      eliminator->last_uses[op_operand(insertion, 0)->id] > insertion->id)
+    return false;
+  FOR_EACH_USE (use, op_operand(insertion, 1))
+    if (!schedule_spend(&eliminator->schedule) ||
+        (use->op != insertion &&
+         (is_insertion(use->op) || op_is(use->op, "bufferization.to_tensor"))))
+      return false;
+  return true;
+}
+
+static void run(Context *ctx, Op *root, const void *options) {
+  (void)options;
+  OpVec insertions = {0};
+  bool has_buffers = false;
+  WALK_OPS (op, ctx, root) {
+    if (op != root && is_insertion(op)) {
+      VEC_PUSH(&ctx->scratch, &insertions, op);
+      has_buffers |= writes_buffer(op);
+    }
+  }
+  // Values from around a root that is not isolated would have no numbers.
+  if (!insertions.count || !op_has(root, OP_ISOLATED))
+    return;
+  IrCounts counts = ir_number(ctx, root);
+  Eliminator eliminator = {ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
+                           has_buffers ? last_uses_of_buffers(ctx, root, counts) : NULL};
+  for (uint32_t i = 0; i < insertions.count; i++) {
+    Op *insertion = eliminator.insertion = insertions.items[i];
+    eliminator.schedule.budget += STEPS_FOR_EACH_INSERTION;
+    if (!writes_buffer(insertion) || can_compute_in_buffer(&eliminator, insertion))
+      follow(&eliminator, &(Way){.block = outside_seals(insertion)->block}, insertion->operands);
+  }
+  for (uint32_t i = 0; i < eliminator.replaced.count; i++) {
+    Op *empty = eliminator.replaced.items[i];
+    if (empty->block && !empty->results->uses)
+      op_erase(empty);
+  }
+}
+
+const Pass eliminate_empty_tensors_pass = {
+    .name = "eliminate-empty-tensors",
+    .summary = "Compute what will be inserted in its destination, rather than in a tensor.empty",
+    .run = run,
+};

@@ -1,0 +1,211 @@
+#include "core/passes/empty_tensors/schedule.h"
+
+#include "core/ir/dominance.h"
+#include "core/ir/effects.h"
+#include "core/ir/signature.h"
+
+#include <stdlib.h>
+
+// Ops that are put into a gap leave SPARE_SHARES of it for those that come later.
+enum { GAP_BITS = 32, SPARE_SHARES = 4, STEPS_FOR_EACH_OP = 16 };
+
+static bool has_buffers(const Op *op) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_memref(op_operand_type(op, i)))
+      return true;
+  return op->result_count && type_is_memref(op->results->type);
+}
+
+static bool may_access_restricted(const Op *op) {
+  return (op_own_effects(op) & ~(Effects)EFFECT_ALLOCATE) &&
+         (op_has(op, OP_CALL | OP_UNKNOWN) || (has_buffers(op) && !op_property(op, "restrict")));
+}
+
+Schedule schedule_of(Context *ctx, Op *root) {
+  Schedule schedule = {.ctx = ctx, .budget = (uint64_t)root->last_id * STEPS_FOR_EACH_OP};
+  Slot slot = {0};
+  VEC_PUSH(&ctx->scratch, &schedule.slots, slot);
+  WALK_OPS (op, ctx, root) {
+    slot.position = (uint64_t)op->id << GAP_BITS;
+    VEC_PUSH(&ctx->scratch, &schedule.slots, slot);
+    if (op_own_effects(op)) {
+      slot.effects++;
+      slot.accesses += may_access_restricted(op);
+    }
+  }
+  return schedule;
+}
+
+static Slot *slot_of(const Schedule *schedule, const Op *op) {
+  return &schedule->slots.items[op->id];
+}
+
+bool schedule_spend(Schedule *schedule) {
+  guard_poll(&schedule->ctx->guard);
+  if (!schedule->budget)
+    return false;
+  schedule->budget--;
+  return true;
+}
+
+bool schedule_has_access_between(const Schedule *schedule, const Op *first, const Op *last) {
+  return slot_of(schedule, first)->accesses != slot_of(schedule, last)->accesses;
+}
+
+// The op itself or the one around it that lies directly in `region`, or NULL.
+static Op *ancestor_in(const Region *region, Op *op) {
+  while (op && op->block && op->block->region != region)
+    op = op_parent(op);
+  return op && op->block ? op : NULL;
+}
+
+static bool comes_before(const Schedule *schedule, const Op *a, const Op *b) {
+  return slot_of(schedule, a)->position < slot_of(schedule, b)->position;
+}
+
+static bool is_available(Schedule *schedule, const Value *value, Op *point) {
+  const Block *block = value_block(value);
+  point = ancestor_in(block->region, point);
+  if (!point)
+    return false;
+  if (point->block == block)
+    return !value->op || comes_before(schedule, value->op, point);
+  void **graph = ptr_map_slot(&schedule->ctx->scratch, &schedule->graphs, block->region);
+  if (!*graph)
+    *graph = flow_graph(schedule->ctx, block->region);
+  return flow_dominates(flow_node(*graph, block), flow_node(*graph, point->block));
+}
+
+typedef struct Move {
+  Op *op;
+  uint64_t position;
+} Move;
+
+// One attempt to move ops up to just before `anchor`, which is `point` or holds it.
+typedef struct Hoist {
+  Schedule *schedule;
+  Op *point, *anchor;
+  VEC(Move) moves;
+} Hoist;
+
+static bool is_moving(const Hoist *hoist, const Op *op) {
+  return slot_of(hoist->schedule, op)->attempt == hoist->schedule->attempt;
+}
+
+static bool want(Hoist *hoist, const Value *value) {
+  Schedule *schedule = hoist->schedule;
+  Op *op = value->op;
+  if (!hoist->anchor || !op || op->block != hoist->anchor->block || op == hoist->anchor)
+    return is_available(schedule, value, hoist->point);
+  if (comes_before(schedule, hoist->anchor, op) && !is_moving(hoist, op)) {
+    Slot *slot = slot_of(schedule, op);
+    slot->attempt = schedule->attempt;
+    VEC_PUSH(&schedule->ctx->scratch, &hoist->moves, (Move){op, slot->position});
+  }
+  return true;
+}
+
+static bool want_operands(Hoist *hoist, Op *moved) {
+  Schedule *schedule = hoist->schedule;
+  // An effect on the way, such as an assertion, may be what keeps an op from trapping.
+  bool is_guarded = slot_of(schedule, moved)->effects != slot_of(schedule, hoist->anchor)->effects;
+  WALK_OPS (op, schedule->ctx, moved) {
+    if (!schedule_spend(schedule) || !op_has(op, OP_PURE) || has_buffers(op) ||
+        op_is(op, "bufferization.materialize_in_destination") ||
+        (is_guarded && op_has(op, OP_MAY_TRAP)))
+      return false;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+      const Value *value = op_operand(op, i);
+      if (!schedule_spend(schedule) || (value_block(value) == moved->block && !want(hoist, value)))
+        return false;
+    }
+  }
+  return true;
+}
+
+// Updating a tensor ahead of an op that still uses it would cost a copy of all of it.
+static bool overtakes_no_user(Hoist *hoist, const Op *moved) {
+  Span inits = op_marked_operands(moved, MARK_INIT);
+  for (uint32_t i = 0; i < inits.count; i++) {
+    const Value *init = op_operand(moved, inits.first + i);
+    if (!type_is_tensor(init->type) || (init->op && op_is(init->op, "tensor.empty")))
+      continue;
+    FOR_EACH_USE (use, init) {
+      const Op *user = ancestor_in(moved->block->region, use->op);
+      if (!schedule_spend(hoist->schedule) ||
+          (user && user->block == moved->block && !is_moving(hoist, user) &&
+           !comes_before(hoist->schedule, user, hoist->anchor) &&
+           comes_before(hoist->schedule, user, moved)))
+        return false;
+    }
+  }
+  return true;
+}
+
+static uint64_t position_after(const Schedule *schedule, const Op *previous) {
+  return previous ? slot_of(schedule, previous)->position : 0;
+}
+
+// How far apart `count` ops can be put between two others. 0 if they do not fit.
+static uint64_t spacing(const Schedule *schedule, const Op *previous, const Op *next,
+                        uint64_t count) {
+  return (slot_of(schedule, next)->position - position_after(schedule, previous)) /
+         (count + SPARE_SHARES);
+}
+
+static void settle(Schedule *schedule, const Op *op, const Op *next, uint64_t distance) {
+  *slot_of(schedule, op) = *slot_of(schedule, next);
+  slot_of(schedule, op)->position = position_after(schedule, op->prev) + distance;
+}
+
+static int compare_moves(const void *a, const void *b) {
+  uint64_t x = ((const Move *)a)->position, y = ((const Move *)b)->position;
+  return (x > y) - (x < y);
+}
+
+bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *within,
+                      uint32_t room) {
+  Move storage[8];
+  Hoist hoist = {schedule, point, ancestor_in(within->region, point), VEC_ON(storage)};
+  if (hoist.anchor && hoist.anchor->block != within)
+    hoist.anchor = NULL;
+  schedule->attempt++;
+  if (!spacing(schedule, point->prev, point, room))
+    return false;
+  for (uint32_t i = 1; i < op->operand_count; i++)
+    if (!want(&hoist, op_operand(op, i)))
+      return false;
+  if (!hoist.anchor || !hoist.moves.count)
+    return true;
+  for (uint32_t i = 0; i < hoist.moves.count; i++)
+    if (!want_operands(&hoist, hoist.moves.items[i].op))
+      return false;
+  for (uint32_t i = 0; i < hoist.moves.count; i++)
+    if (!overtakes_no_user(&hoist, hoist.moves.items[i].op))
+      return false;
+  uint64_t distance =
+      spacing(schedule, hoist.anchor->prev, hoist.anchor, (uint64_t)hoist.moves.count + room);
+  if (!distance)
+    return false;
+  qsort(hoist.moves.items, hoist.moves.count, sizeof(Move), compare_moves);
+  for (uint32_t i = 0; i < hoist.moves.count; i++) {
+    Op *moved = hoist.moves.items[i].op;
+    op_detach(moved);
+    op_insert(hoist.anchor->block, hoist.anchor, moved);
+    settle(schedule, moved, hoist.anchor, distance);
+  }
+  return true;
+}
+
+void schedule_adopt(Schedule *schedule, Op *point) {
+  Op *first = point;
+  uint32_t count = 0;
+  for (; first->prev && !first->prev->id; count++)
+    first = first->prev;
+  uint64_t distance = spacing(schedule, first->prev, point, count);
+  for (Op *op = first; op != point; op = op->next) {
+    op->id = schedule->slots.count;
+    VEC_PUSH(&schedule->ctx->scratch, &schedule->slots, (Slot){0});
+    settle(schedule, op, point, distance);
+  }
+}

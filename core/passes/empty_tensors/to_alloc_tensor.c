@@ -1,0 +1,35 @@
+#include "core/ir/build.h"
+#include "core/ir/walk.h"
+#include "core/passes/pass.h"
+
+static void replace_with_allocation(Context *ctx, Op *empty) {
+  Builder builder = builder_before(ctx, empty);
+  OpState state;
+  build_begin(&builder, &state, "bufferization.alloc_tensor");
+  state_add_group(&state, NULL, 0);
+  for (uint32_t i = 0; i < empty->operand_count; i++)
+    state_extend_group(&state, op_operand(empty, i));
+  state_add_operand(&state, NULL);
+  state_add_operand(&state, NULL);
+  state_add_result(&state, empty->results->type);
+  value_replace_uses(empty->results, build_end(&builder, &state)->results);
+}
+
+static void run(Context *ctx, Op *root, const void *options) {
+  (void)options;
+  const OpInfo *empty = op_info(ctx, str("tensor.empty"));
+  for (Op *op = walk_next(ctx, root, root), *next = NULL; op; op = next) {
+    next = walk_next(ctx, root, op);
+    if (op->info != empty)
+      continue;
+    if (op->results->uses)
+      replace_with_allocation(ctx, op);
+    op_erase(op);
+  }
+}
+
+const Pass empty_tensor_to_alloc_tensor_pass = {
+    .name = "empty-tensor-to-alloc-tensor",
+    .summary = "Turn each tensor.empty into a bufferization.alloc_tensor",
+    .run = run,
+};
