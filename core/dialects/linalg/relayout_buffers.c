@@ -6,6 +6,8 @@
 #include "core/dialects/linalg/structured.h"
 #include "core/ir/signature.h"
 
+#include <assert.h>
+
 typedef struct Relayout {
   Context *ctx;
   Value *source, *destination;
@@ -24,6 +26,7 @@ static Relayout relayout_of(Context *ctx, const Op *op, uint32_t plain_operand) 
                        op_property(op, "inner_dims_pos")};
   const Index *sizes = mixed_indices(ctx, op, op_operand_group(op, "inner_tiles"),
                                      op_property(op, "static_inner_tiles"));
+  assert(relayout.tiled);
   relayout.tiles = ARENA_ARRAY(arena, const AffineExpr *, relayout.tiled->count);
   for (uint32_t i = 0; i < relayout.tiled->count; i++) {
     relayout.tiles[i] = sizes[i].value ? affine_symbol(ctx, relayout.symbols.count)

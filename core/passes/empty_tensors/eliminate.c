@@ -13,7 +13,7 @@ typedef struct Eliminator {
   Context *ctx;
   Schedule schedule;
   Use **starts;
-  uint32_t *last_uses; // NULL unless there is a restricted buffer to materialize in.
+  uint32_t *last_uses; // NULL unless some insertion writes a memref.
   PtrMap taken;        // For an insertion, the new use of its destination.
   OpVec replaced;
   Op *insertion; // The one at hand.
@@ -210,7 +210,7 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
 
 // A buffer is not a value: once the source lies in it, no tensor may see it or change it.
 static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
-  if (!op_property(insertion, "restrict") ||
+  if (!eliminator->last_uses || !op_property(insertion, "restrict") ||
       eliminator->last_uses[op_operand(insertion, 0)->id] > insertion->id)
     return false;
   FOR_EACH_USE (use, op_operand(insertion, 1))
