@@ -2,6 +2,7 @@
 #include "core/bufferize/bufferize.h"
 
 #include "core/bufferize/calls.h"
+#include "core/ir/call_graph.h"
 
 // A cycle of calls whose summaries still change after this many rounds gets the worst one.
 enum { SUMMARY_ROUNDS = 8 };
@@ -10,8 +11,7 @@ enum { SUMMARY_ROUNDS = 8 };
 enum { LOOP_ROUNDS = 4 };
 
 typedef struct Units {
-  FunctionVec functions;
-  OpVec others, calls, addresses;
+  OpVec others, addresses;
 } Units;
 
 static void find_units(Program *program, Op *root, Units *units) {
@@ -21,11 +21,8 @@ static void find_units(Program *program, Op *root, Units *units) {
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
       *ptr_map_slot(&ctx->arena, &program->functions, op) = function;
-      VEC_PUSH(&ctx->scratch, &units->functions, function);
     } else if (op == root || op_has(op, OP_ISOLATED)) {
       VEC_PUSH(&ctx->scratch, &units->others, op);
-    } else if (op_has(op, OP_CALL)) {
-      VEC_PUSH(&ctx->scratch, &units->calls, op);
     } else if (model && model->prepare) {
       model->prepare(ctx, op);
     } else if (op_has(op, OP_CONSTANT) && attr_is(op_property(op, "value"), ATTR_SYMBOL)) {
@@ -44,20 +41,6 @@ static void keep_addressed_functions(Program *program, const OpVec *addresses) {
     Function *function = op ? ptr_map_get(&program->functions, op) : NULL;
     if (function)
       function->bufferized = false;
-  }
-}
-
-static void link_calls(Program *program, const OpVec *calls) {
-  for (uint32_t i = 0; i < calls->count; i++) {
-    const Op *around = op_parent(calls->items[i]);
-    while (around && !op_has(around, OP_FUNCTION))
-      around = op_parent(around);
-    Function *caller = around ? ptr_map_get(&program->functions, around) : NULL;
-    Function *callee = program_callee(program, calls->items[i]);
-    if (caller && callee) {
-      VEC_PUSH(&program->ctx->scratch, &caller->callees, callee);
-      caller->recursive |= caller == callee;
-    }
   }
 }
 
@@ -89,65 +72,31 @@ static void bufferize_unit(Program *program, Op *root) {
   arena_rewind(&program->ctx->scratch, mark);
 }
 
-static bool summarize_once(Program *program, Function *const *cycle, uint32_t count) {
+static bool summarize_once(Program *program, const CallGroup *cycle) {
   bool changed = false;
-  for (uint32_t i = count; i-- > 0;) {
+  for (uint32_t i = 0; i < cycle->count; i++) {
     ArenaMark mark = arena_mark(&program->ctx->scratch);
-    changed |= function_summarize(analyze(program, cycle[i]->op));
+    changed |= function_summarize(analyze(program, cycle->functions[i]));
     arena_rewind(&program->ctx->scratch, mark);
   }
   return changed;
 }
 
-static void bufferize_cycle(Program *program, Function *const *cycle, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) {
-    cycle[i]->on_stack = false;
-    cycle[i]->recursive |= count > 1;
-    if (cycle[i]->bufferized && !program->options->analysis_only)
-      function_declare_buffers(program, cycle[i]);
+static void bufferize_group(Program *program, const CallGroup *group) {
+  for (uint32_t i = 0; i < group->count; i++) {
+    Function *function = ptr_map_get(&program->functions, group->functions[i]);
+    function->recursive = group->is_cycle;
+    if (function->bufferized && !program->options->analysis_only)
+      function_declare_buffers(program, function);
   }
   unsigned rounds = 0;
-  while (cycle[0]->recursive && rounds < SUMMARY_ROUNDS && summarize_once(program, cycle, count))
+  while (group->is_cycle && rounds < SUMMARY_ROUNDS && summarize_once(program, group))
     rounds++;
-  for (uint32_t i = 0; rounds == SUMMARY_ROUNDS && i < count; i++)
-    function_assume_worst(cycle[i]);
-  for (uint32_t i = 0; i < count; i++)
-    if (op_body(cycle[i]->op, 0))
-      bufferize_unit(program, cycle[i]->op);
-}
-
-static void enter(Program *program, FunctionVec *stack, Function *function, Function *caller) {
-  function->number = function->lowest = ++program->entered_functions;
-  function->caller = caller;
-  function->on_stack = true;
-  VEC_PUSH(&program->ctx->scratch, stack, function);
-}
-
-// Tarjan's algorithm, without recursion.
-static void bufferize_from(Program *program, FunctionVec *stack, Function *function) {
-  enter(program, stack, function, NULL);
-  while (function) {
-    if (function->next_callee < function->callees.count) {
-      Function *callee = function->callees.items[function->next_callee++];
-      if (!callee->number) {
-        enter(program, stack, callee, function);
-        function = callee;
-      } else if (callee->on_stack && callee->number < function->lowest) {
-        function->lowest = callee->number;
-      }
-      continue;
-    }
-    if (function->lowest == function->number) {
-      uint32_t first = stack->count - 1;
-      while (stack->items[first] != function)
-        first--;
-      bufferize_cycle(program, stack->items + first, stack->count - first);
-      stack->count = first;
-    } else if (function->lowest < function->caller->lowest) {
-      function->caller->lowest = function->lowest;
-    }
-    function = function->caller;
-  }
+  for (uint32_t i = 0; rounds == SUMMARY_ROUNDS && i < group->count; i++)
+    function_assume_worst(ptr_map_get(&program->functions, group->functions[i]));
+  for (uint32_t i = 0; i < group->count; i++)
+    if (op_body(group->functions[i], 0))
+      bufferize_unit(program, group->functions[i]);
 }
 
 void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOptions *options) {
@@ -159,11 +108,9 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   for (uint32_t i = 0; i < count; i++)
     find_units(&program, roots[i], &units);
   keep_addressed_functions(&program, &units.addresses);
-  link_calls(&program, &units.calls);
-  FunctionVec stack = {0};
-  for (uint32_t i = 0; i < units.functions.count; i++)
-    if (!units.functions.items[i]->number)
-      bufferize_from(&program, &stack, units.functions.items[i]);
+  CallGroups groups = call_groups(&program.symbols, roots, count);
+  for (uint32_t i = 0; i < groups.count; i++)
+    bufferize_group(&program, &groups.items[i]);
   for (uint32_t i = 0; i < units.others.count; i++)
     bufferize_unit(&program, units.others.items[i]);
 }

@@ -2,92 +2,60 @@
 // on is a source of a joined tensor: a block argument, or the result of a branching op.
 #include "core/bufferize/describe.h"
 
+#include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
-static RegionFlow flow_of(const Op *op) {
-  return op->info->row->flow;
-}
-
-// The block argument for carried value `i` of `count`. Induction variables come before them.
-static Value *carried_argument(const Block *block, uint32_t i, uint32_t count) {
-  return block_argument(block, block->arguments.count - count + i);
-}
-
-static void hand_on(Unit *unit, Step *step, uint32_t operand, Value *receiver, AccessFlags flags) {
-  Access *access = step_access(step, operand);
-  if (!access)
-    return;
-  access_flows_to(access, tensor_for(unit, receiver), flags | ACCESS_KEEPS);
-  access->target->definition = DEFINED_JOINED;
-}
-
-static void hand_to_block(Unit *unit, Step *step, Span operands, const Block *block,
-                          AccessFlags flags) {
-  for (uint32_t i = 0; i < operands.count; i++)
-    hand_on(unit, step, operands.first + i, carried_argument(block, i, operands.count), flags);
-}
-
-static void pair_with_results(Unit *unit, const Step *step, const Block *block) {
-  uint32_t count = step->op->result_count;
-  for (uint32_t i = 0; i < count; i++) {
+static void pair_with_results(Unit *unit, const Step *step) {
+  Op *loop = step->op;
+  Handoff exit = {{0, loop->result_count}, op_body(loop, loop->region_count - 1)};
+  for (uint32_t i = 0; i < loop->result_count; i++) {
     Tensor *result = step_result(unit, step, i);
     if (!result)
       continue;
     result->definition = DEFINED_TWIN;
-    result->twin = tensor_for(unit, carried_argument(block, i, count));
+    result->twin = tensor_for(unit, handoff_argument(exit, i));
     result->twin->twin = result;
   }
 }
 
-static void describe_loop(Unit *unit, Step *step) {
-  const Op *loop = step->op;
-  Span inits = op_marked_operands(loop, MARK_INIT);
-  bool iterates = step->model->always_iterates && step->model->always_iterates(loop);
-  AccessFlags flags = ACCESS_ENTERS | (iterates ? ACCESS_ITERATES : 0);
-  hand_to_block(unit, step, inits, op_body(loop, 0), flags);
-  pair_with_results(unit, step, op_body(loop, loop->region_count - 1));
-}
-
-static void describe_yield(Unit *unit, Step *step) {
-  Op *parent = op_parent(step->op);
-  Span yielded = op_marked_operands(step->op, MARK_YIELD);
-  if (flow_of(parent) == FLOW_ONCE || flow_of(parent) == FLOW_BRANCH) {
-    for (uint32_t i = 0; i < yielded.count; i++)
-      hand_on(unit, step, yielded.first + i, &parent->results[i], ACCESS_EAGER);
-    return;
+static AccessFlags handoff_flags(const Unit *unit, const Step *step, Handoff handoff) {
+  const Op *op = step->op;
+  if (!op_has(op, OP_TERMINATOR)) {
+    bool iterates = step->model->always_iterates && step->model->always_iterates(op);
+    return ACCESS_ENTERS | (iterates ? ACCESS_ITERATES : 0);
   }
-  uint32_t next = (step->op->block->region->index + 1) % parent->region_count;
-  bool copies = ptr_map_get(&unit->program->copying_loops, step->op) != NULL;
-  for (uint32_t i = 0; i < yielded.count; i++) {
-    Value *receiver = carried_argument(op_body(parent, next), i, yielded.count);
-    Access *access = step_access(step, yielded.first + i);
-    if (copies && access && type_has_static_shape(receiver->type) &&
-        access->tensor->value != receiver)
-      describe_copy_back(unit, access, tensor_for(unit, receiver));
-    else
-      hand_on(unit, step, yielded.first + i, receiver, next ? ACCESS_EAGER : ACCESS_REPEATS);
-  }
-}
-
-static void describe_branch(Unit *unit, Step *step) {
-  const Op *branch = step->op;
   const BlockTime *blocks = unit->timeline.blocks;
-  for (uint32_t i = 0; i < branch->successor_count; i++) {
-    const Block *target = branch->successors[i];
-    bool backwards = blocks[target->id].interval.start <= blocks[branch->block->id].interval.start;
-    hand_to_block(unit, step, branch->info->row->successor_operands(branch, i), target,
-                  backwards ? ACCESS_REPEATS : 0);
+  if (handoff.block &&
+      blocks[handoff.block->id].interval.start <= blocks[op->block->id].interval.start)
+    return ACCESS_REPEATS;
+  return op->successor_count ? 0 : ACCESS_EAGER;
+}
+
+static void describe_handoff(Unit *unit, Step *step, Handoff handoff) {
+  AccessFlags flags = handoff_flags(unit, step, handoff);
+  bool copies = ptr_map_get(&unit->program->copying_loops, step->op) != NULL;
+  for (uint32_t i = 0; i < handoff.operands.count; i++) {
+    Access *access = step_access(step, handoff.operands.first + i);
+    Value *receiver = handoff.block ? handoff_argument(handoff, i) : handoff_result(handoff, i);
+    if (!access || !receiver)
+      continue;
+    Tensor *joined = tensor_for(unit, receiver);
+    joined->definition = DEFINED_JOINED;
+    if (copies && type_has_static_shape(joined->type) && access->tensor != joined)
+      describe_copy_back(unit, access, joined);
+    else
+      access_flows_to(access, joined, flags | ACCESS_KEEPS);
   }
 }
 
 void describe_control_flow(Unit *unit, Step *step) {
-  RegionFlow flow = flow_of(step->op);
-  if (step->op->successor_count)
-    describe_branch(unit, step);
-  else if (op_has(step->op, OP_RETURN_LIKE))
-    describe_yield(unit, step);
-  else if (flow == FLOW_FOR || flow == FLOW_WHILE || flow == FLOW_PARALLEL)
-    describe_loop(unit, step);
+  Op *op = step->op;
+  for (uint32_t i = 0; i < op_handoff_count(op); i++)
+    describe_handoff(unit, step, op_handoff(op, i));
+  if (op_flow(op) == FLOW_PARALLEL)
+    describe_handoff(unit, step, (Handoff){op_marked_operands(op, MARK_INIT), op_body(op, 0)});
+  if (op_is_sequential_loop(op) || op_flow(op) == FLOW_PARALLEL)
+    pair_with_results(unit, step);
 }
 
 // Iterations write straight into the shared buffers, so the loop neither takes nor gives them.
@@ -117,7 +85,7 @@ static void rewrite_parallel_loop(Unit *unit, Step *step, Builder *builder) {
 
 // Other joined values have only changed their types.
 void rewrite_control_flow(Unit *unit, Step *step, Builder *builder) {
-  if (flow_of(step->op) == FLOW_PARALLEL)
+  if (op_flow(step->op) == FLOW_PARALLEL)
     rewrite_parallel_loop(unit, step, builder);
   else if (op_has(step->op, OP_RETURN_LIKE))
     rewrite_copies_back(unit, step, builder);

@@ -1,6 +1,7 @@
 #include "core/bufferize/program.h"
 
 #include "core/bufferize/model.h"
+#include "core/ir/call_graph.h"
 
 static bool is_listed(const StrVec *list, Str prefix, Str name) {
   for (uint32_t i = 0; i < list->count; i++) {
@@ -77,7 +78,7 @@ const BufferModel *program_model(Program *program, const Op *op) {
 }
 
 Function *program_callee(Program *program, const Op *call) {
-  Op *callee = symbol_resolve(&program->symbols, call, op_property(call, "callee"));
+  Op *callee = call_callee(&program->symbols, call);
   return callee ? ptr_map_get(&program->functions, callee) : NULL;
 }
 

@@ -34,15 +34,7 @@ typedef struct Function {
   bool bufferized; // Its signature changes.
   bool recursive;
   bool summarized;
-
-  // For finding cycles of calls.
-  VEC(struct Function *) callees;
-  struct Function *caller;
-  uint32_t number, lowest, next_callee;
-  bool on_stack;
 } Function;
-
-typedef VEC(Function *) FunctionVec;
 
 typedef struct Global {
   int32_t bucket; // NO_POSITION if nothing stores to it.
@@ -59,7 +51,7 @@ typedef struct Program {
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
   PtrMap constants;     // For emit_constant_global.
   StrMap unanalyzed;
-  uint32_t stored_global_count, entered_functions, annotated_conflicts, annotated_read_only;
+  uint32_t stored_global_count, annotated_conflicts, annotated_read_only;
 } Program;
 
 // Whether the options let ops of this kind be bufferized.

@@ -10,15 +10,6 @@ static BlockTime *nth_block(const Timeline *timeline, const FlowGraph *graph, ui
   return time_of(timeline, graph->nodes[order]->block);
 }
 
-static void erase_unreachable(const FlowGraph *graph) {
-  for (uint32_t i = graph->reachable_count; i < graph->count; i++) {
-    Block *block = graph->nodes[i]->block;
-    while (block->last)
-      op_erase(block->last);
-    block_detach(block);
-  }
-}
-
 // A branch backwards makes a loop of all blocks between its ends. Loops that overlap are stretched
 // until they nest, which also covers graphs that are not reducible.
 static void find_loops(Timeline *timeline, const FlowGraph *graph) {
@@ -54,7 +45,7 @@ static void find_loops(Timeline *timeline, const FlowGraph *graph) {
 
 static void order_blocks(Timeline *timeline, const Region *region) {
   const FlowGraph *graph = flow_graph(timeline->ctx, region);
-  erase_unreachable(graph);
+  flow_erase_unreachable(graph);
   for (uint32_t order = 0; order < graph->reachable_count; order++) {
     nth_block(timeline, graph, order)->node = graph->nodes[order];
     nth_block(timeline, graph, order)->graph = graph;

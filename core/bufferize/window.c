@@ -1,5 +1,4 @@
 #include "core/bufferize/model.h"
-#include "core/ir/signature.h"
 
 // Longer paths start again from a root of their own, and deeper index arithmetic is not compared.
 enum { WINDOW_DEPTH = 32, INDEX_DEPTH = 8, SWEEPS = 8 };
@@ -15,28 +14,6 @@ typedef struct Finder {
   HashSet windows, computations;
   const void **names; // By value id.
 } Finder;
-
-Index *mixed_indices(Context *ctx, const Op *op, Span values, const Attr *statics) {
-  Index *indices = ARENA_ARRAY(&ctx->scratch, Index, statics->count);
-  for (uint32_t i = 0; i < statics->count; i++) {
-    indices[i].constant = statics->ints[i];
-    if (statics->ints[i] == DYNAMIC)
-      indices[i].value = op_operand(op, values.first++);
-  }
-  return indices;
-}
-
-Slice *slice_of_op(Context *ctx, const Op *op) {
-  const Attr *offsets = op_property(op, "static_offsets");
-  Slice *slice = ARENA_NEW(&ctx->scratch, Slice);
-  slice->rank = offsets->count;
-  slice->offsets = mixed_indices(ctx, op, op_operand_group(op, "offsets"), offsets);
-  slice->sizes =
-      mixed_indices(ctx, op, op_operand_group(op, "sizes"), op_property(op, "static_sizes"));
-  slice->strides =
-      mixed_indices(ctx, op, op_operand_group(op, "strides"), op_property(op, "static_strides"));
-  return slice;
-}
 
 Window *window_root(Context *ctx, WindowKind kind, Time birth) {
   Window *window = ARENA_NEW(&ctx->scratch, Window);

@@ -6,23 +6,7 @@
 #define BUFD_CORE_BUFFERIZE_WINDOW_H
 
 #include "core/bufferize/timeline.h"
-
-// A constant, or a value. Comparing windows replaces values by one name for all that are equal.
-typedef struct Index {
-  int64_t constant; // DYNAMIC for a value.
-  Value *value;
-} Index;
-
-typedef struct Slice {
-  uint32_t rank;
-  Index *offsets, *sizes, *strides;
-} Slice;
-
-// From an op's `offsets`, `sizes` and `strides`, and their `static_` properties.
-Slice *slice_of_op(Context *ctx, const Op *op);
-
-// One entry for each of `statics`, taking the dynamic ones from the operands of `values`.
-Index *mixed_indices(Context *ctx, const Op *op, Span values, const Attr *statics);
+#include "core/buffers/slice.h"
 
 typedef enum WindowKind {
   WINDOW_BUFFER, // A root that no other buffer root overlaps.

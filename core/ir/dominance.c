@@ -20,6 +20,15 @@ bool flow_dominates(const FlowNode *a, const FlowNode *b) {
          (a->reachable && a->tree_first <= b->tree_first && b->tree_first <= a->tree_last);
 }
 
+void flow_erase_unreachable(const FlowGraph *graph) {
+  for (uint32_t i = graph->reachable_count; i < graph->count; i++) {
+    Block *block = graph->nodes[i]->block;
+    while (block->last)
+      op_erase(block->last);
+    block_detach(block);
+  }
+}
+
 static void discover(Context *ctx, VertexVec *preorder, Vertex *vertex, Vertex *parent) {
   vertex->node.reachable = true;
   vertex->number = vertex->semi = preorder->count;

@@ -24,6 +24,9 @@ typedef struct FlowGraph {
 FlowGraph *flow_graph(Context *ctx, const Region *region);
 FlowNode *flow_node(const FlowGraph *graph, const Block *block);
 
+// Their nodes stay, at the end of `nodes`.
+void flow_erase_unreachable(const FlowGraph *graph);
+
 // A block dominates itself, and every block dominates an unreachable one.
 bool flow_dominates(const FlowNode *a, const FlowNode *b);
 

@@ -73,6 +73,33 @@ void op_set_operands(Context *ctx, Op *op, Value *const *values, uint32_t count)
   }
 }
 
+void op_append_operands(Context *ctx, Op *op, Value *const *values, uint32_t count) {
+  Value **all = ARENA_ARRAY(&ctx->scratch, Value *, (size_t)op->operand_count + count);
+  for (uint32_t i = 0; i < op->operand_count + count; i++)
+    all[i] = i < op->operand_count ? op_operand(op, i) : values[i - op->operand_count];
+  op_set_operands(ctx, op, all, op->operand_count + count);
+  const Attr *segments = op_property(op, "operandSegmentSizes");
+  if (segments) {
+    int64_t *sizes = arena_copy(&ctx->scratch, segments->ints, segments->count * sizeof *sizes);
+    sizes[segments->count - 1] += count;
+    op_set_property(ctx, op, "operandSegmentSizes",
+                    attr_int_array(ctx, 32, sizes, segments->count));
+  }
+}
+
+void op_append_results(Context *ctx, Op *op, Types types) {
+  Value *results = ARENA_ARRAY(&ctx->arena, Value, (size_t)op->result_count + types.count);
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    results[i] =
+        (Value){.type = op->results[i].type, .op = op, .index = i, .id = op->results[i].id};
+    value_replace_uses(&op->results[i], &results[i]);
+  }
+  op->results = results;
+  for (uint32_t i = 0; i < types.count; i++, op->result_count++)
+    results[op->result_count] =
+        (Value){.type = types.items[i], .op = op, .index = op->result_count};
+}
+
 void op_insert(Block *block, Op *before, Op *op) {
   assert(!op->block && (!before || before->block == block));
   op->block = block;

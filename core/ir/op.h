@@ -116,6 +116,13 @@ void op_set_attribute(Context *ctx, Op *op, const char *name, const Attr *value)
 // Replaces all operands. Keeping operandSegmentSizes right is up to the caller.
 void op_set_operands(Context *ctx, Op *op, Value *const *values, uint32_t count);
 
+// Adds operands to the op's last group.
+void op_append_operands(Context *ctx, Op *op, Value *const *values, uint32_t count);
+
+// Adds results at the end. The op's results move, with their uses and ids, so pointers to them go
+// stale. Takes time in the number of those uses.
+void op_append_results(Context *ctx, Op *op, Types types);
+
 // Inserts a detached op before `before`, or at the end of the block if that is NULL.
 void op_insert(Block *block, Op *before, Op *op);
 void op_detach(Op *op);

@@ -76,6 +76,10 @@ static inline bool type_is_tensor(const Type *type) {
 static inline bool type_is_memref(const Type *type) {
   return type->kind == TYPE_MEMREF;
 }
+// What passes on buffers ask, where they need no shape or layout.
+static inline bool type_is_buffer(const Type *type) {
+  return type->kind == TYPE_MEMREF;
+}
 static inline bool type_is_shaped(const Type *type) {
   return type->kind == TYPE_VECTOR || type->kind == TYPE_TENSOR || type->kind == TYPE_MEMREF;
 }

@@ -1,33 +1,11 @@
-#include "core/bufferize/emit.h"
+#include "core/buffers/buffer_type.h"
 
 #include "core/ir/layout.h"
-#include "core/ir/report.h"
-#include "core/ir/spelling.h"
 
 const Type *buffer_type_fully_dynamic(Context *ctx, const Type *buffer) {
   if (buffer->rank == UNRANKED)
     return buffer;
   return type_with_layout(ctx, buffer, layout_fully_dynamic(ctx, (uint32_t)buffer->rank));
-}
-
-const Type *buffer_type_in_space(Context *ctx, Loc loc, const Type *tensor, const Attr *space) {
-  if (space && space->kind != ATTR_INTEGER && space->kind != ATTR_STRING &&
-      space->kind != ATTR_DICT && space->kind != ATTR_DIALECT)
-    fail_at(ctx, DIAG_BUFFERIZE, loc, "%s cannot be a memory space", attr_text(ctx, space));
-  return type_memref(ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
-}
-
-const Type *buffer_type_in_layout(const Program *program, Loc loc, const Type *tensor,
-                                  LayoutChoice layout) {
-  if (!type_is_tensor(tensor))
-    return tensor;
-  Context *ctx = program->ctx;
-  if (program->options->must_infer_memory_space)
-    fail_at(ctx, DIAG_BUFFERIZE, loc, "could not infer memory space for %s",
-            type_text(ctx, tensor));
-  const Type *plain = buffer_type_in_space(
-      ctx, loc, tensor, program->options->encoding_is_memory_space ? tensor->encoding : NULL);
-  return layout == LAYOUT_IDENTITY ? plain : buffer_type_fully_dynamic(ctx, plain);
 }
 
 const Type *buffer_type_like(Context *ctx, const Type *shaped, const Type *buffer) {

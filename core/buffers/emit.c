@@ -1,0 +1,234 @@
+#include "core/buffers/emit.h"
+
+#include "core/buffers/buffer_type.h"
+#include "core/ir/layout.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+
+static Value *emit_constant(Builder *builder, const Attr *value) {
+  OpState state;
+  build_begin(builder, &state, "arith.constant");
+  state_set(&state, "value", value);
+  state_add_result(&state, value->type);
+  return build_end(builder, &state)->results;
+}
+
+Value *emit_index(Builder *builder, int64_t constant) {
+  return emit_constant(builder, attr_index(builder->ctx, constant));
+}
+
+Value *emit_bool(Builder *builder, bool constant) {
+  return emit_constant(builder, attr_bool(builder->ctx, constant));
+}
+
+Value *emit_index_value(Builder *builder, Index index) {
+  return index.value ? index.value : emit_index(builder, index.constant);
+}
+
+static Value *emit_binary(Builder *builder, const char *name, Value *lhs, Value *rhs) {
+  return build_op(builder, name, (Value *[]){lhs, rhs}, 2, type_index(builder->ctx))->results;
+}
+
+// Asking an allocation for its own operand lets it go if nothing else uses it.
+Index emit_size(Builder *builder, Value *buffer, int32_t dim) {
+  const int64_t *shape = buffer->type->shape;
+  if (shape[dim] != DYNAMIC)
+    return (Index){shape[dim]};
+  if (buffer->op && op_is(buffer->op, "memref.alloc")) {
+    uint32_t position = 0;
+    for (int32_t before = 0; before < dim; before++)
+      position += shape[before] == DYNAMIC;
+    return (Index){DYNAMIC, op_operand(buffer->op, position)};
+  }
+  return (Index){DYNAMIC, emit_binary(builder, "memref.dim", buffer, emit_index(builder, dim))};
+}
+
+Index emit_sum(Builder *builder, Index a, Index b) {
+  if (size_add(a.constant, b.constant) != DYNAMIC)
+    return (Index){a.constant + b.constant};
+  if (a.constant == 0 || b.constant == 0)
+    return a.constant == 0 ? b : a;
+  Value *lhs = emit_index_value(builder, a);
+  return (Index){DYNAMIC, emit_binary(builder, "arith.addi", lhs, emit_index_value(builder, b))};
+}
+
+Index emit_product(Builder *builder, Index a, Index b) {
+  if (size_multiply(a.constant, b.constant) != DYNAMIC)
+    return (Index){a.constant * b.constant};
+  if (a.constant == 1 || b.constant == 1)
+    return a.constant == 1 ? b : a;
+  Value *lhs = emit_index_value(builder, a);
+  return (Index){DYNAMIC, emit_binary(builder, "arith.muli", lhs, emit_index_value(builder, b))};
+}
+
+static void add_indices(OpState *state, const char *property, const Index *indices,
+                        uint32_t count) {
+  state_add_group(state, NULL, 0);
+  for (uint32_t i = 0; i < count; i++)
+    if (indices[i].value)
+      state_extend_group(state, indices[i].value);
+  state_set(state, property,
+            attr_int_array(state->ctx, 64, index_constants(state->ctx, indices, count), count));
+}
+
+static Value *emit_plain_alloc(Builder *builder, const Type *type, Value *const *sizes,
+                               int64_t alignment) {
+  OpState state;
+  build_begin(builder, &state, "memref.alloc");
+  state_add_group(&state, sizes, type_dynamic_dims(type));
+  state_add_group(&state, NULL, 0);
+  if (alignment)
+    state_set(&state, "alignment", attr_i64(builder->ctx, alignment));
+  state_add_result(&state, type);
+  return build_end(builder, &state)->results;
+}
+
+// Strides that the layout leaves open are chosen to lie outside those that it fixes.
+static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr *layout,
+                                 Value *const *dynamic_sizes, int64_t alignment) {
+  Context *ctx = builder->ctx;
+  uint32_t rank = layout->count;
+  Index *sizes = ARENA_ARRAY(&ctx->scratch, Index, rank),
+        *strides = ARENA_ARRAY(&ctx->scratch, Index, rank);
+  Index offset = {layout->value == DYNAMIC ? 0 : layout->value}, extent = {1};
+  for (uint32_t dim = 0; dim < rank; dim++) {
+    sizes[dim] = (Index){type->shape[dim], type->shape[dim] == DYNAMIC ? *dynamic_sizes++ : NULL};
+    strides[dim] = (Index){layout->ints[dim]};
+    Index steps = sizes[dim].constant > 0 ? (Index){sizes[dim].constant - 1} : sizes[dim];
+    if (layout->ints[dim] > 0)
+      extent = emit_sum(builder, extent, emit_product(builder, steps, strides[dim]));
+  }
+  for (uint32_t dim = rank; dim-- > 0;) {
+    if (layout->ints[dim] != DYNAMIC)
+      continue;
+    strides[dim] = (Index){DYNAMIC, emit_index_value(builder, extent)};
+    extent = emit_product(builder, extent, sizes[dim]);
+  }
+  extent = emit_sum(builder, extent, offset);
+  const Type *flat = type_memref(ctx, 1, &extent.constant, type->element, NULL, type->memory_space);
+  Value *memory = emit_plain_alloc(builder, flat, &extent.value, alignment);
+  if (layout->value == DYNAMIC)
+    offset = (Index){DYNAMIC, emit_index(builder, 0)};
+  OpState state;
+  build_begin(builder, &state, "memref.reinterpret_cast");
+  state_add_operand(&state, memory);
+  add_indices(&state, "static_offsets", &offset, 1);
+  add_indices(&state, "static_sizes", sizes, rank);
+  add_indices(&state, "static_strides", strides, rank);
+  state_add_result(&state, type);
+  return build_end(builder, &state)->results;
+}
+
+Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, int64_t alignment) {
+  Context *ctx = builder->ctx;
+  if (!type->layout)
+    return emit_plain_alloc(builder, type, sizes, alignment);
+  const Type *plain = type_with_layout(ctx, type, NULL);
+  if (cast_is_certain(ctx, plain, type))
+    return emit_cast(builder, emit_plain_alloc(builder, plain, sizes, alignment), type);
+  const Attr *strided = memref_strides(ctx, type);
+  bool descends = strided && strided->value != DYNAMIC && strided->value < 0;
+  for (uint32_t dim = 0; strided && dim < strided->count; dim++)
+    descends |= strided->ints[dim] != DYNAMIC && strided->ints[dim] < 0;
+  if (descends || (!strided && type->layout->symbols))
+    fail_at(ctx, DIAG_BUFFERIZE, builder->loc, "cannot allocate a buffer of type %s",
+            type_text(ctx, type));
+  return strided ? emit_strided_alloc(builder, type, strided, sizes, alignment)
+                 : emit_plain_alloc(builder, type, sizes, alignment);
+}
+
+void emit_free(Builder *builder, Value *buffer) {
+  build_op(builder, "memref.dealloc", &buffer, 1, NULL);
+}
+
+void emit_copy(Builder *builder, Value *source, Value *target) {
+  build_op(builder, "memref.copy", (Value *[]){source, target}, 2, NULL);
+}
+
+// Stores each size of an unranked buffer in `shape`, and gives their product.
+static Value *emit_shape(Builder *builder, Value *buffer, Value *rank, Value *shape) {
+  Context *ctx = builder->ctx;
+  const Type *index = type_index(ctx);
+  Block *body = block_new(ctx);
+  Value *dim = block_add_argument(ctx, body, index, builder->loc);
+  Value *product = block_add_argument(ctx, body, index, builder->loc);
+  Builder inside = {ctx, body, NULL, builder->loc};
+  Value *size = emit_binary(&inside, "memref.dim", buffer, dim);
+  build_op(&inside, "memref.store", (Value *[]){size, shape, dim}, 3, NULL);
+  build_op(&inside, "scf.yield", (Value *[]){emit_binary(&inside, "arith.muli", product, size)}, 1,
+           NULL);
+
+  Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
+  OpState state;
+  build_begin(builder, &state, "scf.for");
+  state_add_group(&state, (Value *[]){zero, rank, one, one}, 4);
+  state_add_result(&state, index);
+  state_add_region(&state, region_new(ctx));
+  block_insert(state.regions.items[0], NULL, body);
+  return build_end(builder, &state)->results;
+}
+
+// A flat allocation, reshaped at run time.
+static Value *emit_unranked_alloc(Builder *builder, Value *like, const Type *type,
+                                  int64_t alignment) {
+  Context *ctx = builder->ctx;
+  const Type *index = type_index(ctx);
+  const int64_t flat[] = {DYNAMIC};
+  Value *rank = build_op(builder, "memref.rank", &like, 1, index)->results;
+  Value *shape = emit_plain_alloc(builder, type_memref(ctx, 1, flat, index, NULL, NULL), &rank, 0);
+  Value *count = emit_shape(builder, like, rank, shape);
+  Value *memory =
+      emit_plain_alloc(builder, type_memref(ctx, 1, flat, type->element, NULL, type->memory_space),
+                       &count, alignment);
+  Value *buffer = build_op(builder, "memref.reshape", (Value *[]){memory, shape}, 2, type)->results;
+  emit_free(builder, shape);
+  return buffer;
+}
+
+Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t alignment) {
+  if (type->rank == UNRANKED)
+    return emit_unranked_alloc(builder, like, type, alignment);
+  ValueVec sizes = {0};
+  for (int32_t dim = 0; dim < type->rank; dim++)
+    if (type->shape[dim] == DYNAMIC)
+      VEC_PUSH(&builder->ctx->scratch, &sizes,
+               emit_index_value(builder, emit_size(builder, like, dim)));
+  return emit_new_buffer(builder, type, sizes.items, alignment);
+}
+
+Value *emit_clone(Builder *builder, Value *buffer) {
+  Value *clone = emit_buffer_like(builder, buffer, buffer->type, 0);
+  emit_copy(builder, buffer, clone);
+  return clone;
+}
+
+Op *emit_if(Builder *builder, Value *condition, const Type *result) {
+  Context *ctx = builder->ctx;
+  OpState state;
+  build_begin(builder, &state, "scf.if");
+  state_add_operand(&state, condition);
+  if (result)
+    state_add_result(&state, result);
+  for (uint32_t arm = 0; arm < 2; arm++) {
+    state_add_region(&state, region_new(ctx));
+    if (arm == 0 || result)
+      block_insert(state.regions.items[arm], NULL, block_new(ctx));
+  }
+  return build_end(builder, &state);
+}
+
+Value *emit_cast(Builder *builder, Value *buffer, const Type *type) {
+  return buffer->type == type ? buffer
+                              : build_op(builder, "memref.cast", &buffer, 1, type)->results;
+}
+
+Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape) {
+  OpState state;
+  build_begin(builder, &state, "memref.subview");
+  state_add_operand(&state, buffer);
+  add_indices(&state, "static_offsets", slice->offsets, slice->rank);
+  add_indices(&state, "static_sizes", slice->sizes, slice->rank);
+  add_indices(&state, "static_strides", slice->strides, slice->rank);
+  state_add_result(&state, subview_type(builder->ctx, buffer->type, slice, shape));
+  return build_end(builder, &state)->results;
+}

@@ -1,0 +1,39 @@
+// The ops that allocate, copy, cast and free buffers. Every one that a pass adds is made here.
+#ifndef BUFD_CORE_BUFFERS_EMIT_H
+#define BUFD_CORE_BUFFERS_EMIT_H
+
+#include "core/buffers/slice.h"
+#include "core/ir/build.h"
+
+Value *emit_index(Builder *builder, int64_t constant);
+Value *emit_bool(Builder *builder, bool constant);
+Value *emit_index_value(Builder *builder, Index index);
+Index emit_size(Builder *builder, Value *buffer, int32_t dim);
+Index emit_sum(Builder *builder, Index a, Index b);
+Index emit_product(Builder *builder, Index a, Index b);
+
+// `sizes` has one value for each dynamic dimension, and an `alignment` of 0 asks for none. A
+// strided layout gives a view of a flat allocation.
+Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, int64_t alignment);
+
+// A new buffer with the sizes of `like`, ranked or not.
+Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t alignment);
+
+// A new buffer with the type and contents of `buffer`.
+Value *emit_clone(Builder *builder, Value *buffer);
+
+void emit_copy(Builder *builder, Value *source, Value *target);
+
+// Frees the allocation that `buffer` lies in.
+void emit_free(Builder *builder, Value *buffer);
+
+// The buffer itself if it has that type.
+Value *emit_cast(Builder *builder, Value *buffer, const Type *type);
+
+// `shape` may leave out unit dimensions of the slice, and may be NULL.
+Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape);
+
+// An scf.if with empty blocks and no terminators. It has an else block if it has a `result`.
+Op *emit_if(Builder *builder, Value *condition, const Type *result);
+
+#endif

@@ -1,0 +1,97 @@
+// Tarjan's algorithm, without recursion.
+#include "core/ir/call_graph.h"
+
+#include "core/ir/walk.h"
+
+typedef struct Vertex {
+  Op *function;
+  VEC(struct Vertex *) callees;
+  struct Vertex *caller;
+  uint32_t number, lowest, next_callee;
+  bool on_stack, calls_itself;
+} Vertex;
+
+typedef struct Search {
+  Context *ctx;
+  VEC(Vertex *) vertices, stack;
+  uint32_t entered;
+  CallGroups groups;
+} Search;
+
+Op *call_callee(SymbolTables *symbols, const Op *call) {
+  return symbol_resolve(symbols, call, op_property(call, "callee"));
+}
+
+static void find_vertices(Search *search, SymbolTables *symbols, Op *const *roots, uint32_t count) {
+  Arena *arena = &search->ctx->scratch;
+  PtrMap by_op = {0};
+  OpVec calls = {0};
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, search->ctx, roots[i]) {
+      if (op_has(op, OP_CALL))
+        VEC_PUSH(arena, &calls, op);
+      if (!op_has(op, OP_FUNCTION))
+        continue;
+      VEC_PUSH(arena, &search->vertices, arena_copy(arena, &(Vertex){op}, sizeof(Vertex)));
+      *ptr_map_slot(arena, &by_op, op) = VEC_LAST(&search->vertices);
+    }
+  for (uint32_t i = 0; i < calls.count; i++) {
+    const Op *around = op_parent(calls.items[i]), *called = call_callee(symbols, calls.items[i]);
+    while (around && !op_has(around, OP_FUNCTION))
+      around = op_parent(around);
+    Vertex *caller = around ? ptr_map_get(&by_op, around) : NULL;
+    Vertex *callee = called ? ptr_map_get(&by_op, called) : NULL;
+    if (caller && callee) {
+      VEC_PUSH(arena, &caller->callees, callee);
+      caller->calls_itself |= caller == callee;
+    }
+  }
+}
+
+static Vertex *enter(Search *search, Vertex *vertex, Vertex *caller) {
+  vertex->number = vertex->lowest = ++search->entered;
+  vertex->caller = caller;
+  vertex->on_stack = true;
+  VEC_PUSH(&search->ctx->scratch, &search->stack, vertex);
+  return vertex;
+}
+
+static void close_group(Search *search, const Vertex *first) {
+  OpVec functions = {0};
+  for (Vertex *member = NULL; member != first;) {
+    member = VEC_POP(&search->stack);
+    member->on_stack = false;
+    VEC_PUSH(&search->ctx->scratch, &functions, member->function);
+  }
+  VEC_PUSH(
+      &search->ctx->scratch, &search->groups,
+      (CallGroup){functions.items, functions.count, functions.count > 1 || first->calls_itself});
+}
+
+static void search_from(Search *search, Vertex *start) {
+  for (Vertex *vertex = enter(search, start, NULL); vertex;) {
+    guard_poll(&search->ctx->guard);
+    if (vertex->next_callee < vertex->callees.count) {
+      Vertex *callee = vertex->callees.items[vertex->next_callee++];
+      if (!callee->number)
+        vertex = enter(search, callee, vertex);
+      else if (callee->on_stack && callee->number < vertex->lowest)
+        vertex->lowest = callee->number;
+      continue;
+    }
+    if (vertex->lowest == vertex->number)
+      close_group(search, vertex);
+    else if (vertex->caller && vertex->lowest < vertex->caller->lowest)
+      vertex->caller->lowest = vertex->lowest;
+    vertex = vertex->caller;
+  }
+}
+
+CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count) {
+  Search search = {symbols->ctx};
+  find_vertices(&search, symbols, roots, count);
+  for (uint32_t i = 0; i < search.vertices.count; i++)
+    if (!search.vertices.items[i]->number)
+      search_from(&search, search.vertices.items[i]);
+  return search.groups;
+}

@@ -1,0 +1,22 @@
+// The functions under some roots, in an order in which callees come before their callers.
+#ifndef BUFD_CORE_IR_CALL_GRAPH_H
+#define BUFD_CORE_IR_CALL_GRAPH_H
+
+#include "core/ir/symbols.h"
+
+// Functions that call each other, or one function that is in no such cycle.
+typedef struct CallGroup {
+  Op *const *functions;
+  uint32_t count;
+  bool is_cycle;
+} CallGroup;
+
+typedef VEC(CallGroup) CallGroups;
+
+// On the scratch arena. Declarations are included.
+CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count);
+
+// The function that an OP_CALL op calls.
+Op *call_callee(SymbolTables *symbols, const Op *call);
+
+#endif
