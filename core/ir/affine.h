@@ -19,7 +19,8 @@ typedef struct AffineExpr {
   AffineKind kind;
   uint32_t depth;
   bool has_dims;
-  int64_t value; // The constant, or the position of the dimension or symbol.
+  int64_t value;   // The constant, or the position of the dimension or symbol.
+  uint64_t factor; // Every value of the expression is a multiple of it.
   const struct AffineExpr *lhs, *rhs;
 } AffineExpr;
 
@@ -29,13 +30,14 @@ const AffineExpr *affine_constant(Context *ctx, int64_t value);
 const AffineExpr *affine_dim(Context *ctx, uint32_t position);
 const AffineExpr *affine_symbol(Context *ctx, uint32_t position);
 
-// Folds constants and identities, and puts the constant or symbolic operand of a sum or product on
-// the right. A difference is a sum with a product by -1.
+// Folds constants, identities, like terms and exact divisions, as mlir-opt does, and puts the
+// constant or symbolic operand of a sum or product on the right. A difference is a sum with a
+// product by -1.
 const AffineExpr *affine_binary(Context *ctx, AffineKind kind, const AffineExpr *lhs,
                                 const AffineExpr *rhs);
 
-// False when it needs a value that is DYNAMIC or in a NULL array, overflows, or has a divisor that
-// is not positive.
+// False when it needs a value that is DYNAMIC or in a NULL array, overflows, or divides by zero,
+// or takes a remainder by a negative number.
 bool affine_evaluate(const AffineExpr *expr, const int64_t *dims, const int64_t *symbols,
                      int64_t *value);
 

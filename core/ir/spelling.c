@@ -94,6 +94,10 @@ static void spell_expr(Speller *speller, const AffineExpr *expr, bool bracket) {
     }
     write_char(out, expr->kind == AFFINE_DIM ? 'd' : 's');
   }
+  if (expr->kind == AFFINE_CONSTANT && expr->value == INT64_MIN) {
+    write_text(out, "(-9223372036854775807 - 1)"); // mlir-opt refuses it as one number.
+    return;
+  }
   if (expr->kind < AFFINE_ADD) {
     write_int(out, expr->value);
     return;

@@ -22,10 +22,14 @@ static uint32_t find_name(const OperandNames *names, OperandName name) {
   return i;
 }
 
+// As in mlir-opt, the first mention of a value decides whether it is a dimension or a symbol.
 static const AffineExpr *parse_value(AffineReader *reader, bool symbol) {
   enum { MOST_VALUES = 1024 }; // Bounds the search.
   Context *ctx = reader->parser->ctx;
   OperandName name = parse_operand(reader->parser);
+  const OperandNames *others = symbol ? reader->dims : reader->symbols;
+  if (find_name(others, name) < others->count)
+    symbol = !symbol;
   OperandNames *names = symbol ? reader->symbols : reader->dims;
   uint32_t position = find_name(names, name);
   if (position == MOST_VALUES)
@@ -86,34 +90,13 @@ static bool accept_product_operator(Parser *parser, AffineKind *kind) {
   return false;
 }
 
-// Takes the constant factor out of a term.
-static int64_t split_coefficient(const AffineExpr **term) {
-  if ((*term)->kind != AFFINE_MUL || (*term)->rhs->kind != AFFINE_CONSTANT)
-    return 1;
-  int64_t coefficient = (*term)->rhs->value;
-  *term = (*term)->lhs;
-  return coefficient;
-}
-
-// Adds like terms and orders two variables, as mlir-opt does when it reads.
-static const AffineExpr *add(Context *ctx, const AffineExpr *lhs, const AffineExpr *rhs) {
-  const AffineExpr *left = lhs, *right = rhs;
-  int64_t sum = 0;
-  if (!__builtin_add_overflow(split_coefficient(&left), split_coefficient(&right), &sum) &&
-      left == right)
-    return affine_binary(ctx, AFFINE_MUL, left, affine_constant(ctx, sum));
-  bool swap = !lhs->lhs && lhs->kind == rhs->kind && lhs->value > rhs->value;
-  return affine_binary(ctx, AFFINE_ADD, swap ? rhs : lhs, swap ? lhs : rhs);
-}
-
 // A chain of operators nests as deeply as it is long.
 static const AffineExpr *combine(Parser *parser, Loc loc, AffineKind kind, const AffineExpr *lhs,
                                  const AffineExpr *rhs) {
   guard_poll(&parser->ctx->guard);
   if (lhs->depth >= parser->ctx->guard.nesting_limit)
     context_too_deep(parser->ctx, loc);
-  return kind == AFFINE_ADD ? add(parser->ctx, lhs, rhs)
-                            : affine_binary(parser->ctx, kind, lhs, rhs);
+  return affine_binary(parser->ctx, kind, lhs, rhs);
 }
 
 static const AffineExpr *parse_product(AffineReader *reader) {
