@@ -123,10 +123,12 @@ static void on_written(uv_write_t *write, int status) {
 }
 
 void connection_send(Connection *connection, Packet *packet) {
-  uv_buf_t bytes = {.base = packet->data, .len = packet->size};
+  uv_buf_t parts[] = {{.base = packet->data, .len = packet->size - packet->slice.length},
+                      {.base = (char *)packet->slice.data, .len = packet->slice.length}};
+  unsigned count = packet->slice.length ? 2 : 1;
   packet->write.data = packet;
   if (connection->closed ||
-      uv_write(&packet->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_written) != 0) {
+      uv_write(&packet->write, (uv_stream_t *)&connection->pipe, parts, count, on_written) != 0) {
     free(packet);
     connection_close(connection);
     return;

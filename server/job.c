@@ -5,12 +5,25 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
+static bool lies_in_attachment(const Job *job, Str bytes) {
+  return job && bytes.length &&
+         (uintptr_t)bytes.data - (uintptr_t)job->attached < job->attached_bytes;
+}
+
+// Large constants go out as they came in, so they are sent from where they lie.
 Packet *packet_new(Job *job, Str line, Str attached) {
+  Str slice = {0};
+  if (lies_in_attachment(job, attached)) {
+    job->lent_attachment = true;
+    slice = attached;
+    attached.length = 0;
+  }
   Packet *packet = malloc(sizeof *packet + line.length + attached.length);
   if (!packet)
     return NULL;
   packet->parcel = (Parcel){.job = job, .packet = packet};
-  packet->size = line.length + attached.length;
+  packet->size = line.length + attached.length + slice.length;
+  packet->slice = slice;
   memcpy(packet->data, line.data, line.length);
   if (attached.length)
     memcpy(packet->data + line.length, attached.data, attached.length);
@@ -46,11 +59,15 @@ Job *job_new(Str id, size_t attached_bytes) {
 
 void job_free_input(Job *job) {
   free(job->line);
+  job->line = NULL;
+  if (job->lent_attachment)
+    return;
   free(job->attached);
-  job->line = job->attached = NULL;
+  job->attached = NULL;
 }
 
 void job_free(Job *job) {
-  job_free_input(job);
+  free(job->line);
+  free(job->attached);
   free(job);
 }

@@ -16,11 +16,12 @@ typedef struct Parcel {
   struct Packet *packet;
 } Parcel;
 
-// Whole messages, in one block from malloc.
+// Whole messages, in one block from malloc, and then perhaps a slice of the job's attachment.
 typedef struct Packet {
   uv_write_t write;
   Parcel parcel; // The packet counts against the memory of its job, if it has one.
-  size_t size;
+  size_t size;   // With the slice.
+  Str slice;
   char data[];
 } Packet;
 
@@ -35,6 +36,7 @@ struct Job {
   // The worker's from the time it takes the job until it hands it back; otherwise the loop's.
   char *line, *attached; // From malloc.
   size_t line_bytes, attached_bytes;
+  bool lent_attachment; // Packets point into it, so it stays until the job is freed.
   bool ok;
   RpcError error;
   JobStats stats;
@@ -61,6 +63,7 @@ struct Job {
 Packet *packet_new(Job *job, Str line, Str attached);
 Job *job_new(Str id, size_t attached_bytes);
 
+// Frees what no packet needs.
 void job_free_input(Job *job);
 void job_free(Job *job);
 
