@@ -137,8 +137,7 @@ static Loc read_loc(Decoder *decoder, JsonNode *owner, JsonNode *node) {
     json_fail(node, "expected \"LINE:COLUMN\" or \"loc(...)\"");
   if (!decoder->file.data)
     json_fail(node, "a line and column need the key 'file' at the top of the document");
-  loc.attr = attr_intern(decoder->ctx, &(Attr){ATTR_LOC_FILE, COUNT_OF(position),
-                                               .text = decoder->file, .ints = position});
+  loc.attr = attr_file_location(decoder->ctx, decoder->file, position[0], position[1]);
   return loc;
 }
 
@@ -399,30 +398,18 @@ static Op *read_root(Decoder *decoder, JsonNode *ops) {
   read_ops(decoder, ops, body);
   decoder->scope = NULL;
 
-  Op *only = body->first == body->last ? body->first : NULL;
-  if (only && op_is(only, "builtin.module")) {
-    op_detach(only);
-    return only;
-  }
-  OpState state;
-  state_init(&state, ctx, op_info(ctx, str("builtin.module")),
-             (Loc){decoder->unknown_loc, json_loc(ops).line});
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
-  return op_create(&state);
+  Region *top = region_new(ctx);
+  block_insert(top, NULL, body);
+  return module_root_of(ctx, top, (Loc){decoder->unknown_loc, json_loc(ops).line});
 }
 
-// "0x", an alignment of four bytes that is a power of two or zero, and the data.
 static bool is_blob(Str text) {
-  enum { PREFIX = 3, ALIGNMENT_DIGITS = 8 };
-  if (!str_starts_with(text, "\"0x") || text.length <= PREFIX + ALIGNMENT_DIGITS ||
-      text.length % 2 || text.data[text.length - 1] != '"' ||
-      strspn(text.data + PREFIX, "0123456789abcdefABCDEF") != text.length - PREFIX - 1)
+  if (!str_starts_with(text, "\"0x"))
     return false;
-  uint32_t alignment = 0;
-  for (int i = 0; i < ALIGNMENT_DIGITS; i++)
-    alignment = alignment << 4 | (uint32_t)hex_digit_value(text.data[PREFIX + i]);
-  return (alignment & (alignment - 1)) == 0;
+  Str digits = str_drop(text, strlen("\"0x"));
+  digits.length = strspn(digits.data, "0123456789abcdefABCDEF");
+  return digits.length % 2 == 0 && digits.data + digits.length == text.data + text.length - 1 &&
+         digits.data[digits.length] == '"' && blob_has_alignment(digits);
 }
 
 // The value is printed as it stands, so it must be exactly one token.

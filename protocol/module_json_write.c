@@ -1,5 +1,6 @@
 #include "protocol/module_json.h"
 
+#include "core/ir/report.h"
 #include "core/ir/spelling.h"
 #include "core/ir/walk.h"
 #include "core/support/utf8.h"
@@ -139,16 +140,8 @@ static void write_dict(Encoder *encoder, const Attr *dict) {
 
 // Locations
 
-static const Attr *input_position(Context *ctx, Loc loc) {
-  const int64_t numbers[] = {loc.line, loc.column};
-  return attr_intern(
-      ctx, &(Attr){ATTR_LOC_FILE, COUNT_OF(numbers), .text = ctx->input_name, .ints = numbers});
-}
-
-// As in text, a module that the reader added is at the start of the input.
 static Loc op_loc(Context *ctx, const Op *op) {
-  bool is_added = !op->block && !op->loc.attr && !op->loc.line;
-  return is_added ? (Loc){.attr = input_position(ctx, op->loc)} : op->loc;
+  return op->block ? op->loc : (Loc){.attr = loc_as_attr(ctx, op->loc, true)};
 }
 
 // The location as a file, a line and a column, if it says just that.
@@ -178,7 +171,7 @@ static void write_loc(Encoder *encoder, Loc loc) {
     write_char(out, '"');
     return;
   }
-  write_attr(encoder, loc.attr ? loc.attr : input_position(encoder->ctx, loc));
+  write_attr(encoder, loc_as_attr(encoder->ctx, loc, false));
 }
 
 // Ops

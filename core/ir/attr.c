@@ -67,6 +67,11 @@ const Attr *attr_intern(Context *ctx, const Attr *description) {
   return attr;
 }
 
+const Attr *attr_file_location(Context *ctx, Str file, int64_t line, int64_t column) {
+  const int64_t numbers[] = {line, column};
+  return attr_intern(ctx, &(Attr){ATTR_LOC_FILE, COUNT_OF(numbers), .text = file, .ints = numbers});
+}
+
 const Attr *attr_unit(Context *ctx) {
   return attr_intern(ctx, &(Attr){.kind = ATTR_UNIT});
 }

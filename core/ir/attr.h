@@ -65,6 +65,7 @@ struct Attr {
 // The general constructor. To change a field, copy the struct and intern the copy.
 const Attr *attr_intern(Context *ctx, const Attr *description);
 
+const Attr *attr_file_location(Context *ctx, Str file, int64_t line, int64_t column);
 const Attr *attr_unit(Context *ctx);
 const Attr *attr_bool(Context *ctx, bool value);
 const Attr *attr_integer(Context *ctx, const Type *type, int64_t value); // Wraps to the width.

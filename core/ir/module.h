@@ -21,4 +21,11 @@ typedef struct Module {
   const Attr *aliases;
 } Module;
 
+// Whether the hexadecimal digits of a blob start with four bytes that are a power of two, or zero.
+bool blob_has_alignment(Str digits);
+
+// The root for a file's ops, which are in the one block of `top`: their only builtin.module, or a
+// new one at `loc` around them.
+Op *module_root_of(Context *ctx, Region *top, Loc loc);
+
 #endif

@@ -72,3 +72,11 @@ void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const char *format
   FORMAT_MESSAGE(message, ctx, format);
   fail_at(ctx, code, op->loc, "'%s' op %s", op->info->name.data, message.data);
 }
+
+const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root) {
+  if (loc.attr)
+    return loc.attr;
+  if (ctx->json_path || (!loc.line && !is_root))
+    return attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN});
+  return attr_file_location(ctx, ctx->input_name, loc.line, loc.column);
+}

@@ -8,6 +8,10 @@
 // The first file position in the location's loc(...), or else its place in the input.
 Place loc_place(Context *ctx, Loc loc);
 
+// What has no loc(...) of its own is at its place in the text, and a root that the reader added is
+// at line 0.
+const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root);
+
 // For a diagnostic with notes, or one that does not stop the job: make it, add notes, then emit.
 Diagnostic *report_new(Context *ctx, Severity severity, DiagnosticCode code, Loc loc,
                        const char *format, ...) PRINTF_LIKE(5);

@@ -1,5 +1,4 @@
 // Reading a whole file: aliases, ops and resources.
-#include "core/ir/natural.h"
 #include "core/support/utf8.h"
 #include "core/syntax/reader.h"
 #include "core/syntax/text.h"
@@ -12,20 +11,9 @@ typedef struct FileReader {
   Module *module;
 } FileReader;
 
-// The hexadecimal digits of a blob start with its alignment, in four bytes.
-static bool is_blob(Str digits) {
-  enum { ALIGNMENT_DIGITS = 8 };
-  if (digits.length < ALIGNMENT_DIGITS)
-    return false;
-  int ones = 0;
-  for (int i = 0; i < ALIGNMENT_DIGITS; i++)
-    ones += __builtin_popcount((unsigned)hex_digit_value(digits.data[i]));
-  return ones <= 1;
-}
-
 static Str parse_resource_value(Parser *parser, bool must_be_blob) {
   Str hex = peek_hex_string(parser);
-  if (hex.length && (!must_be_blob || is_blob(hex_string_digits(hex)))) {
+  if (hex.length && (!must_be_blob || blob_has_alignment(hex_string_digits(hex)))) {
     advance(parser, hex.length);
     return hex;
   }
@@ -66,18 +54,6 @@ static void parse_file_metadata(Parser *parser, Module *module) {
   parser_expect(parser, "#-}");
 }
 
-static Op *root_of(Context *ctx, Region *top) {
-  Op *only = top->first->first;
-  if (only && !only->next && op_is(only, "builtin.module")) {
-    op_detach(only);
-    return only;
-  }
-  OpState state;
-  state_init(&state, ctx, op_info(ctx, str("builtin.module")), (Loc){0});
-  state_add_region(&state, top);
-  return op_create(&state);
-}
-
 static void read_file(void *data) {
   FileReader *reader = data;
   Parser *parser = &reader->parser;
@@ -97,26 +73,12 @@ static void read_file(void *data) {
       parse_op_into(parser, top->first);
   }
   scope_close(parser, scope);
-  reader->module->root = root_of(ctx, top);
+  reader->module->root = module_root_of(ctx, top, (Loc){0});
   reader->module->aliases = referred_aliases(parser);
   resolve_deferred_locations(parser, reader->module->root);
 }
 
-static void refuse_other_formats(Context *ctx, Str source, uint32_t first_line) {
-  static const struct {
-    const char *magic, *message;
-  } formats[] = {
-      {"ML\xEFR", "the input is MLIR bytecode; mlir-opt turns that into text"},
-      {"\xFF\xFE", "the input is UTF-16; save it as UTF-8"},
-      {"\xFE\xFF", "the input is UTF-16; save it as UTF-8"},
-  };
-  for (size_t i = 0; i < COUNT_OF(formats); i++)
-    if (str_starts_with(source, formats[i].magic))
-      fail_at(ctx, DIAG_SYNTAX, (Loc){NULL, first_line, 1}, "%s", formats[i].message);
-}
-
 Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
-  refuse_other_formats(ctx, source, first_line);
   Arena tables = {.guard = &ctx->guard, .pool = ctx->arena.pool};
   FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
   parser_init(&reader.parser, ctx, &tables, utf8_skip_bom(source), first_line);

@@ -2,6 +2,7 @@
 // is printed twice: first as a rehearsal, which writes nothing and only notes what is mentioned.
 #include "core/syntax/printer.h"
 
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/aliases.h"
@@ -214,22 +215,10 @@ void print_affine_expr_of_values(Printer *printer, const AffineExpr *expr, const
   speller_affine_expr(&speller, expr);
 }
 
-// What has no loc(...) of its own is at its place in the text, and a module that the reader added
-// is at line 0.
-static const Attr *location_attr(Context *ctx, Loc loc, bool is_root) {
-  if (loc.attr)
-    return loc.attr;
-  if (ctx->json_path || (!loc.line && !is_root))
-    return attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN});
-  const int64_t numbers[] = {loc.line, loc.column};
-  return attr_intern(
-      ctx, &(Attr){.kind = ATTR_LOC_FILE, .text = ctx->input_name, .ints = numbers, .count = 2});
-}
-
 static void print_location(Printer *printer, Loc loc, const Op *op) {
   if (!printer->options.debug_info)
     return;
-  const Attr *location = location_attr(printer->ctx, loc, op == printer->root);
+  const Attr *location = loc_as_attr(printer->ctx, loc, op == printer->root);
   write_char(printer->out, ' ');
   if (printer->rehearsing)
     mention_attr(&printer->aliases, location, op != NULL);

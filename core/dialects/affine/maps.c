@@ -1,5 +1,6 @@
 // The two ways in which affine ops spell a map together with its operands.
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/common/assignments.h"
 
 #include <inttypes.h>
 
@@ -9,10 +10,7 @@ AppliedMap affine_applied_map(const Op *op, const char *property, uint32_t first
 
 void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map) {
   Loc loc = parser_loc(parser);
-  OperandNames names = {0};
-  parser_expect(parser, "(");
-  parse_operand_list(parser, &names);
-  parser_expect(parser, ")");
+  OperandNames names = parse_operands_in_parentheses(parser);
   uint32_t dims = names.count;
   if (parser_accept(parser, "[")) {
     parse_operand_list(parser, &names);
@@ -27,9 +25,7 @@ void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map) 
 void affine_print_applied_map(Printer *printer, const Op *op, AppliedMap applied) {
   const Attr *map = applied.map;
   print_attr(printer, map);
-  print_text(printer, "(");
-  print_operands(printer, op, (Span){applied.first, map->dims});
-  print_text(printer, ")");
+  print_operands_in_parentheses(printer, "", op, (Span){applied.first, map->dims});
   if (map->symbols) {
     print_text(printer, "[");
     print_operands(printer, op, (Span){applied.first + map->dims, map->symbols});
