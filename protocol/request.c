@@ -88,8 +88,10 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   JsonError fault;
   const cJSON *message = json_parse(arena, line, &fault);
   if (!message)
-    return rpc_fail(error, RPC_PARSE_ERROR, "cannot read the line as JSON, at byte %zu: %s",
-                    fault.offset, fault.reason);
+    return rpc_fail(
+        error, RPC_PARSE_ERROR,
+        "cannot read the line as JSON, at byte %zu: %s; a request is one line, as jq -c prints it",
+        fault.offset, fault.reason);
   if (!cJSON_IsObject(message))
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request is one JSON object on one line");
   request->id = id_text(arena, get(message, "id"));

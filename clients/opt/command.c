@@ -70,21 +70,23 @@ static void add_pass(Writer *passes, const Pass *pass, const char *value) {
   if (passes->length > 0)
     write_char(passes, ',');
   write_text(passes, pass->name);
-  if (value)
+  if (value && str_starts_with(str_trim(str(value)), "{"))
+    write_text(passes, value);
+  else if (value)
     write_str(passes, str_format(passes->arena, "{%s}", value));
 }
 
-static bool refuse_unknown(Str name) {
+static bool refuse_unknown(Arena *arena, Str name) {
   Nearest nearest = {.word = name};
   for (const Pass *const *pass = pass_table; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     nearest_offer(&nearest, flag->name);
   for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (flags[i].summary)
+    if (flags[i].summary && flags[i].name[1])
       nearest_offer(&nearest, flags[i].name);
-  return complain("unknown pass or flag '--%.*s'; did you mean '--%s'?", STR_ARG(name),
-                  nearest.best);
+  return complain("unknown pass or flag '--%.*s'%s", STR_ARG(name),
+                  nearest_hint(arena, &nearest, "--"));
 }
 
 // `text` has no dashes in front.
@@ -102,7 +104,7 @@ static bool read_named(Reader *reader, const char *text) {
       add_pass(&reader->passes, *pass, value);
       return true;
     }
-  return refuse_unknown(name);
+  return refuse_unknown(reader->passes.arena, name);
 }
 
 static bool read_arguments(Reader *reader) {

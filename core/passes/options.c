@@ -43,8 +43,8 @@ const PassOption *pass_option_named(Context *ctx, const Pass *pass, Str name) {
   if (!nearest.best)
     fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown option '%.*s': pass '%s' takes none",
             STR_ARG(name), pass->name);
-  fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown option '%.*s' of pass '%s'; did you mean '%s'?",
-          STR_ARG(name), pass->name, nearest.best);
+  fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown option '%.*s' of pass '%s'%s", STR_ARG(name),
+          pass->name, nearest_hint(&ctx->scratch, &nearest, ""));
 }
 
 typedef struct Setting {
@@ -54,17 +54,16 @@ typedef struct Setting {
   Str value;
 } Setting;
 
-static _Noreturn void refuse(const Setting *setting, const char *wanted, const char *nearest) {
+static _Noreturn void refuse(const Setting *setting, const char *wanted, const char *hint) {
   Context *ctx = setting->ctx;
   fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "option '%s' of pass '%s' takes %s, not '%.*s'%s",
-          setting->option->name, setting->pass->name, wanted, STR_ARG(setting->value),
-          nearest ? str_format(&ctx->scratch, "; did you mean '%s'?", nearest).data : "");
+          setting->option->name, setting->pass->name, wanted, STR_ARG(setting->value), hint);
 }
 
 static bool read_bool(const Setting *setting) {
   bool result = true;
   if (!option_text_to_bool(setting->value, &result))
-    refuse(setting, "true or false", NULL);
+    refuse(setting, "true or false", "");
   return result;
 }
 
@@ -77,7 +76,7 @@ static int64_t read_integer(const Setting *setting) {
             !__builtin_add_overflow(result, digit, &result);
   }
   if (!valid)
-    refuse(setting, "a whole number from 0 to 2^63 - 1", NULL);
+    refuse(setting, "a whole number from 0 to 2^63 - 1", "");
   return result;
 }
 
@@ -90,7 +89,7 @@ static int read_choice(const Setting *setting) {
       return position;
     nearest_offer(&nearest, str_copy(&setting->ctx->scratch, choice).data);
   }
-  refuse(setting, setting->option->choices, nearest.best);
+  refuse(setting, setting->option->choices, nearest_hint(&setting->ctx->scratch, &nearest, ""));
 }
 
 static void *field_of(const PassOption *option, void *options) {

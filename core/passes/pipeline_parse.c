@@ -1,6 +1,7 @@
 #include "core/ir/report.h"
 #include "core/passes/options.h"
 #include "core/passes/pipeline.h"
+#include "core/syntax/admission.h"
 
 #define MODULE "builtin.module"
 
@@ -12,7 +13,7 @@ static const Pass *pass_named(Context *ctx, const Pipeline *pipeline, Str name) 
   for (const Pass *const *pass = pipeline->known; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
   fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown pass '%.*s'%s", STR_ARG(name),
-          nearest.best ? str_format(&ctx->scratch, "; did you mean '%s'?", nearest.best).data : "");
+          nearest_hint(&ctx->scratch, &nearest, ""));
 }
 
 static const Nest *nest_new(Context *ctx, const Nest *outer, Str op_name) {
@@ -96,6 +97,10 @@ static const Nest *nest_named(Context *ctx, const Nest *outer, Str name) {
     fail_at(ctx, DIAG_PIPELINE, (Loc){0},
             "expected 'any' or an op's full name, such as 'func.func', in place of '%.*s('",
             STR_ARG(name));
+  // A misspelt name would match no op, and its passes would silently not run.
+  if (!op_name_is_admitted(ctx, name))
+    fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown op '%.*s' in the pass pipeline%s", STR_ARG(name),
+            op_name_suggestion(ctx, name));
   return nest_new(ctx, outer, name);
 }
 

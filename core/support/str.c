@@ -84,3 +84,12 @@ void nearest_offer(Nearest *nearest, const char *candidate) {
     nearest->distance = distance;
   }
 }
+
+const char *nearest_hint(Arena *arena, const Nearest *nearest, const char *prefix) {
+  enum { MOST_SLIPS = 4 };
+  if (!nearest->best)
+    return "";
+  if (nearest->distance <= smaller((nearest->word.length + 2) / 3, MOST_SLIPS))
+    return str_format(arena, "; did you mean '%s%s'?", prefix, nearest->best).data;
+  return str_format(arena, "; the nearest known one is '%s%s'", prefix, nearest->best).data;
+}

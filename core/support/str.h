@@ -59,4 +59,8 @@ typedef struct Nearest {
 
 void nearest_offer(Nearest *nearest, const char *candidate);
 
+// The end of a message: a guess if the best candidate is close, a plain mention if it is far, and
+// "" if there is none. `prefix` goes before the candidate.
+const char *nearest_hint(Arena *arena, const Nearest *nearest, const char *prefix);
+
 #endif

@@ -80,9 +80,17 @@ const char *op_name_suggestion(Context *ctx, Str name) {
   for (const Dialect *const *dialect = ctx->dialects; *dialect; dialect++)
     for (size_t i = 0; i < (*dialect)->row_count; i++)
       nearest_offer(&nearest, (*dialect)->rows[i].name);
-  if (!nearest.best || nearest.distance > CLOSE_DISTANCE)
-    return "";
-  return str_format(&ctx->scratch, "; did you mean '%s'?", nearest.best).data;
+  bool foreign = !dialect_named(ctx, dialect_prefix(name));
+  return foreign && nearest.distance > CLOSE_DISTANCE ? ""
+                                                      : nearest_hint(&ctx->scratch, &nearest, "");
+}
+
+bool op_name_is_admitted(const Context *ctx, Str name) {
+  const Dialect *dialect = dialect_named(ctx, dialect_prefix(name));
+  for (size_t i = 0; dialect && i < dialect->row_count; i++)
+    if (str_is(name, dialect->rows[i].name))
+      return true;
+  return ctx->allow_unregistered || (!dialect && dialect_is_registered(ctx, name));
 }
 
 void admit_op(Context *ctx, const OpInfo *info, Loc loc) {
@@ -91,15 +99,14 @@ void admit_op(Context *ctx, const OpInfo *info, Loc loc) {
   Str name = info->name, dialect = dialect_prefix(name);
   if (!name.length || memchr(name.data, '\0', name.length))
     fail_at(ctx, DIAG_SYNTAX, loc, "an op's name cannot be empty or hold a NUL");
-  if (ctx->allow_unregistered)
+  if (op_name_is_admitted(ctx, name))
     return;
   if (dialect_named(ctx, dialect))
     fail_at(ctx, DIAG_UNKNOWN_OP, loc, "dialect '%.*s' has no op '%s'%s", STR_ARG(dialect),
             name.data, op_name_suggestion(ctx, name));
-  if (!dialect_is_registered(ctx, name))
-    fail_at(ctx, DIAG_UNKNOWN_OP, loc,
-            "op '%s' is of an unregistered dialect, which needs --allow-unregistered-dialect%s",
-            name.data, op_name_suggestion(ctx, name));
+  fail_at(ctx, DIAG_UNKNOWN_OP, loc,
+          "op '%s' is of an unregistered dialect, which needs --allow-unregistered-dialect%s",
+          name.data, op_name_suggestion(ctx, name));
 }
 
 void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc) {

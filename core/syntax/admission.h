@@ -13,7 +13,11 @@ bool dialect_is_registered(const Context *ctx, Str name);
 void admit_op(Context *ctx, const OpInfo *info, Loc loc);
 void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc); // After the '#' or '!'.
 
-// "; did you mean 'NAME'?" if a row's name is close, and otherwise "". On the scratch arena.
+// Whether an op of this name may be in the input. It interns nothing.
+bool op_name_is_admitted(const Context *ctx, Str name);
+
+// A `nearest_hint` among the rows, on the scratch arena. For an op of a dialect that has no rows,
+// it is "" unless one is very close.
 const char *op_name_suggestion(Context *ctx, Str name);
 
 #endif

@@ -270,7 +270,10 @@ const Attr *parse_attribute(Parser *parser, const Type *type) {
   const KeywordAttr *form = peek_keyword_attr(parser);
   if (!form) {
     if (!parser_at_type(parser))
-      fail_expected(parser, "an attribute");
+      fail_expected(parser,
+                    parser->fixed_loc && parser_at_keyword(parser)
+                        ? "an attribute (a string has quotes of its own, as in \"\\\"text\\\"\")"
+                        : "an attribute");
     return attr_type(parser->ctx, parse_type(parser));
   }
   context_enter(parser->ctx, parser_loc(parser));

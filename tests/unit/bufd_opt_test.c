@@ -84,6 +84,12 @@ static const struct {
     {"opt good -p one-shot-buferize --verify-diagnostics",
      "bufd-opt: error: unknown pass 'one-shot-buferize'; did you mean "
      "'one-shot-bufferize'?\n" FAILED},
+    {"opt good --mlir-print-scopes-of-ops",
+     "bufd-opt: error: unknown pass or flag '--mlir-print-scopes-of-ops'; the nearest known one is "
+     "'--mlir-print-local-scope'\n" FAILED},
+    {"echo 'func.func private @f(tensor<f32>)' | "
+     "opt --one-shot-bufferize='{bufferize-function-boundaries}' | grep -c memref",
+     "1\n"},
     {"opt good -o", "bufd-opt: error: '-o' needs a value\n" FAILED},
     {"opt good bad", "bufd-opt: error: more than one input file: 'good' and 'bad'\n" FAILED},
     {"opt --emit=xml", "bufd-opt: error: '--emit' takes mlir, generic or json, not 'xml'\n" FAILED},

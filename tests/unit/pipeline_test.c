@@ -122,6 +122,8 @@ static const Case accepted[] = {
 
 static const Case refused[] = {
     {"vist", "unknown pass 'vist'; did you mean 'visit'?"},
+    {"canonicalize", "unknown pass 'canonicalize'; the nearest known one is '"},
+    {"show{quiet}", "unknown option 'quiet' of pass 'show'; the nearest known one is '"},
     {"show{sise=1}", "unknown option 'sise' of pass 'show'; did you mean 'size'?"},
     {"visit{x}", "unknown option 'x': pass 'visit' takes none"},
     {"show{order=topdown}", "option 'order' of pass 'show' takes bottom-up|top-down, not "
@@ -138,7 +140,9 @@ static const Case refused[] = {
     {"builtin.module(visit))", "expected ',' or the end in the pass pipeline, before ')'"},
     {"func(visit)", "expected 'any' or an op's full name"},
     {"func.func(show)", "pass 'show' runs on 'builtin.module', but is nested in 'func.func'"},
-    {"func.fnuc(batch)", "pass 'batch' runs on 'func.func', but is nested in 'func.fnuc'"},
+    {"func.fnuc(visit)", "unknown op 'func.fnuc' in the pass pipeline; did you mean 'func.func'?"},
+    {"fun.func(visit)", "unknown op 'fun.func' in the pass pipeline; did you mean 'func.func'?"},
+    {"gpu.module(batch)", "pass 'batch' runs on 'func.func', but is nested in 'gpu.module'"},
     {"memref.global(visit)", "'memref.global' op is not isolated from above"},
 
     {"[1]", "pipeline[0]: expected an object"},

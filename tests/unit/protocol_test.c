@@ -71,6 +71,32 @@ START_TEST(hello_tells_versions_limits_and_passes) {
   end();
 }
 
+static const cJSON *item_named(const cJSON *list, const char *name) {
+  const cJSON *item = NULL;
+  cJSON_ArrayForEach(item, list) {
+    if (strcmp(json_text(item, "name"), name) == 0)
+      break;
+  }
+  ck_assert_msg(item, "nothing is named '%s'", name);
+  return item;
+}
+
+START_TEST(hello_describes_pass_options) {
+  begin("");
+  const cJSON *passes = json_at(wire_call(wire, "hello", "{}"), "result.passes");
+  ASSERT_AT(item_named(passes, "func-outline-computation-leaf"), "anchor", "func.func");
+  const cJSON *options = json_at(item_named(passes, "one-shot-bufferize"), "options");
+  ASSERT_AT(item_named(options, "bufferize-function-boundaries"), "type", "boolean");
+  ASSERT_AT(item_named(options, "buffer-alignment"), "type", "integer");
+  ASSERT_AT(item_named(options, "buffer-alignment"), "default", "64");
+  const cJSON *choice = item_named(options, "function-boundary-type-conversion");
+  ASSERT_AT(choice, "type", "choice");
+  ASSERT_AT(choice, "default", "infer-layout-map");
+  ASSERT_AT(choice, "choices",
+            "[\"infer-layout-map\",\"identity-layout-map\",\"fully-dynamic-layout-map\"]");
+  end();
+}
+
 START_TEST(status_counts_outcomes) {
   begin("--workers 3");
   output_of(ask(compile_request("1", SMALL_SOURCE, "")));
@@ -125,6 +151,43 @@ START_TEST(pipeline_is_text_or_a_list) {
   assert_holds(output, "@f_node_0");
   const char *list = ",\"pipeline\":[{\"pass\":\"func-outline-computation-leaf\",\"options\":{}}]";
   ck_assert_str_eq(output_of(ask(compile_request("1", source, list))), output);
+  end();
+}
+
+START_TEST(bufferization_takes_its_options_as_text_or_a_list) {
+  static const char *const pipelines[] = {
+      ",\"pipeline\":\"one-shot-bufferize{bufferize-function-boundaries buffer-alignment=16 "
+      "function-boundary-type-conversion=identity-layout-map}\"",
+      ",\"pipeline\":[{\"pass\":\"one-shot-bufferize\",\"options\":{"
+      "\"bufferize-function-boundaries\":true,\"buffer-alignment\":16,"
+      "\"function-boundary-type-conversion\":\"identity-layout-map\"}}]"};
+  begin("");
+  const char *source =
+      "func.func @f(%t: tensor<4xf32>, %x: f32, %i: index) -> (tensor<4xf32>, f32) {\n"
+      "  %new = tensor.insert %x into %t[%i] : tensor<4xf32>\n"
+      "  %old = tensor.extract %t[%i] : tensor<4xf32>\n"
+      "  return %new, %old : tensor<4xf32>, f32\n"
+      "}";
+  const char *output = output_of(ask(compile_request("1", source, pipelines[_i])));
+  assert_holds(output, "@f(%arg0: memref<4xf32>,");
+  assert_holds(output, "memref.alloc() {alignment = 16 : i64}");
+  assert_holds(output, "memref.copy %arg0, %alloc");
+  assert_holds(output, "memref.store %arg1, %alloc[%arg2]");
+  assert_holds(output, "memref.load %arg0[%arg2]");
+  end();
+}
+
+// It is sent from the attachment, mostly after the job has ended.
+START_TEST(a_large_constant_comes_back_whole_to_a_slow_reader) {
+  enum { REPEATS = 300000 };
+  begin("");
+  const char *constant = text_format("dense<\"0x%s\"> : tensor<%dxi8>",
+                                     text_repeat("0123456789ABCD", REPEATS), 7 * REPEATS);
+  wire_send(wire, attached_request("mlir", text_format("%%0 = arith.constant %s", constant), ""));
+  Wire other = wire_open();
+  await_status(other, "jobs.compiled", "1");
+  wire_close(other);
+  ck_assert(strstr(output_of(wire_answer(wire)), constant) != NULL);
   end();
 }
 
@@ -221,6 +284,7 @@ static const struct {
   const char *request, *id, *code, *message;
 } bad_messages[] = {
     {"hello\n", "null", "-32700", "JSON"},
+    {"{\n", "null", "-32700", "a request is one line"},
     {"{} {}\n", "null", "-32700", "at byte 3"},
     {COMPILE("\"source\":\"a\\u0000b\""), "null", "-32700", "u0000"},
     {"[1]\n", "null", "-32600", "one JSON object"},
@@ -435,6 +499,9 @@ Suite *test_suite(void) {
   Suite *suite = suite_create("protocol");
   TCase *tests = daemon_case(suite, "wire");
   tcase_add_test(tests, hello_tells_versions_limits_and_passes);
+  tcase_add_test(tests, hello_describes_pass_options);
+  tcase_add_loop_test(tests, bufferization_takes_its_options_as_text_or_a_list, 0, 2);
+  tcase_add_test(tests, a_large_constant_comes_back_whole_to_a_slow_reader);
   tcase_add_test(tests, status_counts_outcomes);
   tcase_add_loop_test(tests, every_input_form_gives_the_same_module, 0, 2);
   tcase_add_test(tests, pipeline_is_text_or_a_list);

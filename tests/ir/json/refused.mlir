@@ -29,6 +29,10 @@
 // SAYS: $.ops[0]: error:
 // OPS: {"op": "tensor.emty"}
 // SAYS: $.ops[0]: error: dialect 'tensor' has no op 'tensor.emty'; did you mean 'tensor.empty'?
+// OPS: {"op": "tensor.frobnicate"}
+// SAYS: $.ops[0]: error: dialect 'tensor' has no op 'tensor.frobnicate'; the nearest known one is 'tensor.
+// OPS: {"op": "func.func", "properties": {"sym_name": "main"}}
+// SAYS: $.ops[0].properties.sym_name: error: expected an attribute (a string has quotes of its own
 // OPS: {"op": "mine.op"}
 // SAYS: needs --allow-unregistered-dialect
 // OPS: {"op": "llvm.a", "results": [{"name": "x"}]}
