@@ -52,7 +52,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LI
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm $(shell pkg-config --libs check)
 
-test-programs: $(PROGRAMS) $(SUITES)
+$(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lm
+
+test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential
 
 # The targets below first install what they need, and then build on every core unless -j says
 # otherwise.

@@ -1,0 +1,29 @@
+#include "tests/differential/trial.h"
+
+#define BUFFERIZE(options) "one-shot-bufferize{bufferize-function-boundaries " options "}"
+#define IDENTITY "function-boundary-type-conversion=identity-layout-map "
+#define DYNAMIC_LAYOUT "function-boundary-type-conversion=fully-dynamic-layout-map "
+#define LOOP_ALLOCS "allow-return-allocs-from-loops "
+
+const TestedPipeline tested_pipelines[] = {
+    {BUFFERIZE("")},
+    {BUFFERIZE(IDENTITY)},
+    {BUFFERIZE(DYNAMIC_LAYOUT)},
+    {BUFFERIZE(LOOP_ALLOCS)},
+    {BUFFERIZE(LOOP_ALLOCS IDENTITY)},
+    {BUFFERIZE(LOOP_ALLOCS DYNAMIC_LAYOUT)},
+    {BUFFERIZE("analysis-heuristic=top-down")},
+    {BUFFERIZE("analysis-heuristic=top-down " LOOP_ALLOCS IDENTITY)},
+    {BUFFERIZE("analysis-heuristic=bottom-up-from-terminators")},
+    {BUFFERIZE("analysis-heuristic=fuzzer analysis-fuzzer-seed=1")},
+    {BUFFERIZE("analysis-heuristic=fuzzer analysis-fuzzer-seed=23 " IDENTITY)},
+    {BUFFERIZE("analysis-heuristic=fuzzer analysis-fuzzer-seed=59 " LOOP_ALLOCS)},
+    {BUFFERIZE("copy-before-write")},
+    {"one-shot-bufferize{allow-unknown-ops dialect-filter=tensor,bufferization}," BUFFERIZE("")},
+    {"one-shot-bufferize{allow-unknown-ops dialect-filter=linalg,scf,vector}," BUFFERIZE("")},
+    {"one-shot-bufferize{allow-unknown-ops}," BUFFERIZE("")},
+    {"eliminate-empty-tensors," BUFFERIZE("")},
+    {"eliminate-empty-tensors,empty-tensor-to-alloc-tensor," BUFFERIZE(LOOP_ALLOCS IDENTITY)},
+};
+
+const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);
