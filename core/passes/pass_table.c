@@ -2,8 +2,12 @@
 
 // One row for each pass, sorted by name: X(name) stands for `const Pass name_pass`.
 #define PASSES(X)                                                                                  \
+  X(bufferization_lower_deallocations)                                                             \
+  X(convert_bufferization_to_memref)                                                               \
   X(eliminate_empty_tensors)                                                                       \
-  X(empty_tensor_to_alloc_tensor) X(func_outline_computation_leaf) X(one_shot_bufferize)
+  X(empty_tensor_to_alloc_tensor)                                                                  \
+  X(func_outline_computation_leaf)                                                                 \
+  X(one_shot_bufferize)
 
 #define X(name) extern const Pass name##_pass;
 PASSES(X)
