@@ -142,13 +142,7 @@ void affine_parse_if(Parser *parser, OpState *state) {
     fail_at(state->ctx, DIAG_SYNTAX, loc, "expected an integer set");
   state_set(state, "condition", condition);
   affine_parse_map_operands(parser, state, condition);
-  parse_arrow_results(parser, state);
-  parse_region(parser, state, NULL, 0);
-  if (parser_accept(parser, "else"))
-    parse_region(parser, state, NULL, 0);
-  else
-    state_add_region(state, region_new(state->ctx));
-  parse_attr_dict(parser, state);
+  parse_branches(parser, state);
 }
 
 void affine_print_if(Printer *printer, const Op *op) {

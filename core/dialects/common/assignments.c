@@ -103,3 +103,13 @@ void print_short_arrow_results(Printer *printer, const Op *op) {
     print_arrow_results(printer, op);
   }
 }
+
+void parse_branches(Parser *parser, OpState *state) {
+  parse_arrow_results(parser, state);
+  parse_region(parser, state, NULL, 0);
+  if (parser_accept(parser, "else"))
+    parse_region(parser, state, NULL, 0);
+  else
+    state_add_region(state, region_new(state->ctx));
+  parse_attr_dict(parser, state);
+}

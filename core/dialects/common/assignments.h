@@ -31,6 +31,9 @@ void parse_arrow_results(Parser *parser, OpState *state);
 void print_arrow_results(Printer *printer, const Op *op);
 void print_short_arrow_results(Printer *printer, const Op *op);
 
+// What follows the condition of an `if`: results, a region, perhaps `else` and one, and attributes.
+void parse_branches(Parser *parser, OpState *state);
+
 // a, b
 void print_op_result_types(Printer *printer, const Op *op);
 

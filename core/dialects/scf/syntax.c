@@ -176,13 +176,7 @@ void scf_print_forall(Printer *printer, const Op *op) {
 void scf_parse_if(Parser *parser, OpState *state) {
   OperandName condition = parse_operand(parser);
   state_add_operand(state, resolve_operand(parser, condition, type_integer(state->ctx, 1)));
-  parse_arrow_results(parser, state);
-  parse_region(parser, state, NULL, 0);
-  if (parser_accept(parser, "else"))
-    parse_region(parser, state, NULL, 0);
-  else
-    state_add_region(state, region_new(state->ctx));
-  parse_attr_dict(parser, state);
+  parse_branches(parser, state);
 }
 
 void scf_print_if(Printer *printer, const Op *op) {
