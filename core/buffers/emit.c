@@ -3,6 +3,7 @@
 #include "core/buffers/buffer_type.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
+#include "core/ir/signature.h"
 #include "core/ir/spelling.h"
 
 static Value *emit_constant(Builder *builder, const Attr *value) {
@@ -83,6 +84,18 @@ static Value *emit_plain_alloc(Builder *builder, const Type *type, Value *const 
   return build_end(builder, &state)->results;
 }
 
+Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Index offset,
+                          const Index *sizes, const Index *strides) {
+  OpState state;
+  build_begin(builder, &state, "memref.reinterpret_cast");
+  state_add_operand(&state, buffer);
+  add_indices(&state, "static_offsets", &offset, 1);
+  add_indices(&state, "static_sizes", sizes, (uint32_t)type->rank);
+  add_indices(&state, "static_strides", strides, (uint32_t)type->rank);
+  state_add_result(&state, type);
+  return build_end(builder, &state)->results;
+}
+
 // Strides that the layout leaves open are chosen to lie outside those that it fixes.
 static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr *layout,
                                  Value *const *dynamic_sizes, int64_t alignment) {
@@ -109,14 +122,7 @@ static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr 
   Value *memory = emit_plain_alloc(builder, flat, &extent.value, alignment);
   if (layout->value == DYNAMIC)
     offset = (Index){DYNAMIC, emit_index(builder, 0)};
-  OpState state;
-  build_begin(builder, &state, "memref.reinterpret_cast");
-  state_add_operand(&state, memory);
-  add_indices(&state, "static_offsets", &offset, 1);
-  add_indices(&state, "static_sizes", sizes, rank);
-  add_indices(&state, "static_strides", strides, rank);
-  state_add_result(&state, type);
-  return build_end(builder, &state)->results;
+  return emit_reinterpreted(builder, memory, type, offset, sizes, strides);
 }
 
 Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, int64_t alignment) {
@@ -139,6 +145,21 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
 
 void emit_free(Builder *builder, Value *buffer) {
   build_op(builder, "memref.dealloc", &buffer, 1, NULL);
+}
+
+Value *emit_base_buffer(Builder *builder, Value *buffer) {
+  Context *ctx = builder->ctx;
+  const Type *type = buffer->type;
+  bool is_allocation = buffer->op && (op_result_marks(buffer->op, buffer->index) & MARK_ALLOC);
+  if (!type->layout || is_allocation || !memref_strides(ctx, type))
+    return buffer;
+  OpState state;
+  build_begin(builder, &state, "memref.extract_strided_metadata");
+  state_add_operand(&state, buffer);
+  state_add_result(&state, type_memref(ctx, 0, NULL, type->element, NULL, type->memory_space));
+  for (int32_t i = 0; i < 1 + 2 * type->rank; i++)
+    state_add_result(&state, type_index(ctx));
+  return build_end(builder, &state)->results;
 }
 
 void emit_copy(Builder *builder, Value *source, Value *target) {

@@ -27,11 +27,18 @@ void emit_copy(Builder *builder, Value *source, Value *target);
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);
 
+// A value that a free may name for the allocation that `buffer` lies in.
+Value *emit_base_buffer(Builder *builder, Value *buffer);
+
 // The buffer itself if it has that type.
 Value *emit_cast(Builder *builder, Value *buffer, const Type *type);
 
 // `shape` may leave out unit dimensions of the slice, and may be NULL.
 Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape);
+
+// Another view of the same allocation, with a size and a stride for each dimension of `type`.
+Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Index offset,
+                          const Index *sizes, const Index *strides);
 
 // An scf.if with empty blocks and no terminators. It has an else block if it has a `result`.
 Op *emit_if(Builder *builder, Value *condition, const Type *result);

@@ -22,6 +22,18 @@ Op *call_callee(SymbolTables *symbols, const Op *call) {
   return symbol_resolve(symbols, call, op_property(call, "callee"));
 }
 
+PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count) {
+  PtrMap addressed = {0};
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, symbols->ctx, roots[i]) {
+      const Attr *value = op_has(op, OP_CONSTANT) ? op_property(op, "value") : NULL;
+      Op *function = attr_is(value, ATTR_SYMBOL) ? symbol_resolve(symbols, op, value) : NULL;
+      if (function)
+        *ptr_map_slot(&symbols->ctx->scratch, &addressed, function) = function;
+    }
+  return addressed;
+}
+
 static void find_vertices(Search *search, SymbolTables *symbols, Op *const *roots, uint32_t count) {
   Arena *arena = &search->ctx->scratch;
   PtrMap by_op = {0};

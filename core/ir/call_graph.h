@@ -19,4 +19,7 @@ CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count);
 // The function that an OP_CALL op calls.
 Op *call_callee(SymbolTables *symbols, const Op *call);
 
+// The functions whose address some op takes, each mapped to itself. Their types cannot change.
+PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count);
+
 #endif

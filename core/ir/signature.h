@@ -11,11 +11,12 @@ enum {
   MARK_READ = 1 << 0,
   MARK_WRITE = 1 << 1,
   MARK_FREE = 1 << 2,
-  MARK_ALLOC = 1 << 3,  // A result on the heap.
-  MARK_STACK = 1 << 4,  // A result on the stack.
-  MARK_VIEWED = 1 << 5, // The op's memref results are views of this operand.
-  MARK_INIT = 1 << 6,   // Destinations or loop-carried values, tied to the results in order.
-  MARK_YIELD = 1 << 7,  // What an OP_RETURN_LIKE op hands on.
+  MARK_ALLOC = 1 << 3,   // A result on the heap.
+  MARK_STACK = 1 << 4,   // A result on the stack.
+  MARK_VIEWED = 1 << 5,  // The op's memref results are views of this operand.
+  MARK_INIT = 1 << 6,    // Destinations or loop-carried values, tied to the results in order.
+  MARK_YIELD = 1 << 7,   // What an OP_RETURN_LIKE op hands on.
+  MARK_EXPOSED = 1 << 8, // A result that is no buffer gives access to this operand.
 };
 
 Span op_operand_group(const Op *op, const char *name);

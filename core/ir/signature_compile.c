@@ -8,8 +8,9 @@ static const struct {
   const char *name;
   Marks mark;
 } mark_names[] = {
-    {"read", MARK_READ},   {"write", MARK_WRITE},   {"free", MARK_FREE}, {"alloc", MARK_ALLOC},
-    {"stack", MARK_STACK}, {"viewed", MARK_VIEWED}, {"init", MARK_INIT}, {"yield", MARK_YIELD},
+    {"read", MARK_READ},   {"write", MARK_WRITE}, {"free", MARK_FREE},
+    {"alloc", MARK_ALLOC}, {"stack", MARK_STACK}, {"viewed", MARK_VIEWED},
+    {"init", MARK_INIT},   {"yield", MARK_YIELD}, {"exposed", MARK_EXPOSED},
     {"equal", MARK_EQUAL}, {"sized", MARK_SIZED},
 };
 

@@ -2,12 +2,15 @@
 
 // One row for each pass, sorted by name: X(name) stands for `const Pass name_pass`.
 #define PASSES(X)                                                                                  \
+  X(buffer_deallocation_pipeline)                                                                  \
   X(bufferization_lower_deallocations)                                                             \
   X(convert_bufferization_to_memref)                                                               \
   X(eliminate_empty_tensors)                                                                       \
   X(empty_tensor_to_alloc_tensor)                                                                  \
+  X(expand_realloc)                                                                                \
   X(func_outline_computation_leaf)                                                                 \
-  X(one_shot_bufferize)
+  X(one_shot_bufferize)                                                                            \
+  X(ownership_based_buffer_deallocation)
 
 #define X(name) extern const Pass name##_pass;
 PASSES(X)

@@ -4,6 +4,7 @@
 #define IDENTITY "function-boundary-type-conversion=identity-layout-map "
 #define DYNAMIC_LAYOUT "function-boundary-type-conversion=fully-dynamic-layout-map "
 #define LOOP_ALLOCS "allow-return-allocs-from-loops "
+#define DEALLOCATE ",buffer-deallocation-pipeline"
 
 const TestedPipeline tested_pipelines[] = {
     {BUFFERIZE("")},
@@ -24,6 +25,11 @@ const TestedPipeline tested_pipelines[] = {
     {"one-shot-bufferize{allow-unknown-ops}," BUFFERIZE("")},
     {"eliminate-empty-tensors," BUFFERIZE("")},
     {"eliminate-empty-tensors,empty-tensor-to-alloc-tensor," BUFFERIZE(LOOP_ALLOCS IDENTITY)},
+    {BUFFERIZE("") DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS IDENTITY) DEALLOCATE DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS "copy-before-write") DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "{private-function-dynamic-ownership}", true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);

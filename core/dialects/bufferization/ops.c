@@ -123,10 +123,10 @@ static const OpRow rows[] = {
      .properties = "read_only:unit", .traits = OP_PURE, .verify = verify_conversion,
      .parse = parse_conversion, .print = print_conversion, .buffers = &to_buffer_buffers,
      .details = to_buffer_flags},
-    {"bufferization.to_tensor", .operands = "buffer:memref read", .results = "result:tensor",
-     .properties = "restrict:unit, writable:unit", .traits = OP_PURE, .verify = verify_conversion,
-     .parse = parse_conversion, .print = print_conversion, .buffers = &to_tensor_buffers,
-     .details = to_tensor_flags},
+    {"bufferization.to_tensor", .operands = "buffer:memref read exposed",
+     .results = "result:tensor", .properties = "restrict:unit, writable:unit", .traits = OP_PURE,
+     .verify = verify_conversion, .parse = parse_conversion, .print = print_conversion,
+     .buffers = &to_tensor_buffers, .details = to_tensor_flags},
 };
 
 static const OldName old_names[] = {{"bufferization.to_memref", "bufferization.to_buffer"}};

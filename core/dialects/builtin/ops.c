@@ -20,7 +20,8 @@ static const OpRow rows[] = {
      .traits = OP_ISOLATED | OP_SYMBOL | OP_SYMBOL_TABLE | OP_SINGLE_BLOCK | OP_NO_TERMINATOR |
                OP_GRAPH_REGIONS | OP_AFFINE_SCOPE,
      .default_dialect = "builtin", .verify = verify_module},
-    {"builtin.unrealized_conversion_cast", .operands = "inputs:any*", .results = "outputs:any*",
+    {"builtin.unrealized_conversion_cast", .operands = "inputs:any* exposed",
+     .results = "outputs:any*",
      .format = "(? $inputs : type($inputs) )? to type($outputs) attr-dict", .traits = OP_PURE,
      .verify = verify_conversion_cast},
 };

@@ -357,7 +357,7 @@ static const OpRow rows[] = {
     {"memref.expand_shape", .operands = "src:strided_memref viewed, output_shape:index*",
      .results = "result:strided_memref", .properties = EXPAND_PROPERTIES, .format = EXPAND_FORMAT,
      .traits = OP_PURE, .result_name = "expand_shape", .verify = verify_expand_shape},
-    {"memref.extract_aligned_pointer_as_index", .operands = "source:memref",
+    {"memref.extract_aligned_pointer_as_index", .operands = "source:memref exposed",
      .results = "aligned_pointer:index", .format = METADATA_FORMAT, .traits = OP_PURE,
      .result_name = "intptr"},
     {"memref.extract_strided_metadata", .operands = "source:strided_memref viewed",

@@ -1,0 +1,95 @@
+// Makes a realloc a choice between a larger buffer and a view of the old one.
+#include "core/buffers/emit.h"
+#include "core/passes/deallocation/ownership.h"
+#include "core/passes/pass.h"
+
+enum { UNSIGNED_LESS_THAN = 6 };
+
+bool op_is_realloc(const Op *op) {
+  return op_is(op, "memref.realloc");
+}
+
+static Value *emit_grown(Builder *builder, const Op *realloc, Index old_size, Index new_size,
+                         bool frees_old) {
+  Value *old = op_operand(realloc, 0);
+  const Attr *alignment = op_property(realloc, "alignment");
+  Value *grown = emit_new_buffer(builder, realloc->results->type, &new_size.value,
+                                 alignment ? alignment->value : 0);
+  Slice start = {1, &(Index){0}, &old_size, &(Index){1}};
+  emit_copy(builder, old, emit_subview(builder, grown, &start, NULL));
+  if (frees_old)
+    emit_free(builder, old);
+  return grown;
+}
+
+static Value *emit_shrunk(Builder *builder, const Op *realloc, Index new_size) {
+  return emit_reinterpreted(builder, op_operand(realloc, 0), realloc->results->type, (Index){0},
+                            &new_size, &(Index){1});
+}
+
+static Value *emit_choice(Builder *builder, const Op *realloc, Index old_size, Index new_size,
+                          bool frees_old) {
+  Context *ctx = builder->ctx;
+  OpState state;
+  build_begin(builder, &state, "arith.cmpi");
+  state_add_operand(&state, emit_index_value(builder, old_size));
+  state_add_operand(&state, emit_index_value(builder, new_size));
+  state_set(&state, "predicate", attr_i64(ctx, UNSIGNED_LESS_THAN));
+  state_add_result(&state, type_integer(ctx, 1));
+  Op *choice = emit_if(builder, build_end(builder, &state)->results, realloc->results->type);
+  Builder then = {ctx, op_body(choice, 0), NULL, builder->loc},
+          otherwise = {ctx, op_body(choice, 1), NULL, builder->loc};
+  build_op(&then, "scf.yield",
+           (Value *[]){emit_grown(&then, realloc, old_size, new_size, frees_old)}, 1, NULL);
+  build_op(&otherwise, "scf.yield", (Value *[]){emit_shrunk(&otherwise, realloc, new_size)}, 1,
+           NULL);
+  return choice->results;
+}
+
+void expand_realloc(Context *ctx, Op *realloc, bool frees_old) {
+  Builder builder = builder_before(ctx, realloc);
+  Index old_size = emit_size(&builder, op_operand(realloc, 0), 0);
+  Index new_size = {realloc->results->type->shape[0],
+                    realloc->operand_count > 1 ? op_operand(realloc, 1) : NULL};
+  Value *result = NULL;
+  if (old_size.value || new_size.value)
+    result = emit_choice(&builder, realloc, old_size, new_size, frees_old);
+  else if (old_size.constant < new_size.constant)
+    result = emit_grown(&builder, realloc, old_size, new_size, frees_old);
+  else
+    result = emit_shrunk(&builder, realloc, new_size);
+  value_replace_uses(realloc->results, result);
+  op_erase(realloc);
+}
+
+OpVec find_reallocs(Context *ctx, Op *root) {
+  OpVec reallocs = {0};
+  WALK_OPS (op, ctx, root)
+    if (op_is_realloc(op))
+      VEC_PUSH(&ctx->scratch, &reallocs, op);
+  return reallocs;
+}
+
+typedef struct ExpandOptions {
+  bool emit_deallocs;
+} ExpandOptions;
+
+static const PassOption options[] = {
+    {"emit-deallocs", OPTION_BOOL, offsetof(ExpandOptions, emit_deallocs), "true",
+     .summary = "Free the old buffer when it is outgrown"},
+};
+
+static void run(Context *ctx, Op *root, const void *chosen) {
+  OpVec reallocs = find_reallocs(ctx, root);
+  for (uint32_t i = 0; i < reallocs.count; i++)
+    expand_realloc(ctx, reallocs.items[i], ((const ExpandOptions *)chosen)->emit_deallocs);
+}
+
+const Pass expand_realloc_pass = {
+    .name = "expand-realloc",
+    .summary = "Replace memref.realloc by an allocation and a copy, or a view",
+    .options = options,
+    .option_count = COUNT_OF(options),
+    .options_size = sizeof(ExpandOptions),
+    .run = run,
+};
