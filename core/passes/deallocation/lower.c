@@ -157,4 +157,10 @@ void lower_deallocation(Context *ctx, Op *dealloc) {
   if (lowering.table)
     emit_free(builder, lowering.table);
   op_erase(dealloc);
+  // An erased op still names its operands.
+  for (uint32_t i = 0; i < conditions.count; i++) {
+    Value *condition = op_operand(dealloc, conditions.first + i);
+    if (!condition->uses && value_constant(condition) && condition->op->block == builder->block)
+      op_erase(condition->op);
+  }
 }
