@@ -26,6 +26,18 @@ const Type *buffer_type_to_copy_into(Context *ctx, const Type *given, const Type
   return !wanted || cast_is_certain(ctx, plain, wanted) ? plain : wanted;
 }
 
+bool buffer_type_can_be_allocated(Context *ctx, const Type *buffer) {
+  if (!buffer->layout)
+    return true;
+  const Attr *strided = memref_strides(ctx, buffer);
+  if (!strided)
+    return !buffer->layout->symbols;
+  bool descends = strided->value != DYNAMIC && strided->value < 0;
+  for (uint32_t dim = 0; dim < strided->count; dim++)
+    descends |= strided->ints[dim] != DYNAMIC && strided->ints[dim] < 0;
+  return !descends;
+}
+
 bool cast_is_certain(Context *ctx, const Type *from, const Type *to) {
   if (from == to)
     return true;

@@ -15,6 +15,9 @@ const Type *buffer_type_fully_dynamic(Context *ctx, const Type *buffer);
 // What to allocate for a copy of a `given` buffer that will be cast to `wanted`, which may be NULL.
 const Type *buffer_type_to_copy_into(Context *ctx, const Type *given, const Type *wanted);
 
+// Whether emit_new_buffer can make a ranked buffer with this layout.
+bool buffer_type_can_be_allocated(Context *ctx, const Type *buffer);
+
 // Whether the layout and memory space of `to` hold for every buffer of type `from`.
 bool cast_is_certain(Context *ctx, const Type *from, const Type *to);
 

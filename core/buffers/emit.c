@@ -96,6 +96,18 @@ Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Ind
   return build_end(builder, &state)->results;
 }
 
+Value *emit_contiguous_view(Builder *builder, Value *buffer, const Type *type,
+                            Value *const *sizes) {
+  Index *shape = ARENA_ARRAY(&builder->ctx->scratch, Index, (size_t)type->rank),
+        *strides = ARENA_ARRAY(&builder->ctx->scratch, Index, (size_t)type->rank);
+  for (int32_t dim = 0; dim < type->rank; dim++)
+    shape[dim] = (Index){type->shape[dim], type->shape[dim] == DYNAMIC ? *sizes++ : NULL};
+  for (int32_t dim = type->rank; dim-- > 0;)
+    strides[dim] = dim + 1 == type->rank ? (Index){1}
+                                         : emit_product(builder, strides[dim + 1], shape[dim + 1]);
+  return emit_reinterpreted(builder, buffer, type, (Index){0}, shape, strides);
+}
+
 // Strides that the layout leaves open are chosen to lie outside those that it fixes.
 static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr *layout,
                                  Value *const *dynamic_sizes, int64_t alignment) {
@@ -132,13 +144,10 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
   const Type *plain = type_with_layout(ctx, type, NULL);
   if (cast_is_certain(ctx, plain, type))
     return emit_cast(builder, emit_plain_alloc(builder, plain, sizes, alignment), type);
-  const Attr *strided = memref_strides(ctx, type);
-  bool descends = strided && strided->value != DYNAMIC && strided->value < 0;
-  for (uint32_t dim = 0; strided && dim < strided->count; dim++)
-    descends |= strided->ints[dim] != DYNAMIC && strided->ints[dim] < 0;
-  if (descends || (!strided && type->layout->symbols))
+  if (!buffer_type_can_be_allocated(ctx, type))
     fail_at(ctx, DIAG_BUFFERIZE, builder->loc, "cannot allocate a buffer of type %s",
             type_text(ctx, type));
+  const Attr *strided = memref_strides(ctx, type);
   return strided ? emit_strided_alloc(builder, type, strided, sizes, alignment)
                  : emit_plain_alloc(builder, type, sizes, alignment);
 }

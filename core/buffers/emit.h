@@ -33,6 +33,10 @@ Value *emit_base_buffer(Builder *builder, Value *buffer);
 // The buffer itself if it has that type.
 Value *emit_cast(Builder *builder, Value *buffer, const Type *type);
 
+// The memory of `buffer`, from its start, as a `type` that has the identity layout and these
+// dynamic sizes.
+Value *emit_contiguous_view(Builder *builder, Value *buffer, const Type *type, Value *const *sizes);
+
 // `shape` may leave out unit dimensions of the slice, and may be NULL.
 Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape);
 

@@ -3,8 +3,10 @@
 // One row for each pass, sorted by name: X(name) stands for `const Pass name_pass`.
 #define PASSES(X)                                                                                  \
   X(buffer_deallocation_pipeline)                                                                  \
+  X(buffer_results_to_out_params)                                                                  \
   X(bufferization_lower_deallocations)                                                             \
   X(convert_bufferization_to_memref)                                                               \
+  X(drop_equivalent_buffer_results)                                                                \
   X(eliminate_empty_tensors)                                                                       \
   X(empty_tensor_to_alloc_tensor)                                                                  \
   X(expand_realloc)                                                                                \

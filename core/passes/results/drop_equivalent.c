@@ -1,0 +1,37 @@
+// drop-equivalent-buffer-results. See docs/passes/drop-equivalent-buffer-results.md.
+#include "core/passes/pass.h"
+
+#include "core/passes/results/functions.h"
+
+static bool choose_results(const Function *function) {
+  if (!op_is(function->op, "func.func") || symbol_is_public(function->op) || function->other_user)
+    return false;
+  bool any = false;
+  for (uint32_t i = 0; i < function->type->results.count; i++) {
+    function->results[i].is_removed = function->results[i].twin == TWIN_ARGUMENT;
+    any |= function->results[i].is_removed;
+  }
+  return any;
+}
+
+static void run(Context *ctx, Op *root, const void *options) {
+  (void)options;
+  Functions functions;
+  functions_collect(&functions, ctx, root);
+  functions_find_origins(&functions, false);
+  for (uint32_t f = 0; f < functions.all.count; f++) {
+    const Function *function = functions.all.items[f];
+    if (!choose_results(function))
+      continue;
+    for (uint32_t i = 0; i < function->calls.count; i++)
+      remove_call_results(&functions, function->calls.items[i], NULL);
+    remove_function_results(ctx, function, false, NULL);
+  }
+}
+
+const Pass drop_equivalent_buffer_results_pass = {
+    .name = "drop-equivalent-buffer-results",
+    .summary = "Remove the results of private functions that are their own arguments",
+    .anchor = "builtin.module",
+    .run = run,
+};

@@ -1,0 +1,162 @@
+// Collects functions and their users, and takes results out of signatures and calls.
+#include "core/passes/results/functions.h"
+
+#include "core/buffers/emit.h"
+#include "core/ir/effects.h"
+#include "core/passes/deallocation/ownership.h"
+
+static void add_function(Functions *functions, Op *op) {
+  Arena *arena = &functions->ctx->scratch;
+  const Type *type = function_type(op);
+  Function *function = ARENA_NEW(arena, Function);
+  *function = (Function){op, type, .results = ARENA_ARRAY(arena, Result, type->results.count),
+                         .arguments = ARENA_ARRAY(arena, Sharing, type->inputs.count)};
+  FOR_EACH_BLOCK (block, op->regions[0])
+    if (block->last && op_has(block->last, OP_RETURN_LIKE) &&
+        block->last->operand_count == type->results.count)
+      VEC_PUSH(arena, &function->returns, block->last);
+  VEC_PUSH(arena, &functions->all, function);
+  *ptr_map_slot(arena, &functions->by_op, op) = function;
+}
+
+static void note_references(Functions *functions, Op *op, const Attr *dict) {
+  Arena *arena = &functions->ctx->scratch;
+  for (uint32_t i = 0; attr_is(dict, ATTR_DICT) && i < dict->count; i++) {
+    const NamedAttr *entry = &dict->entries[i];
+    const Op *symbol = attr_is(entry->value, ATTR_SYMBOL)
+                           ? symbol_resolve(&functions->symbols, op, entry->value)
+                           : NULL;
+    Function *function = symbol ? function_of(functions, symbol) : NULL;
+    if (!function)
+      continue;
+    if (op_has(op, OP_CALL) && dict == op->properties && str_is(entry->name, "callee")) {
+      VEC_PUSH(arena, &function->calls, op);
+      *ptr_map_slot(arena, &functions->by_op, op) = function;
+    } else if (!function->other_user && (op_has(op, OP_UNKNOWN) || dict == op->properties)) {
+      function->other_user = op;
+    }
+  }
+}
+
+void functions_collect(Functions *functions, Context *ctx, Op *root) {
+  *functions = (Functions){ctx, {ctx}, .counts = ir_number(ctx, root)};
+  WALK_OPS (op, ctx, root)
+    if (op_has(op, OP_FUNCTION))
+      add_function(functions, op);
+  WALK_OPS (op, ctx, root) {
+    note_references(functions, op, op->properties);
+    note_references(functions, op, op->attributes);
+    functions->frees =
+        functions->frees || (op_own_effects(op) & EFFECT_FREE) || op_attribute(op, OWNED_ATTRIBUTE);
+  }
+  functions->groups = call_groups(&functions->symbols, &root, 1);
+}
+
+// Calls
+
+// A call's attributes are not verified, so the list may be short.
+static const Attr *attrs_at(Context *ctx, const Attr *list, uint32_t index) {
+  return list && index < list->count ? list->items[index] : attr_dict(ctx, NULL, 0);
+}
+
+static void set_attrs(Context *ctx, Op *op, const char *name, const AttrVec *dicts) {
+  bool any = false;
+  for (uint32_t i = 0; i < dicts->count; i++)
+    any |= dicts->items[i]->count > 0;
+  op_set_property(ctx, op, name, any ? attr_array(ctx, dicts->items, dicts->count) : NULL);
+}
+
+// Of a function or a call.
+static void move_attrs(Context *ctx, Op *op, const Function *function, bool to_arguments,
+                       const char *mark) {
+  const Attr *old_arguments = op_property(op, "arg_attrs");
+  const Attr *old_results = op_property(op, "res_attrs");
+  if (!old_arguments && !old_results && !mark)
+    return;
+  AttrVec arguments = {0}, results = {0};
+  for (uint32_t i = 0; i < function->type->inputs.count; i++)
+    VEC_PUSH(&ctx->scratch, &arguments, attrs_at(ctx, old_arguments, i));
+  for (uint32_t i = 0; i < function->type->results.count; i++) {
+    const Attr *dict = attrs_at(ctx, old_results, i);
+    if (!function->results[i].is_removed)
+      VEC_PUSH(&ctx->scratch, &results, dict);
+    else if (to_arguments)
+      VEC_PUSH(&ctx->scratch, &arguments,
+               mark ? dict_with(ctx, dict, str(mark), attr_unit(ctx)) : dict);
+  }
+  set_attrs(ctx, op, "arg_attrs", &arguments);
+  set_attrs(ctx, op, "res_attrs", &results);
+}
+
+static Op *build_call(Builder *builder, const Op *call, const Function *callee,
+                      Value *const *buffers) {
+  OpState state;
+  state_init(&state, builder->ctx, call->info, call->loc);
+  state_add_group(&state, NULL, 0);
+  for (uint32_t i = 0; i < call->operand_count; i++)
+    state_extend_group(&state, op_operand(call, i));
+  for (uint32_t i = 0; i < call->result_count; i++) {
+    if (buffers && buffers[i])
+      state_extend_group(&state, buffers[i]);
+    if (!callee->results[i].is_removed)
+      state_add_result(&state, call->results[i].type);
+  }
+  state_set_all(&state, call->properties);
+  Op *built = build_end(builder, &state);
+  built->attributes = call->attributes;
+  move_attrs(builder->ctx, built, callee, buffers != NULL, NULL);
+  return built;
+}
+
+Op *remove_call_results(Functions *functions, Op *call, Value *const *buffers) {
+  Context *ctx = functions->ctx;
+  guard_poll(&ctx->guard);
+  const Function *callee = function_of(functions, call);
+  Builder builder = builder_before(ctx, call);
+  Op *built = build_call(&builder, call, callee, buffers);
+  for (uint32_t i = 0, kept = 0; i < call->result_count; i++) {
+    const Result *result = &callee->results[i];
+    Value *old = &call->results[i], *value = buffers ? buffers[i] : NULL;
+    if (!result->is_removed)
+      value = &built->results[kept++];
+    else if (result->twin == TWIN_ARGUMENT)
+      value = op_operand(call, result->twin_index);
+    else if (result->twin == TWIN_RESULT)
+      value = emit_cast(&builder,
+                        ptr_map_get(&functions->replacements, &call->results[result->twin_index]),
+                        call->results[result->twin_index].type);
+    *ptr_map_slot(&ctx->scratch, &functions->replacements, old) = value;
+    if (old->uses)
+      value_replace_uses(old, emit_cast(&builder, value, old->type));
+  }
+  op_erase(call);
+  return built;
+}
+
+// Functions
+
+void remove_function_results(Context *ctx, const Function *function, bool to_arguments,
+                             const char *mark) {
+  const Type *type = function->type;
+  TypeVec inputs = {0}, results = {0};
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    VEC_PUSH(&ctx->scratch, &inputs, type->inputs.items[i]);
+  for (uint32_t i = 0; i < type->results.count; i++) {
+    if (!function->results[i].is_removed)
+      VEC_PUSH(&ctx->scratch, &results, type->results.items[i]);
+    else if (to_arguments)
+      VEC_PUSH(&ctx->scratch, &inputs, type->results.items[i]);
+  }
+  op_set_property(ctx, function->op, "function_type",
+                  attr_type(ctx, type_function(ctx, TYPES_OF(inputs), TYPES_OF(results))));
+  move_attrs(ctx, function->op, function, to_arguments, mark);
+
+  Value **kept = ARENA_ARRAY(&ctx->scratch, Value *, results.count);
+  for (uint32_t r = 0; r < function->returns.count; r++) {
+    Op *exit = function->returns.items[r];
+    for (uint32_t i = 0, count = 0; i < exit->operand_count; i++)
+      if (!function->results[i].is_removed)
+        kept[count++] = op_operand(exit, i);
+    op_set_operands(ctx, exit, kept, results.count);
+  }
+}
