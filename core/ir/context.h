@@ -18,13 +18,21 @@ typedef struct Loc {
   uint32_t line, column; // The place in the input, from 1. See also Context.json_path.
 } Loc;
 
+// A dialect's tensor-like type and the buffer-like type that it becomes, each by what follows the
+// '!' up to any '<'. The parameters carry over.
+typedef struct TypePair {
+  Str tensor, buffer;
+} TypePair;
+
 typedef struct Context {
   Guard guard;
   Arena arena;   // IR, types and attributes.
   Arena scratch; // Temporaries. Rewound after each stage, and after each run of a pass.
 
   // Set by the owner after context_init.
-  const Dialect *const *dialects; // Ends with NULL.
+  const Dialect *const *dialects;       // Ends with NULL.
+  VEC(TypePair) type_pairs;             // Before any type is made.
+  VEC(const struct bufd_hooks *) hooks; // See core/bufd_hooks.h.
   bool allow_unregistered;
   Str input_name;
   DiagnosticSink *diagnostic_sink;
@@ -38,6 +46,7 @@ typedef struct Context {
   unsigned error_count;
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
+  struct HookAnswers *hook_answers;
   const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;
 

@@ -1,6 +1,7 @@
 #include "core/ir/type.h"
 
 #include "core/ir/intern.h"
+#include "core/support/writer.h"
 
 static size_t dim_count(const Type *type) {
   return type->rank > 0 ? (size_t)type->rank : 0;
@@ -58,6 +59,24 @@ static Types keep_list(Context *ctx, Types types, uint32_t *depth) {
   return (Types){keep_array(ctx, types.items, list_bytes(types)), types.count};
 }
 
+static const TypePair *find_pair(const Context *ctx, const Type *type, bool by_buffer) {
+  Str parameters = type->text, name = str_split(&parameters, '<');
+  for (uint32_t i = 0; type->kind == TYPE_DIALECT && i < ctx->type_pairs.count; i++) {
+    const TypePair *pair = &ctx->type_pairs.items[i];
+    if (str_equal(name, by_buffer ? pair->buffer : pair->tensor))
+      return pair;
+  }
+  return NULL;
+}
+
+const Type *type_paired_buffer(Context *ctx, const Type *tensor_like) {
+  const TypePair *pair = find_pair(ctx, tensor_like, false);
+  Writer text = {.arena = &ctx->scratch};
+  write_str(&text, pair->buffer);
+  write_str(&text, str_drop(tensor_like->text, pair->tensor.length));
+  return type_intern(ctx, &(Type){.kind = TYPE_DIALECT, .text = writer_result(&text)});
+}
+
 const Type *type_intern(Context *ctx, const Type *description) {
   Type key = *description;
   drop_defaults(&key);
@@ -67,6 +86,8 @@ const Type *type_intern(Context *ctx, const Type *description) {
     return known;
   key.id = ctx->types.count;
   key.depth = 1;
+  key.is_tensor_like = key.kind == TYPE_TENSOR || find_pair(ctx, &key, false);
+  key.is_buffer = key.kind == TYPE_MEMREF || find_pair(ctx, &key, true);
   deepen(ctx, &key.depth, DEPTH_OF(key.element));
   deepen(ctx, &key.depth, DEPTH_OF(key.encoding));
   deepen(ctx, &key.depth, DEPTH_OF(key.layout));

@@ -49,8 +49,9 @@ struct Type {
   Str text;                 // Float: the keyword, as "bf16". Dialect: all that follows the '!'.
 
   // Set by type_intern.
-  uint32_t id;    // Dense, from 0, in order of creation.
-  uint32_t depth; // Of nested types and attributes, 1 for a leaf.
+  bool is_tensor_like, is_buffer; // A tensor or a memref, or a type from Context.type_pairs.
+  uint32_t id;                    // Dense, from 0, in order of creation.
+  uint32_t depth;                 // Of nested types and attributes, 1 for a leaf.
 };
 
 // The general constructor. To change a field of a type, copy the struct and intern the copy.
@@ -66,6 +67,9 @@ const Type *type_memref(Context *ctx, int32_t rank, const int64_t *shape, const 
                         const Attr *layout, const Attr *memory_space);
 const Type *type_function(Context *ctx, Types inputs, Types results);
 
+// The buffer-like type that a dialect's tensor-like type becomes.
+const Type *type_paired_buffer(Context *ctx, const Type *tensor_like);
+
 // A vector, tensor or memref with another element type. Any other type gives `element` itself.
 const Type *type_with_element(Context *ctx, const Type *type, const Type *element);
 const Type *type_with_layout(Context *ctx, const Type *memref, const Attr *layout);
@@ -76,9 +80,12 @@ static inline bool type_is_tensor(const Type *type) {
 static inline bool type_is_memref(const Type *type) {
   return type->kind == TYPE_MEMREF;
 }
-// What passes on buffers ask, where they need no shape or layout.
+// What passes ask where they need no shape or layout. A dialect's type has rank 0 and no element.
+static inline bool type_is_tensor_like(const Type *type) {
+  return type->is_tensor_like;
+}
 static inline bool type_is_buffer(const Type *type) {
-  return type->kind == TYPE_MEMREF;
+  return type->is_buffer;
 }
 static inline bool type_is_shaped(const Type *type) {
   return type->kind == TYPE_VECTOR || type->kind == TYPE_TENSOR || type->kind == TYPE_MEMREF;

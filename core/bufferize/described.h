@@ -1,0 +1,46 @@
+// How an op from a dialect description bufferizes. Its row has `buffers = &described_buffers`, or
+// `&described_flow_buffers` if it is a loop, a branch, a terminator, a function or a call, and
+// `details` points at a DescribedOp.
+#ifndef BUFD_CORE_BUFFERIZE_DESCRIBED_H
+#define BUFD_CORE_BUFFERIZE_DESCRIBED_H
+
+#include "core/ir/row.h"
+
+typedef enum Aliasing {
+  ALIASES_NOTHING,
+  ALIASES_EQUIVALENT, // The result is the operand's buffer, whole.
+  ALIASES_PART,       // The result may be any part of it, or another buffer.
+} Aliasing;
+
+// One group of operands. Those in it that are not tensor-like are left alone.
+typedef struct DescribedOperands {
+  const char *group;
+  bool reads, writes;
+  bool keeps;       // What it does not write, it leaves for the result: a partial update.
+  bool elementwise; // Such operands are touched once at each position, all at the same moment.
+  Aliasing aliasing;
+  // Unless ALIASES_NOTHING, a group of results. Equivalent groups pair off in order, and must have
+  // one size; otherwise the group is one result, which all of these operands may alias.
+  const char *results;
+  bool is_destination; // With ALIASES_EQUIVALENT: the op on buffers does not have those results.
+} DescribedOperands;
+
+// One group of results. One that aliases no operand is a new buffer, unless it is `existing`.
+typedef struct DescribedResults {
+  const char *group;
+  bool existing; // A buffer that was there before, and that no other tensor writes.
+  bool read_only;
+  bool undefined; // A new buffer that holds nothing yet.
+} DescribedResults;
+
+typedef struct DescribedOp {
+  const DescribedOperands *operands; // Tensors in a group that is not listed are only read.
+  const DescribedResults *results;
+  uint32_t operand_count, result_count;
+  const char *becomes;                   // NULL if it keeps its name.
+  const char *lower_bound, *upper_bound; // Of a loop: operands that tell whether it runs, or NULL.
+} DescribedOp;
+
+extern const BufferModel described_buffers, described_flow_buffers;
+
+#endif
