@@ -2,6 +2,7 @@
 
 #include "clients/opt/messages.h"
 #include "core/passes/options.h"
+#include "core/passes/pipeline.h"
 #include "protocol/job_flags.h"
 
 // The command line as it is being read.
@@ -85,8 +86,8 @@ static bool refuse_unknown(Arena *arena, Str name) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (flags[i].summary && flags[i].name[1])
       nearest_offer(&nearest, flags[i].name);
-  return complain("unknown pass or flag '--%.*s'%s", STR_ARG(name),
-                  nearest_hint(arena, &nearest, "--"));
+  return complain("unknown pass or flag '--%.*s'%s%s", STR_ARG(name),
+                  nearest_hint(arena, &nearest, "--"), pipe_hint(arena, &nearest));
 }
 
 // `text` has no dashes in front.

@@ -26,3 +26,20 @@ Effects op_effects(Context *ctx, Op *op) {
     effects |= op_own_effects(nested);
   return effects;
 }
+
+bool op_changes_operand(const Op *op, uint32_t operand) {
+  return type_is_memref(op_operand_type(op, operand)) &&
+         (op_operand_marks(op, operand) & (MARK_WRITE | MARK_FREE));
+}
+
+bool op_is_unused(const Op *op) {
+  if (!op_has(op, OP_PURE) || op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR))
+    return false;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (op->results[i].uses)
+      return false;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (op_changes_operand(op, i))
+      return false;
+  return true;
+}

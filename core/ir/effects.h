@@ -17,4 +17,10 @@ enum {
 Effects op_own_effects(const Op *op);
 Effects op_effects(Context *ctx, Op *op);
 
+// Whether the operand is a buffer that the op writes to or frees.
+bool op_changes_operand(const Op *op, uint32_t operand);
+
+// Whether nothing needs the op, leaving aside the effects of the ops in it.
+bool op_is_unused(const Op *op);
+
 #endif

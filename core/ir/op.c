@@ -87,6 +87,29 @@ void op_append_operands(Context *ctx, Op *op, Value *const *values, uint32_t cou
   }
 }
 
+// The property lists the sizes of groups that end with the op's last operand.
+static void shrink_groups(Context *ctx, Op *op, const char *property, const bool *dropped) {
+  const Attr *groups = op_property(op, property);
+  if (!groups)
+    return;
+  int64_t *sizes = ARENA_ARRAY(&ctx->scratch, int64_t, groups->count);
+  for (uint32_t group = groups->count, operand = op->operand_count; group-- > 0;)
+    for (int64_t left = groups->ints[group]; left > 0; left--)
+      sizes[group] += !dropped[--operand];
+  op_set_property(ctx, op, property, attr_int_array(ctx, 32, sizes, groups->count));
+}
+
+void op_drop_operands(Context *ctx, Op *op, const bool *dropped) {
+  shrink_groups(ctx, op, "operandSegmentSizes", dropped);
+  shrink_groups(ctx, op, "case_operand_segments", dropped);
+  Value **kept = ARENA_ARRAY(&ctx->scratch, Value *, op->operand_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (!dropped[i])
+      kept[count++] = op_operand(op, i);
+  op_set_operands(ctx, op, kept, count);
+}
+
 void op_append_results(Context *ctx, Op *op, Types types) {
   Value *results = ARENA_ARRAY(&ctx->arena, Value, (size_t)op->result_count + types.count);
   for (uint32_t i = 0; i < op->result_count; i++) {

@@ -83,6 +83,10 @@ static inline bool op_is(const Op *op, const char *name) {
 static inline bool op_has(const Op *op, OpTraits traits) {
   return (op->info->row->traits & traits) != 0;
 }
+// Whether the ops in it must stay as they are. A payload that the syntax leaves out must too.
+static inline bool op_is_sealed(const Op *op) {
+  return op_has(op, OP_SEALED) || (op_has(op, OP_STRUCTURED) && op->info->row->complete);
+}
 static inline Value *op_operand(const Op *op, uint32_t index) {
   return op->operands[index].value;
 }
@@ -118,6 +122,9 @@ void op_set_operands(Context *ctx, Op *op, Value *const *values, uint32_t count)
 
 // Adds operands to the op's last group.
 void op_append_operands(Context *ctx, Op *op, Value *const *values, uint32_t count);
+
+// Removes each operand that has its flag set, and shrinks its group.
+void op_drop_operands(Context *ctx, Op *op, const bool *dropped);
 
 // Adds results at the end. The op's results move, with their uses and ids, so pointers to them go
 // stale. Takes time in the number of those uses.

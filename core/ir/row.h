@@ -12,6 +12,7 @@ typedef struct Parser Parser;
 typedef struct Printer Printer;
 typedef struct BufferModel BufferModel;
 typedef struct SymbolTables SymbolTables;
+typedef struct Rewriter Rewriter;
 
 typedef uint32_t OpTraits;
 enum {
@@ -36,6 +37,7 @@ enum {
   OP_STRUCTURED = 1 << 17,    // Has indexing maps, iterator types and a payload. See linalg.h.
   OP_IN_TERMINATOR = 1 << 18, // Part of what the terminator around it hands on, so never dead.
   OP_UNKNOWN = 1 << 19,       // No dialect has a row for it.
+  OP_SEALED = 1 << 20,        // No op may enter or leave its regions. See op_is_sealed.
 };
 
 // How control passes through an op's regions.
@@ -53,6 +55,9 @@ typedef enum RegionFlow {
 typedef struct Span {
   uint32_t first, count;
 } Span;
+
+// Makes an op simpler without changing any value, and tells whether it did. See rewriter.h.
+typedef bool Simplify(Rewriter *rewriter, Op *op);
 
 typedef struct OpRow {
   const char *name;
@@ -91,6 +96,9 @@ typedef struct OpRow {
 
   // The operands that become a successor's arguments.
   Span (*successor_operands)(const Op *op, uint32_t successor);
+
+  const char *sizes; // The operand group that has the dynamic sizes of its result.
+  Simplify *simplify;
 
   const BufferModel *buffers; // NULL if it cannot be bufferized.
   const void *details;        // For the dialect's own functions.

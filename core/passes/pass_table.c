@@ -5,14 +5,19 @@
   X(buffer_deallocation_pipeline)                                                                  \
   X(buffer_results_to_out_params)                                                                  \
   X(bufferization_lower_deallocations)                                                             \
+  X(canonicalize)                                                                                  \
   X(convert_bufferization_to_memref)                                                               \
+  X(convert_elementwise_to_linalg)                                                                 \
+  X(cse)                                                                                           \
   X(drop_equivalent_buffer_results)                                                                \
   X(eliminate_empty_tensors)                                                                       \
   X(empty_tensor_to_alloc_tensor)                                                                  \
   X(expand_realloc)                                                                                \
   X(func_outline_computation_leaf)                                                                 \
+  X(linalg_generalize_named_ops)                                                                   \
   X(one_shot_bufferize)                                                                            \
-  X(ownership_based_buffer_deallocation)
+  X(ownership_based_buffer_deallocation)                                                           \
+  X(symbol_dce)
 
 #define X(name) extern const Pass name##_pass;
 PASSES(X)

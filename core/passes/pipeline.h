@@ -45,4 +45,7 @@ typedef struct RunOptions {
 // `root` is a valid builtin.module. An error that a pass reports stops the job after that pass.
 void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOptions *options);
 
+// What follows nearest_hint for a pass that bufd lacks: how to run it with mlir-opt.
+const char *pipe_hint(Arena *arena, const Nearest *nearest);
+
 #endif

@@ -5,6 +5,14 @@
 
 #define MODULE "builtin.module"
 
+const char *pipe_hint(Arena *arena, const Nearest *nearest) {
+  return str_format(
+             arena,
+             "%s If it is one of MLIR's passes, pipe into it: bufd-opt ... | mlir-opt --%.*s",
+             nearest_is_close(nearest) ? "" : ".", STR_ARG(nearest->word))
+      .data;
+}
+
 static const Pass *pass_named(Context *ctx, const Pipeline *pipeline, Str name) {
   for (const Pass *const *pass = pipeline->known; *pass; pass++)
     if (str_is(name, (*pass)->name))
@@ -12,8 +20,8 @@ static const Pass *pass_named(Context *ctx, const Pipeline *pipeline, Str name) 
   Nearest nearest = {.word = name};
   for (const Pass *const *pass = pipeline->known; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
-  fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown pass '%.*s'%s", STR_ARG(name),
-          nearest_hint(&ctx->scratch, &nearest, ""));
+  fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown pass '%.*s'%s%s", STR_ARG(name),
+          nearest_hint(&ctx->scratch, &nearest, ""), pipe_hint(&ctx->scratch, &nearest));
 }
 
 static const Nest *nest_new(Context *ctx, const Nest *outer, Str op_name) {

@@ -85,11 +85,15 @@ void nearest_offer(Nearest *nearest, const char *candidate) {
   }
 }
 
-const char *nearest_hint(Arena *arena, const Nearest *nearest, const char *prefix) {
+bool nearest_is_close(const Nearest *nearest) {
   enum { MOST_SLIPS = 4 };
+  return nearest->best && nearest->distance <= smaller((nearest->word.length + 2) / 3, MOST_SLIPS);
+}
+
+const char *nearest_hint(Arena *arena, const Nearest *nearest, const char *prefix) {
   if (!nearest->best)
     return "";
-  if (nearest->distance <= smaller((nearest->word.length + 2) / 3, MOST_SLIPS))
+  if (nearest_is_close(nearest))
     return str_format(arena, "; did you mean '%s%s'?", prefix, nearest->best).data;
   return str_format(arena, "; the nearest known one is '%s%s'", prefix, nearest->best).data;
 }

@@ -58,6 +58,7 @@ typedef struct Nearest {
 } Nearest;
 
 void nearest_offer(Nearest *nearest, const char *candidate);
+bool nearest_is_close(const Nearest *nearest);
 
 // The end of a message: a guess if the best candidate is close, a plain mention if it is far, and
 // "" if there is none. `prefix` goes before the candidate.

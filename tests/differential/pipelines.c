@@ -4,6 +4,7 @@
 #define IDENTITY "function-boundary-type-conversion=identity-layout-map "
 #define DYNAMIC_LAYOUT "function-boundary-type-conversion=fully-dynamic-layout-map "
 #define LOOP_ALLOCS "allow-return-allocs-from-loops "
+#define CLEAN_UP "canonicalize,cse,symbol-dce"
 #define DEALLOCATE ",buffer-deallocation-pipeline"
 
 const TestedPipeline tested_pipelines[] = {
@@ -30,6 +31,12 @@ const TestedPipeline tested_pipelines[] = {
     {BUFFERIZE(LOOP_ALLOCS IDENTITY) DEALLOCATE DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS "copy-before-write") DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "{private-function-dynamic-ownership}", true},
+    {CLEAN_UP "," BUFFERIZE(LOOP_ALLOCS)},
+    {BUFFERIZE(LOOP_ALLOCS) "," CLEAN_UP},
+    {"convert-elementwise-to-linalg,linalg-generalize-named-ops,cse,canonicalize,"
+     "eliminate-empty-tensors," BUFFERIZE(LOOP_ALLOCS IDENTITY) "," CLEAN_UP DEALLOCATE,
+     true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "," CLEAN_UP, true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);

@@ -80,13 +80,16 @@ static const struct {
      "module @m {\n} loc(\"good\":1:1)\n"},
     {"opt good --split-input-fil",
      "bufd-opt: error: unknown pass or flag '--split-input-fil'; did you mean "
-     "'--split-input-file'?\n" FAILED},
+     "'--split-input-file'? If it is one of MLIR's passes, pipe into it: "
+     "bufd-opt ... | mlir-opt --split-input-fil\n" FAILED},
     {"opt good -p one-shot-buferize --verify-diagnostics",
      "bufd-opt: error: unknown pass 'one-shot-buferize'; did you mean "
-     "'one-shot-bufferize'?\n" FAILED},
+     "'one-shot-bufferize'? If it is one of MLIR's passes, pipe into it: "
+     "bufd-opt ... | mlir-opt --one-shot-buferize\n" FAILED},
     {"opt good --mlir-print-scopes-of-ops",
      "bufd-opt: error: unknown pass or flag '--mlir-print-scopes-of-ops'; the nearest known one is "
-     "'--mlir-print-local-scope'\n" FAILED},
+     "'--mlir-print-local-scope'. If it is one of MLIR's passes, pipe into it: "
+     "bufd-opt ... | mlir-opt --mlir-print-scopes-of-ops\n" FAILED},
     {"echo 'func.func private @f(tensor<f32>)' | "
      "opt --one-shot-bufferize='{bufferize-function-boundaries}' | grep -c memref",
      "1\n"},

@@ -3,15 +3,16 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 
 #define OPERAND_RULE(rule) .verify_symbols = affine_verify_scope, .details = &(rule)
 #define ACCESS (OP_PURE | OP_MAY_TRAP)
 
-#define MIN_MAX(name)                                                                              \
+#define MIN_MAX(name, fold)                                                                        \
   {                                                                                                \
     "affine." name, .operands = "operands:index*", .results = "result:index",                      \
                     .properties = "map:map", .traits = OP_PURE, .verify = affine_verify_min_max,   \
-                    .parse = affine_parse_min_max, .print = affine_print_apply                     \
+                    .parse = affine_parse_min_max, .print = affine_print_apply, .simplify = (fold) \
   }
 
 // The memrefs share one group with their subscripts, so each counts as both read and written.
@@ -26,9 +27,10 @@ static const OpRow rows[] = {
     // Indices
     {"affine.apply", .operands = "mapOperands:index*", .results = "result:index",
      .properties = "map:map", .traits = OP_PURE, .verify = affine_verify_apply,
-     .parse = affine_parse_apply, .print = affine_print_apply, OPERAND_RULE(affine_apply_rule)},
-    MIN_MAX("max"),
-    MIN_MAX("min"),
+     .parse = affine_parse_apply, .print = affine_print_apply, OPERAND_RULE(affine_apply_rule),
+     .simplify = affine_simplify_apply},
+    MIN_MAX("max", affine_simplify_max),
+    MIN_MAX("min", affine_simplify_min),
     {"affine.delinearize_index", .operands = "linear_index:index, dynamic_basis:index*",
      .results = "multi_index:index*", .properties = "static_basis:ints64", .traits = OP_PURE,
      .verify = affine_verify_delinearize, .parse = affine_parse_delinearize,
@@ -44,12 +46,14 @@ static const OpRow rows[] = {
      .results = "results:=inits*", .properties = "lowerBoundMap:map, upperBoundMap:map, step:index",
      .regions = "region", .traits = OP_PURE | OP_SINGLE_BLOCK | OP_ALLOCA_SCOPE, .flow = FLOW_FOR,
      .terminator = "affine.yield", .verify = affine_verify_for, .parse = affine_parse_for,
-     .print = affine_print_for, .buffers = &affine_for_buffers, OPERAND_RULE(affine_for_rule)},
+     .print = affine_print_for, .buffers = &affine_for_buffers, OPERAND_RULE(affine_for_rule),
+     .simplify = affine_simplify_for},
     {"affine.if", .operands = "operands:index*", .results = "results:any*",
      .properties = "condition:set", .regions = "thenRegion, elseRegion?",
      .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_BRANCH, .terminator = "affine.yield",
      .verify = affine_verify_if, .parse = affine_parse_if, .print = affine_print_if,
-     .buffers = &control_flow_buffers, OPERAND_RULE(affine_if_rule)},
+     .buffers = &control_flow_buffers, OPERAND_RULE(affine_if_rule),
+     .simplify = forward_branch_results},
     {"affine.parallel", .operands = "mapOperands:index*", .results = "results:any*",
      .properties = "reductions:array<i64>, lowerBoundsMap:map, lowerBoundsGroups:elements, "
                    "upperBoundsMap:map, upperBoundsGroups:elements, steps:array<i64>",
@@ -64,11 +68,12 @@ static const OpRow rows[] = {
     {"affine.load", .operands = "memref:ranked_memref read, indices:index*",
      .results = "result:element(memref)", .properties = "map:map", .traits = ACCESS,
      .verify = affine_verify_access, .parse = affine_parse_load, .print = affine_print_access,
-     OPERAND_RULE(affine_access_rule)},
+     OPERAND_RULE(affine_access_rule), .simplify = absorb_casts},
     {"affine.store",
      .operands = "value:element(memref), memref:ranked_memref write, indices:index*",
      .properties = "map:map", .traits = ACCESS, .verify = affine_verify_access,
-     .parse = affine_parse_store, .print = affine_print_access, OPERAND_RULE(affine_access_rule)},
+     .parse = affine_parse_store, .print = affine_print_access, OPERAND_RULE(affine_access_rule),
+     .simplify = absorb_casts},
     {"affine.vector_load", .operands = "memref:ranked_memref read, indices:index*",
      .results = "result:vector", .properties = "map:map", .traits = ACCESS,
      .verify = affine_verify_vector_access, .parse = affine_parse_vector_load,

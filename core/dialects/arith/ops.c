@@ -1,6 +1,7 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 #include "core/syntax/dense.h"
@@ -166,28 +167,28 @@ static const OpRow rows[] = {
      .name_result = name_constant, .buffers = &arith_constant_buffers},
     {"arith.select", .operands = "condition:like<i1>, true_value:=result, false_value:=result",
      .results = "result:any", ELEMENTWISE(0), .parse = parse_select, .print = print_select,
-     .verify = verify_select, .buffers = &arith_select_buffers},
+     .verify = verify_select, .buffers = &arith_select_buffers, .simplify = arith_simplify_select},
 
-    {"arith.addi", OVERFLOWING(OP_COMMUTATIVE)},
-    {"arith.subi", OVERFLOWING(0)},
-    {"arith.muli", OVERFLOWING(OP_COMMUTATIVE)},
-    {"arith.shli", OVERFLOWING(0)},
-    {"arith.shrsi", MAYBE_EXACT(0)},
-    {"arith.shrui", MAYBE_EXACT(0)},
-    {"arith.divsi", MAYBE_EXACT(OP_MAY_TRAP)},
-    {"arith.divui", MAYBE_EXACT(OP_MAY_TRAP)},
-    {"arith.ceildivsi", INT_BINARY(OP_MAY_TRAP)},
-    {"arith.ceildivui", INT_BINARY(OP_MAY_TRAP)},
-    {"arith.floordivsi", INT_BINARY(OP_MAY_TRAP)},
-    {"arith.remsi", INT_BINARY(OP_MAY_TRAP)},
-    {"arith.remui", INT_BINARY(OP_MAY_TRAP)},
-    {"arith.andi", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.ori", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.xori", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.maxsi", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.maxui", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.minsi", INT_BINARY(OP_COMMUTATIVE)},
-    {"arith.minui", INT_BINARY(OP_COMMUTATIVE)},
+    {"arith.addi", OVERFLOWING(OP_COMMUTATIVE), FOLDS_AS(ADD, false)},
+    {"arith.subi", OVERFLOWING(0), FOLDS_AS(SUB, false)},
+    {"arith.muli", OVERFLOWING(OP_COMMUTATIVE), FOLDS_AS(MUL, false)},
+    {"arith.shli", OVERFLOWING(0), FOLDS_AS(SHL, false)},
+    {"arith.shrsi", MAYBE_EXACT(0), FOLDS_AS(SHRS, false)},
+    {"arith.shrui", MAYBE_EXACT(0), FOLDS_AS(SHRU, false)},
+    {"arith.divsi", MAYBE_EXACT(OP_MAY_TRAP), FOLDS_AS(DIVS, false)},
+    {"arith.divui", MAYBE_EXACT(OP_MAY_TRAP), FOLDS_AS(DIVU, false)},
+    {"arith.ceildivsi", INT_BINARY(OP_MAY_TRAP), FOLDS_AS(CEILDIVS, false)},
+    {"arith.ceildivui", INT_BINARY(OP_MAY_TRAP), FOLDS_AS(CEILDIVU, false)},
+    {"arith.floordivsi", INT_BINARY(OP_MAY_TRAP), FOLDS_AS(FLOORDIVS, false)},
+    {"arith.remsi", INT_BINARY(OP_MAY_TRAP), FOLDS_AS(REMS, false)},
+    {"arith.remui", INT_BINARY(OP_MAY_TRAP), FOLDS_AS(REMU, false)},
+    {"arith.andi", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(AND, false)},
+    {"arith.ori", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(OR, false)},
+    {"arith.xori", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(XOR, false)},
+    {"arith.maxsi", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(MAXS, false)},
+    {"arith.maxui", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(MAXU, false)},
+    {"arith.minsi", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(MINS, false)},
+    {"arith.minui", INT_BINARY(OP_COMMUTATIVE), FOLDS_AS(MINU, false)},
     {"arith.addui_extended", .operands = "lhs:=sum, rhs:=sum",
      .results = "sum:" INT_OR_INDEX_LIKE ", overflow:like<i1>",
      .format = "$lhs , $rhs attr-dict : type($sum) , type($overflow)", ELEMENTWISE(OP_COMMUTATIVE),
@@ -207,15 +208,18 @@ static const OpRow rows[] = {
     {"arith.minnumf", FLOAT_BINARY(OP_COMMUTATIVE)},
 
     {"arith.cmpi", COMPARISON(INT_OR_INDEX_LIKE, ""),
-     .properties = "predicate:enum64(eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge)"},
+     .properties = "predicate:enum64(eq|ne|slt|sle|sgt|sge|ult|ule|ugt|uge)",
+     .simplify = arith_simplify_cmpi},
     {"arith.cmpf", COMPARISON(FLOAT_LIKE, FASTMATH_FORMAT),
      .properties = "predicate:enum64(false|oeq|ogt|oge|olt|ole|one|ord|"
                    "ueq|ugt|uge|ult|ule|une|uno|true), " FASTMATH_PROPERTY},
 
-    {"arith.extsi", CAST(INT_LIKE, INT_LIKE, "", verify_extension)},
-    {"arith.extui", CAST(INT_LIKE, INT_LIKE, "", verify_extension)},
+    {"arith.extsi", CAST(INT_LIKE, INT_LIKE, "", verify_extension),
+     .simplify = simplify_signed_cast},
+    {"arith.extui", CAST(INT_LIKE, INT_LIKE, "", verify_extension),
+     .simplify = simplify_unsigned_cast},
     {"arith.trunci", CAST(INT_LIKE, INT_LIKE, OVERFLOW_FORMAT, verify_truncation),
-     .properties = OVERFLOW_PROPERTY},
+     .properties = OVERFLOW_PROPERTY, .simplify = simplify_signed_cast},
     {"arith.extf", CAST(FLOAT_LIKE, FLOAT_LIKE, FASTMATH_FORMAT, verify_extension),
      .properties = OPTIONAL_FASTMATH_PROPERTY},
     {"arith.truncf",
@@ -231,8 +235,9 @@ static const OpRow rows[] = {
     {"arith.fptoui", CAST(FLOAT_LIKE, INT_LIKE, "", verify_conversion)},
     {"arith.bitcast", CAST(BITCASTABLE " viewed", BITCASTABLE, "", verify_bitcast)},
     {"arith.index_cast", CAST(INDEX_CASTABLE " viewed", INDEX_CASTABLE, "", verify_index_cast),
-     .buffers = &arith_index_cast_buffers},
-    {"arith.index_castui", CAST(INDEX_CASTABLE " viewed", INDEX_CASTABLE, "", verify_index_cast)},
+     .buffers = &arith_index_cast_buffers, .simplify = simplify_signed_cast},
+    {"arith.index_castui", CAST(INDEX_CASTABLE " viewed", INDEX_CASTABLE, "", verify_index_cast),
+     .simplify = simplify_unsigned_cast},
 };
 
 const Dialect arith_dialect = {"arith", rows, COUNT_OF(rows)};

@@ -1,6 +1,7 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/shaped.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
@@ -102,9 +103,11 @@ static const OpRow rows[] = {
      .results = "result:ranked_tensor", .properties = "memory_space:any?",
      .format = "( $dynamic_sizes ) (? copy ( $copy ) )? (? size_hint ~ = ~ $size_hint )? "
                "attr-dict : type($result)",
-     .verify = verify_alloc_tensor, .buffers = &alloc_tensor_buffers},
+     .verify = verify_alloc_tensor, .buffers = &alloc_tensor_buffers, .sizes = "dynamic_sizes",
+     .simplify = bufferization_simplify_alloc_tensor},
     {"bufferization.clone", .operands = "input:memref read", .results = "output:memref alloc write",
-     .format = "$input attr-dict : type($input) to type($output)", .traits = OP_PURE},
+     .format = "$input attr-dict : type($input) to type($output)", .traits = OP_PURE,
+     .simplify = absorb_casts},
     {"bufferization.dealloc", .operands = "memrefs:memref* free, conditions:i1*, retained:memref*",
      .results = "updatedConditions:i1*",
      .format = "(? _ ( $memrefs : type($memrefs) ) if _ ( $conditions ) )? "
@@ -122,11 +125,12 @@ static const OpRow rows[] = {
     {"bufferization.to_buffer", .operands = "tensor:tensor", .results = "buffer:memref",
      .properties = "read_only:unit", .traits = OP_PURE, .verify = verify_conversion,
      .parse = parse_conversion, .print = print_conversion, .buffers = &to_buffer_buffers,
-     .details = to_buffer_flags},
+     .details = to_buffer_flags, .simplify = bufferization_simplify_to_buffer},
     {"bufferization.to_tensor", .operands = "buffer:memref read exposed",
      .results = "result:tensor", .properties = "restrict:unit, writable:unit", .traits = OP_PURE,
      .verify = verify_conversion, .parse = parse_conversion, .print = print_conversion,
-     .buffers = &to_tensor_buffers, .details = to_tensor_flags},
+     .buffers = &to_tensor_buffers, .details = to_tensor_flags,
+     .simplify = bufferization_simplify_to_tensor},
 };
 
 static const OldName old_names[] = {{"bufferization.to_memref", "bufferization.to_buffer"}};

@@ -1,5 +1,6 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
@@ -211,7 +212,7 @@ static void print_switch(Printer *printer, const Op *op) {
 
 static const OpRow rows[] = {
     {"cf.assert", .operands = "arg:i1", .properties = "msg:string",
-     .format = "$arg , $msg attr-dict"},
+     .format = "$arg , $msg attr-dict", .simplify = cf_simplify_assert},
     {"cf.br", .operands = "destOperands:any*", .successors = "dest",
      .format = DESTINATION("dest") "attr-dict", .traits = OP_PURE | OP_TERMINATOR,
      .successor_operands = br_operands, .buffers = &control_flow_buffers},
@@ -220,12 +221,14 @@ static const OpRow rows[] = {
      .format = "$condition (? weights ( $branch_weights ) )? ," DESTINATION(
          "trueDest") "," DESTINATION("falseDest") "attr-dict",
      .traits = OP_PURE | OP_TERMINATOR, .verify = verify_cond_br,
-     .successor_operands = cond_br_operands, .buffers = &control_flow_buffers},
+     .successor_operands = cond_br_operands, .buffers = &control_flow_buffers,
+     .simplify = cf_simplify_cond_br},
     {"cf.switch", .operands = "flag:anyint, defaultOperands:any*, caseOperands:any*",
      .properties = "case_values:elements?, case_operand_segments:ints32",
      .successors = "defaultDestination, caseDestinations*", .traits = OP_PURE | OP_TERMINATOR,
      .verify = verify_switch, .parse = parse_switch, .print = print_switch,
-     .successor_operands = switch_operands, .buffers = &control_flow_buffers},
+     .successor_operands = switch_operands, .buffers = &control_flow_buffers,
+     .simplify = cf_simplify_switch},
 };
 
 const Dialect cf_dialect = {"cf", rows, COUNT_OF(rows)};

@@ -1,5 +1,6 @@
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/report.h"
 #include "core/syntax/parser.h"
 #include "core/syntax/printer.h"
@@ -18,10 +19,12 @@ static void verify_cast(Context *ctx, const Op *op) {
 
 #define PREDICATE_START "index<cmp_predicate "
 
+// In the order of Predicate.
+static const char *const keywords[] = {"eq",  "ne",  "slt", "sle", "sgt",
+                                       "sge", "ult", "ule", "ugt", "uge"};
+
 // The keyword, or NULL if the attribute is no predicate.
 static const char *predicate_keyword(const Attr *attr) {
-  static const char *const keywords[] = {"eq",  "ne",  "slt", "sle", "sgt",
-                                         "sge", "ult", "ule", "ugt", "uge"};
   if (attr->kind != ATTR_DIALECT || !str_starts_with(attr->text, PREDICATE_START))
     return NULL;
   Str rest = str_drop(attr->text, strlen(PREDICATE_START));
@@ -35,6 +38,14 @@ static const char *predicate_keyword(const Attr *attr) {
 static void verify_cmp(Context *ctx, const Op *op) {
   REQUIRE(ctx, op, predicate_keyword(op_property(op, "pred")),
           "needs a predicate: eq, ne, slt, sle, sgt, sge, ult, ule, ugt or uge");
+}
+
+static bool simplify_cmp(Rewriter *rewriter, Op *op) {
+  const char *keyword = predicate_keyword(op_property(op, "pred"));
+  Predicate predicate = CMP_EQ;
+  while (keywords[predicate] != keyword)
+    predicate++;
+  return simplify_comparison(rewriter, op, predicate, true);
 }
 
 static void parse_cmp(Parser *parser, OpState *state) {
@@ -80,28 +91,28 @@ static const OpRow rows[] = {
     {"index.castu", INDEX_CAST},
     {"index.cmp", .operands = "lhs:index, rhs:index", .results = "result:i1",
      .properties = "pred:any", .traits = OP_PURE, .verify = verify_cmp, .parse = parse_cmp,
-     .print = print_cmp},
+     .print = print_cmp, .simplify = simplify_cmp},
 
-    {"index.add", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.mul", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.and", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.or", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.xor", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.maxs", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.maxu", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.mins", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.minu", INDEX_BINARY(OP_COMMUTATIVE)},
-    {"index.sub", INDEX_BINARY(0)},
-    {"index.shl", INDEX_BINARY(0)},
-    {"index.shrs", INDEX_BINARY(0)},
-    {"index.shru", INDEX_BINARY(0)},
-    {"index.divs", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.divu", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.ceildivs", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.ceildivu", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.floordivs", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.rems", INDEX_BINARY(OP_MAY_TRAP)},
-    {"index.remu", INDEX_BINARY(OP_MAY_TRAP)},
+    {"index.add", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(ADD, true)},
+    {"index.mul", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(MUL, true)},
+    {"index.and", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(AND, true)},
+    {"index.or", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(OR, true)},
+    {"index.xor", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(XOR, true)},
+    {"index.maxs", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(MAXS, true)},
+    {"index.maxu", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(MAXU, true)},
+    {"index.mins", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(MINS, true)},
+    {"index.minu", INDEX_BINARY(OP_COMMUTATIVE), FOLDS_AS(MINU, true)},
+    {"index.sub", INDEX_BINARY(0), FOLDS_AS(SUB, true)},
+    {"index.shl", INDEX_BINARY(0), FOLDS_AS(SHL, true)},
+    {"index.shrs", INDEX_BINARY(0), FOLDS_AS(SHRS, true)},
+    {"index.shru", INDEX_BINARY(0), FOLDS_AS(SHRU, true)},
+    {"index.divs", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(DIVS, true)},
+    {"index.divu", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(DIVU, true)},
+    {"index.ceildivs", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(CEILDIVS, true)},
+    {"index.ceildivu", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(CEILDIVU, true)},
+    {"index.floordivs", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(FLOORDIVS, true)},
+    {"index.rems", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(REMS, true)},
+    {"index.remu", INDEX_BINARY(OP_MAY_TRAP), FOLDS_AS(REMU, true)},
 };
 
 const Dialect index_dialect = {"index", rows, COUNT_OF(rows)};

@@ -2,7 +2,7 @@
 #ifndef BUFD_CORE_DIALECTS_LINALG_LINALG_H
 #define BUFD_CORE_DIALECTS_LINALG_LINALG_H
 
-#include "core/ir/op.h"
+#include "core/ir/build.h"
 
 typedef struct LoopNest {
   const Attr *const *maps; // An ATTR_AFFINE_MAP for each operand.
@@ -15,5 +15,9 @@ LoopNest linalg_loops(Context *ctx, const Op *op);
 
 // The payload's argument for an operand, or NULL if it has none.
 Value *linalg_payload_argument(const Op *op, uint32_t operand);
+
+// The last `init_count` operands are the inits. It takes over `payload`, a detached block.
+Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
+                         Block *payload);
 
 #endif

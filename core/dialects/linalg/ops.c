@@ -2,6 +2,7 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/linalg/structured.h"
+#include "core/dialects/simplifiers.h"
 
 #define INIT " read write init"
 #define ARRAY ":ranked_tensor|ranked_memref"
@@ -10,7 +11,7 @@
 #define STRUCTURED(op, ...)                                                                        \
   .name = "linalg." op, .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD, \
   .terminator = "linalg.yield", .buffers = &linalg_structured_buffers,                             \
-  .details = &(const StructuredOp) {                                                               \
+  .simplify = linalg_simplify_structured, .details = &(const StructuredOp) {                       \
     __VA_ARGS__                                                                                    \
   }
 

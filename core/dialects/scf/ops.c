@@ -3,6 +3,7 @@
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/scf/syntax.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
@@ -189,23 +190,23 @@ static const OpRow rows[] = {
      .verify = verify_yield, .buffers = &control_flow_buffers},
     {"scf.execute_region", .results = "results:any*", .properties = "no_inline:unit",
      .regions = "region", .traits = OP_PURE | OP_MAY_TRAP, .flow = FLOW_ONCE,
-     SYNTAX(execute_region), .verify = require_no_arguments, .buffers = &control_flow_buffers},
+     SYNTAX(execute_region), .verify = require_no_arguments, .buffers = &control_flow_buffers, .simplify = scf_simplify_execute_region},
     {"scf.if", .operands = "condition:i1", .results = "results:any*",
      .regions = "thenRegion, elseRegion?", .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_BRANCH,
-     .terminator = "scf.yield", SYNTAX(if), .verify = verify_if, .buffers = &control_flow_buffers},
+     .terminator = "scf.yield", SYNTAX(if), .verify = verify_if, .buffers = &control_flow_buffers, .simplify = scf_simplify_if},
     {"scf.index_switch", .operands = "arg:index", .results = "results:any*",
      .properties = "cases:ints64", .regions = "defaultRegion, caseRegions*",
      .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_BRANCH, .terminator = "scf.yield",
-     SYNTAX(index_switch), .verify = verify_index_switch, .buffers = &control_flow_buffers},
+     SYNTAX(index_switch), .verify = verify_index_switch, .buffers = &control_flow_buffers, .simplify = scf_simplify_index_switch},
     {"scf.for",
      .operands = "lowerBound:int|index, upperBound:=lowerBound, step:=lowerBound, "
                  "initArgs:any* init",
      .results = "results:any*", .properties = "unsignedCmp:unit", .regions = "region",
      .traits = LOOP_TRAITS | OP_ALLOCA_SCOPE, .flow = FLOW_FOR, .terminator = "scf.yield",
-     SYNTAX(for), .verify = verify_for, .buffers = &scf_for_buffers},
+     SYNTAX(for), .verify = verify_for, .buffers = &scf_for_buffers, .simplify = scf_simplify_for},
     {"scf.while", .operands = "inits:any* init", .results = "results:any*",
      .regions = "before, after", .traits = LOOP_TRAITS, .flow = FLOW_WHILE, SYNTAX(while),
-     .verify = verify_while, .buffers = &control_flow_buffers},
+     .verify = verify_while, .buffers = &control_flow_buffers, .simplify = scf_simplify_while},
     {"scf.condition", .operands = "condition:i1, args:any* yield",
      .format = "( $condition ) attr-dict (? $args : type($args) )?",
      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .parents = "scf.while",

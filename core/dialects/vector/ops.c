@@ -2,6 +2,7 @@
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 #include "core/dialects/vector/vector.h"
 
 static void verify_print(Context *ctx, const Op *op) {
@@ -155,24 +156,26 @@ static const OpRow rows[] = {
      .results = "result:vector", .properties = "nontemporal:bool?, alignment:i64?",
      .format = "$base [ $indices ] attr-dict : type($base) , type($result)", .traits = ACCESS,
      .verify = vector_verify_plain_access, .parse = format_parse,
-     .print = vector_print_plain_access},
+     .print = vector_print_plain_access, .simplify = absorb_casts},
     {"vector.store", .operands = "valueToStore:vector, base:ranked_memref write, indices:index*",
      .properties = "nontemporal:bool?, alignment:i64?",
      .format = "$valueToStore , $base [ $indices ] attr-dict : type($base) , type($valueToStore)",
      .traits = ACCESS, .verify = vector_verify_plain_access, .parse = format_parse,
-     .print = vector_print_plain_access},
+     .print = vector_print_plain_access, .simplify = absorb_casts},
     {"vector.transfer_read",
      .operands = "base:ranked_memref|ranked_tensor read, indices:index*, padding:element(base), "
                  "mask:vector<i1>?",
      .results = "vector:vector", .properties = "permutation_map:map, in_bounds:array<bool>",
      .traits = ACCESS, .verify = vector_verify_transfer_read, .parse = vector_parse_transfer_read,
-     .print = vector_print_transfer_read, .buffers = &vector_read_buffers},
+     .print = vector_print_transfer_read, .buffers = &vector_read_buffers,
+     .simplify = absorb_casts},
     {"vector.transfer_write",
      .operands = "valueToStore:vector, base:ranked_memref|ranked_tensor write init, "
                  "indices:index*, mask:vector<i1>?",
      .results = "result:ranked_tensor?", .properties = "permutation_map:map, in_bounds:array<bool>",
      .traits = ACCESS, .verify = vector_verify_transfer_write, .parse = vector_parse_transfer_write,
-     .print = vector_print_transfer_write, .buffers = &vector_transfer_write_buffers},
+     .print = vector_print_transfer_write, .buffers = &vector_transfer_write_buffers,
+     .simplify = absorb_casts},
     {"vector.type_cast", .operands = "memref:static_memref viewed",
      .results = "result:ranked_memref",
      .format = "$memref attr-dict : type($memref) to type($result)", .traits = OP_PURE,
@@ -186,9 +189,9 @@ static const OpRow rows[] = {
      .format = "$operands attr-dict : type($result)", .traits = OP_PURE,
      .verify = vector_verify_create_mask},
     {"vector.mask", .operands = "mask:vector<i1>, passthru:any?", .results = "results:any*",
-     .regions = "maskRegion", .traits = OP_PURE | OP_MAY_TRAP | OP_SINGLE_BLOCK, .flow = FLOW_ONCE,
-     .terminator = "vector.yield", .verify_regions = vector_verify_mask, .parse = vector_parse_mask,
-     .print = vector_print_mask, .buffers = &vector_mask_buffers},
+     .regions = "maskRegion", .traits = OP_PURE | OP_MAY_TRAP | OP_SINGLE_BLOCK | OP_SEALED,
+     .flow = FLOW_ONCE, .terminator = "vector.yield", .verify_regions = vector_verify_mask,
+     .parse = vector_parse_mask, .print = vector_print_mask, .buffers = &vector_mask_buffers},
     {"vector.yield", RETURN_LIKE("operands"), .buffers = &vector_yield_buffers},
 
     {"vector.print", .operands = "source:vector|anyint|index|float?",

@@ -1,0 +1,88 @@
+#include "core/ir/dominance.h"
+#include "core/ir/handoff.h"
+#include "core/ir/walk.h"
+#include "core/passes/canonicalize/canonicalize.h"
+
+// What the branches to a block give one of its arguments, apart from itself.
+typedef struct Incoming {
+  const Use *use;
+  bool varies;
+} Incoming;
+
+static void note_edge(Incoming *incoming, Op *branch, uint32_t successor) {
+  const Block *target = branch->successors[successor];
+  Handoff handoff = op_handoff(branch, successor);
+  for (uint32_t i = 0; i < target->arguments.count; i++) {
+    const Use *use = handoff.block ? &branch->operands[handoff.operands.first + i] : NULL;
+    if (use && use->value == block_argument(target, i))
+      continue;
+    incoming[i].varies |= !use || (incoming[i].use && incoming[i].use->value != use->value);
+    incoming[i].use = use;
+  }
+}
+
+static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
+  Incoming **incoming = ARENA_ARRAY(&ctx->scratch, Incoming *, graph->reachable_count);
+  for (uint32_t i = 1; i < graph->reachable_count; i++)
+    incoming[i] = ARENA_ARRAY(&ctx->scratch, Incoming, graph->nodes[i]->block->arguments.count);
+  for (uint32_t i = 0; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
+    Op *branch = graph->nodes[i]->block->last;
+    for (uint32_t j = 0; j < branch->successor_count; j++)
+      note_edge(incoming[flow_node(graph, branch->successors[j])->order], branch, j);
+  }
+  bool changed = false;
+  for (uint32_t i = 1; i < graph->reachable_count; i++) {
+    const Block *block = graph->nodes[i]->block;
+    for (uint32_t j = 0; j < block->arguments.count; j++) {
+      if (incoming[i][j].varies || !block_argument(block, j)->uses)
+        continue;
+      value_replace_uses(block_argument(block, j), incoming[i][j].use->value);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// The block that only the jump at the end of `block` leads to, or NULL.
+static Block *sole_continuation(const FlowGraph *graph, const Block *block) {
+  const Op *jump = block->last;
+  bool is_sole = jump && jump->successor_count == 1 && op_has(jump, OP_PURE) &&
+                 flow_node(graph, jump->successors[0])->predecessors.count == 1;
+  return is_sole ? jump->successors[0] : NULL;
+}
+
+// The arguments of the blocks that go have been forwarded. In this order, each op moves once.
+static bool join_blocks(Context *ctx, const FlowGraph *graph) {
+  bool changed = false;
+  for (uint32_t i = 0; i < graph->reachable_count; i++) {
+    Block *block = graph->nodes[i]->block;
+    for (Block *next; (next = sole_continuation(graph, block)); changed = true) {
+      guard_poll(&ctx->guard);
+      op_erase(block->last);
+      FOR_EACH_OP_SAFE (op, next) {
+        op_detach(op);
+        op_insert(block, NULL, op);
+      }
+      block_detach(next);
+    }
+  }
+  return changed;
+}
+
+bool simplify_blocks(Context *ctx, Op *root, bool merge) {
+  bool changed = false;
+  WALK_OPS (op, ctx, root)
+    for (uint32_t i = 0; i < op->region_count; i++) {
+      if (op->regions[i]->first == op->regions[i]->last)
+        continue;
+      const FlowGraph *graph = flow_graph(ctx, op->regions[i]);
+      flow_erase_unreachable(graph);
+      changed |= graph->reachable_count < graph->count;
+      if (merge) {
+        changed |= forward_arguments(ctx, graph);
+        changed |= join_blocks(ctx, graph);
+      }
+    }
+  return changed;
+}

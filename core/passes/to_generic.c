@@ -1,0 +1,134 @@
+// The two passes that turn other ops into linalg.generic.
+#include "core/buffers/emit.h"
+#include "core/dialects/linalg/linalg.h"
+#include "core/ir/signature.h"
+#include "core/passes/pass.h"
+
+static void replace_op(Op *op, Op *generic) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    value_replace_uses(&op->results[i], &generic->results[i]);
+  op_erase(op);
+}
+
+static ValueVec operands_of(Context *ctx, const Op *op) {
+  ValueVec operands = {0};
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    VEC_PUSH(&ctx->scratch, &operands, op_operand(op, i));
+  return operands;
+}
+
+// Inner ops come first, and the root stays.
+static void convert_in(Context *ctx, Op *parent, void (*convert)(Context *, Op *)) {
+  for (uint32_t i = 0; i < parent->region_count && !op_is_sealed(parent); i++)
+    FOR_EACH_BLOCK (block, parent->regions[i])
+      FOR_EACH_OP_SAFE (op, block) {
+        guard_poll(&ctx->guard);
+        convert_in(ctx, op, convert);
+        convert(ctx, op);
+      }
+}
+
+// linalg-generalize-named-ops
+
+static void generalize(Context *ctx, Op *op) {
+  if (!op_has(op, OP_STRUCTURED) || op_is(op, "linalg.generic"))
+    return;
+  Block *payload = op_body(op, 0);
+  block_detach(payload);
+  Builder builder = builder_before(ctx, op);
+  Op *generic =
+      linalg_build_generic(&builder, operands_of(ctx, op), op_marked_operands(op, MARK_INIT).count,
+                           linalg_loops(ctx, op), payload);
+  generic->attributes = op->attributes;
+  replace_op(op, generic);
+}
+
+static void run_generalize(Context *ctx, Op *root, const void *options) {
+  (void)options;
+  convert_in(ctx, root, generalize);
+}
+
+const Pass linalg_generalize_named_ops_pass = {
+    .name = "linalg-generalize-named-ops",
+    .summary = "Turn each named linalg op into a linalg.generic",
+    .run = run_generalize,
+};
+
+// convert-elementwise-to-linalg
+
+// The first tensor operand, if all tensors are ranked and their shapes agree. Otherwise NULL.
+static Value *shape_operand(const Op *op) {
+  Value *first = NULL;
+  for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
+    Value *value = i < op->operand_count ? op_operand(op, i) : &op->results[i - op->operand_count];
+    if (!type_is_tensor(value->type))
+      continue;
+    if (value->type->rank == UNRANKED ||
+        (first && !type_compatible_shape(first->type, value->type)))
+      return NULL;
+    first = first ? first : value;
+  }
+  return first;
+}
+
+static Value *init_for(Builder *builder, const Op *op, Value *like, const Type *type) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (op_operand_type(op, i) == type)
+      return op_operand(op, i);
+  ValueVec sizes = {0};
+  for (int32_t dim = 0; dim < type->rank; dim++) {
+    if (type->shape[dim] != DYNAMIC)
+      continue;
+    Value *operands[] = {like, emit_index(builder, dim)};
+    VEC_PUSH(&builder->ctx->scratch, &sizes,
+             build_op(builder, "tensor.dim", operands, 2, operands[1]->type)->results);
+  }
+  return build_op(builder, "tensor.empty", sizes.items, sizes.count, type)->results;
+}
+
+static Block *scalar_payload(Context *ctx, const Op *op, ValueVec operands) {
+  Builder inside = {ctx, block_new(ctx), NULL, op->loc};
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Type *type = operands.items[i]->type;
+    block_add_argument(ctx, inside.block, type_is_tensor(type) ? type->element : type, op->loc);
+  }
+  Op *scalar = op_clone(ctx, op, &(PtrMap){0});
+  op_set_operands(ctx, scalar, inside.block->arguments.items, op->operand_count);
+  op_insert(inside.block, NULL, scalar);
+  ValueVec results = {0};
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    scalar->results[i].type = op->results[i].type->element;
+    VEC_PUSH(&ctx->scratch, &results, &scalar->results[i]);
+  }
+  build_op(&inside, "linalg.yield", results.items, results.count, NULL);
+  return inside.block;
+}
+
+static void convert_elementwise(Context *ctx, Op *op) {
+  Value *like = op_has(op, OP_ELEMENTWISE) ? shape_operand(op) : NULL;
+  if (!like)
+    return;
+  Builder builder = builder_before(ctx, op);
+  ValueVec operands = operands_of(ctx, op);
+  for (uint32_t i = 0; i < op->result_count; i++)
+    VEC_PUSH(&ctx->scratch, &operands, init_for(&builder, op, like, op->results[i].type));
+  uint32_t rank = (uint32_t)like->type->rank;
+  const Attr **maps = ARENA_ARRAY(&ctx->scratch, const Attr *, operands.count);
+  for (uint32_t i = 0; i < operands.count; i++)
+    maps[i] = type_is_tensor(operands.items[i]->type) ? affine_identity_map(ctx, rank)
+                                                      : affine_map(ctx, rank, 0, NULL, 0);
+  LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, rank), rank};
+  replace_op(op, linalg_build_generic(&builder, operands, op->result_count, loops,
+                                      scalar_payload(ctx, op, operands)));
+}
+
+static void run_convert_elementwise(Context *ctx, Op *root, const void *options) {
+  (void)options;
+  convert_in(ctx, root, convert_elementwise);
+}
+
+const Pass convert_elementwise_to_linalg_pass = {
+    .name = "convert-elementwise-to-linalg",
+    .summary = "Turn arith and math ops on ranked tensors into linalg.generic",
+    .run = run_convert_elementwise,
+};
