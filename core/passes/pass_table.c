@@ -14,6 +14,7 @@
   X(empty_tensor_to_alloc_tensor)                                                                  \
   X(expand_realloc)                                                                                \
   X(func_outline_computation_leaf)                                                                 \
+  X(func_remove_outlined_function_wrappers)                                                        \
   X(linalg_generalize_named_ops)                                                                   \
   X(one_shot_bufferize)                                                                            \
   X(ownership_based_buffer_deallocation)                                                           \

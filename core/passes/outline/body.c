@@ -2,8 +2,11 @@
 
 #include "core/dialects/linalg/linalg.h"
 #include "core/ir/effects.h"
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
+
+enum { MAX_CLONE_NOTES = 3 };
 
 // Which ops are nodes
 
@@ -45,6 +48,14 @@ static bool is_node(Context *ctx, const Op *op) {
   return op_is(op, "tensor.pad") || (op_is(op, "linalg.generic") && !is_fill_or_broadcast(ctx, op));
 }
 
+static bool is_named_node(Context *ctx, const Op *op) {
+  if (!str_starts_with(op->info->name, "linalg.") || op_is(op, "linalg.fill") ||
+      op_is(op, "linalg.broadcast"))
+    return false;
+  return !(op_is(op, "linalg.generic") || op_is(op, "linalg.map")) ||
+         !is_fill_or_broadcast(ctx, op);
+}
+
 // Facts
 
 static uint32_t earliest_in(const Body *body, const Block *block, const Value *value) {
@@ -77,15 +88,19 @@ static void analyze_block(Body *body, const FlowNode *block) {
     facts->is_producer = last_effect != op->id && !facts->is_node && op->next;
     facts->reachable = block->reachable;
     facts->earliest = earliest_place(body, op, last_effect);
+    if (facts->is_producer && is_named_node(body->ctx, op)) {
+      facts->cloned_for = ARENA_ARRAY(&body->ctx->scratch, Loc, MAX_CLONE_NOTES);
+      VEC_PUSH(&body->ctx->scratch, &body->named_producers, op);
+    }
   }
 }
 
-bool body_analyze(Body *body, Context *ctx, Op *function) {
+bool body_analyze(Body *body, Context *ctx, Op *function, bool named_ops) {
   *body = (Body){ctx, function->regions[0]};
   FOR_EACH_BLOCK (block, body->region)
     FOR_EACH_OP (op, block) {
       guard_poll(&ctx->guard);
-      if (is_node(ctx, op))
+      if (is_node(ctx, op) || (named_ops && is_named_node(ctx, op)))
         VEC_PUSH(&ctx->scratch, &body->nodes, op);
     }
   if (body->nodes.count == 0)
@@ -97,6 +112,33 @@ bool body_analyze(Body *body, Context *ctx, Op *function) {
   for (uint32_t i = 0; i < body->graph->count; i++)
     analyze_block(body, body->graph->nodes[i]);
   return true;
+}
+
+// Clones
+
+void body_note_clone(const Body *body, const Op *producer, const Op *node) {
+  OpFacts *facts = &body->facts[producer->id];
+  if (facts->cloned_for && facts->clone_count < MAX_CLONE_NOTES)
+    facts->cloned_for[facts->clone_count] = node->loc;
+  facts->clone_count++;
+}
+
+void body_warn_of_clones(const Body *body) {
+  for (uint32_t i = 0; i < body->named_producers.count; i++) {
+    const Op *op = body->named_producers.items[i];
+    const OpFacts *facts = &body->facts[op->id];
+    uint32_t runs = facts->clone_count + (op->block != NULL);
+    if (runs < 2)
+      continue;
+    Diagnostic *warning =
+        report_new(body->ctx, SEVERITY_WARNING, DIAG_OUTLINE, op->loc,
+                   "'%s' is cloned into each node that uses it, so it now runs %u times; "
+                   "the option 'named-ops' makes it a node of its own",
+                   op->info->name.data, runs);
+    for (uint32_t n = 0; n < facts->clone_count && n < MAX_CLONE_NOTES; n++)
+      report_note(body->ctx, warning, facts->cloned_for[n], "cloned for this node");
+    report_emit(body->ctx, warning);
+  }
 }
 
 static bool is_used(const Op *op) {

@@ -11,6 +11,8 @@ typedef struct OpFacts {
   // The id of the last op in its block that it must follow: its own, if it cannot run earlier.
   uint32_t earliest;
   uint32_t number; // A node's place in Body.nodes.
+  uint32_t clone_count;
+  Loc *cloned_for; // Of a named producer: where the first nodes that took a clone were.
 } OpFacts;
 
 // Lives on the scratch arena. The function's numbering must not change while it is in use.
@@ -18,15 +20,23 @@ typedef struct Body {
   Context *ctx;
   const Region *region;
   const FlowGraph *graph;
-  OpVec nodes;    // In the order of the text.
-  OpFacts *facts; // By id. Ops that are made later share the zeroed entry 0.
+  OpVec nodes;           // In the order of the text.
+  OpVec named_producers; // Those that `named_ops` would make nodes.
+  OpFacts *facts;        // By id. Ops that are made later share the zeroed entry 0.
 } Body;
 
 // Returns false, and leaves the rest of `body` unset, if the function has no nodes.
-bool body_analyze(Body *body, Context *ctx, Op *function);
+bool body_analyze(Body *body, Context *ctx, Op *function, bool named_ops);
 
 // Whether a value that an op in the node's block uses can already be had where the node is.
 bool body_is_available(const Body *body, const Value *value, const Op *node);
+
+// Counts a producer's clone in the function of `node`.
+void body_note_clone(const Body *body, const Op *producer, const Op *node);
+
+// After the last dead producers are gone: one warning for each named op that now runs twice or
+// more.
+void body_warn_of_clones(const Body *body);
 
 void body_erase_dead_producers(const Body *body);
 

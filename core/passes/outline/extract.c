@@ -12,6 +12,7 @@ typedef struct Need {
 typedef struct Extraction {
   Context *ctx;
   const Body *body;
+  const Op *node;
   Block *block;    // Of the new function.
   PtrMap mapping;  // From the parent's values to the function's.
   VEC(Need) needs; // A stack, since chains of producers can be of any length.
@@ -96,6 +97,7 @@ static void meet_needs(Extraction *extraction) {
       add_argument(extraction, need.value);
     } else if (need.inputs_met) {
       op_insert(extraction->block, NULL, op_clone(ctx, producer, &extraction->mapping));
+      body_note_clone(extraction->body, producer, extraction->node);
     } else {
       VEC_PUSH(&ctx->scratch, &extraction->needs, (Need){need.value, true});
       push_needs(extraction, producer);
@@ -146,10 +148,10 @@ static Op *build_function(const Extraction *extraction, const Op *call, Str name
   return op_create(&state);
 }
 
-Op *extract_node(const Body *body, Op *node, Str name) {
+Extracted extract_node(const Body *body, Op *node, Str name) {
   Context *ctx = body->ctx;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Extraction extraction = {ctx, body, block_new(ctx)};
+  Extraction extraction = {ctx, body, node, block_new(ctx)};
   Block *parent_block = node->block;
   const Op *previous = node->prev;
 
@@ -159,7 +161,8 @@ Op *extract_node(const Body *body, Op *node, Str name) {
     move_in(&extraction, extraction.reshapes.items[i]);
 
   Builder builder = {ctx, parent_block, previous ? previous->next : parent_block->first, node->loc};
-  Op *function = build_function(&extraction, build_call(&extraction, &builder, name), name);
+  Op *call = build_call(&extraction, &builder, name);
+  Extracted extracted = {build_function(&extraction, call, name), call};
   arena_rewind(&ctx->scratch, mark);
-  return function;
+  return extracted;
 }

@@ -4,8 +4,12 @@
 
 #include "core/passes/outline/body.h"
 
-// Returns the function, detached. The nodes that dominate this one must have been extracted, since
+typedef struct Extracted {
+  Op *function, *call;
+} Extracted;
+
+// The function is detached. The nodes that dominate this one must have been extracted, since
 // they decide which reshapes stay. Producers are cloned, so their originals may be left dead.
-Op *extract_node(const Body *body, Op *node, Str name);
+Extracted extract_node(const Body *body, Op *node, Str name);
 
 #endif

@@ -1,10 +1,19 @@
 // func-outline-computation-leaf. See docs/passes/func-outline-computation-leaf.md.
 #include "core/passes/pass.h"
 
+#include "core/ir/report.h"
+#include "core/ir/signature.h"
+#include "core/passes/function_filter.h"
+#include "core/passes/outline/dedupe.h"
 #include "core/passes/outline/extract.h"
+#include "core/passes/outline/root.h"
 #include "core/passes/rename.h"
 
-#define ROOT_ATTRIBUTE "laksa.root"
+typedef struct Options {
+  FunctionFilter filter;
+  Str root_attr;
+  bool dedupe, keep_name, named_ops;
+} Options;
 
 static Str suffixed_name(SymbolTables *tables, const Op *function, const char *suffix) {
   Str name = symbol_name(function)->text;
@@ -16,9 +25,10 @@ static Str suffixed_name(SymbolTables *tables, const Op *function, const char *s
 }
 
 // Nodes are extracted in an order of dominance, but numbered and placed as the text has them.
-static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent) {
+// `distinct` is NULL if equal nodes are not to be merged.
+static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent, NodeSet *distinct) {
   Context *ctx = body->ctx;
-  Op **functions = ARENA_ARRAY(&ctx->scratch, Op *, body->nodes.count);
+  Extracted *nodes = ARENA_ARRAY(&ctx->scratch, Extracted, body->nodes.count);
   for (uint32_t i = 0; i < body->graph->count; i++) {
     const Block *block = body->graph->nodes[i]->block;
     // A node takes later ops with it, so only the op before it is sure to stay.
@@ -30,41 +40,75 @@ static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent) {
       }
       const char *suffix = str_format(&ctx->scratch, "_node_%u", facts->number).data;
       Str name = suffixed_name(tables, parent, suffix);
-      Op *function = extract_node(body, op, name);
-      op_insert(parent->block, parent, function);
-      symbol_add(tables, function);
-      functions[facts->number] = function;
+      Extracted node = extract_node(body, op, name);
+      op_insert(parent->block, parent, node.function);
+      symbol_add(tables, node.function);
+      nodes[facts->number] = node;
     }
   }
   for (uint32_t i = 0; i < body->nodes.count; i++) {
-    op_detach(functions[i]);
-    op_insert(parent->block, parent, functions[i]);
+    Op *function = nodes[i].function;
+    const Op *first = distinct ? node_set_add(ctx, distinct, function) : function;
+    if (first == function) {
+      op_detach(function);
+      op_insert(parent->block, parent, function);
+    } else {
+      op_set_property(ctx, nodes[i].call, "callee", attr_symbol(ctx, symbol_name(first)->text));
+      symbol_remove(tables, function);
+      op_erase(function);
+    }
   }
 }
 
-static void outline_function(Renaming *renaming, Op *function) {
+static void outline_function(Renaming *renaming, NodeSet *distinct, Op *function,
+                             const Options *options) {
   Context *ctx = renaming->tables.ctx;
   Body body;
-  if (!body_analyze(&body, ctx, function))
+  if (!body_analyze(&body, ctx, function, options->named_ops))
     return;
   body_erase_dead_producers(&body); // So that they do not count as uses of a node.
-  outline_nodes(&body, &renaming->tables, function);
+  outline_nodes(&body, &renaming->tables, function, options->dedupe ? distinct : NULL);
   body_erase_dead_producers(&body);
-  rename_symbol(renaming, function, suffixed_name(&renaming->tables, function, "_top"));
-  op_set_attribute(ctx, function, ROOT_ATTRIBUTE, attr_unit(ctx));
+  body_warn_of_clones(&body);
+  if (!options->keep_name)
+    rename_symbol(renaming, function, suffixed_name(&renaming->tables, function, "_top"));
+  if (options->root_attr.length)
+    function->attributes = dict_with(ctx, function->attributes, options->root_attr, attr_unit(ctx));
 }
 
-static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
-  (void)options;
+static void run(Context *ctx, Op *const *functions, uint32_t count, const void *chosen) {
+  const Options *options = chosen;
+  if (op_info_has_property(op_info(ctx, str("func.func")), options->root_attr))
+    fail_at(ctx, DIAG_PIPELINE, (Loc){0},
+            "Invalid option: 'root-attr' names '%.*s', which is a property of every function",
+            STR_ARG(options->root_attr));
   Renaming renaming = {.tables = {.ctx = ctx}};
+  NodeSet distinct = {0};
   for (uint32_t i = 0; i < count; i++)
-    outline_function(&renaming, functions[i]);
+    if (function_is_selected(ctx, &options->filter, functions[i], true))
+      outline_function(&renaming, &distinct, functions[i], options);
   rename_references(&renaming);
 }
+
+#define FIELD(name) offsetof(Options, name)
+
+static const PassOption option_rows[] = {
+    {"dedupe", OPTION_BOOL, FIELD(dedupe), .summary = "Make one function of nodes that are equal"},
+    EXCEPT_OPTION(FIELD(filter)),
+    {"keep-name", OPTION_BOOL, FIELD(keep_name), .summary = "Do not add _top to the parent's name"},
+    {"named-ops", OPTION_BOOL, FIELD(named_ops),
+     .summary = "Make nodes of named linalg ops too, except fills and broadcasts"},
+    ONLY_OPTION(FIELD(filter)),
+    {"root-attr", OPTION_STRING, FIELD(root_attr), DEFAULT_ROOT_ATTRIBUTE,
+     .summary = "The attribute that marks the parent; empty for none"},
+};
 
 const Pass func_outline_computation_leaf_pass = {
     .name = "func-outline-computation-leaf",
     .summary = "Move each linalg.generic and tensor.pad into a function of its own",
     .anchor = "func.func",
+    .options = option_rows,
+    .option_count = COUNT_OF(option_rows),
+    .options_size = sizeof(Options),
     .run_together = run,
 };

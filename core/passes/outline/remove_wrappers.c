@@ -1,0 +1,95 @@
+// func-remove-outlined-function-wrappers. See
+// docs/passes/func-remove-outlined-function-wrappers.md.
+#include "core/passes/pass.h"
+
+#include "core/ir/report.h"
+#include "core/ir/symbols.h"
+#include "core/ir/walk.h"
+#include "core/passes/outline/root.h"
+
+#include <stddef.h>
+
+typedef struct Options {
+  Str root_attr;
+} Options;
+
+typedef struct Search {
+  SymbolTables symbols;
+  Str mark;
+  PtrMap users;    // For each wrapper that must stay, the first op that names it.
+  PtrMap searched; // For each attribute that holds others, the table in which it was last searched.
+  OpVec pending;   // Ops that stay, and have not been searched.
+} Search;
+
+static bool is_wrapper(const Search *search, const Op *op) {
+  return op_is(op, "func.func") && dict_find(op->attributes, search->mark);
+}
+
+static void search_attr(Search *search, Op *user, const Attr *attr) {
+  Arena *arena = &search->symbols.ctx->scratch;
+  if (attr_is(attr, ATTR_SYMBOL)) {
+    Op *symbol = symbol_resolve(&search->symbols, user, attr);
+    if (symbol && is_wrapper(search, symbol) && !ptr_map_get(&search->users, symbol)) {
+      *ptr_map_slot(arena, &search->users, symbol) = user;
+      VEC_PUSH(arena, &search->pending, symbol);
+    }
+  } else if (attr_is(attr, ATTR_DICT) || attr_is(attr, ATTR_ARRAY) ||
+             attr_is(attr, ATTR_DISTINCT)) {
+    Op *table = user->block ? symbol_table_around(user) : user;
+    void **slot = ptr_map_slot(arena, &search->searched, attr);
+    if (*slot == table)
+      return;
+    *slot = table;
+    for (uint32_t i = 0; i < attr->count; i++)
+      search_attr(search, user, attr->kind == ATTR_DICT ? attr->entries[i].value : attr->items[i]);
+  }
+}
+
+static void search_under(Search *search, Op *start) {
+  Context *ctx = search->symbols.ctx;
+  for (Op *op = start; op;) {
+    if (op != start && is_wrapper(search, op)) {
+      op = walk_skip(ctx, start, op);
+      continue;
+    }
+    search_attr(search, op, op->properties);
+    search_attr(search, op, op->attributes);
+    op = walk_next(ctx, start, op);
+  }
+}
+
+static void run(Context *ctx, Op *root, const void *options) {
+  Search search = {{ctx}, ((const Options *)options)->root_attr};
+  search_under(&search, root);
+  while (search.pending.count)
+    search_under(&search, VEC_POP(&search.pending));
+  for (Op *op = root, *next; op; op = next) {
+    const Op *user = is_wrapper(&search, op) ? ptr_map_get(&search.users, op) : NULL;
+    bool goes = !user && is_wrapper(&search, op);
+    next = goes ? walk_skip(ctx, root, op) : walk_next(ctx, root, op);
+    if (goes)
+      op_erase(op);
+    if (!user)
+      continue;
+    Diagnostic *warning = report_new(ctx, SEVERITY_WARNING, DIAG_OUTLINE, op->loc,
+                                     "the wrapper @%.*s stays, because it is still used",
+                                     STR_ARG(symbol_name(op)->text));
+    report_note(ctx, warning, user->loc, "it is used here");
+    report_emit(ctx, warning);
+  }
+}
+
+static const PassOption option_rows[] = {
+    {"root-attr", OPTION_STRING, offsetof(Options, root_attr), DEFAULT_ROOT_ATTRIBUTE,
+     .summary = "The attribute that marks a wrapper"},
+};
+
+const Pass func_remove_outlined_function_wrappers_pass = {
+    .name = "func-remove-outlined-function-wrappers",
+    .summary = "Erase the parents that outlining marked, and keep their nodes",
+    .anchor = "builtin.module",
+    .options = option_rows,
+    .option_count = COUNT_OF(option_rows),
+    .options_size = sizeof(Options),
+    .run = run,
+};
