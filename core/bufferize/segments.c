@@ -31,11 +31,11 @@ static const Window *needed_window(const Access *access) {
   return access_only_views(access) ? access->window : access->tensor->window;
 }
 
-static void add_read(Unit *unit, const Access *access, Reach reach) {
+static void add_read(Unit *unit, const Access *access, Time start, Reach reach) {
   const Tensor *tensor = access->tensor;
   bool plain = !reach.conditional && !reach.repeated;
   class_add(unit, tensor->class,
-            new_event(unit, (Event){.start = tensor->time,
+            new_event(unit, (Event){.start = start,
                                     .end = reach.end,
                                     .kind = EVENT_READ,
                                     .window = needed_window(access),
@@ -60,7 +60,25 @@ static void add_reads(Unit *unit, const Tensor *tensor) {
       continue;
     if (!reach.conditional && !use->slice)
       covered = reach.end;
-    add_read(unit, use, reach);
+    add_read(unit, use, tensor->time, reach);
+  }
+}
+
+// Undefined contents may change at any time, except while a parallel loop reads them, which would
+// be a race, or a callee, which counts on what it writes being apart from its other arguments.
+static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
+  for (const Access *use = tensor->uses; use; use = use->next_use) {
+    guard_poll(&unit->ctx->guard);
+    if (!use->use || !access_needs_contents(use))
+      continue;
+    Reach reach = reach_of(unit, use);
+    const Op *op = use->step->op;
+    if (reach.parallel && reach.parallel->info->row->flow == FLOW_PARALLEL) {
+      add_read(unit, use, interval_of(unit, reach.parallel).start, reach);
+    } else if (op_has(op, OP_CALL) && !(use->flags & ACCESS_WRITES)) {
+      Interval call = interval_of(unit, op);
+      add_read(unit, use, call.start, (Reach){.end = call.end - 1});
+    }
   }
 }
 
@@ -84,7 +102,9 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
     whole.end = tensor->twin->time;
     class_add(unit, class, new_event(unit, whole));
   }
-  if (!tensor->undefined)
+  if (tensor->undefined)
+    add_undefined_reads(unit, tensor);
+  else
     add_reads(unit, tensor);
 }
 

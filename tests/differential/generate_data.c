@@ -424,10 +424,9 @@ static const Var *write_transfer(Generator *g, const Var *subject) {
 static const Var *write_global_load(Generator *g, const Var *subject) {
   (void)subject;
   int global = below(g, MAX_GLOBALS);
-  const Var *var = bind_new(
+  return bind_new(
       g, g->globals[global],
       text(g, "ml_program.global_load @g%d : %s", global, tensor_type(g, g->globals[global])));
-  return var;
 }
 
 static const Var *write_global_store(Generator *g, const Var *subject) {

@@ -55,6 +55,7 @@ typedef struct Machine {
   Arena *arena;
   SymbolTables symbols;
   PtrMap semantics, globals, frame_sizes;
+  Rules *rules;
   const Op *op; // The one that is running.
   Frame *frame;
   const Parallel *parallel;

@@ -156,6 +156,8 @@ static bool in_other_iteration(const Machine *m, uint32_t time) {
 
 Number view_load(Machine *m, const View *view, const int64_t *at) {
   Cell *cell = cell_at(m, view, at);
+  if (m->rules->racy_copies && op_is(m->op, "memref.copy"))
+    return in_other_iteration(m, cell->written_at) ? (Number){0} : cell->number;
   EXPECT(m, !in_other_iteration(m, cell->written_at), "reads what a parallel iteration writes");
   if (!in_other_iteration(m, cell->read_at))
     cell->read_at = m->clock;

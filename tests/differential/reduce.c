@@ -32,10 +32,12 @@ static bool erase(Editor *editor, Op *op) {
   return true;
 }
 
+// Indices stay, since loops would no longer end.
 static bool bypass(Editor *editor, Op *op) {
   for (uint32_t result = 0; result < op->result_count; result++)
     for (uint32_t i = op->operand_count; op->results[result].uses && i-- > 0;)
-      if (op_operand_type(op, i) == op->results[result].type && is_turn(editor)) {
+      if (op_operand_type(op, i) == op->results[result].type &&
+          op_operand_type(op, i)->kind != TYPE_INDEX && is_turn(editor)) {
         value_replace_uses(&op->results[result], op_operand(op, i));
         return true;
       }
@@ -149,6 +151,19 @@ static bool straighten(Editor *editor, Op *op) {
   return false;
 }
 
+// Unused scalars play no part in a failure, and each would cost a trial.
+static void erase_dead_ops(Context *ctx, Op *root) {
+  OpVec ops = {0};
+  WALK_OPS (op, ctx, root)
+    VEC_PUSH(&ctx->arena, &ops, op);
+  while (ops.count) {
+    Op *op = VEC_POP(&ops);
+    if (op->result_count && !op->region_count && op_has(op, OP_PURE) && is_unused(op) &&
+        !type_is_tensor(op->results->type))
+      op_erase(op);
+  }
+}
+
 static void make_edit(void *data) {
   static bool (*const edits[])(Editor *, Op *) = {erase, bypass, inline_region, straighten,
                                                   use_constant};
@@ -164,6 +179,7 @@ static void make_edit(void *data) {
     for (size_t i = 0; i < COUNT_OF(edits) && !edits[i](editor, op);)
       i++;
   }
+  erase_dead_ops(ctx, module->root);
   verify(ctx, module->root);
   if (ctx->error_count)
     return;
@@ -182,7 +198,7 @@ Str reduce_program(Arena *arena, Str program, const TestedPipeline *pipeline) {
       trial_context_init(&editor.ctx, arena->pool, &message);
       guard_run(&editor.ctx.guard, make_edit, &editor);
       more = editor.made;
-      if (more && editor.edited.length &&
+      if (more && editor.edited.length && !str_equal(editor.edited, program) &&
           run_trial(arena, editor.edited, pipeline).verdict == verdict) {
         program = str_copy(arena, editor.edited);
         shrunk = true;

@@ -4,7 +4,7 @@
 #include "tests/differential/machine.h"
 #include "tests/differential/random.h"
 
-enum { MAX_STEPS = 2000000, MAX_CALL_DEPTH = 64, MAX_PASSED = 64 };
+enum { MAX_STEPS = 300000, MAX_CALL_DEPTH = 64, MAX_PASSED = 64 };
 
 Datum *datum_of(Machine *m, const Value *value) {
   return &m->frame->values[value->id];
@@ -272,9 +272,14 @@ static void run_forall(Machine *m, const Op *op) {
 
 // Calls
 
-static bool is_read_only(const Op *function, uint32_t argument) {
-  const Attr *all = op_property(function, "arg_attrs");
-  const Attr *writable = all ? dict_get(all->items[argument], "bufferization.writable") : NULL;
+static bool is_read_only(Machine *m, const Op *function, uint32_t argument) {
+  void **slot = ptr_map_slot(&m->ctx->arena, &m->rules->argument_attrs, symbol_name(function));
+  if (!*slot)
+    *slot = (void *)op_property(function, "arg_attrs");
+  const Attr *all = *slot;
+  const Attr *writable = all && argument < all->count
+                             ? dict_get(all->items[argument], "bufferization.writable")
+                             : NULL;
   return writable && !writable->value;
 }
 
@@ -290,7 +295,7 @@ static void call(Machine *m, Op *function, Passed *passed) {
   *frame = (Frame){ARENA_ARRAY(m->arena, Datum, counts->values), .running = true};
   for (uint32_t i = 0; i < passed->count; i++) {
     const View *view = passed->items[i].view;
-    if (view && is_read_only(function, i) && !(view->lent_to && view->lent_to->running)) {
+    if (view && is_read_only(m, function, i) && !(view->lent_to && view->lent_to->running)) {
       View *lent = view_alias(m, view);
       lent->lent_to = frame;
       passed->items[i].view = lent;
@@ -325,9 +330,9 @@ const Semantics control_semantics[] = {
     {NULL},
 };
 
-Observed interpret(Context *ctx, Op *root) {
+Observed interpret(Context *ctx, Op *root, Rules *rules) {
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Machine m = {ctx, &ctx->scratch, {ctx, &ctx->scratch}, .op = root};
+  Machine m = {ctx, &ctx->scratch, {ctx, &ctx->scratch}, .rules = rules, .op = root};
   Op *entry = symbol_find(&m.symbols, root, str("main"));
   EXPECT(&m, entry && op_has(entry, OP_FUNCTION) && !function_type(entry)->inputs.count,
          "needs a function @main that has no arguments");

@@ -46,13 +46,14 @@ static void run_stages(void *data) {
   Running *running = data;
   Context *ctx = &running->ctx;
   Trial *trial = &running->trial;
+  Rules rules = {.racy_copies = running->pipeline->racy_copies};
 
   trial->verdict = VERDICT_BAD_PROGRAM;
   Op *root = parse_module(ctx, running->program, 1)->root;
   verify(ctx, root);
   if (ctx->error_count)
     return;
-  trial->expected = interpret(ctx, root);
+  trial->expected = interpret(ctx, root, &rules);
 
   trial->verdict = VERDICT_NOT_COMPILED;
   Pipeline pipeline = {.known = pass_table};
@@ -62,7 +63,7 @@ static void run_stages(void *data) {
     return;
 
   trial->verdict = VERDICT_FAULT;
-  trial->actual = interpret(ctx, root);
+  trial->actual = interpret(ctx, root, &rules);
 
   trial->verdict = VERDICT_WRONG_VALUE;
   compare(ctx, root, &trial->expected, &trial->actual);

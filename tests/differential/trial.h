@@ -6,7 +6,8 @@
 
 typedef struct TestedPipeline {
   const char *passes;
-  bool frees; // A leak is a failure.
+  bool frees;       // A leak is a failure.
+  bool racy_copies; // See Rules.
 } TestedPipeline;
 
 extern const TestedPipeline tested_pipelines[];
