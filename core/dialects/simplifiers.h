@@ -91,6 +91,7 @@ bool inline_branch(Rewriter *rewriter, Op *op, uint32_t region);
 // The simplify.c of each dialect
 
 Simplify affine_simplify_apply, affine_simplify_min, affine_simplify_max, affine_simplify_for;
+void affine_pin_symbols(Rewriter *rewriter, const Op *apply);
 Simplify arith_simplify_cmpi, arith_simplify_select;
 Simplify bufferization_simplify_alloc_tensor, bufferization_simplify_to_buffer,
     bufferization_simplify_to_tensor;

@@ -36,12 +36,23 @@ static Op *dequeue(Rewriter *rewriter) {
 }
 
 // A root that is not isolated may use values from around it, which are not ours to change.
-static void enqueue_definition(Rewriter *rewriter, const Value *value) {
-  const Op *root = rewriter->root, *outer = op_has(root, OP_ISOLATED) ? root : value->op;
+static bool is_ours(const Rewriter *rewriter, const Op *op) {
+  const Op *root = rewriter->root, *outer = op_has(root, OP_ISOLATED) ? root : op;
   while (outer && outer != root)
     outer = op_parent(outer);
-  if (outer)
+  return outer != NULL;
+}
+
+static void enqueue_definition(Rewriter *rewriter, const Value *value) {
+  if (is_ours(rewriter, value->op))
     enqueue(rewriter, value->op);
+}
+
+bool rewrite_pin(Rewriter *rewriter, Op *op) {
+  if (op == rewriter->root || op->id == SETTLED || !is_ours(rewriter, op))
+    return false;
+  op->id = SETTLED;
+  return true;
 }
 
 static void enqueue_users(Rewriter *rewriter, const Value *value) {
@@ -243,6 +254,8 @@ static void seed(Rewriter *rewriter, Op *parent, bool settled) {
         op->id = left_alone ? SETTLED : IDLE;
         op->last_id = 0;
         enqueue(rewriter, op);
+        if (op->info->row->pin_definitions)
+          VEC_PUSH(&rewriter->ctx->scratch, &rewriter->pinning, op);
         seed(rewriter, op, left_alone);
       }
   }
@@ -271,9 +284,11 @@ void rewrite_all(Context *ctx, Op *root, uint64_t *budget) {
   Rewriter rewriter = {ctx, .root = root};
   ir_number(ctx, root);
   seed(&rewriter, root, false);
+  for (uint32_t i = 0; i < rewriter.pinning.count; i++)
+    rewriter.pinning.items[i]->info->row->pin_definitions(&rewriter, rewriter.pinning.items[i]);
   for (Op *op; (op = dequeue(&rewriter));) {
     guard_poll(&ctx->guard);
-    if (op->block)
+    if (op->block && op->id != SETTLED)
       visit(&rewriter, op, budget);
   }
 }
