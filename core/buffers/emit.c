@@ -152,6 +152,20 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
                  : emit_plain_alloc(builder, type, sizes, alignment);
 }
 
+Value *emit_stack_buffer(Builder *builder, const Op *like) {
+  if (!op_is(like, "memref.alloc"))
+    return NULL;
+  OpState state;
+  build_begin(builder, &state, "memref.alloca");
+  state_add_group(&state, NULL, 0);
+  for (uint32_t i = 0; i < like->operand_count; i++)
+    state_extend_group(&state, op_operand(like, i));
+  state_set_all(&state, like->attributes);
+  state_set_all(&state, like->properties);
+  state_add_result(&state, like->results->type);
+  return build_end(builder, &state)->results;
+}
+
 void emit_free(Builder *builder, Value *buffer) {
   build_op(builder, "memref.dealloc", &buffer, 1, NULL);
 }

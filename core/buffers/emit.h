@@ -19,6 +19,9 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
 // A new buffer with the sizes of `like`, ranked or not.
 Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t alignment);
 
+// What the heap allocation `like` gives, on the stack. NULL if that op has no such form.
+Value *emit_stack_buffer(Builder *builder, const Op *like);
+
 // A new buffer with the type and contents of `buffer`.
 Value *emit_clone(Builder *builder, Value *buffer);
 

@@ -3,6 +3,9 @@
 // One row for each pass, sorted by name: X(name) stands for `const Pass name_pass`.
 #define PASSES(X)                                                                                  \
   X(buffer_deallocation_pipeline)                                                                  \
+  X(buffer_deallocation_simplification)                                                            \
+  X(buffer_hoisting)                                                                               \
+  X(buffer_loop_hoisting)                                                                          \
   X(buffer_results_to_out_params)                                                                  \
   X(bufferization_lower_deallocations)                                                             \
   X(canonicalize)                                                                                  \
@@ -17,7 +20,9 @@
   X(func_remove_outlined_function_wrappers)                                                        \
   X(linalg_generalize_named_ops)                                                                   \
   X(one_shot_bufferize)                                                                            \
+  X(optimize_allocation_liveness)                                                                  \
   X(ownership_based_buffer_deallocation)                                                           \
+  X(promote_buffers_to_stack)                                                                      \
   X(symbol_dce)
 
 #define X(name) extern const Pass name##_pass;

@@ -1,0 +1,72 @@
+#include "core/passes/placement/placement.h"
+
+#include "core/ir/handoff.h"
+#include "core/ir/signature.h"
+
+static bool only_allocates(const Op *op) {
+  if (op->result_count != 1 || op->region_count || !op_has(op, OP_PURE) ||
+      !type_is_buffer(op->results->type))
+    return false;
+  Marks marks = op_result_marks(op, 0);
+  if (marks != MARK_ALLOC && marks != MARK_STACK)
+    return false;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_buffer(op_operand_type(op, i)))
+      return false;
+  return true;
+}
+
+static uint32_t operands_ready(const Sites *sites, const Op *op) {
+  uint32_t ready = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    uint32_t position = value_position(sites, op_operand(op, i));
+    ready = position > ready ? position : ready;
+  }
+  return ready;
+}
+
+TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count) {
+  const Lifetimes *lifetimes = lifetimes_of(ctx, roots[0]);
+  const Sites *sites = lifetimes->sites;
+  TemporaryVec found = {0};
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, ctx, roots[i]) {
+      if (!only_allocates(op))
+        continue;
+      const Lifetime *lifetime = lifetime_of(lifetimes, op->results);
+      if (!lifetime_escapes(lifetime) && !lifetime->facts[BUFFER_FREED_ELSEWHERE])
+        VEC_PUSH(&ctx->scratch, &found,
+                 (Temporary){ctx, sites, lifetime, op, site_of(sites, op),
+                             op_result_marks(op, 0) == MARK_STACK, operands_ready(sites, op)});
+    }
+  return found;
+}
+
+bool can_leave_loop(const Temporary *temporary, const Site *loop) {
+  // The header of a loop of branches may come straight after another loop, and its gate be in that.
+  bool has_gate = loop == loop->entry ? !op_has(loop->gate, OP_ISOLATED)
+                                      : loop->above->loop == loop->outer_loop;
+  return has_gate && lifetime_is_within(temporary->lifetime, loop) &&
+         temporary->ready < temporary->sites->before[loop->gate->id];
+}
+
+// Lowering a sequential loop to branches loses its scope, so the buffer has to leave that too.
+Op *stack_position(const Temporary *temporary, Op **scope) {
+  const Site *site = temporary->site;
+  Op *position = temporary->op;
+  for (uint32_t step = 0; step < PLACEMENT_STEP_LIMIT && !site->is_tangled; step++) {
+    const Site *left = site->loop ? site->loop : site->entry;
+    if (site->loop) {
+      if (!can_leave_loop(temporary, left))
+        return NULL;
+      position = left->gate;
+    } else if (op_has(left->gate, OP_ALLOCA_SCOPE)) {
+      *scope = left->gate;
+      return lifetime_is_within(temporary->lifetime, left) ? position : NULL;
+    } else if (!op_runs_regions_once(left->gate) || op_has(left->gate, OP_ISOLATED)) {
+      return NULL;
+    }
+    site = left->above;
+  }
+  return NULL;
+}
