@@ -160,20 +160,18 @@ static void lend_to_callee(Analysis *analysis, const Op *call) {
 static bool captures_operands(const Op *op) {
   if (op_has(op, OP_CALL))
     return false;
-  if (!op_has(op, OP_PURE) || op_is(op, "memref.extract_aligned_pointer_as_index"))
+  if (!op_has(op, OP_PURE))
     return true;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Type *type = op_operand_type(op, i);
-    if (type_is_buffer(type) && ((type->element && type_is_buffer(type->element)) ||
-                                 (op->region_count && !op_operand_marks(op, i))))
+    if (!type_is_buffer(type))
+      continue;
+    Marks marks = op_operand_marks(op, i);
+    bool holds_buffers = type->element && type_is_buffer(type->element);
+    if ((marks & MARK_EXPOSED) || holds_buffers || (op->region_count && !marks))
       return true;
   }
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    const Type *type = op->results[i].type;
-    if (type_is_tensor(type) || (type->kind == TYPE_DIALECT && !type_is_buffer(type)))
-      return true;
-  }
-  return op_is(op, "builtin.unrealized_conversion_cast");
+  return false;
 }
 
 // Results that the op does not allocate may be its viewed operands or, if it marks none, any.

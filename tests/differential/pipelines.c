@@ -6,6 +6,9 @@
 #define LOOP_ALLOCS "allow-return-allocs-from-loops "
 #define CLEAN_UP "canonicalize,cse,symbol-dce"
 #define DEALLOCATE ",buffer-deallocation-pipeline"
+#define HOIST ",func.func(buffer-hoisting,buffer-loop-hoisting)"
+#define PROMOTE ",func.func(promote-buffers-to-stack)"
+#define FREE_EARLY ",func.func(optimize-allocation-liveness)"
 
 const TestedPipeline tested_pipelines[] = {
     {BUFFERIZE("")},
@@ -39,6 +42,12 @@ const TestedPipeline tested_pipelines[] = {
      "eliminate-empty-tensors," BUFFERIZE(LOOP_ALLOCS IDENTITY) "," CLEAN_UP DEALLOCATE,
      true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "," CLEAN_UP, true},
+    {BUFFERIZE(LOOP_ALLOCS) HOIST DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS IDENTITY) PROMOTE DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE HOIST FREE_EARLY PROMOTE, true},
+    {BUFFERIZE(LOOP_ALLOCS) ",ownership-based-buffer-deallocation,"
+                            "buffer-deallocation-simplification,convert-bufferization-to-memref",
+     true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);
