@@ -79,6 +79,7 @@ void class_add(Unit *unit, AliasClass *class, Event *event) {
   event->latest_end = event->end;
   *tree = unite(*tree, event);
   class->size++;
+  class->escapes |= event->kind == EVENT_ESCAPE && event->end == END_OF_TIME;
   class->written |= event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES);
 }
 
@@ -92,6 +93,7 @@ void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
   large->writes = unite(large->writes, small->writes);
   large->segments = unite(large->segments, small->segments);
   large->read_only |= small->read_only;
+  large->escapes |= small->escapes;
   large->written |= small->written;
   if (small->earliest < large->earliest)
     large->earliest = small->earliest;

@@ -39,6 +39,7 @@ struct AliasClass {
   Time earliest;  // The first definition of a member; 0 if a buffer from outside may be in it.
   bool read_only; // Some member is, other than an argument.
   bool written;   // By something other than a store to a global.
+  bool escapes;   // A memref may give access to it when the unit ends.
   bool pinned;    // A buffer in it may outlive the iteration that allocates it.
   int32_t first_result; // For summaries.
 };

@@ -53,6 +53,11 @@ static void propagate_backwards(Unit *unit) {
     note_access(unit, &changed, unit->accesses.items[i]);
     while (changed.count) {
       const Tensor *tensor = VEC_POP(&changed);
+      // Operands flow only to the first of the results that may share their buffer.
+      if (tensor->written && tensor->shares_with && !tensor->shares_with->written) {
+        tensor->shares_with->written = true;
+        VEC_PUSH(&unit->ctx->scratch, &changed, tensor->shares_with);
+      }
       if (tensor->definition == DEFINED_TWIN)
         tensor = tensor->twin;
       for (const Access *source = tensor->sources; source; source = source->next_source)

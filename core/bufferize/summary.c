@@ -114,6 +114,28 @@ static bool summarize_return(Unit *unit, const Step *step, const PtrMap *argumen
   return changed;
 }
 
+// A buffer that escaped as a memref may come back through to_tensor, as any read-only result.
+static bool summarize_escapes(Unit *unit) {
+  Function *function = unit->function;
+  int32_t count = (int32_t)function->tensor_type->results.count, first = 0;
+  while (first < count && !function->results[first].read_only)
+    first++;
+  bool changed = false, any = false;
+  for (uint32_t i = 0; first < count && i < unit->tensors.count; i++) {
+    AliasClass *class = class_of(unit->tensors.items[i]);
+    if (!class->escapes)
+      continue;
+    any = true;
+    if (class->first_result == NO_POSITION)
+      class->first_result = first;
+    changed |= join_groups(function, first, class->first_result);
+  }
+  for (int32_t i = first; any && i < count; i++)
+    if (function->results[i].read_only)
+      changed |= join_groups(function, first, i);
+  return changed;
+}
+
 static bool summarize_argument(Function *function, const Tensor *argument) {
   ArgumentSummary *summary = &function->arguments[argument->value->index];
   const AliasClass *class = class_of(argument);
@@ -145,6 +167,7 @@ bool function_summarize(Unit *unit) {
   for (uint32_t i = 0; i < unit->returns.count; i++)
     changed |=
         summarize_return(unit, unit->returns.items[i], &arguments, i == 0 && !function->summarized);
+  changed |= summarize_escapes(unit);
   for (uint32_t i = 0; i < type->inputs.count; i++)
     if (unit_tensor(unit, block_argument(entry, i)))
       changed |= summarize_argument(function, unit_tensor(unit, block_argument(entry, i)));

@@ -27,6 +27,7 @@ typedef struct Storage {
 typedef struct Frame {
   struct Datum *values; // By id.
   VEC(Storage *) stack;
+  uint32_t steps;
   bool running;
 } Frame;
 
@@ -62,7 +63,7 @@ typedef struct Machine {
   const int64_t *loop_indices; // Of the linalg op that is running.
   const View *mask;            // Of the vector.mask that is running.
   uint32_t clock;              // Ticks with each parallel iteration.
-  uint32_t steps, depth;
+  uint32_t depth;
   uint64_t random, live_bytes;
   int64_t next_address;
   Observed observed;

@@ -4,7 +4,7 @@
 #include "tests/differential/machine.h"
 #include "tests/differential/random.h"
 
-enum { MAX_STEPS = 300000, MAX_CALL_DEPTH = 64, MAX_PASSED = 64 };
+enum { MAX_STEPS = 100000, MAX_CALL_DEPTH = 64, MAX_PASSED = 64 };
 
 Datum *datum_of(Machine *m, const Value *value) {
   return &m->frame->values[value->id];
@@ -131,7 +131,8 @@ const Op *run_region(Machine *m, const Region *region) {
   const Op *op = region->first->first;
   while (op) {
     m->op = op;
-    EXPECT(m, ++m->steps < MAX_STEPS, "is still running after %d steps", MAX_STEPS);
+    EXPECT(m, ++m->frame->steps < MAX_STEPS, "is still running after %d steps of one call",
+           MAX_STEPS);
     if (op->successor_count) {
       uint32_t chosen = chosen_successor(m, op);
       Passed passed;
