@@ -2,11 +2,12 @@
 
 #include "core/dialects/linalg/linalg.h"
 #include "core/ir/effects.h"
+#include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
 
-enum { MAX_CLONE_NOTES = 3 };
+enum { MAX_CLONE_NOTES = 3, MAX_CLONE_WEIGHT = 64 };
 
 // Which ops are nodes
 
@@ -67,7 +68,7 @@ bool body_is_available(const Body *body, const Value *value, const Op *node) {
 }
 
 static uint32_t earliest_place(const Body *body, const Op *op, uint32_t last_effect) {
-  if (!body->facts[op->id].is_producer || op->region_count)
+  if (!body->facts[op->id].is_cloned || op->region_count)
     return op->id;
   // An op with effects may be what keeps a later one from trapping.
   uint32_t earliest = op_has(op, OP_MAY_TRAP) ? last_effect : 0;
@@ -79,6 +80,29 @@ static uint32_t earliest_place(const Body *body, const Op *op, uint32_t last_eff
   return earliest;
 }
 
+static bool gathers_results(const Op *op) {
+  return op_is(op, "tensor.insert_slice") || op_is(op, "tensor.insert") ||
+         op_is(op, "tensor.concat") || op_is_sequential_loop(op) || op_flow(op) == FLOW_PARALLEL;
+}
+
+// Where each node builds on all those before it, as in an unrolled tiling, cloning every producer
+// makes the output quadratic. Named ops as nodes make that common, so they come with these limits.
+static void limit_cloning(const Body *body, Op *producer) {
+  OpFacts *facts = &body->facts[producer->id];
+  WALK_OPS (op, body->ctx, producer) {
+    facts->weight += facts->weight <= MAX_CLONE_WEIGHT;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+      const Op *source = op_operand(op, i)->op;
+      const OpFacts *used = &body->facts[source ? source->id : 0];
+      facts->follows_node |= used->is_node || used->follows_node;
+      if (used->is_cloned && facts->weight <= MAX_CLONE_WEIGHT)
+        facts->weight += used->weight;
+    }
+  }
+  facts->is_cloned =
+      facts->weight <= MAX_CLONE_WEIGHT && !(facts->follows_node && gathers_results(producer));
+}
+
 static void analyze_block(Body *body, const FlowNode *block) {
   uint32_t last_effect = 0;
   FOR_EACH_OP (op, block->block) {
@@ -87,6 +111,10 @@ static void analyze_block(Body *body, const FlowNode *block) {
       last_effect = op->id;
     facts->is_producer = last_effect != op->id && !facts->is_node && op->next;
     facts->reachable = block->reachable;
+    if (facts->is_producer && body->named_ops)
+      limit_cloning(body, op);
+    else
+      facts->is_cloned = facts->is_producer;
     facts->earliest = earliest_place(body, op, last_effect);
     if (facts->is_producer && is_named_node(body->ctx, op)) {
       facts->cloned_for = ARENA_ARRAY(&body->ctx->scratch, Loc, MAX_CLONE_NOTES);
@@ -96,7 +124,7 @@ static void analyze_block(Body *body, const FlowNode *block) {
 }
 
 bool body_analyze(Body *body, Context *ctx, Op *function, bool named_ops) {
-  *body = (Body){ctx, function->regions[0]};
+  *body = (Body){ctx, function->regions[0], .named_ops = named_ops};
   FOR_EACH_BLOCK (block, body->region)
     FOR_EACH_OP (op, block) {
       guard_poll(&ctx->guard);

@@ -6,7 +6,10 @@
 
 typedef struct OpFacts {
   bool is_node;
-  bool is_producer; // No node, no terminator and no effects: it can be cloned or erased.
+  bool is_producer;  // No node, no terminator and no effects: it can be erased.
+  bool is_cloned;    // A producer that nodes take a clone of, rather than its results.
+  bool follows_node; // It uses a node's result, perhaps through producers.
+  uint32_t weight;   // The ops that cloning it may bring along, itself included.
   bool reachable;
   // The id of the last op in its block that it must follow: its own, if it cannot run earlier.
   uint32_t earliest;
@@ -20,6 +23,7 @@ typedef struct Body {
   Context *ctx;
   const Region *region;
   const FlowGraph *graph;
+  bool named_ops;
   OpVec nodes;           // In the order of the text.
   OpVec named_producers; // Those that `named_ops` would make nodes.
   OpFacts *facts;        // By id. Ops that are made later share the zeroed entry 0.

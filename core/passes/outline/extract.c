@@ -76,7 +76,7 @@ static void push_needs(Extraction *extraction, Op *op) {
 
 static bool can_clone(const Body *body, const Op *op) {
   // In a block that never runs, producers may form a cycle.
-  return op && body->facts[op->id].is_producer && body->facts[op->id].reachable;
+  return op && body->facts[op->id].is_cloned && body->facts[op->id].reachable;
 }
 
 static void add_argument(Extraction *extraction, Value *input) {

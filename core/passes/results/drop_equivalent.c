@@ -20,13 +20,14 @@ static void run(Context *ctx, Op *root, const void *options) {
   functions_collect(&functions, ctx, root);
   functions_find_origins(&functions, false);
   for (uint32_t f = 0; f < functions.all.count; f++) {
-    const Function *function = functions.all.items[f];
-    if (!choose_results(function))
-      continue;
-    for (uint32_t i = 0; i < function->calls.count; i++)
-      remove_call_results(&functions, function->calls.items[i], NULL);
-    remove_function_results(ctx, function, false, NULL);
+    Function *function = functions.all.items[f];
+    function->loses_results = choose_results(function);
+    if (function->loses_results)
+      remove_function_results(ctx, function, false, NULL);
   }
+  for (uint32_t i = 0; i < functions.calls.count; i++)
+    if (function_of(&functions, functions.calls.items[i])->loses_results)
+      remove_call_results(&functions, functions.calls.items[i], NULL);
 }
 
 const Pass drop_equivalent_buffer_results_pass = {

@@ -31,6 +31,7 @@ static void note_references(Functions *functions, Op *op, const Attr *dict) {
       continue;
     if (op_has(op, OP_CALL) && dict == op->properties && str_is(entry->name, "callee")) {
       VEC_PUSH(arena, &function->calls, op);
+      VEC_PUSH(arena, &functions->calls, op);
       *ptr_map_slot(arena, &functions->by_op, op) = function;
     } else if (!function->other_user && (op_has(op, OP_UNKNOWN) || dict == op->properties)) {
       function->other_user = op;

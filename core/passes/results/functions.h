@@ -46,6 +46,7 @@ typedef struct Function {
   Result *results;
   Sharing *arguments;
   bool has_origins;
+  bool loses_results; // The pass's decision.
 } Function;
 
 // A value is its `source`, seen through casts and perhaps reshapes that keep the elements' order.
@@ -59,6 +60,7 @@ typedef struct Functions {
   SymbolTables symbols;
   CallGroups groups;
   VEC(Function *) all; // In the order of the text.
+  OpVec calls;         // Likewise. Rewriting them in this order moves each use only once.
   PtrMap by_op;        // A function's op and the calls to it give the Function.
   IrCounts counts;
   bool frees;                 // Some op frees a buffer, or deallocation has left its mark.

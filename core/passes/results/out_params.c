@@ -241,14 +241,17 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   functions_find_origins(&functions, true);
   functions_find_sharing(&functions);
   VEC(Conversion) conversions = {0};
-  for (uint32_t i = 0; i < functions.all.count; i++)
-    if (choose_results(&functions, functions.all.items[i], options))
-      VEC_PUSH(&ctx->scratch, &conversions, plan_conversion(&functions, functions.all.items[i]));
+  for (uint32_t i = 0; i < functions.all.count; i++) {
+    Function *function = functions.all.items[i];
+    function->loses_results = choose_results(&functions, function, options);
+    if (function->loses_results)
+      VEC_PUSH(&ctx->scratch, &conversions, plan_conversion(&functions, function));
+  }
   // Calls go first, so that the buffers which they gain can be hoisted in turn.
-  for (uint32_t c = 0; c < conversions.count; c++) {
-    const Function *function = conversions.items[c].function;
-    for (uint32_t i = 0; i < function->calls.count; i++)
-      convert_call(&functions, function, function->calls.items[i], options);
+  for (uint32_t i = 0; i < functions.calls.count; i++) {
+    const Function *callee = function_of(&functions, functions.calls.items[i]);
+    if (callee->loses_results)
+      convert_call(&functions, callee, functions.calls.items[i], options);
   }
   for (uint32_t c = 0; c < conversions.count; c++) {
     const Function *function = conversions.items[c].function;
