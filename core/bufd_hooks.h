@@ -74,7 +74,8 @@ typedef struct bufd_hooks {
   // BUFD_LAYOUT_FULLY_DYNAMIC. NULL is no answer.
   const char *(*resolve_mismatch)(void *data, const bufd_type *first, const bufd_type *second);
 
-  // (buffer) -> buffer. Its result is the same memory, and it is taken to be always valid.
+  // (buffer) -> buffer: the same memory. Between strided memrefs, bufd judges whether a cast is
+  // valid; between other types, an answer says that it is.
   bufd_op (*cast)(void *data, const bufd_type *from, const bufd_type *to);
   // (an index for each dynamic dimension) -> buffer.
   bufd_op (*allocate)(void *data, const bufd_type *buffer);
@@ -82,6 +83,9 @@ typedef struct bufd_hooks {
   bufd_op (*copy)(void *data, const bufd_type *source, const bufd_type *target);
   // (buffer) -> ().
   bufd_op (*free)(void *data, const bufd_type *buffer);
+  // (buffer) -> index, equal for two buffers exactly if they are one allocation. Deallocation needs
+  // it only where control flow leaves that open.
+  bufd_op (*address)(void *data, const bufd_type *buffer);
 
   const char *default_memory_space;  // An attribute. NULL is no answer.
   int64_t alignment;                 // Of new buffers, in bytes: a power of two. 0 is no answer.
