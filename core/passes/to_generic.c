@@ -71,6 +71,12 @@ static Value *shape_operand(const Op *op) {
   return first;
 }
 
+// A select with one condition picks a whole tensor, and the other may have other sizes.
+static bool chooses_among_shapes(const Op *op) {
+  return op_is(op, "arith.select") && !type_is_tensor(op_operand_type(op, 0)) &&
+         !type_has_static_shape(op->results->type);
+}
+
 static Value *init_for(Builder *builder, const Op *op, Value *like, const Type *type) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (op_operand_type(op, i) == type)
@@ -106,7 +112,7 @@ static Block *scalar_payload(Context *ctx, const Op *op, ValueVec operands) {
 
 static void convert_elementwise(Context *ctx, Op *op) {
   Value *like = op_has(op, OP_ELEMENTWISE) ? shape_operand(op) : NULL;
-  if (!like)
+  if (!like || chooses_among_shapes(op))
     return;
   Builder builder = builder_before(ctx, op);
   ValueVec operands = operands_of(ctx, op);
