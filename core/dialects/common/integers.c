@@ -186,11 +186,12 @@ static const struct {
     [INT_REMU] = {.one = ZERO},
 };
 
-static bool apply_identity(Rewriter *rewriter, Op *op, IntegerOp kind, uint32_t right) {
+static bool apply_identity(Rewriter *rewriter, Op *op, IntegerOp kind, uint32_t width,
+                           uint32_t right) {
   Value *left = op_operand(op, 1 - right);
   Outcome outcome = left == op_operand(op, right) ? identities[kind].itself : UNKNOWN;
   Bits y;
-  if (constant_operand(op, right, width_of(left->type), &y) && y.s >= -1 && y.s <= 1)
+  if (constant_operand(op, right, width, &y) && y.s >= -1 && y.s <= 1)
     outcome =
         (Outcome[]){identities[kind].ones, identities[kind].zero, identities[kind].one}[y.s + 1];
   if (outcome == LEFT)
@@ -208,8 +209,8 @@ bool simplify_integer(Rewriter *rewriter, Op *op) {
       (!fold->portable || (evaluate(op, fold->op, NARROW_INDEX_WIDTH, &narrow) &&
                            narrow.u == bits_of(result.u, NARROW_INDEX_WIDTH).u)))
     return fold_to(rewriter, op, result.u);
-  return apply_identity(rewriter, op, fold->op, 1) ||
-         (op_has(op, OP_COMMUTATIVE) && apply_identity(rewriter, op, fold->op, 0));
+  return apply_identity(rewriter, op, fold->op, width, 1) ||
+         (op_has(op, OP_COMMUTATIVE) && apply_identity(rewriter, op, fold->op, width, 0));
 }
 
 static bool compare(Predicate predicate, Bits a, Bits b) {
