@@ -158,7 +158,8 @@ static void describe_foreign(Step *step) {
   const Op *op = step->op;
   bool hands_on = op->successor_count || op_has(op, OP_RETURN_LIKE) || op->region_count;
   for (uint32_t i = 0; i < op->result_count; i++)
-    hands_on |= type_is_tensor(op->results[i].type) && op->results[i].uses;
+    hands_on |= (type_is_tensor(op->results[i].type) || type_is_memref(op->results[i].type)) &&
+                op->results[i].uses;
   for (uint32_t i = 0;
        hands_on && op->info->row->buffers && !op_has(op, OP_STRUCTURED) && i < step->access_count;
        i++)

@@ -156,9 +156,8 @@ static Time escape_end(Unit *unit, const Value *memref) {
 
 // From when on writes to the access's buffer may follow it: those earlier in a loop do, unless each
 // iteration has a buffer of its own.
-static Time first_later_moment(const Unit *unit, const Access *access) {
-  Time earliest = class_of(access->tensor)->earliest,
-       moment = interval_of(unit, access->step->op).start;
+static Time first_later_moment(const Unit *unit, const Access *access, Time earliest) {
+  Time moment = interval_of(unit, access->step->op).start;
   for (const Op *op = access->step->op; op != unit->root; op = op_parent(op)) {
     RegionFlow flow = op_parent(op)->info->row->flow;
     Time start = interval_of(unit, op_parent(op)).start;
@@ -183,11 +182,13 @@ Event *access_hold_event(Unit *unit, const Access *access) {
     hold.end = interval_of(unit, parallel).end;
   } else if (access->flags & ACCESS_ESCAPES) {
     hold.kind = EVENT_ESCAPE;
-    hold.start = interval_of(unit, op).end;
     hold.end = escape_end(unit, op->results);
+    // A memref that cannot be followed may be carried into the next iteration.
+    Time first = hold.end == END_OF_TIME ? first_later_moment(unit, access, 0) : END_OF_TIME;
+    hold.start = first < interval_of(unit, op).start ? first : interval_of(unit, op).end;
   } else if (access->flags & ACCESS_LEAVES) {
     hold.kind = EVENT_ESCAPE;
-    hold.start = first_later_moment(unit, access);
+    hold.start = first_later_moment(unit, access, class_of(access->tensor)->earliest);
     hold.end = END_OF_TIME;
   }
   return hold.end > hold.start ? new_event(unit, hold) : NULL;

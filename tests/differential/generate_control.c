@@ -188,9 +188,9 @@ static const Var *write_while(Generator *g, const Var *subject) {
 
 // An iteration sees only its own tile of each shared tensor, so there is no race.
 static const Var *write_forall(Generator *g, const Var *subject) {
-  Group inits = {1 + chance(g, 30), {subject}};
-  if (inits.count == 2)
-    inits.items[1] = tensor_of(g, subject->shape);
+  Group inits = {1, {subject}};
+  if (chance(g, 30))
+    inits.items[inits.count++] = tensor_of(g, subject->shape);
   Group shared = group_like(g, &inits), results = group_like(g, &inits), tiles = inits;
   Shape tile = static_shape(subject->shape);
   tile.sizes[0] = tile.sizes[0] % 2 == 0 && chance(g, 60) ? 2 : 1;
