@@ -162,8 +162,8 @@ static Time first_later_moment(const Unit *unit, const Access *access, Time earl
     RegionFlow flow = op_parent(op)->info->row->flow;
     Time start = interval_of(unit, op_parent(op)).start;
     bool repeats = op_parent(op) != unit->root && flow != FLOW_ONCE && flow != FLOW_BRANCH;
-    bool has_loops = unit->timeline.blocks[op->block->id].region_has_loops;
-    if (has_loops || (repeats && earliest <= start))
+    const BlockTime *block = &unit->timeline.blocks[op->block->id];
+    if (block->region_has_loops || (repeats && earliest <= block->interval.start))
       moment = start;
   }
   return moment;
