@@ -87,6 +87,10 @@ typedef struct bufd_hooks {
   // it only where control flow leaves that open.
   bufd_op (*address)(void *data, const bufd_type *buffer);
 
+  // The names of other dialects' attributes that are layouts, as "my.tiled", ending with NULL. In
+  // memref<4xf32, #my.tiled<2>> nothing else tells a layout from a memory space. May be NULL.
+  const char *const *layout_attributes;
+
   const char *default_memory_space;  // An attribute. NULL is no answer.
   int64_t alignment;                 // Of new buffers, in bytes: a power of two. 0 is no answer.
   bufd_verdict infer_result_layouts; // BUFD_NO keeps the declared result types.

@@ -98,7 +98,7 @@ static void label_function(Labels *labels) {
   bool changed = false;
   for (uint32_t i = 0; i < type->inputs.count; i++) {
     dicts[i] = old ? old->items[i] : attr_dict(ctx, NULL, 0);
-    if (!type_is_tensor(type->inputs.items[i]))
+    if (!type_is_tensor_like(type->inputs.items[i]))
       continue;
     const char *access = accesses[function->arguments[i].read][function->arguments[i].written];
     dicts[i] = dict_with(ctx, dicts[i], str("bufferization.access"), attr_string(ctx, str(access)));

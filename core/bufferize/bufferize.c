@@ -10,37 +10,21 @@ enum { SUMMARY_ROUNDS = 8 };
 // Making one loop copy back can change decisions, and so make another loop allocate.
 enum { LOOP_ROUNDS = 4 };
 
-typedef struct Units {
-  OpVec others, addresses;
-} Units;
-
-static void find_units(Program *program, Op *root, Units *units) {
+static void find_units(Program *program, Op *root, const PtrMap *addressed, OpVec *others) {
   Context *ctx = program->ctx;
   WALK_OPS (op, ctx, root) {
     const BufferModel *model = op->info->row->buffers;
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
+      function->bufferized &= !ptr_map_get(addressed, op);
       *ptr_map_slot(&ctx->arena, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
-      VEC_PUSH(&ctx->scratch, &units->others, op);
+      VEC_PUSH(&ctx->scratch, others, op);
     } else if (model && model->prepare) {
       model->prepare(ctx, op);
-    } else if (op_has(op, OP_CONSTANT) && attr_is(op_property(op, "value"), ATTR_SYMBOL)) {
-      VEC_PUSH(&ctx->scratch, &units->addresses, op);
     } else if (op->properties) {
       program_note_global(program, op);
     }
-  }
-}
-
-// The type of a function's address is out of the pass's reach, so that signature must stay.
-static void keep_addressed_functions(Program *program, const OpVec *addresses) {
-  for (uint32_t i = 0; i < addresses->count; i++) {
-    const Op *address = addresses->items[i];
-    const Op *op = symbol_resolve(&program->symbols, address, op_property(address, "value"));
-    Function *function = op ? ptr_map_get(&program->functions, op) : NULL;
-    if (function)
-      function->bufferized = false;
   }
 }
 
@@ -104,13 +88,13 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   for (uint32_t i = 0; i < options->unanalyzed_functions.count; i++)
     *str_map_slot(&ctx->scratch, &program.unanalyzed, options->unanalyzed_functions.items[i]) =
         &program;
-  Units units = {0};
+  OpVec others = {0};
+  PtrMap addressed = addressed_functions(&program.symbols, roots, count);
   for (uint32_t i = 0; i < count; i++)
-    find_units(&program, roots[i], &units);
-  keep_addressed_functions(&program, &units.addresses);
+    find_units(&program, roots[i], &addressed, &others);
   CallGroups groups = call_groups(&program.symbols, roots, count);
   for (uint32_t i = 0; i < groups.count; i++)
     bufferize_group(&program, &groups.items[i]);
-  for (uint32_t i = 0; i < units.others.count; i++)
-    bufferize_unit(&program, units.others.items[i]);
+  for (uint32_t i = 0; i < others.count; i++)
+    bufferize_unit(&program, others.items[i]);
 }

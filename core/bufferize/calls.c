@@ -65,27 +65,18 @@ void describe_return(Unit *unit, Step *step) {
     step_store_globals(unit, step, all_globals(unit->program));
 }
 
-static const Type *boundary_type(const Program *program, const Function *function,
-                                 const Type *tensor) {
-  return buffer_type_in_layout(program, function->op->loc, tensor,
-                               program->options->boundary_layout);
-}
-
 static const Type *argument_type(Program *program, const Function *function, uint32_t position) {
   Context *ctx = program->ctx;
-  const Type *type =
-      boundary_type(program, function, function->tensor_type->inputs.items[position]);
+  const Type *tensor = function->tensor_type->inputs.items[position];
+  const Type *type = buffer_type_for(program, function->op->loc, tensor, BUFD_PLACE_ARGUMENT, NULL);
   const Attr *layout =
       function_argument_attr(function->op, position, "bufferization.buffer_layout");
-  if (!layout || !type_is_memref(type) || type == function->tensor_type->inputs.items[position])
+  if (!layout || type == tensor)
     return type;
-  bool is_layout = layout->kind == ATTR_AFFINE_MAP || layout->kind == ATTR_STRIDED;
-  int64_t rank = layout->kind == ATTR_AFFINE_MAP ? layout->dims : layout->count;
-  if (type->rank == UNRANKED ||
-      (layout->kind != ATTR_DIALECT && (!is_layout || rank != type->rank)))
+  if (!type_is_memref(type) || !attr_can_be_layout(layout, type->rank))
     fail_op(ctx, DIAG_BUFFERIZE, function->op,
             "argument %u has a bufferization.buffer_layout that does not fit %s", position,
-            type_text(ctx, function->tensor_type->inputs.items[position]));
+            type_text(ctx, tensor));
   return type_with_layout(ctx, type, layout);
 }
 
@@ -102,14 +93,17 @@ void function_declare_buffers(Program *program, Function *function) {
   for (uint32_t i = 0; i < type->inputs.count; i++)
     VEC_PUSH(&ctx->scratch, &inputs, argument_type(program, function, i));
   for (uint32_t i = 0; i < type->results.count; i++)
-    VEC_PUSH(&ctx->scratch, &results, boundary_type(program, function, type->results.items[i]));
+    VEC_PUSH(&ctx->scratch, &results,
+             buffer_type_for(program, function->op->loc, type->results.items[i], BUFD_PLACE_RESULT,
+                             NULL));
   set_function_type(ctx, function->op, TYPES_OF(inputs), TYPES_OF(results));
   arena_rewind(&ctx->scratch, mark);
 }
 
 // Calls within a cycle are rewritten before the callee's body is, so they need its types early.
 bool function_infers_results(const Program *program, const Function *function) {
-  return program->options->boundary_layout == LAYOUT_INFER && !function->recursive;
+  return program->options->boundary_layout == LAYOUT_INFER && !function->recursive &&
+         hooks_infer_result_layouts(program->ctx);
 }
 
 static Types callee_results(Unit *unit, const Op *call) {
@@ -228,7 +222,7 @@ void rewrite_signature(Unit *unit) {
   TypeVec results = {0};
   for (uint32_t i = 0; i < declared->results.count; i++) {
     const Type *type = declared->results.items[i];
-    VEC_PUSH(&ctx->scratch, &results, type_is_memref(type) ? infer_result(unit, i, type) : type);
+    VEC_PUSH(&ctx->scratch, &results, type_is_buffer(type) ? infer_result(unit, i, type) : type);
   }
   set_function_type(ctx, function->op, declared->inputs, TYPES_OF(results));
 }

@@ -51,8 +51,9 @@ const Attr *emit_constant_global(Unit *unit, const Op *user, const Attr *element
   Builder builder = {ctx, op_body(table, 0), op_body(table, 0)->first, user->loc};
   OpState state;
   build_begin(&builder, &state, "memref.global");
-  if (unit->options->alignment)
-    state_set(&state, "alignment", attr_i64(ctx, unit->options->alignment));
+  int64_t alignment = hooks_alignment(ctx, user->loc, unit->options->alignment);
+  if (alignment)
+    state_set(&state, "alignment", attr_i64(ctx, alignment));
   state_set(&state, "constant", attr_unit(ctx));
   state_set(&state, "initial_value", global_initial_value(ctx, elements));
   state_set(&state, "sym_visibility", attr_string(ctx, str("private")));

@@ -18,6 +18,12 @@ static void pair_with_results(Unit *unit, const Step *step) {
   }
 }
 
+bool bounds_are_ordered(const Value *lower, const Value *upper) {
+  int64_t from = 0, to = 0;
+  return lower && upper && value_constant_int(lower, &from) && value_constant_int(upper, &to) &&
+         from >= 0 && from < to;
+}
+
 static AccessFlags handoff_flags(const Unit *unit, const Step *step, Handoff handoff) {
   const Op *op = step->op;
   if (!op_has(op, OP_TERMINATOR)) {

@@ -6,7 +6,7 @@
 // A value for the next iteration that lies in buffers allocated during this one. No write to them
 // can have harmed an older tensor, and no older write can have harmed them.
 static bool is_new_this_iteration(const Unit *unit, const Access *access) {
-  if (!(access->flags & ACCESS_REPEATS) || class_of(access->tensor)->escapes)
+  if (!access->target || !(access->flags & ACCESS_REPEATS) || class_of(access->tensor)->escapes)
     return false;
   const BlockTime *header = &unit->timeline.blocks[value_block(access->target->value)->id];
   const BlockTime *latch = &unit->timeline.blocks[access->step->op->block->id];

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 Tensor *tensor_for(Unit *unit, Value *value) {
-  if (!type_is_tensor(value->type))
+  if (!type_is_tensor_like(value->type))
     return NULL;
   Tensor **slot = &unit->tensor_by_id[value->id];
   if (!*slot) {
@@ -158,7 +158,7 @@ static void describe_foreign(Step *step) {
   const Op *op = step->op;
   bool hands_on = op->successor_count || op_has(op, OP_RETURN_LIKE) || op->region_count;
   for (uint32_t i = 0; i < op->result_count; i++)
-    hands_on |= (type_is_tensor(op->results[i].type) || type_is_memref(op->results[i].type)) &&
+    hands_on |= (type_is_tensor_like(op->results[i].type) || type_is_buffer(op->results[i].type)) &&
                 op->results[i].uses;
   for (uint32_t i = 0;
        hands_on && op->info->row->buffers && !op_has(op, OP_STRUCTURED) && i < step->access_count;
@@ -209,9 +209,9 @@ static Step *describe_op(Unit *unit, Op *op) {
   uint32_t tensor_operands = 0;
   bool has_tensors = false;
   for (uint32_t i = 0; i < op->operand_count; i++)
-    tensor_operands += type_is_tensor(op_operand_type(op, i));
+    tensor_operands += type_is_tensor_like(op_operand_type(op, i));
   for (uint32_t i = 0; i < op->result_count; i++)
-    has_tensors |= type_is_tensor(op->results[i].type);
+    has_tensors |= type_is_tensor_like(op->results[i].type);
   has_tensors |= tensor_operands > 0;
   const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;

@@ -1,26 +1,77 @@
 #include "core/bufferize/emit.h"
 
+#include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 
-const Type *buffer_type_in_space(Context *ctx, Loc loc, const Type *tensor, const Attr *space) {
-  if (space && space->kind != ATTR_INTEGER && space->kind != ATTR_STRING &&
-      space->kind != ATTR_DICT && space->kind != ATTR_DIALECT)
-    fail_at(ctx, DIAG_BUFFERIZE, loc, "%s cannot be a memory space", attr_text(ctx, space));
-  return type_memref(ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
+// With the identity layout.
+static const Type *plain_type(const Program *program, Loc loc, const Type *tensor,
+                              const Attr *space) {
+  if (!attr_can_be_memory_space(space))
+    fail_at(program->ctx, DIAG_BUFFERIZE, loc, "%s cannot be a memory space",
+            attr_text(program->ctx, space));
+  return type_memref(program->ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
 }
 
-const Type *buffer_type_in_layout(const Program *program, Loc loc, const Type *tensor,
-                                  LayoutChoice layout) {
-  if (!type_is_tensor(tensor))
-    return tensor;
+static bool is_identity_by_default(const BufferizeOptions *options, bufd_place place) {
+  if (place == BUFD_PLACE_UNKNOWN_OP)
+    return options->unknown_layout == LAYOUT_IDENTITY;
+  return (place != BUFD_PLACE_ARGUMENT && place != BUFD_PLACE_RESULT) ||
+         options->boundary_layout == LAYOUT_IDENTITY;
+}
+
+static const Type *convert(const Program *program, Loc loc, const Type *tensor, bufd_place place,
+                           const Attr *space, Conversion answer) {
   Context *ctx = program->ctx;
-  if (program->options->must_infer_memory_space)
+  if (answer.type && place != BUFD_PLACE_CONSTANT)
+    return answer.type;
+  if (!type_is_tensor(tensor))
+    return type_paired_buffer(ctx, tensor);
+  const Type *plain = plain_type(program, loc, tensor,
+                                 answer.type               ? answer.type->memory_space
+                                 : answer.has_memory_space ? answer.memory_space
+                                                           : space);
+  if (!answer.has_layout || place == BUFD_PLACE_CONSTANT)
+    return is_identity_by_default(program->options, place) ? plain
+                                                           : buffer_type_fully_dynamic(ctx, plain);
+  const Type *laid_out = type_with_layout(ctx, plain, answer.layout);
+  return place == BUFD_PLACE_ALLOCATION && memref_strides(ctx, laid_out) &&
+                 cast_is_certain(ctx, plain, laid_out)
+             ? plain
+             : laid_out;
+}
+
+const Type *buffer_type_in_space(const Program *program, Loc loc, const Type *tensor,
+                                 bufd_place place, const Attr *space) {
+  Conversion answer = hooks_convert(program->ctx, loc, tensor, space, place);
+  return convert(program, loc, tensor, place, space, answer);
+}
+
+const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor, bufd_place place,
+                            const Type *near) {
+  Context *ctx = program->ctx;
+  if (!type_is_tensor_like(tensor))
+    return tensor;
+  if (near && type_is_memref(near))
+    return buffer_type_in_space(program, loc, tensor, place, near->memory_space);
+  bool is_encoded = program->options->encoding_is_memory_space && tensor->encoding;
+  const Attr *space = is_encoded ? tensor->encoding : hooks_default_memory_space(ctx, loc);
+  Conversion answer = hooks_convert(ctx, loc, tensor, space, place);
+  if (program->options->must_infer_memory_space && type_is_tensor(tensor) && !answer.type &&
+      !answer.has_memory_space)
     fail_at(ctx, DIAG_BUFFERIZE, loc, "could not infer memory space for %s",
             type_text(ctx, tensor));
-  const Type *plain = buffer_type_in_space(
-      ctx, loc, tensor, program->options->encoding_is_memory_space ? tensor->encoding : NULL);
-  return layout == LAYOUT_IDENTITY ? plain : buffer_type_fully_dynamic(ctx, plain);
+  return convert(program, loc, tensor, place, space, answer);
+}
+
+const Type *buffer_type_of_copy(const Unit *unit, Loc loc, const Type *tensor, const Type *given,
+                                const Type *wanted) {
+  Context *ctx = unit->ctx;
+  const Type *usual =
+      buffer_type_for(unit->program, loc, tensor, BUFD_PLACE_ALLOCATION, wanted ? wanted : given);
+  if (!wanted || cast_is_certain(ctx, usual, wanted))
+    return usual;
+  return buffer_type_to_copy_into(ctx, given, wanted);
 }
 
 static Value *note_allocation(Unit *unit, Value *buffer) {

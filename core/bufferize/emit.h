@@ -5,13 +5,18 @@
 #include "core/bufferize/unit.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
+#include "core/buffers/hooks.h"
 
-// With the identity layout.
-const Type *buffer_type_in_space(Context *ctx, Loc loc, const Type *tensor, const Attr *space);
+// The one way in which a tensor's type becomes a buffer's: the hooks decide, and then the options.
+// The memory space is that of `near` if that is not NULL. Other types come back as they are.
+const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor, bufd_place place,
+                            const Type *near);
+const Type *buffer_type_in_space(const Program *program, Loc loc, const Type *tensor,
+                                 bufd_place place, const Attr *space);
 
-// For a tensor that no other buffer says anything about. Other types come back as they are.
-const Type *buffer_type_in_layout(const Program *program, Loc loc, const Type *tensor,
-                                  LayoutChoice layout);
+// What to allocate for a copy of a `given` buffer that will be cast to `wanted`, which may be NULL.
+const Type *buffer_type_of_copy(const Unit *unit, Loc loc, const Type *tensor, const Type *given,
+                                const Type *wanted);
 
 // `sizes` has one value for each dynamic dimension.
 Value *emit_alloc(Unit *unit, Builder *builder, const Type *type, Value *const *sizes);

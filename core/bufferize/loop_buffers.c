@@ -120,7 +120,8 @@ static void emit_moves(Unit *unit, Builder *builder, const MoveVec *moves) {
       emit_copy(builder, move->source, move->target);
     } else if (move->reads) {
       // The moves that are left wait for each other, so one of them reads into a spare buffer.
-      const Type *type = buffer_type_to_copy_into(unit->ctx, move->source->type, NULL);
+      const Type *type = buffer_type_of_copy(unit, builder->loc, move->write->tensor->type,
+                                             move->source->type, NULL);
       move->source = emit_copy_of(unit, builder, move->source, type, true);
     }
     finish_reading(arena, move, &ready);

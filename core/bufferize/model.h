@@ -8,13 +8,15 @@
 
 typedef uint32_t ModelTraits;
 enum {
-  MODEL_CONTROL_FLOW = 1 << 0,  // Flow and marks say it all, so it neither describes nor rewrites.
-  MODEL_SEALED = 1 << 1,        // Its region has no room for more ops, so they go before it.
+  MODEL_CONTROL_FLOW =
+      1 << 0,            // Flow and marks say it all, so it does not describe, and rewrites last.
+  MODEL_SEALED = 1 << 1, // Its region has no room for more ops, so they go before it.
   MODEL_GIVES_SIZE = 1 << 2,    // Its result is the size of operand 0 along dimension operand 1.
   MODEL_IS_GLOBAL = 1 << 3,     // It needs rewriting although it has no operand or result.
   MODEL_NAMES_GLOBAL = 1 << 4,  // In its `global` property.
   MODEL_STORES_GLOBAL = 1 << 5, // To the one that it names.
   MODEL_FREES = 1 << 6,         // It ends the life of its operand's buffer.
+  MODEL_ANY_BUFFER = 1 << 7,    // Its buffers need not be memrefs.
 };
 
 struct BufferModel {
@@ -82,6 +84,13 @@ void rewrite_in_place(Unit *unit, Step *step, Builder *builder);
 
 // The op becomes `name`, which has the same operands and some of its properties.
 void rewrite_as(Unit *unit, Step *step, const char *name);
+
+// Takes from the op the tensor results that have been given a buffer, and makes buffers of the
+// rest.
+void rewrite_results(Unit *unit, Step *step);
+
+// Whether both are constants, and a loop between them runs.
+bool bounds_are_ordered(const Value *lower, const Value *upper);
 
 // Gives the op's one result its buffer, and erases the op.
 void rewrite_to(Unit *unit, Step *step, Value *buffer);

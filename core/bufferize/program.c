@@ -16,8 +16,7 @@ static bool is_listed(const StrVec *list, Str prefix, Str name) {
 
 static bool passes_filters(const BufferizeOptions *options, Str name) {
   Str rest = name, dialect = str_split(&rest, '.');
-  if (is_listed(&options->op_filter, str("-"), name) ||
-      (str_is(dialect, "func") && !options->function_boundaries))
+  if (is_listed(&options->op_filter, str("-"), name))
     return false;
   bool lists_some = options->dialect_filter.count > 0;
   for (uint32_t i = 0; i < options->op_filter.count; i++)
@@ -34,8 +33,14 @@ static bool remember(Program *program, const void *key, bool verdict) {
 
 bool program_allows(Program *program, const Op *op) {
   const bool *known = ptr_map_get(&program->verdicts, op->info);
-  return known ? *known
-               : remember(program, op->info, passes_filters(program->options, op->info->name));
+  if (known)
+    return *known;
+  bufd_verdict verdict = hooks_filter_op(program->ctx, op->info->name.data);
+  bool is_boundary = op_has(op, OP_FUNCTION | OP_CALL) || str_starts_with(op->info->name, "func.");
+  return remember(program, op->info,
+                  (!is_boundary || program->options->function_boundaries) &&
+                      (verdict == BUFD_NO_OPINION ? passes_filters(program->options, op->info->name)
+                                                  : verdict == BUFD_YES));
 }
 
 static bool has_allowed_model(Program *program, const Op *op) {

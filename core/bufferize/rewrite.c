@@ -67,8 +67,25 @@ void rewrite_in_place(Unit *unit, Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++)
     if (step->accesses[i].target)
       step->accesses[i].target->buffer = step->accesses[i].use->value;
-  if (step->op->result_count && type_is_tensor(step->op->results->type))
+  if (step->op->result_count && type_is_tensor_like(step->op->results->type))
     step->op->result_count = 0;
+}
+
+void rewrite_results(Unit *unit, Step *step) {
+  Op *op = step->op;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    Tensor *tensor = step_result(unit, step, i);
+    if (tensor && tensor->buffer)
+      continue;
+    Value *result = &op->results[kept++];
+    result->type = tensor ? tensor->view_type : op->results[i].type;
+    if (tensor)
+      tensor->buffer = result;
+    else
+      value_replace_uses(&op->results[i], result);
+  }
+  op->result_count = kept;
 }
 
 void rewrite_as(Unit *unit, Step *step, const char *name) {
@@ -121,11 +138,11 @@ static void rewrite_step(Unit *unit, Step *step) {
 
 // Block arguments and the results of control flow keep their identity, and change their type.
 static void retype(Tensor *tensor) {
-  bool is_argument = tensor->value && !tensor->step && !tensor->is_foreign;
+  bool is_argument = !tensor->step && !tensor->is_foreign;
   bool is_flow_result = tensor->step && tensor->step->model &&
                         (tensor->step->model->traits & MODEL_CONTROL_FLOW) &&
                         !op_has(tensor->step->op, OP_CALL);
-  if (is_argument || is_flow_result) {
+  if (tensor->value && (is_argument || is_flow_result)) {
     tensor->value->type = tensor->buffer_type;
     tensor->buffer = tensor->value;
   }
@@ -150,6 +167,11 @@ void unit_rewrite(Unit *unit) {
     rewrite_step(unit, unit->steps.items[i]);
     if (unit->program->copying_loops.count)
       hoist_allocations(unit, unit->steps.items[i], first_added);
+  }
+  for (uint32_t i = 0; i < unit->steps.count; i++) {
+    Step *step = unit->steps.items[i];
+    if (step->model && (step->model->traits & MODEL_CONTROL_FLOW) && step->model->rewrite)
+      step->model->rewrite(unit, step, NULL);
   }
   if (unit->function && unit->function->bufferized)
     rewrite_signature(unit);

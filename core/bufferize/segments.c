@@ -143,10 +143,10 @@ static Time escape_end(Unit *unit, const Value *memref) {
       end = reach.end > end ? reach.end : end;
       for (uint32_t i = 0; i < user->result_count; i++) {
         const Value *result = &user->results[i];
-        bool may_alias = type_is_tensor(result->type) || type_is_memref(result->type);
+        bool may_alias = type_is_tensor_like(result->type) || type_is_buffer(result->type);
         if (!may_alias || (op_result_marks(user, i) & MARK_ALLOC))
           continue;
-        if (count == ESCAPED_VIEWS || type_is_tensor(result->type) || user->region_count)
+        if (count == ESCAPED_VIEWS || type_is_tensor_like(result->type) || user->region_count)
           return END_OF_TIME;
         views[count++] = result;
       }

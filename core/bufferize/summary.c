@@ -53,7 +53,7 @@ void function_assume_worst(Function *function) {
   const Type *type = function->tensor_type;
   int32_t group = NO_POSITION;
   for (uint32_t i = 0; i < type->results.count; i++) {
-    if (!type_is_tensor(type->results.items[i]))
+    if (!type_is_tensor_like(type->results.items[i]))
       continue;
     if (group == NO_POSITION)
       group = (int32_t)i;

@@ -2,6 +2,7 @@
 // not fit, and then works out which tensors are certain to share a buffer.
 #include "core/bufferize/calls.h"
 
+#include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 
@@ -43,41 +44,61 @@ static bool copies_result(const Access *access) {
           target->type->rank != UNRANKED);
 }
 
+static const Type *copy_type(const Unit *unit, const Access *access, const Type *wanted) {
+  const Tensor *tensor = access->tensor;
+  return buffer_type_of_copy(unit, access->step->op->loc, tensor->type, tensor->buffer_type,
+                             wanted);
+}
+
+// The models of built-in ops know memrefs alone.
+static void require_memref(const Unit *unit, const Step *step, const Type *type) {
+  if (!type_is_memref(type) && step->model &&
+      !(step->model->traits & (MODEL_CONTROL_FLOW | MODEL_ANY_BUFFER)))
+    fail_op(unit->ctx, DIAG_BUFFERIZE, step->op, "has no form on buffers of type %s",
+            type_text(unit->ctx, type));
+}
+
 static void fit_operand(Unit *unit, Access *access) {
   access->copies_result = copies_result(access);
   const Type *given = access->tensor->buffer_type;
   if (!access->use || !given)
     return;
   bool stays = access->in_place || access->copies_result;
-  access->wanted =
-      wanted_type(unit, access, stays ? given : buffer_type_to_copy_into(unit->ctx, given, NULL));
+  const Type *offered = stays ? given : copy_type(unit, access, NULL);
+  require_memref(unit, access->step, offered);
+  access->wanted = wanted_type(unit, access, offered);
   bool fits = !access->wanted || cast_is_certain(unit->ctx, given, access->wanted);
-  access->copied_type =
-      stays && fits ? NULL : buffer_type_to_copy_into(unit->ctx, given, access->wanted);
+  access->copied_type = stays && fits ? NULL : copy_type(unit, access, access->wanted);
 }
 
-static const Type *offered_type(Unit *unit, const Access *source) {
-  const Type *type = source->tensor->buffer_type;
-  return source->in_place ? type : buffer_type_like(unit->ctx, type, type);
-}
-
-// The ways back into a loop have their types only once the sweep has passed its body.
-static const Type *joined_type(Unit *unit, Tensor *tensor, bool with_repeats) {
+static const Type *agree(const Unit *unit, const Tensor *tensor, const Type *first,
+                         const Type *second) {
   Context *ctx = unit->ctx;
+  if (!first || !second || first == second)
+    return first ? first : second;
+  const Type *chosen = hooks_resolve_mismatch(ctx, value_loc(tensor->value), first, second);
+  if (chosen)
+    return chosen;
+  if (!type_is_memref(first) || !type_is_memref(second) ||
+      first->memory_space != second->memory_space)
+    fail_at(ctx, DIAG_BUFFERIZE, value_loc(tensor->value),
+            "inconsistent %s: this tensor would be %s or %s",
+            type_is_memref(first) && type_is_memref(second) ? "memory spaces" : "buffer types",
+            type_text(ctx, first), type_text(ctx, second));
+  return buffer_type_fully_dynamic(ctx, first);
+}
+
+// The ways back into a loop have their types only once the sweep has passed its body. Sources are
+// listed from the last to the first.
+static const Type *joined_type(Unit *unit, const Tensor *tensor, bool with_repeats) {
   const Type *joined = NULL;
-  for (const Access *source = tensor->sources; source; source = source->next_source) {
-    if ((source->flags & ACCESS_REPEATS) && !with_repeats)
-      continue;
-    const Type *type = offered_type(unit, source);
-    if (joined && type->memory_space != joined->memory_space)
-      fail_at(ctx, DIAG_BUFFERIZE, value_loc(tensor->value),
-              "inconsistent memory spaces: this tensor would be %s or %s", type_text(ctx, type),
-              type_text(ctx, joined));
-    tensor->widened |= joined && type != joined;
-    joined = type;
-  }
+  for (const Access *source = tensor->sources; source; source = source->next_source)
+    if (with_repeats || !(source->flags & ACCESS_REPEATS))
+      joined = agree(unit, tensor,
+                     source->in_place ? source->tensor->buffer_type : copy_type(unit, source, NULL),
+                     joined);
   assert(joined);
-  return tensor->widened ? buffer_type_fully_dynamic(ctx, joined) : joined;
+  return agree(unit, tensor, tensor->loop_type, joined);
 }
 
 static const Type *result_type(Unit *unit, const Tensor *tensor) {
@@ -90,7 +111,9 @@ static const Type *result_type(Unit *unit, const Tensor *tensor) {
     return step->model->result_type(unit, tensor);
   if (tensor->sources && tensor->sources->use)
     return access_buffer_type(tensor->sources);
-  return buffer_type_in_layout(unit->program, step->op->loc, tensor->type, LAYOUT_IDENTITY);
+  return buffer_type_for(
+      unit->program, step->op->loc, tensor->type,
+      tensor->definition == DEFINED_FRESH ? BUFD_PLACE_ALLOCATION : BUFD_PLACE_CONSTANT, NULL);
 }
 
 static bool needs_buffer(const Tensor *foreign) {
@@ -100,31 +123,40 @@ static bool needs_buffer(const Tensor *foreign) {
   return use != NULL;
 }
 
-static void choose_type(Unit *unit, Tensor *tensor) {
+static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
   if (tensor->definition == DEFINED_JOINED) {
     tensor->buffer_type = joined_type(unit, tensor, false);
   } else if (tensor->definition == DEFINED_TWIN) {
-    tensor->buffer_type = joined_type(unit, tensor->twin, true);
+    tensor->buffer_type =
+        is_last_sweep ? tensor->twin->buffer_type : joined_type(unit, tensor->twin, true);
   } else if (tensor->step && tensor->step->model) {
     tensor->view_type = result_type(unit, tensor);
+    require_memref(unit, tensor->step, tensor->view_type);
     bool copied = tensor->sources && tensor->sources->copies_result;
-    tensor->buffer_type = copied ? buffer_type_like(unit->ctx, tensor->view_type, tensor->view_type)
+    tensor->buffer_type = copied ? buffer_type_of_copy(unit, tensor->step->op->loc, tensor->type,
+                                                       tensor->view_type, NULL)
                                  : tensor->view_type;
   } else if (tensor->value && !tensor->buffer_type && needs_buffer(tensor)) {
-    tensor->buffer_type = buffer_type_in_layout(unit->program, value_loc(tensor->value),
-                                                tensor->type, unit->options->unknown_layout);
+    tensor->buffer_type = buffer_type_for(unit->program, value_loc(tensor->value), tensor->type,
+                                          BUFD_PLACE_UNKNOWN_OP, NULL);
   }
 }
 
 // Tells whether any loop's type turned out too narrow.
 static bool widen_loops(Unit *unit, bool give_up) {
   bool changed = false;
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    Tensor *tensor = unit->tensors.items[i];
-    if (tensor->definition != DEFINED_JOINED)
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    const Access *access = unit->accesses.items[i];
+    if (!(access->flags & ACCESS_REPEATS) || access != access->target->sources)
       continue;
-    tensor->widened |= give_up && !tensor_is_shared_by_iterations(tensor);
-    changed |= joined_type(unit, tensor, true) != tensor->buffer_type;
+    Tensor *carried = access->target;
+    const Type *type = joined_type(unit, carried, true);
+    if (give_up && type_is_memref(type) && memref_strides(unit->ctx, type))
+      type = buffer_type_fully_dynamic(unit->ctx, type);
+    if (type != carried->buffer_type) {
+      carried->loop_type = type;
+      changed = true;
+    }
   }
   return changed;
 }
@@ -187,13 +219,12 @@ static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
 }
 
 void unit_choose_types(Unit *unit) {
-  unsigned sweep = 0;
-  do {
+  for (unsigned sweep = 0; sweep == 0 || (sweep <= SWEEPS && widen_loops(unit, sweep == SWEEPS));
+       sweep++)
     for (uint32_t i = 0; i < unit->tensors.count; i++) {
       guard_poll(&unit->ctx->guard);
-      choose_type(unit, unit->tensors.items[i]);
+      choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
     }
-  } while (widen_loops(unit, ++sweep >= SWEEPS));
   for (uint32_t i = 0; i < unit->accesses.count; i++)
     fit_operand(unit, unit->accesses.items[i]);
   for (uint32_t i = 0; i < unit->tensors.count; i++) {

@@ -43,7 +43,6 @@ typedef struct Tensor {
   bool written;   // It, or what it becomes, may be written.
   bool drifts;    // A loop brings it back as another window than it first had.
   bool refilled;  // A loop copies each next value into its buffer.
-  bool widened;   // Its sources disagree on the buffer type.
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
@@ -51,6 +50,7 @@ typedef struct Tensor {
   Time allocated; // The latest time at which this unit may have allocated its buffer, or 0.
 
   const Type *buffer_type;
+  const Type *loop_type;       // What an earlier sweep found that a loop needs for it, if anything.
   const Type *view_type;       // What its op gives; another type only when that is then copied.
   const struct Tensor *origin; // Equal origins are certain to lie in the same buffer.
   Value *buffer;

@@ -1,19 +1,22 @@
 #include "core/buffers/buffer_type.h"
 
+#include "core/buffers/hooks.h"
 #include "core/ir/layout.h"
 
 const Type *buffer_type_fully_dynamic(Context *ctx, const Type *buffer) {
-  if (buffer->rank == UNRANKED)
+  if (!type_is_memref(buffer) || buffer->rank == UNRANKED)
     return buffer;
   return type_with_layout(ctx, buffer, layout_fully_dynamic(ctx, (uint32_t)buffer->rank));
 }
 
 const Type *buffer_type_like(Context *ctx, const Type *shaped, const Type *buffer) {
+  if (!type_is_memref(buffer))
+    return buffer;
   return type_memref(ctx, shaped->rank, shaped->shape, shaped->element, NULL, buffer->memory_space);
 }
 
 const Type *buffer_type_with_shape(Context *ctx, const Type *buffer, const Type *shaped) {
-  if (type_same_shape(buffer, shaped))
+  if (!type_is_memref(buffer) || type_same_shape(buffer, shaped))
     return buffer;
   const Type *plain = buffer_type_like(ctx, shaped, buffer);
   if (buffer->rank == UNRANKED || shaped->rank == UNRANKED)
@@ -22,7 +25,8 @@ const Type *buffer_type_with_shape(Context *ctx, const Type *buffer, const Type 
 }
 
 const Type *buffer_type_to_copy_into(Context *ctx, const Type *given, const Type *wanted) {
-  const Type *plain = buffer_type_like(ctx, given, wanted ? wanted : given);
+  const Type *plain = buffer_type_like(ctx, type_is_memref(given) || !wanted ? given : wanted,
+                                       wanted ? wanted : given);
   return !wanted || cast_is_certain(ctx, plain, wanted) ? plain : wanted;
 }
 
@@ -38,10 +42,17 @@ bool buffer_type_can_be_allocated(Context *ctx, const Type *buffer) {
   return !descends;
 }
 
+static bool is_opaque(Context *ctx, const Type *buffer) {
+  return !type_is_memref(buffer) || (buffer->rank != UNRANKED && !memref_strides(ctx, buffer));
+}
+
 bool cast_is_certain(Context *ctx, const Type *from, const Type *to) {
   if (from == to)
     return true;
-  if (!memref_cast_is_legal(ctx, from, to))
+  if (ctx->hooks.count && (is_opaque(ctx, from) || is_opaque(ctx, to)) &&
+      hooks_choose_op(ctx, (Loc){0}, ACTION_CAST, from, to).info)
+    return true;
+  if (!type_is_memref(from) || !type_is_memref(to) || !memref_cast_is_legal(ctx, from, to))
     return false;
   if (to->rank == UNRANKED || (from->rank != UNRANKED && from->layout == to->layout))
     return true;

@@ -1,4 +1,5 @@
-// Making one buffer type from another.
+// Making one buffer type from another. A dialect's own buffer type has no variants, and comes back
+// as it is.
 #ifndef BUFD_CORE_BUFFERS_BUFFER_TYPE_H
 #define BUFD_CORE_BUFFERS_BUFFER_TYPE_H
 

@@ -1,6 +1,7 @@
 #include "core/buffers/emit.h"
 
 #include "core/buffers/buffer_type.h"
+#include "core/buffers/hooks.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -72,13 +73,58 @@ static void add_indices(OpState *state, const char *property, const Index *indic
             attr_int_array(state->ctx, 64, index_constants(state->ctx, indices, count), count));
 }
 
+static const struct {
+  const char *verb, *usual_op;
+} actions[] = {
+    [ACTION_CAST] = {"casts", "memref.cast"},
+    [ACTION_ALLOCATE] = {"allocates", "memref.alloc"},
+    [ACTION_COPY] = {"copies", "memref.copy"},
+    [ACTION_FREE] = {"frees", "memref.dealloc"},
+    [ACTION_ADDRESS] = {"gives the address of", "memref.extract_aligned_pointer_as_index"},
+};
+
+// Starts the op that a hook chooses, or else the usual one.
+static void begin_action(Builder *builder, OpState *state, BufferAction action, const Type *first,
+                         const Type *second) {
+  Context *ctx = builder->ctx;
+  ChosenOp chosen = hooks_choose_op(ctx, builder->loc, action, first, second);
+  const Type *custom = !type_is_memref(first)              ? first
+                       : second && !type_is_memref(second) ? second
+                                                           : NULL;
+  if (!chosen.info && custom)
+    fail_at(ctx, DIAG_POLICY, builder->loc,
+            "no policy says which op %s a buffer of type %s, and one is needed here",
+            actions[action].verb, type_text(ctx, custom));
+  state_init(state, ctx, chosen.info ? chosen.info : op_info(ctx, str(actions[action].usual_op)),
+             builder->loc);
+  state_set_all(state, chosen.attributes);
+}
+
+static Op *emit_action(Builder *builder, BufferAction action, Value *buffer, Value *target,
+                       const Type *result) {
+  OpState state;
+  begin_action(builder, &state, action, buffer->type,
+               target                  ? target->type
+               : action == ACTION_CAST ? result
+                                       : NULL);
+  state_add_operand(&state, buffer);
+  if (target)
+    state_add_operand(&state, target);
+  if (result)
+    state_add_result(&state, result);
+  return build_end(builder, &state);
+}
+
 static Value *emit_plain_alloc(Builder *builder, const Type *type, Value *const *sizes,
                                int64_t alignment) {
   OpState state;
-  build_begin(builder, &state, "memref.alloc");
+  begin_action(builder, &state, ACTION_ALLOCATE, type, NULL);
   state_add_group(&state, sizes, type_dynamic_dims(type));
-  state_add_group(&state, NULL, 0);
-  if (alignment)
+  if (op_info_has_property(state.info, str("operandSegmentSizes")))
+    state_add_group(&state, NULL, 0);
+  alignment = hooks_alignment(builder->ctx, builder->loc, alignment);
+  if (alignment && op_info_has_property(state.info, str("alignment")) &&
+      !state_get(&state, "alignment"))
     state_set(&state, "alignment", attr_i64(builder->ctx, alignment));
   state_add_result(&state, type);
   return build_end(builder, &state)->results;
@@ -117,7 +163,8 @@ static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr 
         *strides = ARENA_ARRAY(&ctx->scratch, Index, rank);
   Index offset = {layout->value == DYNAMIC ? 0 : layout->value}, extent = {1};
   for (uint32_t dim = 0; dim < rank; dim++) {
-    sizes[dim] = (Index){type->shape[dim], type->shape[dim] == DYNAMIC ? *dynamic_sizes++ : NULL};
+    sizes[dim] = (Index){type->shape[dim],
+                         type->shape[dim] == DYNAMIC && dynamic_sizes ? *dynamic_sizes++ : NULL};
     strides[dim] = (Index){layout->ints[dim]};
     Index steps = sizes[dim].constant > 0 ? (Index){sizes[dim].constant - 1} : sizes[dim];
     if (layout->ints[dim] > 0)
@@ -139,7 +186,7 @@ static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr 
 
 Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, int64_t alignment) {
   Context *ctx = builder->ctx;
-  if (!type->layout)
+  if (!type->layout || attr_is(type->layout, ATTR_DIALECT))
     return emit_plain_alloc(builder, type, sizes, alignment);
   const Type *plain = type_with_layout(ctx, type, NULL);
   if (cast_is_certain(ctx, plain, type))
@@ -167,7 +214,11 @@ Value *emit_stack_buffer(Builder *builder, const Op *like) {
 }
 
 void emit_free(Builder *builder, Value *buffer) {
-  build_op(builder, "memref.dealloc", &buffer, 1, NULL);
+  emit_action(builder, ACTION_FREE, buffer, NULL, NULL);
+}
+
+Value *emit_address(Builder *builder, Value *buffer) {
+  return emit_action(builder, ACTION_ADDRESS, buffer, NULL, type_index(builder->ctx))->results;
 }
 
 Value *emit_base_buffer(Builder *builder, Value *buffer) {
@@ -186,7 +237,7 @@ Value *emit_base_buffer(Builder *builder, Value *buffer) {
 }
 
 void emit_copy(Builder *builder, Value *source, Value *target) {
-  build_op(builder, "memref.copy", (Value *[]){source, target}, 2, NULL);
+  emit_action(builder, ACTION_COPY, source, target, NULL);
 }
 
 // Stores each size of an unranked buffer in `shape`, and gives their product.
@@ -263,7 +314,7 @@ Op *emit_if(Builder *builder, Value *condition, const Type *result) {
 
 Value *emit_cast(Builder *builder, Value *buffer, const Type *type) {
   return buffer->type == type ? buffer
-                              : build_op(builder, "memref.cast", &buffer, 1, type)->results;
+                              : emit_action(builder, ACTION_CAST, buffer, NULL, type)->results;
 }
 
 Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape) {

@@ -1,4 +1,5 @@
-// The ops that allocate, copy, cast and free buffers. Every one that a pass adds is made here.
+// The ops that allocate, copy, cast and free buffers. Every one that a pass adds is made here,
+// as the job's hooks choose.
 #ifndef BUFD_CORE_BUFFERS_EMIT_H
 #define BUFD_CORE_BUFFERS_EMIT_H
 
@@ -29,6 +30,9 @@ void emit_copy(Builder *builder, Value *source, Value *target);
 
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);
+
+// An index that is equal for two buffers exactly if they are one allocation.
+Value *emit_address(Builder *builder, Value *buffer);
 
 // A value that a free may name for the allocation that `buffer` lies in.
 Value *emit_base_buffer(Builder *builder, Value *buffer);

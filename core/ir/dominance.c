@@ -1,6 +1,8 @@
 // Lengauer and Tarjan's algorithm with path compression, written without recursion.
 #include "core/ir/dominance.h"
 
+#include <assert.h>
+
 typedef struct Vertex {
   FlowNode node;         // First, so that a node is also its vertex.
   uint32_t number, semi; // In depth-first pre-order: its own, and its semidominator's.
@@ -82,6 +84,7 @@ static void find_dominators(Context *ctx, const VertexVec *preorder) {
   for (uint32_t i = preorder->count - 1; i > 0; i--) {
     guard_poll(&ctx->guard);
     Vertex *vertex = preorder->items[i], *parent = vertex->parent;
+    assert(parent);
     for (uint32_t j = 0; j < vertex->node.predecessors.count; j++) {
       const Vertex *best = evaluate(ctx, &path, (Vertex *)vertex->node.predecessors.items[j]);
       if (best->semi < vertex->semi)

@@ -12,10 +12,10 @@ static Effects effects_of_marks(Marks marks) {
 Effects op_own_effects(const Op *op) {
   Marks marks = 0;
   for (uint32_t i = 0; i < op->operand_count; i++)
-    if (type_is_memref(op_operand_type(op, i)))
+    if (type_is_buffer(op_operand_type(op, i)))
       marks |= op_operand_marks(op, i);
   for (uint32_t i = 0; i < op->result_count; i++)
-    if (type_is_memref(op->results[i].type))
+    if (type_is_buffer(op->results[i].type))
       marks |= op_result_marks(op, i);
   return effects_of_marks(marks) | (op_has(op, OP_PURE) ? 0 : EFFECT_UNKNOWN);
 }
@@ -28,7 +28,7 @@ Effects op_effects(Context *ctx, Op *op) {
 }
 
 bool op_changes_operand(const Op *op, uint32_t operand) {
-  return type_is_memref(op_operand_type(op, operand)) &&
+  return type_is_buffer(op_operand_type(op, operand)) &&
          (op_operand_marks(op, operand) & (MARK_WRITE | MARK_FREE));
 }
 

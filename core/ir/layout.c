@@ -1,5 +1,7 @@
 #include "core/ir/layout.h"
 
+#include "core/bufd_hooks.h"
+
 static int64_t *new_ints(Context *ctx, size_t count) {
   return ARENA_ARRAY(&ctx->scratch, int64_t, count);
 }
@@ -68,6 +70,28 @@ bool memref_has_identity_layout(const Type *memref) {
   const Attr *layout = memref->layout;
   return !layout || (layout->kind == ATTR_STRIDED && layout->count == 1 && layout->ints[0] == 1 &&
                      layout->value == 0);
+}
+
+bool attr_can_be_memory_space(const Attr *attr) {
+  return !attr || attr->kind == ATTR_INTEGER || attr->kind == ATTR_STRING ||
+         attr->kind == ATTR_DICT || attr->kind == ATTR_DIALECT;
+}
+
+bool attr_can_be_layout(const Attr *attr, int32_t rank) {
+  return rank != UNRANKED && (attr->kind == ATTR_DIALECT ||
+                              (attr->kind == ATTR_STRIDED && attr->count == (uint32_t)rank) ||
+                              (attr->kind == ATTR_AFFINE_MAP && attr->dims == (uint32_t)rank));
+}
+
+bool attr_is_declared_layout(const Context *ctx, const Attr *attr) {
+  for (uint32_t i = 0; attr->kind == ATTR_DIALECT && i < ctx->hooks.count; i++) {
+    Str body = attr->text, name = str_split(&body, '<');
+    for (const char *const *layout = ctx->hooks.items[i]->layout_attributes; layout && *layout;
+         layout++)
+      if (str_is(name, *layout))
+        return true;
+  }
+  return false;
 }
 
 const Attr *layout_fully_dynamic(Context *ctx, uint32_t rank) {

@@ -11,6 +11,13 @@ const Attr *memref_strides(Context *ctx, const Type *memref);
 // No layout, or strided<[1]>, which MLIR's checks treat alike.
 bool memref_has_identity_layout(const Type *memref);
 
+// `attr` may be NULL, for the default.
+bool attr_can_be_memory_space(const Attr *attr);
+bool attr_can_be_layout(const Attr *attr, int32_t rank);
+
+// Whether a hook names this attribute of another dialect as a layout.
+bool attr_is_declared_layout(const Context *ctx, const Attr *attr);
+
 // Every stride and the offset dynamic.
 const Attr *layout_fully_dynamic(Context *ctx, uint32_t rank);
 

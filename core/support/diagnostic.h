@@ -17,6 +17,7 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_OP_ROW, "op-row")                                                                         \
   X(DIAG_PIPELINE, "pipeline")                                                                     \
   X(DIAG_BUFFERIZE, "bufferize")                                                                   \
+  X(DIAG_POLICY, "policy")                                                                         \
   X(DIAG_OUTLINE, "outline")                                                                       \
   X(DIAG_EXPECTATION, "expectation")                                                               \
   X(DIAG_LIMIT, "limit")

@@ -1,4 +1,5 @@
 // Reading types.
+#include "core/ir/layout.h"
 #include "core/syntax/reader.h"
 
 enum { WIDEST_INTEGER = (1 << 24) - 1 };
@@ -122,14 +123,14 @@ static void parse_memref_parameters(Parser *parser, Type *memref) {
   while (accept_char(parser, ',')) {
     Loc loc = parser_loc(parser);
     const Attr *attr = parse_attribute(parser, NULL);
-    // Only its position tells another dialect's layout from a memory space.
+    // Unless it is declared, only its position tells another dialect's layout from a memory space.
     if (attr->kind == ATTR_STRIDED || attr->kind == ATTR_AFFINE_MAP ||
+        attr_is_declared_layout(parser->ctx, attr) ||
         (attr->kind == ATTR_DIALECT && peek(parser) == ',' && !memref->layout))
       set_layout(parser, loc, memref, attr);
     else if (memref->memory_space)
       SYNTAX_ERROR(parser, loc, "a memref has only one memory space");
-    else if (attr->kind != ATTR_INTEGER && attr->kind != ATTR_STRING && attr->kind != ATTR_DICT &&
-             attr->kind != ATTR_DIALECT)
+    else if (!attr_can_be_memory_space(attr))
       SYNTAX_ERROR(parser, loc, "%s cannot be a memory space", attr_text(parser->ctx, attr));
     else
       memref->memory_space = attr;

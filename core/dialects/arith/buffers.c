@@ -43,4 +43,5 @@ static void describe_select(Unit *unit, Step *step) {
   step_join(unit, step, 2);
 }
 
-const BufferModel arith_select_buffers = {.describe = describe_select, .becomes = "arith.select"};
+const BufferModel arith_select_buffers = {
+    .traits = MODEL_ANY_BUFFER, .describe = describe_select, .becomes = "arith.select"};

@@ -9,13 +9,12 @@ static void describe_alloc_tensor(Unit *unit, Step *step) {
 
 static const Type *alloc_tensor_type(Unit *unit, const Tensor *result) {
   const Step *step = result->step;
-  const Type *type = result->type;
   const Attr *space = op_property(step->op, "memory_space");
   if (space)
-    return buffer_type_in_space(unit->ctx, step->op->loc, type, space);
-  if (step->access_count)
-    return buffer_type_like(unit->ctx, type, step->accesses->tensor->buffer_type);
-  return buffer_type_in_layout(unit->program, step->op->loc, type, LAYOUT_IDENTITY);
+    return buffer_type_in_space(unit->program, step->op->loc, result->type, BUFD_PLACE_ALLOCATION,
+                                space);
+  return buffer_type_for(unit->program, step->op->loc, result->type, BUFD_PLACE_ALLOCATION,
+                         step->access_count ? step->accesses->tensor->buffer_type : NULL);
 }
 
 static void rewrite_alloc_tensor(Unit *unit, Step *step, Builder *builder) {
@@ -35,8 +34,14 @@ static void describe_dealloc_tensor(Unit *unit, Step *step) {
   step->accesses->flags = 0;
 }
 
+static void rewrite_dealloc_tensor(Unit *unit, Step *step, Builder *builder) {
+  (void)unit;
+  emit_free(builder, op_operand(step->op, 0));
+  op_erase(step->op);
+}
+
 const BufferModel dealloc_tensor_buffers = {
-    .traits = MODEL_FREES, .describe = describe_dealloc_tensor, .becomes = "memref.dealloc"};
+    .traits = MODEL_FREES, .describe = describe_dealloc_tensor, .rewrite = rewrite_dealloc_tensor};
 
 static void describe_materialize(Unit *unit, Step *step) {
   if (step->op->result_count)
@@ -77,7 +82,8 @@ static void rewrite_to_buffer(Unit *unit, Step *step, Builder *builder) {
   op_erase(step->op);
 }
 
-const BufferModel to_buffer_buffers = {.describe = describe_to_buffer,
+const BufferModel to_buffer_buffers = {.traits = MODEL_ANY_BUFFER,
+                                       .describe = describe_to_buffer,
                                        .operand_type = to_buffer_operand_type,
                                        .rewrite = rewrite_to_buffer};
 
@@ -101,5 +107,7 @@ static void rewrite_to_tensor(Unit *unit, Step *step, Builder *builder) {
   VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, step->op);
 }
 
-const BufferModel to_tensor_buffers = {
-    .describe = describe_to_tensor, .result_type = to_tensor_type, .rewrite = rewrite_to_tensor};
+const BufferModel to_tensor_buffers = {.traits = MODEL_ANY_BUFFER,
+                                       .describe = describe_to_tensor,
+                                       .result_type = to_tensor_type,
+                                       .rewrite = rewrite_to_tensor};

@@ -17,7 +17,7 @@ static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
   rewrite_as(unit, step, "memref.global");
   op_set_property(
       ctx, op, "type",
-      attr_type(ctx, buffer_type_in_layout(unit->program, op->loc, type, LAYOUT_IDENTITY)));
+      attr_type(ctx, buffer_type_for(unit->program, op->loc, type, BUFD_PLACE_CONSTANT, NULL)));
   op_set_property(ctx, op, "constant", is_mutable ? NULL : attr_unit(ctx));
   // Without a value it is uninitialised, and with another dialect's attribute it is defined
   // elsewhere.
@@ -37,7 +37,7 @@ static Value *emit_get_global(Unit *unit, const Op *user, const Type *tensor, Bu
   build_begin(builder, &state, "memref.get_global");
   state_set(&state, "name", name);
   state_add_result(&state,
-                   buffer_type_in_layout(unit->program, user->loc, tensor, LAYOUT_IDENTITY));
+                   buffer_type_for(unit->program, user->loc, tensor, BUFD_PLACE_CONSTANT, NULL));
   return build_end(builder, &state)->results;
 }
 

@@ -3,9 +3,7 @@
 #include "core/bufferize/model.h"
 
 static bool has_ordered_bounds(const Op *loop) {
-  int64_t lower = 0, upper = 0;
-  return value_constant_int(op_operand(loop, 0), &lower) &&
-         value_constant_int(op_operand(loop, 1), &upper) && lower >= 0 && lower < upper;
+  return bounds_are_ordered(op_operand(loop, 0), op_operand(loop, 1));
 }
 
 const BufferModel scf_for_buffers = {.traits = MODEL_CONTROL_FLOW,

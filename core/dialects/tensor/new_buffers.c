@@ -2,6 +2,7 @@
 #include "core/dialects/buffer_models.h"
 
 #include "core/bufferize/model.h"
+#include "core/ir/layout.h"
 #include "core/ir/signature.h"
 
 static Value *allocate_result(Unit *unit, const Step *step, Builder *builder, uint32_t first_size) {
@@ -115,10 +116,14 @@ static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
 const BufferModel tensor_splat_buffers = {.rewrite = rewrite_splat};
 
 static const Type *type_near_first_operand(Unit *unit, const Tensor *result) {
-  if (unit->options->encoding_is_memory_space && result->type->encoding)
-    return buffer_type_in_layout(unit->program, result->step->op->loc, result->type,
-                                 LAYOUT_IDENTITY);
-  return buffer_type_like(unit->ctx, result->type, result->step->accesses->tensor->buffer_type);
+  bool is_encoded = unit->options->encoding_is_memory_space && result->type->encoding;
+  const Type *near = is_encoded ? NULL : result->step->accesses->tensor->buffer_type;
+  const Type *type = buffer_type_for(unit->program, result->step->op->loc, result->type,
+                                     BUFD_PLACE_ALLOCATION, near);
+  // The operands are copied into slices of it.
+  return type_is_memref(type) && !memref_strides(unit->ctx, type)
+             ? buffer_type_like(unit->ctx, type, type)
+             : type;
 }
 
 // A slice of the size of `source`, at offset 0.

@@ -108,7 +108,16 @@ static const Type *expanded_type(Unit *unit, const Tensor *result) {
 static void rewrite_expand_shape(Unit *unit, Step *step, Builder *builder) {
   Context *ctx = builder->ctx;
   Op *op = step->op;
-  const Type *type = op->results->type;
+  Tensor *result = step_result(unit, step, 0);
+  const Type *type = result->view_type;
+  // A scalar expands only to static ones.
+  if (op_operand_type(op, 0)->rank == 0 && !type_has_static_shape(type)) {
+    int64_t *ones = ARENA_ARRAY(&ctx->scratch, int64_t, (size_t)type->rank);
+    for (int32_t dim = 0; dim < type->rank; dim++)
+      ones[dim] = 1;
+    result->view_type = type =
+        type_memref(ctx, type->rank, ones, type->element, type->layout, type->memory_space);
+  }
   const Attr *statics = op_property(op, "static_output_shape");
   if (statics->count &&
       memcmp(statics->ints, type->shape, statics->count * sizeof *type->shape) != 0) {
@@ -123,6 +132,8 @@ static void rewrite_expand_shape(Unit *unit, Step *step, Builder *builder) {
                     attr_int_array(ctx, 64, type->shape, statics->count));
   }
   rewrite_as(unit, step, "memref.expand_shape");
+  Builder after = builder_after(ctx, op);
+  result->buffer = emit_cast(&after, result->buffer, result->buffer_type);
 }
 
 const BufferModel tensor_expand_shape_buffers = {.describe = describe_reshape,

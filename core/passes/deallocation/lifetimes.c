@@ -100,13 +100,11 @@ static void hold(Life *life, Block *home, Op *definition) {
   for (uint32_t next = first, end = life->exits.count; next < end;) {
     guard_poll(&life->ownership->ctx->guard);
     Exit exit = life->exits.items[next];
-    uint32_t all = exit.block->last && exit.block->last->successor_count
-                       ? exit.block->last->successor_count
-                       : 1;
-    if (exit.successor == 0 && next + all <= end &&
-        life->exits.items[next + all - 1].block == exit.block) {
+    uint32_t all = exit.block->last ? exit.block->last->successor_count : 0;
+    if (all == 0 || (exit.successor == 0 && next + all <= end &&
+                     life->exits.items[next + all - 1].block == exit.block)) {
       end_in_block(life, exit.block, exit.block == home ? definition : NULL);
-      next += all;
+      next += all ? all : 1;
     } else {
       die_on(life, exit.block->last, exit.successor);
       next++;

@@ -25,9 +25,7 @@ typedef struct Lowering {
 static Value *address_of(Lowering *lowering, Claim *claim) {
   Builder *builder = &lowering->builder;
   if (!claim->address)
-    claim->address = build_op(builder, "memref.extract_aligned_pointer_as_index", &claim->buffer, 1,
-                              type_index(builder->ctx))
-                         ->results;
+    claim->address = emit_address(builder, claim->buffer);
   return claim->address;
 }
 

@@ -250,7 +250,7 @@ static void trace_operands(Tracer *tracer, const Op *op, const Contract *contrac
                       (op_operand_marks(op, i) & MARK_WRITE);
   }
   for (uint32_t i = 0; i < op->result_count; i++)
-    gives_tensors |= type_is_tensor(op->results[i].type);
+    gives_tensors |= type_is_tensor_like(op->results[i].type);
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Buffer *buffer = buffer_for(tracer, op_operand(op, i));
     if (!buffer)
@@ -424,7 +424,7 @@ Ownership *ownership_trace(Deallocation *pass, Op *function, bool reallocs_alias
   Tracer tracer = {ownership, &ctx->scratch, reallocs_alias};
   Types results = function_type(function)->results;
   for (uint32_t i = 0; i < results.count; i++)
-    tracer.returns_tensors |= type_is_tensor(results.items[i]);
+    tracer.returns_tensors |= type_is_tensor_like(results.items[i]);
   trace_regions(&tracer, function, NULL);
   find_roots(&tracer);
   collect_uses(&tracer);

@@ -1,0 +1,248 @@
+#include "core/buffers/hooks.h"
+
+#include "core/buffers/buffer_type.h"
+#include "core/ir/layout.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+#include "core/syntax/text.h"
+
+#include <inttypes.h>
+
+// Questions other than a BufferAction. A conversion adds its place.
+enum { ASK_MISMATCH = ACTION_ADDRESS + 1, ASK_MEMORY_SPACE, ASK_CONVERSION };
+
+typedef struct Answer {
+  uintptr_t question;
+  const void *first, *second;
+  bool is_known;
+  Conversion conversion;
+  ChosenOp op;
+} Answer;
+
+typedef struct HookAnswers {
+  HashSet all;
+} HookAnswers;
+
+static bool same_question(const void *item, const void *key) {
+  const Answer *a = item, *b = key;
+  return a->question == b->question && a->first == b->first && a->second == b->second;
+}
+
+static Answer *answer_to(Context *ctx, uintptr_t question, const void *first, const void *second) {
+  if (!ctx->hook_answers)
+    ctx->hook_answers = ARENA_NEW(&ctx->arena, HookAnswers);
+  Answer key = {question, first, second};
+  uint64_t hash = hash_pointer(hash_pointer(hash_mix(0, question), first), second);
+  Answer *answer = hash_set_find(&ctx->hook_answers->all, hash, same_question, &key);
+  if (!answer) {
+    answer = arena_copy(&ctx->arena, &key, sizeof key);
+    hash_set_add(&ctx->arena, &ctx->hook_answers->all, hash, answer);
+  }
+  return answer;
+}
+
+bufd_verdict hooks_filter_op(const Context *ctx, const char *name) {
+  bufd_verdict verdict = BUFD_NO_OPINION;
+  for (uint32_t i = 0; i < ctx->hooks.count && verdict == BUFD_NO_OPINION; i++)
+    if (ctx->hooks.items[i]->filter_op)
+      verdict = ctx->hooks.items[i]->filter_op(ctx->hooks.items[i]->data, name);
+  return verdict;
+}
+
+bufd_verdict hooks_filter_function(const Context *ctx, const char *pass, const char *name) {
+  bufd_verdict verdict = BUFD_NO_OPINION;
+  for (uint32_t i = 0; i < ctx->hooks.count && verdict == BUFD_NO_OPINION; i++)
+    if (ctx->hooks.items[i]->filter_function)
+      verdict = ctx->hooks.items[i]->filter_function(ctx->hooks.items[i]->data, pass, name);
+  return verdict;
+}
+
+bool hooks_infer_result_layouts(const Context *ctx) {
+  for (uint32_t i = 0; i < ctx->hooks.count; i++)
+    if (ctx->hooks.items[i]->infer_result_layouts != BUFD_NO_OPINION)
+      return ctx->hooks.items[i]->infer_result_layouts == BUFD_YES;
+  return true;
+}
+
+int64_t hooks_alignment(Context *ctx, Loc loc, int64_t fallback) {
+  for (uint32_t i = 0; i < ctx->hooks.count; i++) {
+    int64_t alignment = ctx->hooks.items[i]->alignment;
+    if (alignment < 0 || (alignment & (alignment - 1)))
+      fail_at(ctx, DIAG_POLICY, loc,
+              "a policy's alignment is %" PRId64 ", which is no power of two", alignment);
+    if (alignment)
+      return alignment;
+  }
+  return fallback;
+}
+
+// An answer is copied, since what is read from it may keep pointing into it.
+static const Attr *read_attr(Context *ctx, Loc loc, const char *text) {
+  return parse_attr_text(ctx, str_copy(&ctx->arena, str(text)), loc);
+}
+
+static const Attr *read_memory_space(Context *ctx, Loc loc, const char *text) {
+  const Attr *space = *text ? read_attr(ctx, loc, text) : NULL;
+  if (!attr_can_be_memory_space(space))
+    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which cannot be a memory space",
+            attr_text(ctx, space));
+  return space;
+}
+
+// Where both are shaped, it must hold the same elements as `like`.
+static const Type *read_buffer_type(Context *ctx, Loc loc, const char *text, const Type *like) {
+  const Type *type = parse_type_text(ctx, str_copy(&ctx->arena, str(text)), loc);
+  if (!type_is_buffer(type) || (type_is_shaped(type) && type_is_shaped(like) &&
+                                (type->element != like->element || !type_same_shape(type, like))))
+    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which is no buffer type for %s",
+            type_text(ctx, type), type_text(ctx, like));
+  return type;
+}
+
+const Attr *hooks_default_memory_space(Context *ctx, Loc loc) {
+  for (uint32_t i = 0; i < ctx->hooks.count; i++) {
+    const char *text = ctx->hooks.items[i]->default_memory_space;
+    Answer *answer = text ? answer_to(ctx, ASK_MEMORY_SPACE, NULL, NULL) : NULL;
+    if (answer && !answer->is_known)
+      answer->conversion.memory_space = read_memory_space(ctx, loc, text);
+    if (answer) {
+      answer->is_known = true;
+      return answer->conversion.memory_space;
+    }
+  }
+  return NULL;
+}
+
+static const char *spelt_type(Context *ctx, const Type *type) {
+  Writer out = {.arena = &ctx->arena};
+  if (type)
+    spell_type(ctx, &out, type);
+  return writer_result(&out).data;
+}
+
+// A memory space is written as it is in a memref, where an i64 has no type.
+static const char *spelt_attr(Context *ctx, const Attr *attr) {
+  Writer out = {.arena = &ctx->arena};
+  if (attr_is(attr, ATTR_INTEGER) && type_is_signless(attr->type, 64))
+    write_int(&out, attr->value);
+  else if (attr)
+    spell_attr(ctx, &out, attr);
+  return writer_result(&out).data;
+}
+
+static bufd_type shown_type(Context *ctx, const Type *type, const Attr *memory_space) {
+  Writer shape = {.arena = &ctx->arena};
+  if (type->rank == UNRANKED)
+    write_text(&shape, "*x");
+  for (int32_t dim = 0; dim < type->rank; dim++) {
+    if (type->shape[dim] == DYNAMIC)
+      write_char(&shape, '?');
+    else
+      write_int(&shape, type->shape[dim]);
+    write_char(&shape, 'x');
+  }
+  return (bufd_type){.text = spelt_type(ctx, type),
+                     .shape = writer_result(&shape).data,
+                     .element = spelt_type(ctx, type->element),
+                     .encoding = spelt_attr(ctx, type->encoding),
+                     .layout = spelt_attr(ctx, type->layout),
+                     .memory_space = spelt_attr(ctx, memory_space),
+                     .rank = type_is_shaped(type) ? type->rank : BUFD_NOT_SHAPED};
+}
+
+static const Attr *read_layout(Context *ctx, Loc loc, const char *text, const Type *tensor) {
+  if (tensor->rank == UNRANKED || strcmp(text, BUFD_LAYOUT_IDENTITY) == 0)
+    return NULL;
+  if (strcmp(text, BUFD_LAYOUT_FULLY_DYNAMIC) == 0)
+    return layout_fully_dynamic(ctx, (uint32_t)tensor->rank);
+  const Attr *layout = read_attr(ctx, loc, text);
+  if (!attr_can_be_layout(layout, tensor->rank))
+    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which is no layout for %s",
+            attr_text(ctx, layout), type_text(ctx, tensor));
+  return layout;
+}
+
+Conversion hooks_convert(Context *ctx, Loc loc, const Type *tensor, const Attr *memory_space,
+                         bufd_place place) {
+  if (ctx->hooks.count == 0)
+    return (Conversion){0};
+  Answer *answer = answer_to(ctx, ASK_CONVERSION + (uintptr_t)place, tensor, memory_space);
+  if (answer->is_known)
+    return answer->conversion;
+  bufd_type shown = shown_type(ctx, tensor, memory_space);
+  Conversion found = {0};
+  for (uint32_t i = 0; i < ctx->hooks.count && !found.type; i++) {
+    const bufd_hooks *hooks = ctx->hooks.items[i];
+    bufd_conversion given = {0};
+    if (hooks->convert_type)
+      hooks->convert_type(hooks->data, &shown, place, &given);
+    if (given.type && !found.has_layout && !found.has_memory_space)
+      found.type = read_buffer_type(ctx, loc, given.type, tensor);
+    if (found.type || !type_is_shaped(tensor))
+      continue;
+    if (given.layout && !found.has_layout)
+      found.layout = read_layout(ctx, loc, given.layout, tensor);
+    if (given.memory_space && !found.has_memory_space)
+      found.memory_space = read_memory_space(ctx, loc, given.memory_space);
+    found.has_layout |= given.layout != NULL;
+    found.has_memory_space |= given.memory_space != NULL;
+  }
+  answer->is_known = true;
+  return answer->conversion = found;
+}
+
+const Type *hooks_resolve_mismatch(Context *ctx, Loc loc, const Type *first, const Type *second) {
+  if (ctx->hooks.count == 0)
+    return NULL;
+  Answer *answer = answer_to(ctx, ASK_MISMATCH, first, second);
+  if (answer->is_known)
+    return answer->conversion.type;
+  bufd_type a = shown_type(ctx, first, first->memory_space),
+            b = shown_type(ctx, second, second->memory_space);
+  const char *text = NULL;
+  for (uint32_t i = 0; i < ctx->hooks.count && !text; i++)
+    if (ctx->hooks.items[i]->resolve_mismatch)
+      text = ctx->hooks.items[i]->resolve_mismatch(ctx->hooks.items[i]->data, &a, &b);
+  if (text && strcmp(text, BUFD_LAYOUT_FULLY_DYNAMIC) != 0)
+    answer->conversion.type = strcmp(text, a.text) == 0   ? first
+                              : strcmp(text, b.text) == 0 ? second
+                                                          : read_buffer_type(ctx, loc, text, first);
+  answer->is_known = true;
+  return answer->conversion.type;
+}
+
+static bufd_op ask_for_op(const bufd_hooks *hooks, BufferAction action, const bufd_type *first,
+                          const bufd_type *second) {
+  if (action == ACTION_CAST || action == ACTION_COPY) {
+    bufd_op (*ask)(void *, const bufd_type *, const bufd_type *) =
+        action == ACTION_CAST ? hooks->cast : hooks->copy;
+    return ask ? ask(hooks->data, first, second) : (bufd_op){0};
+  }
+  bufd_op (*ask)(void *, const bufd_type *) = action == ACTION_ALLOCATE ? hooks->allocate
+                                              : action == ACTION_FREE   ? hooks->free
+                                                                        : hooks->address;
+  return ask ? ask(hooks->data, first) : (bufd_op){0};
+}
+
+ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type *first,
+                         const Type *second) {
+  if (ctx->hooks.count == 0)
+    return (ChosenOp){0};
+  Answer *answer = answer_to(ctx, action, first, second);
+  if (answer->is_known)
+    return answer->op;
+  bufd_type a = shown_type(ctx, first, first->memory_space),
+            b = second ? shown_type(ctx, second, second->memory_space) : a;
+  bufd_op op = {0};
+  for (uint32_t i = 0; i < ctx->hooks.count && !op.name; i++)
+    op = ask_for_op(ctx->hooks.items[i], action, &a, &b);
+  if (op.name && !strchr(op.name, '.'))
+    fail_at(ctx, DIAG_POLICY, loc, "a policy names the op '%s', which has no dialect", op.name);
+  const Attr *attributes = op.name && op.attributes ? read_attr(ctx, loc, op.attributes) : NULL;
+  if (attributes && attributes->kind != ATTR_DICT)
+    fail_at(ctx, DIAG_POLICY, loc, "a policy gives '%s' the attributes %s, which are no dictionary",
+            op.name, attr_text(ctx, attributes));
+  answer->is_known = true;
+  return answer->op = (ChosenOp){op.name ? op_info(ctx, str_copy(&ctx->arena, str(op.name))) : NULL,
+                                 attributes};
+}
