@@ -9,14 +9,13 @@
 typedef uint32_t ModelTraits;
 enum {
   MODEL_CONTROL_FLOW =
-      1 << 0,            // Flow and marks say it all, so it does not describe, and rewrites last.
-  MODEL_SEALED = 1 << 1, // Its region has no room for more ops, so they go before it.
-  MODEL_GIVES_SIZE = 1 << 2,    // Its result is the size of operand 0 along dimension operand 1.
-  MODEL_IS_GLOBAL = 1 << 3,     // It needs rewriting although it has no operand or result.
-  MODEL_NAMES_GLOBAL = 1 << 4,  // In its `global` property.
-  MODEL_STORES_GLOBAL = 1 << 5, // To the one that it names.
-  MODEL_FREES = 1 << 6,         // It ends the life of its operand's buffer.
-  MODEL_ANY_BUFFER = 1 << 7,    // Its buffers need not be memrefs.
+      1 << 0, // Flow and marks say it all, so it does not describe, and rewrites last.
+  MODEL_GIVES_SIZE = 1 << 1,    // Its result is the size of operand 0 along dimension operand 1.
+  MODEL_IS_GLOBAL = 1 << 2,     // It needs rewriting although it has no operand or result.
+  MODEL_NAMES_GLOBAL = 1 << 3,  // In its `global` property.
+  MODEL_STORES_GLOBAL = 1 << 4, // To the one that it names.
+  MODEL_FREES = 1 << 5,         // It ends the life of its operand's buffer.
+  MODEL_ANY_BUFFER = 1 << 6,    // Its buffers need not be memrefs.
 };
 
 struct BufferModel {

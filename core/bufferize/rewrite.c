@@ -3,15 +3,8 @@
 #include "core/bufferize/describe.h"
 #include "core/ir/signature.h"
 
-static bool is_sealed(const Op *op) {
-  const BufferModel *model = op->info->row->buffers;
-  return model && (model->traits & MODEL_SEALED);
-}
-
 static Builder builder_for(Unit *unit, Op *op) {
-  Op *before = op;
-  while (is_sealed(op_parent(before)))
-    before = op_parent(before);
+  Op *before = op_outside_seals(op);
   return (Builder){unit->ctx, before->block, before, op->loc};
 }
 

@@ -96,6 +96,12 @@ static inline const Type *op_operand_type(const Op *op, uint32_t index) {
 static inline Op *op_parent(const Op *op) {
   return op->block && op->block->region ? op->block->region->op : NULL;
 }
+// The op itself, or the nearest around it, before which other ops can be put.
+static inline Op *op_outside_seals(Op *op) {
+  while (op_parent(op) && op_has(op_parent(op), OP_SEALED))
+    op = op_parent(op);
+  return op;
+}
 // The entry block of a region, or NULL if it is empty.
 static inline Block *op_body(const Op *op, uint32_t region) {
   return op->regions[region]->first;

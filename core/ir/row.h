@@ -81,6 +81,9 @@ typedef struct OpRow {
   void (*parse)(Parser *parser, OpState *state);
   void (*print)(Printer *printer, const Op *op);
 
+  // Whether mlir-opt could read this op only in the generic form. Most rows have no such case.
+  bool (*needs_generic_form)(const Op *op);
+
   // Adds what custom syntax leaves implicit, such as a payload, after `format` has been read.
   void (*complete)(Context *ctx, OpState *state);
 

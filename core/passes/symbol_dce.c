@@ -1,18 +1,15 @@
 // Erases the symbols that no public symbol, and no op outside a symbol, refers to.
+#include "core/ir/references.h"
 #include "core/ir/report.h"
-#include "core/ir/symbols.h"
 #include "core/ir/walk.h"
 #include "core/passes/pass.h"
-
-#include <ctype.h>
 
 typedef struct Search {
   Context *ctx;
   Op *root;
-  SymbolTables tables;
   bool *is_live; // By op, for those directly in a symbol table.
   OpVec pending;
-  PtrMap seen; // For an attribute that holds others, the block of its latest user.
+  ReferenceSearch references;
 } Search;
 
 static bool is_in_table(const Search *search, const Op *op) {
@@ -31,56 +28,9 @@ static void keep(Search *search, Op *symbol) {
   }
 }
 
-// Some ops, and any unknown one, may look past the nearest table.
-static void follow(Search *search, const Op *user, const Attr *reference) {
-  Op *symbol = NULL;
-  for (; user && !symbol; user = symbol_table_around(user))
-    symbol = symbol_resolve(&search->tables, user, reference);
-  if (symbol)
-    keep(search, symbol);
-}
-
-static bool is_name_character(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '.' || c == '-';
-}
-
-// An attribute of another dialect is text, in which each @name or @"name" may be a reference.
-static void follow_text(Search *search, const Op *user, Str text) {
-  AttrVec path = {0};
-  for (str_split(&text, '@'); text.length; str_split(&text, '@')) {
-    Str name = {text.data, 0};
-    if (text.data[0] == '"') {
-      text = str_drop(text, 1);
-      name = str_split(&text, '"');
-    } else {
-      while (name.length < text.length && is_name_character(text.data[name.length]))
-        name.length++;
-      text = str_drop(text, name.length);
-    }
-    VEC_PUSH(&search->ctx->scratch, &path, attr_symbol(search->ctx, name));
-    if (str_starts_with(text, "::@"))
-      continue;
-    follow(
-        search, user,
-        &(Attr){ATTR_SYMBOL, path.count - 1, .text = path.items[0]->text, .items = path.items + 1});
-    path.count = 0;
-  }
-}
-
-static void follow_attr(Search *search, const Op *user, const Attr *attr) {
-  if (attr_is(attr, ATTR_SYMBOL))
-    follow(search, user, attr);
-  if (!attr_is(attr, ATTR_DICT) && !attr_is(attr, ATTR_ARRAY) && !attr_is(attr, ATTR_DISTINCT) &&
-      !attr_is(attr, ATTR_DIALECT))
-    return;
-  void **seen = ptr_map_slot(&search->ctx->scratch, &search->seen, attr);
-  if (*seen == user->block)
-    return;
-  *seen = user->block;
-  if (attr->kind == ATTR_DIALECT)
-    follow_text(search, user, attr->text);
-  for (uint32_t i = 0; i < attr->count; i++)
-    follow_attr(search, user, attr->kind == ATTR_DICT ? attr->entries[i].value : attr->items[i]);
+static void keep_named(void *search, const Op *user, Op *symbol) {
+  (void)user;
+  keep(search, symbol);
 }
 
 // A `nested` symbol can be named from outside its table, unless nothing is there or the table is
@@ -98,17 +48,14 @@ static void enter_table(Search *search, const Op *table) {
   FOR_EACH_OP (op, op_body(table, 0)) {
     if (!is_discardable(search, op))
       keep(search, op);
-    if (op->prev)
-      continue;
-    follow_attr(search, op, table->properties);
-    follow_attr(search, op, table->attributes);
+    if (!op->prev)
+      find_references(&search->references, table, op);
   }
 }
 
 static void scan(Search *search, Op *live) {
   for (Op *op = live; op;) {
-    follow_attr(search, op, op->properties);
-    follow_attr(search, op, op->attributes);
+    find_references(&search->references, op, op);
     if (op_has(op, OP_SYMBOL_TABLE))
       enter_table(search, op);
     op = (op_has(op, OP_SYMBOL_TABLE) ? walk_skip : walk_next)(search->ctx, live, op);
@@ -119,7 +66,8 @@ static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
   if (!op_has(root, OP_SYMBOL_TABLE))
     fail_op(ctx, DIAG_PIPELINE, root, "holds no symbol table, so 'symbol-dce' cannot run on it");
-  Search search = {ctx, root, {ctx}, ARENA_ARRAY(&ctx->scratch, bool, ir_number(ctx, root).ops)};
+  Search search = {ctx, root, ARENA_ARRAY(&ctx->scratch, bool, ir_number(ctx, root).ops)};
+  search.references = (ReferenceSearch){{ctx}, keep_named, &search};
   enter_table(&search, root);
   while (search.pending.count)
     scan(&search, VEC_POP(&search.pending));

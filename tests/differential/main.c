@@ -117,6 +117,7 @@ static void test(Session *session, const char *source, Str program,
       [VERDICT_FAULT] = "fault",
       [VERDICT_WRONG_VALUE] = "wrong value",
       [VERDICT_LEAK] = "leak",
+      [VERDICT_UNSETTLED] = "second run",
   };
   snprintf(trial_name, sizeof trial_name, "// FAILED: %s --passes '%s'%s\n", source,
            pipeline->passes, pipeline->frees ? " --no-leaks" : "");

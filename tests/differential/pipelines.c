@@ -9,6 +9,10 @@
 #define HOIST ",func.func(buffer-hoisting,buffer-loop-hoisting)"
 #define PROMOTE ",func.func(promote-buffers-to-stack)"
 #define FREE_EARLY ",func.func(optimize-allocation-liveness)"
+#define OUT_PARAMS(options) ",buffer-results-to-out-params{" options "}"
+#define IN_PLACE "hoist-static-allocs hoist-dynamic-allocs modify-public-functions"
+#define DROP_RESULTS ",drop-equivalent-buffer-results"
+#define OUTLINE "func.func(func-outline-computation-leaf{named-ops dedupe keep-name})"
 
 const TestedPipeline tested_pipelines[] = {
     {BUFFERIZE("")},
@@ -33,7 +37,7 @@ const TestedPipeline tested_pipelines[] = {
     {"eliminate-empty-tensors,empty-tensor-to-alloc-tensor," BUFFERIZE(LOOP_ALLOCS IDENTITY)},
     {BUFFERIZE("") DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE, true},
-    {BUFFERIZE(LOOP_ALLOCS IDENTITY) DEALLOCATE DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS IDENTITY) DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS "copy-before-write") DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "{private-function-dynamic-ownership}", true},
     {CLEAN_UP "," BUFFERIZE(LOOP_ALLOCS)},
@@ -48,6 +52,15 @@ const TestedPipeline tested_pipelines[] = {
     {BUFFERIZE(LOOP_ALLOCS) ",ownership-based-buffer-deallocation,"
                             "buffer-deallocation-simplification,convert-bufferization-to-memref",
      true},
+    {BUFFERIZE(LOOP_ALLOCS) OUT_PARAMS("") DEALLOCATE, true},
+    {BUFFERIZE(IDENTITY) DROP_RESULTS OUT_PARAMS(IN_PLACE) DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE OUT_PARAMS(IN_PLACE), true},
+    {BUFFERIZE(IDENTITY) DEALLOCATE OUT_PARAMS("") DROP_RESULTS, true},
+    {OUTLINE ",eliminate-empty-tensors," BUFFERIZE(IDENTITY) ",canonicalize,cse" HOIST OUT_PARAMS(
+         IN_PLACE) DEALLOCATE,
+     true},
+    {BUFFERIZE(LOOP_ALLOCS) "," OUTLINE DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "," OUTLINE, true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);

@@ -41,6 +41,27 @@ static void compare(Context *ctx, const Op *root, const Observed *expected,
   }
 }
 
+static void run_passes(Context *ctx, Op *root, const char *passes) {
+  Pipeline pipeline = {.known = pass_table};
+  pipeline_parse(ctx, &pipeline, str(passes));
+  pipeline_run(ctx, &pipeline, root, &(RunOptions){.verify_each = true});
+}
+
+static Str text_of(Context *ctx, Op *root) {
+  Writer out = {&ctx->arena};
+  print_op_alone(ctx, &out, root, (PrintOptions){0});
+  return writer_result(&out);
+}
+
+static void deallocate_again(Context *ctx, Op *root, const char *passes) {
+  const char *comma = strrchr(passes, ','), *last = comma ? comma + 1 : passes;
+  if (!str_starts_with(str(last), "buffer-deallocation-pipeline"))
+    return;
+  Str before = text_of(ctx, root);
+  run_passes(ctx, root, last);
+  REQUIRE(ctx, root, str_equal(before, text_of(ctx, root)), "is changed by a second '%s'", last);
+}
+
 // The verdict is set before each stage, and stands if that stage stops the job.
 static void run_stages(void *data) {
   Running *running = data;
@@ -56,9 +77,7 @@ static void run_stages(void *data) {
   trial->expected = interpret(ctx, root, &rules);
 
   trial->verdict = VERDICT_NOT_COMPILED;
-  Pipeline pipeline = {.known = pass_table};
-  pipeline_parse(ctx, &pipeline, str(running->pipeline->passes));
-  pipeline_run(ctx, &pipeline, root, &(RunOptions){.verify_each = true});
+  run_passes(ctx, root, running->pipeline->passes);
   if (ctx->error_count)
     return;
 
@@ -72,6 +91,9 @@ static void run_stages(void *data) {
   REQUIRE(ctx, root, !running->pipeline->frees || !trial->actual.leaks,
           "leaks %" PRIu64 " of %" PRIu64 " allocations", trial->actual.leaks,
           trial->actual.allocations);
+
+  trial->verdict = VERDICT_UNSETTLED;
+  deallocate_again(ctx, root, running->pipeline->passes);
   trial->verdict = VERDICT_PASSED;
 }
 

@@ -21,6 +21,7 @@ typedef enum Verdict {
   VERDICT_FAULT,
   VERDICT_WRONG_VALUE,
   VERDICT_LEAK,
+  VERDICT_UNSETTLED, // Deallocating a second time changes the program.
 } Verdict;
 
 typedef struct Trial {

@@ -208,6 +208,17 @@ static void print_switch(Printer *printer, const Op *op) {
                   ELIDE("case_values", "case_operand_segments", "operandSegmentSizes"));
 }
 
+// mlir-opt refuses a result number, as in %1#0, among the default's operands.
+static bool switch_needs_generic_form(const Op *op) {
+  Span operands = switch_operands(op, 0);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Op *source = op_operand(op, operands.first + i)->op;
+    if (source && source->result_count > 1)
+      return true;
+  }
+  return false;
+}
+
 #define DESTINATION(name) " $" name " (? ( $" name "Operands : type($" name "Operands) ) )? "
 
 static const OpRow rows[] = {
@@ -227,8 +238,8 @@ static const OpRow rows[] = {
      .properties = "case_values:elements?, case_operand_segments:ints32",
      .successors = "defaultDestination, caseDestinations*", .traits = OP_PURE | OP_TERMINATOR,
      .verify = verify_switch, .parse = parse_switch, .print = print_switch,
-     .successor_operands = switch_operands, .buffers = &control_flow_buffers,
-     .simplify = cf_simplify_switch},
+     .needs_generic_form = switch_needs_generic_form, .successor_operands = switch_operands,
+     .buffers = &control_flow_buffers, .simplify = cf_simplify_switch},
 };
 
 const Dialect cf_dialect = {"cf", rows, COUNT_OF(rows)};

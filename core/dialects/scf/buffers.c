@@ -36,5 +36,5 @@ static void order_inserts(Context *ctx, Op *op) {
   }
 }
 
-const BufferModel scf_in_parallel_buffers = {.traits = MODEL_CONTROL_FLOW | MODEL_SEALED,
+const BufferModel scf_in_parallel_buffers = {.traits = MODEL_CONTROL_FLOW,
                                              .prepare = order_inserts};

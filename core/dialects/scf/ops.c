@@ -222,7 +222,7 @@ static const OpRow rows[] = {
      .terminator = "scf.forall.in_parallel", SYNTAX(forall), .verify = verify_forall,
      .buffers = &control_flow_buffers},
     {"scf.forall.in_parallel", .regions = "region", .format = "$region attr-dict",
-     .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK | OP_NO_TERMINATOR | OP_GRAPH_REGIONS,
+     .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK | OP_NO_TERMINATOR | OP_GRAPH_REGIONS | OP_SEALED,
      .flow = FLOW_ONCE, .parents = "scf.forall",
      .verify_regions = verify_in_parallel, .buffers = &scf_in_parallel_buffers},
 

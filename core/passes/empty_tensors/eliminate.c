@@ -27,17 +27,6 @@ typedef struct Way {
   uint32_t detours;
 } Way;
 
-// The op before which others can be put.
-static Op *outside_seals(Op *op) {
-  for (Op *parent = op_parent(op); parent; parent = op_parent(op)) {
-    const BufferModel *model = parent->info->row->buffers;
-    if (!model || !(model->traits & MODEL_SEALED))
-      break;
-    op = parent;
-  }
-  return op;
-}
-
 static bool writes_buffer(const Op *insertion) {
   return type_is_memref(op_operand_type(insertion, 1));
 }
@@ -149,7 +138,7 @@ static bool is_safe(const Eliminator *eliminator, const Way *way, const Use *use
     return !writes_buffer(insertion) && is_static(insertion, use->value);
   if (!writes_buffer(insertion))
     return true;
-  insertion = outside_seals(eliminator->insertion);
+  insertion = op_outside_seals(eliminator->insertion);
   while (point->block != insertion->block)
     point = op_parent(point);
   return !schedule_has_access_between(&eliminator->schedule, point, insertion);
@@ -159,11 +148,11 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   Context *ctx = eliminator->ctx;
   Op *insertion = eliminator->insertion;
   Use *companion = companion_of(eliminator, use), *first = companion ? companion : use;
-  Op *point = outside_seals(first->op), *empty = use->value->op;
+  Op *point = op_outside_seals(first->op), *empty = use->value->op;
   if (op_operand(insertion, 1) == use->value && !op_property(insertion, "static_sizes"))
     return;
   if (!is_safe(eliminator, way, use, point) ||
-      !schedule_provide(&eliminator->schedule, insertion, point, outside_seals(insertion)->block,
+      !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
                         way->detours + 2))
     return;
   Builder builder = {ctx, point->block, point, insertion->loc};
@@ -200,7 +189,7 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
       if (!schedule_spend(&eliminator->schedule))
         return;
       Span yielded = op_marked_operands(block->last, MARK_YIELD);
-      const Block *certain = op->block == way->block ? outside_seals(block->last)->block : NULL;
+      const Block *certain = op->block == way->block ? op_outside_seals(block->last)->block : NULL;
       if (yielded.count == op->result_count)
         follow(eliminator, &(Way){way, NULL, certain, way->detours + 1},
                &block->last->operands[yielded.first + use->value->index]);
@@ -241,7 +230,7 @@ static void run(Context *ctx, Op *root, const void *options) {
     Op *insertion = eliminator.insertion = insertions.items[i];
     eliminator.schedule.budget += STEPS_FOR_EACH_INSERTION;
     if (!writes_buffer(insertion) || can_compute_in_buffer(&eliminator, insertion))
-      follow(&eliminator, &(Way){.block = outside_seals(insertion)->block}, insertion->operands);
+      follow(&eliminator, &(Way){.block = op_outside_seals(insertion)->block}, insertion->operands);
   }
   for (uint32_t i = 0; i < eliminator.replaced.count; i++) {
     Op *empty = eliminator.replaced.items[i];

@@ -2,8 +2,8 @@
 // docs/passes/func-remove-outlined-function-wrappers.md.
 #include "core/passes/pass.h"
 
+#include "core/ir/references.h"
 #include "core/ir/report.h"
-#include "core/ir/symbols.h"
 #include "core/ir/walk.h"
 #include "core/passes/outline/root.h"
 
@@ -14,52 +14,40 @@ typedef struct Options {
 } Options;
 
 typedef struct Search {
-  SymbolTables symbols;
+  Context *ctx;
   Str mark;
-  PtrMap users;    // For each wrapper that must stay, the first op that names it.
-  PtrMap searched; // For each attribute that holds others, the table in which it was last searched.
-  OpVec pending;   // Ops that stay, and have not been searched.
+  PtrMap users;  // For each wrapper that must stay, the first op that names it.
+  OpVec pending; // Ops that stay, and have not been searched.
+  ReferenceSearch references;
 } Search;
 
 static bool is_wrapper(const Search *search, const Op *op) {
   return op_is(op, "func.func") && dict_find(op->attributes, search->mark);
 }
 
-static void search_attr(Search *search, Op *user, const Attr *attr) {
-  Arena *arena = &search->symbols.ctx->scratch;
-  if (attr_is(attr, ATTR_SYMBOL)) {
-    Op *symbol = symbol_resolve(&search->symbols, user, attr);
-    if (symbol && is_wrapper(search, symbol) && !ptr_map_get(&search->users, symbol)) {
-      *ptr_map_slot(arena, &search->users, symbol) = user;
-      VEC_PUSH(arena, &search->pending, symbol);
-    }
-  } else if (attr_is(attr, ATTR_DICT) || attr_is(attr, ATTR_ARRAY) ||
-             attr_is(attr, ATTR_DISTINCT)) {
-    Op *table = user->block ? symbol_table_around(user) : user;
-    void **slot = ptr_map_slot(arena, &search->searched, attr);
-    if (*slot == table)
-      return;
-    *slot = table;
-    for (uint32_t i = 0; i < attr->count; i++)
-      search_attr(search, user, attr->kind == ATTR_DICT ? attr->entries[i].value : attr->items[i]);
-  }
+static void keep_if_wrapper(void *data, const Op *user, Op *symbol) {
+  Search *search = data;
+  if (!is_wrapper(search, symbol) || ptr_map_get(&search->users, symbol))
+    return;
+  *ptr_map_slot(&search->ctx->scratch, &search->users, symbol) = (Op *)user;
+  VEC_PUSH(&search->ctx->scratch, &search->pending, symbol);
 }
 
 static void search_under(Search *search, Op *start) {
-  Context *ctx = search->symbols.ctx;
+  Context *ctx = search->ctx;
   for (Op *op = start; op;) {
     if (op != start && is_wrapper(search, op)) {
       op = walk_skip(ctx, start, op);
       continue;
     }
-    search_attr(search, op, op->properties);
-    search_attr(search, op, op->attributes);
+    find_references(&search->references, op, op);
     op = walk_next(ctx, start, op);
   }
 }
 
 static void run(Context *ctx, Op *root, const void *options) {
-  Search search = {{ctx}, ((const Options *)options)->root_attr};
+  Search search = {ctx, ((const Options *)options)->root_attr};
+  search.references = (ReferenceSearch){{ctx}, keep_if_wrapper, &search};
   search_under(&search, root);
   while (search.pending.count)
     search_under(&search, VEC_POP(&search.pending));

@@ -40,6 +40,8 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return "it may share memory that changes after a call, so a copy would not be the same";
   if (functions->frees && function->calls.count && (result->sharing & BORROWED))
     return "the module frees its buffers, and callers would not free this one";
+  if (functions->frees && (result->sharing & SHARED_WITH_RESULT))
+    return "the module frees its buffers, and this one may be in the allocation of another result";
   return NULL;
 }
 

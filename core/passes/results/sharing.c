@@ -189,6 +189,15 @@ static bool add_sharing(Sharing *known, Sharing more) {
   return grows;
 }
 
+// A buffer that is cloned unless it is owned may still be the allocation of another result.
+static const AliasClass *class_among_results(const Functions *functions, const Function *function,
+                                             Value *buffer) {
+  const Value *source = function->has_origins ? buffer_origin(functions, buffer).source : buffer;
+  const Op *op = source ? source->op : NULL;
+  bool may_be_original = op && ensures_ownership(functions, op);
+  return class_of(functions, may_be_original ? op_operand(op_body(op, 0)->last, 0) : buffer);
+}
+
 static bool summarize_return(const Functions *functions, const Function *function, const Op *exit) {
   PtrMap first_results = {0};
   bool changed = false;
@@ -198,7 +207,8 @@ static bool summarize_return(const Functions *functions, const Function *functio
       continue;
     const AliasClass *members = class_of(functions, op_operand(exit, i));
     changed |= add_sharing(&result->sharing, members->sharing & (SHARED | BORROWED));
-    void **slot = ptr_map_slot(&functions->ctx->scratch, &first_results, members);
+    void **slot = ptr_map_slot(&functions->ctx->scratch, &first_results,
+                               class_among_results(functions, function, op_operand(exit, i)));
     Result *first = *slot;
     *slot = result;
     if (first) {
