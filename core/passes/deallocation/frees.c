@@ -52,17 +52,37 @@ static void want_flags_of(Arena *arena, BufferVec *wanted, Buffer *bundle) {
   while ((member = member->next_member) != bundle);
 }
 
+static void want_comparison(Arena *arena, BufferVec *wanted, Edge *edge) {
+  for (uint32_t i = 0; !edge->compares && i < edge->tangled.count; i++)
+    want_flags_of(arena, wanted, edge->tangled.items[i]);
+  edge->compares = true;
+}
+
+// A buffer that is itself handed on is never freed on the edge.
+static bool tangle_may_free(const Edge *edge) {
+  for (uint32_t i = 0; i < edge->links.count; i++)
+    edge->links.items[i]->from->root->handed_on = edge;
+  for (uint32_t i = 0; i < edge->tangled.count; i++) {
+    const Buffer *member = edge->tangled.items[i];
+    do
+      if (member->may_own && member->handed_on != edge)
+        return true;
+    while ((member = member->next_member) != edge->tangled.items[i]);
+  }
+  return false;
+}
+
 static void find_needed_flags(const Ownership *ownership) {
   Arena *arena = &ownership->ctx->scratch;
   BufferVec wanted = {0};
   for (uint32_t i = 0; i < ownership->releases.count; i++)
     want_flags_of(arena, &wanted, ownership->releases.items[i].bundle);
   for (uint32_t i = 0; i < ownership->edges.count; i++) {
-    const Edge *edge = ownership->edges.items[i];
+    Edge *edge = ownership->edges.items[i];
     for (uint32_t j = 0; j < edge->dying.count; j++)
       want_flags_of(arena, &wanted, edge->dying.items[j]);
-    for (uint32_t j = 0; j < edge->tangled.count; j++)
-      want_flags_of(arena, &wanted, edge->tangled.items[j]);
+    if (tangle_may_free(edge))
+      want_comparison(arena, &wanted, edge);
     for (uint32_t j = 0; j < edge->links.count; j++) {
       Buffer *returned = edge->links.items[j]->to;
       if (!returned->value && returned->may_be_borrowed)
@@ -76,6 +96,8 @@ static void find_needed_flags(const Ownership *ownership) {
     for (const Link *link = buffer->sources; link; link = link->next_source)
       if (link->transfer == TRANSFER_MOVED)
         want_flag(arena, &wanted, link->from->root);
+      else if (link->transfer == TRANSFER_TANGLED)
+        want_comparison(arena, &wanted, link->edge);
   }
 }
 
@@ -167,7 +189,7 @@ static Value **settle_edge(Builder *builder, const Edge *edge) {
   ValueVec retained = {0};
   for (uint32_t i = 0; i < edge->dying.count; i++)
     free_bundle(builder, edge->dying.items[i]);
-  for (uint32_t i = 0; i < edge->tangled.count; i++)
+  for (uint32_t i = 0; edge->compares && i < edge->tangled.count; i++)
     add_owners(arena, &owners, edge->tangled.items[i]);
   for (uint32_t i = 0; i < edge->links.count; i++)
     if (edge->links.items[i]->transfer == TRANSFER_TANGLED)
@@ -242,7 +264,7 @@ static void rewrite_edge(Ownership *ownership, const Edge *edge) {
   bool has_flags = false;
   for (uint32_t i = 0; i < edge->links.count; i++)
     has_flags |= edge->links.items[i]->to->needs_flag || !edge->links.items[i]->to->value;
-  if (!has_flags && !frees_any(&edge->dying) && !frees_any(&edge->tangled))
+  if (!has_flags && !frees_any(&edge->dying) && !edge->compares)
     return;
   Builder builder;
   Op *op = place_edge(ownership, edge, has_flags, &builder);

@@ -83,6 +83,7 @@ struct Edge {
   BufferVec dying, tangled; // Leaders. The second kind may be among what is handed on.
   const Buffer *stamp;
   bool is_resolved;
+  bool compares; // A free or a flag depends on how its tangle turns out.
 };
 
 // A bundle's last use is `after`, or before the start of `block` if that is NULL.
