@@ -27,20 +27,6 @@ typedef struct Part {
   Timing timing;
 } Part;
 
-static uint32_t count_line_breaks(Str text) {
-  uint32_t count = 0;
-  for (const char *at; (at = memchr(text.data, '\n', text.length)); count++)
-    text = str_drop(text, (size_t)(at - text.data) + 1);
-  return count;
-}
-
-static Loc loc_of_offset(Str text, uint32_t first_line, size_t offset) {
-  const char *line_break = memrchr(text.data, '\n', offset);
-  size_t column = line_break ? (size_t)(text.data + offset - line_break) : offset + 1;
-  return (Loc){.line = first_line + count_line_breaks((Str){text.data, offset}),
-               .column = (uint32_t)column};
-}
-
 // Decoding and encoding
 
 static void refuse_other_formats(Context *ctx, Str input) {
@@ -124,7 +110,9 @@ static void compile(void *data) {
   if (ctx->error_count > 0)
     guard_stop(&ctx->guard, STOP_ERROR);
 
-  RunOptions run = {.verify_each = request->options.verify_each,
+  // A description or a hook can be wrong in ways that only the IR after a pass shows.
+  RunOptions run = {.verify_each =
+                        request->options.verify_each || request->dialect_count || ctx->hooks.count,
                     .dump = request->options.print_ir_after_all ? &part->log : NULL,
                     .dump_style = print_options(request),
                     .on_stage = begin_stage,
@@ -135,8 +123,9 @@ static void compile(void *data) {
   encode(part, module);
 }
 
-static bool run_part(const Job *job, Str text, uint32_t first_line) {
+static bool run_part(Job *job, Str text, uint32_t first_line) {
   Context *ctx = job->ctx;
+  descriptions_load(ctx, job->request->dialects, job->request->dialect_count);
   const JobSink *sink = job->sink;
   Part part = {job, text, first_line, .output = {&ctx->arena, sink->output, sink->data},
                .log = {&ctx->arena, sink->log, sink->data}};
@@ -153,8 +142,9 @@ static bool run_part(const Job *job, Str text, uint32_t first_line) {
 // Split input
 
 // Puts the context back as it was, so that parts share nothing and their memory does not add up.
-// That is sound because no type, attribute or op is made before the first part.
-static bool run_part_and_forget(const Job *job, Str text, uint32_t first_line) {
+// That is sound because no type, attribute or op is made before the first part: each part loads
+// the descriptions for itself.
+static bool run_part_and_forget(Job *job, Str text, uint32_t first_line) {
   Context *ctx = job->ctx;
   Context before = *ctx;
   bool passed = run_part(job, text, first_line);
@@ -168,7 +158,7 @@ static bool run_part_and_forget(const Job *job, Str text, uint32_t first_line) {
 }
 
 // As in mlir-opt, a marker may stand anywhere in a line, and the next part starts right after it.
-static bool run_split(const Job *job, Str rest) {
+static bool run_split(Job *job, Str rest) {
   const Str marker = str(SPLIT_MARKER);
   bool passed = true;
   for (uint32_t line = 1;;) {
@@ -178,7 +168,7 @@ static bool run_split(const Job *job, Str rest) {
     if (!found)
       return passed;
     job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
-    line += count_line_breaks(text);
+    line += str_count_line_breaks(text);
     rest = str_drop(rest, text.length + marker.length);
   }
 }

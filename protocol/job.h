@@ -7,6 +7,7 @@
 
 #include "core/ir/context.h"
 #include "core/support/writer.h"
+#include "protocol/description/description.h"
 
 struct cJSON;
 
@@ -35,6 +36,8 @@ typedef struct JobRequest {
   const struct cJSON *pass_list; // A list of {"pass", "options"}, in place of `pipeline`.
   EmitForm emit;
   JobOptions options;
+  const DescriptionSource *dialects;
+  size_t dialect_count;
 } JobRequest;
 
 // Called on the job's thread as things arise. Each may stop the job through the context's guard.

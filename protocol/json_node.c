@@ -119,11 +119,14 @@ JsonNode json_member(JsonNode *object, const char *key) {
 
 static _Noreturn void refuse_key(JsonNode *member, const char *const *keys, size_t count) {
   Writer known = {&member->ctx->scratch};
+  Nearest nearest = {.word = {member->json->string, strnlen(member->json->string, 64)}};
   for (size_t i = 0; i < count; i++) {
+    nearest_offer(&nearest, keys[i]);
     write_text(&known, i ? ", " : "");
     write_text(&known, keys[i]);
   }
-  json_fail(member, "unknown key; the keys here are: %s", writer_result(&known).data);
+  json_fail(member, "unknown key; the keys here are: %s%s", writer_result(&known).data,
+            nearest_is_close(&nearest) ? nearest_hint(&member->ctx->scratch, &nearest, "") : "");
 }
 
 void json_members(JsonNode *object, const char *const *keys, JsonNode *members, size_t count) {

@@ -166,9 +166,29 @@ static Str string_or(const cJSON *value, const char *fallback) {
   return str(value && cJSON_IsString(value) ? value->valuestring : fallback);
 }
 
+// Each is a description, or the name and the text of a file that holds one.
+static bool read_dialects(Arena *arena, const cJSON *list, JobRequest *job, RpcError *error) {
+  VEC(DescriptionSource) sources = {0};
+  const cJSON *item = NULL;
+  cJSON_ArrayForEach(item, list) {
+    DescriptionSource source = {str_format(arena, "<dialects[%u]>", sources.count), .json = item};
+    if (get(item, "source")) {
+      Member members[] = {{"name", cJSON_String, "a string"}, {"source", cJSON_String, "a string"}};
+      if (!read_members(item, "an item of 'dialects'", members, COUNT_OF(members), error))
+        return false;
+      source = (DescriptionSource){string_or(members[0].value, source.name.data),
+                                   string_or(members[1].value, "")};
+    }
+    VEC_PUSH(arena, &sources, source);
+  }
+  job->dialects = sources.items;
+  job->dialect_count = sources.count;
+  return true;
+}
+
 bool request_read_compile(Arena *arena, const Request *request, JobRequest *job, bool *attached,
                           RpcError *error) {
-  enum { MODULE, SOURCE, ATTACHED, NAME, PIPELINE, EMIT, OPTIONS };
+  enum { MODULE, SOURCE, ATTACHED, NAME, PIPELINE, EMIT, OPTIONS, DIALECTS };
   Member members[] = {
       [MODULE] = {"module", cJSON_Object, "an object; MLIR text goes in 'source'"},
       [SOURCE] = {"source", cJSON_String, "a string; a JSON module goes in 'module'"},
@@ -176,7 +196,8 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
       [NAME] = {"name", cJSON_String, "a string"},
       [PIPELINE] = {"pipeline", cJSON_String | cJSON_Array, "a string or a list"},
       [EMIT] = {"emit", cJSON_String, "a string"},
-      [OPTIONS] = {"options", cJSON_Object, "an object"}};
+      [OPTIONS] = {"options", cJSON_Object, "an object"},
+      [DIALECTS] = {"dialects", cJSON_Array, "a list"}};
   if (!read_members(request->params, "'params'", members, COUNT_OF(members), error))
     return false;
   if (!!members[MODULE].value + !!members[SOURCE].value + !!members[ATTACHED].value != 1)
@@ -193,6 +214,7 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
   *attached = members[ATTACHED].value != NULL;
   return (!*attached || read_attached(members[ATTACHED].value, &job->form, error)) &&
          read_emit(members[EMIT].value, &job->emit, error) &&
+         read_dialects(arena, members[DIALECTS].value, job, error) &&
          read_options(arena, members[OPTIONS].value, &job->options, error);
 }
 

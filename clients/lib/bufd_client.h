@@ -71,6 +71,12 @@ typedef struct BufdOption {
   const char *value; // As JSON text.
 } BufdOption;
 
+// A dialect description, which holds for one job.
+typedef struct BufdDialect {
+  const char *name; // The file name for diagnostics. May be NULL.
+  const char *text; // JSON.
+} BufdDialect;
+
 typedef struct BufdJob {
   const char *name; // The file name for diagnostics. May be NULL.
   BufdForm form;
@@ -80,6 +86,8 @@ typedef struct BufdJob {
   BufdEmit emit;
   const BufdOption *options;
   size_t option_count;
+  const BufdDialect *dialects;
+  size_t dialect_count;
 } BufdJob;
 
 typedef enum BufdSeverity {

@@ -14,6 +14,18 @@ static bool add_text(cJSON *object, const char *name, const char *text) {
   return !text || cJSON_AddStringToObject(object, name, text);
 }
 
+static bool add_dialects(cJSON *params, const BufdJob *job) {
+  cJSON *list = job->dialect_count ? cJSON_AddArrayToObject(params, "dialects") : NULL;
+  for (size_t i = 0; i < job->dialect_count; i++) {
+    const BufdDialect *dialect = &job->dialects[i];
+    cJSON *item = list ? cJSON_CreateObject() : NULL;
+    if (!cJSON_AddItemToArray(list, item) || !add_text(item, "name", dialect->name) ||
+        !add_text(item, "source", dialect->text ? dialect->text : ""))
+      return false;
+  }
+  return true;
+}
+
 // Leaves *params NULL if there is no memory.
 static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *error) {
   cJSON *object = cJSON_CreateObject();
@@ -22,7 +34,7 @@ static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *er
   bool built = options && add_text(attached, "form", form_names[job->form]) &&
                cJSON_AddNumberToObject(attached, "bytes", (double)job->input_size) &&
                add_text(object, "name", job->name) && add_text(object, "pipeline", job->pipeline) &&
-               add_text(object, "emit", emit_names[job->emit]);
+               add_text(object, "emit", emit_names[job->emit]) && add_dialects(object, job);
   for (size_t i = 0; built && i < job->option_count; i++) {
     const BufdOption *option = &job->options[i];
     cJSON *value = cJSON_ParseWithOpts(option->value, NULL, true);

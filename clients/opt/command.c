@@ -8,7 +8,7 @@
 // The command line as it is being read.
 typedef struct Reader {
   Command command;
-  const char *emit, *ignored_text;
+  const char *emit, *dialect_file, *ignored_text;
   bool generic, ignored_switch;
   Writer passes;
   char **next, **end;
@@ -29,6 +29,7 @@ static const Flag flags[] = {
     {"p", "TEXT", FIELD(command.pipeline)},
     {"emit", "FORM", FIELD(emit), "Write mlir, generic or json; by default as the input is"},
     {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
+    {"dialect-file", "FILE", FIELD(dialect_file), "Read a dialect description; may be repeated"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
     {"help", NULL, FIELD(command.help), "Print this text"},
@@ -64,6 +65,8 @@ static bool read_flag(Reader *reader, const Flag *flag, const char *value) {
   if (!value && reader->next == reader->end)
     return complain("'%s%s' needs a value", flag->name[1] ? "--" : "-", flag->name);
   *(const char **)field = value ? value : *reader->next++;
+  if (field == &reader->dialect_file)
+    VEC_PUSH(reader->passes.arena, &reader->command.dialect_files, reader->dialect_file);
   return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct Command {
   const char *input, *output; // "-" is the standard stream, and the default.
   const char *pipeline;       // From --pass-pipeline, or made of the pass flags.
   const char *server;
+  VEC(const char *) dialect_files;
   EmitForm emit;
   JobOptions options;
   bool in_process, help, version;

@@ -25,6 +25,27 @@ static bool describe_self(Run *run) {
   return output_commit(&run->output);
 }
 
+static bool read_dialect_file(Run *run, const char *path) {
+  if (strcmp(path, "-") == 0 && strcmp(run->command.input, "-") == 0)
+    return complain("standard input cannot be both the module and a dialect file");
+  Input file;
+  if (!input_open(&file, path))
+    return false;
+  DescriptionSource source = {str(file.name), str_copy(run->arena, file.text)};
+  input_close(&file);
+  if (strlen(source.text.data) < source.text.length)
+    return complain("dialect file '%s' is UTF-16 or binary; save it as UTF-8", path);
+  VEC_PUSH(run->arena, &run->dialects, source);
+  return true;
+}
+
+static bool read_dialect_files(Run *run) {
+  for (uint32_t i = 0; i < run->command.dialect_files.count; i++)
+    if (!read_dialect_file(run, run->command.dialect_files.items[i]))
+      return false;
+  return true;
+}
+
 static bool compile(Run *run) {
   if (!output_open(&run->output, run->arena, run->command.output))
     return false;
@@ -49,7 +70,7 @@ static void run_program(void *data) {
     return;
   if (run.command.help || run.command.version) {
     program->succeeded = describe_self(&run);
-  } else if (input_open(&run.input, run.command.input)) {
+  } else if (read_dialect_files(&run) && input_open(&run.input, run.command.input)) {
     program->succeeded = compile(&run);
     input_close(&run.input);
   }

@@ -11,6 +11,7 @@ typedef struct Run {
   Arena *arena;
   Command command;
   Input input;
+  VEC(DescriptionSource) dialects; // Their names and texts end in NUL.
   Source source;
   Output output;
 } Run;

@@ -28,7 +28,9 @@ Verdict run_in_process(Run *run) {
                         .input = run->input.text,
                         .pipeline = str(command->pipeline ? command->pipeline : ""),
                         .emit = command->emit,
-                        .options = command->options};
+                        .options = command->options,
+                        .dialects = run->dialects.items,
+                        .dialect_count = run->dialects.count};
   json_install_hooks();
   ChunkPool pool = {.byte_limit = POOL_BYTES};
   Context ctx;

@@ -34,6 +34,9 @@ static BufdJob describe_job(Run *run) {
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     if (*job_flag_field(flag, &run->command.options))
       VEC_PUSH(run->arena, &options, (BufdOption){flag->name, "true"});
+  BufdDialect *dialects = ARENA_ARRAY(run->arena, BufdDialect, run->dialects.count);
+  for (uint32_t i = 0; i < run->dialects.count; i++)
+    dialects[i] = (BufdDialect){run->dialects.items[i].name.data, run->dialects.items[i].text.data};
   return (BufdJob){.name = run->input.name,
                    .form = run->input.form == INPUT_JSON ? BUFD_FORM_JSON : BUFD_FORM_MLIR,
                    .input = run->input.text.data,
@@ -41,7 +44,9 @@ static BufdJob describe_job(Run *run) {
                    .pipeline = run->command.pipeline,
                    .emit = emits[run->command.emit],
                    .options = options.items,
-                   .option_count = options.count};
+                   .option_count = options.count,
+                   .dialects = dialects,
+                   .dialect_count = run->dialects.count};
 }
 
 Verdict run_on_daemon(Run *run) {

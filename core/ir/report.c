@@ -80,3 +80,10 @@ const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root) {
     return attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN});
   return attr_file_location(ctx, ctx->input_name, loc.line, loc.column);
 }
+
+Loc loc_of_offset(Str text, uint32_t first_line, size_t offset) {
+  const char *line_break = memrchr(text.data, '\n', offset);
+  size_t column = line_break ? (size_t)(text.data + offset - line_break) : offset + 1;
+  return (Loc){.line = first_line + str_count_line_breaks((Str){text.data, offset}),
+               .column = (uint32_t)column};
+}

@@ -121,6 +121,7 @@ struct Dialect {
   size_t row_count;
   const OldName *old_names;
   size_t old_name_count;
+  bool is_open; // It may have ops that have no row.
 };
 
 typedef struct OpInfo {

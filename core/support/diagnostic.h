@@ -15,6 +15,7 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_JSON_MODULE, "json-module")                                                               \
   X(DIAG_INVALID_IR, "invalid-ir")                                                                 \
   X(DIAG_OP_ROW, "op-row")                                                                         \
+  X(DIAG_DESCRIPTION, "description")                                                               \
   X(DIAG_PIPELINE, "pipeline")                                                                     \
   X(DIAG_BUFFERIZE, "bufferize")                                                                   \
   X(DIAG_POLICY, "policy")                                                                         \
@@ -31,7 +32,7 @@ typedef enum DiagnosticCode {
 typedef struct Place {
   Str file;              // Empty when unknown.
   uint32_t line, column; // From 1, the column in bytes; 0 when unknown.
-  Str json_path;         // Empty unless the input was a JSON module.
+  Str json_path;         // Empty unless it is in a JSON module or a description.
 } Place;
 
 typedef struct Diagnostic {

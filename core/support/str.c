@@ -97,3 +97,10 @@ const char *nearest_hint(Arena *arena, const Nearest *nearest, const char *prefi
     return str_format(arena, "; did you mean '%s%s'?", prefix, nearest->best).data;
   return str_format(arena, "; the nearest known one is '%s%s'", prefix, nearest->best).data;
 }
+
+uint32_t str_count_line_breaks(Str text) {
+  uint32_t count = 0;
+  for (const char *at; (at = memchr(text.data, '\n', text.length)); count++)
+    text = str_drop(text, (size_t)(at - text.data) + 1);
+  return count;
+}

@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -39,6 +40,7 @@ static inline Str str_drop(Str a, size_t count) {
 }
 int str_compare(Str a, Str b);
 Str str_trim(Str a);
+uint32_t str_count_line_breaks(Str text);
 
 // Returns what precedes the first `separator` (or everything), and leaves what follows in `rest`.
 Str str_split(Str *rest, char separator);

@@ -90,7 +90,7 @@ bool op_name_is_admitted(const Context *ctx, Str name) {
   for (size_t i = 0; dialect && i < dialect->row_count; i++)
     if (str_is(name, dialect->rows[i].name))
       return true;
-  return ctx->allow_unregistered || (!dialect && dialect_is_registered(ctx, name));
+  return ctx->allow_unregistered || (dialect ? dialect->is_open : dialect_is_registered(ctx, name));
 }
 
 void admit_op(Context *ctx, const OpInfo *info, Loc loc) {
