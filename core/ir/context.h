@@ -44,6 +44,7 @@ typedef struct Context {
 
   Loc reading; // Where context_enter was last called: the place to blame for nesting.
   unsigned error_count;
+  bool has_deallocated; // A pass has added every free, even if that was none.
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
   struct HookAnswers *hook_answers;

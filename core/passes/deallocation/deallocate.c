@@ -101,6 +101,7 @@ static void deallocate(Context *ctx, Op *const *roots, uint32_t count,
   Deallocation pass = {.ctx = ctx,
                        .symbols = {.ctx = ctx, .arena = &ctx->arena},
                        .expands_reallocs = expands_reallocs};
+  ctx->has_deallocated = true;
   if (options->dynamic_ownership)
     return_ownership(&pass, roots, count);
   CallGroups groups = call_groups(&pass.symbols, roots, count);

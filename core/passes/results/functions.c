@@ -40,7 +40,8 @@ static void note_references(Functions *functions, Op *op, const Attr *dict) {
 }
 
 void functions_collect(Functions *functions, Context *ctx, Op *root) {
-  *functions = (Functions){ctx, {ctx}, .counts = ir_number(ctx, root)};
+  *functions =
+      (Functions){ctx, {ctx}, .counts = ir_number(ctx, root), .frees = ctx->has_deallocated};
   WALK_OPS (op, ctx, root)
     if (op_has(op, OP_FUNCTION))
       add_function(functions, op);

@@ -63,7 +63,7 @@ typedef struct Functions {
   OpVec calls;         // Likewise. Rewriting them in this order moves each use only once.
   PtrMap by_op;        // A function's op and the calls to it give the Function.
   IrCounts counts;
-  bool frees;                 // Some op frees a buffer, or deallocation has left its mark.
+  bool frees;                 // Some op frees a buffer, or deallocation is known to have run.
   Origin *origins;            // By value id.
   struct AliasClass *classes; // Likewise.
   PtrMap replacements;        // What became of the results of rewritten calls.
