@@ -14,12 +14,13 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 
 COMPILER_LIB := $(BUILD)/lib/libbufd.a
 CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
+EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
 .PHONY: all demo test test-programs lint lint-format lint-scripts lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(EMBED_LIB)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -30,6 +31,12 @@ $(BUILD)/obj/build_id.o: $(call objects,core protocol server clients/bufd)
 	@printf 'const char bufd_build_id[] = "%.16s";\n' "$$(cat $^ | sha256sum)" >$(@:.o=.c)
 	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
+# The compiler with only its public name left global, so that no other can clash with a program's.
+$(BUILD)/obj/embed.o: $(COMPILER_LIB)
+	$(LD) -r -u bufd_run -o $@ $<
+	objcopy --keep-global-symbol=bufd_run $@
+
+$(EMBED_LIB): $(BUILD)/obj/embed.o
 $(COMPILER_LIB): $(call objects,core protocol)
 $(CLIENT_LIB): $(call objects,clients/lib) $(BUILD)/obj/build_id.o
 $(BUILD)/lib/%.a:
@@ -56,6 +63,11 @@ $(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lm
 
+$(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lcjson -lm
+
+test-programs: $(BUILD)/tests/embed-example
 test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential
 
 # The targets below first install what they need, and then build on every core unless -j says
@@ -79,7 +91,7 @@ test:
 	@$(MAKE) $(PARALLEL) test-programs BUILD=$(SANITIZED) OPT=-O1 SANITIZE='$(SANITIZERS)'
 	@tests/run $(BUILD) $(SANITIZED)
 
-C_FOLDERS := $(wildcard core protocol server clients tests)
+C_FOLDERS := $(wildcard core protocol server clients tests docs/examples)
 lint:
 	@scripts/install-packages build lint
 	@echo "Checking format, scripts, compiler warnings and clang-tidy"

@@ -75,7 +75,7 @@ typedef struct bufd_hooks {
   const char *(*resolve_mismatch)(void *data, const bufd_type *first, const bufd_type *second);
 
   // (buffer) -> buffer: the same memory. Between strided memrefs, bufd judges whether a cast is
-  // valid; between other types, an answer says that it is.
+  // valid; between other types, an answer says that it is. No cast changes a memory space.
   bufd_op (*cast)(void *data, const bufd_type *from, const bufd_type *to);
   // (an index for each dynamic dimension) -> buffer.
   bufd_op (*allocate)(void *data, const bufd_type *buffer);

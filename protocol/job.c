@@ -150,10 +150,7 @@ static bool run_part_and_forget(Job *job, Str text, uint32_t first_line) {
   bool passed = run_part(job, text, first_line);
   arena_rewind(&ctx->arena, arena_mark(&before.arena));
   arena_rewind(&ctx->scratch, arena_mark(&before.scratch));
-  before.guard = ctx->guard;
-  before.arena = ctx->arena;
-  before.scratch = ctx->scratch;
-  *ctx = before;
+  context_restore(ctx, &before);
   return passed;
 }
 

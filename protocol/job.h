@@ -52,7 +52,7 @@ typedef struct JobSink {
 
 // Runs the job in a context on which the caller has set limits, and which it releases afterwards.
 // Output counts only if the result is STOP_NONE, except that split input also gives the parts that
-// compiled with STOP_ERROR. json_install_hooks must have been called.
+// compiled with STOP_ERROR.
 StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink);
 
 #endif

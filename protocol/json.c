@@ -6,6 +6,7 @@
 
 // cJSON's hooks take no argument, so this is how they find the arena.
 static _Thread_local Arena *parsing_arena;
+static bool hooks_are_installed;
 
 // Stopping unwinds through cJSON, which is safe because all that it holds is on the arena.
 static void *allocate(size_t size) {
@@ -21,6 +22,7 @@ static void leave_to_arena(void *memory) {
 
 void json_install_hooks(void) {
   cJSON_InitHooks(&(cJSON_Hooks){allocate, leave_to_arena});
+  hooks_are_installed = true;
 }
 
 static const char *unicode_escape_fault(Str digits) {
@@ -88,13 +90,37 @@ static JsonError explain_failure(Guard *guard, Str text, size_t offset) {
 
 typedef struct Parse {
   Str text;
-  const cJSON *tree;
+  Arena *arena;
+  cJSON *tree, *heap_tree;
   const char *end;
 } Parse;
+
+static char *copy_text(Arena *arena, const char *text) {
+  return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
+// A node and the siblings after it. cJSON has bounded the depth.
+static cJSON *copy_nodes(Arena *arena, const cJSON *node) {
+  cJSON *first = NULL, *last = NULL;
+  for (; node; node = node->next) {
+    cJSON *copy = arena_copy(arena, node, sizeof *node);
+    copy->string = copy_text(arena, node->string);
+    copy->valuestring = copy_text(arena, node->valuestring);
+    copy->child = copy_nodes(arena, node->child);
+    copy->prev = last;
+    *(last ? &last->next : &first) = copy;
+    first->prev = last = copy;
+  }
+  return first;
+}
 
 static void parse(void *data) {
   Parse *state = data;
   state->tree = cJSON_ParseWithLengthOpts(state->text.data, state->text.length, &state->end, false);
+  if (!hooks_are_installed) {
+    state->heap_tree = state->tree;
+    state->tree = copy_nodes(state->arena, state->heap_tree);
+  }
 }
 
 static size_t skip_blanks(Str text, size_t at) {
@@ -104,7 +130,7 @@ static size_t skip_blanks(Str text, size_t at) {
 }
 
 const cJSON *json_parse(Arena *arena, Str text, JsonError *error) {
-  Parse state = {.text = utf8_skip_bom(text)};
+  Parse state = {utf8_skip_bom(text), arena};
   if (skip_blanks(state.text, 0) == state.text.length) {
     *error = (JsonError){"expected a JSON value", text.length};
     return NULL;
@@ -116,6 +142,7 @@ const cJSON *json_parse(Arena *arena, Str text, JsonError *error) {
   parsing_arena = arena;
   StopReason stop = guard_run(arena->guard, parse, &state);
   parsing_arena = NULL;
+  cJSON_Delete(state.heap_tree);
   if (stop != STOP_NONE)
     guard_stop(arena->guard, stop);
 

@@ -8,6 +8,7 @@
 
 // Routes cJSON's allocations, for the whole process, to the arena of the json_parse call that is
 // running on the thread. A program calls it once before it starts threads; a library never does.
+// Without it, json_parse lets cJSON allocate as the process has set it to, and copies the tree.
 void json_install_hooks(void);
 
 typedef struct JsonError {

@@ -13,11 +13,32 @@ static const Type *plain_type(const Program *program, Loc loc, const Type *tenso
   return type_memref(program->ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
 }
 
-static bool is_identity_by_default(const BufferizeOptions *options, bufd_place place) {
+// The pass's layout options are shorthands for these rules, which come after all others.
+static void dynamic_from_unknown_ops(void *data, const bufd_type *tensor, bufd_place place,
+                                     bufd_conversion *conversion) {
+  (void)data, (void)tensor;
   if (place == BUFD_PLACE_UNKNOWN_OP)
-    return options->unknown_layout == LAYOUT_IDENTITY;
-  return (place != BUFD_PLACE_ARGUMENT && place != BUFD_PLACE_RESULT) ||
-         options->boundary_layout == LAYOUT_IDENTITY;
+    conversion->layout = BUFD_LAYOUT_FULLY_DYNAMIC;
+}
+
+static void dynamic_at_boundaries(void *data, const bufd_type *tensor, bufd_place place,
+                                  bufd_conversion *conversion) {
+  (void)data, (void)tensor;
+  if (place == BUFD_PLACE_ARGUMENT || place == BUFD_PLACE_RESULT)
+    conversion->layout = BUFD_LAYOUT_FULLY_DYNAMIC;
+}
+
+static Conversion ask_hooks(const Program *program, Loc loc, const Type *tensor, const Attr *space,
+                            bufd_place place) {
+  static const bufd_hooks identity = {0}, unknown_ops = {.convert_type = dynamic_from_unknown_ops},
+                          boundaries = {.convert_type = dynamic_at_boundaries};
+  const BufferizeOptions *options = program->options;
+  bool is_unknown = place == BUFD_PLACE_UNKNOWN_OP;
+  int layout = is_unknown ? options->unknown_layout : options->boundary_layout;
+  return hooks_convert(program->ctx, loc, tensor, space, place,
+                       layout == LAYOUT_IDENTITY ? &identity
+                       : is_unknown              ? &unknown_ops
+                                                 : &boundaries);
 }
 
 static const Type *convert(const Program *program, Loc loc, const Type *tensor, bufd_place place,
@@ -31,9 +52,8 @@ static const Type *convert(const Program *program, Loc loc, const Type *tensor, 
                                  answer.type               ? answer.type->memory_space
                                  : answer.has_memory_space ? answer.memory_space
                                                            : space);
-  if (!answer.has_layout || place == BUFD_PLACE_CONSTANT)
-    return is_identity_by_default(program->options, place) ? plain
-                                                           : buffer_type_fully_dynamic(ctx, plain);
+  if (!answer.layout || place == BUFD_PLACE_CONSTANT)
+    return plain;
   const Type *laid_out = type_with_layout(ctx, plain, answer.layout);
   return place == BUFD_PLACE_ALLOCATION && memref_strides(ctx, laid_out) &&
                  cast_is_certain(ctx, plain, laid_out)
@@ -43,7 +63,7 @@ static const Type *convert(const Program *program, Loc loc, const Type *tensor, 
 
 const Type *buffer_type_in_space(const Program *program, Loc loc, const Type *tensor,
                                  bufd_place place, const Attr *space) {
-  Conversion answer = hooks_convert(program->ctx, loc, tensor, space, place);
+  Conversion answer = ask_hooks(program, loc, tensor, space, place);
   return convert(program, loc, tensor, place, space, answer);
 }
 
@@ -56,7 +76,7 @@ const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor,
     return buffer_type_in_space(program, loc, tensor, place, near->memory_space);
   bool is_encoded = program->options->encoding_is_memory_space && tensor->encoding;
   const Attr *space = is_encoded ? tensor->encoding : hooks_default_memory_space(ctx, loc);
-  Conversion answer = hooks_convert(ctx, loc, tensor, space, place);
+  Conversion answer = ask_hooks(program, loc, tensor, space, place);
   if (program->options->must_infer_memory_space && type_is_tensor(tensor) && !answer.type &&
       !answer.has_memory_space)
     fail_at(ctx, DIAG_BUFFERIZE, loc, "could not infer memory space for %s",

@@ -49,6 +49,8 @@ static bool is_opaque(Context *ctx, const Type *buffer) {
 bool cast_is_certain(Context *ctx, const Type *from, const Type *to) {
   if (from == to)
     return true;
+  if (type_is_memref(from) && type_is_memref(to) && from->memory_space != to->memory_space)
+    return false;
   if (ctx->hooks.count && (is_opaque(ctx, from) || is_opaque(ctx, to)) &&
       hooks_choose_op(ctx, (Loc){0}, ACTION_CAST, from, to).info)
     return true;

@@ -1,10 +1,9 @@
 #include "core/buffers/hooks.h"
 
-#include "core/buffers/buffer_type.h"
-#include "core/ir/layout.h"
+#include "core/buffers/answers.h"
 #include "core/ir/report.h"
+#include "core/ir/signature_parts.h"
 #include "core/ir/spelling.h"
-#include "core/syntax/text.h"
 
 #include <inttypes.h>
 
@@ -13,7 +12,7 @@ enum { ASK_MISMATCH = ACTION_ADDRESS + 1, ASK_MEMORY_SPACE, ASK_CONVERSION };
 
 typedef struct Answer {
   uintptr_t question;
-  const void *first, *second;
+  const void *first, *second, *third;
   bool is_known;
   Conversion conversion;
   ChosenOp op;
@@ -25,13 +24,15 @@ typedef struct HookAnswers {
 
 static bool same_question(const void *item, const void *key) {
   const Answer *a = item, *b = key;
-  return a->question == b->question && a->first == b->first && a->second == b->second;
+  return a->question == b->question && a->first == b->first && a->second == b->second &&
+         a->third == b->third;
 }
 
-static Answer *answer_to(Context *ctx, uintptr_t question, const void *first, const void *second) {
+static Answer *answer_to(Context *ctx, uintptr_t question, const void *first, const void *second,
+                         const void *third) {
   if (!ctx->hook_answers)
     ctx->hook_answers = ARENA_NEW(&ctx->arena, HookAnswers);
-  Answer key = {question, first, second};
+  Answer key = {question, first, second, third};
   uint64_t hash = hash_pointer(hash_pointer(hash_mix(0, question), first), second);
   Answer *answer = hash_set_find(&ctx->hook_answers->all, hash, same_question, &key);
   if (!answer) {
@@ -49,11 +50,12 @@ bufd_verdict hooks_filter_op(const Context *ctx, const char *name) {
   return verdict;
 }
 
-bufd_verdict hooks_filter_function(const Context *ctx, const char *pass, const char *name) {
+bufd_verdict hooks_filter_function(Context *ctx, const char *pass, Str name) {
   bufd_verdict verdict = BUFD_NO_OPINION;
   for (uint32_t i = 0; i < ctx->hooks.count && verdict == BUFD_NO_OPINION; i++)
     if (ctx->hooks.items[i]->filter_function)
-      verdict = ctx->hooks.items[i]->filter_function(ctx->hooks.items[i]->data, pass, name);
+      verdict = ctx->hooks.items[i]->filter_function(ctx->hooks.items[i]->data, pass,
+                                                     str_copy(&ctx->arena, name).data);
   return verdict;
 }
 
@@ -76,35 +78,12 @@ int64_t hooks_alignment(Context *ctx, Loc loc, int64_t fallback) {
   return fallback;
 }
 
-// An answer is copied, since what is read from it may keep pointing into it.
-static const Attr *read_attr(Context *ctx, Loc loc, const char *text) {
-  return parse_attr_text(ctx, str_copy(&ctx->arena, str(text)), loc);
-}
-
-static const Attr *read_memory_space(Context *ctx, Loc loc, const char *text) {
-  const Attr *space = *text ? read_attr(ctx, loc, text) : NULL;
-  if (!attr_can_be_memory_space(space))
-    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which cannot be a memory space",
-            attr_text(ctx, space));
-  return space;
-}
-
-// Where both are shaped, it must hold the same elements as `like`.
-static const Type *read_buffer_type(Context *ctx, Loc loc, const char *text, const Type *like) {
-  const Type *type = parse_type_text(ctx, str_copy(&ctx->arena, str(text)), loc);
-  if (!type_is_buffer(type) || (type_is_shaped(type) && type_is_shaped(like) &&
-                                (type->element != like->element || !type_same_shape(type, like))))
-    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which is no buffer type for %s",
-            type_text(ctx, type), type_text(ctx, like));
-  return type;
-}
-
 const Attr *hooks_default_memory_space(Context *ctx, Loc loc) {
   for (uint32_t i = 0; i < ctx->hooks.count; i++) {
     const char *text = ctx->hooks.items[i]->default_memory_space;
-    Answer *answer = text ? answer_to(ctx, ASK_MEMORY_SPACE, NULL, NULL) : NULL;
+    Answer *answer = text ? answer_to(ctx, ASK_MEMORY_SPACE, NULL, NULL, NULL) : NULL;
     if (answer && !answer->is_known)
-      answer->conversion.memory_space = read_memory_space(ctx, loc, text);
+      answer->conversion.memory_space = answer_memory_space(ctx, loc, text);
     if (answer) {
       answer->is_known = true;
       return answer->conversion.memory_space;
@@ -150,41 +129,27 @@ static bufd_type shown_type(Context *ctx, const Type *type, const Attr *memory_s
                      .rank = type_is_shaped(type) ? type->rank : BUFD_NOT_SHAPED};
 }
 
-static const Attr *read_layout(Context *ctx, Loc loc, const char *text, const Type *tensor) {
-  if (tensor->rank == UNRANKED || strcmp(text, BUFD_LAYOUT_IDENTITY) == 0)
-    return NULL;
-  if (strcmp(text, BUFD_LAYOUT_FULLY_DYNAMIC) == 0)
-    return layout_fully_dynamic(ctx, (uint32_t)tensor->rank);
-  const Attr *layout = read_attr(ctx, loc, text);
-  if (!attr_can_be_layout(layout, tensor->rank))
-    fail_at(ctx, DIAG_POLICY, loc, "a policy gives %s, which is no layout for %s",
-            attr_text(ctx, layout), type_text(ctx, tensor));
-  return layout;
-}
-
 Conversion hooks_convert(Context *ctx, Loc loc, const Type *tensor, const Attr *memory_space,
-                         bufd_place place) {
-  if (ctx->hooks.count == 0)
-    return (Conversion){0};
-  Answer *answer = answer_to(ctx, ASK_CONVERSION + (uintptr_t)place, tensor, memory_space);
+                         bufd_place place, const bufd_hooks *last) {
+  Answer *answer = answer_to(ctx, ASK_CONVERSION + (uintptr_t)place, tensor, memory_space, last);
   if (answer->is_known)
     return answer->conversion;
   bufd_type shown = shown_type(ctx, tensor, memory_space);
   Conversion found = {0};
-  for (uint32_t i = 0; i < ctx->hooks.count && !found.type; i++) {
-    const bufd_hooks *hooks = ctx->hooks.items[i];
+  for (uint32_t i = 0; i <= ctx->hooks.count && !found.type; i++) {
+    const bufd_hooks *hooks = i < ctx->hooks.count ? ctx->hooks.items[i] : last;
     bufd_conversion given = {0};
     if (hooks->convert_type)
       hooks->convert_type(hooks->data, &shown, place, &given);
     if (given.type && !found.has_layout && !found.has_memory_space)
-      found.type = read_buffer_type(ctx, loc, given.type, tensor);
+      found.type = answer_buffer_type(ctx, loc, given.type, tensor);
     if (found.type || !type_is_shaped(tensor))
       continue;
     if (given.layout && !found.has_layout)
-      found.layout = read_layout(ctx, loc, given.layout, tensor);
+      found.layout = answer_layout(ctx, loc, given.layout, tensor);
     if (given.memory_space && !found.has_memory_space)
-      found.memory_space = read_memory_space(ctx, loc, given.memory_space);
-    found.has_layout |= given.layout != NULL;
+      found.memory_space = answer_memory_space(ctx, loc, given.memory_space);
+    found.has_layout |= given.layout && tensor->rank != UNRANKED;
     found.has_memory_space |= given.memory_space != NULL;
   }
   answer->is_known = true;
@@ -194,7 +159,7 @@ Conversion hooks_convert(Context *ctx, Loc loc, const Type *tensor, const Attr *
 const Type *hooks_resolve_mismatch(Context *ctx, Loc loc, const Type *first, const Type *second) {
   if (ctx->hooks.count == 0)
     return NULL;
-  Answer *answer = answer_to(ctx, ASK_MISMATCH, first, second);
+  Answer *answer = answer_to(ctx, ASK_MISMATCH, first, second, NULL);
   if (answer->is_known)
     return answer->conversion.type;
   bufd_type a = shown_type(ctx, first, first->memory_space),
@@ -204,9 +169,10 @@ const Type *hooks_resolve_mismatch(Context *ctx, Loc loc, const Type *first, con
     if (ctx->hooks.items[i]->resolve_mismatch)
       text = ctx->hooks.items[i]->resolve_mismatch(ctx->hooks.items[i]->data, &a, &b);
   if (text && strcmp(text, BUFD_LAYOUT_FULLY_DYNAMIC) != 0)
-    answer->conversion.type = strcmp(text, a.text) == 0   ? first
-                              : strcmp(text, b.text) == 0 ? second
-                                                          : read_buffer_type(ctx, loc, text, first);
+    answer->conversion.type = strcmp(text, a.text) == 0 ? first
+                              : strcmp(text, b.text) == 0
+                                  ? second
+                                  : answer_buffer_type(ctx, loc, text, first);
   answer->is_known = true;
   return answer->conversion.type;
 }
@@ -224,11 +190,32 @@ static bufd_op ask_for_op(const bufd_hooks *hooks, BufferAction action, const bu
   return ask ? ask(hooks->data, first) : (bufd_op){0};
 }
 
+// An op that no dialect knows gets the row of its action, so that later passes see what it does.
+static const OpInfo *info_for_action(Context *ctx, const char *name, BufferAction action) {
+  static const OpRow rows[] = {
+      [ACTION_CAST] = {.operands = "source:any viewed", .results = "result:any"},
+      [ACTION_ALLOCATE] = {.operands = "sizes:index*",
+                           .results = "buffer:any alloc",
+                           .sizes = "sizes"},
+      [ACTION_COPY] = {.operands = "source:any read, target:any write"},
+      [ACTION_FREE] = {.operands = "buffer:any free"},
+      [ACTION_ADDRESS] = {.operands = "buffer:any exposed", .results = "address:index"},
+  };
+  const OpInfo *known = op_info(ctx, str(name));
+  if (!(known->row->traits & OP_UNKNOWN))
+    return known;
+  OpRow *row = arena_copy(&ctx->arena, &rows[action], sizeof *row);
+  row->name = known->name.data;
+  row->traits = OP_PURE;
+  OpInfo info = {known->name, row, signature_compile(ctx, row)};
+  return arena_copy(&ctx->arena, &info, sizeof info);
+}
+
 ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type *first,
                          const Type *second) {
   if (ctx->hooks.count == 0)
     return (ChosenOp){0};
-  Answer *answer = answer_to(ctx, action, first, second);
+  Answer *answer = answer_to(ctx, action, first, second, NULL);
   if (answer->is_known)
     return answer->op;
   bufd_type a = shown_type(ctx, first, first->memory_space),
@@ -238,11 +225,9 @@ ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type 
     op = ask_for_op(ctx->hooks.items[i], action, &a, &b);
   if (op.name && !strchr(op.name, '.'))
     fail_at(ctx, DIAG_POLICY, loc, "a policy names the op '%s', which has no dialect", op.name);
-  const Attr *attributes = op.name && op.attributes ? read_attr(ctx, loc, op.attributes) : NULL;
-  if (attributes && attributes->kind != ATTR_DICT)
-    fail_at(ctx, DIAG_POLICY, loc, "a policy gives '%s' the attributes %s, which are no dictionary",
-            op.name, attr_text(ctx, attributes));
+  const Attr *attributes =
+      op.name && op.attributes ? answer_attributes(ctx, loc, op.attributes) : NULL;
   answer->is_known = true;
-  return answer->op = (ChosenOp){op.name ? op_info(ctx, str_copy(&ctx->arena, str(op.name))) : NULL,
-                                 attributes};
+  return answer->op =
+             (ChosenOp){op.name ? info_for_action(ctx, op.name, action) : NULL, attributes};
 }

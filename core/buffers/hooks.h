@@ -8,7 +8,7 @@
 #include "core/ir/row.h"
 
 bufd_verdict hooks_filter_op(const Context *ctx, const char *name);
-bufd_verdict hooks_filter_function(const Context *ctx, const char *pass, const char *name);
+bufd_verdict hooks_filter_function(Context *ctx, const char *pass, Str name);
 bool hooks_infer_result_layouts(const Context *ctx);
 int64_t hooks_alignment(Context *ctx, Loc loc, int64_t fallback);
 
@@ -23,8 +23,9 @@ typedef struct Conversion {
   bool has_layout, has_memory_space; // Their defaults are answers too.
 } Conversion;
 
+// `last` is asked after the job's hooks, and must last as long as the job.
 Conversion hooks_convert(Context *ctx, Loc loc, const Type *tensor, const Attr *memory_space,
-                         bufd_place place);
+                         bufd_place place, const bufd_hooks *last);
 
 // NULL if none answers.
 const Type *hooks_resolve_mismatch(Context *ctx, Loc loc, const Type *first, const Type *second);

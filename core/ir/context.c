@@ -15,6 +15,14 @@ void context_release(Context *ctx) {
   arena_release(&ctx->arena);
 }
 
+void context_restore(Context *ctx, const Context *before) {
+  Context restored = *before;
+  restored.guard = ctx->guard;
+  restored.arena = ctx->arena;
+  restored.scratch = ctx->scratch;
+  *ctx = restored;
+}
+
 void context_too_deep(Context *ctx, Loc loc) {
   report_emit(ctx, report_new(ctx, SEVERITY_ERROR, DIAG_LIMIT, loc,
                               "nesting is deeper than the limit of %u", ctx->guard.nesting_limit));

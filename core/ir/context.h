@@ -55,6 +55,10 @@ typedef struct Context {
 void context_init(Context *ctx, ChunkPool *pool);
 void context_release(Context *ctx);
 
+// Goes back to a copy that was taken before any type, attribute or op was made. The guard and the
+// arenas stay as they are.
+void context_restore(Context *ctx, const Context *before);
+
 // Readers bracket each recursive step with these, so no later recursion needs a check of its own.
 void context_enter(Context *ctx, Loc loc);
 static inline void context_leave(Context *ctx) {

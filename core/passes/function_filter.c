@@ -1,5 +1,6 @@
 #include "core/passes/function_filter.h"
 
+#include "core/buffers/hooks.h"
 #include "core/ir/symbols.h"
 
 // Only the latest star is ever tried again, so there is no exponential case.
@@ -36,9 +37,12 @@ static bool any_matches(Context *ctx, const StrVec *globs, Str name) {
   return false;
 }
 
-bool function_is_selected(Context *ctx, const FunctionFilter *filter, const Op *function,
-                          bool by_default) {
+bool function_is_selected(Context *ctx, const char *pass, const FunctionFilter *filter,
+                          const Op *function, bool by_default) {
   Str name = symbol_name(function)->text;
+  bufd_verdict verdict = hooks_filter_function(ctx, pass, name);
+  if (verdict != BUFD_NO_OPINION)
+    return verdict == BUFD_YES;
   if (any_matches(ctx, &filter->except, name))
     return false;
   return filter->only.count ? any_matches(ctx, &filter->only, name) : by_default;

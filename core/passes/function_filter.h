@@ -23,8 +23,8 @@ typedef struct FunctionFilter {
         .summary = "Change just the functions with these names or globs"                           \
   }
 
-// `by_default` is the answer for a function of which the filter says nothing.
-bool function_is_selected(Context *ctx, const FunctionFilter *filter, const Op *function,
-                          bool by_default);
+// `by_default` is the answer for a function of which the hooks and the filter say nothing.
+bool function_is_selected(Context *ctx, const char *pass, const FunctionFilter *filter,
+                          const Op *function, bool by_default);
 
 #endif

@@ -85,7 +85,8 @@ static void run(Context *ctx, Op *const *functions, uint32_t count, const void *
   Renaming renaming = {.tables = {.ctx = ctx}};
   NodeSet distinct = {0};
   for (uint32_t i = 0; i < count; i++)
-    if (function_is_selected(ctx, &options->filter, functions[i], true))
+    if (function_is_selected(ctx, "func-outline-computation-leaf", &options->filter, functions[i],
+                             true))
       outline_function(&renaming, &distinct, functions[i], options);
   rename_references(&renaming);
 }

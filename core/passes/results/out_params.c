@@ -50,7 +50,8 @@ static bool choose_results(const Functions *functions, const Function *function,
   Context *ctx = functions->ctx;
   const Op *op = function->op;
   bool by_default = op_body(op, 0) && (options->modify_public_functions || !symbol_is_public(op));
-  if (!op_is(op, "func.func") || !function_is_selected(ctx, &options->filter, op, by_default))
+  if (!op_is(op, "func.func") ||
+      !function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, op, by_default))
     return false;
   bool any = false;
   for (uint32_t i = 0; i < function->type->results.count; i++) {
