@@ -96,23 +96,26 @@ static void emit_moves(Unit *unit, Builder *builder, const MoveVec *moves) {
   Arena *arena = &unit->ctx->scratch;
   PtrMap classes = {0};
   MoveVec ready = {0};
-  for (uint32_t i = 0; i < moves->count; i++) {
-    Move *move = moves->items[i];
-    const Tensor *source = move->write->copies->tensor;
-    if (class_of(source) != class_of(move->write->tensor) ||
-        !windows_aligned(source->window, move->write->window)) {
-      move->reads = readers_of(arena, &classes, source);
-      move->reads->count++;
-    }
-  }
   for (uint32_t i = moves->count; i-- > 0;) {
     Move *move = moves->items[i];
     Readers *readers = readers_of(arena, &classes, move->write->tensor);
     move->next_waiting = readers->waiting;
     readers->waiting = move;
-    if (!readers->count)
-      VEC_PUSH(arena, &ready, move);
   }
+  for (uint32_t i = 0; i < moves->count; i++) {
+    Move *move = moves->items[i];
+    const Tensor *source = move->write->copies->tensor;
+    Readers *readers = readers_of(arena, &classes, source);
+    // An aligned move cannot harm itself, but its source may be the target of another move.
+    bool is_only_writer = readers->waiting == move && !move->next_waiting;
+    if (!is_only_writer || !windows_aligned(source->window, move->write->window)) {
+      move->reads = readers;
+      readers->count++;
+    }
+  }
+  for (uint32_t i = moves->count; i-- > 0;)
+    if (!readers_of(arena, &classes, moves->items[i]->write->tensor)->count)
+      VEC_PUSH(arena, &ready, moves->items[i]);
   for (uint32_t next = 0; ready.count || next < moves->count;) {
     Move *move = ready.count ? ready.items[ready.count - 1] : moves->items[next++];
     if (ready.count) {
