@@ -195,9 +195,10 @@ static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
   case DEFINED_SLICED:
     return origin_through(tensor->sources);
   case DEFINED_PASSED:
-    return program_callee(unit->program, tensor->step->op)
-                   ->results[tensor->value->index]
-                   .is_certainly_same
+    // Deallocation has the callee return a clone, so a later write would miss the operand.
+    return !tensor->written && program_callee(unit->program, tensor->step->op)
+                                   ->results[tensor->value->index]
+                                   .is_certainly_same
                ? origin_through(tensor->passed)
                : NULL;
   case DEFINED_JOINED:

@@ -61,7 +61,8 @@ static void want_comparison(Arena *arena, BufferVec *wanted, Edge *edge) {
 // A buffer that is itself handed on is never freed on the edge.
 static bool tangle_may_free(const Edge *edge) {
   for (uint32_t i = 0; i < edge->links.count; i++)
-    edge->links.items[i]->from->root->handed_on = edge;
+    if (edge->links.items[i]->transfer == TRANSFER_TANGLED)
+      edge->links.items[i]->from->root->handed_on = edge;
   for (uint32_t i = 0; i < edge->tangled.count; i++) {
     const Buffer *member = edge->tangled.items[i];
     do

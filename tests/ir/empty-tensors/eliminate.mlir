@@ -1,8 +1,15 @@
-// No function here needs a buffer or a copy of its own, and all print what they did without the pass.
+// No function here needs a buffer of its own, and all print what they did without the pass. The one
+// copy is of a call's result that is written again, since deallocation turns that into a clone.
 // RUN: bufd-opt %s --eliminate-empty-tensors | mlir-opt | FileCheck %s
 // RUN: bufd-opt %s --eliminate-empty-tensors --one-shot-bufferize=bufferize-function-boundaries -o %t
 // RUN: FileCheck %s --check-prefix=BUFFERS <%t
 // RUN: tests/execute <%t | FileCheck %s --check-prefix=VALUES --match-full-lines
+// RUN: bufd-opt %t --buffer-deallocation-pipeline | tests/execute | FileCheck %s --check-prefix=VALUES --match-full-lines
+// BUFFERS-NOT: {{memref.alloc|memref.copy}}
+// BUFFERS:     func.func @loop_and_call
+// BUFFERS-NOT: {{memref.alloc|memref.copy}}
+// BUFFERS:     memref.copy
+// BUFFERS-NEXT: return
 // BUFFERS-NOT: {{memref.alloc|memref.copy}}
 // BUFFERS:     func.func @main
 !t = tensor<4xi32>
