@@ -2,6 +2,7 @@
 #include "core/bufferize/describe.h"
 
 #include "core/bufferize/calls.h"
+#include "core/bufferize/starter.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 
@@ -146,10 +147,13 @@ static void refuse_if_unbufferizable(const Unit *unit, const Op *op) {
   if (op->info->row->buffers || unit->options->allow_unknown_ops || unit->options->analysis_only ||
       can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) || !program_allows(unit->program, op))
     return;
+  const char *starter = starter_description(unit->ctx, op);
   fail_at(unit->ctx, DIAG_BUFFERIZE, op->loc,
-          "op was not bufferized: '%s' has no form on buffers; %s", op->info->name.data,
+          "op was not bufferized: '%s' has no form on buffers; %s%s%s", op->info->name.data,
           op_has(op, OP_ELEMENTWISE) ? "run convert-elementwise-to-linalg first"
-                                     : "allow-unknown-ops leaves it on tensors");
+                                     : "allow-unknown-ops leaves it on tensors",
+          starter ? ", or describe it in a --dialect-file, starting from " : "",
+          starter ? starter : "");
 }
 
 // An op that is filtered out may hand an operand on as a result or a block argument. A later run

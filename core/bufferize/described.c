@@ -3,6 +3,7 @@
 #include "core/bufferize/model.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
+#include "core/ir/verify_signature.h"
 
 static const DescribedOp *description_of(const Op *op) {
   return op->info->row->details;
@@ -117,6 +118,13 @@ static void rewrite(Unit *unit, Step *step, Builder *builder) {
   }
   rewrite_results(unit, step);
   rename_described(unit, step, builder);
+
+  // The rest of the rewrite looks at this op, and trusts its row.
+  const Op *op = step->op;
+  if (!op_has(op, OP_UNKNOWN))
+    verify_signature(unit->ctx, op);
+  if (op->info->row->verify && !op->region_count)
+    op->info->row->verify(unit->ctx, op);
 }
 
 const BufferModel described_buffers = {.traits = MODEL_ANY_BUFFER,

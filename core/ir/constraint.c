@@ -3,7 +3,15 @@
 #include "core/ir/layout.h"
 #include "core/ir/spelling.h"
 
-typedef enum Narrowing { ALL, ONLY_SIGNLESS, ONLY_RANKED, ONLY_STATIC, ONLY_STRIDED } Narrowing;
+typedef enum Narrowing {
+  ALL,
+  ONLY_SIGNLESS,
+  ONLY_RANKED,
+  ONLY_STATIC,
+  ONLY_STRIDED,
+  ONLY_TENSOR_LIKE,
+  ONLY_BUFFER
+} Narrowing;
 
 typedef struct TypeFamily {
   const char *name, *phrase;
@@ -23,6 +31,8 @@ static const TypeFamily families[] = {
     {"vector", "a vector", KIND(VECTOR)},
     {"tensor", "a tensor", KIND(TENSOR)},
     {"memref", "a memref", KIND(MEMREF)},
+    {"tensor_like", "a tensor-like type", KIND(TENSOR) | KIND(DIALECT), ONLY_TENSOR_LIKE},
+    {"buffer", "a buffer-like type", KIND(MEMREF) | KIND(DIALECT), ONLY_BUFFER},
     {"shaped", "a vector, tensor or memref", SHAPED_KINDS},
     {"function", "a function", KIND(FUNCTION)},
     {"tuple", "a tuple", KIND(TUPLE)},
@@ -132,6 +142,10 @@ static bool family_has(Context *ctx, const TypeFamily *family, const Type *type)
     return type_has_static_shape(type);
   case ONLY_STRIDED:
     return type->rank != UNRANKED && (!type->layout || memref_strides(ctx, type));
+  case ONLY_TENSOR_LIKE:
+    return type_is_tensor_like(type);
+  case ONLY_BUFFER:
+    return type_is_buffer(type);
   case ALL:
     break;
   }

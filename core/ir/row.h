@@ -38,6 +38,7 @@ enum {
   OP_IN_TERMINATOR = 1 << 18, // Part of what the terminator around it hands on, so never dead.
   OP_UNKNOWN = 1 << 19,       // No dialect has a row for it.
   OP_SEALED = 1 << 20,        // No op may enter or leave its regions. See op_is_sealed.
+  OP_OUTLINE_NODE = 1 << 21,  // Outlining gives it a function of its own.
 };
 
 // How control passes through an op's regions.

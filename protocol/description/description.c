@@ -2,10 +2,11 @@
 
 #include "core/ir/report.h"
 #include "core/support/utf8.h"
+#include "protocol/description/ops.h"
 #include "protocol/description/policies.h"
 #include "protocol/description/reader.h"
 
-enum { FORMAT_VERSION = 1, MAX_TYPE_PAIRS = 256 };
+enum { FORMAT_VERSION = 1, MAX_FILES = 256, MAX_TYPE_PAIRS = 256, MAX_OPS = 4096 };
 
 typedef struct DescribedDialect {
   Dialect dialect;
@@ -23,7 +24,8 @@ typedef struct Loader {
   File *files;
   size_t file_count;
   VEC(const Dialect *) dialects;
-  StrMap described;
+  StrMap described, op_files;
+  uint32_t op_count;
   DiagnosticSink *sink;
   void *sink_data;
 } Loader;
@@ -82,10 +84,29 @@ static void read_type(JsonNode *node, const char *dialect) {
   VEC_PUSH(&ctx->arena, &ctx->type_pairs, pair);
 }
 
+static void read_op(Loader *loader, File *file, JsonNode *node) {
+  Arena *arena = &loader->ctx->arena;
+  if (loader->op_count++ == MAX_OPS)
+    json_fail(node, "a job may describe at most %d ops", MAX_OPS);
+  DescribedDialect *described = file->described;
+  OpRow row = description_read_op(node, described->dialect.name);
+  void **slot = str_map_slot(arena, &loader->op_files, str(row.name));
+  const File *earlier = *slot;
+  if (earlier)
+    json_fail(node, "the op '%s' is already described in %.*s", row.name,
+              STR_ARG(earlier->source->name));
+  *slot = file;
+  VEC_PUSH(arena, &described->rows, row);
+  described->dialect.rows = described->rows.items;
+  described->dialect.row_count = described->rows.count;
+}
+
 static void read_declarations(Loader *loader, File *file, JsonNode *root) {
   enum { VERSION, DIALECT, TYPES, OPS, SUMMARY, SCHEMA, CONVERSIONS, POLICIES, KEY_COUNT };
   static const char *const keys[] = {"version", "dialect", "types",       "ops",
                                      "summary", "$schema", "conversions", "policies"};
+  if (file - loader->files == MAX_FILES)
+    json_fail(root, "a job may have at most %d descriptions", MAX_FILES);
   // First, since another version may have other keys.
   JsonNode version = json_member(root, "version");
   json_require(&version, "version");
@@ -101,6 +122,15 @@ static void read_declarations(Loader *loader, File *file, JsonNode *root) {
   file->described = dialect_for(loader, &members[DIALECT]);
   FOR_EACH_JSON (type, &members[TYPES], cJSON_Array)
     read_type(&type, file->described->dialect.name);
+  FOR_EACH_JSON (op, &members[OPS], cJSON_Array)
+    read_op(loader, file, &op);
+}
+
+static void check_ops(Loader *loader, File *file, JsonNode *root) {
+  (void)loader, (void)file;
+  JsonNode ops = json_member(root, "ops");
+  FOR_EACH_JSON (op, &ops, cJSON_Array)
+    description_check_op(&op);
 }
 
 static void read_policies(Loader *loader, File *file, JsonNode *root) {
@@ -117,6 +147,7 @@ static void for_each_file(Loader *loader, void (*read)(Loader *, File *, JsonNod
     JsonNode root = json_root(ctx, file->json);
     read(loader, file, &root);
     ctx->json_path = NULL;
+    ctx->reading = (Loc){0};
   }
 }
 
@@ -129,6 +160,7 @@ static void load(void *data) {
   for_each_file(loader, read_declarations);
   VEC_PUSH(&ctx->arena, &loader->dialects, NULL);
   ctx->dialects = loader->dialects.items;
+  for_each_file(loader, check_ops);
   for_each_file(loader, read_policies);
 }
 
@@ -138,6 +170,8 @@ static void forward_diagnostic(void *data, const Diagnostic *diagnostic) {
   Diagnostic *copy = ARENA_NEW(&loader->ctx->arena, Diagnostic);
   *copy = *diagnostic;
   copy->code = DIAG_DESCRIPTION;
+  if (diagnostic->code == DIAG_OP_ROW)
+    copy->place = loc_place(loader->ctx, loader->ctx->reading);
   if (loader->sink)
     loader->sink(loader->sink_data, copy);
 }

@@ -58,6 +58,10 @@ const char *description_dotted_name(JsonNode *node, const char *sigil) {
   json_fail(node, "expected a name such as '%sdialect.name', but found '%.64s'", sigil, text);
 }
 
+void description_blame(JsonNode *node) {
+  node->ctx->reading = json_loc(node);
+}
+
 void description_require_dialect(JsonNode *node, const char *name, const char *dialect) {
   Str rest = str(name);
   if (!str_is(str_split(&rest, '.'), dialect))

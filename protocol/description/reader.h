@@ -15,6 +15,9 @@ size_t description_choice(JsonNode *node, const char *const *choices,
 const char *description_word(JsonNode *node);
 const char *description_dotted_name(JsonNode *node, const char *sigil); // Without the sigil.
 
+// Faults that come with no place, as those of op rows do, are at this node from now on.
+void description_blame(JsonNode *node);
+
 // Refuses a dotted name that is not of this dialect.
 void description_require_dialect(JsonNode *node, const char *name, const char *dialect);
 

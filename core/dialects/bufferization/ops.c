@@ -1,3 +1,4 @@
+#include "core/buffers/hooks.h"
 #include "core/dialects/buffer_models.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/shaped.h"
@@ -45,8 +46,24 @@ static void verify_materialize(Context *ctx, const Op *op) {
   }
 }
 
+static bool belong_together(Context *ctx, Loc loc, const Type *tensor, const Type *buffer) {
+  if (!type_is_tensor(tensor) && type_paired_buffer(ctx, tensor) == buffer)
+    return true;
+  for (bufd_place place = 0; place <= BUFD_PLACE_CONSTANT; place++)
+    if (hooks_convert(ctx, loc, tensor, NULL, place).type == buffer)
+      return true;
+  return false;
+}
+
 static void verify_conversion(Context *ctx, const Op *op) {
   const Type *from = op_operand_type(op, 0), *to = op->results[0].type;
+  if (from->kind == TYPE_DIALECT || to->kind == TYPE_DIALECT) {
+    const Type *tensor = type_is_buffer(to) ? from : to, *buffer = type_is_buffer(to) ? to : from;
+    REQUIRE(ctx, op, belong_together(ctx, op->loc, tensor, buffer),
+            "needs types that belong together, but '%s' does not become '%s'",
+            type_text(ctx, tensor), type_text(ctx, buffer));
+    return;
+  }
   check_same_element(ctx, op, from, to);
   REQUIRE(ctx, op, type_same_shape(from, to), "needs one shape in '%s' and '%s'",
           type_text(ctx, from), type_text(ctx, to));
@@ -122,14 +139,14 @@ static const OpRow rows[] = {
                "signature($operands,$results)",
      .traits = OP_PURE, .verify = verify_materialize,
      .buffers = &materialize_in_destination_buffers},
-    {"bufferization.to_buffer", .operands = "tensor:tensor", .results = "buffer:memref",
+    {"bufferization.to_buffer", .operands = "tensor:tensor_like", .results = "buffer:buffer",
      .properties = "read_only:unit", .traits = OP_PURE, .verify = verify_conversion,
      .parse = parse_conversion, .print = print_conversion, .buffers = &to_buffer_buffers,
      .details = to_buffer_flags, .simplify = bufferization_simplify_to_buffer},
-    {"bufferization.to_tensor", .operands = "buffer:memref read exposed",
-     .results = "result:tensor", .properties = "restrict:unit, writable:unit", .traits = OP_PURE,
-     .verify = verify_conversion, .parse = parse_conversion, .print = print_conversion,
-     .buffers = &to_tensor_buffers, .details = to_tensor_flags,
+    {"bufferization.to_tensor", .operands = "buffer:buffer read exposed",
+     .results = "result:tensor_like", .properties = "restrict:unit, writable:unit",
+     .traits = OP_PURE, .verify = verify_conversion, .parse = parse_conversion,
+     .print = print_conversion, .buffers = &to_tensor_buffers, .details = to_tensor_flags,
      .simplify = bufferization_simplify_to_tensor},
 };
 

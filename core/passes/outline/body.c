@@ -46,7 +46,8 @@ static bool is_fill_or_broadcast(Context *ctx, const Op *generic) {
 }
 
 static bool is_node(Context *ctx, const Op *op) {
-  return op_is(op, "tensor.pad") || (op_is(op, "linalg.generic") && !is_fill_or_broadcast(ctx, op));
+  return op_has(op, OP_OUTLINE_NODE) || op_is(op, "tensor.pad") ||
+         (op_is(op, "linalg.generic") && !is_fill_or_broadcast(ctx, op));
 }
 
 static bool is_named_node(Context *ctx, const Op *op) {
