@@ -61,7 +61,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LI
 
 $(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -lm
+	$(LINK) -lcjson -lm
 
 $(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
 	@mkdir -p $(@D)

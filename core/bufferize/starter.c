@@ -1,6 +1,7 @@
 #include "core/bufferize/starter.h"
 
 #include "core/ir/signature_parts.h"
+#include "core/support/writer.h"
 
 #include <ctype.h>
 

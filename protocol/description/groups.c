@@ -18,9 +18,10 @@ typedef struct Groups {
   Context *ctx;
   OpRow *row;
   DescribedOp *described;
-  bool has_roles;
+  bool has_roles, changes_buffers;
   VEC(Result) results;
   VEC(DescribedOperands) operands;
+  VEC(const char *) operand_texts;
 } Groups;
 
 const char *description_count(JsonNode *count) {
@@ -59,13 +60,12 @@ static void read_members(const Groups *groups, JsonNode *node, const char *const
       json_fail(&members[i], "the operands of control flow have no '%s'", keys[i]);
 }
 
-static void append_group(const Groups *groups, const char **list, JsonNode *members,
-                         const char *marks) {
+static const char *group_text(const Groups *groups, JsonNode *members, const char *marks) {
   const char *name = description_word(&members[NAME]);
   const char *constraint = read_constraint(groups, &members[TYPE]);
-  Str group = str_format(&groups->ctx->arena, "%s:%s%s%s", name, constraint,
-                         description_count(&members[COUNT]), marks);
-  *list = description_join(groups->ctx, *list, group.data);
+  return str_format(&groups->ctx->arena, "%s:%s%s%s", name, constraint,
+                    description_count(&members[COUNT]), marks)
+      .data;
 }
 
 static void read_result(Groups *groups, JsonNode *node) {
@@ -78,7 +78,8 @@ static void read_result(Groups *groups, JsonNode *node) {
   read_members(groups, node, keys, members, KEY_COUNT);
   Result result = {description_word(&members[NAME]), description_count(&members[COUNT]),
                    (Origin)description_choice(&members[BUFFER], origins, COUNT_OF(origins))};
-  append_group(groups, &groups->row->results, members, marks[result.origin]);
+  groups->row->results = description_join(groups->ctx, groups->row->results,
+                                          group_text(groups, members, marks[result.origin]));
   VEC_PUSH(&groups->ctx->scratch, &groups->results, result);
 }
 
@@ -142,13 +143,24 @@ static void read_operand(Groups *groups, JsonNode *node) {
   if (must_write && !operands.writes)
     json_fail(&members[WRITES], "a destination, or what the op overwrites, is written");
 
-  bool is_viewed = operands.results && !operands.is_destination;
-  Str marks = str_format(&groups->ctx->scratch, "%s%s%s%s", operands.reads ? " read" : "",
-                         operands.writes ? " write" : "",
-                         description_flag(&members[FREES], false) ? " free" : "",
-                         is_viewed ? " viewed" : "");
-  append_group(groups, &groups->row->operands, members, marks.data);
+  bool frees = description_flag(&members[FREES], false);
+  groups->changes_buffers |= operands.writes || frees;
+  Str marks = str_format(&groups->ctx->scratch, "%s%s%s", operands.reads ? " read" : "",
+                         operands.writes ? " write" : "", frees ? " free" : "");
+  VEC_PUSH(&groups->ctx->scratch, &groups->operand_texts, group_text(groups, members, marks.data));
   VEC_PUSH(&groups->ctx->arena, &groups->operands, operands);
+}
+
+// Passes take a result with no such mark for any operand, which is true but says less.
+static void set_operands(const Groups *groups) {
+  bool is_view = groups->results.count == 1 && groups->results.items->source_count == 1 &&
+                 !groups->changes_buffers;
+  for (uint32_t i = 0; i < groups->operands.count; i++) {
+    const char *text = groups->operand_texts.items[i];
+    if (is_view && groups->operands.items[i].results)
+      text = str_format(&groups->ctx->arena, "%s viewed", text).data;
+    groups->row->operands = description_join(groups->ctx, groups->row->operands, text);
+  }
 }
 
 void description_read_groups(JsonNode *operands, JsonNode *results, bool has_roles, OpRow *row,
@@ -158,6 +170,7 @@ void description_read_groups(JsonNode *operands, JsonNode *results, bool has_rol
     read_result(&groups, &result);
   FOR_EACH_JSON (operand, operands, cJSON_Array)
     read_operand(&groups, &operand);
+  set_operands(&groups);
 
   DescribedResults *roles = ARENA_ARRAY(&groups.ctx->arena, DescribedResults, groups.results.count);
   for (uint32_t i = 0; i < groups.results.count; i++) {

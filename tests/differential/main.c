@@ -1,6 +1,6 @@
 // The differential test. See docs/testing.md.
 #include "tests/differential/generate.h"
-#include "tests/differential/trial.h"
+#include "tests/differential/twins.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -18,6 +18,7 @@ static const char usage[] =
     "  --every-pipeline   Give each program to all pipelines of the table, not to one\n"
     "  --passes P         Use this pipeline, and not the table\n"
     "  --no-leaks         With --passes, a leak is a failure\n"
+    "  --twins            Compare the output with that for described twins of some ops\n"
     "  --reduce           Shrink each program that fails, and print it\n"
     "  --print            Only print the programs\n"
     "  --values           Only run them, and print their numbers, with ? for an undefined one\n";
@@ -26,10 +27,10 @@ typedef struct Session {
   uint64_t first, count;
   const char *file;
   TestedPipeline chosen;
-  bool every_pipeline, reduce, print, values;
+  bool every_pipeline, reduce, print, values, twins;
   Guard guard;
   Arena arena;
-  uint64_t runs, failures, compared, allocations, leaks, peak_bytes;
+  uint64_t twin_count, runs, failures, compared, allocations, leaks, peak_bytes;
 } Session;
 
 // Names the running trial, for a failure and for a crash.
@@ -56,11 +57,17 @@ static uint64_t parse_number(const char *text) {
 
 static void parse_arguments(Session *session, int argc, char **argv) {
   static const struct option options[] = {
-      {"first", required_argument, NULL, 'f'}, {"count", required_argument, NULL, 'c'},
-      {"file", required_argument, NULL, 'i'},  {"passes", required_argument, NULL, 'p'},
-      {"no-leaks", no_argument, NULL, 'l'},    {"every-pipeline", no_argument, NULL, 'e'},
-      {"reduce", no_argument, NULL, 'r'},      {"print", no_argument, NULL, 't'},
-      {"values", no_argument, NULL, 'v'},      {NULL},
+      {"first", required_argument, NULL, 'f'},
+      {"count", required_argument, NULL, 'c'},
+      {"file", required_argument, NULL, 'i'},
+      {"passes", required_argument, NULL, 'p'},
+      {"no-leaks", no_argument, NULL, 'l'},
+      {"every-pipeline", no_argument, NULL, 'e'},
+      {"reduce", no_argument, NULL, 'r'},
+      {"print", no_argument, NULL, 't'},
+      {"values", no_argument, NULL, 'v'},
+      {"twins", no_argument, NULL, 'w'},
+      {NULL},
   };
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
     if (option == '?')
@@ -74,6 +81,7 @@ static void parse_arguments(Session *session, int argc, char **argv) {
     session->reduce |= option == 'r';
     session->print |= option == 't';
     session->values |= option == 'v';
+    session->twins |= option == 'w';
   }
   if (optind < argc)
     refuse(argv[optind], usage);
@@ -109,6 +117,16 @@ static void print_values(Session *session, Str program) {
   }
 }
 
+static void test_twins(Session *session, Str program, const TestedPipeline *pipeline) {
+  TwinTrial trial = run_twin_trial(&session->arena, program, pipeline);
+  session->runs += trial.twins > 0;
+  session->twin_count += trial.twins;
+  if (!trial.fault.length)
+    return;
+  session->failures++;
+  printf("%s// with --twins: %s\n", trial_name, trial.fault.data);
+}
+
 static void test(Session *session, const char *source, Str program,
                  const TestedPipeline *pipeline) {
   static const char *const stages[] = {
@@ -121,6 +139,10 @@ static void test(Session *session, const char *source, Str program,
   };
   snprintf(trial_name, sizeof trial_name, "// FAILED: %s --passes '%s'%s\n", source,
            pipeline->passes, pipeline->frees ? " --no-leaks" : "");
+  if (session->twins) {
+    test_twins(session, program, pipeline);
+    return;
+  }
   Trial trial = run_trial(&session->arena, program, pipeline);
   session->runs++;
   for (uint32_t i = 0; i < trial.expected.printed.count; i++)
@@ -177,6 +199,11 @@ int main(int argc, char **argv) {
   if (guard_run(&session.guard, run_session, &session) != STOP_NONE)
     refuse("stopped", "out of memory");
   chunk_pool_drain(&pool);
+  if (session.twins) {
+    printf("// %" PRIu64 " runs with %" PRIu64 " twins, %" PRIu64 " failed\n", session.runs,
+           session.twin_count, session.failures);
+    return session.failures > 0 || session.twin_count == 0;
+  }
   if (!session.print && !session.values)
     printf("// %" PRIu64 " programs, %" PRIu64 " runs, %" PRIu64 " failed; %" PRIu64
            " numbers compared; %" PRIu64 " allocations, %" PRIu64 " not freed, at most %" PRIu64
