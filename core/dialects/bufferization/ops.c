@@ -47,10 +47,11 @@ static void verify_materialize(Context *ctx, const Op *op) {
 }
 
 static bool belong_together(Context *ctx, Loc loc, const Type *tensor, const Type *buffer) {
+  static const bufd_hooks no_hooks;
   if (!type_is_tensor(tensor) && type_paired_buffer(ctx, tensor) == buffer)
     return true;
   for (bufd_place place = 0; place <= BUFD_PLACE_CONSTANT; place++)
-    if (hooks_convert(ctx, loc, tensor, NULL, place).type == buffer)
+    if (hooks_convert(ctx, loc, tensor, NULL, place, &no_hooks).type == buffer)
       return true;
   return false;
 }

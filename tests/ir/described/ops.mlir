@@ -36,7 +36,7 @@ func.func @overwritten_needs_no_copy(%a: !t) {
 
 // CHECK-LABEL: func @write_through_alias
 // CHECK: memref.copy
-// CHECK-NEXT: toy.bump %alloc
+// CHECK-NEXT: "toy.part"(%alloc)
 // CHECK: toy.show %arg0
 func.func @write_through_alias(%a: !t) {
   %p = "toy.part"(%a) : (!t) -> tensor<2xf32>
