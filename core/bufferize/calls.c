@@ -127,9 +127,10 @@ void rewrite_call(Unit *unit, Step *step) {
     const Type *expected = tensor ? tensor->buffer_type : result->type;
     if (!tensor && expected != returned.items[i]) {
       // The callee's result lost a cast, which its users here still count on.
-      Op *cast = build_op(&after, "memref.cast", &result, 1, expected);
-      value_replace_uses(result, cast->results);
-      use_set(cast->operands, result);
+      result->type = returned.items[i];
+      Value *cast = emit_cast(&after, result, expected);
+      value_replace_uses(result, cast);
+      use_set(cast->op->operands, result);
     }
     result->type = returned.items[i];
     if (tensor)

@@ -31,12 +31,24 @@ static Value *emit_binary(Builder *builder, const char *name, Value *lhs, Value 
   return build_op(builder, name, (Value *[]){lhs, rhs}, 2, type_index(builder->ctx))->results;
 }
 
+bool op_is_allocation(Context *ctx, const Op *op) {
+  if (op_is(op, "memref.alloc"))
+    return true;
+  if (op->result_count != 1 || !(op_result_marks(op, 0) & MARK_ALLOC) ||
+      !type_is_buffer(op->results->type) ||
+      op->operand_count != type_dynamic_dims(op->results->type))
+    return false;
+  const OpInfo *chosen =
+      hooks_choose_op(ctx, op->loc, ACTION_ALLOCATE, op->results->type, NULL).info;
+  return chosen && op_is(op, chosen->name.data);
+}
+
 // Asking an allocation for its own operand lets it go if nothing else uses it.
 Index emit_size(Builder *builder, Value *buffer, int32_t dim) {
   const int64_t *shape = buffer->type->shape;
   if (shape[dim] != DYNAMIC)
     return (Index){shape[dim]};
-  if (buffer->op && op_is(buffer->op, "memref.alloc")) {
+  if (buffer->op && op_is_allocation(builder->ctx, buffer->op)) {
     uint32_t position = 0;
     for (int32_t before = 0; before < dim; before++)
       position += shape[before] == DYNAMIC;

@@ -2,6 +2,7 @@
 // sizes are in terms of the arguments. Loops are first assumed to keep what they are given.
 #include "core/passes/results/functions.h"
 
+#include "core/buffers/emit.h"
 #include "core/ir/dominance.h"
 #include "core/ir/handoff.h"
 #include "core/ir/layout.h"
@@ -102,7 +103,6 @@ typedef struct BufferRule {
 } BufferRule;
 
 static const BufferRule rules[] = {
-    {"memref.alloc", .sizes = "dynamicSizes"},
     {"memref.subview", .sizes = "sizes"},
     {"memref.cast", SAME_BUFFER, .size = size_of_source},
     {"memref.expand_shape", RESHAPED_BUFFER, .sizes = "output_shape"},
@@ -134,6 +134,17 @@ static void apply_rule(Tracer *tracer, const Op *op, const BufferRule *rule) {
     if (type->shape[dim] == DYNAMIC)
       sizes[dim] = rule->sizes ? fact(tracer, op_operand(op, given.first++), FORMULA_ITSELF)
                                : rule->size(tracer, op, dim);
+}
+
+static void trace_allocation(Tracer *tracer, const Op *op) {
+  const Type *type = op->results->type;
+  if (!tracer->with_sizes || !has_dynamic_sizes(type))
+    return;
+  const Formula **sizes = facts_of(tracer, op->results);
+  uint32_t position = 0;
+  for (int32_t dim = 0; dim < type->rank; dim++)
+    if (type->shape[dim] == DYNAMIC)
+      sizes[dim] = fact(tracer, op_operand(op, position++), FORMULA_ITSELF);
 }
 
 // Ops
@@ -206,6 +217,8 @@ static void trace_op(Tracer *tracer, Op *op) {
   const Function *callee = op_has(op, OP_CALL) ? function_of(tracer->functions, op) : NULL;
   if (callee && callee->has_origins) {
     trace_call(tracer, op, callee);
+  } else if (op_is_allocation(tracer->ctx, op)) {
+    trace_allocation(tracer, op);
   } else if (op->result_count == 1 && type_is_memref(op->results[0].type)) {
     for (size_t i = 0; i < COUNT_OF(rules); i++)
       if (op_is(op, rules[i].op))

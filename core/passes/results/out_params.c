@@ -137,7 +137,7 @@ static Op *allocation_of(const Functions *functions, const Returned *returned) {
   Op *op = replacement ? replacement->op : source ? source->op : NULL;
   if (op && replacement && op_is(op, "memref.cast"))
     op = op_operand(op, 0)->op;
-  return op && op->block && op_is(op, "memref.alloc") ? op : NULL;
+  return op && op->block && op_is_allocation(functions->ctx, op) ? op : NULL;
 }
 
 // The out-parameter with the allocation's type, or NULL if it may not have that layout.
