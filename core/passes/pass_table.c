@@ -22,6 +22,7 @@
   X(one_shot_bufferize)                                                                            \
   X(optimize_allocation_liveness)                                                                  \
   X(ownership_based_buffer_deallocation)                                                           \
+  X(plan_buffers)                                                                                  \
   X(promote_buffers_to_stack)                                                                      \
   X(symbol_dce)
 
