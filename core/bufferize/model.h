@@ -16,6 +16,7 @@ enum {
   MODEL_STORES_GLOBAL = 1 << 4, // To the one that it names.
   MODEL_FREES = 1 << 5,         // It ends the life of its operand's buffer.
   MODEL_ANY_BUFFER = 1 << 6,    // Its buffers need not be memrefs.
+  MODEL_IGNORES_CASTS = 1 << 7, // A buffer of the right rank will do, whatever its type says.
 };
 
 struct BufferModel {

@@ -31,12 +31,22 @@ static bool is_worth_copying(const Access *access) {
                      : access->target->needed;
 }
 
+static Value *without_cast(Unit *unit, Value *buffer) {
+  Op *cast = buffer->op;
+  if (!cast || !op_is(cast, "memref.cast") || cast->operands->value->type->rank == UNRANKED)
+    return buffer;
+  VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, cast);
+  return cast->operands->value;
+}
+
 static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     Value *buffer = buffer_of(unit, access->tensor);
     if (access->copied_type)
       buffer = emit_copy_of(unit, builder, buffer, access->copied_type, is_worth_copying(access));
+    if (step->model->traits & MODEL_IGNORES_CASTS)
+      buffer = without_cast(unit, buffer);
     use_set(access->use, access->wanted ? emit_cast(builder, buffer, access->wanted) : buffer);
   }
 }
