@@ -1,5 +1,5 @@
 // The manual shows docs/examples/dense-layer.json, which fits the schema and means this module.
-// RUN: sed -n '/^```json$/,/^```$/p' docs/json-module.md | grep -v '^```' | diff - docs/examples/dense-layer.json
+// RUN: tests/code-blocks docs/json-module.md json | diff - docs/examples/dense-layer.json
 // RUN: /usr/bin/jsonschema -i docs/examples/dense-layer.json protocol/schemas/module.schema.json
 // RUN: bufd-opt docs/examples/dense-layer.json --emit=generic | diff - <(bufd-opt %s --emit=generic)
 
