@@ -1,6 +1,7 @@
 #include "protocol/job.h"
 
 #include "core/dialects/dialects.h"
+#include "core/ir/cause.h"
 #include "core/ir/report.h"
 #include "core/ir/verify.h"
 #include "core/passes/timing.h"
@@ -110,6 +111,9 @@ static void compile(void *data) {
   if (ctx->error_count > 0)
     guard_stop(&ctx->guard, STOP_ERROR);
 
+  if (request->options.explain)
+    causes_begin(ctx, module->root);
+
   // A description or a hook can be wrong in ways that only the IR after a pass shows.
   RunOptions run = {.verify_each =
                         request->options.verify_each || request->dialect_count || ctx->hooks.count,
@@ -187,6 +191,7 @@ static void run_job(void *data) {
 StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink) {
   ctx->dialects = ctx->dialects ? ctx->dialects : builtin_dialects;
   ctx->allow_unregistered = request->options.allow_unregistered_dialect;
+  ctx->explains_types = request->options.explain_types;
   ctx->input_name = request->name;
   ctx->diagnostic_sink = sink->diagnostic;
   ctx->diagnostic_data = sink->data;

@@ -24,6 +24,7 @@ typedef struct JobOptions {
   bool print_local_scope;
   bool print_ir_after_all;
   bool timing;
+  bool explain, explain_types;
 } JobOptions;
 
 // All of it is borrowed, and must outlive the context.

@@ -15,5 +15,7 @@ const JobFlag job_flags[] = {
     FLAG("mlir-print-ir-after-all", print_ir_after_all,
          "Print the IR to standard error after each pass"),
     FLAG("mlir-timing", timing, "Print the time of each stage to standard error"),
+    FLAG("explain", explain, "Give a remark with the cause of each copy and allocation"),
+    FLAG("explain-types", explain_types, "Give a remark with the buffer type of each tensor"),
     {0},
 };

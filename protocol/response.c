@@ -206,6 +206,22 @@ static void end_notification(Writer *out) {
   write_text(out, "}}\n");
 }
 
+static void write_buffer_facts(Writer *out, const BufferFacts *facts) {
+  member(out, "buffer", "{");
+  string_member(out, "type", facts->type);
+  if (facts->function.length)
+    string_member(out, "function", facts->function);
+  if (facts->bytes >= 0)
+    count_member(out, "bytes", (uint64_t)facts->bytes);
+  if (facts->cause) {
+    string_member(out, "cause", str(facts->cause));
+    bool_member(out, "in_loop", facts->in_loop);
+  } else {
+    count_member(out, facts->is_argument ? "argument" : "result", facts->index);
+  }
+  write_char(out, '}');
+}
+
 static void write_finding(Writer *out, const Diagnostic *diagnostic) {
   const Place *place = &diagnostic->place;
   string_member(out, "severity", str(severity_name(diagnostic->severity)));
@@ -219,6 +235,10 @@ static void write_finding(Writer *out, const Diagnostic *diagnostic) {
     count_member(out, "column", place->column);
   if (place->json_path.length)
     string_member(out, "json_path", place->json_path);
+  if (diagnostic->buffer)
+    write_buffer_facts(out, diagnostic->buffer);
+  if (diagnostic->role != ROLE_NONE)
+    string_member(out, "role", str(note_role_name(diagnostic->role)));
 }
 
 void notification_write_diagnostic(Writer *out, Str id, const Diagnostic *diagnostic) {

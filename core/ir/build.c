@@ -1,5 +1,6 @@
 #include "core/ir/build.h"
 
+#include "core/ir/cause.h"
 #include "core/ir/signature.h"
 
 #define START_VECTOR(state, field)                                                                 \
@@ -209,6 +210,8 @@ void build_begin(Builder *builder, OpState *state, const char *name) {
 Op *build_end(Builder *builder, OpState *state) {
   Op *op = op_create(state);
   op_insert(builder->block, builder->before, op);
+  if (builder->cause)
+    cause_set(builder->ctx, op, builder->cause);
   return op;
 }
 

@@ -63,6 +63,7 @@ typedef struct Builder {
   Block *block;
   Op *before;
   Loc loc;
+  const struct Cause *cause; // Given to each op that it makes. May be NULL.
 } Builder;
 
 static inline Builder builder_before(Context *ctx, Op *op) {

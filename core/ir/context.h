@@ -34,6 +34,7 @@ typedef struct Context {
   VEC(TypePair) type_pairs;             // Before any type is made.
   VEC(const struct bufd_hooks *) hooks; // See core/bufd_hooks.h.
   bool allow_unregistered;
+  bool explains_types; // Bufferization gives a remark for each tensor.
   Str input_name;
   DiagnosticSink *diagnostic_sink;
   void *diagnostic_data;
@@ -47,6 +48,7 @@ typedef struct Context {
   bool has_deallocated; // A pass has added every free, even if that was none.
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
+  PtrMap *causes; // By op. NULL unless the job records them: see cause.h.
   struct HookAnswers *hook_answers;
   const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;

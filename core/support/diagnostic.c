@@ -14,3 +14,11 @@ const char *diagnostic_code_name(DiagnosticCode code) {
 #undef X
   return names[code];
 }
+
+const char *note_role_name(NoteRole role) {
+  static const char *const names[] = {[ROLE_DEFINITION] = "definition",
+                                      [ROLE_WRITE] = "write",
+                                      [ROLE_READ] = "read",
+                                      [ROLE_FIX] = "fix"};
+  return names[role];
+}

@@ -20,6 +20,9 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_BUFFERIZE, "bufferize")                                                                   \
   X(DIAG_POLICY, "policy")                                                                         \
   X(DIAG_OUTLINE, "outline")                                                                       \
+  X(DIAG_COPY, "copy")                                                                             \
+  X(DIAG_ALLOCATION, "allocation")                                                                 \
+  X(DIAG_BUFFER_TYPE, "buffer-type")                                                               \
   X(DIAG_EXPECTATION, "expectation")                                                               \
   X(DIAG_LIMIT, "limit")
 
@@ -35,12 +38,32 @@ typedef struct Place {
   Str json_path;         // Empty unless it is in a JSON module or a description.
 } Place;
 
+// What a note of an explanation points at.
+typedef enum NoteRole { ROLE_NONE, ROLE_DEFINITION, ROLE_WRITE, ROLE_READ, ROLE_FIX } NoteRole;
+
+// What an explanation says, for programs. See docs/explain.md.
+typedef struct BufferFacts {
+  Str type;
+  Str function;  // Empty outside any.
+  int64_t bytes; // Negative when unknown.
+
+  // Of a copy or an allocation.
+  const char *cause;
+  bool in_loop;
+
+  // Of a value, for which `cause` is NULL.
+  bool is_argument;
+  uint32_t index; // Among its op's results or its block's arguments.
+} BufferFacts;
+
 typedef struct Diagnostic {
   Severity severity;
   DiagnosticCode code;
   Place place;
   Str message;
   VEC(struct Diagnostic) notes;
+  const BufferFacts *buffer; // NULL unless it is an explanation.
+  NoteRole role;
 } Diagnostic;
 
 // The diagnostic is valid until the job ends. A sink may stop the job.
@@ -48,5 +71,6 @@ typedef void DiagnosticSink(void *data, const Diagnostic *diagnostic);
 
 const char *severity_name(Severity severity);
 const char *diagnostic_code_name(DiagnosticCode code);
+const char *note_role_name(NoteRole role); // NULL for ROLE_NONE.
 
 #endif
