@@ -20,6 +20,7 @@ typedef VEC(Node *) NodeVec;
 
 typedef struct Edge {
   Node *to;
+  Node *results; // Of an EDGE_LENDER: the junction of the call's results.
   struct Edge *next;
 } Edge;
 
@@ -41,7 +42,7 @@ typedef struct Analysis {
   Op *root;
   Lifetimes *lifetimes;
   SymbolTables symbols;
-  SeedVec definitions, allocations, uses; // By position.
+  SeedVec definitions, allocations, uses, accesses; // By position.
   NodeVec flagged[BUFFER_FACT_COUNT];
   NodeVec pending;
 } Analysis;
@@ -64,7 +65,7 @@ static void flag(Analysis *analysis, Node *node, BufferFact fact) {
 
 static void add_edge(Analysis *analysis, Node *from, EdgeKind kind, Node *to) {
   Edge *edge = ARENA_NEW(&analysis->ctx->scratch, Edge);
-  *edge = (Edge){to, from->edges[kind]};
+  *edge = (Edge){.to = to, .next = from->edges[kind]};
   from->edges[kind] = edge;
 }
 
@@ -73,6 +74,8 @@ static void hand_on(Analysis *analysis, Node *source, Node *target) {
     return;
   add_edge(analysis, source, EDGE_TARGET, target);
   add_edge(analysis, target, EDGE_SOURCE, source);
+  if (target->lifetime.base != source->lifetime.base && target->lifetime.base)
+    flag(analysis, source, BUFFER_HANDED_ON);
   if (target->position <= source->position)
     flag(analysis, target, BUFFER_FOREIGN);
 }
@@ -146,14 +149,27 @@ static void follow_handoffs(Analysis *analysis, Op *op) {
   }
 }
 
-static void lend_to_callee(Analysis *analysis, const Op *call) {
+// Stands between an op's operands and results, and keeps the edges linear in their number.
+static Node *new_junction(Analysis *analysis, const Op *op) {
+  Node *junction = ARENA_NEW(&analysis->ctx->scratch, Node);
+  junction->position = analysis->lifetimes->sites->before[op->id];
+  return junction;
+}
+
+// Gives the call's junction, or NULL if the callee has no body. See spread_returns.
+static Node *lend_to_callee(Analysis *analysis, const Op *call) {
   const Op *callee = symbol_resolve(&analysis->symbols, call, op_property(call, "callee"));
   const Block *entry = callee ? op_body(callee, 0) : NULL;
+  Node *junction = entry ? new_junction(analysis, call) : NULL;
   for (uint32_t i = 0; entry && i < call->operand_count; i++) {
     Node *lender = node_of(analysis, op_operand(call, i));
-    if (lender)
-      add_edge(analysis, node_of(analysis, block_argument(entry, i)), EDGE_LENDER, lender);
+    if (!lender)
+      continue;
+    Node *argument = node_of(analysis, block_argument(entry, i));
+    add_edge(analysis, argument, EDGE_LENDER, lender);
+    argument->edges[EDGE_LENDER]->results = junction;
   }
+  return junction;
 }
 
 // Whether the op's buffer operands may be reached afterwards by ways that the graph does not show.
@@ -178,7 +194,7 @@ static bool captures_operands(const Op *op) {
 static void follow_results(Analysis *analysis, const Op *op) {
   Span viewed = op_marked_operands(op, MARK_VIEWED);
   Span sources = viewed.count ? viewed : (Span){0, op->operand_count};
-  Node *junction = NULL; // Keeps the edges linear in the operands and results.
+  Node *junction = op_has(op, OP_CALL) ? lend_to_callee(analysis, op) : NULL;
   for (uint32_t i = 0; i < op->result_count; i++) {
     Node *result = node_of(analysis, &op->results[i]);
     if (!result || value_is_allocation(&op->results[i]))
@@ -190,8 +206,7 @@ static void follow_results(Analysis *analysis, const Op *op) {
       continue;
     }
     if (!junction) {
-      junction = ARENA_NEW(&analysis->ctx->scratch, Node);
-      junction->position = analysis->lifetimes->sites->before[op->id];
+      junction = new_junction(analysis, op);
       for (uint32_t k = 0; k < sources.count; k++)
         hand_on(analysis, node_of(analysis, op_operand(op, sources.first + k)), junction);
     }
@@ -201,7 +216,7 @@ static void follow_results(Analysis *analysis, const Op *op) {
   }
 }
 
-static bool only_frees(const Op *op) {
+bool op_only_frees(const Op *op) {
   return op_has(op, OP_PURE) && op->operand_count == 1 && !op->result_count && !op->region_count &&
          op_operand_marks(op, 0) == MARK_FREE;
 }
@@ -217,16 +232,18 @@ static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
     uses_buffers = true;
     if (node->position < opaque_from)
       flag(analysis, node, BUFFER_CAPTURED);
-    if (only_frees(op) && value_is_allocation(node->lifetime.base)) {
+    if (op_only_frees(op) && value_is_allocation(node->lifetime.base)) {
       VEC_PUSH(scratch, &node_of(analysis, node->lifetime.base)->lifetime.frees, op);
       return;
     }
-    if (op_operand_marks(op, i) & MARK_FREE)
+    Marks marks = op_operand_marks(op, i);
+    if (marks & MARK_FREE)
       flag(analysis, node, BUFFER_FREED_ELSEWHERE);
-    VEC_PUSH(scratch, &analysis->uses, (Seed){node, analysis->lifetimes->sites->before[op->id]});
+    Seed use = {node, analysis->lifetimes->sites->before[op->id]};
+    VEC_PUSH(scratch, &analysis->uses, use);
+    if (marks != MARK_VIEWED && !op_only_frees(op))
+      VEC_PUSH(scratch, &analysis->accesses, use);
   }
-  if (uses_buffers && op_has(op, OP_CALL))
-    lend_to_callee(analysis, op);
   if (uses_buffers && !op_handoff_count(op) && captures_operands(op))
     flag_operands(analysis, op, BUFFER_CAPTURED);
 }
@@ -276,6 +293,25 @@ static void spread_flag(Analysis *analysis, BufferFact fact) {
     flood(analysis, (Seed){analysis->flagged[fact].items[i], true}, fact);
 }
 
+// An argument that proves to be returned is handed on to the results of each call. This adds edges,
+// so it comes before the other facts.
+static void spread_returns(Analysis *analysis) {
+  NodeVec returned = analysis->flagged[BUFFER_RETURNED];
+  for (uint32_t i = 0; i < returned.count; i++)
+    reach(analysis, returned.items[i], BUFFER_RETURNED, true);
+  while (analysis->pending.count) {
+    guard_poll(&analysis->ctx->guard);
+    const Node *node = VEC_POP(&analysis->pending);
+    for (const Edge *edge = node->edges[EDGE_SOURCE]; edge; edge = edge->next)
+      reach(analysis, edge->to, BUFFER_RETURNED, true);
+    for (const Edge *edge = node->edges[EDGE_LENDER]; edge; edge = edge->next) {
+      hand_on(analysis, edge->to, edge->results);
+      if (edge->results->lifetime.facts[BUFFER_RETURNED])
+        reach(analysis, edge->to, BUFFER_RETURNED, true);
+    }
+  }
+}
+
 static void spread_first(Analysis *analysis, SeedVec seeds, BufferFact fact) {
   for (uint32_t i = 0; i < seeds.count; i++)
     flood(analysis, seeds.items[i], fact);
@@ -287,10 +323,13 @@ static void spread_last(Analysis *analysis, SeedVec seeds, BufferFact fact) {
 }
 
 static void spread_facts(Analysis *analysis) {
+  spread_returns(analysis);
   spread_last(analysis, analysis->uses, BUFFER_LAST_USE);
+  spread_first(analysis, analysis->accesses, BUFFER_FIRST_ACCESS);
+  spread_last(analysis, analysis->accesses, BUFFER_LAST_ACCESS);
   spread_first(analysis, analysis->definitions, BUFFER_FIRST_ALIAS);
   spread_last(analysis, analysis->definitions, BUFFER_LAST_ALIAS);
-  spread_flag(analysis, BUFFER_RETURNED);
+  spread_flag(analysis, BUFFER_HANDED_ON);
   spread_flag(analysis, BUFFER_CAPTURED);
   spread_flag(analysis, BUFFER_FREED_ELSEWHERE);
   spread_first(analysis, analysis->allocations, BUFFER_FIRST_ORIGIN);

@@ -11,9 +11,12 @@
 // Each is a flag or a position (see sites.h), and 0 where it does not apply.
 typedef enum BufferFact {
   // Of the value's aliases.
-  BUFFER_LAST_USE, // Leaves out the ops in a `frees` list.
+  BUFFER_LAST_USE,     // Leaves out the ops in a `frees` list.
+  BUFFER_FIRST_ACCESS, // Uses other than to make a view, or only to free.
+  BUFFER_LAST_ACCESS,
   BUFFER_FIRST_ALIAS,
   BUFFER_LAST_ALIAS,
+  BUFFER_HANDED_ON, // Some alias is not simply a view.
   BUFFER_RETURNED,
   BUFFER_CAPTURED, // Stored, made an address or a tensor, or given to an op that may keep it.
   BUFFER_FREED_ELSEWHERE, // May be freed by an op that is not in its `frees`.
@@ -59,5 +62,8 @@ static inline bool lifetime_is_within(const Lifetime *lifetime, const Site *site
 
 // Whether the value is a result that its op allocates, on the heap or the stack.
 bool value_is_allocation(const Value *value);
+
+// Whether the op does nothing but free its one operand.
+bool op_only_frees(const Op *op);
 
 #endif

@@ -165,3 +165,12 @@ Sites *sites_of(Context *ctx, Op *root) {
     number_region(&numbering, root->regions[i], NULL);
   return sites;
 }
+
+Op *op_at_position(const Sites *sites, uint32_t position) {
+  uint32_t low = 0, high = sites->ops.count;
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    *(sites->before[sites->ops.items[middle]->id] <= position ? &low : &high) = middle;
+  }
+  return sites->ops.items[low];
+}

@@ -34,6 +34,9 @@ typedef struct Sites {
 // Numbers the root. Positions start at 1.
 Sites *sites_of(Context *ctx, Op *root);
 
+// The last op that starts at or before the position.
+Op *op_at_position(const Sites *sites, uint32_t position);
+
 static inline Site *site_of(const Sites *sites, const Op *op) {
   return sites->of_block[op->block->id];
 }

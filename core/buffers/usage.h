@@ -6,9 +6,8 @@
 #ifndef BUFD_CORE_BUFFERS_USAGE_H
 #define BUFD_CORE_BUFFERS_USAGE_H
 
+#include "core/buffers/bytes.h"
 #include "core/ir/op.h"
-
-enum { BYTES_UNKNOWN = -1 };
 
 // Positions grow along the function, from 1 to Usage.end. Ranges include both their ends.
 typedef struct BufferUsage {
@@ -71,7 +70,7 @@ static inline bool buffer_is_live_at(const BufferUsage *buffer, uint32_t positio
   return buffer->first_use <= position && position <= buffer->last_use;
 }
 
-// Of an allocation of this type: BYTES_UNKNOWN, or at most INT64_MAX.
-int64_t buffer_type_bytes(Context *ctx, const Type *type);
+// Whether the value is an allocation that ArenaUsage would describe.
+bool value_is_arena(const Value *value);
 
 #endif

@@ -1,16 +1,6 @@
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
-// The last op that starts at or before the position.
-static Op *op_at(const Sites *sites, uint32_t position) {
-  uint32_t low = 0, high = sites->ops.count;
-  while (high - low > 1) {
-    uint32_t middle = low + (high - low) / 2;
-    *(sites->before[sites->ops.items[middle]->id] <= position ? &low : &high) = middle;
-  }
-  return sites->ops.items[low];
-}
-
 static void free_early(const Temporary *temporary) {
   const Lifetime *lifetime = temporary->lifetime;
   const Sites *sites = temporary->sites;
@@ -21,7 +11,7 @@ static void free_early(const Temporary *temporary) {
   if (release->block != last->block || last_use > sites->before[release->id])
     return;
   if (last_use > sites->before[last->id])
-    last = op_at(sites, last_use);
+    last = op_at_position(sites, last_use);
   while (last->block != release->block)
     last = op_parent(last);
   move_op(release, last->block, last->next);
