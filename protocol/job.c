@@ -1,5 +1,6 @@
 #include "protocol/job.h"
 
+#include "core/buffers/explain.h"
 #include "core/dialects/dialects.h"
 #include "core/ir/cause.h"
 #include "core/ir/report.h"
@@ -122,6 +123,10 @@ static void compile(void *data) {
                     .on_stage = begin_stage,
                     .data = part};
   pipeline_run(ctx, &part->job->pipeline, module->root, &run);
+  if (request->options.explain) {
+    begin_stage(part, "explain");
+    explain_buffers(ctx, module->root);
+  }
 
   begin_stage(part, "encode");
   encode(part, module);

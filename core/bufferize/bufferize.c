@@ -51,6 +51,7 @@ static void bufferize_unit(Program *program, Op *root) {
     unit_annotate(unit);
   } else {
     unit_choose_types(unit);
+    unit_explain(unit);
     unit_rewrite(unit);
   }
   arena_rewind(&program->ctx->scratch, mark);

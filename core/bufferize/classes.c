@@ -128,7 +128,7 @@ static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
   return false;
 }
 
-static bool harms(Unit *unit, const Event *write, const Event *segment) {
+bool write_harms(Unit *unit, const Event *write, const Event *segment) {
   if (windows_disjoint(write->window, segment->window))
     return false;
   switch (segment->kind) {
@@ -171,7 +171,8 @@ static bool test_pair(Search *search, const Event *other) {
     conflicts->fuel--;
   else
     search->pairs_without_fuel++;
-  if (search->pairs_without_fuel <= PAIRS_WITHOUT_FUEL && !harms(search->unit, write, segment))
+  if (search->pairs_without_fuel <= PAIRS_WITHOUT_FUEL &&
+      !write_harms(search->unit, write, segment))
     return false;
   search->found = (Conflict){write, segment};
   return true;

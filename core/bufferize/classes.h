@@ -51,6 +51,9 @@ typedef struct Conflict {
 AliasClass *class_of(const Tensor *tensor);
 void class_add(Unit *unit, AliasClass *class, Event *event);
 
+// Whether a write that falls inside a segment conflicts with it.
+bool write_harms(Unit *unit, const Event *write, const Event *segment);
+
 // Whether an event that is not in the class conflicts with one that is.
 Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event);
 Conflict classes_conflict(Unit *unit, const AliasClass *a, const AliasClass *b);

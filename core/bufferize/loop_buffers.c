@@ -120,11 +120,13 @@ static void emit_moves(Unit *unit, Builder *builder, const MoveVec *moves) {
     Move *move = ready.count ? ready.items[ready.count - 1] : moves->items[next++];
     if (ready.count) {
       ready.count--;
+      builder->cause = copy_back_cause(unit, move->write->copies, false);
       emit_copy(builder, move->source, move->target);
     } else if (move->reads) {
       // The moves that are left wait for each other, so one of them reads into a spare buffer.
       const Type *type = buffer_type_of_copy(unit, builder->loc, move->write->tensor->type,
                                              move->source->type, NULL);
+      builder->cause = copy_back_cause(unit, move->write->copies, true);
       move->source = emit_copy_of(unit, builder, move->source, type, true);
     }
     finish_reading(arena, move, &ready);

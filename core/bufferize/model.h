@@ -3,6 +3,7 @@
 #ifndef BUFD_CORE_BUFFERIZE_MODEL_H
 #define BUFD_CORE_BUFFERIZE_MODEL_H
 
+#include "core/bufferize/causes.h"
 #include "core/bufferize/emit.h"
 #include "core/bufferize/unit.h"
 
@@ -17,6 +18,7 @@ enum {
   MODEL_FREES = 1 << 5,         // It ends the life of its operand's buffer.
   MODEL_ANY_BUFFER = 1 << 6,    // Its buffers need not be memrefs.
   MODEL_IGNORES_CASTS = 1 << 7, // A buffer of the right rank will do, whatever its type says.
+  MODEL_ASKS_FOR_COPY = 1 << 8, // Copying its tensor operand is what it is for.
 };
 
 struct BufferModel {

@@ -39,12 +39,18 @@ static Value *without_cast(Unit *unit, Value *buffer) {
   return cast->operands->value;
 }
 
+static Value *copy_for(Unit *unit, Builder builder, const Access *access, Value *buffer,
+                       const Type *type) {
+  builder.cause = access_cause(unit, access);
+  return emit_copy_of(unit, &builder, buffer, type, is_worth_copying(access));
+}
+
 static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     Value *buffer = buffer_of(unit, access->tensor);
     if (access->copied_type)
-      buffer = emit_copy_of(unit, builder, buffer, access->copied_type, is_worth_copying(access));
+      buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
     if (step->model->traits & MODEL_IGNORES_CASTS)
       buffer = without_cast(unit, buffer);
     use_set(access->use, access->wanted ? emit_cast(builder, buffer, access->wanted) : buffer);
@@ -59,7 +65,7 @@ static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
       continue;
     Value *buffer = buffer_of(unit, tensor);
     if (access->copied_type)
-      buffer = emit_copy_of(unit, builder, buffer, access->copied_type, is_worth_copying(access));
+      buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
     use_set(access->use,
             build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type)->results);
   }
@@ -126,6 +132,7 @@ static void rewrite_step(Unit *unit, Step *step) {
   give_buffers(unit, step, &builder);
   Tensor *view = step->op->result_count == 1 ? step_result(unit, step, 0) : NULL;
   Builder after = builder_after(unit->ctx, builder.before);
+  builder.cause = step_cause(unit, step);
   if (op_has(step->op, OP_CALL))
     rewrite_call(unit, step);
   else if (step->model->traits & MODEL_CONTROL_FLOW)
@@ -135,8 +142,7 @@ static void rewrite_step(Unit *unit, Step *step) {
   else
     step->model->rewrite(unit, step, &builder);
   if (view && view->sources && view->sources->copies_result)
-    view->buffer = emit_copy_of(unit, &after, view->buffer, view->buffer_type,
-                                is_worth_copying(view->sources));
+    view->buffer = copy_for(unit, after, view->sources, view->buffer, view->buffer_type);
 }
 
 // Block arguments and the results of control flow keep their identity, and change their type.

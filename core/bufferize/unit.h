@@ -128,6 +128,7 @@ typedef struct Unit {
   bool copies_before_writes;
 
   struct Conflicts *conflicts;
+  PtrMap causes;      // By access: see causes.h.
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
 } Unit;
 
@@ -158,13 +159,14 @@ void unit_find_windows(Unit *unit);              // window.c
 void unit_find_liveness(Unit *unit);             // liveness.c
 void unit_decide(Unit *unit);                    // decide.c
 void unit_choose_types(Unit *unit);              // types.c
+void unit_explain(Unit *unit);                   // causes.c
 void unit_rewrite(Unit *unit);                   // rewrite.c
 
 // Between deciding and choosing types. With `may_mark`, tells whether it made more loops copy back,
 // in which case the unit must be analysed again.
 bool unit_find_allocating_loops(Unit *unit, bool may_mark); // loop_buffers.c
 
-// In place of the last two phases.
+// In place of the last three phases.
 void unit_annotate(Unit *unit); // annotate.c
 
 #endif

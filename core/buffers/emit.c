@@ -2,6 +2,7 @@
 
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/hooks.h"
+#include "core/ir/cause.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -222,7 +223,9 @@ Value *emit_stack_buffer(Builder *builder, const Op *like) {
   state_set_all(&state, like->attributes);
   state_set_all(&state, like->properties);
   state_add_result(&state, like->results->type);
-  return build_end(builder, &state)->results;
+  Op *op = build_end(builder, &state);
+  cause_set(builder->ctx, op, cause_of(builder->ctx, like));
+  return op->results;
 }
 
 void emit_free(Builder *builder, Value *buffer) {

@@ -25,7 +25,8 @@ static void rewrite_alloc_tensor(Unit *unit, Step *step, Builder *builder) {
                     : emit_alloc_sized_by(unit, builder, type, step->op->operands));
 }
 
-const BufferModel alloc_tensor_buffers = {.describe = describe_alloc_tensor,
+const BufferModel alloc_tensor_buffers = {.traits = MODEL_ASKS_FOR_COPY,
+                                          .describe = describe_alloc_tensor,
                                           .result_type = alloc_tensor_type,
                                           .rewrite = rewrite_alloc_tensor};
 
@@ -58,7 +59,8 @@ static void rewrite_materialize(Unit *unit, Step *step, Builder *builder) {
   op_erase(step->op);
 }
 
-const BufferModel materialize_in_destination_buffers = {.describe = describe_materialize,
+const BufferModel materialize_in_destination_buffers = {.traits = MODEL_ASKS_FOR_COPY,
+                                                        .describe = describe_materialize,
                                                         .rewrite = rewrite_materialize};
 
 // A tensor that stays one is converted by this very op, which a later run will bufferize.

@@ -54,6 +54,7 @@ static void rewrite_store(Unit *unit, Step *step, Builder *builder) {
   op_erase(step->op);
 }
 
-const BufferModel ml_global_store_buffers = {.traits = MODEL_NAMES_GLOBAL | MODEL_STORES_GLOBAL,
+const BufferModel ml_global_store_buffers = {.traits = MODEL_NAMES_GLOBAL | MODEL_STORES_GLOBAL |
+                                                       MODEL_ASKS_FOR_COPY,
                                              .describe = step_store_global,
                                              .rewrite = rewrite_store};

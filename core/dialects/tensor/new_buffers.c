@@ -138,8 +138,9 @@ static Slice slice_for(Builder *builder, Value *source) {
   return slice;
 }
 
-static void copy_into_slice(Builder *builder, const Access *source, Value *buffer,
+static void copy_into_slice(const Unit *unit, Builder *builder, const Access *source, Value *buffer,
                             const Slice *slice) {
+  builder->cause = slice_cause(unit, source);
   if (!source->tensor->undefined)
     emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
 }
@@ -163,7 +164,7 @@ static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {
   }
   Value *buffer = emit_alloc(unit, builder, type, sizes.items);
   emit_generated(builder, buffer, op_body(op, 0));
-  copy_into_slice(builder, step->accesses, buffer, &inside);
+  copy_into_slice(unit, builder, step->accesses, buffer, &inside);
   rewrite_to(unit, step, buffer);
 }
 
@@ -190,7 +191,7 @@ static void rewrite_concat(Unit *unit, Step *step, Builder *builder) {
                emit_index_value(builder, dim == along ? length : slices->sizes[dim]));
   Value *buffer = emit_alloc(unit, builder, type, sizes.items);
   for (uint32_t i = 0; i < op->operand_count; i++)
-    copy_into_slice(builder, &step->accesses[i], buffer, &slices[i]);
+    copy_into_slice(unit, builder, &step->accesses[i], buffer, &slices[i]);
   rewrite_to(unit, step, buffer);
 }
 

@@ -78,6 +78,7 @@ static void describe_insert_slice(Unit *unit, Step *step) {
 static void rewrite_insert_slice(Unit *unit, Step *step, Builder *builder) {
   const Access *destination = step_access(step, 1);
   Value *source = op_operand(step->op, 0), *buffer = op_operand(step->op, 1);
+  builder->cause = slice_cause(unit, destination->copies);
   if (!access_copies_onto_itself(destination) && !destination->copies->tensor->undefined)
     emit_copy(builder, source,
               emit_subview(builder, buffer, slice_of_op(unit->ctx, step->op), source->type));

@@ -1,5 +1,6 @@
 // Makes a realloc a choice between a larger buffer and a view of the old one.
 #include "core/buffers/emit.h"
+#include "core/ir/cause.h"
 #include "core/passes/deallocation/ownership.h"
 #include "core/passes/pass.h"
 
@@ -12,6 +13,7 @@ bool op_is_realloc(const Op *op) {
 static Value *emit_grown(Builder *builder, const Op *realloc, Index old_size, Index new_size,
                          bool frees_old) {
   Value *old = op_operand(realloc, 0);
+  builder->cause = cause_new(builder->ctx, CAUSE_REQUESTED, "'memref.realloc' may grow its buffer");
   const Attr *alignment = op_property(realloc, "alignment");
   Value *grown = emit_new_buffer(builder, realloc->results->type, &new_size.value,
                                  alignment ? alignment->value : 0);

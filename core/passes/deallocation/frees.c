@@ -1,6 +1,7 @@
 // Works out which duties are known at compile time, threads flags for the rest, and emits the
 // frees.
 #include "core/buffers/emit.h"
+#include "core/ir/cause.h"
 #include "core/passes/deallocation/ownership.h"
 
 static bool is_dynamic(const Buffer *buffer) {
@@ -210,17 +211,30 @@ static Value **settle_edge(Builder *builder, const Edge *edge) {
   return flags;
 }
 
+static Value *clone_result(Builder builder, Value *buffer, const char *reason) {
+  Cause *cause =
+      cause_new(builder.ctx, CAUSE_RETURNED, "the caller frees each result, and %s", reason);
+  cause_note(builder.ctx, cause, ROLE_DEFINITION, value_loc(buffer), "the result is defined here");
+  cause_note(builder.ctx, cause, ROLE_FIX, builder.loc,
+             "to avoid the copy, return only new buffers, each once; "
+             "drop-equivalent-buffer-results removes results that are arguments");
+  builder.cause = cause;
+  return emit_clone(&builder, buffer);
+}
+
 // A caller frees every result, so one that this function does not own is cloned.
 static Value *ensure_owned(Builder *builder, Value *buffer, const Buffer *returned, Value *flag) {
   if (!returned->may_be_borrowed || !returned->may_not_own)
     return buffer;
   if (!returned->may_own)
-    return emit_clone(builder, buffer);
+    return clone_result(*builder, buffer, "the function does not own this one");
   Op *choice = emit_if(builder, flag, buffer->type);
   op_set_attribute(builder->ctx, choice, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
   Builder then = builder_in(builder, choice, 0), otherwise = builder_in(builder, choice, 1);
   build_op(&then, "scf.yield", &buffer, 1, NULL);
-  build_op(&otherwise, "scf.yield", (Value *[]){emit_clone(&otherwise, buffer)}, 1, NULL);
+  Value *clone =
+      clone_result(otherwise, buffer, "on some paths the function does not own this one");
+  build_op(&otherwise, "scf.yield", &clone, 1, NULL);
   return choice->results;
 }
 

@@ -1,12 +1,14 @@
 // The passes that leave only memref ops where the bufferization dialect had ops on buffers.
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
+#include "core/ir/cause.h"
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/lower.h"
 #include "core/passes/pass.h"
 
 static void lower_clone(Context *ctx, Op *clone) {
   Builder builder = builder_before(ctx, clone);
+  builder.cause = cause_of(ctx, clone);
   Value *source = op_operand(clone, 0);
   const Type *type = clone->results->type;
   if (source->type->rank == UNRANKED && type->rank != UNRANKED)

@@ -1,6 +1,7 @@
 // buffer-results-to-out-params. See docs/passes/buffer-results-to-out-params.md.
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
+#include "core/ir/cause.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/passes/deallocation/ownership.h"
@@ -95,6 +96,8 @@ static void convert_call(Functions *functions, const Function *callee, Op *call,
     for (int32_t dim = 0; dim < type->rank; dim++)
       if (type->shape[dim] == DYNAMIC)
         VEC_PUSH(&ctx->scratch, &sizes, formula_emit(&builder, result->sizes[dim], call, &emitted));
+    builder.cause =
+        cause_new(ctx, CAUSE_OUT_PARAM, "the caller provides the buffer for result #%u", i);
     buffers[i] = emit_new_buffer(&builder, type, sizes.items, hoists ? result->alignment : 0);
   }
   builder = builder_after(ctx, remove_call_results(functions, call, buffers));
@@ -207,6 +210,21 @@ static bool was_callers(const Functions *functions, const Function *function,
          (result->caller_may_free || !function->calls.count);
 }
 
+static void copy_out(Builder builder, Value *result, Value *out, uint32_t position,
+                     const Options *options) {
+  Cause *cause =
+      cause_new(builder.ctx, CAUSE_OUT_PARAM,
+                "result #%u is not computed in the buffer that the caller provides", position);
+  cause_note(builder.ctx, cause, ROLE_DEFINITION, value_loc(result), "the result is defined here");
+  cause_note(builder.ctx, cause, ROLE_FIX, builder.loc,
+             "to avoid the copy, return a whole new buffer%s",
+             options->hoist_static_allocs && options->hoist_dynamic_allocs
+                 ? ""
+                 : ", and set hoist-static-allocs and hoist-dynamic-allocs");
+  builder.cause = cause;
+  emit_copy(&builder, result, out);
+}
+
 static void convert_body(const Functions *functions, const Conversion *conversion,
                          const Options *options) {
   Context *ctx = functions->ctx;
@@ -229,7 +247,7 @@ static void convert_body(const Functions *functions, const Conversion *conversio
     Builder builder = builder_before(ctx, exit);
     for (uint32_t i = 0; i < results.count; i++)
       if (outs[i] && !returned[i].is_in_place)
-        emit_copy(&builder, op_operand(exit, i), outs[i]);
+        copy_out(builder, op_operand(exit, i), outs[i], i, options);
     for (uint32_t i = 0; i < results.count; i++)
       if (outs[i] && !returned[i].is_in_place &&
           was_callers(functions, function, &function->results[i]))

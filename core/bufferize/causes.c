@@ -1,0 +1,89 @@
+#include "core/bufferize/causes.h"
+
+#include "core/bufferize/model.h"
+#include "core/buffers/explain.h"
+#include "core/ir/spelling.h"
+
+const Cause *step_cause(const Unit *unit, const Step *step) {
+  Context *ctx = unit->ctx;
+  if (!ctx->causes)
+    return NULL;
+  const char *name = step->op->info->name.data;
+  if ((step->model->traits & MODEL_ASKS_FOR_COPY) && step->access_count)
+    return cause_new(ctx, CAUSE_REQUESTED, "'%s' asks for a copy", name);
+  return cause_new(ctx, CAUSE_NEW_TENSOR, "'%s' makes a new tensor", name);
+}
+
+const Cause *slice_cause(const Unit *unit, const Access *source) {
+  Context *ctx = unit->ctx;
+  if (!ctx->causes)
+    return NULL;
+  const Op *op = source->step->op;
+  Cause *cause = cause_new(ctx, CAUSE_SLICE, "'%s' puts operand #%u into a slice of another buffer",
+                           op->info->name.data, use_index(source->use));
+  const Tensor *contents = source->tensor->contents;
+  cause_note(ctx, cause, ROLE_DEFINITION, value_loc(contents->value), "the source is defined here");
+  // Only what this function computes could have been computed somewhere else.
+  if (contents->step && contents->definition != DEFINED_OUTSIDE)
+    cause_note(ctx, cause, ROLE_FIX, op->loc,
+               "to avoid the copy, compute the source in place in that slice of the destination");
+  return cause;
+}
+
+const Cause *copy_back_cause(const Unit *unit, const Access *yielded, bool through_spare) {
+  Context *ctx = unit->ctx;
+  Cause *cause =
+      cause_new(ctx, CAUSE_LOOP_CARRIED,
+                through_spare ? "operand #%u lies in a buffer that the loop is about to refill"
+                              : "operand #%u is not in the buffer that the loop carries for it",
+                use_index(yielded->use));
+  cause_note(ctx, cause, ROLE_DEFINITION, value_loc(yielded->tensor->value),
+             "the next value is defined here");
+  cause_note(ctx, cause, ROLE_FIX, op_parent(yielded->step->op)->loc,
+             "to avoid the copy, update this loop's own argument in place, or set "
+             "allow-return-allocs-from-loops");
+  return cause;
+}
+
+const Cause *layout_cause(const Unit *unit, const Op *user, uint32_t position, const Type *given,
+                          const Type *wanted) {
+  Context *ctx = unit->ctx;
+  if (!ctx->causes)
+    return NULL;
+  Cause *cause =
+      cause_new(ctx, CAUSE_LAYOUT, "'%s' needs operand #%u as %s, and it is %s",
+                user->info->name.data, position, type_text(ctx, wanted), type_text(ctx, given));
+  bool is_boundary = op_has(user, OP_CALL) || op_parent(user) == unit->root;
+  const char *fix = "give it a tensor that has a whole buffer to itself";
+  if (given->memory_space != wanted->memory_space)
+    fix = "put both in one memory space";
+  else if (is_boundary && op_has(user, OP_CALL | OP_RETURN_LIKE))
+    fix = "let the signature take any layout, as with "
+          "function-boundary-type-conversion=fully-dynamic-layout-map";
+  cause_note(ctx, cause, ROLE_FIX, user->loc, "to avoid the copy, %s", fix);
+  return cause;
+}
+
+static void find_causes(Unit *unit) {
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
+    const Access *access = unit->accesses.items[i];
+    if (!access->copied_type && !access->copies_result)
+      continue;
+    const Cause *cause = access->in_place
+                             ? layout_cause(unit, access->step->op, use_index(access->use),
+                                            access->tensor->buffer_type, access->wanted)
+                             : refusal_cause(unit, access);
+    *ptr_map_slot(&unit->ctx->scratch, &unit->causes, access) = (Cause *)cause;
+  }
+}
+
+void unit_explain(Unit *unit) {
+  if (unit->ctx->causes)
+    find_causes(unit);
+  for (uint32_t i = 0; unit->ctx->explains_types && i < unit->tensors.count; i++) {
+    const Tensor *tensor = unit->tensors.items[i];
+    if (tensor->value && tensor->buffer_type)
+      explain_buffer_type(unit->ctx, unit->root, tensor->value, tensor->buffer_type);
+  }
+}
