@@ -67,6 +67,16 @@ static bool summarize_once(Program *program, const CallGroup *cycle) {
   return changed;
 }
 
+// Tells whether the summaries came to hold. If not, it assumes the worst.
+static bool settle(Program *program, const CallGroup *cycle, bool or_assume_writes) {
+  for (unsigned round = 0; round < SUMMARY_ROUNDS; round++)
+    if (!summarize_once(program, cycle))
+      return true;
+  for (uint32_t i = 0; i < cycle->count; i++)
+    function_assume_worst(ptr_map_get(&program->functions, cycle->functions[i]), or_assume_writes);
+  return false;
+}
+
 static void bufferize_group(Program *program, const CallGroup *group) {
   for (uint32_t i = 0; i < group->count; i++) {
     Function *function = ptr_map_get(&program->functions, group->functions[i]);
@@ -74,11 +84,9 @@ static void bufferize_group(Program *program, const CallGroup *group) {
     if (function->bufferized && !program->options->analysis_only)
       function_declare_buffers(program, function);
   }
-  unsigned rounds = 0;
-  while (group->is_cycle && rounds < SUMMARY_ROUNDS && summarize_once(program, group))
-    rounds++;
-  for (uint32_t i = 0; rounds == SUMMARY_ROUNDS && i < group->count; i++)
-    function_assume_worst(ptr_map_get(&program->functions, group->functions[i]));
+  // Writes are given up on last, so a cycle that only reads is never taken to write.
+  if (group->is_cycle && !settle(program, group, false))
+    settle(program, group, true);
   for (uint32_t i = 0; i < group->count; i++)
     if (op_body(group->functions[i], 0))
       bufferize_unit(program, group->functions[i]);

@@ -18,8 +18,8 @@ Function *function_new(Program *program, Op *op);
 // Adds what a decided unit does to its function's summary, and tells whether that changed it.
 bool function_summarize(Unit *unit);
 
-// A summary that holds for any body.
-void function_assume_worst(Function *function);
+// A summary that holds for any body. Without `of_writes`, what it writes stays as it was.
+void function_assume_worst(Function *function, bool of_writes);
 
 // A bufferization.NAME attribute of an argument, or NULL.
 const Attr *function_argument_attr(const Op *function, uint32_t argument, const char *name);

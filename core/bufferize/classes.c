@@ -8,6 +8,8 @@ enum { FUEL_PER_ACCESS = 256, FUEL_FLOOR = 1 << 16, PAIRS_WITHOUT_FUEL = 16 };
 // Classes only grow, so a conflict between two of them stays. Large pairs are remembered.
 enum { REMEMBERED_SIZE = 8 };
 
+enum { CHAIN_LENGTH = 32 };
+
 typedef struct Refusal {
   const AliasClass *small, *large;
   Conflict conflict;
@@ -106,17 +108,21 @@ static bool changes_nothing(const Event *write, const Event *segment) {
          source->tensor->contents == segment->tensor->contents;
 }
 
-static bool is_elementwise(const Event *write, const Event *read) {
+static bool is_elementwise(const Event *write, const Event *read, Time end) {
   return read->access->step == write->access->step && read->access->pattern &&
          read->access->pattern == write->access->pattern &&
          windows_aligned(read->window, write->window) &&
-         read->end == write->start - MOMENT_WRITE + MOMENT_AFTER;
+         end == write->start - MOMENT_WRITE + MOMENT_AFTER;
+}
+
+static bool replaces_slice(const Access *use) {
+  return use->slice && (use->flags & ACCESS_WRITES) && !(use->flags & ACCESS_READS);
 }
 
 // A use that overwrites a slice does not need what was in it.
 static bool is_overwritten(const Event *write, const Access *use, bool repeated) {
-  return use->slice && (use->flags & ACCESS_WRITES) && !(use->flags & ACCESS_READS) &&
-         (!repeated || use->window->is_fixed) && window_within(write->window, use->window);
+  return replaces_slice(use) && (!repeated || use->window->is_fixed) &&
+         window_within(write->window, use->window);
 }
 
 static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
@@ -128,8 +134,40 @@ static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
   return false;
 }
 
+// Nor does it need a slice that the next in a chain of such uses overwrites, as when several parts
+// are taken out, updated and put back.
+static bool is_overwritten_in_chain(const Event *write, const Access *use, bool repeated) {
+  for (unsigned length = 0; length < CHAIN_LENGTH && replaces_slice(use); length++) {
+    if (is_overwritten(write, use, repeated))
+      return true;
+    const Access *next = use->target ? use->target->uses : NULL;
+    if (!next || next->next_use || next->step->op->block != use->step->op->block)
+      break;
+    use = next;
+  }
+  return false;
+}
+
+static bool harms_read(Unit *unit, const Event *write, const Event *read) {
+  const Op *writer = write->access->step->op;
+  const Reach *reach = read->reach;
+  Time end = reach && timeline_is_last_visit(&unit->timeline, writer, reach) ? reach->visit_end
+                                                                             : read->end;
+  return write->start < end && !is_elementwise(write, read, end) && !changes_nothing(write, read) &&
+         !is_overwritten_in_chain(write, read->access, reach && reach->repeated) &&
+         (!reach || timeline_may_precede(&unit->timeline, writer, reach));
+}
+
+// An index that is defined before a tensor keeps its value while the tensor is live. A later one
+// may change if a loop repeats the use, and any may differ between parallel iterations.
+static Time stable_until(const Event *segment) {
+  if (segment->kind != EVENT_READ && segment->kind != EVENT_WRITE)
+    return 0;
+  return segment->reach && segment->reach->repeated ? segment->tensor->time : END_OF_TIME;
+}
+
 bool write_harms(Unit *unit, const Event *write, const Event *segment) {
-  if (windows_disjoint(write->window, segment->window))
+  if (windows_disjoint(write->window, segment->window, stable_until(segment)))
     return false;
   switch (segment->kind) {
   case EVENT_WRITE:
@@ -141,10 +179,7 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
              op_has(write->access->step->op, OP_IN_TERMINATOR)) &&
            !is_inserted(unit, write, segment->tensor);
   case EVENT_READ:
-    return !is_elementwise(write, segment) && !changes_nothing(write, segment) &&
-           !is_overwritten(write, segment->access, segment->reach && segment->reach->repeated) &&
-           (!segment->reach ||
-            timeline_may_precede(&unit->timeline, write->access->step->op, segment->reach));
+    return harms_read(unit, write, segment);
   case EVENT_RACE:
   case EVENT_ESCAPE:
     break;

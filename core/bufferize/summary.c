@@ -49,7 +49,7 @@ Function *function_new(Program *program, Op *op) {
   return function;
 }
 
-void function_assume_worst(Function *function) {
+void function_assume_worst(Function *function, bool of_writes) {
   const Type *type = function->tensor_type;
   int32_t group = NO_POSITION;
   for (uint32_t i = 0; i < type->results.count; i++) {
@@ -61,8 +61,10 @@ void function_assume_worst(Function *function) {
         (ResultSummary){.group = group, .same_as = NO_POSITION, .read_only = true};
   }
   for (uint32_t i = 0; i < type->inputs.count; i++)
-    function->arguments[i] = (ArgumentSummary){.read = true, .written = true, .group = group};
-  function->stored_globals = ~(GlobalSet)0;
+    function->arguments[i] = (ArgumentSummary){
+        .read = true, .written = of_writes || function->arguments[i].written, .group = group};
+  if (of_writes)
+    function->stored_globals = ~(GlobalSet)0;
 }
 
 // Groups are a union-find over the results, whose roots are the first of each.

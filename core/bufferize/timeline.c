@@ -1,6 +1,7 @@
 #include "core/bufferize/timeline.h"
 
-enum { SEARCH_BLOCKS = 64, LOOP_DEPTH = 64 };
+// A search may always follow a few edges. More of them draw on fuel.
+enum { FREE_EDGES = 128, FUEL_PER_BLOCK = 256, FUEL_FLOOR = 1 << 20, LOOP_DEPTH = 64 };
 
 static BlockTime *time_of(const Timeline *timeline, const Block *block) {
   return &timeline->blocks[block->id];
@@ -89,7 +90,8 @@ void timeline_build(Context *ctx, Timeline *timeline, Op *root) {
   *timeline = (Timeline){.ctx = ctx,
                          .counts = counts,
                          .ops = ARENA_ARRAY(&ctx->scratch, Interval, counts.ops),
-                         .blocks = ARENA_ARRAY(&ctx->scratch, BlockTime, counts.blocks)};
+                         .blocks = ARENA_ARRAY(&ctx->scratch, BlockTime, counts.blocks),
+                         .fuel = FUEL_FLOOR + (uint64_t)FUEL_PER_BLOCK * counts.blocks};
   time_op(timeline, root, MOMENTS_PER_OP, true);
 }
 
@@ -101,9 +103,11 @@ static void cross_blocks(const Timeline *timeline, Reach *reach, const Block *bl
   reach->conditional = true;
   reach->repeated |= time->region_has_loops;
   unsigned depth = 0;
+  Time visit_end = reach->end;
   for (const BlockTime *loop = time->loop; loop && loop->interval.start > defined;
        loop = loop->outer_loop) {
     reach->cycle_region = block->region;
+    reach->visit_end = visit_end;
     reach->end = loop->loop_last->interval.end;
     if (++depth == LOOP_DEPTH) {
       reach->end = timeline->ops[block->region->op->id].end - 1;
@@ -138,18 +142,25 @@ Reach timeline_reach(const Timeline *timeline, const Block *definition, const Op
 
 static bool may_branch_to(Timeline *timeline, const Block *from, const Block *to,
                           const Reach *reach) {
-  const Block *pending[SEARCH_BLOCKS] = {from};
-  uint32_t count = 1, visit = ++timeline->visits;
+  if (!timeline->pending)
+    timeline->pending =
+        ARENA_ARRAY(&timeline->ctx->scratch, const Block *, timeline->counts.blocks + 1);
+  const Block **pending = timeline->pending;
+  pending[0] = from;
+  uint32_t count = 1, edges = 0, visit = ++timeline->visits;
   for (uint32_t next = 0; next < count; next++) {
     const Op *branch = pending[next]->last;
-    if (branch->successor_count > SEARCH_BLOCKS)
-      return true;
     for (uint32_t i = 0; i < branch->successor_count; i++) {
+      if (++edges > FREE_EDGES) {
+        if (!timeline->fuel)
+          return true;
+        timeline->fuel--;
+      }
       const Block *block = branch->successors[i];
       BlockTime *time = time_of(timeline, block);
       if (block == reach->definition || time->visit == visit || time->interval.start > reach->end)
         continue;
-      if (block == to || count == SEARCH_BLOCKS)
+      if (block == to)
         return true;
       time->visit = visit;
       pending[count++] = block;
@@ -163,6 +174,15 @@ static const Op *lift_into(const Op *op, const Op *parent) {
   while (op_parent(op) != parent)
     op = op_parent(op);
   return op;
+}
+
+bool timeline_is_last_visit(Timeline *timeline, const Op *op, const Reach *reach) {
+  const Region *cycle = reach->cycle_region;
+  if (!cycle || op == cycle->op || !op_contains(cycle->op, op))
+    return false;
+  const Block *block = lift_into(op, cycle->op)->block;
+  return block == lift_into(reach->anchor, cycle->op)->block &&
+         !may_branch_to(timeline, block, block, reach);
 }
 
 bool timeline_may_precede(Timeline *timeline, const Op *op, const Reach *reach) {

@@ -40,6 +40,8 @@ typedef struct Timeline {
   Interval *ops;     // By id. The end is the moment of the results.
   BlockTime *blocks; // By id.
   uint32_t visits;
+  const Block **pending; // Room for a search.
+  uint64_t fuel;         // What long searches may still spend.
 } Timeline;
 
 // Numbers `root`, and erases the blocks in it that cannot be reached. Ops in it that are isolated
@@ -52,6 +54,7 @@ Block *timeline_next_block(const Timeline *timeline, const Region *region, const
 // How long a use keeps a value live.
 typedef struct Reach {
   Time end;
+  Time visit_end;   // With a `cycle_region`: the end if its branches did not repeat the user.
   const Op *anchor; // The user, or the outermost loop that repeats it but not the definition.
   const Block *definition;
   const Region *cycle_region; // The outermost region whose branches repeat the user, if any.
@@ -62,6 +65,10 @@ typedef struct Reach {
 
 // `end` is the moment until which `user` itself needs the value.
 Reach timeline_reach(const Timeline *timeline, const Block *definition, const Op *user, Time end);
+
+// Whether `op` shares a block with the user, and that block leaves the loop which it lies among.
+// The search is bounded, and says no when in doubt.
+bool timeline_is_last_visit(Timeline *timeline, const Op *op, const Reach *reach);
 
 // Whether the use can follow `op`, which lies within its reach, before the value is defined anew.
 // The search is bounded, and says yes when in doubt.

@@ -1,3 +1,4 @@
+#include "core/bufferize/box.h"
 #include "core/bufferize/model.h"
 
 // Longer paths start again from a root of their own, and deeper index arithmetic is not compared.
@@ -13,6 +14,8 @@ typedef struct Finder {
   Context *ctx;
   HashSet windows, computations;
   const void **names; // By value id.
+  PtrMap linears;     // By value.
+  unsigned linear_depth;
 } Finder;
 
 Window *window_root(Context *ctx, WindowKind kind, Time birth) {
@@ -29,27 +32,6 @@ static const Window *ancestor_at(const Window *window, uint32_t depth) {
 
 bool window_within(const Window *inner, const Window *outer) {
   return ancestor_at(inner, outer->whole->depth) == outer->whole;
-}
-
-// The first and last position of a slice along one dimension, if they are constants.
-static bool constant_range(const Window *slice, uint32_t dim, int64_t *first, int64_t *last) {
-  Key offset = slice->keys[dim], size = slice->keys[slice->rank + dim],
-      stride = slice->keys[2 * slice->rank + dim];
-  if (offset.name || size.name || stride.name || size.constant < 1 || stride.constant < 0)
-    return false;
-  *first = offset.constant;
-  *last = size_add(offset.constant, size_multiply(size.constant - 1, stride.constant));
-  return *last != DYNAMIC;
-}
-
-static bool slices_disjoint(const Window *a, const Window *b) {
-  for (uint32_t dim = 0; dim < a->rank && a->rank == b->rank; dim++) {
-    int64_t a_first = 0, a_last = 0, b_first = 0, b_last = 0;
-    if (constant_range(a, dim, &a_first, &a_last) && constant_range(b, dim, &b_first, &b_last) &&
-        (a_last < b_first || b_last < a_first))
-      return true;
-  }
-  return false;
 }
 
 static bool same_key(Key a, Key b) {
@@ -84,18 +66,23 @@ static bool roots_disjoint(const Window *a, const Window *b) {
   return a->kind == WINDOW_BUFFER ? a->birth > b->birth : b->birth > a->birth;
 }
 
-bool windows_disjoint(const Window *a, const Window *b) {
+// The narrowest box around `window` whose base is no deeper than `common`, if there is one below
+// it.
+static const Box *box_under(const Window *window, const Window *common) {
+  for (; window != common; window = window->parent)
+    if (window->box && window->box->base->depth <= common->depth)
+      return window->box;
+  return NULL;
+}
+
+bool windows_disjoint(const Window *a, const Window *b, Time stable) {
   if (a->root != b->root)
     return roots_disjoint(a->root, b->root);
-  a = ancestor_at(a, b->depth);
-  b = ancestor_at(b, a->depth);
-  if (a == b)
-    return false;
-  while (a->parent != b->parent) {
-    a = a->parent;
-    b = b->parent;
-  }
-  return a->kind == WINDOW_SLICE && b->kind == WINDOW_SLICE && slices_disjoint(a, b);
+  const Window *common = ancestor_at(a, b->depth);
+  for (const Window *other = ancestor_at(b, a->depth); common != other; other = other->parent)
+    common = common->parent;
+  const Box *first = box_under(a, common), *second = box_under(b, common);
+  return first && second && boxes_disjoint(first, second, stable);
 }
 
 static Key size_key(Finder *finder, const Tensor *tensor, int64_t dim) {
@@ -164,6 +151,45 @@ static Key value_key(Finder *finder, const Value *value, unsigned depth) {
   return (Key){0, *name};
 }
 
+// What is not linear is an unknown of its own.
+static Linear linear_of(void *data, const Value *value) {
+  Finder *finder = data;
+  const Linear *known = ptr_map_get(&finder->linears, value);
+  if (known)
+    return *known;
+  Key key = value_key(finder, value, 0);
+  if (!key.name)
+    return (Linear){key.constant};
+  Linear linear = {DYNAMIC};
+  if (value->op && finder->linear_depth < INDEX_DEPTH) {
+    finder->linear_depth++;
+    linear = linear_of_op(value->op, linear_of, finder);
+    finder->linear_depth--;
+  }
+  if (linear.constant == DYNAMIC) {
+    const Timeline *timeline = &finder->unit->timeline;
+    Time birth = value->op ? timeline->ops[value->op->id].end
+                           : timeline->blocks[value_block(value)->id].interval.start;
+    linear = (Linear){0, 1, birth, {{key.name, 1}}};
+  }
+  Arena *arena = &finder->ctx->scratch;
+  *ptr_map_slot(arena, &finder->linears, value) = arena_copy(arena, &linear, sizeof linear);
+  return linear;
+}
+
+static const Box *box_of(Finder *finder, const Window *parent, const Slice *slice) {
+  const Index *indices[] = {slice->offsets, slice->sizes, slice->strides};
+  Linear room[3 * 6];
+  size_t count = 3 * (size_t)slice->rank;
+  Linear *parts =
+      count <= COUNT_OF(room) ? room : ARENA_ARRAY(&finder->ctx->scratch, Linear, count);
+  for (size_t i = 0; i < count; i++) {
+    Index index = indices[i / slice->rank][i % slice->rank];
+    parts[i] = index.value ? linear_of(finder, index.value) : (Linear){index.constant};
+  }
+  return box_of_slice(finder->ctx, parent, slice->rank, parts);
+}
+
 static bool same_window(const void *item, const void *key) {
   const Window *a = item, *b = key;
   if (a->parent != b->parent || a->kind != b->kind || a->rank != b->rank)
@@ -180,7 +206,7 @@ static Window *new_child(Finder *finder, Window child) {
   return window;
 }
 
-static const Window *shared_child(Finder *finder, Window child, const void *bytes, size_t length) {
+static Window *shared_child(Finder *finder, Window child, const void *bytes, size_t length) {
   uint64_t hash = hash_bytes(hash_pointer(0, child.parent), bytes, length);
   Window *window = hash_set_find(&finder->windows, hash, same_window, &child);
   if (!window) {
@@ -225,7 +251,10 @@ static const Window *sliced(Finder *finder, const Tensor *tensor, const Slice *s
                   .keys = keys,
                   .rank = rank,
                   .is_fixed = is_fixed};
-  return shared_child(finder, child, keys, sizeof(Key) * 3 * rank);
+  Window *window = shared_child(finder, child, keys, sizeof(Key) * 3 * rank);
+  if (!window->box)
+    window->box = box_of(finder, window->parent, slice);
+  return window;
 }
 
 static const Window *access_window(Finder *finder, Access *access) {

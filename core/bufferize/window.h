@@ -25,6 +25,7 @@ typedef struct Window {
   Time birth;             // Of a root.
   const void *siblings;   // Roots that share this, if it is not NULL, do not overlap.
   const struct Key *keys; // Of a slice: offsets, then sizes, then strides.
+  const struct Box *box;  // Of a slice.
   uint32_t rank;          // Of a slice.
   bool is_fixed;          // Of a slice: all keys are constants.
   const char *size_names; // The address of one is the name of a dynamic size.
@@ -35,6 +36,8 @@ bool window_within(const Window *inner, const Window *outer);
 
 // They hold the same elements in the same order, or none in common.
 bool windows_aligned(const Window *a, const Window *b);
-bool windows_disjoint(const Window *a, const Window *b);
+
+// An index that is defined after `stable` may be another number in each of the two.
+bool windows_disjoint(const Window *a, const Window *b, Time stable);
 
 #endif

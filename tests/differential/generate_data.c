@@ -207,6 +207,34 @@ static const Var *write_tile(Generator *g, const Var *subject) {
   return result;
 }
 
+// Slices at small distances from one offset, which may or may not overlap. All are taken before any
+// is updated or put back.
+static const Var *write_neighbours(Generator *g, const Var *subject) {
+  Shape part = static_shape(subject->shape);
+  int length = part.sizes[0];
+  part.sizes[0] = 1 + below(g, (length + 2) / 3);
+  int stride = 1 + (2 * part.sizes[0] <= length && chance(g, 30));
+  int room = length - 1 - (part.sizes[0] - 1) * stride, spread = room - below(g, room / 2 + 1);
+  Text base = index_up_to(g, room - spread);
+  Group slices = {2 + below(g, 2)};
+  for (int i = 0; i < slices.count; i++) {
+    Text offset = assign(g, "arith.addi %s, %%c%d : index", base, below(g, spread + 1));
+    Text slice = part.rank == 1 ? text(g, "[%s] [%d] [%d]", offset, part.sizes[0], stride)
+                                : text(g, "[%s, 0] [%d, %d] [%d, 1]", offset, part.sizes[0],
+                                       part.sizes[1], stride);
+    slices.items[i] = extract_slice(g, subject, part, slice);
+  }
+  Group parts = slices;
+  g->scope.depth++;
+  for (int i = 0; i < parts.count; i++)
+    if (chance(g, 70))
+      parts.items[i] = updated(g, parts.items[i]);
+  g->scope.depth--;
+  for (int i = 0; i < parts.count; i++)
+    subject = insert_slice(g, converted(g, parts.items[i], part), subject, slices.items[i]->slice);
+  return subject;
+}
+
 // Other views
 
 static const Var *write_cast(Generator *g, const Var *subject) {
@@ -454,6 +482,7 @@ const Statement data_statements[] = {
     {write_insert_slice, 4, UPDATES},
     {write_put_back, 3, NESTS},
     {write_tile, 6, UPDATES | NESTS},
+    {write_neighbours, 6, UPDATES | NESTS},
     {write_cast, 2, EXACT},
     {write_reshape, 3, UPDATES | EXACT | NESTS},
     {write_select, 2, UPDATES},
