@@ -10,6 +10,7 @@
 #include "protocol/expectations.h"
 #include "protocol/module_json.h"
 #include "protocol/pass_list.h"
+#include "protocol/stats.h"
 
 #define SPLIT_MARKER "// -----"
 
@@ -18,11 +19,13 @@ typedef struct Job {
   const JobRequest *request;
   const JobSink *sink;
   Pipeline pipeline;
+  uint32_t part_number; // Of split input, from 1.
+  bool stats_are_open, stats_have_items;
 } Job;
 
 // One module of the input: all of it, or what lies between two split markers.
 typedef struct Part {
-  const Job *job;
+  Job *job;
   Str text;
   uint32_t first_line;
   Writer output, log;
@@ -84,6 +87,37 @@ static void encode(Part *part, const Module *module) {
   writer_flush(&part->output);
 }
 
+// Statistics and budgets
+
+static bool wants_stats(const JobOptions *options) {
+  return options->stats || options->stats_details || options->max_copies.given ||
+         options->max_peak_bytes.given;
+}
+
+static void send_stats(Job *job, UsageVec functions, const Overruns *overruns) {
+  const JobSink *sink = job->sink;
+  if (!job->stats_are_open)
+    sink->stats(sink->data, str("["));
+  job->stats_are_open = true;
+  for (uint32_t i = 0; i < functions.count; i++) {
+    FunctionStats stats = {&functions.items[i], job->part_number, overruns[i],
+                           job->request->options.stats_details};
+    if (job->stats_have_items)
+      sink->stats(sink->data, str(","));
+    job->stats_have_items = true;
+    sink->stats(sink->data, stats_to_json(job->ctx, &stats));
+  }
+}
+
+// The statistics go out also when a budget is passed, since they show why.
+static void measure(Job *job, Op *root) {
+  Context *ctx = job->ctx;
+  UsageVec functions = usage_of_functions(ctx, root);
+  send_stats(job, functions, budgets_check(ctx, &job->request->options, functions));
+  if (ctx->error_count > 0)
+    guard_stop(&ctx->guard, STOP_ERROR);
+}
+
 // One part
 
 static void begin_stage(void *data, const char *name) {
@@ -112,7 +146,7 @@ static void compile(void *data) {
   if (ctx->error_count > 0)
     guard_stop(&ctx->guard, STOP_ERROR);
 
-  if (request->options.explain)
+  if (request->options.explain || request->options.stats_details)
     causes_begin(ctx, module->root);
 
   // A description or a hook can be wrong in ways that only the IR after a pass shows.
@@ -126,6 +160,12 @@ static void compile(void *data) {
   if (request->options.explain) {
     begin_stage(part, "explain");
     explain_buffers(ctx, module->root);
+  }
+
+  if (wants_stats(&request->options)) {
+    begin_stage(part, "measure");
+    measure(part->job, module->root);
+    arena_rewind(&ctx->scratch, scratch);
   }
 
   begin_stage(part, "encode");
@@ -170,6 +210,7 @@ static bool run_split(Job *job, Str rest) {
   for (uint32_t line = 1;;) {
     const char *found = memmem(rest.data, rest.length, marker.data, marker.length);
     Str text = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
+    job->part_number++;
     passed &= run_part_and_forget(job, text, line);
     if (!found)
       return passed;
@@ -189,7 +230,10 @@ static void run_job(void *data) {
 
   Str input = request->input.data ? utf8_skip_bom(request->input) : str("");
   bool split = request->options.split_input_file && !is_json(request);
-  if (!(split ? run_split(job, input) : run_part(job, input, 1)))
+  bool passed = split ? run_split(job, input) : run_part(job, input, 1);
+  if (job->stats_are_open)
+    job->sink->stats(job->sink->data, str("]"));
+  if (!passed)
     guard_stop(&job->ctx->guard, STOP_ERROR);
 }
 

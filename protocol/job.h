@@ -14,6 +14,15 @@ struct cJSON;
 typedef enum InputForm { INPUT_MLIR, INPUT_JSON } InputForm;
 typedef enum EmitForm { EMIT_AS_INPUT, EMIT_MLIR, EMIT_GENERIC, EMIT_JSON } EmitForm;
 
+// The most that a budget or a statistic can be: JSON readers keep 15 digits exactly.
+#define LARGEST_FIGURE UINT64_C(999999999999999)
+#define FIGURE_RULE "a whole number of at most 15 digits"
+
+typedef struct Budget {
+  bool given;
+  uint64_t most;
+} Budget;
+
 // What the driver's flags set. On the wire each has the name of its flag.
 typedef struct JobOptions {
   bool allow_unregistered_dialect;
@@ -25,6 +34,8 @@ typedef struct JobOptions {
   bool print_ir_after_all;
   bool timing;
   bool explain, explain_types;
+  bool stats, stats_details;
+  Budget max_copies, max_peak_bytes;
 } JobOptions;
 
 // All of it is borrowed, and must outlive the context.
@@ -49,6 +60,10 @@ typedef struct JobSink {
   WriterSink *output;
   WriterSink *log; // IR dumps and timing reports: what mlir-opt writes to standard error.
   void (*progress)(void *data, const char *stage); // May be NULL.
+  // Pieces of a JSON list: see protocol/stats.h. Called only if the options ask for statistics and
+  // a module gets through its passes. The list is whole if the job ends with STOP_NONE or
+  // STOP_ERROR.
+  void (*stats)(void *data, Str piece);
 } JobSink;
 
 // Runs the job in a context on which the caller has set limits, and which it releases afterwards.

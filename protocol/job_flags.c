@@ -2,6 +2,8 @@
 
 #define FLAG(name, field, summary)                                                                 \
   { name, offsetof(JobOptions, field), summary }
+#define BUDGET(name, field, summary)                                                               \
+  { name, offsetof(JobOptions, field), summary, true }
 
 const JobFlag job_flags[] = {
     FLAG("allow-unregistered-dialect", allow_unregistered_dialect,
@@ -17,5 +19,9 @@ const JobFlag job_flags[] = {
     FLAG("mlir-timing", timing, "Print the time of each stage to standard error"),
     FLAG("explain", explain, "Give a remark with the cause of each copy and allocation"),
     FLAG("explain-types", explain_types, "Give a remark with the buffer type of each tensor"),
+    FLAG("stats", stats, "Give the copies and memory of each function"),
+    FLAG("stats-details", stats_details, "List each buffer and copy in the JSON statistics"),
+    BUDGET("max-copies", max_copies, "Fail if the module has more than N copies"),
+    BUDGET("max-peak-bytes", max_peak_bytes, "Fail if a function holds more than N bytes at once"),
     {0},
 };

@@ -8,6 +8,7 @@ typedef struct JobFlag {
   const char *name;
   size_t offset;
   const char *summary;
+  bool is_budget; // Otherwise it is a switch.
 } JobFlag;
 
 // Ends with a row whose name is NULL.
@@ -15,6 +16,9 @@ extern const JobFlag job_flags[];
 
 static inline bool *job_flag_field(const JobFlag *flag, JobOptions *options) {
   return (bool *)((char *)options + flag->offset);
+}
+static inline Budget *job_flag_budget(const JobFlag *flag, JobOptions *options) {
+  return (Budget *)((char *)options + flag->offset);
 }
 
 #endif

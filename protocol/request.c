@@ -121,14 +121,30 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   return true;
 }
 
+static bool read_budget(const cJSON *value, Budget *budget, RpcError *error) {
+  if (!is_integer(value) || value->valuedouble < 0 || value->valuedouble > (double)LARGEST_FIGURE)
+    return rpc_fail(error, RPC_INVALID_PARAMS, "'%s' in 'options' must be " FIGURE_RULE,
+                    value->string);
+  *budget = (Budget){true, (uint64_t)value->valuedouble};
+  return true;
+}
+
 static bool read_options(Arena *arena, const cJSON *object, JobOptions *options, RpcError *error) {
   VEC(Member) members = {0};
   for (const JobFlag *flag = job_flags; flag->name; flag++)
-    VEC_PUSH(arena, &members, (Member){flag->name, cJSON_True | cJSON_False, "true or false"});
+    VEC_PUSH(arena, &members,
+             flag->is_budget ? (Member){flag->name, cJSON_Number, FIGURE_RULE}
+                             : (Member){flag->name, cJSON_True | cJSON_False, "true or false"});
   if (!read_members(object, "'options'", members.items, members.count, error))
     return false;
-  for (size_t i = 0; i < members.count; i++)
-    *job_flag_field(&job_flags[i], options) = cJSON_IsTrue(members.items[i].value);
+  for (size_t i = 0; i < members.count; i++) {
+    const JobFlag *flag = &job_flags[i];
+    const cJSON *value = members.items[i].value;
+    if (!flag->is_budget)
+      *job_flag_field(flag, options) = cJSON_IsTrue(value);
+    else if (value && !read_budget(value, job_flag_budget(flag, options), error))
+      return false;
+  }
   return true;
 }
 

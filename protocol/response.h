@@ -26,6 +26,7 @@ void response_write_result(Writer *out, Str id, Str result);
 
 typedef struct JobStats {
   uint64_t input_bytes, output_bytes, peak_bytes, queue_us, run_us;
+  char *functions; // What JobSink.stats was given, or NULL.
 } JobStats;
 
 typedef struct DaemonStatus {

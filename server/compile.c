@@ -17,7 +17,7 @@ typedef struct Compilation {
   Job *job;
   Context ctx;
   Arena arena; // The request and the messages, which the context's rewinding must not touch.
-  Writer message;
+  Writer message, functions;
   Stream output, log;
   StopReason reason;
 } Compilation;
@@ -101,6 +101,21 @@ static void on_progress(void *data, const char *stage) {
   post(run, (Str){0});
 }
 
+static void on_stats(void *data, Str piece) {
+  Compilation *run = data;
+  write_str(&run->functions, piece);
+}
+
+// The response is written after the job's arenas have gone.
+static void keep_functions(Compilation *run) {
+  if (run->functions.length == 0)
+    return;
+  guard_charge(&run->ctx.guard, run->functions.length);
+  run->job->stats.functions = strndup(run->functions.data, run->functions.length);
+  if (!run->job->stats.functions)
+    guard_stop(&run->ctx.guard, STOP_MEMORY);
+}
+
 static void read_and_run(void *data) {
   Compilation *run = data;
   Job *job = run->job;
@@ -112,11 +127,12 @@ static void read_and_run(void *data) {
   if (run->output.raw)
     compile->input = (Str){job->attached, job->attached_bytes};
 
-  JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress};
+  JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress, on_stats};
   run->reason = job_run(&run->ctx, compile, &sink);
   if (run->reason == STOP_NONE || run->reason == STOP_ERROR) {
     stream_end(run, &run->output);
     stream_end(run, &run->log);
+    keep_functions(run);
   }
 }
 
@@ -143,7 +159,7 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   guard->nesting_limit = (unsigned)workers->config->limits[LIMIT_NESTING];
   guard->interrupt = &job->interrupt;
   run.arena = (Arena){.guard = guard, .pool = pool};
-  run.message = (Writer){.arena = &run.arena};
+  run.message = run.functions = (Writer){.arena = &run.arena};
   run.output = (Stream){.method = "output", .held.arena = &run.arena};
   run.log = (Stream){.method = "log", .held.arena = &run.arena};
 

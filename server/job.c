@@ -69,5 +69,6 @@ void job_free_input(Job *job) {
 void job_free(Job *job) {
   free(job->line);
   free(job->attached);
+  free(job->stats.functions);
   free(job);
 }

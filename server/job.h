@@ -39,7 +39,7 @@ struct Job {
   bool lent_attachment; // Packets point into it, so it stays until the job is freed.
   bool ok;
   RpcError error;
-  JobStats stats;
+  JobStats stats; // Its `functions` is from malloc.
 
   // From the loop to the worker.
   atomic_int interrupt;

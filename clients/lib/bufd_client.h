@@ -119,6 +119,8 @@ typedef struct BufdHandlers {
   // Pieces of IR dumps and timing reports: what mlir-opt writes to standard error.
   void (*log)(void *data, const char *piece, size_t size);
   void (*progress)(void *data, const char *stage);
+  // The response's "stats" as JSON text, also if the job ends with BUFD_NOT_COMPILED.
+  void (*stats)(void *data, const char *json);
 } BufdHandlers;
 
 // Runs one job to its end. If the user's own daemon has left and no handler has been called yet,

@@ -54,6 +54,18 @@ static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *er
   return BUFD_OK;
 }
 
+static BufdStatus hand_stats(const cJSON *result, const BufdHandlers *handlers, BufdError *error) {
+  const cJSON *stats = cJSON_GetObjectItemCaseSensitive(result, "stats");
+  if (!stats || !handlers || !handlers->stats)
+    return BUFD_OK;
+  char *json = cJSON_PrintUnformatted(stats);
+  if (!json)
+    return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+  handlers->stats(handlers->data, json);
+  cJSON_free(json);
+  return BUFD_OK;
+}
+
 BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandlers *handlers,
                         BufdError *error) {
   if ((unsigned)job->form > BUFD_FORM_JSON || (unsigned)job->emit > BUFD_EMIT_JSON)
@@ -66,6 +78,8 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
   BufdStatus status = build_params(job, &request.params, error);
   if (status == BUFD_OK)
     status = bufd_exchange(client, &request, &result, error);
+  if (status == BUFD_OK)
+    status = hand_stats(result, handlers, error);
   if (status == BUFD_OK && !cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(result, "ok")))
     status = bufd_fail(error, BUFD_NOT_COMPILED, "the module did not compile");
   cJSON_Delete(result);

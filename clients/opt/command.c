@@ -5,6 +5,8 @@
 #include "core/passes/pipeline.h"
 #include "protocol/job_flags.h"
 
+#include <stdlib.h>
+
 // The command line as it is being read.
 typedef struct Reader {
   Command command;
@@ -30,6 +32,7 @@ static const Flag flags[] = {
     {"emit", "FORM", FIELD(emit), "Write mlir, generic or json; by default as the input is"},
     {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
     {"dialect-file", "FILE", FIELD(dialect_file), "Read a dialect description; may be repeated"},
+    {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
     {"help", NULL, FIELD(command.help), "Print this text"},
@@ -58,13 +61,36 @@ static bool read_switch(const char *name, const char *value, bool *field) {
          complain("'--%s' takes true or false, not '%s'", name, value);
 }
 
+// Takes the next argument if there is no `value`. NULL, with a complaint, if there is none.
+static const char *take_value(Reader *reader, const char *name, const char *value) {
+  if (!value && reader->next < reader->end)
+    return *reader->next++;
+  if (!value)
+    complain("'%s%s' needs a value", name[1] ? "--" : "-", name);
+  return value;
+}
+
+static bool read_job_flag(Reader *reader, const JobFlag *flag, const char *value) {
+  if (!flag->is_budget)
+    return read_switch(flag->name, value, job_flag_field(flag, &reader->command.options));
+  value = take_value(reader, flag->name, value);
+  if (!value)
+    return false;
+  uint64_t most = strtoull(value, NULL, 10);
+  if (!value[0] || value[strspn(value, "0123456789")] || most > LARGEST_FIGURE)
+    return complain("'--%s' takes " FIGURE_RULE ", not '%s'", flag->name, value);
+  *job_flag_budget(flag, &reader->command.options) = (Budget){true, most};
+  return true;
+}
+
 static bool read_flag(Reader *reader, const Flag *flag, const char *value) {
   void *field = (char *)reader + flag->offset;
   if (!flag->value_name)
     return read_switch(flag->name, value, field);
-  if (!value && reader->next == reader->end)
-    return complain("'%s%s' needs a value", flag->name[1] ? "--" : "-", flag->name);
-  *(const char **)field = value ? value : *reader->next++;
+  value = take_value(reader, flag->name, value);
+  if (!value)
+    return false;
+  *(const char **)field = value;
   if (field == &reader->dialect_file)
     VEC_PUSH(reader->passes.arena, &reader->command.dialect_files, reader->dialect_file);
   return true;
@@ -102,7 +128,7 @@ static bool read_named(Reader *reader, const char *text) {
       return read_flag(reader, &flags[i], value);
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     if (str_is(name, flag->name))
-      return read_switch(flag->name, value, job_flag_field(flag, &reader->command.options));
+      return read_job_flag(reader, flag, value);
   for (const Pass *const *pass = pass_table; *pass; pass++)
     if (str_is(name, (*pass)->name)) {
       add_pass(&reader->passes, *pass, value);
@@ -146,6 +172,9 @@ bool command_parse(Arena *arena, int count, char **arguments, Command *command) 
   *command = reader.command;
   command->input = command->input ? command->input : "-";
   command->output = command->output ? command->output : "-";
+  command->print_stats = command->options.stats;
+  command->options.stats |= command->stats_json != NULL;
+  command->options.stats_details |= command->report != NULL;
   if (command->in_process && command->server)
     return complain("'--in-process' and '--server' cannot be used together");
   if (reader.passes.length > 0) {
@@ -191,7 +220,7 @@ void command_write_help(Writer *out) {
       write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,
                   flags[i].summary);
   for (const JobFlag *flag = job_flags; flag->name; flag++)
-    write_entry(out, "  --", flag->name, NULL, flag->summary);
+    write_entry(out, "  --", flag->name, flag->is_budget ? "N" : NULL, flag->summary);
   write_text(out, "\nPasses, with the options that each takes as in --PASS=\"a b=c\":\n");
   for (const Pass *const *pass = pass_table; *pass; pass++)
     write_pass(out, *pass);

@@ -9,10 +9,11 @@ typedef struct Command {
   const char *input, *output; // "-" is the standard stream, and the default.
   const char *pipeline;       // From --pass-pipeline, or made of the pass flags.
   const char *server;
+  const char *stats_json, *report;
   VEC(const char *) dialect_files;
   EmitForm emit;
   JobOptions options;
-  bool in_process, help, version;
+  bool in_process, print_stats, help, version;
 } Command;
 
 // Says what is wrong and returns false if the arguments are not valid.

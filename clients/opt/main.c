@@ -1,5 +1,6 @@
 // bufd-opt: stands in for mlir-opt. docs/bufd-opt.md is its manual.
 #include "clients/opt/run.h"
+#include "clients/opt/side_files.h"
 #include "protocol/version.h"
 
 #include <stdint.h>
@@ -49,8 +50,16 @@ static bool read_dialect_files(Run *run) {
 static bool compile(Run *run) {
   if (!output_open(&run->output, run->arena, run->command.output))
     return false;
+  SideFiles side_files;
+  if (!side_files_open(&side_files, run)) {
+    output_discard(&run->output);
+    return false;
+  }
+  run->stats.arena = run->arena;
   run->source = (Source){run->arena, str(run->input.name), run->input.text};
   Verdict verdict = run->command.in_process ? run_in_process(run) : run_on_daemon(run);
+  if (!side_files_finish(&side_files, run, verdict))
+    verdict = VERDICT_UNFINISHED;
   if (verdict == VERDICT_COMPILED)
     return output_commit(&run->output);
 

@@ -26,11 +26,15 @@ static void print_text(Str text) {
     print_character(&text);
 }
 
+void print_line(Str text) {
+  print_text(text);
+  fputc('\n', stderr);
+}
+
 static void print_lines(Str text) {
-  do {
-    print_text(str_split(&text, '\n'));
-    fputc('\n', stderr);
-  } while (text.length > 0);
+  do
+    print_line(str_split(&text, '\n'));
+  while (text.length > 0);
 }
 
 bool complain(const char *format, ...) {
@@ -52,7 +56,7 @@ void print_log(Str piece) {
   fflush(stderr);
 }
 
-static bool find_line(Source *source, uint32_t number, Str *line) {
+bool source_line(Source *source, uint32_t number, Str *line) {
   if (source->lines.count == 0) {
     for (Str rest = utf8_skip_bom(source->text); rest.length > 0;)
       VEC_PUSH(source->arena, &source->lines, str_split(&rest, '\n'));
@@ -122,7 +126,7 @@ void print_diagnostic(Source *source, Severity severity, Place place, Str messag
                  place.column == source->quoted.column;
   Str line;
   if (!repeats && place.column > 0 && place.json_path.length == 0 &&
-      str_equal(place.file, source->name) && find_line(source, place.line, &line))
+      str_equal(place.file, source->name) && source_line(source, place.line, &line))
     quote_line(line, place.column - 1);
   source->quoted = (Place){.line = place.line, .column = place.column};
   fflush(stderr);

@@ -8,6 +8,9 @@
 // Prints "bufd-opt: error: ..." and returns false.
 bool complain(const char *format, ...) PRINTF_LIKE(1);
 
+// Adds the line break.
+void print_line(Str text);
+
 // A piece of an IR dump or a timing report, as it is.
 void print_log(Str piece);
 
@@ -18,6 +21,9 @@ typedef struct Source {
   StrVec lines; // Found when the first one is needed.
   Place quoted; // Of the last caret.
 } Source;
+
+// Line `number`, from 1, without its line break. False if there is none.
+bool source_line(Source *source, uint32_t number, Str *line);
 
 // One diagnostic, without its notes: "file:line:col: error: message", the line and a caret.
 void print_diagnostic(Source *source, Severity severity, Place place, Str message);

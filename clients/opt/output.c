@@ -2,6 +2,7 @@
 
 #include "clients/opt/messages.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -13,11 +14,13 @@
 
 enum { NEW_FILE_MODE = 0666, MODE_BITS = 07777 };
 
-// Global, so that a signal's handler can remove the file.
-static char staging_path[PATH_MAX];
+// Global, so that a signal's handler can remove the files. Each output takes the next.
+static char staging_paths[MOST_OUTPUTS][PATH_MAX];
+static size_t staging_count;
 
 static void remove_staging_and_die(int signal_number) {
-  unlink(staging_path);
+  for (size_t i = 0; i < MOST_OUTPUTS; i++)
+    unlink(staging_paths[i]);
   raise(signal_number);
 }
 
@@ -30,7 +33,10 @@ static void remove_staging_on_signals(void) {
 }
 
 // Gives the descriptor of a new file beside `target`, or -1 with errno set.
-static int create_staging(const char *target, mode_t mode) {
+static int create_staging(Output *output, const char *target, mode_t mode) {
+  assert(staging_count < MOST_OUTPUTS);
+  char *staging_path = staging_paths[staging_count++];
+  output->staging_path = staging_path;
   const char *slash = strrchr(target, '/');
   int folder_length = slash ? (int)(slash + 1 - target) : 0;
   if (snprintf(staging_path, PATH_MAX, "%.*s.bufd-XXXXXX", folder_length, target) >= PATH_MAX) {
@@ -49,7 +55,7 @@ static bool stage_new_file(Output *output) {
   umask(mask);
   output->kind = OUTPUT_STAGED;
   output->replaced = output->path;
-  output->descriptor = create_staging(output->path, NEW_FILE_MODE & ~mask);
+  output->descriptor = create_staging(output, output->path, NEW_FILE_MODE & ~mask);
   return output->descriptor >= 0;
 }
 
@@ -62,12 +68,12 @@ static void try_to_stage(Output *output) {
       str_starts_with(str(output->path), "/dev/std") || strstr(output->path, "/fd/") ||
       !realpath(output->path, target))
     return;
-  int staging = create_staging(target, status.st_mode & MODE_BITS);
+  int staging = create_staging(output, target, status.st_mode & MODE_BITS);
   if (staging < 0)
     return;
   if (fchown(staging, status.st_uid, status.st_gid) != 0) {
     close(staging);
-    unlink(staging_path);
+    unlink(output->staging_path);
     return;
   }
   close(output->descriptor);
@@ -142,7 +148,7 @@ bool output_commit(Output *output) {
   note_fault(output, close(output->descriptor) != 0);
   output->descriptor = -1;
   if (output->kind == OUTPUT_STAGED && !output->fault)
-    note_fault(output, rename(staging_path, output->replaced) != 0);
+    note_fault(output, rename(output->staging_path, output->replaced) != 0);
   if (!output->fault)
     return true;
   output_discard(output);
@@ -154,5 +160,5 @@ void output_discard(Output *output) {
   if (output->descriptor >= 0)
     close(output->descriptor);
   if (output->kind == OUTPUT_STAGED)
-    unlink(staging_path);
+    unlink(output->staging_path);
 }

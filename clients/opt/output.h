@@ -1,11 +1,13 @@
 // Where bufd-opt writes. Nothing reaches the destination until the output is committed.
 //
 // A regular file is streamed to a temporary file beside it, which then takes its place. Output for
-// anything else is held in memory. A process has one output at a time.
+// anything else is held in memory. A process opens at most MOST_OUTPUTS.
 #ifndef BUFD_CLIENTS_OPT_OUTPUT_H
 #define BUFD_CLIENTS_OPT_OUTPUT_H
 
 #include "core/support/str.h"
+
+enum { MOST_OUTPUTS = 3 };
 
 typedef enum OutputKind { OUTPUT_HELD, OUTPUT_STAGED, OUTPUT_DROPPED } OutputKind;
 
@@ -14,8 +16,9 @@ typedef struct Output {
   OutputKind kind;
   const char *path;     // As the user gave it.
   const char *replaced; // What a staged file is renamed to: `path`, with its links followed.
-  int descriptor;       // -1 if `path` is still to be made.
-  int fault;            // The errno value of the first write that failed.
+  const char *staging_path;
+  int descriptor; // -1 if `path` is still to be made.
+  int fault;      // The errno value of the first write that failed.
   StrVec held;
 } Output;
 

@@ -14,6 +14,7 @@ typedef struct Run {
   VEC(DescriptionSource) dialects; // Their names and texts end in NUL.
   Source source;
   Output output;
+  Writer stats; // Like a response's "stats", as JSON text. It may stay empty.
 } Run;
 
 typedef enum Verdict {

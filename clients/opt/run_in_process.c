@@ -21,6 +21,13 @@ static void on_log(void *data, Str piece) {
   print_log(piece);
 }
 
+static void on_stats(void *data, Str piece) {
+  Run *run = data;
+  if (run->stats.length == 0)
+    write_text(&run->stats, "{\"functions\":");
+  write_str(&run->stats, piece);
+}
+
 Verdict run_in_process(Run *run) {
   const Command *command = &run->command;
   JobRequest request = {.name = run->source.name,
@@ -35,7 +42,10 @@ Verdict run_in_process(Run *run) {
   ChunkPool pool = {.byte_limit = POOL_BYTES};
   Context ctx;
   context_init(&ctx, &pool);
-  StopReason stop = job_run(&ctx, &request, &(JobSink){run, on_diagnostic, on_output, on_log});
+  StopReason stop =
+      job_run(&ctx, &request, &(JobSink){run, on_diagnostic, on_output, on_log, .stats = on_stats});
+  if (run->stats.length > 0)
+    write_char(&run->stats, '}');
   context_release(&ctx);
   chunk_pool_drain(&pool);
 

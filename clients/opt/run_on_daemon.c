@@ -2,6 +2,8 @@
 #include "clients/opt/run.h"
 #include "protocol/job_flags.h"
 
+#include <inttypes.h>
+
 static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
   static const Severity severities[] = {[BUFD_SEVERITY_ERROR] = SEVERITY_ERROR,
                                         [BUFD_SEVERITY_WARNING] = SEVERITY_WARNING,
@@ -25,15 +27,30 @@ static void on_log(void *data, const char *piece, size_t size) {
   print_log((Str){piece, size});
 }
 
+static void on_stats(void *data, const char *json) {
+  Run *run = data;
+  write_text(&run->stats, json);
+}
+
+// As JSON text, or NULL if the flag is not set.
+static const char *option_value(Run *run, const JobFlag *flag) {
+  if (!flag->is_budget)
+    return *job_flag_field(flag, &run->command.options) ? "true" : NULL;
+  const Budget *budget = job_flag_budget(flag, &run->command.options);
+  return budget->given ? str_format(run->arena, "%" PRIu64, budget->most).data : NULL;
+}
+
 static BufdJob describe_job(Run *run) {
   static const BufdEmit emits[] = {[EMIT_AS_INPUT] = BUFD_EMIT_AS_INPUT,
                                    [EMIT_MLIR] = BUFD_EMIT_MLIR,
                                    [EMIT_GENERIC] = BUFD_EMIT_GENERIC,
                                    [EMIT_JSON] = BUFD_EMIT_JSON};
   VEC(BufdOption) options = {0};
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    if (*job_flag_field(flag, &run->command.options))
-      VEC_PUSH(run->arena, &options, (BufdOption){flag->name, "true"});
+  for (const JobFlag *flag = job_flags; flag->name; flag++) {
+    const char *value = option_value(run, flag);
+    if (value)
+      VEC_PUSH(run->arena, &options, (BufdOption){flag->name, value});
+  }
   BufdDialect *dialects = ARENA_ARRAY(run->arena, BufdDialect, run->dialects.count);
   for (uint32_t i = 0; i < run->dialects.count; i++)
     dialects[i] = (BufdDialect){run->dialects.items[i].name.data, run->dialects.items[i].text.data};
@@ -51,7 +68,7 @@ static BufdJob describe_job(Run *run) {
 
 Verdict run_on_daemon(Run *run) {
   BufdJob job = describe_job(run);
-  BufdHandlers handlers = {run, on_diagnostic, on_output, on_log};
+  BufdHandlers handlers = {run, on_diagnostic, on_output, on_log, .stats = on_stats};
   BufdClient *client = NULL;
   BufdError error = {0};
   BufdStatus status = bufd_connect(&(BufdTarget){.address = run->command.server}, &client, &error);

@@ -23,6 +23,7 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_COPY, "copy")                                                                             \
   X(DIAG_ALLOCATION, "allocation")                                                                 \
   X(DIAG_BUFFER_TYPE, "buffer-type")                                                               \
+  X(DIAG_BUDGET, "budget")                                                                         \
   X(DIAG_EXPECTATION, "expectation")                                                               \
   X(DIAG_LIMIT, "limit")
 

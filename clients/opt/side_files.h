@@ -1,0 +1,19 @@
+// What bufd-opt gives beside the module: the table of statistics, and the files of --stats-json and
+// --report. A function that returns false has said what went wrong.
+#ifndef BUFD_CLIENTS_OPT_SIDE_FILES_H
+#define BUFD_CLIENTS_OPT_SIDE_FILES_H
+
+#include "clients/opt/run.h"
+
+// One whose path is NULL is not open.
+typedef struct SideFiles {
+  Output stats_json, report;
+} SideFiles;
+
+// Before the job, so that a bad path costs no compile. On failure none is left open.
+bool side_files_open(SideFiles *files, Run *run);
+
+// Writes them if the job gave statistics, as it does over budget. Otherwise they stay as they were.
+bool side_files_finish(SideFiles *files, Run *run, Verdict verdict);
+
+#endif

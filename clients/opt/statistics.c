@@ -1,0 +1,128 @@
+#include "clients/opt/statistics.h"
+
+#include "clients/opt/messages.h"
+#include "protocol/job.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+const cJSON *stat_member(const cJSON *object, const char *name) {
+  return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+uint64_t stat_figure(const cJSON *object, const char *name) {
+  double value = cJSON_GetNumberValue(stat_member(object, name));
+  return value >= 0 && value <= (double)LARGEST_FIGURE ? (uint64_t)value : 0;
+}
+
+bool stat_flag(const cJSON *object, const char *name) {
+  return cJSON_IsTrue(stat_member(object, name));
+}
+
+Str stat_text(const cJSON *object, const char *name) {
+  const char *text = cJSON_GetStringValue(stat_member(object, name));
+  return str(text ? text : "");
+}
+
+uint64_t stat_sum(const cJSON *list, const char *name) {
+  uint64_t sum = 0;
+  FOR_EACH_STAT (item, list) {
+    sum += stat_figure(item, name);
+    sum = sum < LARGEST_FIGURE ? sum : LARGEST_FIGURE;
+  }
+  return sum;
+}
+
+Str stat_function_label(Arena *arena, const cJSON *function) {
+  const char *name = stat_text(function, "name").data;
+  uint64_t part = stat_figure(function, "part");
+  return part ? str_format(arena, "@%s (part %" PRIu64 ")", name, part)
+              : str_format(arena, "@%s", name);
+}
+
+// The table
+
+static const struct {
+  const char *heading, *member;
+  bool is_bytes, adds_up;
+} columns[] = {
+    {"copies", "copies", false, true},
+    {"in loops", "copies_in_loops", false, true},
+    {"bytes copied", "bytes_copied", true, true},
+    {"allocations", "allocations", false, true},
+    {"peak bytes", "peak_bytes", true, false},
+    {"lower bound", "lower_bound_bytes", true, false},
+};
+
+typedef struct Row {
+  Str cells[COUNT_OF(columns)], label;
+} Row;
+
+static Str cell(Arena *arena, size_t column, uint64_t figure, bool has_unknown_sizes) {
+  bool is_floor = columns[column].is_bytes && (has_unknown_sizes || figure == LARGEST_FIGURE);
+  return str_format(arena, "%s%" PRIu64, is_floor ? ">=" : "", figure);
+}
+
+static Row function_row(Arena *arena, const cJSON *function) {
+  uint64_t unknown = stat_figure(function, "unknown_sizes");
+  Row row = {.label = stat_function_label(arena, function)};
+  if (unknown)
+    row.label = str_format(arena, "%s (%" PRIu64 " of unknown size)", row.label.data, unknown);
+  for (size_t i = 0; i < COUNT_OF(columns); i++)
+    row.cells[i] = cell(arena, i, stat_figure(function, columns[i].member), unknown > 0);
+  return row;
+}
+
+static Row total_row(Arena *arena, const cJSON *functions) {
+  bool unknown = stat_sum(functions, "unknown_sizes") > 0;
+  Row row = {.label = str("total")};
+  for (size_t i = 0; i < COUNT_OF(columns); i++)
+    row.cells[i] = columns[i].adds_up
+                       ? cell(arena, i, stat_sum(functions, columns[i].member), unknown)
+                       : str("-");
+  return row;
+}
+
+void statistics_print_table(Arena *arena, const cJSON *functions) {
+  VEC(Row) rows = {0};
+  VEC_PUSH(arena, &rows, (Row){.label = str("function")});
+  for (size_t i = 0; i < COUNT_OF(columns); i++)
+    rows.items[0].cells[i] = str(columns[i].heading);
+  FOR_EACH_STAT (function, functions)
+    VEC_PUSH(arena, &rows, function_row(arena, function));
+  if (rows.count != 2)
+    VEC_PUSH(arena, &rows, total_row(arena, functions));
+
+  size_t widths[COUNT_OF(columns)] = {0};
+  for (const Row *row = rows.items; row < rows.items + rows.count; row++)
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+      widths[i] = row->cells[i].length > widths[i] ? row->cells[i].length : widths[i];
+  for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
+    Writer line = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+      write_str(&line, str_format(arena, "%*s  ", (int)widths[i], row->cells[i].data));
+    write_str(&line, row->label);
+    print_line(writer_result(&line));
+  }
+  fflush(stderr);
+}
+
+void statistics_write_json(Writer *out, const cJSON *functions) {
+  // cJSON cannot allocate here, since its hooks may be those of protocol/json.h.
+  int capacity = 1024;
+  char *line = arena_alloc_raw(out->arena, (size_t)capacity);
+  write_text(out, "{\"functions\":[");
+  FOR_EACH_STAT (function, functions) {
+    while (!cJSON_PrintPreallocated((cJSON *)function, line, capacity, false)) {
+      if (capacity > INT_MAX / 2)
+        guard_stop(out->arena->guard, STOP_MEMORY);
+      capacity *= 2;
+      line = arena_alloc_raw(out->arena, (size_t)capacity);
+    }
+    write_char(out, '\n');
+    write_text(out, line);
+    write_text(out, function->next ? "," : "");
+  }
+  write_text(out, "\n]}\n");
+}

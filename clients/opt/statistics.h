@@ -1,0 +1,30 @@
+// A job's stats.functions, read and printed. docs/budgets.md describes the members.
+#ifndef BUFD_CLIENTS_OPT_STATISTICS_H
+#define BUFD_CLIENTS_OPT_STATISTICS_H
+
+#include "protocol/json.h"
+
+// These take NULL for an object. What is missing, or of another type, is NULL, 0, false or "".
+const cJSON *stat_member(const cJSON *object, const char *name);
+uint64_t stat_figure(const cJSON *object, const char *name);
+bool stat_flag(const cJSON *object, const char *name);
+Str stat_text(const cJSON *object, const char *name);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name.
+#define FOR_EACH_STAT(item, list)                                                                  \
+  for (const cJSON *item = cJSON_GetArrayItem(list, 0); item; item = item->next)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// A sum that stops at the largest figure.
+uint64_t stat_sum(const cJSON *list, const char *name);
+
+// "@name", with its part if the input was split.
+Str stat_function_label(Arena *arena, const cJSON *function);
+
+// To standard error.
+void statistics_print_table(Arena *arena, const cJSON *functions);
+
+// {"functions": [...]}, with one function on a line.
+void statistics_write_json(Writer *out, const cJSON *functions);
+
+#endif

@@ -1,0 +1,42 @@
+#include "protocol/json_put.h"
+
+#include "protocol/json.h"
+
+void json_item(Writer *out) {
+  char last = out->data[out->length - 1];
+  if (last != '{' && last != '[')
+    write_char(out, ',');
+}
+
+void json_put(Writer *out, const char *name, const char *json) {
+  json_item(out);
+  write_char(out, '"');
+  write_text(out, name);
+  write_text(out, "\":");
+  write_text(out, json);
+}
+
+void json_put_string(Writer *out, const char *name, Str value) {
+  json_put(out, name, "");
+  json_write_string(out, value);
+}
+
+void json_put_count(Writer *out, const char *name, uint64_t value) {
+  json_put(out, name, "");
+  write_uint(out, value);
+}
+
+void json_put_bool(Writer *out, const char *name, bool value) {
+  json_put(out, name, value ? "true" : "false");
+}
+
+void json_put_place(Writer *out, const Place *place) {
+  if (place->file.length)
+    json_put_string(out, "file", place->file);
+  if (place->line)
+    json_put_count(out, "line", place->line);
+  if (place->column)
+    json_put_count(out, "column", place->column);
+  if (place->json_path.length)
+    json_put_string(out, "json_path", place->json_path);
+}
