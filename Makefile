@@ -26,6 +26,14 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
+# The page of --report. Its file page.css becomes the array embedded_page_css, and so on.
+PAGE_OBJECTS := $(patsubst %,$(BUILD)/obj/%.o,$(wildcard clients/opt/report/*.html clients/opt/report/*.css))
+$(PAGE_OBJECTS): $(BUILD)/obj/%.o: %
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char embedded_$(subst .,_,$(<F))[] = {'; \
+	  od -An -v -tu1 $< | sed 's/[0-9]\+/&,/g'; echo '0};'; } >$(@:.o=.c)
+	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
+
 # See protocol/version.h.
 $(BUILD)/obj/build_id.o: $(call objects,core protocol server clients/bufd)
 	@printf 'const char bufd_build_id[] = "%.16s";\n' "$$(cat $^ | sha256sum)" >$(@:.o=.c)
@@ -48,7 +56,7 @@ $(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(CLIENT_LIB) $(COMPILER_
 	@mkdir -p $(@D)
 	$(LINK) -luv -lcjson -lm
 
-$(BUILD)/bin/bufd-opt: $(call objects,clients/opt) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/bin/bufd-opt: $(call objects,clients/opt) $(PAGE_OBJECTS) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 

@@ -68,16 +68,17 @@ static bool check_copies(Context *ctx, uint64_t most, UsageVec functions) {
   return true;
 }
 
+bool buffer_is_in_peak(const Usage *usage, const BufferUsage *buffer) {
+  if (buffer->arena)
+    return buffer_is_live_at(buffer, usage->lower_bound.position);
+  return buffer->allocated <= usage->peak.position && usage->peak.position <= buffer->freed;
+}
+
 static Largest largest_at_peak(const Usage *usage) {
   Largest largest = {0};
-  uint32_t peak = usage->peak.position;
-  for (uint32_t i = 0; i < usage->buffers.count; i++) {
-    const BufferUsage *buffer = &usage->buffers.items[i];
-    // An arena is held throughout, so what sets its size is the moment when most is live.
-    if (buffer->arena ? buffer_is_live_at(buffer, usage->lower_bound.position)
-                      : buffer->allocated <= peak && peak <= buffer->freed)
-      offer(&largest, buffer->op, buffer->bytes);
-  }
+  for (uint32_t i = 0; i < usage->buffers.count; i++)
+    if (buffer_is_in_peak(usage, &usage->buffers.items[i]))
+      offer(&largest, usage->buffers.items[i].op, usage->buffers.items[i].bytes);
   return largest;
 }
 

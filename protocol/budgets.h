@@ -14,4 +14,8 @@ typedef struct Overruns {
 // The job goes on. The result has an item for each function, and is on the scratch arena.
 Overruns *budgets_check(Context *ctx, const JobOptions *options, UsageVec functions);
 
+// Whether it is allocated at the peak. An arena is held throughout, so of its buffers those count
+// that are live when the most is.
+bool buffer_is_in_peak(const Usage *usage, const BufferUsage *buffer);
+
 #endif

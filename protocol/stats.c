@@ -63,6 +63,7 @@ static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const Bu
   put_memory_space(ctx, out, buffer->memory_space);
   json_put_bool(out, "in_loop", buffer->in_loop);
   json_put_bool(out, "on_stack", buffer->is_on_stack);
+  json_put_bool(out, "in_peak", buffer_is_in_peak(usage, buffer));
   json_put_bool(out, "escapes", buffer->escapes);
   json_put_count(out, "allocated", buffer->allocated);
   json_put_count(out, "freed", buffer->freed);

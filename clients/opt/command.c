@@ -33,6 +33,7 @@ static const Flag flags[] = {
     {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
     {"dialect-file", "FILE", FIELD(dialect_file), "Read a dialect description; may be repeated"},
     {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
+    {"report", "FILE", FIELD(command.report), "Draw the buffers and copies in an HTML page"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
     {"help", NULL, FIELD(command.help), "Print this text"},

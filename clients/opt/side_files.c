@@ -1,5 +1,6 @@
 #include "clients/opt/side_files.h"
 
+#include "clients/opt/report/report.h"
 #include "clients/opt/statistics.h"
 
 #include <limits.h>
@@ -80,6 +81,11 @@ bool side_files_finish(SideFiles *files, Run *run, Verdict verdict) {
     Writer json = {.arena = run->arena};
     statistics_write_json(&json, functions);
     written &= commit(&files->stats_json, &json);
+  }
+  if (command->report) {
+    Writer page = {.arena = run->arena};
+    report_write(&page, functions, command, &run->source);
+    written &= commit(&files->report, &page);
   }
   return written;
 }

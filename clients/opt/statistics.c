@@ -25,12 +25,14 @@ Str stat_text(const cJSON *object, const char *name) {
   return str(text ? text : "");
 }
 
+uint64_t stat_add(uint64_t a, uint64_t b) {
+  return a + b < LARGEST_FIGURE ? a + b : LARGEST_FIGURE;
+}
+
 uint64_t stat_sum(const cJSON *list, const char *name) {
   uint64_t sum = 0;
-  FOR_EACH_STAT (item, list) {
-    sum += stat_figure(item, name);
-    sum = sum < LARGEST_FIGURE ? sum : LARGEST_FIGURE;
-  }
+  FOR_EACH_STAT (item, list)
+    sum = stat_add(sum, stat_figure(item, name));
   return sum;
 }
 

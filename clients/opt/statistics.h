@@ -15,7 +15,8 @@ Str stat_text(const cJSON *object, const char *name);
   for (const cJSON *item = cJSON_GetArrayItem(list, 0); item; item = item->next)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// A sum that stops at the largest figure.
+// Sums stop at the largest figure.
+uint64_t stat_add(uint64_t a, uint64_t b);
 uint64_t stat_sum(const cJSON *list, const char *name);
 
 // "@name", with its part if the input was split.
