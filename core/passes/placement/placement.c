@@ -3,7 +3,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
-static bool only_allocates(const Op *op) {
+bool op_only_allocates(const Op *op) {
   if (op->result_count != 1 || op->region_count || !op_has(op, OP_PURE) ||
       !type_is_buffer(op->results->type))
     return false;
@@ -31,7 +31,7 @@ TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count) {
   TemporaryVec found = {0};
   for (uint32_t i = 0; i < count; i++)
     WALK_OPS (op, ctx, roots[i]) {
-      if (!only_allocates(op))
+      if (!op_only_allocates(op))
         continue;
       const Lifetime *lifetime = lifetime_of(lifetimes, op->results);
       if (!lifetime_escapes(lifetime) && !lifetime->facts[BUFFER_FREED_ELSEWHERE])

@@ -1,0 +1,45 @@
+// The stages of plan-buffers that decide where buffers live. They share one analysis, taken before
+// any of them runs: they move and erase only allocations and frees, which leaves it true enough.
+#ifndef BUFD_CORE_PASSES_PLAN_MEMORY_H
+#define BUFD_CORE_PASSES_PLAN_MEMORY_H
+
+#include "core/buffers/live_ranges.h"
+
+// An op that does nothing but allocate one buffer on the heap.
+typedef struct Allocation {
+  Op *op;
+  const Lifetime *lifetime;
+  Op *release; // Its only free, if that is in its block.
+
+  // The first and last op of its block that hold a use of it, or NULL where that is not known.
+  Op *first_user, *last_user;
+
+  struct Allocation *next_dying; // See MemoryPlan.dying.
+} Allocation;
+
+typedef VEC(Allocation *) AllocationVec;
+
+typedef struct MemoryPlan {
+  Context *ctx;
+  const Lifetimes *lifetimes;
+  Allocation **of_op; // By id. NULL for other ops.
+  Allocation **dying; // By op id: a list of the buffers that can be reused after it.
+} MemoryPlan;
+
+MemoryPlan memory_plan_new(Context *ctx, Op *root);
+
+// Erases the function's unused allocations, and moves the others and their frees next to their
+// users. Gives them in the order of the text.
+AllocationVec place_tightly(const MemoryPlan *plan, Op *function);
+
+// Lets allocations take over dead buffers of their type, wherever that cannot raise the peak.
+void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
+
+// Packs static temporaries, and fails the job if an arena needs more than `max_bytes`.
+void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
+                 AllocationVec allocations, int64_t max_bytes);
+
+// The op of `block` that is or holds `op`, or NULL.
+Op *ancestor_in(const Block *block, Op *op);
+
+#endif

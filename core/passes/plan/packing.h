@@ -1,0 +1,20 @@
+// Gives offsets to items so that those which are live at once do not overlap. It knows no IR.
+#ifndef BUFD_CORE_PASSES_PLAN_PACKING_H
+#define BUFD_CORE_PASSES_PLAN_PACKING_H
+
+#include "core/buffers/live_ranges.h"
+
+typedef struct PackedItem {
+  int64_t bytes;     // At least 1.
+  int64_t alignment; // A power of two.
+  LiveRange range;
+  int64_t offset; // The answer.
+} PackedItem;
+
+// The bytes that they need, in O(n log n) time. INT64_MAX if that overflows, with no offsets set.
+int64_t pack_items(Context *ctx, PackedItem *items, uint32_t count);
+
+// The most bytes live at once, and the first position at which they are.
+int64_t most_live_bytes(Context *ctx, const PackedItem *items, uint32_t count, uint32_t *position);
+
+#endif

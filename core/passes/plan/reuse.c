@@ -1,0 +1,174 @@
+// One scan of each block, with a pool of dead buffers. An allocation takes one of its kind from the
+// pool. If there is none, the oldest are dropped until the live and the pooled bytes together are
+// no more than were live at some earlier point. A dropped buffer keeps its own free, so the peak
+// never rises. Anything else that may allocate empties the pool, since its size is not known.
+#include "core/buffers/bytes.h"
+#include "core/ir/effects.h"
+#include "core/passes/plan/memory.h"
+
+// Sizes are compared both ways, since an allocator may or may not pay for alignment.
+typedef struct Cost {
+  int64_t bytes, padded;
+} Cost;
+
+typedef struct Dead {
+  Allocation *allocation; // NULL once it has left the pool.
+  struct Dead *same_type; // The next older one.
+} Dead;
+
+typedef struct Pool {
+  const MemoryPlan *plan;
+  VEC(Dead *) dead; // Oldest first.
+  uint32_t oldest;
+  PtrMap newest_of_type;
+  const Attr *memory_space;
+  Cost pooled;
+  bool holds_unknown; // Then nothing may be allocated while it stays in the pool.
+  Cost room; // How far the live bytes are below the most that they have been.
+} Pool;
+
+// Keeps sums far from overflow.
+static const int64_t LARGEST_COST = INT64_C(1) << 40;
+
+// False, with a cost of nothing, if the size is not known.
+static bool cost_of(const Op *op, Cost *cost) {
+  const Attr *alignment = op_property(op, "alignment");
+  int64_t bytes = op->results->type->layout ? BYTES_UNKNOWN : buffer_content_bytes(op->results->type);
+  int64_t padded = bytes_add(bytes, attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0);
+  bool is_known = bytes != BYTES_UNKNOWN && padded < LARGEST_COST;
+  *cost = is_known ? (Cost){bytes, padded} : (Cost){0};
+  return is_known;
+}
+
+static void add_cost(Cost *total, Cost cost) {
+  *total = (Cost){bytes_add(total->bytes, cost.bytes), bytes_add(total->padded, cost.padded)};
+}
+
+static void subtract_cost(Cost *total, Cost cost) {
+  total->bytes -= cost.bytes < total->bytes ? cost.bytes : total->bytes;
+  total->padded -= cost.padded < total->padded ? cost.padded : total->padded;
+}
+
+static void leave_pool(Pool *pool, Dead *dead) {
+  Cost cost;
+  if (dead->allocation && cost_of(dead->allocation->op, &cost))
+    subtract_cost(&pool->pooled, cost);
+  dead->allocation = NULL;
+}
+
+static void empty_pool(Pool *pool) {
+  while (pool->oldest < pool->dead.count)
+    leave_pool(pool, pool->dead.items[pool->oldest++]);
+  pool->room = pool->pooled = (Cost){0};
+  pool->holds_unknown = false;
+}
+
+// The bytes of one space are no room for another.
+static void enter_space(Pool *pool, const Op *op) {
+  if (pool->memory_space != op->results->type->memory_space)
+    empty_pool(pool);
+  pool->memory_space = op->results->type->memory_space;
+}
+
+static void add_dead(Pool *pool, Allocation *allocation) {
+  Arena *scratch = &pool->plan->ctx->scratch;
+  enter_space(pool, allocation->op);
+  Cost cost;
+  pool->holds_unknown |= !cost_of(allocation->op, &cost);
+  add_cost(&pool->pooled, cost);
+  add_cost(&pool->room, cost);
+  void **newest = ptr_map_slot(scratch, &pool->newest_of_type, allocation->op->results->type);
+  Dead *dead = ARENA_NEW(scratch, Dead);
+  *dead = (Dead){allocation, *newest};
+  *newest = dead;
+  VEC_PUSH(scratch, &pool->dead, dead);
+}
+
+static bool allocate_alike(const Op *a, const Op *b) {
+  bool alike = a->info == b->info && a->properties == b->properties &&
+               a->attributes == b->attributes && a->operand_count == b->operand_count;
+  for (uint32_t i = 0; alike && i < a->operand_count; i++)
+    alike = op_operand(a, i) == op_operand(b, i);
+  return alike;
+}
+
+static bool take_over(Pool *pool, Allocation *allocation) {
+  Op *op = allocation->op;
+  Dead *dead = ptr_map_get(&pool->newest_of_type, op->results->type);
+  if (!dead || !dead->allocation || !allocate_alike(dead->allocation->op, op))
+    return false;
+  *ptr_map_slot(&pool->plan->ctx->scratch, &pool->newest_of_type, op->results->type) =
+      dead->same_type;
+  if (dead->allocation->release)
+    op_erase(dead->allocation->release);
+  allocation->op = dead->allocation->op;
+  value_replace_uses(op->results, allocation->op->results);
+  op_erase(op);
+  leave_pool(pool, dead);
+  return true;
+}
+
+static void allocate(Pool *pool, Allocation *allocation) {
+  enter_space(pool, allocation->op);
+  Cost cost;
+  bool is_known = cost_of(allocation->op, &cost);
+  bool is_reused = take_over(pool, allocation);
+  subtract_cost(&pool->room, cost);
+  if (!is_reused && (!is_known || pool->holds_unknown))
+    empty_pool(pool);
+  while (pool->pooled.bytes > pool->room.bytes || pool->pooled.padded > pool->room.padded)
+    leave_pool(pool, pool->dead.items[pool->oldest++]);
+}
+
+// Tells whether anything in the op's regions may allocate.
+static bool reuse_in_regions(const MemoryPlan *plan, Op *holder);
+
+static bool reuse_in_block(const MemoryPlan *plan, Block *block) {
+  Pool pool = {plan};
+  bool allocates = false;
+  FOR_EACH_OP_SAFE (op, block) {
+    guard_poll(&plan->ctx->guard);
+    if (plan->of_op[op->id]) {
+      allocate(&pool, plan->of_op[op->id]);
+      allocates = true;
+    } else if (reuse_in_regions(plan, op) ||
+               (op_own_effects(op) & (EFFECT_ALLOCATE | EFFECT_UNKNOWN))) {
+      empty_pool(&pool);
+      allocates = true;
+    }
+    for (Allocation *dying = plan->dying[op->id]; dying; dying = dying->next_dying)
+      add_dead(&pool, dying);
+  }
+  return allocates;
+}
+
+static bool reuse_in_regions(const MemoryPlan *plan, Op *holder) {
+  bool allocates = false;
+  for (uint32_t i = 0; i < holder->region_count; i++)
+    FOR_EACH_BLOCK (block, holder->regions[i])
+      allocates |= reuse_in_block(plan, block);
+  return allocates;
+}
+
+// Before deallocation, a buffer that is handed on may yet be freed sooner than its last user.
+static Op *death_of(const Allocation *allocation) {
+  const Lifetime *lifetime = allocation->lifetime;
+  if (!allocation->last_user || lifetime->facts[BUFFER_FREED_ELSEWHERE])
+    return NULL;
+  if (lifetime->frees.count)
+    return allocation->release;
+  return lifetime->facts[BUFFER_HANDED_ON] ? NULL : allocation->last_user;
+}
+
+void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations) {
+  for (uint32_t i = 0; i < allocations.count; i++) {
+    Allocation *allocation = allocations.items[i];
+    const Op *death = death_of(allocation);
+    if (!death)
+      continue;
+    allocation->next_dying = plan->dying[death->id];
+    plan->dying[death->id] = allocation;
+  }
+  if (allocations.count > 1)
+    reuse_in_regions(plan, function);
+}
