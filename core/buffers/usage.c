@@ -204,7 +204,6 @@ static bool repeats(const Sites *sites, const Op *op) {
   return site_of(sites, op)->loop || flow == FLOW_PARALLEL || flow == FLOW_PAYLOAD;
 }
 
-// The numbering leaves out the outermost op, which is never a function.
 UsageVec usage_of_functions(Context *ctx, Op *root) {
   const Lifetimes *lifetimes = lifetimes_of(ctx, root);
   const Sites *sites = lifetimes->sites;
@@ -221,7 +220,7 @@ UsageVec usage_of_functions(Context *ctx, Op *root) {
     if (op_has(op, OP_FUNCTION) && op_body(op, 0) && op_contains(root, op)) {
       VEC_PUSH(&ctx->scratch, &all, (Usage){op, sites->after[op->id] - sites->before[op->id]});
       *setting = (Setting){all.count};
-    } else if (setting->function) {
+    } else if (all.items && setting->function) {
       measure_op(&meter, &all.items[setting->function - 1], op, setting->in_loop);
     }
   }

@@ -61,6 +61,8 @@ const TestedPipeline tested_pipelines[] = {
      true},
     {BUFFERIZE(LOOP_ALLOCS) "," OUTLINE DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "," OUTLINE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ",plan-buffers{arena}", true},
+    {BUFFERIZE(IDENTITY) ",plan-buffers{arena},cse" DEALLOCATE, true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);

@@ -90,7 +90,7 @@ static bool is_handed_on(const Value *buffer) {
 static bool is_only_free_of_temporary(const Op *op) {
   const Value *buffer = op_operand(op, 0);
   return buffer->op && op_is(buffer->op, "memref.alloc") && buffer->op->block == op->block &&
-         !is_handed_on(buffer);
+         !op_attribute(buffer->op, "bufferization.manual_deallocation") && !is_handed_on(buffer);
 }
 
 static void erase_every_other_free(Context *ctx, Op *root, bool only_of_temporaries) {

@@ -29,7 +29,7 @@ typedef struct Group {
   // The ops of the entry block that it is allocated before and freed after. With no `last`, it is
   // freed wherever the function ends.
   Op *first, *last;
-  bool is_freed;
+  bool is_deallocated; // The function has its frees already.
 } Group;
 
 typedef struct Packer {
@@ -161,8 +161,8 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
   }
   qsort(live, count, sizeof *live, compare_live_buffers);
   Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
-  report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s", most,
-              count, count == 1 ? "" : "s");
+  report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
+              most, count, count == 1 ? "" : "s");
   for (uint32_t i = 0; i < count; i++) {
     if (i < MOST_NOTES)
       report_note(ctx, error, live[i].value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
@@ -204,10 +204,10 @@ static void warn_of_left_out(const Packer *packer) {
   OpVec ops = packer->left_out;
   if (!ops.count || packer->max_bytes == INT64_MAX)
     return;
-  Diagnostic *warning =
-      report_new(ctx, SEVERITY_WARNING, DIAG_BUDGET, packer->function->loc,
-                 "max-bytes does not cover %u temporar%s of @%s that cannot be packed", ops.count,
-                 ops.count == 1 ? "y" : "ies", op_property(packer->function, "sym_name")->text.data);
+  Diagnostic *warning = report_new(
+      ctx, SEVERITY_WARNING, DIAG_BUDGET, packer->function->loc,
+      "max-bytes does not cover %u temporar%s of @%s that cannot be packed", ops.count,
+      ops.count == 1 ? "y" : "ies", op_property(packer->function, "sym_name")->text.data);
   for (uint32_t i = 0; i < ops.count && i < MOST_NOTES; i++)
     report_note(ctx, warning, ops.items[i]->loc, "left out of the arena: '%s'",
                 type_text(ctx, ops.items[i]->results->type));
@@ -226,7 +226,7 @@ static void find_extent(const Packer *packer, Group *group) {
   const Sites *sites = packer->plan->lifetimes->sites;
   Block *entry = op_body(packer->function, 0);
   uint32_t last_use = 0;
-  group->is_freed = packer->ctx->has_deallocated;
+  group->is_deallocated = packer->ctx->has_deallocated;
   for (uint32_t i = 0; i < group->values.count; i++) {
     const Lifetime *lifetime = lifetime_of(packer->plan->lifetimes, group->values.items[i]);
     Op *position = view_position(packer, group->values.items[i]);
@@ -234,7 +234,7 @@ static void find_extent(const Packer *packer, Group *group) {
       group->first = position;
     if (lifetime->facts[BUFFER_LAST_USE] > last_use)
       last_use = lifetime->facts[BUFFER_LAST_USE];
-    group->is_freed |= lifetime->frees.count > 0;
+    group->is_deallocated |= lifetime->frees.count > 0;
   }
   group->first = ancestor_in(entry, group->first);
   group->first = group->first ? group->first : entry->last;
@@ -255,6 +255,15 @@ static void free_arena(const Packer *packer, const Group *group, Value *arena) {
   }
 }
 
+// Deallocation tells allocations apart by address, and each view has its own, so it would free an
+// arena while views are in use. MLIR's accepts an existing free only with this attribute.
+static void hide_from_deallocation(Context *ctx, const Value *arena) {
+  const char *name = "bufferization.manual_deallocation";
+  op_set_attribute(ctx, arena->op, name, attr_unit(ctx));
+  FOR_EACH_USE (use, arena)
+    op_set_attribute(ctx, use->op, name, attr_unit(ctx));
+}
+
 static Value *allocate_arena(const Packer *packer, const Group *group) {
   Context *ctx = packer->ctx;
   Builder builder = builder_before(ctx, group->first);
@@ -266,8 +275,9 @@ static Value *allocate_arena(const Packer *packer, const Group *group) {
   if (op_info_has_property(arena->op->info, str("alignment")) &&
       (!given || given->value < group->alignment))
     op_set_property(ctx, arena->op, "alignment", attr_i64(ctx, group->alignment));
-  if (group->is_freed)
-    free_arena(packer, group, arena);
+  free_arena(packer, group, arena);
+  if (!group->is_deallocated)
+    hide_from_deallocation(ctx, arena);
   return arena;
 }
 

@@ -1,15 +1,42 @@
 #include "core/passes/pass.h"
+#include "core/passes/plan/memory.h"
 
 typedef struct Options {
   bool arena;
   int64_t max_bytes;
 } Options;
 
+static bool any_allocates(Context *ctx, Op *const *functions, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, ctx, functions[i])
+      if (op->result_count == 1 && type_is_buffer(op->results->type) &&
+          value_is_allocation(op->results))
+        return true;
+  return false;
+}
+
+static void plan_memory(Context *ctx, Op *const *functions, uint32_t count,
+                        const Options *options) {
+  if (!any_allocates(ctx, functions, count))
+    return;
+  bool packs = options->arena || options->max_bytes < INT64_MAX;
+  MemoryPlan plan = memory_plan_new(ctx, functions[0]);
+  LiveRanges ranges = packs ? live_ranges_of(ctx, plan.lifetimes) : (LiveRanges){0};
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  for (uint32_t i = 0; i < count; i++) {
+    AllocationVec allocations = place_tightly(&plan, functions[i]);
+    if (packs)
+      pack_arenas(&plan, &ranges, functions[i], allocations, options->max_bytes);
+    else
+      reuse_dead_buffers(&plan, functions[i], allocations);
+    arena_rewind(&ctx->scratch, mark);
+  }
+}
+
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
-  (void)ctx, (void)functions, (void)count, (void)options;
   // Copies go first, since that shortens lifetimes.
 
-  // Then memory.
+  plan_memory(ctx, functions, count, options);
 }
 
 static const PassOption option_table[] = {

@@ -24,7 +24,7 @@ typedef struct Pool {
   const Attr *memory_space;
   Cost pooled;
   bool holds_unknown; // Then nothing may be allocated while it stays in the pool.
-  Cost room; // How far the live bytes are below the most that they have been.
+  Cost room;          // How far the live bytes are below the most that they have been.
 } Pool;
 
 // Keeps sums far from overflow.
@@ -33,7 +33,8 @@ static const int64_t LARGEST_COST = INT64_C(1) << 40;
 // False, with a cost of nothing, if the size is not known.
 static bool cost_of(const Op *op, Cost *cost) {
   const Attr *alignment = op_property(op, "alignment");
-  int64_t bytes = op->results->type->layout ? BYTES_UNKNOWN : buffer_content_bytes(op->results->type);
+  int64_t bytes =
+      op->results->type->layout ? BYTES_UNKNOWN : buffer_content_bytes(op->results->type);
   int64_t padded = bytes_add(bytes, attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0);
   bool is_known = bytes != BYTES_UNKNOWN && padded < LARGEST_COST;
   *cost = is_known ? (Cost){bytes, padded} : (Cost){0};

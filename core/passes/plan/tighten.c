@@ -15,7 +15,7 @@ Op *ancestor_in(const Block *block, Op *op) {
   return op;
 }
 
-static bool can_move(const MemoryPlan *plan, const Op *op) {
+static bool can_move(const Op *op) {
   return op_only_allocates(op) && op_result_marks(op, 0) == MARK_ALLOC &&
          !op_is_sealed(op_parent(op)) && !op_has(op_parent(op), OP_UNKNOWN | OP_GRAPH_REGIONS);
 }
@@ -51,7 +51,7 @@ static Allocation *describe(const MemoryPlan *plan, Op *op) {
 AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
   AllocationVec found = {0}, kept = {0};
   WALK_OPS (op, plan->ctx, function)
-    if (can_move(plan, op))
+    if (can_move(op))
       VEC_PUSH(&plan->ctx->scratch, &found, describe(plan, op));
 
   // Backwards, so that frees after one op end up in the order of their allocations.
