@@ -8,7 +8,7 @@
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
 
-static Value *emit_constant(Builder *builder, const Attr *value) {
+Value *emit_constant(Builder *builder, const Attr *value) {
   OpState state;
   build_begin(builder, &state, "arith.constant");
   state_set(&state, "value", value);
@@ -253,6 +253,15 @@ Value *emit_base_buffer(Builder *builder, Value *buffer) {
 
 void emit_copy(Builder *builder, Value *source, Value *target) {
   emit_action(builder, ACTION_COPY, source, target, NULL);
+}
+
+void emit_linalg_fill(Builder *builder, Value *buffer, Value *element) {
+  OpState state;
+  build_begin(builder, &state, "linalg.fill");
+  state_add_operand(&state, element);
+  state_add_operand(&state, buffer);
+  state.info->row->complete(builder->ctx, &state);
+  build_end(builder, &state);
 }
 
 // Stores each size of an unranked buffer in `shape`, and gives their product.

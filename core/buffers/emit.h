@@ -6,6 +6,7 @@
 #include "core/buffers/slice.h"
 #include "core/ir/build.h"
 
+Value *emit_constant(Builder *builder, const Attr *value);
 Value *emit_index(Builder *builder, int64_t constant);
 Value *emit_bool(Builder *builder, bool constant);
 Value *emit_index_value(Builder *builder, Index index);
@@ -31,6 +32,9 @@ Value *emit_stack_buffer(Builder *builder, const Op *like);
 Value *emit_clone(Builder *builder, Value *buffer);
 
 void emit_copy(Builder *builder, Value *source, Value *target);
+
+// `element` is an integer or a float.
+void emit_linalg_fill(Builder *builder, Value *buffer, Value *element);
 
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);

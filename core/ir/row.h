@@ -39,6 +39,7 @@ enum {
   OP_UNKNOWN = 1 << 19,       // No dialect has a row for it.
   OP_SEALED = 1 << 20,        // No op may enter or leave its regions. See op_is_sealed.
   OP_OUTLINE_NODE = 1 << 21,  // Outlining gives it a function of its own.
+  OP_ANY_LAYOUT = 1 << 22,    // Its memref operands may each have any strided layout.
 };
 
 // How control passes through an op's regions.

@@ -12,6 +12,8 @@
 #define OUT_PARAMS(options) ",buffer-results-to-out-params{" options "}"
 #define IN_PLACE "hoist-static-allocs hoist-dynamic-allocs modify-public-functions"
 #define DROP_RESULTS ",drop-equivalent-buffer-results"
+#define PLAN ",plan-buffers"
+#define ARENA ",plan-buffers{arena}"
 #define OUTLINE "func.func(func-outline-computation-leaf{named-ops dedupe keep-name})"
 
 const TestedPipeline tested_pipelines[] = {
@@ -61,8 +63,15 @@ const TestedPipeline tested_pipelines[] = {
      true},
     {BUFFERIZE(LOOP_ALLOCS) "," OUTLINE DEALLOCATE, true},
     {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE "," OUTLINE, true},
-    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ",plan-buffers{arena}", true},
-    {BUFFERIZE(IDENTITY) ",plan-buffers{arena},cse" DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ARENA, true},
+    {BUFFERIZE(IDENTITY) ARENA ",cse" DEALLOCATE, true},
+    {BUFFERIZE("") PLAN},
+    {BUFFERIZE("copy-before-write") PLAN DEALLOCATE, true},
+    {BUFFERIZE(LOOP_ALLOCS IDENTITY) PLAN DEALLOCATE, true},
+    {BUFFERIZE("") DEALLOCATE PLAN, true},
+    {BUFFERIZE(LOOP_ALLOCS "copy-before-write") DEALLOCATE PLAN, true},
+    {BUFFERIZE(LOOP_ALLOCS) ARENA DEALLOCATE, true},
+    {"convert-elementwise-to-linalg,cse," BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ARENA, true},
 };
 
 const size_t tested_pipeline_count = COUNT_OF(tested_pipelines);

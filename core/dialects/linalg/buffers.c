@@ -4,8 +4,7 @@
 #include "core/dialects/linalg/linalg.h"
 #include "core/ir/signature.h"
 
-// Whether running the loops stores to every element of an output.
-static bool writes_every_element(Context *ctx, const Op *op, const Attr *map, const Type *output) {
+bool linalg_writes_every_element(Context *ctx, const Op *op, const Attr *map, const Type *output) {
   bool room[16] = {false};
   bool *used = map->dims <= COUNT_OF(room) ? room : ARENA_ARRAY(&ctx->scratch, bool, map->dims);
   uint32_t used_count = 0;
@@ -37,7 +36,8 @@ static void describe_structured(Unit *unit, Step *step) {
     const Value *element = linalg_payload_argument(op, operand);
     access->flags = element && element->uses ? ACCESS_READS : 0;
     if (operand >= first_init) {
-      bool keeps = !access->flags && !writes_every_element(ctx, op, map, access->tensor->type);
+      bool keeps =
+          !access->flags && !linalg_writes_every_element(ctx, op, map, access->tensor->type);
       step_update(unit, step, operand, result++, keeps ? ACCESS_KEEPS : access->flags);
     }
     if (affine_map_is_permutation(ctx, map))

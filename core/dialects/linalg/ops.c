@@ -9,8 +9,8 @@
 #define CAST "cast:#linalg.type_fn(cast_signed|cast_unsigned)?"
 
 #define STRUCTURED(op, ...)                                                                        \
-  .name = "linalg." op, .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD, \
-  .terminator = "linalg.yield", .buffers = &linalg_structured_buffers,                             \
+  .name = "linalg." op, .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK | OP_ANY_LAYOUT,       \
+  .flow = FLOW_PAYLOAD, .terminator = "linalg.yield", .buffers = &linalg_structured_buffers,       \
   .simplify = linalg_simplify_structured, .details = &(const StructuredOp) {                       \
     __VA_ARGS__                                                                                    \
   }

@@ -60,16 +60,10 @@ static void emit_map(Builder *builder, Value *buffer, Block *body, Value *elemen
 
 static void emit_fill(Builder *builder, Value *buffer, Value *element) {
   TypeKind kind = element->type->kind;
-  if (kind != TYPE_INTEGER && kind != TYPE_FLOAT) {
+  if (kind == TYPE_INTEGER || kind == TYPE_FLOAT)
+    emit_linalg_fill(builder, buffer, element);
+  else
     emit_map(builder, buffer, block_new(builder->ctx), element);
-    return;
-  }
-  OpState state;
-  build_begin(builder, &state, "linalg.fill");
-  state_add_operand(&state, element);
-  state_add_operand(&state, buffer);
-  state.info->row->complete(builder->ctx, &state);
-  build_end(builder, &state);
 }
 
 // Runs a region that takes the indices of an element and yields its value.

@@ -1,4 +1,5 @@
 #include "core/passes/pass.h"
+#include "core/passes/plan/copies/copies.h"
 #include "core/passes/plan/memory.h"
 
 typedef struct Options {
@@ -35,6 +36,7 @@ static void plan_memory(Context *ctx, Op *const *functions, uint32_t count,
 
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
   // Copies go first, since that shortens lifetimes.
+  remove_copies(ctx, functions, count);
 
   plan_memory(ctx, functions, count, options);
 }
