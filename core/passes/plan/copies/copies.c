@@ -23,7 +23,7 @@ static const Touch *only_write_before(const Touch *read) {
     if (!write || step > SEARCH_LIMIT)
       return NULL;
   }
-  const Op *around = ancestor_in(write->op->block, read->op);
+  const Op *around = op_standing_in(write->op->block, read->op);
   return around && (around == read->op || !is_written_until(read, around)) ? write : NULL;
 }
 

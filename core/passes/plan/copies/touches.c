@@ -93,7 +93,7 @@ static void escape(Storage *storage, Op *op) {
   if (!storage || !storage->allocation)
     return;
   Block *home = storage->allocation->block;
-  Op *at = ancestor_in(home, op);
+  Op *at = op_standing_in(home, op);
   at = at ? at : home->last;
   if (!storage->escape || at->id < storage->escape->id)
     storage->escape = at;
@@ -313,7 +313,7 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
 
 // Questions
 
-Op *ancestor_in(const Block *block, Op *op) {
+Op *op_standing_in(const Block *block, Op *op) {
   while (op && op->block != block)
     op = op_parent(op);
   return op;

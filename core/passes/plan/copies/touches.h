@@ -95,7 +95,7 @@ void touch_unlink(Touch *touch);
 void overwrite_erase(Touches *touches, Overwrite *overwrite);
 
 // The op itself or the one around it that stands in `block`, or NULL.
-Op *ancestor_in(const Block *block, Op *op);
+Op *op_standing_in(const Block *block, Op *op);
 
 // Whether it discards its operand, and its op does not otherwise touch the storage.
 bool touch_only_discards(const Touch *touch);
