@@ -28,6 +28,7 @@ struct Node {
   Lifetime lifetime;
   Edge *edges[EDGE_KIND_COUNT];
   uint32_t position;
+  bool opens_family; // It comes from, or is freed by, something that the graph does not show.
 };
 
 typedef struct Seed {
@@ -45,6 +46,7 @@ typedef struct Analysis {
   SeedVec definitions, allocations, uses, accesses; // By position.
   NodeVec flagged[BUFFER_FACT_COUNT];
   NodeVec pending;
+  OpVec alias_frees; // Those that only free, and are in no allocation's list.
 } Analysis;
 
 bool value_is_allocation(const Value *value) {
@@ -59,8 +61,10 @@ static Node *node_of(const Analysis *analysis, const Value *value) {
 }
 
 static void flag(Analysis *analysis, Node *node, BufferFact fact) {
-  if (node)
-    VEC_PUSH(&analysis->ctx->scratch, &analysis->flagged[fact], node);
+  if (!node)
+    return;
+  VEC_PUSH(&analysis->ctx->scratch, &analysis->flagged[fact], node);
+  node->opens_family |= fact == BUFFER_FOREIGN;
 }
 
 static void add_edge(Analysis *analysis, Node *from, EdgeKind kind, Node *to) {
@@ -76,8 +80,9 @@ static void hand_on(Analysis *analysis, Node *source, Node *target) {
   add_edge(analysis, target, EDGE_SOURCE, source);
   if (target->lifetime.base != source->lifetime.base && target->lifetime.base)
     flag(analysis, source, BUFFER_HANDED_ON);
+  // What an earlier iteration hands on is foreign too, but the graph shows where it comes from.
   if (target->position <= source->position)
-    flag(analysis, target, BUFFER_FOREIGN);
+    VEC_PUSH(&analysis->ctx->scratch, &analysis->flagged[BUFFER_FOREIGN], target);
 }
 
 static Node *define(Analysis *analysis, Value *value) {
@@ -239,6 +244,10 @@ static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
     Marks marks = op_operand_marks(op, i);
     if (marks & MARK_FREE)
       flag(analysis, node, BUFFER_FREED_ELSEWHERE);
+    if (op_only_frees(op))
+      VEC_PUSH(scratch, &analysis->alias_frees, op);
+    else
+      node->opens_family |= (marks & MARK_FREE) != 0;
     Seed use = {node, analysis->lifetimes->sites->before[op->id]};
     VEC_PUSH(scratch, &analysis->uses, use);
     if (marks != MARK_VIEWED && !op_only_frees(op))
@@ -348,6 +357,50 @@ static void spread_facts(Analysis *analysis) {
   spread_flag(analysis, BUFFER_FOREIGN);
 }
 
+// Families
+
+static void join_family(Analysis *analysis, Node *node, Family *family) {
+  if (node->lifetime.family || !node->lifetime.facts[BUFFER_FREED_ELSEWHERE])
+    return;
+  node->lifetime.family = family;
+  family->allocations += node->lifetime.base && value_is_allocation(node->lifetime.base) &&
+                         node_of(analysis, node->lifetime.base) == node;
+  family->is_open |= node->opens_family;
+  VEC_PUSH(&analysis->ctx->scratch, &analysis->pending, node);
+}
+
+static void gather_family(Analysis *analysis, Node *seed) {
+  Family *family = ARENA_NEW(&analysis->ctx->scratch, Family);
+  join_family(analysis, seed, family);
+  while (analysis->pending.count) {
+    guard_poll(&analysis->ctx->guard);
+    const Node *node = VEC_POP(&analysis->pending);
+    for (EdgeKind kind = EDGE_SOURCE; kind <= EDGE_TARGET; kind++)
+      for (const Edge *edge = node->edges[kind]; edge; edge = edge->next)
+        join_family(analysis, edge->to, family);
+  }
+}
+
+static void find_families(Analysis *analysis) {
+  SeedVec values = analysis->definitions;
+  for (uint32_t i = 0; i < values.count; i++) {
+    Node *node = values.items[i].node;
+    if (node->lifetime.facts[BUFFER_FREED_ELSEWHERE] && !node->lifetime.family)
+      gather_family(analysis, node);
+  }
+  for (uint32_t i = 0; i < values.count; i++) {
+    const Node *node = values.items[i].node;
+    for (const Edge *edge = node->edges[EDGE_LENDER]; node->lifetime.family && edge;
+         edge = edge->next)
+      edge->to->lifetime.family->is_open = true;
+  }
+  for (uint32_t i = 0; i < analysis->alias_frees.count; i++) {
+    Op *release = analysis->alias_frees.items[i];
+    Family *family = lifetime_of(analysis->lifetimes, op_operand(release, 0))->family;
+    VEC_PUSH(&analysis->ctx->scratch, &family->frees, release);
+  }
+}
+
 Lifetimes *lifetimes_of(Context *ctx, Op *root) {
   while (op_parent(root))
     root = op_parent(root);
@@ -358,5 +411,6 @@ Lifetimes *lifetimes_of(Context *ctx, Op *root) {
   define_values(&analysis);
   build_graph(&analysis);
   spread_facts(&analysis);
+  find_families(&analysis);
   return lifetimes;
 }

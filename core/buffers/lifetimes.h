@@ -30,9 +30,18 @@ typedef enum BufferFact {
   BUFFER_FACT_COUNT,
 } BufferFact;
 
+// Allocations that are freed under other names, such as the result of a branch that yields one of
+// them, together with those frees.
+typedef struct Family {
+  OpVec frees; // They do nothing else.
+  uint32_t allocations;
+  bool is_open; // Other ops may free its allocations, or its frees may be given other buffers.
+} Family;
+
 typedef struct Lifetime {
-  Value *base; // What the value is certainly a view of, or else itself.
-  OpVec frees; // Of an allocation: the ops that do nothing but free it, or a view of it.
+  Value *base;    // What the value is certainly a view of, or else itself.
+  OpVec frees;    // Of an allocation: the ops that do nothing but free it, or a view of it.
+  Family *family; // NULL unless it is BUFFER_FREED_ELSEWHERE.
   uint32_t facts[BUFFER_FACT_COUNT];
 } Lifetime;
 

@@ -1,47 +1,14 @@
 // Replaces a function's static temporaries by views of one allocation for each memory space.
+#include "core/passes/plan/arenas.h"
+
 #include "core/buffers/emit.h"
 #include "core/buffers/hooks.h"
 #include "core/buffers/usage.h"
 #include "core/ir/handoff.h"
-#include "core/ir/report.h"
 #include "core/ir/signature.h"
-#include "core/ir/spelling.h"
-#include "core/passes/plan/memory.h"
-#include "core/passes/plan/packing.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-enum {
-  MALLOC_ALIGNMENT = 16, // What code may count on from an allocation that asks for none.
-  MOST_NOTES = 16,
-};
-
-// The buffers of one arena. `items` goes in step with `values`.
-typedef struct Group {
-  const OpInfo *allocator;
-  const Attr *memory_space;
-  struct Group *same_space;
-  ValueVec values;
-  VEC(PackedItem) items;
-  int64_t bytes, alignment;
-
-  // The ops of the entry block that it is allocated before and freed after. With no `last`, it is
-  // freed wherever the function ends.
-  Op *first, *last;
-  bool is_deallocated; // The function has its frees already.
-} Group;
-
-typedef struct Packer {
-  Context *ctx;
-  const MemoryPlan *plan;
-  const LiveRanges *ranges;
-  Op *function;
-  int64_t max_bytes;
-  VEC(Group *) groups;
-  PtrMap groups_of_space;
-  OpVec left_out;
-} Packer;
+// What code may count on from an allocation that asks for no alignment.
+enum { MALLOC_ALIGNMENT = 16 };
 
 // Choosing
 
@@ -94,22 +61,23 @@ static int64_t alignment_of(const Op *op) {
   return alignment > natural ? alignment : natural;
 }
 
+static bool can_drop_frees(Context *ctx, OpVec frees) {
+  for (uint32_t i = 0; i < frees.count; i++)
+    if (!is_as_chosen(ctx, frees.items[i], ACTION_FREE, op_operand_type(frees.items[i], 0)))
+      return false;
+  return true;
+}
+
 static bool can_pack(const Packer *packer, const Allocation *allocation) {
   const Op *op = allocation->op;
   const Lifetime *lifetime = allocation->lifetime;
   const Type *type = op->results->type;
   if (op->operand_count || type->layout || buffer_content_bytes(type) == BYTES_UNKNOWN ||
-      lifetime_escapes(lifetime) || lifetime->facts[BUFFER_FREED_ELSEWHERE] ||
-      buffer_is_carried(packer->plan->lifetimes, op->results) || !alignment_of(op) ||
-      !runs_in_sequence(op, packer->function) ||
+      lifetime_escapes(lifetime) || buffer_is_carried(packer->plan->lifetimes, op->results) ||
+      !alignment_of(op) || !runs_in_sequence(op, packer->function) ||
       !is_as_chosen(packer->ctx, op, ACTION_ALLOCATE, type))
     return false;
-  for (uint32_t i = 0; i < lifetime->frees.count; i++) {
-    const Op *release = lifetime->frees.items[i];
-    if (!is_as_chosen(packer->ctx, release, ACTION_FREE, op_operand_type(release, 0)))
-      return false;
-  }
-  return true;
+  return can_drop_frees(packer->ctx, lifetime->frees);
 }
 
 static Group *group_for(Packer *packer, const Op *op) {
@@ -122,8 +90,30 @@ static Group *group_for(Packer *packer, const Op *op) {
       return group;
   Group *group = ARENA_NEW(&ctx->scratch, Group);
   *group = (Group){op->info, space, *slot};
-  VEC_PUSH(&ctx->scratch, &packer->groups, group);
   return *slot = group;
+}
+
+// The frees of a family can go only if all of it is in one arena.
+typedef struct FamilyVote {
+  const Group *group;
+  uint32_t members;
+  bool can_drop_frees;
+} FamilyVote;
+
+static void vote(Packer *packer, const Family *family, const Group *group) {
+  Context *ctx = packer->ctx;
+  void **slot = ptr_map_slot(&ctx->scratch, &packer->votes, family);
+  FamilyVote *votes = *slot;
+  if (!votes) {
+    votes = *slot = ARENA_NEW(&ctx->scratch, FamilyVote);
+    *votes = (FamilyVote){group, 0, !family->is_open && can_drop_frees(ctx, family->frees)};
+  }
+  votes->members += votes->group == group;
+}
+
+static bool family_agrees(const Packer *packer, const Family *family) {
+  const FamilyVote *votes = ptr_map_get(&packer->votes, family);
+  return votes->can_drop_frees && votes->members == family->allocations;
 }
 
 // An empty buffer takes a byte, so that it has an address of its own.
@@ -133,60 +123,6 @@ static void add_member(const Packer *packer, Group *group, Value *value, int64_t
   VEC_PUSH(&packer->ctx->scratch, &group->items,
            (PackedItem){bytes ? bytes : 1, alignment, live_range_of(packer->ranges, value)});
   group->alignment = alignment > group->alignment ? alignment : group->alignment;
-}
-
-// The limit
-
-typedef struct LiveBuffer {
-  const Value *value;
-  int64_t bytes;
-} LiveBuffer;
-
-static int compare_live_buffers(const void *a, const void *b) {
-  const LiveBuffer *left = a, *right = b;
-  if (left->bytes != right->bytes)
-    return left->bytes > right->bytes ? -1 : 1;
-  return (left->value->id > right->value->id) - (left->value->id < right->value->id);
-}
-
-static void note_peak(const Packer *packer, const Group *group, Diagnostic *error) {
-  Context *ctx = packer->ctx;
-  uint32_t position = 0, count = 0;
-  int64_t most = most_live_bytes(ctx, group->items.items, group->items.count, &position), rest = 0;
-  LiveBuffer *live = ARENA_ARRAY(&ctx->scratch, LiveBuffer, group->items.count);
-  for (uint32_t i = 0; i < group->items.count; i++) {
-    const PackedItem *item = &group->items.items[i];
-    if (item->range.first <= position && position <= item->range.last)
-      live[count++] = (LiveBuffer){group->values.items[i], item->bytes};
-  }
-  qsort(live, count, sizeof *live, compare_live_buffers);
-  Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
-  report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
-              most, count, count == 1 ? "" : "s");
-  for (uint32_t i = 0; i < count; i++) {
-    if (i < MOST_NOTES)
-      report_note(ctx, error, live[i].value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
-                  live[i].bytes, type_text(ctx, live[i].value->type));
-    else
-      rest = bytes_add(rest, live[i].bytes);
-  }
-  if (count > MOST_NOTES)
-    report_note(ctx, error, peak, "live at the peak: %" PRId64 " bytes in %u more", rest,
-                count - MOST_NOTES);
-}
-
-static void check_limit(const Packer *packer, const Group *group) {
-  Context *ctx = packer->ctx;
-  if (group->bytes <= packer->max_bytes)
-    return;
-  const Attr *space = group->memory_space;
-  Diagnostic *error = report_new(
-      ctx, SEVERITY_ERROR, DIAG_BUDGET, packer->function->loc,
-      "the arena of @%s%s%s needs %" PRId64 " bytes, but max-bytes is %" PRId64,
-      op_property(packer->function, "sym_name")->text.data, space ? " in memory space " : "",
-      space ? attr_text(ctx, space) : "", group->bytes, packer->max_bytes);
-  note_peak(packer, group, error);
-  report_emit(ctx, error);
 }
 
 // An arena that is there already stays as it is, since its views may overlap on purpose.
@@ -199,19 +135,31 @@ static void check_old_arena(const Packer *packer, const Value *arena) {
   check_limit(packer, &group);
 }
 
-static void warn_of_left_out(const Packer *packer) {
+static void choose_members(Packer *packer, AllocationVec allocations) {
   Context *ctx = packer->ctx;
-  OpVec ops = packer->left_out;
-  if (!ops.count || packer->max_bytes == INT64_MAX)
-    return;
-  Diagnostic *warning = report_new(
-      ctx, SEVERITY_WARNING, DIAG_BUDGET, packer->function->loc,
-      "max-bytes does not cover %u temporar%s of @%s that cannot be packed", ops.count,
-      ops.count == 1 ? "y" : "ies", op_property(packer->function, "sym_name")->text.data);
-  for (uint32_t i = 0; i < ops.count && i < MOST_NOTES; i++)
-    report_note(ctx, warning, ops.items[i]->loc, "left out of the arena: '%s'",
-                type_text(ctx, ops.items[i]->results->type));
-  report_emit(ctx, warning);
+  Group **groups = ARENA_ARRAY(&ctx->scratch, Group *, allocations.count);
+  for (uint32_t i = 0; i < allocations.count; i++) {
+    guard_poll(&ctx->guard);
+    const Allocation *allocation = allocations.items[i];
+    if (value_is_arena(allocation->op->results) || !can_pack(packer, allocation))
+      continue;
+    groups[i] = group_for(packer, allocation->op);
+    if (allocation->lifetime->family)
+      vote(packer, allocation->lifetime->family, groups[i]);
+  }
+  for (uint32_t i = 0; i < allocations.count; i++) {
+    Op *op = allocations.items[i]->op;
+    const Lifetime *lifetime = allocations.items[i]->lifetime;
+    if (groups[i] && (!lifetime->family || family_agrees(packer, lifetime->family))) {
+      if (!groups[i]->values.count)
+        VEC_PUSH(&ctx->scratch, &packer->groups, groups[i]);
+      add_member(packer, groups[i], op->results, alignment_of(op));
+    } else if (value_is_arena(op->results)) {
+      check_old_arena(packer, op->results);
+    } else if (!lifetime->facts[BUFFER_RETURNED]) {
+      VEC_PUSH(&ctx->scratch, &packer->left_out, op);
+    }
+  }
 }
 
 // Rewriting
@@ -234,7 +182,7 @@ static void find_extent(const Packer *packer, Group *group) {
       group->first = position;
     if (lifetime->facts[BUFFER_LAST_USE] > last_use)
       last_use = lifetime->facts[BUFFER_LAST_USE];
-    group->is_deallocated |= lifetime->frees.count > 0;
+    group->is_deallocated |= lifetime->frees.count || lifetime->family;
   }
   group->first = ancestor_in(entry, group->first);
   group->first = group->first ? group->first : entry->last;
@@ -287,9 +235,10 @@ static void replace_by_views(const Packer *packer, const Group *group) {
   for (uint32_t i = 0; i < group->values.count; i++) {
     guard_poll(&ctx->guard);
     Value *member = group->values.items[i];
-    OpVec frees = lifetime_of(packer->plan->lifetimes, member)->frees;
-    for (uint32_t k = 0; k < frees.count; k++)
-      op_erase(frees.items[k]);
+    const Lifetime *lifetime = lifetime_of(packer->plan->lifetimes, member);
+    erase_frees(lifetime->frees);
+    if (lifetime->family && lifetime->family->frees.items[0]->block)
+      erase_frees(lifetime->family->frees);
     Builder builder = builder_before(ctx, view_position(packer, member));
     builder.loc = member->op->loc;
     Value *operands[] = {arena, emit_index(&builder, group->items.items[i].offset)};
@@ -312,16 +261,7 @@ void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
                  AllocationVec allocations, int64_t max_bytes) {
   Context *ctx = plan->ctx;
   Packer packer = {ctx, plan, ranges, function, max_bytes};
-  for (uint32_t i = 0; i < allocations.count; i++) {
-    guard_poll(&ctx->guard);
-    Op *op = allocations.items[i]->op;
-    if (value_is_arena(op->results))
-      check_old_arena(&packer, op->results);
-    else if (can_pack(&packer, allocations.items[i]))
-      add_member(&packer, group_for(&packer, op), op->results, alignment_of(op));
-    else if (!allocations.items[i]->lifetime->facts[BUFFER_RETURNED])
-      VEC_PUSH(&ctx->scratch, &packer.left_out, op);
-  }
+  choose_members(&packer, allocations);
   for (uint32_t i = 0; i < packer.groups.count; i++) {
     Group *group = packer.groups.items[i];
     group->bytes = pack_items(ctx, group->items.items, group->items.count);

@@ -42,4 +42,6 @@ void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
 // The op of `block` that is or holds `op`, or NULL.
 Op *ancestor_in(const Block *block, Op *op);
 
+void erase_frees(OpVec frees);
+
 #endif

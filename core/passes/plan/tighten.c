@@ -15,6 +15,11 @@ Op *ancestor_in(const Block *block, Op *op) {
   return op;
 }
 
+void erase_frees(OpVec frees) {
+  for (uint32_t i = 0; i < frees.count; i++)
+    op_erase(frees.items[i]);
+}
+
 static bool can_move(const Op *op) {
   return op_only_allocates(op) && op_result_marks(op, 0) == MARK_ALLOC &&
          !op_is_sealed(op_parent(op)) && !op_has(op_parent(op), OP_UNKNOWN | OP_GRAPH_REGIONS);
@@ -64,8 +69,7 @@ AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
     guard_poll(&plan->ctx->guard);
     Allocation *allocation = found.items[i];
     if (!allocation->lifetime->facts[BUFFER_LAST_USE]) {
-      for (uint32_t k = 0; k < allocation->lifetime->frees.count; k++)
-        op_erase(allocation->lifetime->frees.items[k]);
+      erase_frees(allocation->lifetime->frees);
       op_erase(allocation->op);
       continue;
     }

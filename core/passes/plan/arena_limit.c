@@ -1,0 +1,76 @@
+#include "core/buffers/bytes.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+#include "core/passes/plan/arenas.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_NOTES = 16 };
+
+typedef struct LiveBuffer {
+  const Value *value;
+  int64_t bytes;
+} LiveBuffer;
+
+static int compare_live_buffers(const void *a, const void *b) {
+  const LiveBuffer *left = a, *right = b;
+  if (left->bytes != right->bytes)
+    return left->bytes > right->bytes ? -1 : 1;
+  return (left->value->id > right->value->id) - (left->value->id < right->value->id);
+}
+
+static void note_peak(const Packer *packer, const Group *group, Diagnostic *error) {
+  Context *ctx = packer->ctx;
+  uint32_t position = 0, count = 0;
+  int64_t most = most_live_bytes(ctx, group->items.items, group->items.count, &position), rest = 0;
+  LiveBuffer *live = ARENA_ARRAY(&ctx->scratch, LiveBuffer, group->items.count);
+  for (uint32_t i = 0; i < group->items.count; i++) {
+    const PackedItem *item = &group->items.items[i];
+    if (item->range.first <= position && position <= item->range.last)
+      live[count++] = (LiveBuffer){group->values.items[i], item->bytes};
+  }
+  qsort(live, count, sizeof *live, compare_live_buffers);
+  Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
+  report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
+              most, count, count == 1 ? "" : "s");
+  for (uint32_t i = 0; i < count; i++) {
+    if (i < MOST_NOTES)
+      report_note(ctx, error, live[i].value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
+                  live[i].bytes, type_text(ctx, live[i].value->type));
+    else
+      rest = bytes_add(rest, live[i].bytes);
+  }
+  if (count > MOST_NOTES)
+    report_note(ctx, error, peak, "live at the peak: %" PRId64 " bytes in %u more", rest,
+                count - MOST_NOTES);
+}
+
+void check_limit(const Packer *packer, const Group *group) {
+  Context *ctx = packer->ctx;
+  if (group->bytes <= packer->max_bytes)
+    return;
+  const Attr *space = group->memory_space;
+  Diagnostic *error = report_new(
+      ctx, SEVERITY_ERROR, DIAG_BUDGET, packer->function->loc,
+      "the arena of @%s%s%s needs %" PRId64 " bytes, but max-bytes is %" PRId64,
+      op_property(packer->function, "sym_name")->text.data, space ? " in memory space " : "",
+      space ? attr_text(ctx, space) : "", group->bytes, packer->max_bytes);
+  note_peak(packer, group, error);
+  report_emit(ctx, error);
+}
+
+void warn_of_left_out(const Packer *packer) {
+  Context *ctx = packer->ctx;
+  OpVec ops = packer->left_out;
+  if (!ops.count || packer->max_bytes == INT64_MAX)
+    return;
+  Diagnostic *warning = report_new(
+      ctx, SEVERITY_WARNING, DIAG_BUDGET, packer->function->loc,
+      "max-bytes does not cover %u temporar%s of @%s that cannot be packed", ops.count,
+      ops.count == 1 ? "y" : "ies", op_property(packer->function, "sym_name")->text.data);
+  for (uint32_t i = 0; i < ops.count && i < MOST_NOTES; i++)
+    report_note(ctx, warning, ops.items[i]->loc, "left out of the arena: '%s'",
+                type_text(ctx, ops.items[i]->results->type));
+  report_emit(ctx, warning);
+}

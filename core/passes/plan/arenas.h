@@ -1,0 +1,40 @@
+// What packing a function's arenas shares with checking them against max-bytes.
+#ifndef BUFD_CORE_PASSES_PLAN_ARENAS_H
+#define BUFD_CORE_PASSES_PLAN_ARENAS_H
+
+#include "core/passes/plan/memory.h"
+#include "core/passes/plan/packing.h"
+
+// The buffers of one arena. `items` goes in step with `values`.
+typedef struct Group {
+  const OpInfo *allocator;
+  const Attr *memory_space;
+  struct Group *same_space;
+  ValueVec values;
+  VEC(PackedItem) items;
+  int64_t bytes, alignment;
+
+  // The ops of the entry block that it is allocated before and freed after. With no `last`, it is
+  // freed wherever the function ends.
+  Op *first, *last;
+  bool is_deallocated; // The function has its frees already.
+} Group;
+
+typedef struct Packer {
+  Context *ctx;
+  const MemoryPlan *plan;
+  const LiveRanges *ranges;
+  Op *function;
+  int64_t max_bytes;
+  VEC(Group *) groups;
+  PtrMap groups_of_space, votes;
+  OpVec left_out;
+} Packer;
+
+// If the arena is too large, emits an error that lists what is live at its peak. The job goes on.
+void check_limit(const Packer *packer, const Group *group);
+
+// Under a limit, says which temporaries it does not cover.
+void warn_of_left_out(const Packer *packer);
+
+#endif
