@@ -17,7 +17,7 @@ CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all demo test test-programs lint lint-format lint-scripts lint-warnings clean
+.PHONY: all demo test test-programs lint lint-format lint-scripts lint-python lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -104,13 +104,17 @@ lint:
 	@scripts/install-packages build lint
 	@echo "Checking format, scripts, compiler warnings and clang-tidy"
 	@$(MAKE) $(PARALLEL) --keep-going BUILD=$(BUILD)/lint CFLAGS=-Werror \
-	  lint-format lint-scripts lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
+	  lint-format lint-scripts lint-python lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
 
 lint-format:
 	clang-format --dry-run --Werror $(shell find $(C_FOLDERS) -name '*.[ch]')
 
 lint-scripts:
 	shellcheck $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci scripts docs $(C_FOLDERS))
+
+lint-python:
+	flake8 --max-line-length=100 $(shell find $(C_FOLDERS) -name '*.py')
+	mypy --cache-dir=$(BUILD)/mypy --ignore-missing-imports --check-untyped-defs $(shell find $(C_FOLDERS) -name '*.py')
 
 lint-warnings: $(call objects,$(C_FOLDERS))
 

@@ -480,7 +480,11 @@ static void check_schema(int exit_code, const char *messages) {
 START_TEST(messages_fit_the_schema) {
   begin("--max-nesting 8");
   const char *requests = text_format(
-      "%s%s%s%s%s%s", REQUEST("\"id\":0,\"method\":\"hello\""),
+      "%s%s%s%s%s%s%s", REQUEST("\"id\":0,\"method\":\"hello\""),
+      compile_request("7",
+                      "func.func @f(%x: memref<8xi8>) { %a = memref.alloc() : memref<8xi8> "
+                      "memref.copy %x, %a : memref<8xi8> to memref<8xi8> return }",
+                      ",\"options\":{\"stats-details\":true,\"max-copies\":0}"),
       COMPILE("\"module\":{\"version\":1},\"pipeline\":[],\"options\":{\"mlir-timing\":true}"),
       compile_request("\"two\"", "func.func private @f()\nfunc.func private @f()", ""),
       compile_request("3", nested_modules(9), ",\"emit\":\"generic\",\"name\":\"a.mlir\""),

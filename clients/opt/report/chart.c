@@ -44,7 +44,7 @@ typedef struct Chart {
 typedef struct Panel {
   uint64_t top;
   double rise, floor;
-  Writer ticks, shapes;
+  Writer ticks, shapes, labels; // Labels lie on top.
 } Panel;
 
 static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most) {
@@ -71,7 +71,8 @@ static double y_of(const Panel *panel, double bytes) {
 // Panels
 
 static Panel panel_begin(const Chart *chart, uint64_t top, double rise, double headroom) {
-  Panel panel = {top ? top : 1, rise, headroom + rise, {chart->arena}, {chart->arena}};
+  Panel panel = {top ? top : 1, rise, headroom + rise};
+  panel.ticks.arena = panel.shapes.arena = panel.labels.arena = chart->arena;
   uint64_t step = 1;
   while (rise * (double)step / (double)panel.top < TICK_SPACING)
     step *= 2;
@@ -91,22 +92,25 @@ static const struct {
 };
 
 static void draw_marks(const Chart *chart, Panel *panel, bool with_labels) {
-  Writer labels = {chart->arena};
-  for (size_t i = 0; i < COUNT_OF(marks); i++) {
+  // Without an arena, a second mark for the same bytes would only show the same buffers.
+  bool is_tight = cJSON_GetArraySize(detail(chart->function, "arenas")) == 0 &&
+                  stat_figure(chart->function, "peak_bytes") ==
+                      stat_figure(chart->function, "lower_bound_bytes");
+  for (size_t i = 0; i < (is_tight ? 1 : COUNT_OF(marks)); i++) {
     uint64_t position = stat_figure(chart->details, marks[i].position);
     if (position == 0)
       continue;
     double at = percent(chart, (double)position - 0.5);
     Slot x = number_slot(chart, "x", at), kind = text_slot("kind", str(marks[i].kind));
     render(&panel->shapes, "mark", SLOTS(kind, x));
+    if (!with_labels)
+      continue;
     Str size = size_text(chart->arena, stat_figure(chart->function, marks[i].bytes));
-    render(&labels, "mark-label",
+    render(&panel->labels, "mark-label",
            SLOTS(kind, x, number_slot(chart, "y", MARGIN + LINE_HEIGHT * (double)i),
                  text_slot("side", str(at > 50 ? "before" : "after")),
                  text_slot("text", str_format(chart->arena, "%s: %s", marks[i].label, size.data))));
   }
-  if (with_labels)
-    write_str(&panel->shapes, writer_result(&labels));
 }
 
 static void panel_end(Chart *chart, Panel *panel, const char *kind, Str title) {
@@ -114,7 +118,8 @@ static void panel_end(Chart *chart, Panel *panel, const char *kind, Str title) {
          SLOTS(text_slot("title", title), text_slot("kind", str(kind)),
                number_slot(chart, "height", panel->floor + MARGIN),
                markup_slot("ticks", writer_result(&panel->ticks)),
-               markup_slot("shapes", writer_result(&panel->shapes))));
+               markup_slot("shapes", writer_result(&panel->shapes)),
+               markup_slot("labels", writer_result(&panel->labels))));
 }
 
 // Totals over time
@@ -212,12 +217,13 @@ static void draw_box(const Chart *chart, Panel *panel, const Box *box) {
   double height = y_of(panel, (double)box->offset) - y;
   if (box->held.first != box->live.first || box->held.last != box->live.last)
     draw_span(chart, panel, "held", box->held, y, height, title);
-  draw_span(chart, panel, stat_flag(box->buffer, "in_peak") ? "in-peak" : "live", box->live, y,
+  double width = percent(chart, (double)(box->live.last - box->live.first + 1));
+  const char *peak_kind = width < 1 ? "in-peak narrow" : "in-peak";
+  draw_span(chart, panel, stat_flag(box->buffer, "in_peak") ? peak_kind : "live", box->live, y,
             height, title);
-  if (height >= LINE_HEIGHT && stat_member(box->buffer, "input_line") &&
-      percent(chart, (double)(box->live.last - box->live.first + 1)) >= LABEL_WIDTH)
-    render(&panel->shapes, "box-label",
-           SLOTS(number_slot(chart, "x", percent(chart, (double)box->live.first - 1)),
+  if (height >= LINE_HEIGHT && width >= LABEL_WIDTH && stat_member(box->buffer, "input_line"))
+    render(&panel->labels, "box-label",
+           SLOTS(number_slot(chart, "x", percent(chart, (double)box->live.first - 1) + width / 2),
                  number_slot(chart, "y", y + height / 2),
                  text_slot("text", str_format(arena, "%s, %s", size.data, place.data))));
 }
@@ -265,13 +271,17 @@ static uint32_t draw_buffers(Chart *chart, ItemVec buffers) {
   }
   stack(chart->arena, separate);
   if (separate.count > 0)
-    draw_boxes(chart, separate, 0, "stacked",
-               str("Separate allocations, stacked for display: heights are sizes, not addresses"));
+    draw_boxes(
+        chart, separate, 0, "stacked",
+        str("Separate allocations, stacked for display: the offsets are not real addresses"));
   return drawn;
 }
 
 static void draw_copies(Chart *chart, ItemVec copies) {
-  Panel panel = {.floor = COPIES_HEIGHT, .ticks = {chart->arena}, .shapes = {chart->arena}};
+  Panel panel = {.floor = COPIES_HEIGHT,
+                 .ticks = {chart->arena},
+                 .shapes = {chart->arena},
+                 .labels = {chart->arena}};
   for (uint32_t i = 0; i < copies.count; i++) {
     const cJSON *copy = copies.items[i].json;
     Str size =

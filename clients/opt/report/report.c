@@ -58,6 +58,12 @@ static Slot function_slot(const Report *report, const char *name, uint32_t rank)
 }
 
 static Slot place_slot(const Report *report, const cJSON *json) {
+  // The page's title names the input.
+  uint64_t line = stat_figure(json, "line");
+  if (line && str_equal(stat_text(json, "file"), report->source->name) &&
+      !stat_member(json, "json_path"))
+    return text_slot("place", str_format(report->arena, "line %" PRIu64 ", column %" PRIu64, line,
+                                         stat_figure(json, "column")));
   return text_slot("place", place_text(report->arena, json));
 }
 
@@ -315,10 +321,10 @@ void report_write(Writer *out, const cJSON *functions, const Command *command, S
   bool has_unknown_sizes = stat_sum(functions, "unknown_sizes") > 0;
 
   Writer budgets = {report->arena};
-  render_budget(&budgets, functions, "max-copies", command->options.max_copies, "the count",
-                most_copies_in_a_part(functions));
+  render_budget(&budgets, functions, "max-copies", command->options.max_copies,
+                "the count of copies", most_copies_in_a_part(functions));
   render_budget(&budgets, functions, "max-peak-bytes", command->options.max_peak_bytes,
-                "the highest peak", stat_figure(highest, "peak_bytes"));
+                "the highest peak in bytes", stat_figure(highest, "peak_bytes"));
   render_page(
       out,
       SLOTS(markup_slot("style", page_style()), text_slot("input", source->name),
