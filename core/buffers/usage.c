@@ -66,10 +66,11 @@ static bool is_copy(Context *ctx, const Op *op) {
     return op_is(op, "linalg.copy") || (op_is(op, "linalg.generic") && is_identity_generic(op));
   if (op_is(op, "memref.copy"))
     return true;
-  return (op_operand_marks(op, 1) & MARK_WRITE) &&
-         op->info == hooks_choose_op(ctx, op->loc, ACTION_COPY, op_operand_type(op, 0),
-                                     op_operand_type(op, 1))
-                         .info;
+  if (!(op_operand_marks(op, 1) & MARK_WRITE))
+    return false;
+  ChosenOp chosen =
+      hooks_choose_op(ctx, op->loc, ACTION_COPY, op_operand_type(op, 0), op_operand_type(op, 1));
+  return chosen.info && op_is(op, chosen.info->name.data);
 }
 
 static void add_copy(const Meter *meter, Usage *usage, Op *op, bool in_loop) {

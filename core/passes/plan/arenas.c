@@ -37,7 +37,8 @@ static bool says_no_more_than(const Attr *dict, const Attr *chosen) {
 // the arena's op stands for it.
 static bool is_as_chosen(Context *ctx, const Op *op, BufferAction action, const Type *type) {
   ChosenOp chosen = chosen_op(ctx, op->loc, action, type);
-  return op->info == chosen.info && says_no_more_than(op->attributes, chosen.attributes) &&
+  return str_equal(op->info->name, chosen.info->name) &&
+         says_no_more_than(op->attributes, chosen.attributes) &&
          says_no_more_than(op->properties, chosen.attributes);
 }
 
@@ -75,7 +76,8 @@ static bool can_pack(const Packer *packer, const Allocation *allocation) {
   if (op->operand_count || type->layout || buffer_content_bytes(type) == BYTES_UNKNOWN ||
       lifetime_escapes(lifetime) || buffer_is_carried(packer->plan->lifetimes, op->results) ||
       !alignment_of(op) || !runs_in_sequence(op, packer->function) ||
-      !is_as_chosen(packer->ctx, op, ACTION_ALLOCATE, type))
+      !is_as_chosen(packer->ctx, op, ACTION_ALLOCATE,
+                    arena_type(packer->ctx, 1, type->memory_space)))
     return false;
   return can_drop_frees(packer->ctx, lifetime->frees);
 }
@@ -83,14 +85,10 @@ static bool can_pack(const Packer *packer, const Allocation *allocation) {
 static Group *group_for(Packer *packer, const Op *op) {
   Context *ctx = packer->ctx;
   const Attr *space = op->results->type->memory_space;
-  void **slot =
-      ptr_map_slot(&ctx->scratch, &packer->groups_of_space, space ? space : attr_unit(ctx));
-  for (Group *group = *slot; group; group = group->same_space)
-    if (group->allocator == op->info && group->memory_space == space)
-      return group;
-  Group *group = ARENA_NEW(&ctx->scratch, Group);
-  *group = (Group){op->info, space, *slot};
-  return *slot = group;
+  void **slot = ptr_map_slot(&ctx->scratch, &packer->group_of_space, arena_type(ctx, 1, space));
+  if (!*slot)
+    *slot = arena_copy(&ctx->scratch, &(Group){space}, sizeof(Group));
+  return *slot;
 }
 
 // The frees of a family can go only if all of it is in one arena.
@@ -248,13 +246,11 @@ static void replace_by_views(const Packer *packer, const Group *group) {
   }
 }
 
-// Hooks may choose by type, and so give bytes an allocator that is not the members'.
-static bool can_allocate(const Packer *packer, const Group *group) {
-  Context *ctx = packer->ctx;
+// Hooks may choose by size, and so give the arena an op that is not its members'.
+static bool can_allocate(Context *ctx, const Group *group) {
   return group->bytes < INT64_MAX &&
-         group->allocator == chosen_op(ctx, packer->function->loc, ACTION_ALLOCATE,
-                                       arena_type(ctx, group->bytes, group->memory_space))
-                                 .info;
+         is_as_chosen(ctx, group->values.items[0]->op, ACTION_ALLOCATE,
+                      arena_type(ctx, group->bytes, group->memory_space));
 }
 
 void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
@@ -270,7 +266,7 @@ void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
   }
   for (uint32_t i = 0; i < packer.groups.count; i++) {
     const Group *group = packer.groups.items[i];
-    if (can_allocate(&packer, group))
+    if (can_allocate(ctx, group))
       replace_by_views(&packer, group);
     else
       for (uint32_t k = 0; k < group->values.count; k++)

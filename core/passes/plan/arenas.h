@@ -7,9 +7,7 @@
 
 // The buffers of one arena. `items` goes in step with `values`.
 typedef struct Group {
-  const OpInfo *allocator;
   const Attr *memory_space;
-  struct Group *same_space;
   ValueVec values;
   VEC(PackedItem) items;
   int64_t bytes, alignment;
@@ -27,7 +25,7 @@ typedef struct Packer {
   Op *function;
   int64_t max_bytes;
   VEC(Group *) groups;
-  PtrMap groups_of_space, votes;
+  PtrMap group_of_space, votes;
   OpVec left_out;
 } Packer;
 
