@@ -104,7 +104,10 @@ static bool check_peak(Context *ctx, uint64_t most, const Usage *usage) {
                                  ", and --report=FILE.html draws the buffers",
                                  name_of(ctx, usage), size_text(ctx, usage->peak.bytes), most,
                                  usage->lower_bound.bytes);
-  if (usage->peak.op)
+  // With an arena, the peak itself only marks where the last allocation happens to be.
+  if (usage->arenas.count > 0 && usage->lower_bound.op)
+    report_note(ctx, error, usage->lower_bound.op->loc, "the most is in use here");
+  else if (usage->peak.op)
     report_note(ctx, error, usage->peak.op->loc, "the peak is reached here");
   Largest largest = largest_at_peak(usage);
   for (size_t i = 0; i < largest.count; i++)

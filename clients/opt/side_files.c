@@ -63,15 +63,15 @@ static bool commit(Output *output, Writer *text) {
 bool side_files_finish(SideFiles *files, Run *run, Verdict verdict) {
   const Command *command = &run->command;
   bool wanted = command->options.stats || command->options.stats_details;
-  JsonError error;
-  const cJSON *functions = NULL;
+  JsonError error = {0};
+  const cJSON *stats = NULL;
   if (wanted && verdict != VERDICT_UNFINISHED && run->stats.length > 0)
-    functions =
-        stat_member(json_parse(run->arena, writer_result(&run->stats), &error), "functions");
+    stats = json_parse(run->arena, writer_result(&run->stats), &error);
+  const cJSON *functions = stat_member(stats, "functions");
   if (!functions) {
     discard(&files->stats_json);
     discard(&files->report);
-    return true;
+    return stats || !error.reason || complain("cannot read the job's statistics: %s", error.reason);
   }
 
   if (command->print_stats)

@@ -66,6 +66,10 @@ static const struct {
      "in:6:8: note: the peak is reached here\n"
      "in:5:8: note: the largest buffer in it, of 4096 bytes\n"
      "in:6:8: note: the next buffer in it, of 2048 bytes\n" FAILED},
+    {"quiet in --max-peak-bytes=1535 | grep -A3 @packed | tail -3",
+     "in:27:3: note: the most is in use here\n"
+     "in:23:10: note: the largest buffer in it, of 1024 bytes\n"
+     "in:24:11: note: the next buffer in it, of 512 bytes\n"},
     {"json '.functions | map(.over_budget)' in --max-copies=0 --max-peak-bytes=2000",
      "[[\"max-copies\",\"max-peak-bytes\"],[\"max-copies\"],[\"max-copies\"]]\n"},
     {"echo old >out; opt in --max-copies=0 -o out --report=r 2>/dev/null; cat out; ls -A\n"
