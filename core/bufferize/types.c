@@ -24,7 +24,7 @@ static const Type *wanted_type(Unit *unit, const Access *access, const Type *giv
     return NULL;
   if (op_has(step->op, OP_CALL))
     return function_type(program_callee(unit->program, step->op)->op)->inputs.items[position];
-  if (op_has(step->op, OP_RETURN_LIKE) && op_parent(step->op) == unit->root)
+  if (op_has(step->op, OP_RETURN_LIKE) && step->op->block->region->op == unit->root)
     return function_infers_results(unit->program, unit->function)
                ? NULL
                : function_type(unit->root)->results.items[position];

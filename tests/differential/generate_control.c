@@ -18,7 +18,7 @@ static Text list(Generator *g, const Group *group, Listing listing) {
 
 static Text assignments(Generator *g, const Group *arguments, const Group *values) {
   Text result = "";
-  for (int i = 0; i < arguments->count; i++)
+  for (int i = 0; i < values->count; i++)
     result = text(g, "%s%s%s = %s", result, i ? ", " : "", arguments->items[i]->name,
                   values->items[i]->name);
   return result;

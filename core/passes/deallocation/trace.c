@@ -184,7 +184,7 @@ static bool ends_block(const Op *op) {
 
 static Buffer *receiver_for(Tracer *tracer, const Edge *edge, Handoff handoff, uint32_t i) {
   Ownership *ownership = tracer->ownership;
-  if (op_has(edge->op, OP_RETURN_LIKE) && op_parent(edge->op) == ownership->function)
+  if (op_has(edge->op, OP_RETURN_LIKE) && edge->op->block->region->op == ownership->function)
     return op_attribute(ownership->function, RETURNS_OWNERSHIP_ATTRIBUTE)
                ? NULL
                : new_buffer(tracer, NULL);
