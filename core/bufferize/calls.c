@@ -165,7 +165,7 @@ static const Type *infer_result(Unit *unit, uint32_t position, const Type *decla
         agreed == declared ? old : inferred_result(unit->returns.items[i], position, declared);
     Builder builder = builder_before(unit->ctx, op);
     if (!cast_is_certain(unit->ctx, value->type, agreed)) {
-      builder.cause = layout_cause(unit, op, position, value->type, agreed);
+      builder.cause = layout_cause(unit, unit->returns.items[i], position, value->type, agreed);
       value = emit_copy_of(unit, &builder, value,
                            buffer_type_to_copy_into(unit->ctx, value->type, agreed), true);
       unit->function->results[position].is_certainly_same = false;

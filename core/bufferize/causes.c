@@ -21,10 +21,11 @@ const Cause *slice_cause(const Unit *unit, const Access *source) {
   const Op *op = source->step->op;
   Cause *cause = cause_new(ctx, CAUSE_SLICE, "'%s' puts operand #%u into a slice of another buffer",
                            op->info->name.data, use_index(source->use));
-  const Tensor *contents = source->tensor->contents;
-  cause_note(ctx, cause, ROLE_DEFINITION, value_loc(contents->value), "the source is defined here");
-  // Only what this function computes could have been computed somewhere else.
-  if (contents->step && contents->definition != DEFINED_OUTSIDE)
+  const Tensor *tensor = source->tensor, *contents = tensor->contents;
+  cause_note(ctx, cause, ROLE_DEFINITION, value_loc(tensor->value), "the source is defined here");
+  // Only a whole tensor that this function computes could have been computed somewhere else.
+  if (contents->step && contents->definition != DEFINED_OUTSIDE &&
+      tensor->window->whole == contents->window->whole)
     cause_note(ctx, cause, ROLE_FIX, op->loc,
                "to avoid the copy, compute the source in place in that slice of the destination");
   return cause;
@@ -45,22 +46,34 @@ const Cause *copy_back_cause(const Unit *unit, const Access *yielded, bool throu
   return cause;
 }
 
-const Cause *layout_cause(const Unit *unit, const Op *user, uint32_t position, const Type *given,
+static const char *layout_fix(const Unit *unit, const Op *user, const Tensor *source,
+                              const Type *given, const Type *wanted) {
+  const Tensor *contents = source ? source->contents : NULL;
+  if (given->memory_space != wanted->memory_space)
+    return "put both in one memory space";
+  if (op_has(user, OP_CALL) || (op_has(user, OP_RETURN_LIKE) && op_parent(user) == unit->root))
+    return "let the signature take any layout, as with "
+           "function-boundary-type-conversion=fully-dynamic-layout-map";
+  if (contents && contents->is_foreign)
+    return "set unknown-type-conversion=identity-layout-map";
+  if (contents && source->window->whole == source->window->root && !source->window->root->birth)
+    return "have callers pass contiguous buffers, with "
+           "function-boundary-type-conversion=identity-layout-map";
+  return "give it a tensor that has a whole buffer to itself";
+}
+
+const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position, const Type *given,
                           const Type *wanted) {
   Context *ctx = unit->ctx;
   if (!ctx->causes)
     return NULL;
+  const Op *user = step->op;
+  const Access *access = step_access(step, position);
   Cause *cause =
       cause_new(ctx, CAUSE_LAYOUT, "'%s' needs operand #%u as %s, and it is %s",
                 user->info->name.data, position, type_text(ctx, wanted), type_text(ctx, given));
-  bool is_boundary = op_has(user, OP_CALL) || op_parent(user) == unit->root;
-  const char *fix = "give it a tensor that has a whole buffer to itself";
-  if (given->memory_space != wanted->memory_space)
-    fix = "put both in one memory space";
-  else if (is_boundary && op_has(user, OP_CALL | OP_RETURN_LIKE))
-    fix = "let the signature take any layout, as with "
-          "function-boundary-type-conversion=fully-dynamic-layout-map";
-  cause_note(ctx, cause, ROLE_FIX, user->loc, "to avoid the copy, %s", fix);
+  cause_note(ctx, cause, ROLE_FIX, user->loc, "to avoid the copy, %s",
+             layout_fix(unit, user, access ? access->tensor : NULL, given, wanted));
   return cause;
 }
 
@@ -71,7 +84,7 @@ static void find_causes(Unit *unit) {
     if (!access->copied_type && !access->copies_result)
       continue;
     const Cause *cause = access->in_place
-                             ? layout_cause(unit, access->step->op, use_index(access->use),
+                             ? layout_cause(unit, access->step, use_index(access->use),
                                             access->tensor->buffer_type, access->wanted)
                              : refusal_cause(unit, access);
     *ptr_map_slot(&unit->ctx->scratch, &unit->causes, access) = (Cause *)cause;

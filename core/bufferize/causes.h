@@ -19,8 +19,8 @@ const Cause *slice_cause(const Unit *unit, const Access *source);
 // Of copying a yielded value into the buffer that its loop was given, directly or through a spare.
 const Cause *copy_back_cause(const Unit *unit, const Access *yielded, bool through_spare);
 
-// Of copying operand `position` of `user` from a `given` buffer to get a `wanted` one.
-const Cause *layout_cause(const Unit *unit, const Op *user, uint32_t position, const Type *given,
+// Of copying operand `position` of an op from a `given` buffer to get a `wanted` one.
+const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position, const Type *given,
                           const Type *wanted);
 
 // refusals.c: of an access that is not in place.

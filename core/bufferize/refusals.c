@@ -46,12 +46,20 @@ static void note_write(const Refusal *refusal, Cause *cause) {
   cause_note(refusal->ctx, cause, ROLE_WRITE, loc_of(write), "%s", message);
 }
 
-static const Cause *with_fix(const Refusal *refusal, Cause *cause, Loc loc, const char *fix) {
-  const Access *access = refusal->access;
-  bool copies = !access->use || (access_needs_contents(access) && !access->tensor->undefined);
+static bool copies_contents(const Access *access) {
+  return !access->use || (access_needs_contents(access) && !access->tensor->undefined);
+}
+
+// For a change after which the op needs no buffer of its own.
+static void note_fix(const Refusal *refusal, Cause *cause, Loc loc, const char *fix) {
   cause_note(refusal->ctx, cause, ROLE_FIX, loc, "to avoid the %s, %s",
-             copies ? "copy" : "allocation", fix);
-  return cause;
+             copies_contents(refusal->access) ? "copy" : "allocation", fix);
+}
+
+// For one after which it still needs one, but with nothing in it.
+static void note_copy_fix(const Refusal *refusal, Cause *cause, Loc loc, const char *fix) {
+  if (copies_contents(refusal->access))
+    note_fix(refusal, cause, loc, fix);
 }
 
 // Whether `reader` may use what `writer` gives. The search is bounded, and says yes when in doubt.
@@ -92,42 +100,55 @@ static bool is_made_from_nothing(const Tensor *tensor) {
   return true;
 }
 
-static const Cause *later_read(const Refusal *refusal) {
-  const Unit *unit = refusal->unit;
-  const Access *read = refusal->segment->access;
-  const Op *reader = read->step->op, *writer = refusal->write->step->op;
+static bool is_read_in_next_iteration(const Refusal *refusal) {
+  const Access *read = refusal->segment->access, *write = refusal->write;
   const Reach *reach = refusal->segment->reach;
-  bool in_next_iteration =
-      reach && reach->repeated &&
-      unit->timeline.ops[reader->id].start <= unit->timeline.ops[writer->id].start &&
-      (reader != writer || read == refusal->write);
+  const Interval *ops = refusal->unit->timeline.ops;
+  return reach && reach->repeated &&
+         (read == write || ops[read->step->op->id].start < ops[write->step->op->id].start);
+}
+
+static void advise_on_read(const Refusal *refusal, Cause *cause) {
+  const Op *reader = refusal->segment->access->step->op, *writer = refusal->write->step->op;
+  const Tensor *tensor = refusal->segment->tensor;
+  if (refusal->write->flags & ACCESS_ESCAPES)
+    note_fix(refusal, cause, writer->loc, "mark this op 'read_only', if nothing writes through it");
+  else if (is_made_from_nothing(tensor) && copies_contents(refusal->access))
+    note_fix(refusal, cause, value_loc(tensor->contents->value),
+             "repeat this op before each write, as plan-buffers does for a fill");
+  else if (is_read_in_next_iteration(refusal))
+    note_copy_fix(refusal, cause, reader->loc,
+                  "define the tensor inside the loop, or make it an argument of the loop if the "
+                  "updates should add up");
+  else if (reader == writer)
+    note_copy_fix(refusal, cause, reader->loc,
+                  "give the op a destination that it does not also read");
+  else if (op_has(reader, OP_TERMINATOR) || may_depend_on(refusal->unit, reader, writer))
+    note_copy_fix(refusal, cause, reader->loc,
+                  "use the new contents here, or compute them whole into a tensor.empty");
+  else
+    note_fix(refusal, cause, reader->loc, "move this read before the write");
+}
+
+static const Cause *later_read(const Refusal *refusal) {
+  const Op *reader = refusal->segment->access->step->op;
   const char *when = "later", *message = "and they are read here, after the write";
-  const char *fix = "move this read before the write";
-  if (in_next_iteration) {
+  if (is_read_in_next_iteration(refusal)) {
     when = "in the next iteration";
     message = "and they are read here, again in each iteration";
-    fix = "define the tensor inside the loop, or carry it as an argument of the loop if the "
-          "updates should add up";
-  } else if (reader == writer) {
-    when = "by the same op";
+  } else if (reader == refusal->write->step->op) {
+    when = "by that same op";
     message = "and the same op reads them while it writes";
-    fix = "give the op a destination that it does not also read";
-  } else if (is_return(unit, reader)) {
+  } else if (is_return(refusal->unit, reader)) {
     message = "and they are returned here";
-    fix = "do not return the old contents, or write to another tensor";
-  } else if (op_has(reader, OP_TERMINATOR) || may_depend_on(unit, reader, writer)) {
-    fix = "write to another tensor, or let this op use the new contents in place of the old";
   }
   Cause *cause = cause_new(refusal->ctx, CAUSE_CONFLICT, "%s contents that are needed %s",
                            refusal->action, when);
   note_definition(refusal, cause, "the contents are defined here");
   note_write(refusal, cause);
   cause_note(refusal->ctx, cause, ROLE_READ, reader->loc, "%s", message);
-  const Tensor *tensor = refusal->segment->tensor;
-  if (is_made_from_nothing(tensor) && reader != writer && access_needs_contents(refusal->access))
-    return with_fix(refusal, cause, value_loc(tensor->contents->value),
-                    "repeat this op for each write, as plan-buffers does for a fill");
-  return with_fix(refusal, cause, reader->loc, fix);
+  advise_on_read(refusal, cause);
+  return cause;
 }
 
 static const Cause *second_write(const Refusal *refusal) {
@@ -136,44 +157,51 @@ static const Cause *second_write(const Refusal *refusal) {
                 name_of(refusal->write));
   note_definition(refusal, cause, "the contents are defined here");
   note_write(refusal, cause);
-  return with_fix(refusal, cause, loc_of(refusal->write), "give each operand a tensor of its own");
+  note_copy_fix(refusal, cause, loc_of(refusal->write), "give each operand a tensor of its own");
+  return cause;
+}
+
+typedef struct ReadOnly {
+  const char *what, *fix;
+  bool fix_makes_writable;
+} ReadOnly;
+
+static ReadOnly why_read_only(const Tensor *tensor) {
+  const Step *step = tensor->step;
+  if (!tensor->value || (step && step->model && (step->model->traits & MODEL_NAMES_GLOBAL)))
+    return (ReadOnly){"a global", "compute the new contents whole into a tensor.empty"};
+  if (!step && tensor->is_foreign)
+    return (ReadOnly){"an argument that stays a tensor",
+                      "bufferize its function or region too, as with bufferize-function-boundaries",
+                      true};
+  if (!step)
+    return (ReadOnly){"an argument that is not writable", "remove 'bufferization.writable = false'",
+                      true};
+  if (tensor->is_foreign)
+    return (ReadOnly){"the result of an op that stays on tensors",
+                      "bufferize this op too, by a description if it has no form on buffers", true};
+  if (op_has(step->op, OP_CALL))
+    return (ReadOnly){"a result that the callee may take from read-only memory",
+                      "have the callee return a tensor that it computes", true};
+  if (!step->op->operand_count)
+    return (ReadOnly){
+        "a constant",
+        "compute the tensor in its place; for a splat, use linalg.fill or plan-buffers"};
+  return (ReadOnly){"a buffer that is not marked both 'restrict' and 'writable'",
+                    "add those marks, if no other tensor lies in the buffer", true};
 }
 
 static const Cause *read_only(const Refusal *refusal) {
-  static const struct Reason {
-    const char *what, *fix;
-  } constant = {"a constant", "compute the tensor, as with linalg.fill (plan-buffers does so for a "
-                              "splat), or write to another one"},
-    global = {"a global", "store the new value to the global, or write to another tensor"},
-    argument = {"an argument that is not writable", "remove 'bufferization.writable = false'"},
-    unconverted = {"an argument that stays a tensor",
-                   "bufferize its function too, with bufferize-function-boundaries"},
-    foreign = {"the result of an op that stays on tensors",
-               "bufferize this op too, by a description if it has no form on buffers"},
-    result = {"a result that the callee may take from read-only memory",
-              "have the callee return a tensor that it computes"},
-    borrowed = {"a buffer that is not marked both 'restrict' and 'writable'",
-                "add those marks, if no other tensor lies in the buffer"};
   const Tensor *tensor = refusal->segment->tensor;
-  const Op *op = tensor->step ? tensor->step->op : NULL;
-  const struct Reason *reason = &borrowed;
-  if (!tensor->value ||
-      (op && tensor->step->model && (tensor->step->model->traits & MODEL_NAMES_GLOBAL)))
-    reason = &global;
-  else if (!op)
-    reason = tensor->is_foreign ? &unconverted : &argument;
-  else if (tensor->is_foreign)
-    reason = &foreign;
-  else if (op_has(op, OP_CALL))
-    reason = &result;
-  else if (!op->operand_count)
-    reason = &constant;
-  Cause *cause = cause_new(refusal->ctx, CAUSE_READ_ONLY, "%s %s", refusal->action, reason->what);
+  ReadOnly why = why_read_only(tensor);
+  Cause *cause = cause_new(refusal->ctx, CAUSE_READ_ONLY, "%s %s", refusal->action, why.what);
   note_definition(refusal, cause, "the read-only tensor is defined here");
   if (refusal->write != refusal->access)
     note_write(refusal, cause);
-  return with_fix(refusal, cause, tensor->value ? value_loc(tensor->value) : loc_of(refusal->write),
-                  reason->fix);
+  if (why.fix_makes_writable || copies_contents(refusal->access))
+    note_fix(refusal, cause, tensor->value ? value_loc(tensor->value) : loc_of(refusal->write),
+             why.fix);
+  return cause;
 }
 
 static const Cause *race(const Refusal *refusal) {
@@ -181,8 +209,9 @@ static const Cause *race(const Refusal *refusal) {
                            refusal->action);
   note_definition(refusal, cause, "the shared tensor is defined here");
   note_write(refusal, cause);
-  return with_fix(refusal, cause, loc_of(refusal->write),
-                  "write only to the slice of a shared output that this iteration inserts");
+  note_fix(refusal, cause, loc_of(refusal->write),
+           "write only to the slice of a shared output that this iteration inserts");
+  return cause;
 }
 
 static const Cause *escape(const Refusal *refusal) {
@@ -192,9 +221,10 @@ static const Cause *escape(const Refusal *refusal) {
   note_definition(refusal, cause, "the contents are defined here");
   note_write(refusal, cause);
   cause_note(refusal->ctx, cause, ROLE_READ, loc_of(exit), "and the buffer is handed out here");
-  return with_fix(refusal, cause, loc_of(exit),
-                  exit->flags & ACCESS_LEAVES ? "bufferize this op in the same run"
-                                              : "finish with this op's result before the write");
+  note_fix(refusal, cause, loc_of(exit),
+           exit->flags & ACCESS_LEAVES ? "bufferize this op in the same run"
+                                       : "finish with this op's result before the write");
+  return cause;
 }
 
 static const Cause *out_of_fuel(const Refusal *refusal) {
@@ -202,8 +232,23 @@ static const Cause *out_of_fuel(const Refusal *refusal) {
                            "the analysis reached its bound on work before it could show that the "
                            "write does no harm");
   note_write(refusal, cause);
-  return with_fix(refusal, cause, loc_of(refusal->write),
-                  "keep fewer slices of this buffer live at once, or split the function");
+  note_fix(refusal, cause, loc_of(refusal->write),
+           "keep fewer slices of this buffer live at once, or split the function");
+  return cause;
+}
+
+static const char *action_of(Context *ctx, const Access *access, const Access *write) {
+  Arena *arena = &ctx->scratch;
+  if (!access->use)
+    return str_format(arena, "without it '%s' would overwrite", name_of(write)).data;
+  uint32_t operand = use_index(access->use);
+  if (write == access)
+    return str_format(arena, "writing operand #%u of '%s' would overwrite", operand,
+                      name_of(access))
+        .data;
+  return str_format(arena, "if '%s' used operand #%u in place, '%s' would overwrite",
+                    name_of(access), operand, name_of(write))
+      .data;
 }
 
 const Cause *refusal_cause(Unit *unit, const Access *access) {
@@ -222,12 +267,7 @@ const Cause *refusal_cause(Unit *unit, const Access *access) {
     cause_note(ctx, cause, ROLE_READ, loc_of(write), "it is returned here");
     return cause;
   }
-  refusal.action =
-      write == access && access->use
-          ? str_format(&ctx->scratch, "writing operand #%u of '%s' would overwrite",
-                       use_index(access->use), name_of(access))
-                .data
-          : str_format(&ctx->scratch, "'%s' would otherwise overwrite", name_of(write)).data;
+  refusal.action = action_of(ctx, access, write);
   if (!write_harms(unit, access->refused_write, refusal.segment))
     return out_of_fuel(&refusal);
   static const Cause *(*const explainers[])(const Refusal *) = {
