@@ -1,6 +1,6 @@
 // Each kind of refusal names its cause, points at what conflicts, and says what would help.
 // RUN: bufd-opt %s --one-shot-bufferize=bufferize-function-boundaries --explain --verify-diagnostics --split-input-file
-// RUN: tests/with-daemon $BUFD_BIN/bufd-opt %s --one-shot-bufferize=bufferize-function-boundaries --explain --verify-diagnostics --split-input-file
+// RUN: tests/with-daemon $BUFD_BIN/bufd $BUFD_BIN/bufd-opt %s --one-shot-bufferize=bufferize-function-boundaries --explain --verify-diagnostics --split-input-file
 
 // Explaining changes nothing in the module, not even its locations.
 // RUN: bufd-opt %s --one-shot-bufferize=bufferize-function-boundaries --split-input-file --mlir-print-debuginfo > %t
