@@ -23,7 +23,7 @@ const Cause *copy_back_cause(const Unit *unit, const Access *yielded, bool throu
 const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position, const Type *given,
                           const Type *wanted);
 
-// refusals.c: of an access that is not in place.
+// refusals.c: of an access that is not in place. Only for a job that records causes.
 const Cause *refusal_cause(Unit *unit, const Access *access);
 
 #endif

@@ -52,8 +52,9 @@ static bool copies_contents(const Access *access) {
 
 // For a change after which the op needs no buffer of its own.
 static void note_fix(const Refusal *refusal, Cause *cause, Loc loc, const char *fix) {
+  cause->fix_is_for_allocation = !copies_contents(refusal->access);
   cause_note(refusal->ctx, cause, ROLE_FIX, loc, "to avoid the %s, %s",
-             copies_contents(refusal->access) ? "copy" : "allocation", fix);
+             cause->fix_is_for_allocation ? "allocation" : "copy", fix);
 }
 
 // For one after which it still needs one, but with nothing in it.

@@ -1,7 +1,9 @@
 #include "core/buffers/explain.h"
 
+#include "core/buffers/bytes.h"
 #include "core/buffers/usage.h"
 #include "core/ir/cause.h"
+#include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 #include "core/ir/symbols.h"
@@ -41,7 +43,7 @@ static const char *amount(Context *ctx, int64_t bytes) {
 }
 
 void explain_buffer_type(Context *ctx, const Op *scope, const Value *tensor, const Type *type) {
-  BufferFacts *facts = facts_for(ctx, scope, type, buffer_type_bytes(ctx, type));
+  BufferFacts *facts = facts_for(ctx, scope, type, buffer_content_bytes(type));
   facts->is_argument = !tensor->op;
   facts->index = tensor->index;
   Diagnostic *remark =
@@ -70,6 +72,9 @@ static void explain_item(const Explainer *explainer, const Op *op, const Item *i
   bool has_notes = item->code == DIAG_COPY || !ptr_map_get(&explainer->copied, cause);
   for (uint32_t i = 0; has_notes && i < cause->notes.count; i++) {
     const CauseNote *note = &cause->notes.items[i];
+    // What would have spared a copy is no advice once the copy is gone.
+    if (note->role == ROLE_FIX && item->code != DIAG_COPY && !cause->fix_is_for_allocation)
+      continue;
     report_note(ctx, remark, note->loc, "%s", note->message.data);
     VEC_LAST(&remark->notes).role = note->role;
   }
@@ -92,6 +97,13 @@ static const Type *copied_type(const Op *copy) {
              : source;
 }
 
+static bool is_in_loop(const Op *op, const Op *function) {
+  do
+    op = op_parent(op);
+  while (op != function && op_runs_regions_once(op));
+  return op != function;
+}
+
 static void explain_function(Context *ctx, const Usage *usage) {
   Explainer explainer = {ctx, usage->function};
   for (uint32_t i = 0; i < usage->copies.count; i++) {
@@ -103,7 +115,8 @@ static void explain_function(Context *ctx, const Usage *usage) {
   for (uint32_t i = 0; i < usage->arenas.count; i++) {
     const ArenaUsage *arena = &usage->arenas.items[i];
     add_item(&explainer, arena->op,
-             (Item){DIAG_ALLOCATION, arena->op->results->type, arena->bytes});
+             (Item){DIAG_ALLOCATION, arena->op->results->type, arena->bytes,
+                    is_in_loop(arena->op, usage->function)});
   }
   for (uint32_t i = usage->buffers.count; i-- > 0;) {
     const BufferUsage *buffer = &usage->buffers.items[i];

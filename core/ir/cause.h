@@ -41,6 +41,7 @@ typedef struct Cause {
   CauseKind kind;
   Str reason; // A clause that can follow "because".
   VEC(CauseNote) notes;
+  bool fix_is_for_allocation; // Otherwise a note with ROLE_FIX speaks of the copy.
 } Cause;
 
 const char *cause_kind_name(CauseKind kind);
