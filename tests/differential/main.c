@@ -15,6 +15,7 @@ static const char usage[] =
     "  --first N          The seed of the first program (1)\n"
     "  --count N          How many programs (1)\n"
     "  --file F           Take this program, and generate none\n"
+    "  --buffers          Generate programs on buffers; use it with --passes\n"
     "  --every-pipeline   Give each program to all pipelines of the table, not to one\n"
     "  --passes P         Use this pipeline, and not the table\n"
     "  --no-leaks         With --passes, a leak is a failure\n"
@@ -27,7 +28,7 @@ typedef struct Session {
   uint64_t first, count;
   const char *file;
   TestedPipeline chosen;
-  bool every_pipeline, reduce, print, values, twins;
+  bool every_pipeline, reduce, print, values, twins, buffers;
   Guard guard;
   Arena arena;
   uint64_t twin_count, runs, failures, compared, allocations, leaks, peak_bytes;
@@ -57,17 +58,12 @@ static uint64_t parse_number(const char *text) {
 
 static void parse_arguments(Session *session, int argc, char **argv) {
   static const struct option options[] = {
-      {"first", required_argument, NULL, 'f'},
-      {"count", required_argument, NULL, 'c'},
-      {"file", required_argument, NULL, 'i'},
-      {"passes", required_argument, NULL, 'p'},
-      {"no-leaks", no_argument, NULL, 'l'},
-      {"every-pipeline", no_argument, NULL, 'e'},
-      {"reduce", no_argument, NULL, 'r'},
-      {"print", no_argument, NULL, 't'},
-      {"values", no_argument, NULL, 'v'},
-      {"twins", no_argument, NULL, 'w'},
-      {NULL},
+      {"first", required_argument, NULL, 'f'}, {"count", required_argument, NULL, 'c'},
+      {"file", required_argument, NULL, 'i'},  {"passes", required_argument, NULL, 'p'},
+      {"no-leaks", no_argument, NULL, 'l'},    {"every-pipeline", no_argument, NULL, 'e'},
+      {"reduce", no_argument, NULL, 'r'},      {"print", no_argument, NULL, 't'},
+      {"values", no_argument, NULL, 'v'},      {"twins", no_argument, NULL, 'w'},
+      {"buffers", no_argument, NULL, 'b'},     {NULL},
   };
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
     if (option == '?')
@@ -81,6 +77,7 @@ static void parse_arguments(Session *session, int argc, char **argv) {
     session->reduce |= option == 'r';
     session->print |= option == 't';
     session->values |= option == 'v';
+    session->buffers |= option == 'b';
     session->twins |= option == 'w';
   }
   if (optind < argc)
@@ -165,9 +162,12 @@ static void test(Session *session, const char *source, Str program,
 
 static void run_program(Session *session, uint64_t seed) {
   Arena *arena = &session->arena;
-  Str program = session->file ? read_program(arena, session->file) : generate_program(arena, seed);
+  Str program = session->file      ? read_program(arena, session->file)
+                : session->buffers ? generate_buffer_program(arena, seed)
+                                   : generate_program(arena, seed);
   Str source = session->file ? str_format(arena, "--file %s", session->file)
-                             : str_format(arena, "--first %" PRIu64, seed);
+                             : str_format(arena, "%s--first %" PRIu64,
+                                          session->buffers ? "--buffers " : "", seed);
   if (session->print)
     fputs(program.data, stdout);
   else if (session->values)

@@ -1,0 +1,319 @@
+// Programs that are on buffers from the start, and dense in copies, fills, views and reuse.
+#include "tests/differential/generate.h"
+
+#include "tests/differential/random.h"
+
+#include "core/support/vec.h"
+#include "core/support/writer.h"
+
+#include <stdarg.h>
+
+// Tiles have two rows of four, a sheet has four rows, and a strip is a flattened tile.
+typedef enum Shape { TILE, SHEET, STRIP, SHAPE_COUNT } Shape;
+
+static const char *const plain_types[] = {"memref<2x4xi32>", "memref<4x4xi32>", "memref<8xi32>"};
+#define ANY_TILE "memref<2x4xi32, strided<[?, ?], offset: ?>>"
+
+enum { MOST_BUFFERS = 256, MOST_DEPTH = 2 };
+
+typedef struct Buffer {
+  int name;
+  Shape shape;
+  const char *type;
+  bool is_constant, is_allocation;
+  bool is_shifted; // It starts at an odd row, so it may partly overlap another.
+} Buffer;
+
+typedef struct Program {
+  Arena *arena;
+  Writer out;
+  uint64_t random;
+  int names, depth;
+  bool frees;
+  Buffer visible[MOST_BUFFERS];
+  int count;
+} Program;
+
+static int below(Program *p, int limit) {
+  return (int)random_below(&p->random, (uint32_t)limit);
+}
+
+__attribute__((format(printf, 2, 3))) static void line(Program *p, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  write_text(&p->out, str_vformat(p->arena, format, arguments).data);
+  va_end(arguments);
+  write_char(&p->out, '\n');
+}
+
+static Buffer define(Program *p, Buffer buffer) {
+  buffer.name = p->names++;
+  if (p->count < MOST_BUFFERS)
+    p->visible[p->count++] = buffer;
+  return buffer;
+}
+
+static Buffer define_view(Program *p, Buffer of, Shape shape, const char *type) {
+  return define(p, (Buffer){0, shape, type, of.is_constant, false, of.is_shifted});
+}
+
+static void fill(Program *p, Buffer target) {
+  line(p, "linalg.fill ins(%%k%d : i32) outs(%%b%d : %s)", below(p, 4), target.name, target.type);
+}
+
+static Buffer allocate(Program *p, Shape shape) {
+  Buffer buffer = define(p, (Buffer){0, shape, plain_types[shape], .is_allocation = true});
+  line(p, "%%b%d = memref.alloc() : %s", buffer.name, buffer.type);
+  return buffer;
+}
+
+// Mostly a recent one, so that buffers die.
+static Buffer pick(Program *p, Shape shape, bool writable) {
+  for (int i = p->count; i-- > 0;) {
+    Buffer buffer = p->visible[i];
+    if (buffer.shape == shape && !(writable && buffer.is_constant) && below(p, 5) < 2)
+      return buffer;
+  }
+  Buffer buffer = allocate(p, shape);
+  fill(p, buffer);
+  return buffer;
+}
+
+static Shape some_shape(Program *p) {
+  return below(p, 3) ? TILE : (Shape)below(p, SHAPE_COUNT);
+}
+
+static Buffer destination(Program *p, Shape shape) {
+  return below(p, 2) ? allocate(p, shape) : pick(p, shape, true);
+}
+
+static Buffer take_tile(Program *p, bool writable) {
+  Buffer sheet = pick(p, SHEET, writable);
+  int row = below(p, 5) ? 2 * below(p, 2) : 1;
+  const char *type =
+      str_format(p->arena, "memref<2x4xi32, strided<[4, 1], offset: %d>>", 4 * row).data;
+  sheet.is_shifted = row == 1;
+  Buffer tile = define_view(p, sheet, TILE, type);
+  line(p, "%%b%d = memref.subview %%b%d[%d, 0] [2, 4] [1, 1] : %s to %s", tile.name, sheet.name,
+       row, sheet.type, type);
+  return tile;
+}
+
+static Buffer cast_tile(Program *p, bool writable) {
+  Buffer tile = pick(p, TILE, writable), cast = define_view(p, tile, TILE, ANY_TILE);
+  line(p, "%%b%d = memref.cast %%b%d : %s to " ANY_TILE, cast.name, tile.name, tile.type);
+  return cast;
+}
+
+static void add_view(Program *p) {
+  Buffer source = pick(p, below(p, 2) ? TILE : STRIP, false);
+  if (source.type != plain_types[source.shape]) {
+    take_tile(p, false);
+    return;
+  }
+  Shape shape = source.shape == TILE ? STRIP : TILE;
+  Buffer view = define_view(p, source, shape, plain_types[shape]);
+  line(p, "%%b%d = memref.%s_shape %%b%d [[0, 1]] %s : %s into %s", view.name,
+       shape == TILE ? "expand" : "collapse", source.name,
+       shape == TILE ? "output_shape [2, 4]" : "", source.type, view.type);
+}
+
+static void add_fill(Program *p) {
+  fill(p, destination(p, some_shape(p)));
+}
+
+static void copy(Program *p, Buffer source, Buffer target) {
+  if (source.is_shifted == target.is_shifted || source.is_allocation || target.is_allocation)
+    line(p, "memref.copy %%b%d, %%b%d : %s to %s", source.name, target.name, source.type,
+         target.type);
+}
+
+static void add_copy(Program *p) {
+  Buffer source = pick(p, some_shape(p), false);
+  copy(p, source, destination(p, source.shape));
+}
+
+static void add_copy_to_slice(Program *p) {
+  Buffer source = pick(p, TILE, false);
+  if (below(p, 3) == 0)
+    fill(p, allocate(p, SHEET));
+  copy(p, source, take_tile(p, true));
+}
+
+static void add_elementwise(Program *p) {
+  Buffer a = pick(p, some_shape(p), false), b = pick(p, a.shape, false);
+  Buffer target = destination(p, a.shape);
+  line(p, "linalg.%s ins(%%b%d, %%b%d : %s, %s) outs(%%b%d : %s)", below(p, 2) ? "add" : "sub",
+       a.name, b.name, a.type, b.type, target.name, target.type);
+}
+
+// It may read out of step, load for itself, and read its output.
+static void add_generic(Program *p) {
+  Buffer a = pick(p, TILE, false), b = pick(p, TILE, false), target = destination(p, TILE);
+  line(p,
+       "linalg.generic {indexing_maps = [affine_map<(i, j) -> (%s, j)>, affine_map<(i, j) -> (i, "
+       "j)>], iterator_types = [\"parallel\", \"parallel\"]} ins(%%b%d : %s) outs(%%b%d : %s) {",
+       below(p, 2) ? "i" : "0", a.name, a.type, target.name, target.type);
+  line(p, "^bb0(%%in: i32, %%out: i32):\n%%j = linalg.index 1 : index");
+  line(p, "%%at = arith.index_cast %%j : index to i32");
+  if (below(p, 3) == 0)
+    line(p, "%%x = memref.load %%b%d[%%i0, %%i1] : %s", b.name, b.type);
+  else
+    line(p, "%%x = arith.addi %%at, %s : i32", target.is_allocation ? "%k1" : "%out");
+  line(p, "%%y = arith.addi %%in, %%x : i32\nlinalg.yield %%y : i32\n}");
+}
+
+static const char *some_indices(Program *p, Buffer buffer) {
+  int column = below(p, 4);
+  if (buffer.shape == STRIP)
+    return str_format(p->arena, "%%i%d", column).data;
+  return str_format(p->arena, "%%i%d, %%i%d", below(p, buffer.shape == TILE ? 2 : 4), column).data;
+}
+
+static void add_store(Program *p) {
+  Buffer buffer = pick(p, some_shape(p), true);
+  const char *indices = some_indices(p, buffer);
+  line(p, "memref.store %%k%d, %%b%d[%s] : %s", below(p, 4), buffer.name, indices, buffer.type);
+}
+
+static void add_print(Program *p) {
+  Buffer buffer = pick(p, some_shape(p), false);
+  for (int i = 0; i < 3; i++) {
+    int name = p->names++;
+    line(p, "%%s%d = memref.load %%b%d[%s] : %s\nvector.print %%s%d : i32", name, buffer.name,
+         some_indices(p, buffer), buffer.type, name);
+  }
+}
+
+static void add_global(Program *p) {
+  static const char *const names[] = {"variable", "splat", "table"};
+  int which = below(p, COUNT_OF(names));
+  Buffer buffer = define(p, (Buffer){0, TILE, plain_types[TILE], .is_constant = which > 0});
+  line(p, "%%b%d = memref.get_global @%s : %s", buffer.name, names[which], buffer.type);
+}
+
+// A call or a select, whose result is one of its operands.
+static void add_alias(Program *p) {
+  Buffer a = cast_tile(p, true), b = cast_tile(p, true);
+  if (a.is_shifted != b.is_shifted)
+    return;
+  int name = define_view(p, a, TILE, ANY_TILE).name;
+  if (below(p, 2))
+    line(p, "%%b%d = func.call @bump(%%b%d) : (" ANY_TILE ") -> " ANY_TILE, name, a.name);
+  else
+    line(p, "%%b%d = arith.select %%p%d, %%b%d, %%b%d : " ANY_TILE, name, below(p, 2), a.name,
+         b.name);
+}
+
+static void add_statements(Program *p, int count);
+
+static void add_block(Program *p, int count) {
+  int outer = p->count;
+  p->depth++;
+  add_statements(p, count);
+  p->depth--;
+  for (int i = outer; p->frees && i < p->count; i++)
+    if (p->visible[i].is_allocation)
+      line(p, "memref.dealloc %%b%d : %s", p->visible[i].name, p->visible[i].type);
+  p->count = outer;
+}
+
+static void add_control(Program *p) {
+  if (p->depth > MOST_DEPTH)
+    return;
+  if (below(p, 2))
+    line(p, "scf.for %%n%d = %%i0 to %%i%d step %%i1 {", p->names++, below(p, 4));
+  else
+    line(p, "scf.if %%p%d {", below(p, 2));
+  add_block(p, 1 + below(p, 5));
+  line(p, "}");
+}
+
+// A loop that makes a new value from the old one, and copies it back or hands it on.
+static void add_recurrence(Program *p) {
+  Buffer first = pick(p, TILE, true);
+  if (p->depth > MOST_DEPTH || first.type != plain_types[TILE])
+    return;
+  bool hands_on = !p->frees && below(p, 2);
+  int outer = p->count, result = p->names++;
+  Buffer old = hands_on ? define_view(p, first, TILE, first.type) : first;
+  if (hands_on)
+    line(p, "%%b%d = scf.for %%n%d = %%i0 to %%i%d step %%i1 iter_args(%%b%d = %%b%d) -> %s {",
+         result, result, below(p, 4), old.name, first.name, first.type);
+  else
+    line(p, "scf.for %%n%d = %%i0 to %%i%d step %%i1 {", result, below(p, 4));
+  Buffer next = allocate(p, TILE);
+  line(p, "linalg.add ins(%%b%d, %%b%d : %s, %s) outs(%%b%d : %s)", old.name, old.name, old.type,
+       old.type, next.name, next.type);
+  add_block(p, below(p, 4));
+  if (hands_on)
+    line(p, "scf.yield %%b%d : %s", next.name, next.type);
+  else
+    copy(p, next, old);
+  if (p->frees)
+    line(p, "memref.dealloc %%b%d : %s", next.name, next.type);
+  line(p, "}");
+  p->count = outer;
+  if (hands_on && p->count < MOST_BUFFERS)
+    p->visible[p->count++] = (Buffer){result, TILE, first.type};
+}
+
+static void add_statements(Program *p, int count) {
+  static const struct {
+    void (*add)(Program *p);
+    int weight;
+  } kinds[] = {{add_copy, 18},    {add_copy_to_slice, 12}, {add_elementwise, 14},
+               {add_generic, 12}, {add_fill, 6},           {add_view, 8},
+               {add_store, 5},    {add_print, 10},         {add_global, 4},
+               {add_alias, 2},    {add_control, 6},        {add_recurrence, 3}};
+  while (count-- > 0) {
+    size_t kind = 0;
+    for (int roll = below(p, 100); roll >= kinds[kind].weight; kind++)
+      roll -= kinds[kind].weight;
+    kinds[kind].add(p);
+  }
+  add_print(p);
+}
+
+static void add_constants(Program *p) {
+  for (int i = 0; i < 4; i++)
+    line(p, "%%i%d = arith.constant %d : index\n%%k%d = arith.constant %d : i32", i, i, i,
+         7 * i + 3);
+  line(p, "%%p0 = arith.constant false\n%%p1 = arith.constant true");
+}
+
+// The two arguments of @work may be each other, and the variable.
+static void add_main(Program *p) {
+  line(p, "func.func @main() {");
+  add_constants(p);
+  line(p, "%%g = memref.get_global @variable : %s", plain_types[TILE]);
+  line(p, "%%a = memref.alloca() : %s", plain_types[TILE]);
+  line(p, "linalg.fill ins(%%k1 : i32) outs(%%a : %s)", plain_types[TILE]);
+  char first = "ag"[below(p, 2)], second = "ag"[below(p, 2)];
+  line(p, "call @work(%%%c, %%%c) : (%s, %s) -> ()", first, second, plain_types[TILE],
+       plain_types[TILE]);
+  for (int i = 0; i < 4; i++)
+    line(p, "%%s%d = memref.load %%%c[%%i%d, %%i%d] : %s\nvector.print %%s%d : i32", i, "ag"[i % 2],
+         i / 2, i, plain_types[TILE], i);
+  line(p, "return\n}");
+}
+
+Str generate_buffer_program(Arena *arena, uint64_t seed) {
+  Program *p = ARENA_NEW(arena, Program);
+  *p = (Program){arena, {arena}, seed, .frees = seed % 2};
+  const char *tile = plain_types[TILE];
+  line(p, "memref.global @variable : %s = dense<[[1, 2, 3, 4], [5, 6, 7, 8]]>", tile);
+  line(p, "memref.global constant @table : %s = dense<[[9, 7, 5, 3], [8, 6, 4, 2]]>", tile);
+  line(p, "memref.global constant @splat : %s = dense<11>", tile);
+  line(p, "func.func @bump(%%m: " ANY_TILE ") -> " ANY_TILE " {");
+  line(p, "linalg.add ins(%%m, %%m : " ANY_TILE ", " ANY_TILE ") outs(%%m : " ANY_TILE ")");
+  line(p, "return %%m : " ANY_TILE "\n}");
+  for (int i = 0; i < 2; i++)
+    define(p, (Buffer){0, TILE, tile});
+  line(p, "func.func @work(%%b0: %s, %%b1: %s) {", tile, tile);
+  add_constants(p);
+  add_block(p, 3 + below(p, 20));
+  line(p, "return\n}");
+  add_main(p);
+  return writer_result(&p->out);
+}
