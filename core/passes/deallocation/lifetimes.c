@@ -264,15 +264,17 @@ static bool resolve_edge(Ownership *ownership, Edge *edge) {
       edge->dying.items[kept++] = bundle;
   }
   edge->dying.count = kept;
+  // On the way back into a loop, bundling the receivers changes the leaders of what is handed on.
   Buffer *first_tangled = NULL;
+  Buffer ***firsts = ARENA_ARRAY(&ownership->ctx->scratch, Buffer **, edge->links.count);
   for (uint32_t i = 0; i < edge->links.count; i++) {
     const Link *link = edge->links.items[i];
-    if (link->transfer != TRANSFER_LENT)
-      changed |= bundle_receivers(link->transfer == TRANSFER_TANGLED
-                                      ? &first_tangled
-                                      : &bundle_of(link->from->root)->first_receiver,
-                                  link->to);
+    firsts[i] = link->transfer == TRANSFER_TANGLED ? &first_tangled
+                                                   : &bundle_of(link->from->root)->first_receiver;
   }
+  for (uint32_t i = 0; i < edge->links.count; i++)
+    if (edge->links.items[i]->transfer != TRANSFER_LENT)
+      changed |= bundle_receivers(firsts[i], edge->links.items[i]->to);
   return changed;
 }
 
