@@ -8,7 +8,7 @@
 // MLIR text, on the arena.
 Str generate_program(Arena *arena, uint64_t seed);
 
-// The same, on buffers alone. It may leak, and may return an argument.
+// The same, on buffers alone. One with an odd seed frees its own.
 Str generate_buffer_program(Arena *arena, uint64_t seed);
 
 #endif

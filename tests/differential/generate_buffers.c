@@ -192,17 +192,16 @@ static void add_global(Program *p) {
   line(p, "%%b%d = memref.get_global @%s : %s", buffer.name, names[which], buffer.type);
 }
 
-// A call or a select, whose result is one of its operands.
-static void add_alias(Program *p) {
+// A call that writes its argument, or a select.
+static void add_escape(Program *p) {
   Buffer a = cast_tile(p, true), b = cast_tile(p, true);
-  if (a.is_shifted != b.is_shifted)
+  if (a.is_shifted != b.is_shifted || below(p, 2)) {
+    line(p, "func.call @bump(%%b%d) : (" ANY_TILE ") -> ()", a.name);
     return;
+  }
   int name = define_view(p, a, TILE, ANY_TILE).name;
-  if (below(p, 2))
-    line(p, "%%b%d = func.call @bump(%%b%d) : (" ANY_TILE ") -> " ANY_TILE, name, a.name);
-  else
-    line(p, "%%b%d = arith.select %%p%d, %%b%d, %%b%d : " ANY_TILE, name, below(p, 2), a.name,
-         b.name);
+  line(p, "%%b%d = arith.select %%p%d, %%b%d, %%b%d : " ANY_TILE, name, below(p, 2), a.name,
+       b.name);
 }
 
 static void add_statements(Program *p, int count);
@@ -265,7 +264,7 @@ static void add_statements(Program *p, int count) {
   } kinds[] = {{add_copy, 18},    {add_copy_to_slice, 12}, {add_elementwise, 14},
                {add_generic, 12}, {add_fill, 6},           {add_view, 8},
                {add_store, 5},    {add_print, 10},         {add_global, 4},
-               {add_alias, 2},    {add_control, 6},        {add_recurrence, 3}};
+               {add_escape, 2},   {add_control, 6},        {add_recurrence, 3}};
   while (count-- > 0) {
     size_t kind = 0;
     for (int roll = below(p, 100); roll >= kinds[kind].weight; kind++)
@@ -305,9 +304,9 @@ Str generate_buffer_program(Arena *arena, uint64_t seed) {
   line(p, "memref.global @variable : %s = dense<[[1, 2, 3, 4], [5, 6, 7, 8]]>", tile);
   line(p, "memref.global constant @table : %s = dense<[[9, 7, 5, 3], [8, 6, 4, 2]]>", tile);
   line(p, "memref.global constant @splat : %s = dense<11>", tile);
-  line(p, "func.func @bump(%%m: " ANY_TILE ") -> " ANY_TILE " {");
+  line(p, "func.func @bump(%%m: " ANY_TILE ") {");
   line(p, "linalg.add ins(%%m, %%m : " ANY_TILE ", " ANY_TILE ") outs(%%m : " ANY_TILE ")");
-  line(p, "return %%m : " ANY_TILE "\n}");
+  line(p, "return\n}");
   for (int i = 0; i < 2; i++)
     define(p, (Buffer){0, TILE, tile});
   line(p, "func.func @work(%%b0: %s, %%b1: %s) {", tile, tile);

@@ -66,12 +66,12 @@ static const OpRow rows[] = {
 
     // Memory
     {"affine.load", .operands = "memref:ranked_memref read, indices:index*",
-     .results = "result:element(memref)", .properties = "map:map", .traits = ACCESS,
+     .results = "result:element(memref)", .properties = "map:map", .traits = ACCESS | OP_ANY_LAYOUT,
      .verify = affine_verify_access, .parse = affine_parse_load, .print = affine_print_access,
      OPERAND_RULE(affine_access_rule), .simplify = absorb_casts},
     {"affine.store",
      .operands = "value:element(memref), memref:ranked_memref write, indices:index*",
-     .properties = "map:map", .traits = ACCESS, .verify = affine_verify_access,
+     .properties = "map:map", .traits = ACCESS | OP_ANY_LAYOUT, .verify = affine_verify_access,
      .parse = affine_parse_store, .print = affine_print_access, OPERAND_RULE(affine_access_rule),
      .simplify = absorb_casts},
     {"affine.vector_load", .operands = "memref:ranked_memref read, indices:index*",

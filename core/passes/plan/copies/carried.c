@@ -30,8 +30,6 @@ static void drop_arguments(Block *block, const bool *dropped, uint32_t count) {
 static void expose_in_loop(Context *ctx, Op *loop) {
   Handoff entry = op_handoff(loop, 0);
   Op *yield = op_body(loop, 0)->last;
-  if (yield->operand_count != loop->result_count || entry.operands.count != loop->result_count)
-    return;
   bool *operands = ARENA_ARRAY(&ctx->scratch, bool, loop->operand_count);
   bool *dropped = operands + entry.operands.first, drops_any = false;
   for (uint32_t i = 0; i < loop->result_count; i++) {
@@ -87,21 +85,27 @@ static void expose_size(Context *ctx, Op *op) {
   op_erase(op);
 }
 
-// A described op may not be valid with fewer operands or results.
-static bool can_be_narrowed(const Op *op) {
-  return op->result_count && op->info->row->simplify && op_has(op, OP_PURE);
+// A described op may not be valid with other operands or results.
+static bool is_built_in(const Op *op) {
+  return op->info->row->simplify != NULL;
 }
 
-void expose_buffers(Context *ctx, Op *parent) {
+bool loop_is_adjustable(const Op *op) {
+  return op_flow(op) == FLOW_FOR && is_built_in(op);
+}
+
+void expose_buffers(Context *ctx, Op *parent, OpVec *loops) {
   for (uint32_t region = 0; region < parent->region_count; region++)
     FOR_EACH_BLOCK (block, parent->regions[region])
       FOR_EACH_OP_SAFE (op, block) {
         guard_poll(&ctx->guard);
         if (op_flow(op) != FLOW_UNKNOWN && op_flow(op) != FLOW_PAYLOAD && !op_is_sealed(op))
-          expose_buffers(ctx, op);
-        if (op_flow(op) == FLOW_FOR && can_be_narrowed(op))
+          expose_buffers(ctx, op, loops);
+        if (loop_is_adjustable(op)) {
           expose_in_loop(ctx, op);
-        else if (op_flow(op) == FLOW_BRANCH && op->region_count > 1 && can_be_narrowed(op))
+          VEC_PUSH(&ctx->scratch, loops, op);
+        } else if (op_flow(op) == FLOW_BRANCH && op->region_count > 1 && op->result_count &&
+                   is_built_in(op))
           expose_in_branch(ctx, op);
         else if (op->operand_count == 2 && op_is(op, "memref.dim"))
           expose_size(ctx, op);

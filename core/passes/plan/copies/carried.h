@@ -6,6 +6,10 @@
 
 // Names a buffer itself wherever a loop or a branch only hands it through, and a size itself
 // wherever an allocation is asked for it. What is handed on cannot be followed.
-void expose_buffers(Context *ctx, Op *parent);
+// Adds the adjustable loops to `loops`, inner ones first.
+void expose_buffers(Context *ctx, Op *parent, OpVec *loops);
+
+// Whether it is a loop with one index that may carry fewer or more values.
+bool loop_is_adjustable(const Op *op);
 
 #endif

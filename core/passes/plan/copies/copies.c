@@ -2,8 +2,10 @@
 
 #include "core/buffers/emit.h"
 #include "core/passes/plan/copies/carried.h"
+#include "core/passes/plan/copies/loops.h"
 #include "core/passes/plan/copies/merge.h"
 #include "core/passes/plan/copies/views.h"
+#include "core/passes/plan/memory.h"
 #include "core/syntax/dense.h"
 
 // Filling again
@@ -23,7 +25,7 @@ static const Touch *only_write_before(const Touch *read) {
     if (!write || step > SEARCH_LIMIT)
       return NULL;
   }
-  const Op *around = op_standing_in(write->op->block, read->op);
+  const Op *around = ancestor_in(write->op->block, read->op);
   return around && (around == read->op || !is_written_until(read, around)) ? write : NULL;
 }
 
@@ -145,8 +147,24 @@ static void overwrite_dying_inputs(Touches *touches, Headroom *headroom) {
   }
 }
 
+// The copies that deallocation makes of results ask for no alignment. One that follows the free of
+// a like buffer takes that one's, so that it can reuse it.
+static void align_successors(const Touches *touches) {
+  for (uint32_t i = 0; i < touches->allocations.count; i++) {
+    const Storage *storage = touches->allocations.items[i];
+    const Op *dead = storage->allocation;
+    Op *next = storage->frees.count == 1 && storage->frees.items[0]->block
+                   ? storage->frees.items[0]->next
+                   : NULL;
+    if (next && next->info == dead->info && next->results->type == dead->results->type &&
+        !op_property(next, "alignment") && op_property(dead, "alignment"))
+      op_set_property(touches->ctx, next, "alignment", op_property(dead, "alignment"));
+  }
+}
+
 static void remove_in(Context *ctx, Op *function, SymbolTables *symbols) {
-  expose_buffers(ctx, function);
+  OpVec loops = {0};
+  expose_buffers(ctx, function, &loops);
   Touches *touches = touches_of(ctx, function, symbols);
   simplify_copies(touches);
   drop_unread_writes(touches);
@@ -156,6 +174,12 @@ static void remove_in(Context *ctx, Op *function, SymbolTables *symbols) {
     overwrite_dying_inputs(touches, headroom);
   }
   touches_sweep(touches);
+  align_successors(touches);
+  swap_instead_of_copying(touches);
+  for (uint32_t i = 0; i < loops.count; i++) {
+    guard_poll(&ctx->guard);
+    swap_instead_of_allocating(ctx, loops.items[i]);
+  }
 }
 
 void remove_copies(Context *ctx, Op *const *functions, uint32_t count) {

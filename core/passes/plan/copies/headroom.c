@@ -1,6 +1,7 @@
 #include "core/passes/plan/copies/headroom.h"
 
 #include "core/ir/signature.h"
+#include "core/passes/plan/memory.h"
 
 // A segment tree over positions, for adding to a range and reading the maximum.
 typedef struct Node {
@@ -32,7 +33,7 @@ Stay stay_until(const Touch *last) {
   const Op *allocation = storage->allocation;
   if (!allocation || last->op == allocation)
     return (Stay){1, 0};
-  const Op *end = op_standing_in(allocation->block, last->op);
+  const Op *end = ancestor_in(allocation->block, last->op);
   if (!end || storage->escape)
     end = allocation->block->last;
   return (Stay){allocation->id, end->last_id};

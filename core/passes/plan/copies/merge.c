@@ -3,6 +3,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/passes/plan/copies/views.h"
+#include "core/passes/plan/memory.h"
 
 enum { MOST_HOISTED = 32 };
 
@@ -120,7 +121,7 @@ static Value *stand_in(Move *move, const Value *old, Op *user, int depth) {
     return move->stand_ins.items[at].value;
   if (depth > VIEW_DEPTH_LIMIT || at > SEARCH_LIMIT)
     return NULL;
-  Builder builder = builder_before(ctx, op_standing_in(move->block, user));
+  Builder builder = builder_before(ctx, ancestor_in(move->block, user));
   if (at < move->parent_count) {
     const Value *child = move->stand_ins.items[at - 1].old;
     Value *from = stand_in(move, child, user, depth + 1);
@@ -131,7 +132,7 @@ static Value *stand_in(Move *move, const Value *old, Op *user, int depth) {
   Value *from = parent ? stand_in(move, parent, user, depth + 1) : NULL;
   if (!from)
     return NULL;
-  if (old->op->block != move->block && op_standing_in(move->block, old->op))
+  if (old->op->block != move->block && ancestor_in(move->block, old->op))
     builder = builder_before(ctx, old->op);
   Value *made = adopt(move, view_again(&builder, old->op, from), from);
   VEC_PUSH(&ctx->scratch, &move->stand_ins, (StandIn){old, made});
@@ -239,7 +240,7 @@ static bool find_run_before(Move *move) {
       return false;
   }
   move->first = first->use ? first : first->next;
-  move->start = op_standing_in(move->block, move->first->op);
+  move->start = ancestor_in(move->block, move->first->op);
   return move->start != NULL;
 }
 
@@ -304,7 +305,7 @@ static bool find_run_after(Move *move, bool *writes) {
     *writes |= move->last->flags & TOUCH_WRITES;
   }
   move->start = move->overwrite->op;
-  move->end = op_standing_in(move->block, move->last->op);
+  move->end = ancestor_in(move->block, move->last->op);
   return move->end && move->end->next;
 }
 

@@ -2,16 +2,18 @@
 
 #include "core/buffers/emit.h"
 #include "core/buffers/hooks.h"
+#include "core/buffers/lifetimes.h"
 #include "core/dialects/linalg/linalg.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
 #include "core/passes/plan/copies/views.h"
+#include "core/passes/plan/memory.h"
 
 // Values
 
-static bool is_view(const Op *op) {
+bool op_is_view(const Op *op) {
   Span viewed = op_marked_operands(op, MARK_VIEWED);
   return viewed.count == 1 && viewed.first == 0 && op->result_count && op_has(op, OP_PURE);
 }
@@ -41,7 +43,7 @@ static bool is_plain_allocation(Context *ctx, const Op *op) {
 
 static View define_result(Touches *touches, Op *op, SymbolTables *symbols) {
   Arena *scratch = &touches->ctx->scratch;
-  if (is_view(op))
+  if (op_is_view(op))
     return view_through(touches, op);
   if (is_plain_allocation(touches->ctx, op)) {
     Storage *storage = ARENA_NEW(scratch, Storage);
@@ -60,27 +62,19 @@ static View define_result(Touches *touches, Op *op, SymbolTables *symbols) {
 
 // Escapes
 
-static bool is_opaque(const Op *op) {
+bool op_is_opaque(const Op *op) {
   return op->region_count && (op_flow(op) == FLOW_UNKNOWN || op_has(op, OP_ISOLATED));
 }
 
-static bool only_frees(const Op *op) {
-  return op->operand_count == 1 && !op->result_count && !op->region_count &&
-         op_operand_marks(op, 0) == MARK_FREE;
-}
-
-// Whether the op's marks tell all that becomes of a buffer operand.
-static bool is_accounted_for(const Touches *touches, const Op *op, uint32_t operand) {
+bool op_accounts_for(const Op *op, uint32_t operand) {
   Marks marks = op_operand_marks(op, operand);
   if (!op_has(op, OP_PURE) || op_handoff_count(op) || (marks & MARK_EXPOSED))
     return false;
   if (marks & MARK_FREE)
-    return only_frees(op);
-  // A view is taken for foreign if the text has it before its source.
+    return op_only_frees(op);
   if (marks & MARK_VIEWED)
-    return is_view(op) && view_of(touches, op->results)->storage ==
-                              view_of(touches, op_operand(op, operand))->storage;
-  for (uint32_t i = 0; !is_view(op) && i < op->result_count; i++) {
+    return op_is_view(op);
+  for (uint32_t i = 0; !op_is_view(op) && i < op->result_count; i++) {
     const Type *type = op->results[i].type;
     if (marks ? type_is_buffer(type) && !(op_result_marks(op, i) & MARK_ALLOC)
               : type->kind != TYPE_INDEX)
@@ -93,14 +87,14 @@ static void escape(Storage *storage, Op *op) {
   if (!storage || !storage->allocation)
     return;
   Block *home = storage->allocation->block;
-  Op *at = op_standing_in(home, op);
+  Op *at = ancestor_in(home, op);
   at = at ? at : home->last;
   if (!storage->escape || at->id < storage->escape->id)
     storage->escape = at;
 }
 
 static void find_escapes(Touches *touches, Op *op) {
-  if (is_opaque(op)) {
+  if (op_is_opaque(op)) {
     WALK_OPS (nested, touches->ctx, op)
       for (uint32_t i = 0; i < nested->operand_count; i++)
         escape(view_of(touches, op_operand(nested, i))->storage, op);
@@ -108,7 +102,11 @@ static void find_escapes(Touches *touches, Op *op) {
   }
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Storage *storage = view_of(touches, op_operand(op, i))->storage;
-    if (storage && storage->allocation && !is_accounted_for(touches, op, i))
+    if (!storage || !storage->allocation)
+      continue;
+    // A view is taken for foreign if the text has it before its source.
+    if (!op_accounts_for(op, i) ||
+        (i == 0 && op_is_view(op) && view_of(touches, op->results)->storage != storage))
       escape(storage, op);
   }
 }
@@ -247,7 +245,7 @@ static bool may_touch_anything(const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (type_is_tensor_like(op_operand_type(op, i)))
       return true;
-  return is_opaque(op) || (!op_has(op, OP_PURE) && !op_has(op, OP_TERMINATOR));
+  return op_is_opaque(op) || (!op_has(op, OP_PURE) && !op_has(op, OP_TERMINATOR));
 }
 
 static bool has_buffer_operand(const Op *op) {
@@ -263,12 +261,12 @@ static OpVec define_values(Touches *touches, SymbolTables *symbols) {
   Op *function = touches->function;
   OpVec found = {0};
   for (Op *op = walk_next(ctx, function, function); op;
-       op = (is_opaque(op) ? walk_skip : walk_next)(ctx, function, op)) {
+       op = (op_is_opaque(op) ? walk_skip : walk_next)(ctx, function, op)) {
     bool gives_buffer = op->result_count && type_is_buffer(op->results->type);
     if (gives_buffer)
       touches->views.items[op->results->id] = define_result(touches, op, symbols);
     for (uint32_t i = 1; i < op->result_count; i++)
-      if (type_is_buffer(op->results[i].type) && is_view(op))
+      if (type_is_buffer(op->results[i].type) && op_is_view(op))
         escape(view_of(touches, op_operand(op, 0))->storage, op);
     bool may_be_escape = op->region_count || op->successor_count;
     if (gives_buffer || may_be_escape || has_buffer_operand(op) || may_touch_anything(op))
@@ -300,7 +298,7 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
       append_unnamed(touches, made, op, TOUCH_WRITES | TOUCH_DISCARDS);
     if (may_touch_anything(op) || is_escape[op->id])
       append_unnamed(touches, &touches->foreign, op, TOUCH_WRITES);
-    if (!is_opaque(op) && op_has(op, OP_PURE))
+    if (!op_is_opaque(op) && op_has(op, OP_PURE))
       record_operands(touches, op);
   }
   for (uint32_t i = 0; i < touches->allocations.count; i++) {
@@ -312,12 +310,6 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
 }
 
 // Questions
-
-Op *op_standing_in(const Block *block, Op *op) {
-  while (op && op->block != block)
-    op = op_parent(op);
-  return op;
-}
 
 bool touch_only_discards(const Touch *touch) {
   const Op *op = touch->op, *next = touch->next ? touch->next->op : NULL;
@@ -354,7 +346,7 @@ static bool is_only_freed(Touches *touches, const Storage *storage) {
   while (pending.count) {
     const Value *value = VEC_POP(&pending);
     FOR_EACH_USE (use, value) {
-      if (!is_view(use->op) && !only_frees(use->op))
+      if (!op_is_view(use->op) && !op_only_frees(use->op))
         return false;
       for (uint32_t i = 0; i < use->op->result_count; i++) {
         VEC_PUSH(&touches->ctx->scratch, &pending, &use->op->results[i]);

@@ -70,6 +70,15 @@ typedef struct Touches {
   ValueVec orphans;            // They have lost a use.
 } Touches;
 
+// Whether its buffer results are views of operand 0.
+bool op_is_view(const Op *op);
+
+// Whether its regions may run at any time, or see nothing from outside.
+bool op_is_opaque(const Op *op);
+
+// Whether the op's marks tell all that becomes of a buffer operand.
+bool op_accounts_for(const Op *op, uint32_t operand);
+
 // Numbers the function.
 Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols);
 
@@ -93,9 +102,6 @@ void touch_link(Touch *touch, Storage *storage, Touch *after);
 void touch_unlink(Touch *touch);
 
 void overwrite_erase(Touches *touches, Overwrite *overwrite);
-
-// The op itself or the one around it that stands in `block`, or NULL.
-Op *op_standing_in(const Block *block, Op *op);
 
 // Whether it discards its operand, and its op does not otherwise touch the storage.
 bool touch_only_discards(const Touch *touch);
