@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 // Under AddressSanitizer, memory is poisoned until it is handed out, with a gap after each object.
-#ifdef __SANITIZE_ADDRESS__
+#ifdef ARENA_POISONS
 #include <sanitizer/asan_interface.h>
 enum { GAP_BYTES = 16 };
 #else

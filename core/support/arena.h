@@ -8,6 +8,15 @@
 #include <stddef.h>
 #include <string.h>
 
+// GCC and Clang tell of AddressSanitizer in different ways.
+#if defined(__SANITIZE_ADDRESS__)
+#define ARENA_POISONS
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define ARENA_POISONS
+#endif
+#endif
+
 typedef struct Chunk Chunk;
 
 // Keeps up to `byte_limit` of released chunks, so that a worker's next job takes no page faults.
@@ -34,7 +43,7 @@ void *arena_alloc_slow(Arena *arena, size_t size);
 
 // Uninitialised memory.
 static inline void *arena_alloc_raw(Arena *arena, size_t size) {
-#ifndef __SANITIZE_ADDRESS__
+#ifndef ARENA_POISONS
   if (size < arena->room) {
     size_t rounded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     char *memory = arena->next;
