@@ -29,18 +29,9 @@ typedef struct JobStats {
   char *functions; // What JobSink.stats was given, or NULL.
 } JobStats;
 
-typedef struct DaemonStatus {
-  const char *build;
-  const char *socket_path;
-  bool draining;
-  uint64_t pid, uptime_ms, connections, workers;
-  uint64_t queued, running, compiled, not_compiled, errors;
-} DaemonStatus;
-
 // The `result` of each method.
 void result_write_compile(Writer *out, bool ok, const JobStats *stats);
 void result_write_hello(Writer *out, const char *build, const size_t limits[LIMIT_COUNT]);
-void result_write_status(Writer *out, const DaemonStatus *status);
 
 void notification_write_diagnostic(Writer *out, Str id, const Diagnostic *diagnostic);
 void notification_write_progress(Writer *out, Str id, const char *stage);

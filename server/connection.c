@@ -1,9 +1,11 @@
 // A connection's life, its jobs and its writes.
+#include "server/job_log.h"
 #include "server/loop.h"
 
 #include <poll.h>
 #include <search.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // A connection with more than this unsent starts no new jobs.
 enum { UNSENT_MARK_BYTES = 4 << 20 };
@@ -11,23 +13,36 @@ enum { UNSENT_MARK_BYTES = 4 << 20 };
 // A draining daemon waits this long for a client that has stopped reading.
 enum { STALL_MS = 10000 };
 
-bool connection_accept(Server *server) {
+static bool open_stream(Connection *connection, int socket) {
+  uv_loop_t *loop = &connection->server->loop;
+  if (connection->peer.tcp) {
+    uv_tcp_init(loop, &connection->tcp);
+    return uv_tcp_open(&connection->tcp, socket) == 0;
+  }
+  uv_pipe_init(loop, &connection->pipe, 0);
+  return uv_pipe_open(&connection->pipe, socket) == 0;
+}
+
+void connection_open(Server *server, int socket, const Peer *peer, Str received) {
   Connection *connection = calloc(1, sizeof *connection);
-  if (!connection)
-    return false;
+  if (!connection) {
+    close(socket);
+    return;
+  }
+  connection->peer = *peer;
   connection->server = server;
   connection->references = 1;
   TAILQ_INIT(&connection->jobs);
   TAILQ_INIT(&connection->lane.jobs);
   LIST_INSERT_HEAD(&server->connections, connection, link);
   server->status.connections++;
-  uv_pipe_init(&server->loop, &connection->pipe, 0);
-  connection->pipe.data = connection;
-  if (uv_accept((uv_stream_t *)&server->acceptor, (uv_stream_t *)&connection->pipe) == 0)
-    input_start(connection);
-  else
+  connection->handle.data = connection;
+  if (open_stream(connection, socket)) {
+    input_start(connection, received);
+  } else {
+    close(socket);
     connection_close(connection);
-  return true;
+  }
 }
 
 static void release_connection(Connection *connection) {
@@ -42,8 +57,8 @@ static void release_job(Job *job) {
   job_free(job);
 }
 
-static void on_closed(uv_handle_t *pipe) {
-  Connection *connection = pipe->data;
+static void on_closed(uv_handle_t *handle) {
+  Connection *connection = handle->data;
   Server *server = connection->server;
   input_clear(connection);
   release_connection(connection);
@@ -56,7 +71,7 @@ void connection_close(Connection *connection) {
   connection->closed = true;
   LIST_REMOVE(connection, link);
   connection->server->status.connections--;
-  uv_close((uv_handle_t *)&connection->pipe, on_closed);
+  uv_close(&connection->handle, on_closed);
   connection_cancel_all(connection, RPC_CANCELLED);
 }
 
@@ -68,7 +83,7 @@ static void close_if_done(Connection *connection) {
 // A client that has only closed its sending side has not hung up.
 static bool has_hung_up(const Connection *connection) {
   struct pollfd probe = {.fd = -1};
-  uv_fileno((const uv_handle_t *)&connection->pipe, &probe.fd);
+  uv_fileno(&connection->handle, &probe.fd);
   return poll(&probe, 1, 0) > 0;
 }
 
@@ -83,7 +98,7 @@ bool connection_patrol(Connection *connection) {
 
 void connection_end_input(Connection *connection) {
   connection->input_ended = true;
-  uv_read_stop((uv_stream_t *)&connection->pipe);
+  uv_read_stop(&connection->stream);
   close_if_done(connection);
   if (!connection->closed && connection_patrol(connection))
     server_patrol(connection->server);
@@ -128,7 +143,7 @@ void connection_send(Connection *connection, Packet *packet) {
   unsigned count = packet->slice.length ? 2 : 1;
   packet->write.data = packet;
   if (connection->closed ||
-      uv_write(&packet->write, (uv_stream_t *)&connection->pipe, parts, count, on_written) != 0) {
+      uv_write(&packet->write, &connection->stream, parts, count, on_written) != 0) {
     free(packet);
     connection_close(connection);
     return;
@@ -181,6 +196,11 @@ void connection_send_error(Connection *connection, Str id, const RpcError *error
   send_reply((Reply){connection, id, .error = error});
 }
 
+void connection_refuse(Connection *connection, Str id, const RpcError *error) {
+  job_log_refused(connection, id, error);
+  connection_send_error(connection, id, error);
+}
+
 void connection_send_result(Connection *connection, Str id, Str result) {
   send_reply((Reply){connection, id, .result = result});
 }
@@ -213,7 +233,7 @@ static bool admit(Connection *connection, Job *job) {
 
 void connection_submit(Connection *connection, Job *job) {
   if (!admit(connection, job)) {
-    connection_send_error(connection, job->id, &job->error);
+    connection_refuse(connection, job->id, &job->error);
     job_free(job);
     return;
   }
@@ -236,13 +256,11 @@ void connection_answer(Job *job) {
   if (job->error.code == RPC_CANCELLED)
     rpc_fail(&job->error, job->cancelled_as, "the job was cancelled%s",
              job->cancelled_as == RPC_DRAINING ? ", because the daemon is stopping" : "");
-  if (job->error.code != RPC_NO_ERROR) {
-    server->status.errors++;
+  job_log_ended(job);
+  if (job->error.code != RPC_NO_ERROR)
     connection_send_error(connection, job->id, &job->error);
-  } else {
-    ++*(job->ok ? &server->status.compiled : &server->status.not_compiled);
+  else
     send_reply((Reply){connection, job->id, .job = job});
-  }
   release_job(job);
 }
 

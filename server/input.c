@@ -21,7 +21,7 @@ static void refuse_line(void *data) {
   Request request;
   RpcError unused;
   read_head(refusal->connection, &request, &unused);
-  connection_send_error(refusal->connection, request.id, &refusal->error);
+  connection_refuse(refusal->connection, request.id, &refusal->error);
 }
 
 static void append_to_line(Connection *connection, Str bytes) {
@@ -52,7 +52,7 @@ static void handle_line(void *data) {
   if (valid && !line->dropped)
     methods_dispatch(connection, &request);
   else if (!line->dropped)
-    connection_send_error(connection, request.id, &error);
+    connection_refuse(connection, request.id, &error);
   if (request.unframed)
     connection_end_input(connection);
 }
@@ -99,22 +99,28 @@ static size_t take_line(Connection *connection, Str bytes) {
   return count + 1;
 }
 
+static void take_bytes(Connection *connection, Str bytes) {
+  while (bytes.length && is_reading(connection))
+    bytes = str_drop(bytes, connection->attached_left ? take_attached(connection, bytes)
+                                                      : take_line(connection, bytes));
+}
+
 static void end_input(Connection *connection) {
   end_line(connection); // The last line needs no newline.
   if (connection->arriving) {
     RpcError error;
     rpc_fail(&error, RPC_INVALID_REQUEST, "the input ended %zu bytes before the attachment did",
              connection->attached_left);
-    connection_send_error(connection, connection->arriving->id, &error);
+    connection_refuse(connection, connection->arriving->id, &error);
   }
   input_clear(connection);
   connection_end_input(connection);
 }
 
 // An attachment is read straight into its job.
-static void on_alloc(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
+static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
   (void)suggested;
-  Connection *connection = pipe->data;
+  Connection *connection = handle->data;
   Server *server = connection->server;
   if (connection->arriving)
     *buffer = (uv_buf_t){.base = attachment_end(connection), .len = connection->attached_left};
@@ -122,8 +128,8 @@ static void on_alloc(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer) {
     *buffer = (uv_buf_t){.base = server->read_buffer, .len = sizeof server->read_buffer};
 }
 
-static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *buffer) {
-  Connection *connection = pipe->data;
+static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
+  Connection *connection = stream->data;
   if (count == UV_EOF) {
     end_input(connection);
   } else if (count < 0) {
@@ -131,16 +137,14 @@ static void on_read(uv_stream_t *pipe, ssize_t count, const uv_buf_t *buffer) {
   } else if (connection->arriving) {
     count_attached(connection, (size_t)count);
   } else {
-    Str bytes = {buffer->base, (size_t)count};
-    while (bytes.length && is_reading(connection))
-      bytes = str_drop(bytes, connection->attached_left ? take_attached(connection, bytes)
-                                                        : take_line(connection, bytes));
+    take_bytes(connection, (Str){buffer->base, (size_t)count});
   }
 }
 
-void input_start(Connection *connection) {
-  if (uv_read_start((uv_stream_t *)&connection->pipe, on_alloc, on_read) != 0)
+void input_start(Connection *connection, Str received) {
+  if (uv_read_start(&connection->stream, on_alloc, on_read) != 0)
     connection_close(connection);
+  take_bytes(connection, received);
 }
 
 void input_clear(Connection *connection) {

@@ -7,16 +7,24 @@
 
 #include "protocol/frame.h"
 #include "protocol/request.h"
-#include "server/listener.h"
+#include "protocol/status.h"
+#include "server/entrance.h"
+#include "server/peer.h"
 #include "server/workers.h"
 
 typedef struct Server Server;
 
 typedef struct Connection {
-  uv_pipe_t pipe;
+  union {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_pipe_t pipe;
+    uv_tcp_t tcp; // If the peer says so.
+  };
+  Peer peer;
   Server *server;
   LIST_ENTRY(Connection) link;
-  size_t references; // One for the pipe, and one for each job.
+  size_t references; // One for the stream, and one for each job.
   bool closed;
 
   Line line;
@@ -35,8 +43,7 @@ typedef struct Connection {
 struct Server {
   const ServerConfig *config;
   uv_loop_t loop;
-  Listener listener;
-  uv_pipe_t acceptor;
+  Entrance entrance;
   uv_async_t doorbell;
   uv_timer_t idle_timer, patrol_timer;
   uv_signal_t signals[2];
@@ -66,8 +73,9 @@ void server_patrol(Server *server);
 
 // connection.c
 
-// Returns false if there is no memory for the connection.
-bool connection_accept(Server *server);
+// Takes the socket of a peer that has been let in: the entrance has checked its user or its token.
+// `received` is what the entrance has already read.
+void connection_open(Server *server, int socket, const Peer *peer, Str received);
 // Cancels its jobs, and drops what is unsent.
 void connection_close(Connection *connection);
 // Reads no more. The connection closes when its jobs are answered.
@@ -81,6 +89,8 @@ void connection_guarded(Connection *connection, void (*body)(void *), void *data
 // Takes the packet.
 void connection_send(Connection *connection, Packet *packet);
 void connection_send_error(Connection *connection, Str id, const RpcError *error);
+// The same for a request that will not be queued, with a line in the log.
+void connection_refuse(Connection *connection, Str id, const RpcError *error);
 void connection_send_result(Connection *connection, Str id, Str result);
 void connection_send_draining(Connection *connection);
 
@@ -96,7 +106,7 @@ void connection_cancel_all(Connection *connection, RpcCode code);
 
 // input.c
 
-void input_start(Connection *connection);
+void input_start(Connection *connection, Str received);
 // Frees what has arrived of an unfinished request.
 void input_clear(Connection *connection);
 

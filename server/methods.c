@@ -27,7 +27,7 @@ static bool call_compile(Call *call) {
   if (!request->id.length) {
     // A notification gets no answer as a rule, but silence here would look like a hang.
     rpc_fail(&call->error, RPC_INVALID_REQUEST, "compile needs an id");
-    connection_send_error(call->connection, request->id, &call->error);
+    connection_refuse(call->connection, request->id, &call->error);
     return true;
   }
   // A short line is checked now, so that a mistake does not wait in the queue.
@@ -98,7 +98,7 @@ void methods_dispatch(Connection *connection, const Request *request) {
   if (!request->id.length)
     return;
   if (!succeeded)
-    connection_send_error(connection, request->id, &call.error);
+    connection_refuse(connection, request->id, &call.error);
   else if (call.result.length)
     connection_send_result(connection, request->id, writer_result(&call.result));
 }

@@ -71,8 +71,9 @@ void server_drain(Server *server) {
   if (server->status.draining)
     return;
   server->status.draining = true;
-  listener_unlink(&server->listener);
-  uv_close((uv_handle_t *)&server->acceptor, on_acceptor_closed);
+  listener_unlink(&server->entrance.listener);
+  uv_close((uv_handle_t *)&server->entrance.poll, on_acceptor_closed);
+  close(server->entrance.listener.socket);
   for_each_connection(server, connection_send_draining);
   server_patrol(server);
 }
@@ -90,16 +91,15 @@ static void on_signal(uv_signal_t *handle, int number) {
     server_drain(server);
 }
 
-static void on_connection(uv_stream_t *acceptor, int status) {
-  Server *server = acceptor->loop->data;
-  if (status < 0)
+static void on_connection(uv_poll_t *poll, int status, int events) {
+  (void)status;
+  (void)events;
+  Server *server = poll->loop->data;
+  int socket = accept4(server->entrance.listener.socket, NULL, NULL, SOCK_CLOEXEC);
+  if (socket < 0)
     return;
   uv_timer_stop(&server->idle_timer);
-  if (!connection_accept(server)) {
-    // libuv reports no more connections until this one is taken, so make way for a new daemon.
-    fprintf(stderr, "bufd: error: no memory for a connection; stopping\n");
-    server_drain(server);
-  }
+  connection_open(server, socket, &(Peer){++server->entrance.accepted}, (Str){0});
 }
 
 static void on_doorbell(uv_async_t *doorbell) {
@@ -123,7 +123,6 @@ static int start(Server *server) {
   uv_loop_t *loop = &server->loop;
   uv_timer_init(loop, &server->idle_timer);
   uv_timer_init(loop, &server->patrol_timer);
-  uv_pipe_init(loop, &server->acceptor, 0);
   int fault = workers_start(&server->workers, server->config, &server->doorbell);
   if (!fault)
     fault = uv_async_init(loop, &server->doorbell, on_doorbell);
@@ -133,8 +132,8 @@ static int start(Server *server) {
       fault = uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
   }
   if (!fault)
-    fault = uv_pipe_open(&server->acceptor, server->listener.socket);
-  return fault ? fault : uv_listen((uv_stream_t *)&server->acceptor, SOMAXCONN, on_connection);
+    fault = uv_poll_init(loop, &server->entrance.poll, server->entrance.listener.socket);
+  return fault ? fault : uv_poll_start(&server->entrance.poll, UV_READABLE, on_connection);
 }
 
 static int serve(Server *server, const sigset_t *held_signals) {
@@ -175,11 +174,11 @@ bool server_run(const ServerConfig *config) {
   Server server = {
       .config = config, .guard.byte_limit = DEFAULT_BYTE_LIMIT, .pool.byte_limit = LOOP_POOL_BYTES};
   server.scratch = (Arena){.guard = &server.guard, .pool = &server.pool};
-  if (!listener_open(&server.listener, &config->address))
+  if (!listener_open(&server.entrance.listener, &config->address))
     return false;
   int fault = serve(&server, &held_signals);
   if (!server.status.draining)
-    listener_unlink(&server.listener);
+    listener_unlink(&server.entrance.listener);
   arena_release(&server.scratch);
   chunk_pool_drain(&server.pool);
   if (fault)
