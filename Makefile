@@ -17,7 +17,7 @@ CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all demo test test-programs lint lint-format lint-scripts lint-python lint-warnings clean
+.PHONY: all demo test fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -75,6 +75,18 @@ $(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
+FUZZ_TARGETS := $(addprefix $(BUILD)/obj/,tests/fuzz/attempt.o tests/fuzz/requests.o \
+  tests/fuzz/targets.o clients/opt/messages.o clients/opt/statistics.o) \
+  $(call objects,clients/opt/report) $(PAGE_OBJECTS) $(COMPILER_LIB)
+$(BUILD)/tests/fuzz-replay: $(BUILD)/obj/tests/fuzz/replay.o $(FUZZ_TARGETS)
+	@mkdir -p $(@D)
+	$(LINK) -lcjson -lm
+
+$(BUILD)/tests/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(FUZZ_TARGETS)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -lcjson -lm
+
+test-programs: $(BUILD)/tests/fuzz-replay
 test-programs: $(BUILD)/tests/embed-example
 test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential
 
@@ -98,6 +110,16 @@ test:
 	@$(MAKE) $(PARALLEL) test-programs
 	@$(MAKE) $(PARALLEL) test-programs BUILD=$(SANITIZED) OPT=-O1 SANITIZE='$(SANITIZERS)'
 	@tests/run $(BUILD) $(SANITIZED)
+
+FUZZ_SECONDS ?= 900
+fuzz:
+	@scripts/install-packages build fuzz
+	@echo "Building the fuzzers in $(BUILD)/fuzz"
+	@$(MAKE) $(PARALLEL) all
+	@$(MAKE) $(PARALLEL) $(BUILD)/fuzz/tests/fuzzer BUILD=$(BUILD)/fuzz CC=clang OPT=-O1 \
+	  SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	tests/fuzz/seeds.py $(BUILD)/bin/bufd-opt $(BUILD)/fuzz/seeds
+	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZERS)
 
 C_FOLDERS := $(wildcard core protocol server clients tests docs/examples)
 lint:
