@@ -12,6 +12,7 @@
   X(RPC_OVERLOADED, -32002, "overloaded", true)                                                    \
   X(RPC_DRAINING, -32003, "draining", true)                                                        \
   X(RPC_DENIED, -32010, "denied", false)                                                           \
+  X(RPC_DEADLINE, -32005, "deadline", true)                                                        \
   X(RPC_CANCELLED, -32800, "cancelled", true)
 
 typedef enum RpcCode {

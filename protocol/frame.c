@@ -98,6 +98,8 @@ LineFault line_append(Line *line, Str bytes, size_t limit) {
       fault = LINE_TOO_LONG;
     else if (!outlined || !store(line, bytes))
       fault = LINE_NO_MEMORY;
+    if (fault == LINE_NO_MEMORY && !line->outline)
+      start_outline(line);
   }
   if (line->outline)
     outline_append(line->outline, bytes);

@@ -20,7 +20,8 @@ typedef struct Line {
 
 typedef enum LineFault { LINE_NO_FAULT, LINE_TOO_LONG, LINE_NO_MEMORY } LineFault;
 
-// `bytes` holds no newline. A fault drops the line, and is reported only once.
+// `bytes` holds no newline. A fault drops the line, and is reported only once. If a dropped
+// line has no outline, there was no memory for one, and where the next line starts is unknown.
 LineFault line_append(Line *line, Str bytes, size_t limit);
 
 // A short line itself, or the outline of a long one; empty if even that is long. While a bulky

@@ -1,11 +1,24 @@
 // What a daemon refuses to go past. One row gives a limit its flag, its place in `hello` and its
-// error.
+// error. docs/limits.md says what each one counts.
 #ifndef BUFD_PROTOCOL_LIMITS_H
 #define BUFD_PROTOCOL_LIMITS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-typedef enum Limit { LIMIT_MESSAGE_BYTES, LIMIT_JOB_BYTES, LIMIT_NESTING, LIMIT_COUNT } Limit;
+typedef enum Limit {
+  LIMIT_MESSAGE_BYTES,
+  LIMIT_JOB_BYTES,
+  LIMIT_NESTING,
+  LIMIT_JOB_SECONDS,
+  LIMIT_DIAGNOSTICS,
+  LIMIT_CONNECTIONS,
+  LIMIT_CONNECTION_JOBS,
+  LIMIT_QUEUED_JOBS,
+  LIMIT_TOTAL_BYTES,
+  LIMIT_STALL_SECONDS,
+  LIMIT_COUNT
+} Limit;
 
 typedef struct LimitRow {
   const char *name; // On the wire.
@@ -13,7 +26,9 @@ typedef struct LimitRow {
   const char *summary;
   const char *complaint; // Followed by the limit's value and its unit.
   const char *unit;
-  size_t fallback, highest;
+  size_t fallback; // 0 if it depends on the machine.
+  size_t highest;
+  bool depends_on_load; // So a retry can help.
 } LimitRow;
 
 extern const LimitRow limit_table[LIMIT_COUNT];

@@ -83,6 +83,32 @@ static void read_framing(const cJSON *message, Request *request) {
     request->unframed = true;
 }
 
+// The position of a string among `choices`, which may have gaps, or -1.
+static int choice_of(const cJSON *value, const char *const *choices, size_t count) {
+  for (size_t i = 0; value && i < count; i++)
+    if (choices[i] && strcmp(choices[i], value->valuestring) == 0)
+      return (int)i;
+  return -1;
+}
+
+static bool read_urgency(const cJSON *params, Urgency *urgency, RpcError *error) {
+  static const char *const priorities[] = {
+      [PRIORITY_BATCH] = "batch", [PRIORITY_INTERACTIVE] = "interactive"};
+  const cJSON *priority = get(params, "priority"), *deadline = get(params, "deadline_ms");
+  if (cJSON_IsString(priority)) {
+    int choice = choice_of(priority, priorities, COUNT_OF(priorities));
+    if (choice < 0)
+      return rpc_fail(error, RPC_INVALID_PARAMS, "'priority' must be \"batch\" or \"interactive\"");
+    urgency->priority = (Priority)choice;
+  }
+  if (cJSON_IsNumber(deadline)) {
+    if (!is_integer(deadline) || deadline->valuedouble < 1)
+      return rpc_fail(error, RPC_INVALID_PARAMS, "'deadline_ms' must be a whole number above 0");
+    urgency->deadline_ms = (uint64_t)deadline->valuedouble;
+  }
+  return true;
+}
+
 bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   *request = (Request){0};
   JsonError fault;
@@ -118,6 +144,7 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request needs a 'method'");
   request->method = str(members[METHOD].value->valuestring);
   request->params = members[PARAMS].value;
+  read_urgency(request->params, &request->urgency, &(RpcError){0});
   return true;
 }
 
@@ -146,14 +173,6 @@ static bool read_options(Arena *arena, const cJSON *object, JobOptions *options,
       return false;
   }
   return true;
-}
-
-// The position of a string among `choices`, which may have gaps, or -1.
-static int choice_of(const cJSON *value, const char *const *choices, size_t count) {
-  for (size_t i = 0; value && i < count; i++)
-    if (choices[i] && strcmp(choices[i], value->valuestring) == 0)
-      return (int)i;
-  return -1;
 }
 
 static bool read_attached(const cJSON *object, InputForm *form, RpcError *error) {
@@ -204,7 +223,7 @@ static bool read_dialects(Arena *arena, const cJSON *list, JobRequest *job, RpcE
 
 bool request_read_compile(Arena *arena, const Request *request, JobRequest *job, bool *attached,
                           RpcError *error) {
-  enum { MODULE, SOURCE, ATTACHED, NAME, PIPELINE, EMIT, OPTIONS, DIALECTS };
+  enum { MODULE, SOURCE, ATTACHED, NAME, PIPELINE, EMIT, OPTIONS, DIALECTS, PRIORITY, DEADLINE };
   Member members[] = {
       [MODULE] = {"module", cJSON_Object, "an object; MLIR text goes in 'source'"},
       [SOURCE] = {"source", cJSON_String, "a string; a JSON module goes in 'module'"},
@@ -213,7 +232,9 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
       [PIPELINE] = {"pipeline", cJSON_String | cJSON_Array, "a string or a list"},
       [EMIT] = {"emit", cJSON_String, "a string"},
       [OPTIONS] = {"options", cJSON_Object, "an object"},
-      [DIALECTS] = {"dialects", cJSON_Array, "a list"}};
+      [DIALECTS] = {"dialects", cJSON_Array, "a list"},
+      [PRIORITY] = {"priority", cJSON_String, "a string"},
+      [DEADLINE] = {"deadline_ms", cJSON_Number, "a number"}};
   if (!read_members(request->params, "'params'", members, COUNT_OF(members), error))
     return false;
   if (!!members[MODULE].value + !!members[SOURCE].value + !!members[ATTACHED].value != 1)
@@ -229,6 +250,7 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
                       .pass_list = cJSON_IsArray(pipeline) ? pipeline : NULL};
   *attached = members[ATTACHED].value != NULL;
   return (!*attached || read_attached(members[ATTACHED].value, &job->form, error)) &&
+         read_urgency(request->params, &(Urgency){0}, error) &&
          read_emit(members[EMIT].value, &job->emit, error) &&
          read_dialects(arena, members[DIALECTS].value, job, error) &&
          read_options(arena, members[OPTIONS].value, &job->options, error);

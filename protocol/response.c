@@ -21,8 +21,9 @@ bool rpc_fail(RpcError *error, RpcCode code, const char *format, ...) {
 RpcError rpc_limit_error(Limit limit, size_t maximum) {
   const LimitRow *row = &limit_table[limit];
   RpcError error;
-  rpc_fail(&error, RPC_LIMIT, "%s %zu %s, the daemon's limit (bufd serve --%s)", row->complaint,
-           maximum, row->unit, row->flag);
+  rpc_fail(&error, row->depends_on_load ? RPC_OVERLOADED : RPC_LIMIT,
+           "%s %zu %s, the daemon's limit (bufd serve --%s)", row->complaint, maximum, row->unit,
+           row->flag);
   error.limit = row->name;
   error.maximum = maximum;
   return error;
@@ -58,6 +59,8 @@ void response_write_error(Writer *out, Str id, const RpcError *error) {
     json_put_string(out, "limit", str(error->limit));
     json_put_count(out, "maximum", error->maximum);
   }
+  if (error->retry_after_ms)
+    json_put_count(out, "retry_after_ms", error->retry_after_ms);
   write_text(out, "}}}\n");
 }
 

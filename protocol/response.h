@@ -12,12 +12,14 @@
 typedef struct RpcError {
   RpcCode code;
   char message[256];
-  const char *limit; // With RPC_LIMIT: which one, and its value.
+  const char *limit; // If a limit is the cause: which one, and its value.
   size_t maximum;
+  uint64_t retry_after_ms; // With RPC_OVERLOADED.
 } RpcError;
 
 // Sets the error and returns false.
 bool rpc_fail(RpcError *error, RpcCode code, const char *format, ...) PRINTF_LIKE(3);
+// RPC_OVERLOADED if the limit depends on the load, and otherwise RPC_LIMIT.
 RpcError rpc_limit_error(Limit limit, size_t maximum);
 
 // An empty id is written as null.

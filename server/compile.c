@@ -3,8 +3,6 @@
 #include "core/support/utf8.h"
 #include "protocol/request.h"
 
-#include <errno.h>
-
 // Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.
 typedef struct Stream {
   const char *method;
@@ -19,8 +17,16 @@ typedef struct Compilation {
   Arena arena; // The request and the messages, which the context's rewinding must not touch.
   Writer message, functions;
   Stream output, log;
+  size_t diagnostics;
+  size_t unsent_bytes; // As far as the worker has heard.
   StopReason reason;
 } Compilation;
+
+static void refund_sent(Compilation *run) {
+  size_t sent = atomic_exchange(&run->job->sent_bytes, 0);
+  guard_refund(&run->ctx.guard, sent);
+  run->unsent_bytes -= sent;
+}
 
 // Sends what is in `message`. The packet counts against the job's memory until it is written.
 static void post(Compilation *run, Str attached) {
@@ -28,11 +34,13 @@ static void post(Compilation *run, Str attached) {
   Str line = {run->message.data, run->message.length};
   run->message.length = 0;
   guard_poll(guard);
-  guard_refund(guard, atomic_exchange(&run->job->sent_bytes, 0));
-  guard_charge(guard, sizeof(Packet) + line.length + attached.length);
+  refund_sent(run);
+  size_t bytes = sizeof(Packet) + line.length + attached.length;
+  guard_charge(guard, bytes);
+  run->unsent_bytes += bytes;
   Packet *packet = packet_new(run->job, line, attached);
   if (!packet)
-    guard_stop(guard, STOP_MEMORY);
+    guard_starve(guard);
   workers_post(run->workers, packet);
 }
 
@@ -91,6 +99,11 @@ static void on_log(void *data, Str piece) {
 
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   Compilation *run = data;
+  size_t limit = run->workers->config->limits[LIMIT_DIAGNOSTICS];
+  if (++run->diagnostics > limit) {
+    run->job->error = rpc_limit_error(LIMIT_DIAGNOSTICS, limit);
+    guard_stop(&run->ctx.guard, STOP_CANCELLED);
+  }
   notification_write_diagnostic(&run->message, run->job->id, diagnostic);
   post(run, (Str){0});
 }
@@ -113,7 +126,7 @@ static void keep_functions(Compilation *run) {
   guard_charge(&run->ctx.guard, run->functions.length);
   run->job->stats.functions = strndup(run->functions.data, run->functions.length);
   if (!run->job->stats.functions)
-    guard_stop(&run->ctx.guard, STOP_MEMORY);
+    guard_starve(&run->ctx.guard);
 }
 
 static void read_and_run(void *data) {
@@ -136,11 +149,26 @@ static void read_and_run(void *data) {
   }
 }
 
+static bool may_grow(void *data, size_t bytes) {
+  Compilation *run = data;
+  Job *job = run->job;
+  Memory *memory = &run->workers->memory;
+  size_t holding = job->request_bytes + job->held_bytes + bytes;
+  if (!memory_take(memory, MEMORY_FOR_JOB, bytes, holding)) {
+    job->error = memory_refusal(memory, MEMORY_FOR_JOB, holding);
+    return false;
+  }
+  job->held_bytes += bytes;
+  return true;
+}
+
 static void record_outcome(const Compilation *run) {
   Job *job = run->job;
   const size_t *limits = run->workers->config->limits;
   job->ok = run->reason == STOP_NONE;
-  if (run->reason == STOP_MEMORY && errno == ENOMEM) // malloc failed, not the budget.
+  if (job->error.code != RPC_NO_ERROR)
+    return;
+  if (run->reason == STOP_MEMORY && run->ctx.guard.starved)
     rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
   else if (run->reason == STOP_MEMORY)
     job->error = rpc_limit_error(LIMIT_JOB_BYTES, limits[LIMIT_JOB_BYTES]);
@@ -150,20 +178,48 @@ static void record_outcome(const Compilation *run) {
     job->error.code = RPC_CANCELLED; // The loop knows why.
 }
 
+static void release_arenas(Compilation *run) {
+  context_release(&run->ctx);
+  arena_release(&run->arena);
+}
+
+static void finish(Compilation *run, ChunkPool *pool) {
+  Job *job = run->job;
+  job_free_input(job);
+  refund_sent(run);
+  memory_give(&run->workers->memory, job->held_bytes - run->unsent_bytes);
+  job->held_bytes = run->unsent_bytes;
+  if (run->ctx.guard.peak_bytes <= POOL_BYTES) {
+    release_arenas(run);
+    workers_finish(run->workers, job);
+    return;
+  }
+  // Unmapping takes long, so the answer goes first. With no pool to pin its top, the heap shrinks
+  // in short steps.
+  workers_finish(run->workers, job);
+  pool->byte_limit = 0;
+  chunk_pool_drain(pool);
+  release_arenas(run);
+  pool->byte_limit = POOL_BYTES;
+  workers_trim(run->workers);
+}
+
 void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   uint64_t start = uv_hrtime();
+  atomic_store(&job->started_ns, start);
   Compilation run = {.workers = workers, .job = job};
   context_init(&run.ctx, pool);
   Guard *guard = &run.ctx.guard;
   guard->byte_limit = workers->config->limits[LIMIT_JOB_BYTES];
   guard->nesting_limit = (unsigned)workers->config->limits[LIMIT_NESTING];
   guard->interrupt = &job->interrupt;
+  guard->may_grow = may_grow;
+  guard->data = &run;
   run.arena = (Arena){.guard = guard, .pool = pool};
   run.message = run.functions = (Writer){.arena = &run.arena};
   run.output = (Stream){.method = "output", .held.arena = &run.arena};
   run.log = (Stream){.method = "log", .held.arena = &run.arena};
 
-  errno = 0;
   StopReason reason = guard_run(guard, read_and_run, &run);
   if (reason != STOP_NONE)
     run.reason = reason;
@@ -173,7 +229,5 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   job->stats.queue_us = (start - job->queued_ns) / 1000;
   job->stats.run_us = (uv_hrtime() - start) / 1000;
 
-  arena_release(&run.arena);
-  context_release(&run.ctx);
-  job_free_input(job);
+  finish(&run, pool);
 }

@@ -4,8 +4,7 @@
 
 #include "server/workers.h"
 
-// Posts the job's notifications, frees its input, and leaves the outcome in it for the loop to
-// send.
+// Posts the job's notifications, frees its input, and hands it back to the loop with its outcome.
 void compile_job(Workers *workers, Job *job, ChunkPool *pool);
 
 #endif

@@ -2,7 +2,7 @@
 #include "server/job_log.h"
 #include "server/loop.h"
 
-#include <poll.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,8 +10,8 @@
 // A connection with more than this unsent starts no new jobs.
 enum { UNSENT_MARK_BYTES = 4 << 20 };
 
-// A draining daemon waits this long for a client that has stopped reading.
-enum { STALL_MS = 10000 };
+// When the loop frees this much for one job, it goes back to the system.
+enum { TRIM_BYTES = 32 << 20 };
 
 static bool open_stream(Connection *connection, int socket) {
   uv_loop_t *loop = &connection->server->loop;
@@ -33,15 +33,20 @@ void connection_open(Server *server, int socket, const Peer *peer, Str received)
   connection->server = server;
   connection->references = 1;
   TAILQ_INIT(&connection->jobs);
-  TAILQ_INIT(&connection->lane.jobs);
+  lane_init(&connection->lane);
+  RpcError refusal;
+  bool admitted = admit_connection(server, &refusal);
   LIST_INSERT_HEAD(&server->connections, connection, link);
   server->status.connections++;
   connection->handle.data = connection;
-  if (open_stream(connection, socket)) {
-    input_start(connection, received);
-  } else {
+  if (!open_stream(connection, socket)) {
     close(socket);
     connection_close(connection);
+  } else if (admitted) {
+    input_start(connection, received);
+  } else {
+    connection_refuse(connection, (Str){0}, &refusal);
+    connection_end_input(connection);
   }
 }
 
@@ -53,14 +58,22 @@ static void release_connection(Connection *connection) {
 static void release_job(Job *job) {
   if (--job->references)
     return;
-  release_connection(job->connection);
+  Connection *connection = job->connection;
+  Workers *workers = &connection->server->workers;
+  size_t bytes = job->request_bytes + job->held_bytes;
+  connection->request_bytes -= job->request_bytes;
+  release_connection(connection);
   job_free(job);
+  memory_give(&workers->memory, bytes);
+  if (bytes >= TRIM_BYTES)
+    workers_trim(workers);
 }
 
 static void on_closed(uv_handle_t *handle) {
   Connection *connection = handle->data;
   Server *server = connection->server;
   input_clear(connection);
+  free(connection->backlog);
   release_connection(connection);
   server_review(server);
 }
@@ -80,28 +93,10 @@ static void close_if_done(Connection *connection) {
     connection_close(connection);
 }
 
-// A client that has only closed its sending side has not hung up.
-static bool has_hung_up(const Connection *connection) {
-  struct pollfd probe = {.fd = -1};
-  uv_fileno(&connection->handle, &probe.fd);
-  return poll(&probe, 1, 0) > 0;
-}
-
-bool connection_patrol(Connection *connection) {
-  Server *server = connection->server;
-  bool stalled = server->status.draining && connection->unsent_bytes &&
-                 uv_now(&server->loop) - connection->last_sent_ms > STALL_MS;
-  if (stalled || (connection->input_ended && has_hung_up(connection)))
-    connection_close(connection);
-  return !connection->closed && (connection->input_ended || server->status.draining);
-}
-
 void connection_end_input(Connection *connection) {
   connection->input_ended = true;
   uv_read_stop(&connection->stream);
   close_if_done(connection);
-  if (!connection->closed && connection_patrol(connection))
-    server_patrol(connection->server);
 }
 
 void connection_guarded(Connection *connection, void (*body)(void *), void *data) {
@@ -132,8 +127,11 @@ static void on_written(uv_write_t *write, int status) {
   if (packet->parcel.job) {
     atomic_fetch_add(&packet->parcel.job->sent_bytes, sizeof *packet + packet->size);
     release_job(packet->parcel.job);
+  } else {
+    connection->reply_bytes -= sizeof *packet + packet->size;
   }
   free(packet);
+  input_resume(connection);
   server_review(server);
 }
 
@@ -150,20 +148,26 @@ void connection_send(Connection *connection, Packet *packet) {
   }
   if (packet->parcel.job)
     packet->parcel.job->references++;
-  if (connection->unsent_bytes == 0)
+  else
+    connection->reply_bytes += sizeof *packet + packet->size;
+  if (connection->unsent_bytes == 0) {
     connection->last_sent_ms = uv_now(&connection->server->loop);
+    server_patrol(connection->server);
+  }
   connection->unsent_bytes += packet->size;
   connection->server->unsent_bytes += packet->size;
   review_lane(connection);
 }
 
-// A message of the loop's own: an error, a job's result, another result, or else `draining`.
+// A message of the loop's own: an error, a job's result, another result, progress, or else
+// `draining`.
 typedef struct Reply {
   Connection *connection;
   Str id;
   const RpcError *error;
   const Job *job;
   Str result;
+  const char *stage;
 } Reply;
 
 static void write_reply(void *data) {
@@ -179,6 +183,8 @@ static void write_reply(void *data) {
     response_write_error(&out, reply->id, reply->error);
   else if (reply->result.length)
     response_write_result(&out, reply->id, reply->result);
+  else if (reply->stage)
+    notification_write_progress(&out, reply->id, reply->stage);
   else
     notification_write_draining(&out);
   Packet *packet = packet_new(NULL, writer_result(&out), (Str){0});
@@ -193,7 +199,10 @@ static void send_reply(Reply reply) {
 }
 
 void connection_send_error(Connection *connection, Str id, const RpcError *error) {
-  send_reply((Reply){connection, id, .error = error});
+  RpcError sent = *error;
+  if (sent.code == RPC_OVERLOADED)
+    sent.retry_after_ms = workers_retry_after_ms(&connection->server->workers);
+  send_reply((Reply){connection, id, .error = &sent});
 }
 
 void connection_refuse(Connection *connection, Str id, const RpcError *error) {
@@ -203,6 +212,10 @@ void connection_refuse(Connection *connection, Str id, const RpcError *error) {
 
 void connection_send_result(Connection *connection, Str id, Str result) {
   send_reply((Reply){connection, id, .result = result});
+}
+
+void connection_send_progress(Connection *connection, Str id, const char *stage) {
+  send_reply((Reply){connection, id, .stage = stage});
 }
 
 void connection_send_draining(Connection *connection) {
@@ -219,9 +232,9 @@ Job *connection_find(Connection *connection, Str id) {
   return key ? (Job *)(*key - offsetof(Job, id)) : NULL;
 }
 
-static bool admit(Connection *connection, Job *job) {
-  if (connection->server->status.draining)
-    return rpc_fail(&job->error, RPC_DRAINING, "the daemon is stopping, and takes no more jobs");
+static bool enrol(Connection *connection, Job *job) {
+  if (!admit_job(connection, job->urgency.priority, &job->error))
+    return false;
   Str **key = tsearch(&job->id, &connection->jobs_by_id, compare_ids);
   if (!key)
     return rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
@@ -232,7 +245,7 @@ static bool admit(Connection *connection, Job *job) {
 }
 
 void connection_submit(Connection *connection, Job *job) {
-  if (!admit(connection, job)) {
+  if (!enrol(connection, job)) {
     connection_refuse(connection, job->id, &job->error);
     job_free(job);
     return;
@@ -240,10 +253,27 @@ void connection_submit(Connection *connection, Job *job) {
   job->connection = connection;
   job->references = 1;
   job->queued_ns = uv_hrtime();
+  job->request_bytes = connection->arriving_bytes;
+  connection->arriving_bytes = 0;
+  connection->request_bytes += job->request_bytes;
+  connection->job_count++;
   connection->references++;
   connection->server->unanswered_jobs++;
   TAILQ_INSERT_TAIL(&connection->jobs, job, connection_link);
   workers_submit(&connection->server->workers, &connection->lane, job);
+  server_patrol(connection->server);
+}
+
+static void explain_cancellation(Job *job) {
+  const size_t *limits = job->connection->server->config->limits;
+  if (job->cancelled_as == RPC_LIMIT)
+    job->error = rpc_limit_error(LIMIT_JOB_SECONDS, limits[LIMIT_JOB_SECONDS]);
+  else if (job->cancelled_as == RPC_DEADLINE)
+    rpc_fail(&job->error, RPC_DEADLINE, "the job did not end within its deadline of %" PRIu64 " ms",
+             job->urgency.deadline_ms);
+  else
+    rpc_fail(&job->error, job->cancelled_as, "the job was cancelled%s",
+             job->cancelled_as == RPC_DRAINING ? ", because the daemon is stopping" : "");
 }
 
 void connection_answer(Job *job) {
@@ -251,11 +281,11 @@ void connection_answer(Job *job) {
   Server *server = connection->server;
   tdelete(&job->id, &connection->jobs_by_id, compare_ids);
   TAILQ_REMOVE(&connection->jobs, job, connection_link);
+  connection->job_count--;
   server->unanswered_jobs--;
 
   if (job->error.code == RPC_CANCELLED)
-    rpc_fail(&job->error, job->cancelled_as, "the job was cancelled%s",
-             job->cancelled_as == RPC_DRAINING ? ", because the daemon is stopping" : "");
+    explain_cancellation(job);
   job_log_ended(job);
   if (job->error.code != RPC_NO_ERROR)
     connection_send_error(connection, job->id, &job->error);
@@ -266,7 +296,8 @@ void connection_answer(Job *job) {
 
 void connection_cancel(Job *job, RpcCode code) {
   Connection *connection = job->connection;
-  job->cancelled_as = code;
+  if (job->cancelled_as == RPC_NO_ERROR)
+    job->cancelled_as = code;
   atomic_store(&job->interrupt, STOP_CANCELLED);
   if (workers_withdraw(&connection->server->workers, &connection->lane, job)) {
     job->error.code = RPC_CANCELLED;

@@ -1,6 +1,12 @@
 // From a connection's bytes to requests: lines, and the raw bytes that some lines announce.
 #include "server/loop.h"
 
+#include <stdlib.h>
+
+// With more than this in unread replies, a client's requests wait. Output of jobs does not count,
+// so a client that is behind with that can still cancel.
+enum { REPLY_MARK_BYTES = 4 << 20 };
+
 static bool is_reading(const Connection *connection) {
   return !connection->closed && !connection->input_ended;
 }
@@ -24,15 +30,44 @@ static void refuse_line(void *data) {
   connection_refuse(refusal->connection, request.id, &refusal->error);
 }
 
+static void return_arriving_bytes(Connection *connection) {
+  memory_give(&connection->server->workers.memory, connection->arriving_bytes);
+  connection->arriving_bytes = 0;
+}
+
+// A short line is not counted until it is a job, so that `cancel` gets through any shortage.
 static void append_to_line(Connection *connection, Str bytes) {
+  Line *line = &connection->line;
   size_t limit = connection->server->config->limits[LIMIT_MESSAGE_BYTES];
-  LineFault fault = line_append(&connection->line, bytes, limit);
+  size_t length = line->length + bytes.length;
+  Refusal refusal;
+  bool has_room = line->dropped || length <= SHORT_LINE_BYTES || length > limit ||
+                  admit_bytes(connection, length, &refusal.error);
+  LineFault fault = line_append(line, bytes, has_room ? limit : 0);
   if (fault == LINE_NO_FAULT)
     return;
-  Refusal refusal = {connection, rpc_limit_error(LIMIT_MESSAGE_BYTES, limit)};
   if (fault == LINE_NO_MEMORY)
     rpc_fail(&refusal.error, RPC_OVERLOADED, "the daemon has no memory for the request");
+  else if (has_room)
+    refusal.error = rpc_limit_error(LIMIT_MESSAGE_BYTES, limit);
+  refusal.connection = connection;
+  return_arriving_bytes(connection);
   connection_guarded(connection, refuse_line, &refusal);
+  if (!line->outline)
+    connection_end_input(connection);
+}
+
+// A job that has no room is refused before its attachment arrives.
+static void expect_job(Connection *connection, const Request *request) {
+  Job *job = connection->arriving;
+  job->urgency = request->urgency;
+  size_t bytes = sizeof *job + job->line_bytes + job->attached_bytes;
+  if (admit_job(connection, job->urgency.priority, &job->error) &&
+      admit_bytes(connection, bytes, &job->error))
+    return;
+  connection_refuse(connection, job->id, &job->error);
+  connection->arriving = NULL;
+  job_free(job);
 }
 
 static void handle_line(void *data) {
@@ -53,6 +88,8 @@ static void handle_line(void *data) {
     methods_dispatch(connection, &request);
   else if (!line->dropped)
     connection_refuse(connection, request.id, &error);
+  if (connection->arriving)
+    expect_job(connection, &request);
   if (request.unframed)
     connection_end_input(connection);
 }
@@ -64,6 +101,8 @@ static void count_attached(Connection *connection, size_t bytes) {
     connection->arriving = NULL;
     connection_submit(connection, job);
   }
+  if (!connection->arriving && connection->arriving_bytes)
+    return_arriving_bytes(connection);
 }
 
 static void end_line(Connection *connection) {
@@ -93,28 +132,53 @@ static size_t take_line(Connection *connection, Str bytes) {
   const char *newline = memchr(bytes.data, '\n', bytes.length);
   size_t count = newline ? (size_t)(newline - bytes.data) : bytes.length;
   append_to_line(connection, (Str){bytes.data, count});
-  if (!newline)
+  if (!newline || !is_reading(connection))
     return count;
   end_line(connection);
   return count + 1;
 }
 
+static void throttle(Connection *connection, Str unread) {
+  uv_read_stop(&connection->stream);
+  connection->throttled = true;
+  connection->backlog = malloc(unread.length);
+  connection->backlog_bytes = unread.length;
+  if (connection->backlog)
+    memcpy(connection->backlog, unread.data, unread.length);
+  else
+    connection_close(connection);
+}
+
 static void take_bytes(Connection *connection, Str bytes) {
-  while (bytes.length && is_reading(connection))
+  while (bytes.length && is_reading(connection)) {
+    if (connection->reply_bytes > REPLY_MARK_BYTES) {
+      throttle(connection, bytes);
+      return;
+    }
     bytes = str_drop(bytes, connection->attached_left ? take_attached(connection, bytes)
                                                       : take_line(connection, bytes));
+  }
+}
+
+void input_abandon(Connection *connection, const RpcError *error) {
+  if (connection->arriving)
+    connection_refuse(connection, connection->arriving->id, error);
+  else
+    connection_guarded(connection, refuse_line, &(Refusal){connection, *error});
+  input_clear(connection);
+  connection_end_input(connection);
 }
 
 static void end_input(Connection *connection) {
   end_line(connection); // The last line needs no newline.
-  if (connection->arriving) {
-    RpcError error;
-    rpc_fail(&error, RPC_INVALID_REQUEST, "the input ended %zu bytes before the attachment did",
-             connection->attached_left);
-    connection_refuse(connection, connection->arriving->id, &error);
+  if (!connection->arriving) {
+    connection_end_input(connection);
+    return;
   }
-  input_clear(connection);
-  connection_end_input(connection);
+  RpcError error;
+  rpc_fail(&error, RPC_INVALID_REQUEST, "the input ended %zu bytes before the attachment did",
+           connection->attached_left);
+  input_abandon(connection, &error);
 }
 
 // An attachment is read straight into its job.
@@ -130,6 +194,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) {
   Connection *connection = stream->data;
+  connection->last_read_ms = uv_now(stream->loop);
   if (count == UV_EOF) {
     end_input(connection);
   } else if (count < 0) {
@@ -139,12 +204,27 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
   } else {
     take_bytes(connection, (Str){buffer->base, (size_t)count});
   }
+  if (connection->arriving_bytes)
+    server_patrol(connection->server);
 }
 
 void input_start(Connection *connection, Str received) {
   if (uv_read_start(&connection->stream, on_alloc, on_read) != 0)
     connection_close(connection);
+  connection->last_read_ms = uv_now(&connection->server->loop);
   take_bytes(connection, received);
+  server_patrol(connection->server);
+}
+
+void input_resume(Connection *connection) {
+  if (!connection->throttled || connection->reply_bytes > REPLY_MARK_BYTES / 2 ||
+      !is_reading(connection))
+    return;
+  char *backlog = connection->backlog;
+  connection->backlog = NULL;
+  connection->throttled = false;
+  input_start(connection, (Str){backlog, connection->backlog_bytes});
+  free(backlog);
 }
 
 void input_clear(Connection *connection) {
@@ -152,4 +232,5 @@ void input_clear(Connection *connection) {
   if (connection->arriving)
     job_free(connection->arriving);
   connection->arriving = NULL;
+  return_arriving_bytes(connection);
 }

@@ -2,7 +2,7 @@
 #ifndef BUFD_SERVER_JOB_H
 #define BUFD_SERVER_JOB_H
 
-#include "protocol/response.h"
+#include "protocol/request.h"
 
 #include <sys/queue.h>
 #include <uv.h>
@@ -31,7 +31,9 @@ typedef TAILQ_HEAD(JobList, Job) JobList;
 struct Job {
   // Fixed before the job is queued.
   Str id;
+  Urgency urgency;
   uint64_t queued_ns;
+  size_t request_bytes; // Taken from the daemon's memory until the job is freed.
 
   // The worker's from the time it takes the job until it hands it back; otherwise the loop's.
   char *line, *attached; // From malloc.
@@ -39,7 +41,11 @@ struct Job {
   bool lent_attachment; // Packets point into it, so it stays until the job is freed.
   bool ok;
   RpcError error;
-  JobStats stats; // Its `functions` is from malloc.
+  JobStats stats;    // Its `functions` is from malloc.
+  size_t held_bytes; // Taken likewise, for its arenas and unsent output.
+
+  // From the worker to the loop.
+  _Atomic uint64_t started_ns; // 0 while it waits.
 
   // From the loop to the worker.
   atomic_int interrupt;
@@ -53,8 +59,8 @@ struct Job {
   // The loop's.
   struct Connection *connection;
   TAILQ_ENTRY(Job) connection_link;
-  RpcCode cancelled_as;
-  size_t references; // One until it is answered, and one for each packet being written.
+  RpcCode cancelled_as; // The first reason that it was given to stop.
+  size_t references;    // One until it is answered, and one for each packet being written.
 
   char id_text[];
 };

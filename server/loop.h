@@ -28,15 +28,24 @@ typedef struct Connection {
   bool closed;
 
   Line line;
-  size_t attached_left; // Raw bytes that are due before the next line.
-  Job *arriving;        // Whose they are. NULL if they are to be dropped.
+  size_t attached_left;  // Raw bytes that are due before the next line.
+  Job *arriving;         // Whose they are. NULL if they are to be dropped.
+  size_t arriving_bytes; // Taken from the daemon's memory for the unfinished request.
+  uint64_t last_read_ms;
   bool input_ended;
+  bool throttled; // Nothing is read until the client has read its replies.
+  char *backlog;  // What had been read by then. From malloc.
+  size_t backlog_bytes;
 
   JobList jobs; // Accepted and not yet answered.
   void *jobs_by_id;
+  size_t job_count;
+  size_t request_bytes; // Of all its jobs that have not been freed.
   Lane lane;
 
   size_t unsent_bytes;
+  size_t reply_bytes; // The memory of those unsent packets that count against no job.
+  uint64_t next_probe_ms;
   uint64_t last_sent_ms; // When a write last ended, or the first unsent one began.
 } Connection;
 
@@ -80,8 +89,6 @@ void connection_open(Server *server, int socket, const Peer *peer, Str received)
 void connection_close(Connection *connection);
 // Reads no more. The connection closes when its jobs are answered.
 void connection_end_input(Connection *connection);
-// Looks for what no event reports. Returns whether to look again later.
-bool connection_patrol(Connection *connection);
 
 // Runs `body`, which may use the server's scratch arena. If that runs out, the connection closes.
 void connection_guarded(Connection *connection, void (*body)(void *), void *data);
@@ -92,21 +99,38 @@ void connection_send_error(Connection *connection, Str id, const RpcError *error
 // The same for a request that will not be queued, with a line in the log.
 void connection_refuse(Connection *connection, Str id, const RpcError *error);
 void connection_send_result(Connection *connection, Str id, Str result);
+void connection_send_progress(Connection *connection, Str id, const char *stage);
 void connection_send_draining(Connection *connection);
 
-// Takes a job whose input is complete.
+// Takes a job whose input is complete, with the connection's `arriving_bytes`.
 void connection_submit(Connection *connection, Job *job);
 // Sends the response that a job's outcome calls for.
 void connection_answer(Job *job);
 // NULL if no job with that id awaits its response.
 Job *connection_find(Connection *connection, Str id);
-// `code` is RPC_CANCELLED or RPC_DRAINING.
+// `code` is RPC_CANCELLED, RPC_DRAINING, RPC_DEADLINE, or RPC_LIMIT for the limit on time.
 void connection_cancel(Job *job, RpcCode code);
 void connection_cancel_all(Connection *connection, RpcCode code);
+
+// admission.c: those that return false have set the error.
+
+bool admit_connection(const Server *server, RpcError *error);
+bool admit_job(Connection *connection, Priority priority, RpcError *error);
+// Raises `arriving_bytes` to `bytes`.
+bool admit_bytes(Connection *connection, size_t bytes, RpcError *error);
+
+// patrol.c
+
+// Looks for what no event reports. Returns whether to look again later.
+bool connection_patrol(Connection *connection);
 
 // input.c
 
 void input_start(Connection *connection, Str received);
+// Called when a write has ended, to read on if the connection was throttled.
+void input_resume(Connection *connection);
+// Refuses the unfinished request, and reads no more.
+void input_abandon(Connection *connection, const RpcError *error);
 // Frees what has arrived of an unfinished request.
 void input_clear(Connection *connection);
 

@@ -2,90 +2,136 @@
 
 #include "server/compile.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 // Recursion follows the nesting of the input, so the stack grows with that limit.
 enum { BASE_STACK_BYTES = 8 << 20, STACK_BYTES_PER_LEVEL = 64 << 10 };
 
-// What a worker keeps between jobs.
-enum { POOL_BYTES = 64 << 20 };
+// So that interactive work cannot starve batch work.
+enum { MOST_OVERTAKES = 16 };
+
+enum { SOONEST_RETRY_MS = 20, LATEST_RETRY_MS = 10000 };
+
+// A worker that has rested this long gives up its pool.
+#define COOLING_NS UINT64_C(1000000000)
 
 typedef struct Worker {
   Workers *workers;
   uv_thread_t thread;
-  uv_sem_t wake;
+  uv_cond_t wake;
   SLIST_ENTRY(Worker) link;
+  bool idle;
+  ChunkPool pool;
 } Worker;
 
 // The functions from here to `work` are called with the lock held.
 
 static void review_lane(Workers *workers, Lane *lane) {
-  bool ready = !lane->paused && !TAILQ_EMPTY(&lane->jobs);
-  if (ready && !lane->ready)
-    TAILQ_INSERT_TAIL(&workers->ready, lane, link);
-  else if (!ready && lane->ready)
-    TAILQ_REMOVE(&workers->ready, lane, link);
-  lane->ready = ready;
+  for (size_t priority = 0; priority < PRIORITY_COUNT; priority++) {
+    Track *track = &lane->tracks[priority];
+    bool ready = !lane->paused && !TAILQ_EMPTY(&track->jobs);
+    if (ready && !track->ready)
+      TAILQ_INSERT_TAIL(&workers->ready[priority], track, link);
+    else if (!ready && track->ready)
+      TAILQ_REMOVE(&workers->ready[priority], track, link);
+    track->ready = ready;
+  }
 }
 
-static void dequeue(Workers *workers, Lane *lane, Job *job) {
-  TAILQ_REMOVE(&lane->jobs, job, queue_link);
+static void dequeue(Workers *workers, Track *track, Job *job) {
+  TAILQ_REMOVE(&track->jobs, job, queue_link);
   job->waiting = false;
-  workers->queued--;
-  review_lane(workers, lane);
+  workers->queued[job->urgency.priority]--;
+}
+
+static bool has_ready(const Workers *workers, Priority priority) {
+  return !TAILQ_EMPTY(&workers->ready[priority]);
+}
+
+static bool has_job(const Workers *workers) {
+  return has_ready(workers, PRIORITY_BATCH) || has_ready(workers, PRIORITY_INTERACTIVE);
 }
 
 // Wakes a worker if there is work for one; that worker wakes the next. The one that rested last
 // goes first, since its pool and caches are warm.
 static void unlock_and_wake(Workers *workers) {
-  bool wanted = workers->leaving || !TAILQ_EMPTY(&workers->ready);
+  bool wanted = workers->leaving || workers->trim_wanted || has_job(workers);
   Worker *worker = wanted ? SLIST_FIRST(&workers->idle) : NULL;
-  if (worker)
+  if (worker) {
     SLIST_REMOVE_HEAD(&workers->idle, link);
+    worker->idle = false;
+  }
   uv_mutex_unlock(&workers->lock);
   if (worker)
-    uv_sem_post(&worker->wake);
+    uv_cond_signal(&worker->wake);
+}
+
+static Priority next_priority(Workers *workers) {
+  bool batch_waits = has_ready(workers, PRIORITY_BATCH);
+  bool interactive = has_ready(workers, PRIORITY_INTERACTIVE) &&
+                     (!batch_waits || workers->overtakes < MOST_OVERTAKES);
+  workers->overtakes = interactive && batch_waits ? workers->overtakes + 1 : 0;
+  return interactive ? PRIORITY_INTERACTIVE : PRIORITY_BATCH;
 }
 
 static Job *take_job(Workers *workers) {
-  Lane *lane = TAILQ_FIRST(&workers->ready);
-  TAILQ_REMOVE(&workers->ready, lane, link);
-  lane->ready = false;
-  Job *job = TAILQ_FIRST(&lane->jobs);
-  dequeue(workers, lane, job);
+  Priority priority = next_priority(workers);
+  Track *track = TAILQ_FIRST(&workers->ready[priority]);
+  Job *job = TAILQ_FIRST(&track->jobs);
+  dequeue(workers, track, job);
+  TAILQ_REMOVE(&workers->ready[priority], track, link);
+  track->ready = !TAILQ_EMPTY(&track->jobs);
+  if (track->ready)
+    TAILQ_INSERT_TAIL(&workers->ready[priority], track, link);
   workers->running++;
   return job;
+}
+
+static void rest(Worker *worker) {
+  Workers *workers = worker->workers;
+  SLIST_INSERT_HEAD(&workers->idle, worker, link);
+  worker->idle = true;
+  while (worker->idle) {
+    if (!worker->pool.chunks) {
+      uv_cond_wait(&worker->wake, &workers->lock);
+    } else if (uv_cond_timedwait(&worker->wake, &workers->lock, COOLING_NS) == UV_ETIMEDOUT) {
+      uv_mutex_unlock(&workers->lock);
+      chunk_pool_drain(&worker->pool);
+      malloc_trim(0);
+      uv_mutex_lock(&workers->lock);
+    }
+  }
 }
 
 static void work(void *data) {
   Worker *worker = data;
   Workers *workers = worker->workers;
-  ChunkPool pool = {.byte_limit = POOL_BYTES};
   uv_mutex_lock(&workers->lock);
   while (!workers->leaving) {
-    if (TAILQ_EMPTY(&workers->ready)) {
-      SLIST_INSERT_HEAD(&workers->idle, worker, link);
-      uv_mutex_unlock(&workers->lock);
-      uv_sem_wait(&worker->wake);
-    } else {
+    if (workers->trim_wanted) {
+      workers->trim_wanted = false;
+      unlock_and_wake(workers);
+      malloc_trim(0);
+      uv_mutex_lock(&workers->lock);
+    } else if (has_job(workers)) {
       Job *job = take_job(workers);
       unlock_and_wake(workers);
-      compile_job(workers, job, &pool);
+      compile_job(workers, job, &worker->pool);
       uv_mutex_lock(&workers->lock);
-      workers->running--;
-      STAILQ_INSERT_TAIL(&workers->outbox, &job->end, link);
-      uv_mutex_unlock(&workers->lock);
-      uv_async_send(workers->doorbell);
+    } else {
+      rest(worker);
     }
-    uv_mutex_lock(&workers->lock);
   }
   unlock_and_wake(workers);
-  chunk_pool_drain(&pool);
+  chunk_pool_drain(&worker->pool);
 }
 
 int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *doorbell) {
   *workers = (Workers){.config = config, .doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
-  TAILQ_INIT(&workers->ready);
+  memory_init(&workers->memory, config->limits[LIMIT_TOTAL_BYTES], config->workers);
+  for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
+    TAILQ_INIT(&workers->ready[priority]);
   STAILQ_INIT(&workers->outbox);
   workers->threads = calloc(config->workers, sizeof *workers->threads);
   if (!workers->threads)
@@ -96,7 +142,8 @@ int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *door
   for (; workers->thread_count < config->workers; workers->thread_count++) {
     Worker *worker = &workers->threads[workers->thread_count];
     worker->workers = workers;
-    int fault = uv_sem_init(&worker->wake, 0);
+    worker->pool.byte_limit = POOL_BYTES;
+    int fault = uv_cond_init(&worker->wake);
     if (!fault)
       fault = uv_thread_create_ex(&worker->thread, &options, work, worker);
     if (fault)
@@ -112,15 +159,20 @@ void workers_stop(Workers *workers) {
   for (size_t i = 0; i < workers->thread_count; i++)
     uv_thread_join(&workers->threads[i].thread);
   for (size_t i = 0; i < workers->thread_count; i++)
-    uv_sem_destroy(&workers->threads[i].wake);
+    uv_cond_destroy(&workers->threads[i].wake);
   free(workers->threads);
+}
+
+void lane_init(Lane *lane) {
+  for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
+    TAILQ_INIT(&lane->tracks[priority].jobs);
 }
 
 void workers_submit(Workers *workers, Lane *lane, Job *job) {
   uv_mutex_lock(&workers->lock);
-  TAILQ_INSERT_TAIL(&lane->jobs, job, queue_link);
+  TAILQ_INSERT_TAIL(&lane->tracks[job->urgency.priority].jobs, job, queue_link);
   job->waiting = true;
-  workers->queued++;
+  workers->queued[job->urgency.priority]++;
   review_lane(workers, lane);
   unlock_and_wake(workers);
 }
@@ -129,7 +181,8 @@ bool workers_withdraw(Workers *workers, Lane *lane, Job *job) {
   uv_mutex_lock(&workers->lock);
   bool waiting = job->waiting;
   if (waiting)
-    dequeue(workers, lane, job);
+    dequeue(workers, &lane->tracks[job->urgency.priority], job);
+  review_lane(workers, lane);
   uv_mutex_unlock(&workers->lock);
   return waiting;
 }
@@ -150,6 +203,38 @@ void workers_post(Workers *workers, Packet *packet) {
   uv_async_send(workers->doorbell);
 }
 
+void workers_finish(Workers *workers, Job *job) {
+  uv_mutex_lock(&workers->lock);
+  workers->running--;
+  workers->usual_run_us = (15 * workers->usual_run_us + job->stats.run_us) / 16;
+  STAILQ_INSERT_TAIL(&workers->outbox, &job->end, link);
+  uv_mutex_unlock(&workers->lock);
+  uv_async_send(workers->doorbell);
+}
+
+void workers_trim(Workers *workers) {
+  uv_mutex_lock(&workers->lock);
+  workers->trim_wanted = true;
+  unlock_and_wake(workers);
+}
+
+size_t workers_queued(Workers *workers, Priority priority) {
+  uv_mutex_lock(&workers->lock);
+  size_t queued = workers->queued[priority];
+  uv_mutex_unlock(&workers->lock);
+  return queued;
+}
+
+uint64_t workers_retry_after_ms(Workers *workers) {
+  uv_mutex_lock(&workers->lock);
+  size_t jobs =
+      workers->queued[PRIORITY_BATCH] + workers->queued[PRIORITY_INTERACTIVE] + workers->running;
+  uint64_t wait_ms =
+      SOONEST_RETRY_MS + jobs * workers->usual_run_us / workers->config->workers / 2000;
+  uv_mutex_unlock(&workers->lock);
+  return wait_ms < LATEST_RETRY_MS ? wait_ms : LATEST_RETRY_MS;
+}
+
 void workers_collect(Workers *workers, ParcelList *parcels) {
   uv_mutex_lock(&workers->lock);
   STAILQ_CONCAT(parcels, &workers->outbox);
@@ -158,7 +243,7 @@ void workers_collect(Workers *workers, ParcelList *parcels) {
 
 void workers_count(Workers *workers, uint64_t *queued, uint64_t *running) {
   uv_mutex_lock(&workers->lock);
-  *queued = workers->queued;
+  *queued = workers->queued[PRIORITY_BATCH] + workers->queued[PRIORITY_INTERACTIVE];
   *running = workers->running;
   uv_mutex_unlock(&workers->lock);
 }

@@ -2,6 +2,7 @@
 #include "clients/lib/internal.h"
 #include "core/support/str.h"
 #include "protocol/version.h"
+#include "server/memory.h"
 #include "server/server.h"
 
 #include <errno.h>
@@ -66,7 +67,7 @@ static int print_help(void) {
        "  --expect-build ID        Refuse to start unless --version shows this build");
   for (const LimitRow *row = limit_table; row < limit_table + LIMIT_COUNT; row++)
     printf("  --%s %-*s%s (default: %zu)\n", row->flag, (int)(22 - strlen(row->flag)), "N",
-           row->summary, row->fallback);
+           row->summary, limit_default(row));
   puts("\nA number may end in K, M or G, for powers of 1024.");
   return EXIT_SUCCESS;
 }
@@ -242,7 +243,7 @@ static int run_command(const Command *command, int argc, char **argv) {
   for (int i = 0; command->takes_limits && i < LIMIT_COUNT; i++) {
     flags[count++] =
         (struct option){limit_table[i].flag, required_argument, NULL, FLAG_FIRST_LIMIT + i};
-    settings.server.limits[i] = limit_table[i].fallback;
+    settings.server.limits[i] = limit_default(&limit_table[i]);
   }
 
   for (;;) {

@@ -88,6 +88,8 @@ typedef struct BufdJob {
   size_t option_count;
   const BufdDialect *dialects;
   size_t dialect_count;
+  bool interactive;     // Someone is waiting, so it goes ahead of batch work.
+  uint32_t deadline_ms; // The daemon gives up after so long, queued or running. 0 for never.
 } BufdJob;
 
 typedef enum BufdSeverity {

@@ -31,10 +31,13 @@ static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *er
   cJSON *object = cJSON_CreateObject();
   cJSON *attached = cJSON_AddObjectToObject(object, "attached");
   cJSON *options = cJSON_AddObjectToObject(object, "options");
-  bool built = options && add_text(attached, "form", form_names[job->form]) &&
-               cJSON_AddNumberToObject(attached, "bytes", (double)job->input_size) &&
-               add_text(object, "name", job->name) && add_text(object, "pipeline", job->pipeline) &&
-               add_text(object, "emit", emit_names[job->emit]) && add_dialects(object, job);
+  bool built =
+      options && add_text(attached, "form", form_names[job->form]) &&
+      cJSON_AddNumberToObject(attached, "bytes", (double)job->input_size) &&
+      add_text(object, "name", job->name) && add_text(object, "pipeline", job->pipeline) &&
+      add_text(object, "emit", emit_names[job->emit]) && add_dialects(object, job) &&
+      add_text(object, "priority", job->interactive ? "interactive" : NULL) &&
+      (!job->deadline_ms || cJSON_AddNumberToObject(object, "deadline_ms", job->deadline_ms));
   for (size_t i = 0; built && i < job->option_count; i++) {
     const BufdOption *option = &job->options[i];
     cJSON *value = cJSON_ParseWithOpts(option->value, NULL, true);

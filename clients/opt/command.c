@@ -10,7 +10,7 @@
 // The command line as it is being read.
 typedef struct Reader {
   Command command;
-  const char *emit, *dialect_file, *ignored_text;
+  const char *emit, *priority, *deadline, *dialect_file, *ignored_text;
   bool generic, ignored_switch;
   Writer passes;
   char **next, **end;
@@ -35,6 +35,8 @@ static const Flag flags[] = {
     {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
     {"report", "FILE", FIELD(command.report), "Draw the buffers and copies in an HTML page"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
+    {"priority", "KIND", FIELD(priority), "batch, or interactive to go ahead of batch jobs"},
+    {"deadline-ms", "N", FIELD(deadline), "Have the daemon give up after N milliseconds"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
     {"help", NULL, FIELD(command.help), "Print this text"},
     {"h", NULL, FIELD(command.help)},
@@ -166,6 +168,22 @@ static bool settle_emit(const Reader *reader, EmitForm *emit) {
   return true;
 }
 
+static bool settle_urgency(const Reader *reader, Command *command) {
+  const char *priority = reader->priority ? reader->priority : "batch";
+  command->interactive = strcmp(priority, "interactive") == 0;
+  if (!command->interactive && strcmp(priority, "batch") != 0)
+    return complain("'--priority' takes batch or interactive, not '%s'", priority);
+  const char *deadline = reader->deadline;
+  if (!deadline)
+    return true;
+  uint64_t milliseconds = strtoull(deadline, NULL, 10);
+  if (deadline[strspn(deadline, "0123456789")] || milliseconds == 0 || milliseconds > UINT32_MAX)
+    return complain("'--deadline-ms' takes a number from 1 to %u, not '%s'", UINT32_MAX, deadline);
+  command->deadline_ms = (uint32_t)milliseconds;
+  return !command->in_process ||
+         complain("'--in-process' and '--deadline-ms' cannot be used together");
+}
+
 bool command_parse(Arena *arena, int count, char **arguments, Command *command) {
   Reader reader = {.passes = {.arena = arena}, .next = arguments + 1, .end = arguments + count};
   if (!read_arguments(&reader))
@@ -183,7 +201,7 @@ bool command_parse(Arena *arena, int count, char **arguments, Command *command) 
       return complain("'--pass-pipeline' cannot be used together with passes given as flags");
     command->pipeline = writer_result(&reader.passes).data;
   }
-  return settle_emit(&reader, &command->emit);
+  return settle_emit(&reader, &command->emit) && settle_urgency(&reader, command);
 }
 
 // Help

@@ -13,7 +13,8 @@ typedef struct Command {
   VEC(const char *) dialect_files;
   EmitForm emit;
   JobOptions options;
-  bool in_process, print_stats, help, version;
+  uint32_t deadline_ms; // 0 for none.
+  bool interactive, in_process, print_stats, help, version;
 } Command;
 
 // Says what is wrong and returns false if the arguments are not valid.

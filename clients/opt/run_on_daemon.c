@@ -63,7 +63,9 @@ static BufdJob describe_job(Run *run) {
                    .options = options.items,
                    .option_count = options.count,
                    .dialects = dialects,
-                   .dialect_count = run->dialects.count};
+                   .dialect_count = run->dialects.count,
+                   .interactive = run->command.interactive,
+                   .deadline_ms = run->command.deadline_ms};
 }
 
 Verdict run_on_daemon(Run *run) {

@@ -39,7 +39,7 @@ static char *add_chunk(Arena *arena, size_t bytes) {
   Chunk *chunk = pooled ? take_pooled(arena->pool) : malloc(bytes);
   if (!chunk) {
     guard_refund(arena->guard, bytes);
-    guard_stop(arena->guard, STOP_MEMORY);
+    guard_starve(arena->guard);
   }
   *chunk = (Chunk){arena->chunks, bytes};
   arena->chunks = chunk;

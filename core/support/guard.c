@@ -34,12 +34,21 @@ void guard_stop(Guard *guard, StopReason reason) {
   longjmp(guard->frame->jump, 1);
 }
 
+void guard_starve(Guard *guard) {
+  guard->starved = true;
+  guard_stop(guard, STOP_MEMORY);
+}
+
 void guard_charge(Guard *guard, size_t bytes) {
   if (bytes > guard->byte_limit || guard->bytes > guard->byte_limit - bytes)
     guard_stop(guard, STOP_MEMORY);
-  guard->bytes += bytes;
-  if (guard->bytes > guard->peak_bytes)
-    guard->peak_bytes = guard->bytes;
+  size_t total = guard->bytes + bytes;
+  if (total > guard->peak_bytes) {
+    if (guard->may_grow && !guard->may_grow(guard->data, total - guard->peak_bytes))
+      guard_stop(guard, STOP_MEMORY);
+    guard->peak_bytes = total;
+  }
+  guard->bytes = total;
 }
 
 void guard_refund(Guard *guard, size_t bytes) {

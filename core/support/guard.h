@@ -26,8 +26,12 @@ typedef struct Guard {
   size_t byte_limit;
   unsigned nesting_limit;
   const atomic_int *interrupt; // A StopReason, stored by any thread. May be NULL.
+  // Asked before `peak_bytes` grows by `bytes`, for a budget that jobs share. May be NULL.
+  bool (*may_grow)(void *data, size_t bytes);
+  void *data;
 
   size_t bytes, peak_bytes;
+  bool starved; // STOP_MEMORY came from the system, not from a budget.
   unsigned nesting;
   struct GuardFrame *frame;
 } Guard;
@@ -39,6 +43,8 @@ StopReason guard_run(Guard *guard, void (*body)(void *), void *data);
 bool guard_try(Guard *guard, void (*body)(void *), void *data);
 
 _Noreturn void guard_stop(Guard *guard, StopReason reason);
+// For when malloc has failed.
+_Noreturn void guard_starve(Guard *guard);
 
 // Counts bytes against the budget, and stops the job if they do not fit.
 void guard_charge(Guard *guard, size_t bytes);

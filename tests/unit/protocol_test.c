@@ -60,7 +60,8 @@ START_TEST(hello_tells_versions_limits_and_passes) {
   ASSERT_AT(hello, "version", BUFD_VERSION);
   ASSERT_AT(hello, "build", bufd_build_id);
   ASSERT_AT(hello, "protocol_version", "1");
-  ASSERT_AT(hello, "limits", "{\"message_bytes\":2097152,\"job_bytes\":8589934592,\"nesting\":40}");
+  assert_holds(json_text(hello, "limits"),
+               "{\"message_bytes\":2097152,\"job_bytes\":8589934592,\"nesting\":40,");
   assert_holds(json_text(hello, "options"), "{\"name\":\"mlir-timing\",\"type\":\"boolean\"");
   for (size_t i = 0; pass_table[i]; i++) {
     const cJSON *pass = json_at(hello, text_format("passes.%zu", i));
