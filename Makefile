@@ -86,6 +86,11 @@ $(BUILD)/tests/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(FUZZ_TARGETS)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -lcjson -lm
 
+$(BUILD)/tests/poll-gaps: $(addprefix $(BUILD)/obj/,tests/bench/poll_gaps.o clients/opt/input.o \
+  clients/opt/messages.o) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lcjson -lm
+
 test-programs: $(BUILD)/tests/fuzz-replay
 test-programs: $(BUILD)/tests/embed-example
 test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential

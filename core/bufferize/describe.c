@@ -85,13 +85,6 @@ void step_join(Unit *unit, Step *step, uint32_t operand) {
   step_view(unit, step, operand, DEFINED_JOINED);
 }
 
-void describe_destinations(Unit *unit, Step *step) {
-  Span inits = op_marked_operands(step->op, MARK_INIT);
-  for (uint32_t i = 0, result = 0; i < inits.count; i++)
-    if (step_access(step, inits.first + i))
-      step_update(unit, step, inits.first + i, result++, ACCESS_READS);
-}
-
 Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flags) {
   Access *access = ARENA_NEW(&unit->ctx->scratch, Access);
   link_access(access, step, tensor, flags);

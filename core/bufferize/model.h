@@ -78,9 +78,6 @@ void step_load_global(Unit *unit, Step *step);
 
 // Hooks that many models share.
 
-// Each `init` operand is read and updated.
-void describe_destinations(Unit *unit, Step *step);
-
 // The op stays, and loses its results to the operands that they alias.
 void rewrite_in_place(Unit *unit, Step *step, Builder *builder);
 

@@ -16,8 +16,7 @@ extern const BufferModel arith_constant_buffers, arith_index_cast_buffers, arith
 extern const BufferModel alloc_tensor_buffers, dealloc_tensor_buffers,
     materialize_in_destination_buffers, to_buffer_buffers, to_tensor_buffers;
 
-extern const BufferModel linalg_structured_buffers;  // Every OP_STRUCTURED op.
-extern const BufferModel linalg_destination_buffers; // The winograd ops.
+extern const BufferModel linalg_structured_buffers; // Every OP_STRUCTURED op.
 extern const BufferModel linalg_softmax_buffers;
 extern const BufferModel linalg_pack_buffers, linalg_unpack_buffers;
 

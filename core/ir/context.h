@@ -44,6 +44,8 @@ typedef struct Context {
   void *json_path_data;
 
   Loc reading; // Where context_enter was last called: the place to blame for nesting.
+  // If set, locations share so much that spelling out a nested one fails with this.
+  const Diagnostic *vast_locations;
   unsigned error_count;
   bool has_deallocated; // A pass has added every free, even if that was none.
   HashSet types, attrs, affine_exprs;

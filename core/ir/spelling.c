@@ -1,5 +1,6 @@
 #include "core/ir/spelling.h"
 
+#include "core/ir/report.h"
 #include "core/support/utf8.h"
 
 enum { MESSAGE_TEXT_BYTES = 400 };
@@ -251,8 +252,11 @@ static void spell_location(Speller *speller, const Attr *location);
 
 static void spell_inner_location(Speller *speller, const char *before, const Attr *location) {
   write_text(speller->out, before);
-  if (!gives_up(speller) && !spell_attr_alias(speller, location))
-    spell_location(speller, location);
+  if (gives_up(speller) || spell_attr_alias(speller, location))
+    return;
+  if (speller->ctx->vast_locations && !speller->limit)
+    report_fail(speller->ctx, speller->ctx->vast_locations);
+  spell_location(speller, location);
 }
 
 static void spell_file_range(Writer *out, const Attr *location) {

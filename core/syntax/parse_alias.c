@@ -1,11 +1,14 @@
 // Defining and using #name and !name. Aliases of aliases can stand for exponentially long text, so
-// each knows its full length, and one that is too long is refused where it would be spelt out.
+// each knows its full length. What it has beyond the length of the input, which only repetition can
+// give it, counts against one allowance each time that it would be spelt out.
 #include "core/syntax/reader.h"
 #include "core/syntax/text.h"
 
+enum { ALLOWANCE = 16 << 20 };
+
 typedef struct Alias {
   const void *meaning;
-  size_t length; // At most one more than the limit.
+  size_t length; // At most one more than any use could afford.
   bool referred;
 } Alias;
 
@@ -34,11 +37,33 @@ static Reference reference_at_cursor(const Parser *parser) {
   return (Reference){{parser->cursor.at, peek_alias(parser).length + 1}, parser_loc(parser)};
 }
 
+static bool affords(const Parser *parser, size_t *spent, const Alias *alias) {
+  if (alias->length > parser->input_length && *spent <= ALLOWANCE)
+    *spent += alias->length - parser->input_length;
+  return *spent <= ALLOWANCE;
+}
+
+static Diagnostic *refusal(Parser *parser, Reference reference, const char *remedy) {
+  return report_new(parser->ctx, SEVERITY_ERROR, DIAG_LIMIT, reference.loc,
+                    "with '%.*s', aliases stand for over %d MiB more text than the input has%s",
+                    STR_ARG(reference.name), ALLOWANCE >> 20, remedy);
+}
+
 static void require_short(Parser *parser, const Alias *alias, Reference reference) {
-  if (alias->length > parser->expansion_limit)
-    fail_at(parser->ctx, DIAG_LIMIT, reference.loc,
-            "alias '%.*s' stands for more than %zu MiB of text", STR_ARG(reference.name),
-            parser->expansion_limit >> 20);
+  if (!affords(parser, &parser->alias_excess, alias))
+    report_fail(parser->ctx, refusal(parser, reference, ""));
+}
+
+// Text has aliases for nested locations, so only some forms of output need refuse them.
+static void note_location(Parser *parser, const Alias *alias, Reference reference) {
+  Context *ctx = parser->ctx;
+  if (!affords(parser, &parser->location_excess, alias) && !ctx->vast_locations)
+    ctx->vast_locations = refusal(parser, reference, "; emit MLIR text, which keeps them shared");
+}
+
+void use_deferred_alias(Parser *parser, Str name, Loc use) {
+  Reference reference = {{name.data - 1, name.length + 1}, use};
+  note_location(parser, str_map_get(&parser->attr_aliases, name), reference);
 }
 
 void refer_to_alias(Parser *parser) {
@@ -68,12 +93,12 @@ const void *use_alias(Parser *parser, bool copied) {
   const Alias *alias = str_map_get(aliases_of_sigil(parser), name);
   if (!alias)
     return NULL;
-  // Nested locations are printed with aliases of their own.
-  bool stays_shared =
-      parser->expansion || (peek(parser) == '#' && attr_is_location(alias->meaning));
-  if (copied || !stays_shared)
+  bool is_location = peek(parser) == '#' && attr_is_location(alias->meaning);
+  if (copied || (!is_location && (!parser->expansion || parser->in_metadata)))
     require_short(parser, alias, reference_at_cursor(parser));
-  if (parser->expansion && *parser->expansion <= parser->expansion_limit)
+  else if (!parser->expansion)
+    note_location(parser, alias, reference_at_cursor(parser));
+  if (parser->expansion && *parser->expansion <= parser->input_length + ALLOWANCE)
     *parser->expansion += alias->length;
   return alias->meaning;
 }
@@ -107,7 +132,10 @@ void parse_alias_definition(Parser *parser) {
   parser->expansion = NULL;
   arena_rewind(&parser->ctx->scratch, mark);
   alias->length += (size_t)(parser->cursor.at - start);
-  if (alias->length > parser->expansion_limit)
-    alias->length = parser->expansion_limit + 1;
+  if (alias->length > parser->input_length + ALLOWANCE)
+    alias->length = parser->input_length + ALLOWANCE + 1;
+  // From here on each use must be met, to be counted.
+  if (alias->length > parser->input_length)
+    parser->remembers_text = false;
   *slot = alias;
 }

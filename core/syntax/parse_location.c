@@ -71,7 +71,10 @@ static const Attr *parse_fused(Parser *parser) {
   Context *ctx = parser->ctx;
   const Attr *metadata = NULL;
   if (accept_char(parser, '<')) {
+    bool outer = parser->in_metadata;
+    parser->in_metadata = true;
     metadata = parse_attribute(parser, NULL);
+    parser->in_metadata = outer;
     expect_char(parser, '>');
   }
   AttrVec parts = {0};
@@ -156,6 +159,7 @@ static Loc resolve(Parser *parser, Loc loc) {
     SYNTAX_ERROR(parser, deferred->use, "location alias '#%.*s' is never defined",
                  STR_ARG(deferred->attr.text));
   loc.attr = require_location(parser, deferred->use, attr);
+  use_deferred_alias(parser, deferred->attr.text, deferred->use);
   return loc;
 }
 

@@ -3,9 +3,6 @@
 #include "core/syntax/reader.h"
 #include "core/syntax/text.h"
 
-// An alias may stand for this much more text than the whole input has.
-enum { MOST_ALIAS_EXPANSION = 64 << 20 };
-
 typedef struct FileReader {
   Parser parser;
   Module *module;
@@ -83,7 +80,7 @@ Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
   FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
   parser_init(&reader.parser, ctx, &tables, utf8_skip_bom(source), first_line);
   reader.parser.remembers_text = true;
-  reader.parser.expansion_limit = source.length + MOST_ALIAS_EXPANSION;
+  reader.parser.input_length = source.length;
   reader.parser.default_dialect = "builtin";
   StopReason reason = guard_run(&ctx->guard, read_file, &reader);
   arena_release(&tables);

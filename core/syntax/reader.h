@@ -35,7 +35,9 @@ struct Parser {
 
   StrMap type_aliases, attr_aliases;
   VEC(struct Reference) references; // To aliases, from the text of unregistered dialects.
-  size_t expansion_limit;
+  size_t input_length;
+  size_t alias_excess, location_excess; // See parse_alias.c.
+  bool in_metadata;                     // Of a fused location.
   size_t *expansion; // Set while an alias is defined: what the aliases in it add to its length.
   StrMap
       deferred_locations; // Stand-ins for location aliases that are used before they are defined.
@@ -184,6 +186,9 @@ Str peek_alias(const Parser *parser);
 // The type or attribute that the alias at the cursor stands for, or NULL if there is none. It is
 // `copied` if its text will be spelt out at once.
 const void *use_alias(Parser *parser, bool copied);
+
+// Counts a use of a location's alias that came before its definition. `name` follows its '#'.
+void use_deferred_alias(Parser *parser, Str name, Loc use);
 
 // Notes that text which is kept as written may refer to the alias at the cursor.
 void refer_to_alias(Parser *parser);

@@ -55,6 +55,3 @@ static void describe_softmax(Unit *unit, Step *step) {
 
 const BufferModel linalg_softmax_buffers = {.describe = describe_softmax,
                                             .rewrite = rewrite_in_place};
-
-const BufferModel linalg_destination_buffers = {.describe = describe_destinations,
-                                                .rewrite = rewrite_in_place};

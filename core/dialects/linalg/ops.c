@@ -69,6 +69,7 @@
   "inner_tiles = mixed($inner_tiles,$static_inner_tiles) into $dest attr-dict "                    \
   ": type($source) -> type($dest)"
 
+// These have no form on buffers.
 #define WINOGRAD(stage, input, check)                                                              \
   {                                                                                                \
     "linalg.winograd_" stage "_transform",                                                         \
@@ -76,7 +77,7 @@
         .results = "result:ranked_tensor", .properties = "fmr:enum32(F_2_3|F_4_3|F_2_5)",          \
         .format = "attr-dict fmr ( $fmr ) ins ( $" input " : type($" input ") ) "                  \
                   "outs ( $output : type($output) ) -> type($result)",                             \
-        .traits = OP_PURE, .verify = (check), .buffers = &linalg_destination_buffers               \
+        .traits = OP_PURE, .verify = (check)                                                       \
   }
 
 #define OLD_MATMUL(op, loops)                                                                      \
