@@ -122,7 +122,7 @@ fuzz:
 	@echo "Building the fuzzers in $(BUILD)/fuzz"
 	@$(MAKE) $(PARALLEL) all
 	@$(MAKE) $(PARALLEL) $(BUILD)/fuzz/tests/fuzzer BUILD=$(BUILD)/fuzz CC=clang OPT=-O1 \
-	  SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	  SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp'
 	tests/fuzz/seeds.py $(BUILD)/bin/bufd-opt $(BUILD)/fuzz/seeds
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZERS)
 
