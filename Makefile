@@ -75,9 +75,14 @@ $(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
-FUZZ_TARGETS := $(addprefix $(BUILD)/obj/,tests/fuzz/attempt.o tests/fuzz/requests.o \
-  tests/fuzz/targets.o clients/opt/messages.o clients/opt/statistics.o) \
-  $(call objects,clients/opt/report) $(PAGE_OBJECTS) $(COMPILER_LIB)
+REPORT_OBJECTS := $(call objects,clients/opt/report clients/opt/messages.c clients/opt/statistics.c) \
+  $(PAGE_OBJECTS)
+$(BUILD)/tests/shortage_test: $(REPORT_OBJECTS)
+$(BUILD)/tests/shortage_test: private LINK += $(COMPILER_LIB) \
+  $(addprefix -Xlinker --wrap=,arena_alloc_slow arena_copy malloc regcomp)
+
+FUZZ_TARGETS := $(call objects,$(addprefix tests/fuzz/,attempt.c requests.c targets.c)) \
+  $(REPORT_OBJECTS) $(COMPILER_LIB)
 $(BUILD)/tests/fuzz-replay: $(BUILD)/obj/tests/fuzz/replay.o $(FUZZ_TARGETS)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
@@ -86,8 +91,8 @@ $(BUILD)/tests/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(FUZZ_TARGETS)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -lcjson -lm
 
-$(BUILD)/tests/poll-gaps: $(addprefix $(BUILD)/obj/,tests/bench/poll_gaps.o clients/opt/input.o \
-  clients/opt/messages.o) $(COMPILER_LIB)
+$(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/opt/input.c \
+  clients/opt/messages.c) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 

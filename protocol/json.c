@@ -3,6 +3,7 @@
 #include "core/support/utf8.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 // cJSON's hooks take no argument, so this is how they find the arena.
 static _Thread_local Arena *parsing_arena;
@@ -116,8 +117,12 @@ static cJSON *copy_nodes(Arena *arena, const cJSON *node) {
 
 static void parse(void *data) {
   Parse *state = data;
+  errno = 0;
   state->tree = cJSON_ParseWithLengthOpts(state->text.data, state->text.length, &state->end, false);
   if (!hooks_are_installed) {
+    // cJSON fails alike for bad text and for want of memory.
+    if (!state->tree && errno == ENOMEM)
+      guard_stop(state->arena->guard, STOP_MEMORY);
     state->heap_tree = state->tree;
     state->tree = copy_nodes(state->arena, state->heap_tree);
   }

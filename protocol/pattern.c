@@ -34,13 +34,16 @@ static bool has_back_reference(const char *regex) {
   return false;
 }
 
-// Nothing in here can stop the job, so what regcomp allocates is always freed.
-static int run_regex(const char *regex, const char *text) {
+// The job can stop only after what regcomp allocated has been freed.
+static int run_regex(Guard *guard, const char *regex, const char *text) {
   regex_t compiled;
-  if (regcomp(&compiled, regex, REG_EXTENDED | REG_NOSUB) != 0)
-    return REG_BADPAT;
-  int result = regexec(&compiled, text, 0, NULL, 0);
-  regfree(&compiled);
+  int result = regcomp(&compiled, regex, REG_EXTENDED | REG_NOSUB);
+  if (result == 0) {
+    result = regexec(&compiled, text, 0, NULL, 0);
+    regfree(&compiled);
+  }
+  if (result == REG_ESPACE)
+    guard_stop(guard, STOP_MEMORY);
   return result;
 }
 
@@ -70,9 +73,10 @@ const char *pattern_compile(Arena *arena, Str pattern, const char **regex) {
     return "has a back-reference";
   if (count_repeats(*regex) > REPEAT_LIMIT)
     return "has repetitions that multiply to more than 256";
-  return run_regex(*regex, "") == REG_BADPAT ? "is not a valid regular expression" : NULL;
+  int result = run_regex(arena->guard, *regex, "");
+  return result == 0 || result == REG_NOMATCH ? NULL : "is not a valid regular expression";
 }
 
 bool pattern_matches(Arena *scratch, const char *regex, Str text) {
-  return run_regex(regex, str_copy(scratch, text).data) == 0;
+  return run_regex(scratch->guard, regex, str_copy(scratch, text).data) == 0;
 }
