@@ -17,6 +17,7 @@ enum {
   MARK_INIT = 1 << 6,    // Destinations or loop-carried values, tied to the results in order.
   MARK_YIELD = 1 << 7,   // What an OP_RETURN_LIKE op hands on.
   MARK_EXPOSED = 1 << 8, // A result that is no buffer gives access to this operand.
+  MARK_SHIFT = 1 << 9,   // The bytes by which a view moves the aligned pointer.
 };
 
 Span op_operand_group(const Op *op, const char *name);

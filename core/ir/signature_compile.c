@@ -11,7 +11,7 @@ static const struct {
     {"read", MARK_READ},   {"write", MARK_WRITE}, {"free", MARK_FREE},
     {"alloc", MARK_ALLOC}, {"stack", MARK_STACK}, {"viewed", MARK_VIEWED},
     {"init", MARK_INIT},   {"yield", MARK_YIELD}, {"exposed", MARK_EXPOSED},
-    {"equal", MARK_EQUAL}, {"sized", MARK_SIZED},
+    {"shift", MARK_SHIFT}, {"equal", MARK_EQUAL}, {"sized", MARK_SIZED},
 };
 
 static const struct {

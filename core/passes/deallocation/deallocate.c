@@ -74,7 +74,8 @@ static void return_ownership(Deallocation *pass, Op *const *roots, uint32_t coun
 // The old buffer is left for this pass to free, unless the program frees the new one itself.
 static void expand_reallocs(Deallocation *pass, Op *function) {
   OpVec reallocs = find_reallocs(pass->ctx, function);
-  const Ownership *ownership = reallocs.count ? ownership_trace(pass, function, true) : NULL;
+  const Ownership *ownership =
+      reallocs.count ? ownership_trace(pass, function, TRACE_REALLOCS_ALIAS) : NULL;
   for (uint32_t i = 0; i < reallocs.count; i++) {
     Op *realloc = reallocs.items[i];
     const Buffer *result = buffer_of(ownership, realloc->results);
@@ -88,8 +89,12 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   if (pass->expands_reallocs)
     expand_reallocs(pass, function);
-  Ownership *ownership = ownership_trace(pass, function, false);
+  Ownership *ownership = ownership_trace(pass, function, TRACE_PLAIN);
   ownership_place(ownership);
+  if (ownership_compares_shifted(ownership)) {
+    ownership = ownership_trace(pass, function, TRACE_SHIFTS_ESCAPE);
+    ownership_place(ownership);
+  }
   ownership_rewrite(ownership);
   if (ownership->contract->returns_ownership)
     op_set_attribute(ctx, function, RETURNS_OWNERSHIP_ATTRIBUTE, attr_unit(ctx));

@@ -56,6 +56,7 @@ struct Buffer {
   bool may_be_ours;        // It may lie in an allocation that we must free.
   bool may_be_borrowed;    // It may lie in memory that this function did not allocate.
   bool may_be_lent;        // It may lie in an allocation that another value must free.
+  bool may_be_shifted;     // It may be a shifted view of one of ours.
   Position last_alias_use; // Of itself and all that it may become.
 
   // Of a root.
@@ -142,10 +143,21 @@ void flood(Ownership *ownership, Buffer *start, size_t offset, bool backwards);
 
 Contract *contract_of(Deallocation *pass, const Op *function);
 
-// The phases, in order. With `reallocs_alias`, a realloc counts as handing on its operand.
-Ownership *ownership_trace(Deallocation *pass, Op *function, bool reallocs_alias); // trace.c
-void ownership_place(Ownership *ownership);                                        // lifetimes.c
-void ownership_rewrite(Ownership *ownership);                                      // frees.c
+typedef enum TraceMode {
+  TRACE_PLAIN,
+  TRACE_REALLOCS_ALIAS, // A realloc counts as handing on its operand.
+  TRACE_SHIFTS_ESCAPE,  // What lies under a shifted view is left alone.
+} TraceMode;
+
+// The phases, in order.
+Ownership *ownership_trace(Deallocation *pass, Op *function, TraceMode mode); // trace.c
+void ownership_place(Ownership *ownership);                                   // lifetimes.c
+void ownership_rewrite(Ownership *ownership);                                 // frees.c
+
+// shifts.c
+bool buffer_is_shifted(const Buffer *buffer);
+// Warns, and returns true, if the frees as placed would compare a shifted view's address.
+bool ownership_compares_shifted(Ownership *ownership);
 
 // expand_realloc.c
 bool op_is_realloc(const Op *op);

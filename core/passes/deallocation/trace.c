@@ -414,18 +414,21 @@ static void find_origins(Tracer *tracer) {
   }
 }
 
-Ownership *ownership_trace(Deallocation *pass, Op *function, bool reallocs_alias) {
+Ownership *ownership_trace(Deallocation *pass, Op *function, TraceMode mode) {
   Context *ctx = pass->ctx;
   Ownership *ownership = ARENA_NEW(&ctx->scratch, Ownership);
   *ownership = (Ownership){ctx, pass, function, contract_of(pass, function)};
   order_build(ctx, &ownership->order, function);
   ownership->buffer_by_id = ARENA_ARRAY(&ctx->scratch, Buffer *, ownership->order.counts.values);
   ownership->edges_by_op = ARENA_ARRAY(&ctx->scratch, Edge *, ownership->order.counts.ops);
-  Tracer tracer = {ownership, &ctx->scratch, reallocs_alias};
+  Tracer tracer = {ownership, &ctx->scratch, mode == TRACE_REALLOCS_ALIAS};
   Types results = function_type(function)->results;
   for (uint32_t i = 0; i < results.count; i++)
     tracer.returns_tensors |= type_is_tensor_like(results.items[i]);
   trace_regions(&tracer, function, NULL);
+  for (uint32_t i = 0; mode == TRACE_SHIFTS_ESCAPE && i < ownership->buffers.count; i++)
+    if (buffer_is_shifted(ownership->buffers.items[i]))
+      VEC_PUSH(tracer.arena, &tracer.escaped, ownership->buffers.items[i]);
   find_roots(&tracer);
   collect_uses(&tracer);
   find_origins(&tracer);
