@@ -104,7 +104,7 @@ static const Attr *read_dict(Decoder *decoder, JsonNode *node) {
       json_fail(&member, "an attribute needs a name");
     VEC_PUSH(&decoder->ctx->scratch, &entries, entry);
   }
-  const NamedAttr *repeated = named_attrs_sort(entries.items, entries.count);
+  const NamedAttr *repeated = named_attrs_sort(decoder->ctx, entries.items, entries.count);
   if (repeated)
     json_fail(node, "the key '%.*s' is repeated", STR_ARG(repeated->name));
   return entries.count ? attr_dict(decoder->ctx, entries.items, entries.count) : NULL;

@@ -58,7 +58,8 @@ static void write_escaped(Writer *out, Str text) {
   static const char hex[] = "0123456789ABCDEF";
   while (text.length) {
     unsigned char byte = (unsigned char)text.data[0];
-    size_t plain = byte < 0x80 ? plain_ascii_length(text) : utf8_character_length(text);
+    size_t plain = byte < 0x80 ? plain_ascii_length((Str){text.data, bulk_piece(text.length)})
+                               : utf8_character_length(text);
     if (plain) {
       write_str(out, (Str){text.data, plain});
     } else if (escapes[byte]) {

@@ -6,8 +6,6 @@
 #include "core/ir/signature.h"
 #include "core/ir/symbols.h"
 
-#include <stdlib.h>
-
 typedef enum EdgeKind {
   EDGE_SOURCE, // To what is handed on to this.
   EDGE_TARGET, // The reverse.
@@ -104,9 +102,8 @@ static int compare_seeds(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static void sort_seeds(SeedVec seeds) {
-  if (seeds.count)
-    qsort(seeds.items, seeds.count, sizeof(Seed), compare_seeds);
+static void sort_seeds(Context *ctx, SeedVec seeds) {
+  bulk_sort(&ctx->scratch, seeds.items, seeds.count, sizeof(Seed), compare_seeds);
 }
 
 static void define_values(Analysis *analysis) {
@@ -121,8 +118,8 @@ static void define_values(Analysis *analysis) {
             flag(analysis, node, BUFFER_FOREIGN);
         }
   }
-  sort_seeds(analysis->definitions);
-  sort_seeds(analysis->allocations);
+  sort_seeds(analysis->ctx, analysis->definitions);
+  sort_seeds(analysis->ctx, analysis->allocations);
 }
 
 static void flag_operands(Analysis *analysis, const Op *op, BufferFact fact) {

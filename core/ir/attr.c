@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-static uint64_t hash_attr(const Attr *attr) {
+static uint64_t hash_attr(Context *ctx, const Attr *attr) {
   uint64_t hash = hash_mix(attr->kind + 32 * (uint64_t)attr->dims, (uint64_t)attr->symbols << 16);
   hash = hash_mix(hash_pointer(hash, attr->type), (uint64_t)attr->value);
   hash = hash_pointer(hash, attr->metadata);
-  hash = hash_array(hash, attr->text.data, attr->text.length);
+  hash = hash_text(ctx, hash, attr->text);
   hash = hash_array(hash, attr->items, attr->count * sizeof *attr->items);
   hash = hash_array(hash, attr->exprs, attr->count * sizeof *attr->exprs);
   hash = hash_array(hash, attr->ints, attr->count * sizeof *attr->ints);
@@ -45,7 +45,7 @@ static const NamedAttr *keep_entries(Context *ctx, Attr *dict) {
 }
 
 const Attr *attr_intern(Context *ctx, const Attr *description) {
-  uint64_t hash = hash_attr(description);
+  uint64_t hash = hash_attr(ctx, description);
   const Attr *known = hash_set_find(&ctx->attrs, hash, same_attr, description);
   if (known)
     return known;
@@ -158,15 +158,15 @@ static const NamedAttr *first_out_of_order(const NamedAttr *entries, uint32_t co
   return NULL;
 }
 
-const NamedAttr *named_attrs_sort(NamedAttr *entries, uint32_t count) {
+const NamedAttr *named_attrs_sort(Context *ctx, NamedAttr *entries, uint32_t count) {
   if (!first_out_of_order(entries, count))
     return NULL;
-  qsort(entries, count, sizeof *entries, compare_names);
+  bulk_sort(&ctx->scratch, entries, count, sizeof *entries, compare_names);
   return first_out_of_order(entries, count);
 }
 
 const Attr *attr_dict(Context *ctx, NamedAttr *entries, uint32_t count) {
-  named_attrs_sort(entries, count);
+  named_attrs_sort(ctx, entries, count);
   return attr_intern(ctx, &(Attr){.kind = ATTR_DICT, .entries = entries, .count = count});
 }
 

@@ -96,7 +96,7 @@ static inline bool attr_is_location(const Attr *attr) {
 const Attr *attr_dict(Context *ctx, NamedAttr *entries, uint32_t count);
 
 // Sorts `entries` by name, and returns one whose name is repeated, or NULL.
-const NamedAttr *named_attrs_sort(NamedAttr *entries, uint32_t count);
+const NamedAttr *named_attrs_sort(Context *ctx, NamedAttr *entries, uint32_t count);
 
 // `dict` may be NULL, which stands for the empty dictionary.
 const Attr *dict_find(const Attr *dict, Str name);

@@ -8,6 +8,13 @@
 static inline uint64_t hash_array(uint64_t hash, const void *items, size_t bytes) {
   return items && bytes ? hash_bytes(hash, items, bytes) : hash;
 }
+static inline uint64_t hash_text(Context *ctx, uint64_t hash, Str text) {
+  for (; text.length > BULK_PIECE_BYTES; text = str_drop(text, BULK_PIECE_BYTES)) {
+    guard_poll(&ctx->guard);
+    hash = hash_bytes(hash, text.data, BULK_PIECE_BYTES);
+  }
+  return hash_array(hash, text.data, text.length);
+}
 static inline bool same_array(const void *a, const void *b, size_t bytes) {
   return bytes == 0 || a == b || (a && b && memcmp(a, b, bytes) == 0);
 }

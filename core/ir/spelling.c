@@ -9,6 +9,7 @@ void spell_string(Writer *out, Str text) {
   write_char(out, '"');
   size_t plain = 0;
   for (size_t i = 0; i < text.length; i++) {
+    bulk_poll(out->arena->guard, i + 1);
     unsigned char c = (unsigned char)text.data[i];
     if (c >= ' ' && c <= '~' && c != '"' && c != '\\')
       continue;

@@ -20,7 +20,7 @@ bool type_same_shape(const Type *a, const Type *b) {
          same_array(a->scalable, b->scalable, dim_count(a));
 }
 
-static uint64_t hash_type(const Type *type) {
+static uint64_t hash_type(Context *ctx, const Type *type) {
   uint64_t hash = hash_mix(type->kind + 16 * type->signedness, (uint64_t)type->width << 8);
   hash = hash_mix(hash, (uintptr_t)type->element + (uint32_t)type->rank);
   for (size_t dim = 0; dim < dim_count(type); dim++)
@@ -30,7 +30,7 @@ static uint64_t hash_type(const Type *type) {
   hash = hash_array(hash, type->scalable, dim_count(type));
   hash = hash_array(hash, type->inputs.items, list_bytes(type->inputs));
   hash = hash_array(hash, type->results.items, list_bytes(type->results));
-  return hash_array(hash, type->text.data, type->text.length);
+  return hash_text(ctx, hash, type->text);
 }
 
 static bool same_type(const void *item, const void *key) {
@@ -80,7 +80,7 @@ const Type *type_paired_buffer(Context *ctx, const Type *tensor_like) {
 const Type *type_intern(Context *ctx, const Type *description) {
   Type key = *description;
   drop_defaults(&key);
-  uint64_t hash = hash_type(&key);
+  uint64_t hash = hash_type(ctx, &key);
   const Type *known = hash_set_find(&ctx->types, hash, same_type, &key);
   if (known)
     return known;

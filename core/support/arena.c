@@ -84,6 +84,8 @@ void *arena_alloc_slow(Arena *arena, size_t size) {
 
 void *arena_copy(Arena *arena, const void *source, size_t size) {
   void *copy = arena_alloc_raw(arena, size);
+  if (size >= BULK_PIECE_BYTES)
+    return bulk_copy(arena->guard, copy, source, size);
   return size ? memcpy(copy, source, size) : copy;
 }
 

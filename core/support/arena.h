@@ -3,6 +3,7 @@
 #ifndef BUFD_CORE_SUPPORT_ARENA_H
 #define BUFD_CORE_SUPPORT_ARENA_H
 
+#include "core/support/bulk.h"
 #include "core/support/guard.h"
 
 #include <stddef.h>
@@ -60,7 +61,9 @@ static inline void *arena_alloc(Arena *arena, size_t count, size_t size) {
   size_t bytes = 0;
   if (__builtin_mul_overflow(count, size, &bytes))
     guard_stop(arena->guard, STOP_MEMORY);
-  return memset(arena_alloc_raw(arena, bytes), 0, bytes);
+  void *memory = arena_alloc_raw(arena, bytes);
+  return bytes < BULK_PIECE_BYTES ? memset(memory, 0, bytes)
+                                  : bulk_zero(arena->guard, memory, bytes);
 }
 
 #define ARENA_NEW(arena, T) ((T *)arena_alloc(arena, 1, sizeof(T)))

@@ -32,8 +32,7 @@ Str str_split(Str *rest, char separator) {
 
 Str str_copy(Arena *arena, Str a) {
   char *copy = arena_alloc_raw(arena, a.length + 1);
-  if (a.length)
-    memcpy(copy, a.data, a.length);
+  bulk_copy(arena->guard, copy, a.data, a.length);
   copy[a.length] = '\0';
   return (Str){copy, a.length};
 }

@@ -47,9 +47,11 @@ void hash_set_add(Arena *arena, HashSet *set, uint64_t hash, void *item) {
   if (set->count >= set->capacity / 2) {
     HashSet grown = {.count = set->count, .capacity = grown_capacity(arena, set->capacity)};
     grown.slots = ARENA_ARRAY(arena, HashSlot, grown.capacity);
-    for (uint32_t i = 0; i < set->capacity; i++)
+    for (uint32_t i = 0; i < set->capacity; i++) {
+      guard_poll(arena->guard);
       if (set->slots[i].item)
         place_item(&grown, set->slots[i]);
+    }
     *set = grown;
   }
   place_item(set, (HashSlot){hash, item});
@@ -102,9 +104,11 @@ void *ptr_map_get(const PtrMap *map, const void *key) {
 static void grow_pointers(Arena *arena, PtrMap *map) {
   PtrMap grown = {.count = map->count, .capacity = grown_capacity(arena, map->capacity)};
   grown.slots = ARENA_ARRAY(arena, PtrSlot, grown.capacity);
-  for (uint32_t i = 0; i < map->capacity; i++)
+  for (uint32_t i = 0; i < map->capacity; i++) {
+    guard_poll(arena->guard);
     if (map->slots[i].key)
       *probe_pointer(&grown, map->slots[i].key) = map->slots[i];
+  }
   *map = grown;
 }
 

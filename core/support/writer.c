@@ -4,8 +4,7 @@
 
 static void reserve(Writer *out, size_t capacity) {
   char *data = arena_alloc_raw(out->arena, capacity);
-  if (out->length)
-    memcpy(data, out->data, out->length);
+  bulk_copy(out->arena->guard, data, out->data, out->length);
   out->data = data;
   out->capacity = capacity;
 }
@@ -34,7 +33,8 @@ void write_overflow(Writer *out, Str text) {
     return;
   }
   reserve(out, out->length * 2 + text.length + 64);
-  write_str(out, text);
+  bulk_copy(out->arena->guard, out->data + out->length, text.data, text.length);
+  out->length += text.length;
 }
 
 void write_uint(Writer *out, uint64_t value) {

@@ -1,7 +1,5 @@
 #include "core/syntax/aliases.h"
 
-#include <stdlib.h>
-
 // In the order in which aliases of one depth are defined.
 typedef enum AliasKind {
   ALIAS_NONE,
@@ -194,8 +192,8 @@ void finish_mentions(Aliases *aliases, bool with_aliases) {
   for (uint32_t i = 0; i < aliases->unaliased.count; i++)
     mention_attr(aliases, aliases->unaliased.items[i], false);
   aliases->named.count = wanted;
-  if (aliases->named.count)
-    qsort(aliases->named.items, aliases->named.count, sizeof(Mention *), compare_aliases);
+  bulk_sort(aliases->arena, aliases->named.items, aliases->named.count, sizeof(Mention *),
+            compare_aliases);
   uint32_t counts[ALIAS_KIND_COUNT] = {0};
   for (uint32_t i = 0; i < aliases->named.count; i++) {
     Mention *mention = aliases->named.items[i];

@@ -109,7 +109,7 @@ static const Attr *parse_new_dict(Parser *parser) {
     VEC_PUSH(&ctx->scratch, &entries, (NamedAttr){name, value});
   }
   context_leave(ctx);
-  const NamedAttr *repeated = named_attrs_sort(entries.items, entries.count);
+  const NamedAttr *repeated = named_attrs_sort(parser->ctx, entries.items, entries.count);
   if (repeated)
     SYNTAX_ERROR(parser, loc, "dictionary has the key %s twice",
                  attr_text(ctx, attr_string(ctx, repeated->name)));

@@ -51,11 +51,12 @@ void skip_trivia(Parser *parser) {
     if (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\0') {
       at++;
     } else if (*at == '\n') {
+      guard_poll(&parser->ctx->guard);
       parser->cursor.line++;
       parser->cursor.line_start = ++at;
     } else if (*at == '/' && byte_at(parser, at + 1) == '/') {
       while (at < end && *at != '\n' && *at != '\r')
-        at++;
+        bulk_poll(&parser->ctx->guard, (uintptr_t)at++);
     } else {
       break;
     }
@@ -210,9 +211,10 @@ static unsigned char is_not_hex(char c) {
   return ((unsigned char)(c - '0') > 9) & ((unsigned char)((c | 0x20) - 'a') > 5);
 }
 
-static const char *skip_hex_digits(const char *at, const char *end) {
+static const char *skip_hex_digits(Guard *guard, const char *at, const char *end) {
   enum { STRIDE = 256 }; // A loop of fixed length without branches, which compilers vectorize.
   for (; end - at >= STRIDE; at += STRIDE) {
+    guard_poll(guard);
     unsigned char bad = 0;
     for (size_t i = 0; i < STRIDE; i++)
       bad |= is_not_hex(at[i]);
@@ -230,7 +232,7 @@ Str peek_hex_string(Parser *parser) {
     return parser->last_hex_string;
   if (!parser_at(parser, "\"0x"))
     return (Str){0};
-  const char *quote = skip_hex_digits(start + 3, parser->end);
+  const char *quote = skip_hex_digits(&parser->ctx->guard, start + 3, parser->end);
   if (byte_at(parser, quote) != '"' || (quote - start - 3) % 2)
     return (Str){0};
   parser->last_hex_string = (Str){start, (size_t)(quote + 1 - start)};
@@ -246,6 +248,7 @@ static _Noreturn void fail_in_string(Parser *parser, const char *at, const char 
 
 const char *string_end(Parser *parser, const char *quote) {
   for (const char *at = quote + 1;; at++) {
+    bulk_poll(&parser->ctx->guard, (size_t)(at - quote));
     if (at == parser->end || *at == '\n' || *at == '\v' || *at == '\f')
       fail_in_string(parser, quote, "string is not closed on its line");
     if (*at == '"')
@@ -256,6 +259,7 @@ const char *string_end(Parser *parser, const char *quote) {
     if (next != '"' && next != '\\' && next != 'n' && next != 't' &&
         (hex_digit_value(next) < 0 || hex_digit_value(byte_at(parser, at + 2)) < 0))
       fail_in_string(parser, at, "unknown escape in a string");
+    guard_poll(&parser->ctx->guard);
     at++;
   }
 }
@@ -264,6 +268,7 @@ static Str unescape(Arena *arena, Str text) {
   char *bytes = arena_alloc_raw(arena, text.length);
   size_t length = 0;
   for (size_t i = 0; i < text.length; i++) {
+    bulk_poll(arena->guard, length);
     char c = text.data[i];
     if (c == '\\') {
       c = text.data[++i];

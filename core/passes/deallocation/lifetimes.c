@@ -2,8 +2,6 @@
 // a value that is handed on.
 #include "core/passes/deallocation/ownership.h"
 
-#include <stdlib.h>
-
 enum {
   // The duty enters the arms of a branching op only if it has at most this many, as each arm then
   // needs code for it.
@@ -133,10 +131,11 @@ static void gather_members(Life *life) {
     }
     member = member->next_member;
   } while (member != life->bundle);
-  if (member->member_count > 1 && life->uses.count)
-    qsort(life->uses.items, life->uses.count, sizeof(Position), compare_positions);
-  if (member->member_count > 1 && life->handoffs.count)
-    qsort(life->handoffs.items, life->handoffs.count, sizeof(Position), compare_positions);
+  if (member->member_count > 1) {
+    bulk_sort(arena, life->uses.items, life->uses.count, sizeof(Position), compare_positions);
+    bulk_sort(arena, life->handoffs.items, life->handoffs.count, sizeof(Position),
+              compare_positions);
+  }
 }
 
 static bool is_lent(const Life *life, const Link *link) {

@@ -5,8 +5,6 @@
 #include "core/passes/deallocation/conditions.h"
 #include "core/passes/pass.h"
 
-#include <stdlib.h>
-
 // All the operands of one op that are views of one value.
 typedef struct Entry {
   const Lifetime *lifetime;
@@ -66,8 +64,7 @@ static Entry **form_groups(const Simplifier *simplifier) {
   uint32_t count = simplifier->entries.count;
   Entry **sorted = arena_copy(scratch, simplifier->entries.items, count * sizeof(Entry *));
   bool *is_foreign = ARENA_ARRAY(scratch, bool, count + 1);
-  if (count)
-    qsort(sorted, count, sizeof(Entry *), compare_origins);
+  bulk_sort(scratch, sorted, count, sizeof(Entry *), compare_origins);
   for (uint32_t i = 0, group = 0, reach = 0; i < count; i++) {
     const uint32_t *facts = sorted[i]->lifetime->facts;
     group += facts[BUFFER_FIRST_ORIGIN] > reach;

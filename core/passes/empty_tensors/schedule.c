@@ -4,8 +4,6 @@
 #include "core/ir/effects.h"
 #include "core/ir/signature.h"
 
-#include <stdlib.h>
-
 // Ops that are put into a gap leave SPARE_SHARES of it for those that come later.
 enum { GAP_BITS = 32, SPARE_SHARES = 4, STEPS_FOR_EACH_OP = 16 };
 
@@ -187,7 +185,8 @@ bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *
       spacing(schedule, hoist.anchor->prev, hoist.anchor, (uint64_t)hoist.moves.count + room);
   if (!distance)
     return false;
-  qsort(hoist.moves.items, hoist.moves.count, sizeof(Move), compare_moves);
+  bulk_sort(&schedule->ctx->scratch, hoist.moves.items, hoist.moves.count, sizeof(Move),
+            compare_moves);
   for (uint32_t i = 0; i < hoist.moves.count; i++) {
     Op *moved = hoist.moves.items[i].op;
     op_detach(moved);

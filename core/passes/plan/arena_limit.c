@@ -4,7 +4,6 @@
 #include "core/passes/plan/arenas.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_NOTES = 16 };
 
@@ -30,7 +29,7 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
     if (item->range.first <= position && position <= item->range.last)
       live[count++] = (LiveBuffer){group->values.items[i], item->bytes};
   }
-  qsort(live, count, sizeof *live, compare_live_buffers);
+  bulk_sort(&ctx->scratch, live, count, sizeof *live, compare_live_buffers);
   Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
   report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
               most, count, count == 1 ? "" : "s");

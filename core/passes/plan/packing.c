@@ -5,8 +5,6 @@
 
 #include "core/buffers/bytes.h"
 
-#include <stdlib.h>
-
 enum {
   PAIRS_FOR_EACH_ITEM = 16,
   SPARE_PAIRS = 1 << 18,
@@ -27,8 +25,8 @@ static int compare_keyed(const void *a, const void *b) {
   return (left->index > right->index) - (left->index < right->index);
 }
 
-static void sort_keyed(Keyed *keyed, size_t count) {
-  qsort(keyed, count, sizeof *keyed, compare_keyed);
+static void sort_keyed(Context *ctx, Keyed *keyed, size_t count) {
+  bulk_sort(&ctx->scratch, keyed, count, sizeof *keyed, compare_keyed);
 }
 
 static int64_t larger(int64_t a, int64_t b) {
@@ -42,7 +40,7 @@ static Keyed *events_of(Context *ctx, const PackedItem *items, uint32_t count) {
     *next++ = (Keyed){2 * (int64_t)items[i].range.first, i};
     *next++ = (Keyed){2 * (int64_t)items[i].range.last + 1, i};
   }
-  sort_keyed(events, 2 * (size_t)count);
+  sort_keyed(ctx, events, 2 * (size_t)count);
   return events;
 }
 
@@ -208,7 +206,7 @@ static Keyed *order_by(const Packing *packing, Priority *priority) {
   Keyed *order = ARENA_ARRAY(&packing->ctx->scratch, Keyed, packing->count);
   for (uint32_t i = 0; i < packing->count; i++)
     order[i] = (Keyed){priority(&packing->items[i]), i};
-  sort_keyed(order, packing->count);
+  sort_keyed(packing->ctx, order, packing->count);
   return order;
 }
 
@@ -268,7 +266,7 @@ static int64_t lowest_offset(const Packing *packing, const PackedItem *item, Ind
   for (uint32_t i = 0; i < neighbours.count; i++)
     if (packing->offsets[neighbours.items[i]] >= 0)
       placed[count++] = (Keyed){packing->offsets[neighbours.items[i]], neighbours.items[i]};
-  sort_keyed(placed, count);
+  sort_keyed(packing->ctx, placed, count);
   int64_t offset = 0;
   for (uint32_t i = 0; i < count && offset + item->bytes > placed[i].key; i++)
     offset = larger(offset, bytes_align(placed[i].key + packing->items[placed[i].index].bytes,
