@@ -91,23 +91,28 @@ static Round round_of(const Access *access) {
 }
 
 static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
-  for (uint32_t i = 0; i < order->count; i++)
+  for (uint32_t i = 0; i < order->count; i++) {
+    guard_poll(&unit->ctx->guard);
     if (round_of(order->items[i]) == round && !order->items[i]->decided)
       decide(unit, order->items[i]);
+  }
 }
 
 // Inner loops first: their headers come later.
 static void decide_repeats(Unit *unit) {
-  for (uint32_t i = unit->tensors.count; i-- > 0;)
+  for (uint32_t i = unit->tensors.count; i-- > 0;) {
+    guard_poll(&unit->ctx->guard);
     for (Access *source = unit->tensors.items[i]->sources; source; source = source->next_source)
       if (round_of(source) == ROUND_REPEATS)
         decide(unit, source);
+  }
 }
 
 void unit_decide(Unit *unit) {
   conflicts_begin(unit);
   classes_begin(unit);
   for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    guard_poll(&unit->ctx->guard);
     const Tensor *tensor = unit->tensors.items[i];
     const Tensor *partner = tensor->twin ? tensor->twin : tensor->shares_with;
     if (partner)

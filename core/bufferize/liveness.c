@@ -52,6 +52,7 @@ static void propagate_backwards(Unit *unit) {
     guard_poll(&unit->ctx->guard);
     note_access(unit, &changed, unit->accesses.items[i]);
     while (changed.count) {
+      guard_poll(&unit->ctx->guard);
       const Tensor *tensor = VEC_POP(&changed);
       // Operands flow only to the first of the results that may share their buffer.
       if (tensor->written && tensor->shares_with && !tensor->shares_with->written) {
@@ -99,11 +100,13 @@ static void find_siblings(Unit *unit, const Step *yield) {
 
 void unit_find_liveness(Unit *unit) {
   for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    guard_poll(&unit->ctx->guard);
     Tensor *tensor = unit->tensors.items[i];
     find_contents(tensor);
     tensor->needed = tensor_is_shared_by_iterations(tensor);
   }
   for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
     Access *access = unit->accesses.items[i];
     if (access->slice && (access->flags & ACCESS_WRITES) &&
         access->window == access->tensor->window)
@@ -111,11 +114,13 @@ void unit_find_liveness(Unit *unit) {
   }
   propagate_backwards(unit);
   for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
     Access *access = unit->accesses.items[i];
     if ((access->flags & ACCESS_ENTERS) && access->target->written)
       access->flags |= ACCESS_CLAIMS;
   }
   for (uint32_t i = 0; i < unit->steps.count; i++) {
+    guard_poll(&unit->ctx->guard);
     const Step *step = unit->steps.items[i];
     if (step->access_count && op_has(step->op, OP_RETURN_LIKE) && only_repeats(step))
       find_siblings(unit, step);

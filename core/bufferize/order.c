@@ -6,6 +6,7 @@
 static void add_bottom_up(Unit *unit, AccessVec *order) {
   Access *const *accesses = unit->accesses.items;
   for (uint32_t end = unit->accesses.count, first = end; end > 0; end = first) {
+    guard_poll(&unit->ctx->guard);
     while (first > 0 && accesses[first - 1]->step == accesses[end - 1]->step)
       first--;
     for (uint32_t i = first; i < end; i++)
@@ -22,6 +23,7 @@ static void add_step(Unit *unit, AccessVec *order, const Step *step) {
 static void add_from_terminators(Unit *unit, AccessVec *order) {
   bool *seen = ARENA_ARRAY(&unit->ctx->scratch, bool, unit->timeline.counts.ops);
   for (uint32_t i = 0, next = 0; i < unit->steps.count; i++) {
+    guard_poll(&unit->ctx->guard);
     const Step *terminator = unit->steps.items[i];
     if (!op_has(terminator->op, OP_RETURN_LIKE | OP_IN_TERMINATOR))
       continue;

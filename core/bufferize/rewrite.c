@@ -160,6 +160,7 @@ static void retype(Tensor *tensor) {
 // Later ops first, so that a view goes before the allocation that it kept.
 static void erase_unused(Unit *unit) {
   while (unit->maybe_unused.count) {
+    guard_poll(&unit->ctx->guard);
     Op *op = VEC_POP(&unit->maybe_unused);
     if (op->block && op->result_count == 1 && !op->results->uses && op_has(op, OP_PURE) &&
         !op->region_count)
@@ -168,8 +169,10 @@ static void erase_unused(Unit *unit) {
 }
 
 void unit_rewrite(Unit *unit) {
-  for (uint32_t i = 0; i < unit->tensors.count; i++)
+  for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    guard_poll(&unit->ctx->guard);
     retype(unit->tensors.items[i]);
+  }
   for (uint32_t i = 0; i < unit->steps.count; i++) {
     guard_poll(&unit->ctx->guard);
     uint32_t first_added = unit->maybe_unused.count;
@@ -178,6 +181,7 @@ void unit_rewrite(Unit *unit) {
       hoist_allocations(unit, unit->steps.items[i], first_added);
   }
   for (uint32_t i = 0; i < unit->steps.count; i++) {
+    guard_poll(&unit->ctx->guard);
     Step *step = unit->steps.items[i];
     if (step->model && (step->model->traits & MODEL_CONTROL_FLOW) && step->model->rewrite)
       step->model->rewrite(unit, step, NULL);

@@ -112,6 +112,7 @@ void classes_begin(Unit *unit) {
   const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0);
   AliasClass *classes = ARENA_ARRAY(&unit->ctx->scratch, AliasClass, unit->tensors.count);
   for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    guard_poll(&unit->ctx->guard);
     unit->tensors.items[i]->class = &classes[i];
     begin_class(unit, unit->tensors.items[i], any_constant);
   }

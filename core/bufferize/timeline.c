@@ -16,6 +16,7 @@ static BlockTime *nth_block(const Timeline *timeline, const FlowGraph *graph, ui
 static void find_loops(Timeline *timeline, const FlowGraph *graph) {
   VEC(BlockTime *) outermost = {0};
   for (uint32_t order = graph->reachable_count; order-- > 0;) {
+    guard_poll(&timeline->ctx->guard);
     BlockTime *header = nth_block(timeline, graph, order);
     const FlowNode *last = NULL;
     for (uint32_t i = 0; i < header->node->predecessors.count; i++) {
@@ -36,6 +37,7 @@ static void find_loops(Timeline *timeline, const FlowGraph *graph) {
   }
   BlockTime *loop = NULL;
   for (uint32_t order = 0; order < graph->reachable_count; order++) {
+    guard_poll(&timeline->ctx->guard);
     BlockTime *block = nth_block(timeline, graph, order);
     while (loop && loop->loop_last->node->order < order)
       loop = loop->outer_loop;
@@ -48,6 +50,7 @@ static void order_blocks(Timeline *timeline, const Region *region) {
   const FlowGraph *graph = flow_graph(timeline->ctx, region);
   flow_erase_unreachable(graph);
   for (uint32_t order = 0; order < graph->reachable_count; order++) {
+    guard_poll(&timeline->ctx->guard);
     nth_block(timeline, graph, order)->node = graph->nodes[order];
     nth_block(timeline, graph, order)->graph = graph;
   }

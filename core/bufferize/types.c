@@ -146,6 +146,7 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
 static bool widen_loops(Unit *unit, bool give_up) {
   bool changed = false;
   for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
     const Access *access = unit->accesses.items[i];
     if (!(access->flags & ACCESS_REPEATS) || access != access->target->sources)
       continue;
@@ -226,9 +227,12 @@ void unit_choose_types(Unit *unit) {
       guard_poll(&unit->ctx->guard);
       choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
     }
-  for (uint32_t i = 0; i < unit->accesses.count; i++)
+  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
     fit_operand(unit, unit->accesses.items[i]);
+  }
   for (uint32_t i = 0; i < unit->tensors.count; i++) {
+    guard_poll(&unit->ctx->guard);
     Tensor *tensor = unit->tensors.items[i];
     const Tensor *origin = origin_of(unit, tensor);
     tensor->origin = origin ? origin : tensor;

@@ -295,8 +295,10 @@ static void flood(Analysis *analysis, Seed seed, BufferFact fact) {
 }
 
 static void spread_flag(Analysis *analysis, BufferFact fact) {
-  for (uint32_t i = 0; i < analysis->flagged[fact].count; i++)
+  for (uint32_t i = 0; i < analysis->flagged[fact].count; i++) {
+    guard_poll(&analysis->ctx->guard);
     flood(analysis, (Seed){analysis->flagged[fact].items[i], true}, fact);
+  }
 }
 
 // An argument that proves to be returned is handed on to the results of each call. This adds edges,
@@ -381,11 +383,13 @@ static void gather_family(Analysis *analysis, Node *seed) {
 static void find_families(Analysis *analysis) {
   SeedVec values = analysis->definitions;
   for (uint32_t i = 0; i < values.count; i++) {
+    guard_poll(&analysis->ctx->guard);
     Node *node = values.items[i].node;
     if (node->lifetime.facts[BUFFER_FREED_ELSEWHERE] && !node->lifetime.family)
       gather_family(analysis, node);
   }
   for (uint32_t i = 0; i < values.count; i++) {
+    guard_poll(&analysis->ctx->guard);
     const Node *node = values.items[i].node;
     for (const Edge *edge = node->edges[EDGE_LENDER]; node->lifetime.family && edge;
          edge = edge->next)

@@ -120,6 +120,7 @@ static void number_graph(Numbering *numbering, Region *region) {
     find_loops(numbering->ctx, sites, graph);
   FlowNode **order = dominance_order(numbering->ctx, graph);
   for (uint32_t i = 0; i < graph->count; i++) {
+    guard_poll(&numbering->ctx->guard);
     Site *site = site_at(sites, order[i]);
     site->is_tangled |= i > 0 && !(reducible && order[i]->reachable);
     if (order[i]->dominator) {
@@ -129,6 +130,7 @@ static void number_graph(Numbering *numbering, Region *region) {
     number_block(numbering, site);
   }
   for (uint32_t i = graph->reachable_count; i-- > 1;) {
+    guard_poll(&numbering->ctx->guard);
     Site *site = site_at(sites, order[i]);
     if (site->above->end < site->end)
       site->above->end = site->end;

@@ -48,6 +48,7 @@ static void find_vertices(Search *search, SymbolTables *symbols, Op *const *root
       *ptr_map_slot(arena, &by_op, op) = VEC_LAST(&search->vertices);
     }
   for (uint32_t i = 0; i < calls.count; i++) {
+    guard_poll(arena->guard);
     const Op *around = op_parent(calls.items[i]), *called = call_callee(symbols, calls.items[i]);
     while (around && !op_has(around, OP_FUNCTION))
       around = op_parent(around);

@@ -101,6 +101,7 @@ static void find_dominators(Context *ctx, const VertexVec *preorder) {
     parent->bucket = NULL;
   }
   for (uint32_t i = 1; i < preorder->count; i++) {
+    guard_poll(&ctx->guard);
     FlowNode *node = &preorder->items[i]->node;
     if (node->dominator != &preorder->items[preorder->items[i]->semi]->node)
       node->dominator = node->dominator->dominator;
@@ -108,11 +109,14 @@ static void find_dominators(Context *ctx, const VertexVec *preorder) {
 }
 
 // A dominator precedes what it dominates in reverse post-order, so two sweeps number the tree.
-static void number_tree(const FlowGraph *graph) {
-  for (uint32_t i = graph->reachable_count - 1; i > 0; i--)
+static void number_tree(Context *ctx, const FlowGraph *graph) {
+  for (uint32_t i = graph->reachable_count - 1; i > 0; i--) {
+    guard_poll(&ctx->guard);
     ((Vertex *)graph->nodes[i]->dominator)->subtree_size +=
         ((Vertex *)graph->nodes[i])->subtree_size;
+  }
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
     Vertex *vertex = (Vertex *)graph->nodes[i], *dominator = (Vertex *)vertex->node.dominator;
     if (dominator) {
       vertex->node.tree_first = dominator->next_tree_number;
@@ -125,12 +129,15 @@ static void number_tree(const FlowGraph *graph) {
 
 FlowGraph *flow_graph(Context *ctx, const Region *region) {
   FlowGraph *graph = ARENA_NEW(&ctx->scratch, FlowGraph);
-  FOR_EACH_BLOCK (block, region)
+  FOR_EACH_BLOCK (block, region) {
+    guard_poll(&ctx->guard);
     graph->count++;
+  }
   if (graph->count == 0)
     return graph;
   Vertex *vertices = ARENA_ARRAY(&ctx->scratch, Vertex, graph->count), *next = vertices;
   FOR_EACH_BLOCK (block, region) {
+    guard_poll(&ctx->guard);
     next->node.block = block;
     *ptr_map_slot(&ctx->scratch, &graph->by_block, block) = next++;
   }
@@ -139,11 +146,12 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
   graph->nodes = ARENA_ARRAY(&ctx->scratch, FlowNode *, graph->count);
   uint32_t next_unreachable = preorder.count;
   for (uint32_t i = 0; i < graph->count; i++) {
+    guard_poll(&ctx->guard);
     FlowNode *node = &vertices[i].node;
     node->order = node->reachable ? preorder.count - 1 - node->order : next_unreachable++;
     graph->nodes[node->order] = node;
   }
   find_dominators(ctx, &preorder);
-  number_tree(graph);
+  number_tree(ctx, graph);
   return graph;
 }

@@ -97,6 +97,7 @@ static void check_successor_arguments(Context *ctx, const Op *op, uint32_t succe
 // The flow graph relies on this.
 static void check_edges(Context *ctx, const Region *region) {
   FOR_EACH_BLOCK (block, region) {
+    guard_poll(&ctx->guard);
     const Op *op = block->last;
     for (uint32_t i = 0; op && i < op->successor_count; i++) {
       REQUIRE(ctx, op, op->successors[i]->region == region, "successor #%u is in another region",

@@ -32,6 +32,7 @@ static void check_blocks(Context *ctx, const Op *op, const Region *region) {
     return;
   const char *terminator = op->info->row->terminator;
   FOR_EACH_BLOCK (block, region) {
+    guard_poll(&ctx->guard);
     const Op *last = block->last;
     REQUIRE(ctx, op, last, "region #%u has an empty block, which needs a terminator",
             region->index);

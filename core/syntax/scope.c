@@ -146,6 +146,7 @@ ScopeMark scope_open(Parser *parser, bool isolated) {
 void scope_close(Parser *parser, ScopeMark mark) {
   Scopes *scopes = &parser->scopes;
   for (uint32_t i = mark.labels; i < scopes->labels.count; i++) {
+    guard_poll(&parser->ctx->guard);
     Label *label = scopes->labels.items[i];
     if (!label->defined)
       SYNTAX_ERROR(parser, label->first_use, "block '^%.*s' is not defined in this region",
@@ -156,6 +157,7 @@ void scope_close(Parser *parser, ScopeMark mark) {
   }
   scopes->labels.count = mark.labels;
   while (scopes->shadowed.count > mark.shadowed) {
+    guard_poll(&parser->ctx->guard);
     Shadowed shadowed = VEC_POP(&scopes->shadowed);
     shadowed.binding->definition = shadowed.definition;
   }

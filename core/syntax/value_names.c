@@ -160,11 +160,13 @@ static void name_regions(Namer *namer, const Op *parent) {
     uint32_t outer_taken = namer->taken.count, number = 0;
     FOR_EACH_BLOCK (block, parent->regions[i])
       name_block(namer, block, number++);
-    for (const Block *block = parent->regions[i]->last; block; block = block->prev)
+    for (const Block *block = parent->regions[i]->last; block; block = block->prev) {
+      guard_poll(&namer->ctx->guard);
       for (const Op *op = block->last; op; op = op->prev) {
         record_edges(namer, block, op);
         name_regions(namer, op);
       }
+    }
     while (namer->taken.count > outer_taken)
       VEC_POP(&namer->taken)->taken = false;
     if (!namer->generic)

@@ -23,8 +23,10 @@ static void note_edge(Incoming *incoming, Op *branch, uint32_t successor) {
 
 static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
   Incoming **incoming = ARENA_ARRAY(&ctx->scratch, Incoming *, graph->reachable_count);
-  for (uint32_t i = 1; i < graph->reachable_count; i++)
+  for (uint32_t i = 1; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
     incoming[i] = ARENA_ARRAY(&ctx->scratch, Incoming, graph->nodes[i]->block->arguments.count);
+  }
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
     Op *branch = graph->nodes[i]->block->last;
@@ -33,6 +35,7 @@ static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
   }
   bool changed = false;
   for (uint32_t i = 1; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
     const Block *block = graph->nodes[i]->block;
     for (uint32_t j = 0; j < block->arguments.count; j++) {
       if (incoming[i][j].varies || !block_argument(block, j)->uses)
@@ -56,6 +59,7 @@ static Block *sole_continuation(const FlowGraph *graph, const Block *block) {
 static bool join_blocks(Context *ctx, const FlowGraph *graph) {
   bool changed = false;
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
     Block *block = graph->nodes[i]->block;
     for (Block *next; (next = sole_continuation(graph, block)); changed = true) {
       guard_poll(&ctx->guard);

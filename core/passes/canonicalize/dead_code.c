@@ -50,6 +50,7 @@ static void add_need(Liveness *liveness, Node *node, Node *needed) {
 }
 
 static void make_nodes(Liveness *liveness, Op *op) {
+  guard_poll(&liveness->ctx->guard);
   liveness->ops[op->id].op = op;
   for (uint32_t i = 0; i < op->result_count; i++)
     liveness->values[op->results[i].id].value = &op->results[i];
@@ -213,6 +214,7 @@ static void drop_results(Liveness *liveness, Op *op) {
 }
 
 static void drop_definitions(Liveness *liveness, Op *op) {
+  guard_poll(&liveness->ctx->guard);
   bool is_loose = liveness->is_handed[op->id];
   if (is_loose)
     drop_results(liveness, op);

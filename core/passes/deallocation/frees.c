@@ -21,6 +21,7 @@ static void find_outcomes(const Ownership *ownership) {
   Arena *arena = &ownership->ctx->scratch;
   BufferVec changed = {0};
   for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(arena->guard);
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED)
       add_outcome(arena, &changed, buffer, !buffer->is_manual, buffer->is_manual || buffer->flag);
@@ -30,6 +31,7 @@ static void find_outcomes(const Ownership *ownership) {
         add_outcome(arena, &changed, buffer, link->transfer == TRANSFER_TANGLED, true);
   }
   while (changed.count) {
+    guard_poll(arena->guard);
     const Buffer *buffer = VEC_POP(&changed);
     add_outcome(arena, &changed, buffer->result, buffer->may_own, buffer->may_not_own);
     for (uint32_t i = 0; i < buffer->loans.count; i++)
@@ -77,9 +79,12 @@ static bool tangle_may_free(const Edge *edge) {
 static void find_needed_flags(const Ownership *ownership) {
   Arena *arena = &ownership->ctx->scratch;
   BufferVec wanted = {0};
-  for (uint32_t i = 0; i < ownership->releases.count; i++)
+  for (uint32_t i = 0; i < ownership->releases.count; i++) {
+    guard_poll(arena->guard);
     want_flags_of(arena, &wanted, ownership->releases.items[i].bundle);
+  }
   for (uint32_t i = 0; i < ownership->edges.count; i++) {
+    guard_poll(arena->guard);
     Edge *edge = ownership->edges.items[i];
     for (uint32_t j = 0; j < edge->dying.count; j++)
       want_flags_of(arena, &wanted, edge->dying.items[j]);
@@ -92,6 +97,7 @@ static void find_needed_flags(const Ownership *ownership) {
     }
   }
   while (wanted.count) {
+    guard_poll(arena->guard);
     const Buffer *buffer = VEC_POP(&wanted);
     want_flag(arena, &wanted, buffer->result);
     want_flag(arena, &wanted, buffer->argument);
@@ -126,6 +132,7 @@ static void add_result_flags(Ownership *ownership, Op *op) {
 
 static void add_flags(Ownership *ownership) {
   for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     Buffer *buffer = ownership->buffers.items[i];
     if (!gets_flag(buffer) || buffer->flag)
       continue;

@@ -121,6 +121,7 @@ static void gather_members(Life *life) {
   life->uses.count = life->handoffs.count = life->loans.count = 0;
   const Buffer *member = life->bundle;
   do {
+    guard_poll(arena->guard);
     for (uint32_t i = 0; i < member->uses.count; i++)
       VEC_PUSH(arena, &life->uses, member->uses.items[i]);
     for (uint32_t i = 0; i < member->loans.count; i++) {
@@ -236,6 +237,7 @@ static bool find_tangle(const Ownership *ownership, Edge *edge) {
 // Sorts what dies on an edge into what moves on, what is tangled and what is simply freed. Tells
 // whether that changed a bundle which had been placed.
 static bool resolve_edge(Ownership *ownership, Edge *edge) {
+  guard_poll(&ownership->ctx->guard);
   if (edge->is_resolved)
     return false;
   edge->is_resolved = true;
@@ -293,14 +295,18 @@ static bool place_all(Ownership *ownership, Life *life) {
   bool changed = false;
   ownership->releases.count = 0;
   for (uint32_t i = 0; i < ownership->edges.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     Edge *edge = ownership->edges.items[i];
     edge->dying.count = edge->tangled.count = 0;
     edge->is_resolved = false;
   }
-  for (uint32_t i = 0; i < ownership->buffers.count; i++)
+  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     ownership->buffers.items[i]->is_placed = false;
+  }
   uint32_t next_edge = 0;
   for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     Buffer *buffer = ownership->buffers.items[i];
     if (!buffer_is_owner(buffer) || !buffer->value)
       continue;

@@ -64,6 +64,7 @@ static void list_exits(Order *order, BlockGraph *graph) {
   uint32_t count = graph->blocks.count;
   graph->first_exit = ARENA_ARRAY(&ctx->scratch, uint32_t, (size_t)count + 1);
   for (uint32_t rank = 0; rank < count; rank++) {
+    guard_poll(&ctx->guard);
     Block *block = graph->blocks.items[rank];
     for (uint32_t i = 0; i == 0 || (block->last && i < block->last->successor_count); i++)
       VEC_PUSH(&ctx->scratch, &graph->exits, (Exit){block, i});
@@ -72,6 +73,7 @@ static void list_exits(Order *order, BlockGraph *graph) {
   graph->targets = new_tree(ctx, graph->exits.count);
   graph->sources = new_tree(ctx, count);
   for (uint32_t i = 0; i < graph->exits.count; i++) {
+    guard_poll(&ctx->guard);
     Exit exit = graph->exits.items[i];
     const Op *branch = exit.block->last;
     if (!branch || !branch->successor_count) {
@@ -95,6 +97,7 @@ static void rank_blocks(Order *order, const Region *region) {
   graph->blocks = (BlockVec){ARENA_ARRAY(&ctx->scratch, Block *, flow->reachable_count),
                              flow->reachable_count, flow->reachable_count};
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    guard_poll(&ctx->guard);
     const FlowNode *node = flow->nodes[i];
     graph->blocks.items[node->tree_first] = node->block;
     order->blocks[node->block->id] = (BlockPlace){.graph = graph,

@@ -327,6 +327,7 @@ static void find_roots(const Tracer *tracer) {
   const Ownership *ownership = tracer->ownership;
   for (unsigned sweep = 1, drifted = 1; drifted; sweep++) {
     for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+      guard_poll(&ownership->ctx->guard);
       Buffer *buffer = ownership->buffers.items[i];
       if (buffer->kind == BUFFER_JOIN)
         buffer->root = joined_root(ownership, buffer);
@@ -335,6 +336,7 @@ static void find_roots(const Tracer *tracer) {
     }
     drifted = 0;
     for (uint32_t i = 0; i < tracer->links.count; i++) {
+      guard_poll(&ownership->ctx->guard);
       const Link *link = tracer->links.items[i];
       if (is_back_link(ownership, link) && !link->to->drifts && link->to->root != link->to &&
           (sweep == SWEEPS || link->from->root != link->to->root))
@@ -367,6 +369,7 @@ static void flood_all(Ownership *ownership, const BufferVec *starts, size_t offs
 static void collect_uses(Tracer *tracer) {
   BufferVec pending = {0};
   for (uint32_t i = 0; i < tracer->uses.count; i++) {
+    guard_poll(&tracer->ownership->ctx->guard);
     BufferUse use = tracer->uses.items[i];
     Buffer *root = use.buffer->root;
     VEC_PUSH(tracer->arena, &root->uses, use.position);
@@ -377,12 +380,16 @@ static void collect_uses(Tracer *tracer) {
       VEC_PUSH(tracer->arena, &tracer->escaped, root);
   }
   for (uint32_t i = 0; i < tracer->exposed.count; i++) {
+    guard_poll(&tracer->ownership->ctx->guard);
     VEC_PUSH(tracer->arena, &tracer->exposed.items[i]->root->uses, LAST_POSITION);
     note_alias_use(tracer, &pending, tracer->exposed.items[i], LAST_POSITION);
   }
-  for (uint32_t i = tracer->uses.count; i-- > 0;)
+  for (uint32_t i = tracer->uses.count; i-- > 0;) {
+    guard_poll(&tracer->ownership->ctx->guard);
     note_alias_use(tracer, &pending, tracer->uses.items[i].buffer, tracer->uses.items[i].position);
+  }
   for (uint32_t i = 0; i < tracer->links.count; i++) {
+    guard_poll(&tracer->ownership->ctx->guard);
     Link *link = tracer->links.items[i];
     if (link->to->root == link->to)
       VEC_PUSH(tracer->arena, &link->from->root->loans, link);
@@ -395,12 +402,14 @@ static void find_origins(Tracer *tracer) {
   flood_all(ownership, &tracer->escaped, offsetof(Buffer, is_manual), true);
   flood_all(ownership, &tracer->borrowed, offsetof(Buffer, may_be_borrowed), false);
   for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED && buffer->is_manual)
       for (Buffer *member = buffer->next_member; !member->is_manual; member = member->next_member)
         member->is_manual = true;
   }
   for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED)
       flood(ownership, buffer,
@@ -408,6 +417,7 @@ static void find_origins(Tracer *tracer) {
             false);
   }
   for (uint32_t i = 0; i < tracer->freed.count; i++) {
+    guard_poll(&ownership->ctx->guard);
     const Value *root = tracer->freed.items[i]->root->value;
     if (root && !root->op && value_block(root) == op_body(ownership->function, 0))
       ownership->contract->frees_argument[root->index] = true;

@@ -11,10 +11,12 @@ static void add_function(Functions *functions, Op *op) {
   Function *function = ARENA_NEW(arena, Function);
   *function = (Function){op, type, .results = ARENA_ARRAY(arena, Result, type->results.count),
                          .arguments = ARENA_ARRAY(arena, Sharing, type->inputs.count)};
-  FOR_EACH_BLOCK (block, op->regions[0])
+  FOR_EACH_BLOCK (block, op->regions[0]) {
+    guard_poll(arena->guard);
     if (block->last && op_has(block->last, OP_RETURN_LIKE) &&
         block->last->operand_count == type->results.count)
       VEC_PUSH(arena, &function->returns, block->last);
+  }
   VEC_PUSH(arena, &functions->all, function);
   *ptr_map_slot(arena, &functions->by_op, op) = function;
 }

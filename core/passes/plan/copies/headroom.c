@@ -74,6 +74,7 @@ Headroom *headroom_of(const Touches *touches) {
   headroom->nodes = ARENA_ARRAY(scratch, Node, 2 * headroom->leaf_count);
   Node *leaves = headroom->nodes + headroom->leaf_count;
   for (uint32_t i = 0; i < touches->allocations.count; i++) {
+    guard_poll(scratch->guard);
     const Storage *storage = touches->allocations.items[i];
     Stay stay = stay_until(storage->last);
     if (stay.first > stay.last)
@@ -87,9 +88,11 @@ Headroom *headroom_of(const Touches *touches) {
       headroom->peak = leaves[at].highest;
   }
   // A callee's own needs are not known, so the peak may be at any call.
-  for (const Touch *touch = touches->foreign.first; touch; touch = touch->next)
+  for (const Touch *touch = touches->foreign.first; touch; touch = touch->next) {
+    guard_poll(scratch->guard);
     if (op_has(touch->op, OP_CALL))
       leaves[touch->op->id].highest = headroom->peak;
+  }
   for (size_t at = headroom->leaf_count; --at;)
     pull_up(headroom->nodes, at);
   return headroom;

@@ -94,6 +94,7 @@ static void escape(Storage *storage, Op *op) {
 }
 
 static void find_escapes(Touches *touches, Op *op) {
+  guard_poll(&touches->ctx->guard);
   if (op_is_opaque(op)) {
     WALK_OPS (nested, touches->ctx, op)
       for (uint32_t i = 0; i < nested->operand_count; i++)
