@@ -97,6 +97,26 @@ $(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/opt/inp
 	$(LINK) -lcjson -lm
 
 test-programs: $(BUILD)/tests/fuzz-replay
+$(BUILD)/tests/load: $(call objects,tests/bench/load) \
+                     $(filter $(BUILD)/obj/tests/differential/generate%,$(call objects,tests/differential)) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lcjson -lm
+
+# A daemon whose allocations can be made to fail, and which is otherwise the same.
+$(BUILD)/tests/starved/bufd: $(call objects,server clients/bufd tests/starved) $(CLIENT_LIB) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $(foreach name,malloc calloc realloc posix_memalign strndup tsearch,-Wl,--wrap=$(name)) -luv -lcjson -lm
+
+# A daemon for ThreadSanitizer. Only code that threads share is built again; the library has the rest.
+THREADED := $(call sources,server core/support) $(wildcard protocol/*.c)
+$(BUILD)/obj/threads/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -O1 -fsanitize=thread -MMD -MP -c $< -o $@
+$(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call objects,clients/bufd) $(CLIENT_LIB) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=thread -luv -lcjson -lm
+
+test-programs: $(BUILD)/tests/load $(BUILD)/tests/starved/bufd $(if $(SANITIZE),,$(BUILD)/tests/threads/bufd)
 test-programs: $(BUILD)/tests/embed-example
 test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential
 

@@ -122,7 +122,7 @@ static void parse(void *data) {
   if (!hooks_are_installed) {
     // cJSON fails alike for bad text and for want of memory.
     if (!state->tree && errno == ENOMEM)
-      guard_stop(state->arena->guard, STOP_MEMORY);
+      guard_starve(state->arena->guard);
     state->heap_tree = state->tree;
     state->tree = copy_nodes(state->arena, state->heap_tree);
   }

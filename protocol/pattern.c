@@ -43,7 +43,7 @@ static int run_regex(Guard *guard, const char *regex, const char *text) {
     regfree(&compiled);
   }
   if (result == REG_ESPACE)
-    guard_stop(guard, STOP_MEMORY);
+    guard_starve(guard);
   return result;
 }
 

@@ -3,3 +3,4 @@
 # refused input, so a test that expects a refusal would pass on a memory error.
 export ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
 export UBSAN_OPTIONS=exitcode=99:halt_on_error=1:print_stacktrace=1
+export TSAN_OPTIONS=exitcode=99:halt_on_error=1
