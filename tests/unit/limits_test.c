@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #define INTERACTIVE ",\"priority\":\"interactive\""
@@ -130,16 +131,17 @@ START_TEST(a_job_may_come_close_to_its_memory_limit) {
 }
 
 START_TEST(time_on_a_worker_is_limited_but_time_in_the_queue_is_not) {
-  begin("--max-job-seconds 2");
-  Wire first = occupy_worker(), second = wire_open();
-  wire_send(second, endless_request("1"));
-  await_status(wire, "jobs.queued", "1");
-  Answer patient = assert_compiled(ask(wire, compile_request("1", SMALL_SOURCE, "")));
-  ck_assert_int_ge(json_at(patient.response, "result.stats.queue_us")->valueint, 2000000);
-  assert_refused(wire_answer(first), "limit", "job_seconds", 2);
-  assert_refused(wire_answer(second), "limit", "job_seconds", 2);
-  wire_close(first);
-  wire_close(second);
+  begin("--max-job-seconds 1");
+  const char *requests = text_format("%s%s", endless_request("1"), endless_request("2"));
+  struct timespec start, stop;
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  wire_send(wire, requests);
+  send_small(wire, 3, "");
+  for (int i = 0; i < 2; i++)
+    assert_refused(wire_answer(wire), "limit", "job_seconds", 1);
+  assert_compiled(wire_answer(wire));
+  clock_gettime(CLOCK_MONOTONIC, &stop);
+  ck_assert_int_ge(stop.tv_sec - start.tv_sec - (stop.tv_nsec < start.tv_nsec), 2);
   end();
 }
 
