@@ -46,7 +46,7 @@ $(BUILD)/obj/embed.o: $(COMPILER_LIB)
 
 $(EMBED_LIB): $(BUILD)/obj/embed.o
 $(COMPILER_LIB): $(call objects,core protocol)
-$(CLIENT_LIB): $(call objects,clients/lib) $(BUILD)/obj/build_id.o
+$(CLIENT_LIB): $(call objects,clients/lib protocol/transport) $(BUILD)/obj/build_id.o
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	@rm -f $@

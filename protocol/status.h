@@ -2,16 +2,20 @@
 #ifndef BUFD_PROTOCOL_STATUS_H
 #define BUFD_PROTOCOL_STATUS_H
 
-#include "core/support/writer.h"
+#include "protocol/latency.h"
 
 typedef struct DaemonStatus {
   const char *build;
-  const char *socket_path;
+  const char *log_path; // NULL for standard error.
   bool draining;
-  uint64_t pid, uptime_ms, connections, workers;
+  uint64_t pid, uptime_ms, workers, lost_log_lines;
+  uint64_t connections, unauthenticated, denied;
   uint64_t queued, running, compiled, not_compiled, errors, refused;
+  uint64_t resident_bytes, peak_resident_bytes, held_bytes, limit_bytes;
+  Latency queue_latency, total_latency;
 } DaemonStatus;
 
-void result_write_status(Writer *out, const DaemonStatus *status);
+// `addresses` has at least one, and ends in NULL.
+void result_write_status(Writer *out, const DaemonStatus *status, const char *const *addresses);
 
 #endif

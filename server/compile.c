@@ -2,6 +2,7 @@
 
 #include "core/support/utf8.h"
 #include "protocol/request.h"
+#include "server/crash.h"
 
 // Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.
 typedef struct Stream {
@@ -110,6 +111,7 @@ static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
 
 static void on_progress(void *data, const char *stage) {
   Compilation *run = data;
+  crash_note_stage(stage);
   notification_write_progress(&run->message, run->job->id, stage);
   post(run, (Str){0});
 }
@@ -139,6 +141,11 @@ static void read_and_run(void *data) {
     return;
   if (run->output.raw)
     compile->input = (Str){job->attached, job->attached_bytes};
+  size_t excess =
+      compile->name.length < sizeof job->name ? 0 : compile->name.length - (sizeof job->name - 1);
+  Str name = str_drop(compile->name, excess);
+  memcpy(job->name, name.data, name.length);
+  crash_note_job(job);
 
   JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress, on_stats};
   run->reason = job_run(&run->ctx, compile, &sink);
@@ -207,6 +214,7 @@ static void finish(Compilation *run, ChunkPool *pool) {
 void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   uint64_t start = uv_hrtime();
   atomic_store(&job->started_ns, start);
+  crash_note_job(job);
   Compilation run = {.workers = workers, .job = job};
   context_init(&run.ctx, pool);
   Guard *guard = &run.ctx.guard;
@@ -230,4 +238,5 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   job->stats.run_us = (uv_hrtime() - start) / 1000;
 
   finish(&run, pool);
+  crash_note_idle();
 }

@@ -39,6 +39,7 @@ struct Job {
   char *line, *attached; // From malloc.
   size_t line_bytes, attached_bytes;
   bool lent_attachment; // Packets point into it, so it stays until the job is freed.
+  char name[128];       // For the log: the end of the request's name, once a worker has read it.
   bool ok;
   RpcError error;
   JobStats stats;    // Its `functions` is from malloc.

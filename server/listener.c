@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -29,66 +30,123 @@ static int take_lock(const char *path) {
   }
 }
 
-// These return why they failed, or NULL.
-
-static const char *remove_stale(const struct sockaddr_un *address) {
+static const char *remove_stale(const Address *address) {
+  const char *path = bufd_address_path(address);
   struct stat file;
-  if (lstat(address->sun_path, &file) != 0)
+  if (lstat(path, &file) != 0)
     return errno == ENOENT ? NULL : strerror(errno);
   if (!S_ISSOCK(file.st_mode))
     return "the path exists and is not a socket";
   int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (probe < 0)
     return strerror(errno);
-  int fault = connect(probe, (const struct sockaddr *)address, sizeof *address) == 0 ? 0 : errno;
+  int fault = bufd_unix_call(UNIX_CONNECT, probe, address) == 0 ? 0 : errno;
   close(probe);
   if (fault == 0 || fault == EAGAIN)
     return "another daemon is listening there";
   if (fault != ECONNREFUSED && fault != ENOENT)
     return strerror(fault);
-  return unlink(address->sun_path) == 0 || errno == ENOENT ? NULL : strerror(errno);
+  return unlink(path) == 0 || errno == ENOENT ? NULL : strerror(errno);
 }
 
-static const char *bind_and_listen(Listener *listener) {
+static const char *bind_and_listen(Listener *listener, bool shared) {
   listener->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (listener->socket < 0)
     return strerror(errno);
-  const struct sockaddr_un *address = &listener->address;
-  mode_t mask = umask(0177);
-  bool bound = bind(listener->socket, (const struct sockaddr *)address, sizeof *address) == 0;
+  mode_t mask = umask(shared ? 0111 : 0177);
+  bool bound = bufd_unix_call(UNIX_BIND, listener->socket, &listener->address) == 0;
   umask(mask);
-  if (bound && listen(listener->socket, SOMAXCONN) == 0 &&
-      lstat(address->sun_path, &listener->file) == 0)
-    return NULL;
-  const char *reason = strerror(errno);
-  close(listener->socket);
-  return reason;
+  listener->made_file = bound && lstat(bufd_address_path(&listener->address), &listener->file) == 0;
+  return listener->made_file && listen(listener->socket, SOMAXCONN) == 0 ? NULL : strerror(errno);
 }
 
 // Between bind and listen a socket looks stale, so daemons that start together take turns.
-static const char *claim(Listener *listener) {
-  char lock_path[sizeof listener->address.sun_path + sizeof ".lock"];
-  snprintf(lock_path, sizeof lock_path, "%s.lock", listener->address.sun_path);
+static const char *open_unix(Listener *listener, bool shared) {
+  char lock_path[sizeof listener->address.text + sizeof ".lock"];
+  snprintf(lock_path, sizeof lock_path, "%s.lock", bufd_address_path(&listener->address));
   int lock = take_lock(lock_path);
   if (lock < 0)
     return errno == ENOENT ? "its folder does not exist" : strerror(errno);
   const char *reason = remove_stale(&listener->address);
   if (!reason)
-    reason = bind_and_listen(listener);
+    reason = bind_and_listen(listener, shared);
   unlink(lock_path);
   close(lock);
   return reason;
 }
 
-bool listener_open(Listener *listener, const struct sockaddr_un *address) {
-  *listener = (Listener){.address = *address};
-  const char *reason = claim(listener);
-  if (reason)
-    fprintf(stderr, "bufd: error: cannot listen on unix:%s: %s\n", address->sun_path, reason);
-  return !reason;
+void describe_tcp(const struct sockaddr_storage *address, char *text, size_t size) {
+  char host[64] = "", port[6] = "";
+  getnameinfo((const struct sockaddr *)address, sizeof *address, host, sizeof host, port,
+              sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+  snprintf(text, size, address->ss_family == AF_INET6 ? "tcp:[%s]:%s" : "tcp:%s:%s", host, port);
 }
 
-void listener_unlink(const Listener *listener) {
-  if (still_names(listener->address.sun_path, &listener->file))
-    unlink(listener->address.sun_path);
+static const char *learn_address(Listener *listener) {
+  union {
+    struct sockaddr_storage any;
+    struct sockaddr_un local;
+  } name = {0};
+  if (getsockname(listener->socket, (struct sockaddr *)&name, &(socklen_t){sizeof name}) != 0)
+    return strerror(errno);
+  Address *address = &listener->address;
+  address->tcp = name.any.ss_family != AF_UNIX;
+  if (address->tcp)
+    describe_tcp(&name.any, address->text, sizeof address->text);
+  else
+    snprintf(address->text, sizeof address->text, "unix:%.*s", (int)sizeof name.local.sun_path,
+             name.local.sun_path);
+  return NULL;
+}
+
+// An IPv6 socket takes no IPv4, so that [::] and 0.0.0.0 can share a port.
+static const char *open_tcp(Listener *listener) {
+  struct addrinfo *found = NULL;
+  const char *reason = bufd_address_look_up(&listener->address, &found);
+  if (reason)
+    return reason;
+  int on = 1;
+  listener->socket = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  bool listening = listener->socket >= 0 &&
+                   setsockopt(listener->socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+                   (found->ai_family != AF_INET6 ||
+                    setsockopt(listener->socket, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof on) == 0) &&
+                   bind(listener->socket, found->ai_addr, found->ai_addrlen) == 0 &&
+                   listen(listener->socket, SOMAXCONN) == 0;
+  reason = listening ? learn_address(listener) : strerror(errno);
+  freeaddrinfo(found);
+  return reason;
+}
+
+const char *listener_open(Listener *listener, const Address *address, bool shared) {
+  *listener = (Listener){.address = *address, .socket = -1};
+  const char *reason = address->tcp ? open_tcp(listener) : open_unix(listener, shared);
+  if (reason)
+    listener_close(listener);
+  return reason;
+}
+
+static int socket_option(int socket, int name) {
+  int value = 0;
+  getsockopt(socket, SOL_SOCKET, name, &value, &(socklen_t){sizeof value});
+  return value;
+}
+
+const char *listener_adopt(Listener *listener, int socket) {
+  *listener = (Listener){.socket = socket};
+  snprintf(listener->address.text, sizeof listener->address.text, "descriptor %d", socket);
+  if (!socket_option(socket, SO_ACCEPTCONN) || socket_option(socket, SO_TYPE) != SOCK_STREAM)
+    return "it is not a listening stream socket; use ListenStream= and Accept=no";
+  return learn_address(listener);
+}
+
+// The file goes first, so that nobody takes it for stale in between.
+void listener_close(Listener *listener) {
+  const char *path = bufd_address_path(&listener->address);
+  if (listener->made_file && still_names(path, &listener->file))
+    unlink(path);
+  listener->made_file = false;
+  if (listener->socket >= 0)
+    close(listener->socket);
+  listener->socket = -1;
 }

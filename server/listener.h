@@ -1,23 +1,31 @@
-// The daemon's Unix socket, and the file that names it.
+// A listening socket, and the file that names it.
 #ifndef BUFD_SERVER_LISTENER_H
 #define BUFD_SERVER_LISTENER_H
 
-#include <stdbool.h>
+#include "protocol/transport/address.h"
+
+#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 
 typedef struct Listener {
-  struct sockaddr_un address;
-  int socket; // Whoever serves it closes it.
+  Address address; // With the port that the system chose.
+  int socket;      // -1 once it is closed.
+  bool made_file;
   struct stat file;
 } Listener;
 
-// Listens at `address`, for its owner alone, in place of a socket that nothing listens on any more.
-// Says on standard error why it fails. It changes the umask for a moment: call it before threads.
-bool listener_open(Listener *listener, const struct sockaddr_un *address);
+// These return why they failed, or NULL.
 
-// Removes the file, unless it has become another daemon's. Call it before closing the socket, so
-// that nobody takes the file for stale in between.
-void listener_unlink(const Listener *listener);
+// A Unix socket takes the place of one that nothing listens on any more. Its file is open to other
+// users only if `shared`. It changes the umask for a moment: call it before threads.
+const char *listener_open(Listener *listener, const Address *address, bool shared);
+// Takes a socket that a service manager has opened. Any file stays the manager's.
+const char *listener_adopt(Listener *listener, int socket);
+
+// Removes the file, unless it has become another daemon's.
+void listener_close(Listener *listener);
+
+// Writes "tcp:HOST:PORT".
+void describe_tcp(const struct sockaddr_storage *address, char *text, size_t size);
 
 #endif

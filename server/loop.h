@@ -73,6 +73,8 @@ struct Server {
 
 // server.c
 
+// Called by the entrance. The arguments are those of connection_open.
+void server_admit(Server *server, int socket, const Peer *peer, Str received);
 // Stops listening and takes no more jobs. The daemon leaves when all are answered.
 void server_drain(Server *server);
 // Called when a connection, a job or a write has ended, to see whether it is time to leave.

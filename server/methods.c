@@ -1,5 +1,6 @@
 // The methods of the protocol. Adding one takes a function and a row.
 #include "protocol/version.h"
+#include "server/log.h"
 #include "server/loop.h"
 
 typedef struct Call {
@@ -47,10 +48,24 @@ static bool call_compile(Call *call) {
   return true;
 }
 
-// Its params are ignored, so that a client of any release can ask what it is talking to.
+// Its params are ignored, so that a client of any release can ask what it is talking to. A token
+// has been checked at the entrance.
 static bool call_hello(Call *call) {
   result_write_hello(&call->result, bufd_build_id, call->server->config->limits);
   return true;
+}
+
+static void measure_memory(Server *server) {
+  DaemonStatus *status = &server->status;
+  size_t resident = 0; // Stays 0 while there is no descriptor to spare.
+  uv_rusage_t usage = {0};
+  uv_resident_set_memory(&resident);
+  uv_getrusage(&usage);
+  status->resident_bytes = resident;
+  status->peak_resident_bytes =
+      usage.ru_maxrss * 1024 > resident ? usage.ru_maxrss * 1024 : resident;
+  status->held_bytes = server->workers.memory.used;
+  status->limit_bytes = server->workers.memory.limit;
 }
 
 static bool call_status(Call *call) {
@@ -59,13 +74,22 @@ static bool call_status(Call *call) {
   Server *server = call->server;
   server->status.uptime_ms = uv_now(&server->loop) - server->started_ms;
   workers_count(&server->workers, &server->status.queued, &server->status.running);
-  result_write_status(&call->result, &server->status);
+  measure_memory(server);
+  server->status.lost_log_lines = log_lost_lines();
+  const char *addresses[MOST_LISTENERS + 1] = {0};
+  for (size_t i = 0; i < server->entrance.listener_count; i++)
+    addresses[i] = server->entrance.listeners[i].address.text;
+  result_write_status(&call->result, &server->status, addresses);
   return true;
 }
 
 static bool call_stop(Call *call) {
   if (!request_read_no_params(call->request, &call->error))
     return false;
+  if (!call->connection->peer.is_owner)
+    return rpc_fail(
+        &call->error, RPC_DENIED,
+        "only the daemon's own user or root may stop it, on a Unix socket or with SIGTERM");
   write_text(&call->result, "{}");
   server_drain(call->server);
   return true;

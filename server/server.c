@@ -1,10 +1,14 @@
 // The daemon's life: starting, accepting, draining and leaving.
 #include "protocol/json.h"
 #include "protocol/version.h"
+#include "server/crash.h"
+#include "server/log.h"
 #include "server/loop.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { PATROL_MS = 25, LOOP_POOL_BYTES = 4 << 20 };
@@ -26,6 +30,7 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 
 static void leave(Server *server) {
   server->ended = true;
+  entrance_close(&server->entrance);
   workers_stop(&server->workers); // Before the doorbell closes.
   for_each_connection(server, connection_close);
   uv_walk(&server->loop, close_handle, NULL);
@@ -63,17 +68,24 @@ void server_patrol(Server *server) {
     uv_timer_start(&server->patrol_timer, on_patrol, PATROL_MS, PATROL_MS);
 }
 
-static void on_acceptor_closed(uv_handle_t *acceptor) {
-  server_review(acceptor->loop->data);
+static void log_event(const char *event) {
+  LogLine line;
+  log_begin(&line, event);
+  log_write(&line);
+}
+
+static void on_idle_timer_closed(uv_handle_t *timer) {
+  server_review(timer->loop->data);
 }
 
 void server_drain(Server *server) {
   if (server->status.draining)
     return;
   server->status.draining = true;
-  listener_unlink(&server->entrance.listener);
-  uv_close((uv_handle_t *)&server->entrance.poll, on_acceptor_closed);
-  close(server->entrance.listener.socket);
+  log_event("draining");
+  entrance_close(&server->entrance);
+  // The review comes later, so that a `stop` is answered first.
+  uv_close((uv_handle_t *)&server->idle_timer, on_idle_timer_closed);
   for_each_connection(server, connection_send_draining);
   server_patrol(server);
 }
@@ -91,15 +103,9 @@ static void on_signal(uv_signal_t *handle, int number) {
     server_drain(server);
 }
 
-static void on_connection(uv_poll_t *poll, int status, int events) {
-  (void)status;
-  (void)events;
-  Server *server = poll->loop->data;
-  int socket = accept4(server->entrance.listener.socket, NULL, NULL, SOCK_CLOEXEC);
-  if (socket < 0)
-    return;
+void server_admit(Server *server, int socket, const Peer *peer, Str received) {
   uv_timer_stop(&server->idle_timer);
-  connection_open(server, socket, &(Peer){++server->entrance.accepted}, (Str){0});
+  connection_open(server, socket, peer, received);
 }
 
 static void on_doorbell(uv_async_t *doorbell) {
@@ -132,21 +138,48 @@ static int start(Server *server) {
       fault = uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
   }
   if (!fault)
-    fault = uv_poll_init(loop, &server->entrance.poll, server->entrance.listener.socket);
-  return fault ? fault : uv_poll_start(&server->entrance.poll, UV_READABLE, on_connection);
+    fault = uv_translate_sys_error(log_start(server->config->log_path));
+  return fault ? fault : entrance_start(server);
+}
+
+// Until here, whoever started the daemon sees why it fails.
+static bool leave_starter(const ServerConfig *config) {
+  if (config->log_path && !log_redirect(config->log_path)) {
+    fprintf(stderr, "bufd: error: cannot open the log file %s: %s\n", config->log_path,
+            strerror(errno));
+    return false;
+  }
+  if (!config->detach)
+    return true;
+  if (daemon(0, 1) != 0) {
+    fprintf(stderr, "bufd: error: cannot detach: %s\n", strerror(errno));
+    return false;
+  }
+  int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (int standard = 0; null >= 0 && standard <= STDERR_FILENO; standard++)
+    if (standard != STDERR_FILENO || !config->log_path)
+      dup2(null, standard);
+  if (null >= 0)
+    close(null);
+  return true;
+}
+
+// The soft limit is low only for the sake of select(), which nothing here calls.
+static void raise_descriptor_limit(void) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 static int serve(Server *server, const sigset_t *held_signals) {
   const ServerConfig *config = server->config;
-  if (config->detach && daemon(0, 0) != 0)
-    return uv_translate_sys_error(errno);
   int fault = uv_loop_init(&server->loop);
   if (fault)
     return fault;
   server->loop.data = server;
   server->started_ms = uv_now(&server->loop);
   server->status = (DaemonStatus){.build = bufd_build_id,
-                                  .socket_path = config->address.sun_path,
+                                  .log_path = config->log_path,
                                   .pid = (uint64_t)getpid(),
                                   .workers = config->workers};
   fault = start(server);
@@ -154,7 +187,6 @@ static int serve(Server *server, const sigset_t *held_signals) {
     leave(server);
   } else {
     pthread_sigmask(SIG_UNBLOCK, held_signals, NULL);
-    fprintf(stderr, "bufd: listening on unix:%s\n", config->address.sun_path);
     server_review(server);
   }
   uv_run(&server->loop, UV_RUN_DEFAULT);
@@ -163,6 +195,9 @@ static int serve(Server *server, const sigset_t *held_signals) {
 
 bool server_run(const ServerConfig *config) {
   signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+  crash_install();
+  raise_descriptor_limit();
   json_install_hooks();
   // Whoever sees the socket may send a signal, so these wait until they can be handled.
   sigset_t held_signals;
@@ -174,11 +209,16 @@ bool server_run(const ServerConfig *config) {
   Server server = {
       .config = config, .guard.byte_limit = DEFAULT_BYTE_LIMIT, .pool.byte_limit = LOOP_POOL_BYTES};
   server.scratch = (Arena){.guard = &server.guard, .pool = &server.pool};
-  if (!listener_open(&server.entrance.listener, &config->address))
+  if (!entrance_open(&server.entrance, config))
     return false;
+  if (!leave_starter(config)) {
+    entrance_close(&server.entrance);
+    return false;
+  }
   int fault = serve(&server, &held_signals);
-  if (!server.status.draining)
-    listener_unlink(&server.entrance.listener);
+  entrance_close(&server.entrance);
+  log_event("stopped");
+  log_stop();
   arena_release(&server.scratch);
   chunk_pool_drain(&server.pool);
   if (fault)

@@ -4,15 +4,27 @@
 #define BUFD_SERVER_SERVER_H
 
 #include "protocol/limits.h"
+#include "protocol/transport/address.h"
+#include "protocol/transport/token.h"
 
-#include <stdbool.h>
-#include <sys/un.h>
+#include <sys/types.h>
+
+enum { MOST_LISTENERS = 8, MOST_WORKERS = 1024 };
 
 typedef struct ServerConfig {
-  struct sockaddr_un address;
+  // At most MOST_LISTENERS in all. The inherited sockets are the descriptors from 3 on.
+  Address addresses[MOST_LISTENERS];
+  size_t address_count, inherited_count;
+
+  Token token; // Empty if there is none, and then there is no TCP.
+  size_t hello_seconds, most_unauthenticated;
+  bool has_group; // Its members may use the Unix sockets, besides the daemon's user and root.
+  gid_t group;
+
+  const char *log_path; // NULL for standard error.
   size_t workers;
   size_t idle_seconds; // Leave after so long without a connection. 0 means never.
-  bool detach;         // Once listening, go on in the background. The path must be absolute.
+  bool detach;         // Once listening, go on in the background. Paths must be absolute.
   size_t limits[LIMIT_COUNT];
 } ServerConfig;
 

@@ -26,25 +26,33 @@ typedef enum BufdStatus {
   BUFD_BAD_REPLY,    // The peer does not speak the protocol.
   BUFD_BAD_ARGUMENT,
   BUFD_SYSTEM_ERROR,
+  BUFD_UNTRUSTED, // The daemon runs as another user, so nothing was sent to it.
 } BufdStatus;
 
 // Filled in whenever a call returns anything but BUFD_OK. The pointer to it is never NULL.
 typedef struct BufdError {
-  int code;          // With BUFD_REFUSED, the JSON-RPC error code. Otherwise 0.
-  bool retry;        // Whether the same call may succeed later, or on another daemon.
-  char message[512]; // For people: one line, with no "error:" in front and no newline.
+  int code;                // With BUFD_REFUSED, the JSON-RPC error code. Otherwise 0.
+  bool retry;              // Whether the same call may succeed later, or on another daemon.
+  char message[512];       // For people: one line, with no "error:" in front and no newline.
+  uint32_t retry_after_ms; // How long an overloaded daemon asks us to wait. Otherwise 0.
+  bool at_limit;           // The daemon named one of its limits as the cause.
 } BufdError;
 
 typedef struct BufdClient BufdClient;
 
 typedef struct BufdTarget {
-  // "unix:PATH". NULL means $BUFD_SERVER or, if that is unset or empty, the user's own daemon.
+  // "unix:PATH" or "tcp:HOST:PORT". NULL means $BUFD_SERVER or, if that is unset or empty, the
+  // user's own daemon.
   const char *address;
   // What starts the user's own daemon: a path, or a name to look for on $PATH. NULL means the
   // `bufd` next to the running program.
   const char *program;
   // Gives BUFD_NO_DAEMON where the user's own daemon would have been started.
   bool never_start;
+  // For TCP. NULL means $BUFD_TOKEN_FILE, or else the token in $BUFD_TOKEN.
+  const char *token_file;
+  // Every call is tried once, for a caller that retries by itself: see bufd_should_retry.
+  bool never_retry;
 } BufdTarget;
 
 // `target` may be NULL for the defaults, and is not kept. On failure *client is NULL.
@@ -54,7 +62,7 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
 // `client` may be NULL.
 void bufd_close(BufdClient *client);
 
-// Where the client is connected, as "unix:PATH". Valid until bufd_close.
+// Where the client is connected. Valid until bufd_close.
 const char *bufd_address(const BufdClient *client);
 
 typedef enum BufdForm { BUFD_FORM_MLIR, BUFD_FORM_JSON } BufdForm;
@@ -123,10 +131,13 @@ typedef struct BufdHandlers {
   void (*progress)(void *data, const char *stage);
   // The response's "stats" as JSON text, also if the job ends with BUFD_NOT_COMPILED.
   void (*stats)(void *data, const char *json);
+  // The job is to be sent again: forget the output so far. Without this handler, a job that has
+  // delivered output is not sent again.
+  void (*restart)(void *data);
 } BufdHandlers;
 
-// Runs one job to its end. If the user's own daemon has left and no handler has been called yet,
-// the job goes to a new one. After any status, the client can be used again.
+// Runs one job to its end, sending it again while bufd_should_retry says so. Diagnostics and log
+// pieces are not repeated. After any status, the client can be used again.
 BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandlers *handlers,
                         BufdError *error);
 
@@ -137,6 +148,17 @@ BufdStatus bufd_call(BufdClient *client, const char *method, const char *params,
 
 // Asks the daemon to finish its jobs and leave, and waits until it has.
 BufdStatus bufd_stop(BufdClient *client, BufdError *error);
+
+// The attempts at one job so far.
+typedef struct BufdRetry {
+  uint32_t retries, failures, absences;
+  uint64_t waited_ms;
+} BufdRetry;
+
+// The library's retry policy, for a caller with its own scheduler. Call it after each attempt. If
+// it returns true, wait *wait_ms and try again. It does not block. docs/daemon.md has the figures.
+bool bufd_should_retry(BufdRetry *retry, BufdStatus status, const BufdError *error,
+                       uint32_t *wait_ms);
 
 #ifdef __cplusplus
 }

@@ -1,23 +1,16 @@
-// Addresses, connecting, and starting the user's own daemon.
+// Connecting, and making sure of who is at the other end.
 #include "clients/lib/internal.h"
-#include "protocol/version.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
-#include <spawn.h>
+#include <pwd.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define IDLE_SECONDS "600"
+enum { CONNECT_SECONDS = 10, GREETING_SECONDS = 30 };
 
 BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ...) {
   *error = (BufdError){.retry = status == BUFD_NO_DAEMON || status == BUFD_DISCONNECTED};
@@ -28,72 +21,25 @@ BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ..
   return status;
 }
 
-static BufdStatus system_error(BufdError *error, const char *action, const char *object) {
+BufdStatus bufd_system_error(BufdError *error, const char *action, const char *object) {
   return bufd_fail(error, BUFD_SYSTEM_ERROR, "cannot %s %s: %s", action, object, strerror(errno));
 }
 
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
 const char *bufd_chosen_address(const char *address) {
-  const char *variable = getenv("BUFD_SERVER");
-  return address ? address : variable && *variable ? variable : NULL;
+  return address ? address : variable("BUFD_SERVER");
 }
 
-static const char *runtime_folder(void) {
-  static const char *const variables[] = {"XDG_RUNTIME_DIR", "TMPDIR"};
-  for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-    const char *folder = getenv(variables[i]);
-    if (folder && folder[0] == '/')
-      return folder;
-  }
-  return "/tmp";
-}
-
-static void folder_of(const struct sockaddr_un *address, char *folder) {
-  memcpy(folder, address->sun_path, sizeof address->sun_path);
-  *strrchr(folder, '/') = '\0';
-}
-
-// The build id in the name keeps the daemons of different builds apart.
-static BufdStatus resolve_own(struct sockaddr_un *address, BufdError *error) {
-  const char *base = runtime_folder();
-  int length = snprintf(address->sun_path, sizeof address->sun_path, "%s/bufd-%u/%s.sock", base,
-                        geteuid(), bufd_build_id);
-  if ((size_t)length >= sizeof address->sun_path)
-    return bufd_fail(error, BUFD_BAD_ARGUMENT,
-                     "the daemon's socket path would be too long; set XDG_RUNTIME_DIR to a shorter "
-                     "folder than %s",
-                     base);
-  char folder[sizeof address->sun_path];
-  folder_of(address, folder);
-  struct stat found;
-  if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &found) != 0)
-    return bufd_fail(error, BUFD_SYSTEM_ERROR,
-                     "cannot make the daemon's folder %s: %s; XDG_RUNTIME_DIR chooses its place",
-                     folder, strerror(errno));
-  if (!S_ISDIR(found.st_mode) || found.st_uid != geteuid() || (found.st_mode & 077))
-    return bufd_fail(error, BUFD_SYSTEM_ERROR,
-                     "%s must be a folder that belongs to you, with mode 0700", folder);
-  return BUFD_OK;
-}
-
-BufdStatus bufd_resolve(const char *text, struct sockaddr_un *address, BufdError *error) {
-  *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+BufdStatus bufd_resolve(const char *text, Address *address, BufdError *error) {
   if (!text)
-    return resolve_own(address, error);
-  if (strncmp(text, "tcp:", strlen("tcp:")) == 0)
-    return bufd_fail(error, BUFD_BAD_ARGUMENT,
-                     "cannot use '%s': TCP is not supported, since nothing would tell who may "
-                     "connect; use unix:PATH",
-                     text);
-  if (strncmp(text, "unix:", strlen("unix:")) != 0 || !text[strlen("unix:")])
-    return bufd_fail(error, BUFD_BAD_ARGUMENT, "'%s' is not an address; write unix:PATH", text);
-  const char *path = text + strlen("unix:");
-  size_t length = strlen(path);
-  if (length >= sizeof address->sun_path)
-    return bufd_fail(error, BUFD_BAD_ARGUMENT,
-                     "the socket path is too long (%zu bytes, and at most %zu fit): %s", length,
-                     sizeof address->sun_path - 1, path);
-  memcpy(address->sun_path, path, length + 1);
-  return BUFD_OK;
+    return bufd_resolve_own(address, error);
+  const char *fault = bufd_address_parse(text, address);
+  return fault ? bufd_fail(error, BUFD_BAD_ARGUMENT, "'%.200s' is not an address: %s", text, fault)
+               : BUFD_OK;
 }
 
 void bufd_hang_up(BufdClient *client) {
@@ -103,124 +49,119 @@ void bufd_hang_up(BufdClient *client) {
   client->start = client->searched = client->end = 0;
 }
 
-static BufdStatus connect_once(BufdClient *client, BufdError *error) {
-  client->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (client->socket < 0)
-    return system_error(error, "connect to", client->address_text);
-  const struct sockaddr *address = (const struct sockaddr *)&client->address;
-  if (TEMP_FAILURE_RETRY(connect(client->socket, address, sizeof client->address)) == 0)
-    return BUFD_OK;
-  BufdStatus status =
-      errno == ENOENT || errno == ECONNREFUSED
-          ? bufd_fail(error, BUFD_NO_DAEMON, "no daemon is listening on %s", client->address_text)
-          : system_error(error, "connect to", client->address_text);
+// From errno.
+static BufdStatus not_connected(BufdClient *client, BufdError *error) {
+  const char *address = client->address.text;
+  BufdStatus status = BUFD_NO_DAEMON;
+  if (errno == ENOENT || errno == ECONNREFUSED)
+    bufd_fail(error, status, "no daemon is listening on %s", address);
+  else if (errno == EINPROGRESS || errno == EHOSTUNREACH || errno == ENETUNREACH)
+    bufd_fail(error, status, "cannot reach the host of %s", address);
+  else
+    status = bufd_system_error(error, "connect to", address);
   bufd_hang_up(client);
   return status;
 }
 
-static bool find_sibling(char path[PATH_MAX]) {
-  ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof "bufd");
-  if (length <= 0)
+static bool is_trusted(uid_t user) {
+  const char *named = variable("BUFD_SERVER_USER");
+  if (user == geteuid() || user == 0)
+    return true;
+  if (!named)
     return false;
-  char *slash = memrchr(path, '/', (size_t)length);
-  memcpy(slash + 1, "bufd", sizeof "bufd");
-  return true;
+  char text[4096];
+  snprintf(text, sizeof text, "%u", user);
+  struct passwd entry, *found = NULL;
+  return strcmp(named, text) == 0 || (getpwnam_r(named, &entry, text, sizeof text, &found) == 0 &&
+                                      found && found->pw_uid == user);
 }
 
-// The daemon gets none of our descriptors and signal settings. Returns 0 or an errno.
-static int spawn_daemon(const char *program, const char *address, int complaints, pid_t *pid) {
-  const char *arguments[] = {program,          "serve",      "--listen", address,
-                             "--idle-timeout", IDLE_SECONDS, "--detach", "--expect-build",
-                             bufd_build_id,    NULL};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  bool prepared =
-      posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO) == 0 &&
-      posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-      posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
-      posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) == 0;
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
-  int fault = prepared ? posix_spawnp(pid, program, &actions, &attributes, (char *const *)arguments,
-                                      environ)
-                       : ENOMEM;
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return fault;
+// Whoever listens gets our modules and chooses our output, so nothing is sent before the check.
+BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error) {
+  struct ucred daemon;
+  client->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (client->socket < 0 || bufd_unix_call(UNIX_CONNECT, client->socket, &client->address) != 0 ||
+      getsockopt(client->socket, SOL_SOCKET, SO_PEERCRED, &daemon, &(socklen_t){sizeof daemon}))
+    return not_connected(client, error);
+  if (is_trusted(daemon.uid))
+    return BUFD_OK;
+  bufd_hang_up(client);
+  return bufd_fail(error, BUFD_UNTRUSTED,
+                   "the daemon on %.300s runs as user %u, not as you or root; to trust it, set "
+                   "BUFD_SERVER_USER=%u",
+                   client->address.text, daemon.uid, daemon.uid);
 }
 
-static BufdStatus relay_complaint(int complaints, const char *program, BufdError *error) {
-  static const char prefix[] = "bufd: error: ";
-  char text[sizeof error->message] = "";
-  if (read(complaints, text, sizeof text - 1) <= 0)
-    return bufd_fail(error, BUFD_SYSTEM_ERROR, "%s ended without starting a daemon", program);
-  text[strcspn(text, "\n")] = '\0';
-  size_t skip = strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
-  return bufd_fail(error, BUFD_SYSTEM_ERROR, "cannot start %s: %s", program, text + skip);
+// 0 seconds means no limit.
+static void limit_wait(int socket, int option, time_t seconds) {
+  setsockopt(socket, SOL_SOCKET, option, &(struct timeval){seconds}, sizeof(struct timeval));
 }
 
-// The child ends as soon as the daemon that it leaves behind is listening.
-static BufdStatus start_and_connect(BufdClient *client, BufdError *error) {
-  char sibling[PATH_MAX];
-  if (!client->program && !find_sibling(sibling))
-    return system_error(error, "find", "the folder of the running program");
-  const char *program = client->program ? client->program : sibling;
-  int complaints[2];
-  if (pipe2(complaints, O_CLOEXEC | O_NONBLOCK) != 0)
-    return system_error(error, "start", program);
-  pid_t child = 0;
-  BufdStatus status = BUFD_OK;
-  errno = spawn_daemon(program, client->address_text, complaints[1], &child);
-  if (errno) {
-    status = system_error(error, "start", program);
-  } else {
-    TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    status = connect_once(client, error);
-    if (status == BUFD_NO_DAEMON)
-      status = relay_complaint(complaints[0], program, error);
+static BufdStatus greet(BufdClient *client, BufdError *error) {
+  BufdRequest hello = {"hello", cJSON_CreateObject(), .once = true};
+  if (!cJSON_AddStringToObject(hello.params, "token", client->token.text)) {
+    cJSON_Delete(hello.params);
+    hello.params = NULL;
   }
-  close(complaints[0]);
-  close(complaints[1]);
+  limit_wait(client->socket, SO_RCVTIMEO, GREETING_SECONDS);
+  cJSON *result = NULL;
+  BufdStatus status = bufd_exchange(client, &hello, &result, error);
+  cJSON_Delete(result);
+  if (status == BUFD_OK)
+    limit_wait(client->socket, SO_RCVTIMEO, 0);
+  else
+    bufd_hang_up(client);
   return status;
 }
 
-// Clients that find no daemon take turns on the folder's lock: the first starts one for all.
-static BufdStatus start_in_turn(BufdClient *client, BufdError *error) {
-  char folder[sizeof client->address.sun_path];
-  folder_of(&client->address, folder);
-  int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock < 0)
-    return system_error(error, "open", folder);
-  BufdStatus status = TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) == 0
-                          ? connect_once(client, error)
-                          : system_error(error, "lock", folder);
-  if (status == BUFD_NO_DAEMON)
-    status = start_and_connect(client, error);
-  flock(lock, LOCK_UN); // Closing would not do if another thread has forked.
-  close(lock);
-  return status;
-}
-
-static BufdStatus aim(BufdClient *client, const char *address, BufdError *error) {
-  BufdStatus status = bufd_resolve(address, &client->address, error);
-  snprintf(client->address_text, sizeof client->address_text, "unix:%s", client->address.sun_path);
-  return status;
+static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
+  struct addrinfo *found = NULL;
+  const char *fault = bufd_address_look_up(&client->address, &found);
+  if (fault)
+    return bufd_fail(error, BUFD_NO_DAEMON, "cannot find %s: %s", client->address.host, fault);
+  BufdStatus status = BUFD_NO_DAEMON;
+  for (const struct addrinfo *host = found; host && status != BUFD_OK; host = host->ai_next) {
+    client->socket = socket(host->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (client->socket >= 0)
+      limit_wait(client->socket, SO_SNDTIMEO, CONNECT_SECONDS);
+    bool connected =
+        client->socket >= 0 &&
+        TEMP_FAILURE_RETRY(connect(client->socket, host->ai_addr, host->ai_addrlen)) == 0;
+    status = connected ? BUFD_OK : not_connected(client, error);
+  }
+  freeaddrinfo(found);
+  if (status != BUFD_OK)
+    return status;
+  bufd_tcp_tune(client->socket);
+  return greet(client, error);
 }
 
 BufdStatus bufd_dial(BufdClient *client, BufdError *error) {
-  // The folder is checked each time: since the last, it may have been cleared away or replaced.
-  BufdStatus status = client->own_daemon ? aim(client, NULL, error) : BUFD_OK;
-  if (status == BUFD_OK)
-    status = connect_once(client, error);
-  if (status == BUFD_NO_DAEMON && client->own_daemon && !client->never_start)
-    status = start_in_turn(client, error);
+  if (client->own_daemon)
+    return bufd_dial_own(client, error);
+  return client->address.tcp ? connect_tcp(client, error) : bufd_connect_unix(client, error);
+}
+
+static BufdStatus find_token(const char *file, Token *token, BufdError *error) {
+  if (!file)
+    file = variable("BUFD_TOKEN_FILE");
+  const char *text = variable("BUFD_TOKEN");
+  if (!file && !text)
+    return bufd_fail(error, BUFD_BAD_ARGUMENT,
+                     "TCP needs a token; give --token-file, $BUFD_TOKEN_FILE or $BUFD_TOKEN");
+  const char *fault = file ? bufd_token_load(file, token) : bufd_token_parse(text, token);
+  return fault ? bufd_fail(error, BUFD_BAD_ARGUMENT, "cannot use the token in %s: %s",
+                           file ? file : "$BUFD_TOKEN", fault)
+               : BUFD_OK;
+}
+
+// An address where nothing has been seen to listen is more likely wrong than restarting.
+static BufdStatus dial_first(BufdClient *client, BufdError *error) {
+  BufdRetry retry = {0};
+  BufdStatus status = bufd_dial(client, error);
+  if (status != BUFD_NO_DAEMON)
+    while (bufd_wait_to_retry(client, &retry, status, error))
+      status = bufd_dial(client, error);
   return status;
 }
 
@@ -234,12 +175,15 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
   *fresh = (BufdClient){.socket = -1,
                         .own_daemon = !address,
                         .never_start = wanted.never_start,
+                        .never_retry = wanted.never_retry,
                         .program = wanted.program ? strdup(wanted.program) : NULL};
-  BufdStatus status = address ? aim(fresh, address, error) : BUFD_OK;
+  BufdStatus status = address ? bufd_resolve(address, &fresh->address, error) : BUFD_OK;
+  if (status == BUFD_OK && fresh->address.tcp)
+    status = find_token(wanted.token_file, &fresh->token, error);
   if (wanted.program && !fresh->program)
     status = bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
   if (status == BUFD_OK)
-    status = bufd_dial(fresh, error);
+    status = dial_first(fresh, error);
   if (status == BUFD_OK)
     *client = fresh;
   else
@@ -257,5 +201,5 @@ void bufd_close(BufdClient *client) {
 }
 
 const char *bufd_address(const BufdClient *client) {
-  return client->address_text;
+  return client->address.text;
 }

@@ -5,12 +5,18 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { FIRST_BUFFER_BYTES = 96 * 1024, ATTEMPTS = 3 };
+enum { FIRST_BUFFER_BYTES = 96 * 1024 };
+
+// What a job has said. It says the same each time, so a later attempt can skip as much.
+typedef struct Said {
+  size_t diagnostics, log_bytes;
+} Said;
 
 typedef struct Exchange {
   BufdClient *client;
@@ -18,12 +24,15 @@ typedef struct Exchange {
   BufdError *error;
   struct iovec unsent[3]; // The line, its newline and the attachment.
   bool sending;
-  bool handled; // A handler has been called, so the request cannot be sent again.
+  uint32_t id;
+  Said heard;      // In this attempt.
+  Said *handed;    // To the handlers, in all attempts.
+  bool has_output; // Handed over in this attempt.
 } Exchange;
 
 static BufdStatus bad_reply(const Exchange *exchange) {
   return bufd_fail(exchange->error, BUFD_BAD_REPLY, "the reply from %s is not in bufd's protocol",
-                   exchange->client->address_text);
+                   exchange->client->address.text);
 }
 
 static BufdStatus no_memory(BufdError *error) {
@@ -78,17 +87,20 @@ static BufdStatus receive(Exchange *exchange) {
     struct pollfd ready = {.fd = client->socket, .events = POLLIN | POLLOUT};
     if (TEMP_FAILURE_RETRY(poll(&ready, 1, -1)) < 0)
       return bufd_fail(exchange->error, BUFD_SYSTEM_ERROR, "cannot wait for %s: %s",
-                       client->address_text, strerror(errno));
+                       client->address.text, strerror(errno));
     if (ready.revents & ~POLLOUT)
       break;
     send_some(exchange);
   }
   ssize_t count = TEMP_FAILURE_RETRY(
       recv(client->socket, client->buffer + client->end, client->capacity - client->end, 0));
+  if (count < 0 && errno == EAGAIN)
+    return bufd_fail(exchange->error, BUFD_DISCONNECTED, "%s does not answer",
+                     client->address.text);
   if (count <= 0)
     return bufd_fail(exchange->error, BUFD_DISCONNECTED,
                      "the daemon on %s closed the connection before it answered",
-                     client->address_text);
+                     client->address.text);
   client->end += (size_t)count;
   return BUFD_OK;
 }
@@ -126,25 +138,37 @@ static uint32_t count_of(const cJSON *object, const char *name) {
   return value >= 0 && value <= UINT32_MAX ? (uint32_t)value : 0;
 }
 
-typedef void PieceHandler(void *data, const char *piece, size_t size);
+typedef void PieceTaker(Exchange *exchange, const char *piece, size_t size);
 
-static void hand_piece(Exchange *exchange, PieceHandler *handler, const char *piece, size_t size) {
-  if (!handler || !size)
+static void take_output(Exchange *exchange, const char *piece, size_t size) {
+  if (!exchange->handlers.output || !size)
     return;
-  exchange->handled = true;
-  handler(exchange->handlers.data, piece, size);
+  exchange->has_output = true;
+  exchange->handlers.output(exchange->handlers.data, piece, size);
 }
 
-static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceHandler *handler) {
+static void take_log(Exchange *exchange, const char *piece, size_t size) {
+  exchange->heard.log_bytes += size;
+  if (!exchange->handlers.log || exchange->heard.log_bytes <= exchange->handed->log_bytes)
+    return;
+  size_t fresh = exchange->heard.log_bytes - exchange->handed->log_bytes;
+  exchange->handed->log_bytes += fresh;
+  exchange->handlers.log(exchange->handlers.data, piece + size - fresh, fresh);
+}
+
+// With no taker, the piece is skipped.
+static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceTaker *take) {
   BufdClient *client = exchange->client;
   const char *text = text_of(params, "text");
-  hand_piece(exchange, handler, text, strlen(text));
+  if (take)
+    take(exchange, text, strlen(text));
   for (size_t left = count_of(params, "bytes"); left;) {
     BufdStatus status = client->start == client->end ? receive(exchange) : BUFD_OK;
     if (status != BUFD_OK)
       return status;
     size_t count = client->end - client->start < left ? client->end - client->start : left;
-    hand_piece(exchange, handler, client->buffer + client->start, count);
+    if (take)
+      take(exchange, client->buffer + client->start, count);
     client->searched = client->start += count;
     left -= count;
   }
@@ -169,6 +193,8 @@ static BufdDiagnostic read_finding(const cJSON *object) {
 }
 
 static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
+  if (++exchange->heard.diagnostics <= exchange->handed->diagnostics)
+    return BUFD_OK;
   const cJSON *list = get(params, "notes");
   BufdDiagnostic *notes = calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *notes);
   if (!notes)
@@ -177,7 +203,7 @@ static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
   diagnostic.notes = notes;
   for (const cJSON *note = list ? list->child : NULL; note; note = note->next)
     notes[diagnostic.note_count++] = read_finding(note);
-  exchange->handled = true;
+  exchange->handed->diagnostics++;
   exchange->handlers.diagnostic(exchange->handlers.data, &diagnostic);
   free(notes);
   return BUFD_OK;
@@ -187,26 +213,26 @@ static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
 static BufdStatus take_notification(Exchange *exchange, const char *method, const cJSON *params) {
   const BufdHandlers *handlers = &exchange->handlers;
   if (strcmp(method, "output") == 0)
-    return take_piece(exchange, params, handlers->output);
+    return take_piece(exchange, params, take_output);
   if (strcmp(method, "log") == 0)
-    return take_piece(exchange, params, handlers->log);
+    return take_piece(exchange, params, take_log);
   if (strcmp(method, "diagnostic") == 0 && handlers->diagnostic)
     return take_diagnostic(exchange, params);
-  if (strcmp(method, "progress") == 0 && handlers->progress) {
-    exchange->handled = true;
+  if (strcmp(method, "progress") == 0 && handlers->progress)
     handlers->progress(handlers->data, text_of(params, "stage"));
-  }
   return take_piece(exchange, params, NULL);
 }
 
 static BufdStatus take_response(const Exchange *exchange, cJSON *response, cJSON **result) {
   // An error about a line that could not be read has a null id.
   const cJSON *refusal = get(response, "error");
-  bool ours = count_of(response, "id") == exchange->client->last_id;
+  bool ours = count_of(response, "id") == exchange->id;
   if (cJSON_IsNumber(get(refusal, "code")) && (ours || cJSON_IsNull(get(response, "id")))) {
     bufd_fail(exchange->error, BUFD_REFUSED, "%s", text_of(refusal, "message"));
     exchange->error->code = get(refusal, "code")->valueint;
     exchange->error->retry = cJSON_IsTrue(get(get(refusal, "data"), "retry"));
+    exchange->error->retry_after_ms = count_of(get(refusal, "data"), "retry_after_ms");
+    exchange->error->at_limit = get(get(refusal, "data"), "limit") != NULL;
     return BUFD_REFUSED;
   }
   *result = ours ? cJSON_DetachItemFromObjectCaseSensitive(response, "result") : NULL;
@@ -244,28 +270,49 @@ static char *print_request(const BufdRequest *request, uint32_t id) {
   return line;
 }
 
+static void mention_attempts(const BufdClient *client, const BufdRetry *retry, BufdError *error) {
+  size_t length = strlen(error->message);
+  const char *path = bufd_address_path(&client->address);
+  char *end = error->message + length;
+  size_t room = sizeof error->message - length;
+  if (client->own_daemon && !error->code)
+    snprintf(end, room, " (tried %u times; see %.*s/log)", retry->retries + 1,
+             (int)(strrchr(path, '/') - path), path);
+  else
+    snprintf(end, room, " (tried %u times)", retry->retries + 1);
+}
+
 BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON **result,
                          BufdError *error) {
   *result = NULL;
-  char *line = print_request(request, ++client->last_id);
+  uint32_t id = ++client->last_id;
+  char *line = print_request(request, id);
   if (!line)
     return no_memory(error);
+  BufdHandlers handlers = request->handlers ? *request->handlers : (BufdHandlers){0};
   BufdStatus status = BUFD_OK;
-  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+  BufdRetry retry = {0};
+  Said handed = {0};
+  for (;;) {
     Exchange exchange = {.client = client,
-                         .handlers = request->handlers ? *request->handlers : (BufdHandlers){0},
+                         .handlers = handlers,
                          .error = error,
                          .unsent = {{line, strlen(line)},
                                     {(char *)"\n", 1},
-                                    {(char *)request->attached, request->attached_size}}};
+                                    {(char *)request->attached, request->attached_size}},
+                         .id = id,
+                         .handed = &handed};
     status = client->socket < 0 ? bufd_dial(client, error) : BUFD_OK;
     if (status == BUFD_OK)
       status = converse(&exchange, result);
-    bool daemon_left =
-        status == BUFD_DISCONNECTED || (status == BUFD_REFUSED && error->code == RPC_DRAINING);
-    if (!daemon_left || !client->own_daemon || exchange.handled || request->once)
+    if (request->once || (exchange.has_output && !handlers.restart) ||
+        !bufd_wait_to_retry(client, &retry, status, error))
       break;
+    if (exchange.has_output && handlers.restart)
+      handlers.restart(handlers.data);
   }
+  if (status != BUFD_OK && error->retry && retry.retries)
+    mention_attempts(client, &retry, error);
   cJSON_free(line);
   return status;
 }

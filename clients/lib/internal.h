@@ -3,15 +3,16 @@
 #define BUFD_CLIENTS_LIB_INTERNAL_H
 
 #include "clients/lib/bufd_client.h"
+#include "protocol/transport/address.h"
+#include "protocol/transport/token.h"
 
 #include <cjson/cJSON.h>
-#include <sys/un.h>
 
 struct BufdClient {
   int socket; // -1 after a failure, until the next call connects again.
-  struct sockaddr_un address;
-  char address_text[sizeof "unix:" + sizeof(struct sockaddr_un)];
-  bool own_daemon, never_start;
+  Address address;
+  Token token; // For TCP.
+  bool own_daemon, never_start, never_retry;
   char *program; // NULL for the one next to the running program.
   uint32_t last_id;
 
@@ -23,16 +24,25 @@ struct BufdClient {
 // Fills in the error and returns `status`.
 BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// "cannot ACTION OBJECT", and what errno says.
+BufdStatus bufd_system_error(BufdError *error, const char *action, const char *object);
 
 // `address`, or else $BUFD_SERVER, or else NULL for the user's own daemon.
 const char *bufd_chosen_address(const char *address);
 
 // NULL stands for the user's own daemon, whose folder is made if it is missing.
-BufdStatus bufd_resolve(const char *text, struct sockaddr_un *address, BufdError *error);
+BufdStatus bufd_resolve(const char *text, Address *address, BufdError *error);
+BufdStatus bufd_resolve_own(Address *address, BufdError *error);
 
 // Connects, starting the user's own daemon if need be.
 BufdStatus bufd_dial(BufdClient *client, BufdError *error);
+BufdStatus bufd_dial_own(BufdClient *client, BufdError *error);
+BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error);
 void bufd_hang_up(BufdClient *client);
+
+// Sleeps and returns true if the client should try again.
+bool bufd_wait_to_retry(const BufdClient *client, BufdRetry *retry, BufdStatus status,
+                        const BufdError *error);
 
 typedef struct BufdRequest {
   const char *method;

@@ -35,6 +35,7 @@ static const Flag flags[] = {
     {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
     {"report", "FILE", FIELD(command.report), "Draw the buffers and copies in an HTML page"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
+    {"token-file", "FILE", FIELD(command.token_file), "Read the token for a TCP daemon from FILE"},
     {"priority", "KIND", FIELD(priority), "batch, or interactive to go ahead of batch jobs"},
     {"deadline-ms", "N", FIELD(deadline), "Have the daemon give up after N milliseconds"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},

@@ -8,7 +8,7 @@
 typedef struct Command {
   const char *input, *output; // "-" is the standard stream, and the default.
   const char *pipeline;       // From --pass-pipeline, or made of the pass flags.
-  const char *server;
+  const char *server, *token_file;
   const char *stats_json, *report;
   VEC(const char *) dialect_files;
   EmitForm emit;

@@ -127,6 +127,13 @@ static void note_fault(Output *output, bool failed) {
     output->fault = errno;
 }
 
+void output_rewind(Output *output) {
+  output->held.count = 0;
+  if (output->kind == OUTPUT_STAGED)
+    note_fault(output, ftruncate(output->descriptor, 0) != 0 ||
+                           lseek(output->descriptor, 0, SEEK_SET) != 0);
+}
+
 static void write_held(Output *output) {
   struct stat status;
   if (output->descriptor < 0) {

@@ -27,6 +27,8 @@ bool output_open(Output *output, Arena *arena, const char *path);
 bool output_commit(Output *output);
 
 void output_write(Output *output, Str piece);
+// Forgets what has been written.
+void output_rewind(Output *output);
 
 // Ends the output in place of output_commit.
 void output_discard(Output *output);

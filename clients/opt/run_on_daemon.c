@@ -22,6 +22,11 @@ static void on_output(void *data, const char *piece, size_t size) {
   output_write(&run->output, (Str){piece, size});
 }
 
+static void on_restart(void *data) {
+  Run *run = data;
+  output_rewind(&run->output);
+}
+
 static void on_log(void *data, const char *piece, size_t size) {
   (void)data;
   print_log((Str){piece, size});
@@ -70,10 +75,12 @@ static BufdJob describe_job(Run *run) {
 
 Verdict run_on_daemon(Run *run) {
   BufdJob job = describe_job(run);
-  BufdHandlers handlers = {run, on_diagnostic, on_output, on_log, .stats = on_stats};
+  BufdHandlers handlers = {run,    on_diagnostic,     on_output,
+                           on_log, .stats = on_stats, .restart = on_restart};
   BufdClient *client = NULL;
   BufdError error = {0};
-  BufdStatus status = bufd_connect(&(BufdTarget){.address = run->command.server}, &client, &error);
+  BufdTarget target = {.address = run->command.server, .token_file = run->command.token_file};
+  BufdStatus status = bufd_connect(&target, &client, &error);
   if (status == BUFD_OK)
     status = bufd_compile(client, &job, &handlers, &error);
   bufd_close(client);

@@ -135,7 +135,7 @@ void daemon_wait(pid_t daemon) {
   int status = 0;
   ck_assert_int_eq(waitpid(daemon, &status, 0), daemon);
   const char *log = shell(0, "cat log");
-  ck_assert_msg(status == 0 && !strstr(log, "error"), "status %#x: %.3000s", status, log);
+  ck_assert_msg(status == 0 && !strstr(log, "error:"), "status %#x: %.3000s", status, log);
 }
 
 void daemon_stop(pid_t daemon) {

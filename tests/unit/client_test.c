@@ -110,7 +110,7 @@ START_TEST(a_refusal_is_a_value_and_the_client_goes_on) {
 
 START_TEST(a_dead_daemon_is_an_error_and_no_signal) {
   pid_t server = daemon_start("");
-  BufdClient *client = connect_to_started();
+  BufdClient *client = connect_to(&(BufdTarget){getenv("ADDRESS"), .never_retry = true});
   kill(server, SIGKILL);
   waitpid(server, NULL, 0);
   BufdJob job = job_of(SMALL_SOURCE);
@@ -135,10 +135,11 @@ START_TEST(the_own_daemon_is_private_and_holds_nothing_of_ours) {
   BufdClient *client = connect_to(&own);
   ck_assert_str_eq(bufd_address(client), text_format("unix:%s/bufd-%u/%s.sock", getenv("FOLDER"),
                                                      geteuid(), bufd_build_id));
-  ck_assert_str_eq(shell(0, "stat -c %a bufd-* bufd-*/*"), "700\n600\n");
+  ck_assert_str_eq(shell(0, "stat -c %a bufd-* bufd-*/*"), "700\n600\n600\n");
   pid_t pid = pid_of(client);
-  ck_assert_str_eq(shell(0, text_format("cd /proc/%d; readlink cwd fd/0 fd/1 fd/2", pid)),
-                   "/\n/dev/null\n/dev/null\n/dev/null\n");
+  ck_assert_str_eq(
+      shell(0, text_format("cd /proc/%d; readlink cwd fd/0 fd/1 fd/2", pid)),
+      text_format("/\n/dev/null\n/dev/null\n%s/bufd-%u/log\n", getenv("FOLDER"), geteuid()));
   shell(1, text_format("ls -l /proc/%d/fd | grep held", pid));
   ck_assert_int_ne(getsid(pid), getsid(0));
   ck_assert_int_eq(waitpid(-1, NULL, WNOHANG), -1);

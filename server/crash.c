@@ -1,0 +1,107 @@
+#include "server/crash.h"
+
+#include "protocol/json_put.h"
+#include "protocol/version.h"
+#include "server/log.h"
+#include "server/loop.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { HANDLER_STACK_BYTES = 64 << 10, REPORT_SECONDS = 5 };
+
+// A copy of what names a worker's job, since the job may be freed during the report.
+typedef struct Note {
+  _Atomic(const char *) stage; // NULL while there is no job.
+  Peer peer;
+  size_t id_length;
+  char id[LOG_TEXT_BYTES + 1], name[sizeof((Job *)NULL)->name];
+} Note;
+
+static Note notes[MOST_WORKERS];
+static atomic_size_t note_count;
+static _Thread_local Note *own_note;
+
+static struct {
+  int number;
+  const char *name;
+  struct sigaction previous;
+} faults[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGABRT, "SIGABRT"}, {SIGFPE, "SIGFPE"},
+              {SIGILL, "SIGILL"},   {SIGTRAP, "SIGTRAP"}, {SIGSYS, "SIGSYS"}};
+
+// A thread that has overflowed its stack needs another for the handler. A sanitizer brings its own.
+static void provide_handler_stack(void) {
+  static _Thread_local char memory[HANDLER_STACK_BYTES];
+  stack_t current;
+  if (sigaltstack(NULL, &current) == 0 && (current.ss_flags & SS_DISABLE))
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL);
+}
+
+static void put_job(LogLine *line, const Note *note, const char *stage) {
+  json_put_count(&line->out, "connection", note->peer.number);
+  log_put_text(line, "peer", str(note->peer.name));
+  log_put_id(line, (Str){note->id, note->id_length});
+  log_put_text(line, "name", str(note->name));
+  log_put_text(line, "stage", str(stage));
+}
+
+static void report(const char *signal_name) {
+  LogLine line;
+  log_begin(&line, "crash");
+  log_put_text(&line, "signal", str(signal_name));
+  log_put_text(&line, "build", str(bufd_build_id));
+  if (own_note && own_note->stage)
+    put_job(&line, own_note, own_note->stage);
+  log_write_now(&line);
+  for (const Note *note = notes; note < notes + note_count; note++) {
+    const char *stage = note->stage;
+    if (note == own_note || !stage)
+      continue;
+    log_begin(&line, "interrupted");
+    put_job(&line, note, stage);
+    log_write_now(&line);
+  }
+}
+
+static void on_fault(int number, siginfo_t *details, void *context) {
+  (void)context;
+  size_t row = 0;
+  while (faults[row].number != number)
+    row++;
+  alarm(REPORT_SECONDS); // A log that nobody reads must not keep a broken daemon alive.
+  report(faults[row].name);
+  alarm(0);
+  sigaction(number, &faults[row].previous, NULL);
+  // A bad access happens again on return, which gives a core file or a sanitizer its address.
+  if (number != SIGSEGV || details->si_code <= 0)
+    raise(number);
+}
+
+void crash_install(void) {
+  provide_handler_stack();
+  struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  for (size_t i = 0; i < COUNT_OF(faults); i++)
+    sigaction(faults[i].number, &action, &faults[i].previous);
+}
+
+void crash_note_job(const Job *job) {
+  if (!own_note) {
+    own_note = &notes[note_count++];
+    provide_handler_stack();
+  }
+  Note *note = own_note;
+  note->stage = NULL;
+  note->peer = job->connection->peer;
+  note->id_length = job->id.length < sizeof note->id ? job->id.length : sizeof note->id;
+  memcpy(note->id, str_drop(job->id, job->id.length - note->id_length).data, note->id_length);
+  memcpy(note->name, job->name, sizeof note->name);
+  note->stage = "request";
+}
+
+void crash_note_stage(const char *stage) {
+  own_note->stage = stage;
+}
+
+void crash_note_idle(void) {
+  own_note->stage = NULL;
+}

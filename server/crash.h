@@ -1,0 +1,15 @@
+// When the daemon dies of a fault, its last lines in the log name the jobs that were running.
+#ifndef BUFD_SERVER_CRASH_H
+#define BUFD_SERVER_CRASH_H
+
+#include "server/job.h"
+
+// Takes over the signals of faults. After the report, each does what it would have done before.
+void crash_install(void);
+
+// A worker says what it is doing. `stage` must last for ever.
+void crash_note_job(const Job *job);
+void crash_note_stage(const char *stage);
+void crash_note_idle(void);
+
+#endif
