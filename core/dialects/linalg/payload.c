@@ -160,6 +160,8 @@ static Value *apply(Payload *payload, ScalarFunction function, Value *const *ope
   if (arity > 1 && operands[arity - 2]->type != type)
     FAIL_PAYLOAD(payload, "cannot apply '%s' to '%s' and '%s'", functions[function].keyword,
                  type_text(ctx, operands[arity - 2]->type), type_text(ctx, type));
+  if (function == FN_select && scalar_class(operands[0]->type) != SCALAR_BOOL)
+    FAIL_PAYLOAD(payload, "needs a condition of 'i1', not '%s'", type_text(ctx, operands[0]->type));
   if (function == FN_square)
     return emit(payload, name, (Value *[]){operands[0], operands[0]}, 2, type);
   if (function == FN_reciprocal) {
@@ -255,18 +257,17 @@ Builder linalg_begin_payload(Context *ctx, OpState *state) {
   return (Builder){ctx, block, NULL, state->loc};
 }
 
-static bool casts_unsigned(const OpState *state) {
-  const Attr *cast = state_get(state, "cast");
+static bool casts_unsigned(const OpInfo *info, const Attr *cast) {
   Str keyword;
   return cast && attr_is_dialect(cast, "linalg.type_fn", &keyword) &&
-         str_is(keyword, "cast_unsigned") && op_info_has_property(state->info, str("cast"));
+         str_is(keyword, "cast_unsigned") && op_info_has_property(info, str("cast"));
 }
 
 void linalg_add_payload(Context *ctx, OpState *state, PayloadForm form, ScalarFunction function) {
   Payload payload = {.builder = linalg_begin_payload(ctx, state),
                      .ctx = ctx,
                      .op_name = state->info->name.data,
-                     .is_unsigned = casts_unsigned(state)};
+                     .is_unsigned = casts_unsigned(state->info, state_get(state, "cast"))};
   uint32_t inputs = linalg_input_count(form, function);
   if (state->operands.count != inputs + 1)
     FAIL_PAYLOAD(&payload, "takes %u input(s) and one init, but has %u operand(s)", inputs,
@@ -280,6 +281,36 @@ void linalg_add_payload(Context *ctx, OpState *state, PayloadForm form, ScalarFu
   payload.init = payload.inputs[inputs];
   Value *result = compute(&payload, form, function);
   build_op(&payload.builder, "linalg.yield", &result, 1, NULL);
+}
+
+// The usual case, which needs no trial: one type of number, on which the function is defined.
+static bool plainly_computes(const Block *body, PayloadForm form, ScalarFunction function) {
+  const Type *type = block_argument(body, 0)->type;
+  for (uint32_t i = 1; i < body->arguments.count; i++)
+    if (block_argument(body, i)->type != type)
+      return false;
+  if (scalar_class(type) > SCALAR_INTEGER || form == PAYLOAD_RANDOM || function == FN_select)
+    return false;
+  bool applies = form == PAYLOAD_APPLY || form == PAYLOAD_CONVERTED || form == PAYLOAD_POOL;
+  return !applies || functions[function].ops[scalar_class(type)];
+}
+
+void linalg_check_elements(Context *ctx, const Op *op, PayloadForm form, ScalarFunction function) {
+  const Block *body = op_body(op, 0);
+  if (plainly_computes(body, form, function))
+    return;
+  Block *trial = block_new(ctx);
+  for (uint32_t i = 0; i < body->arguments.count; i++)
+    block_add_argument(ctx, trial, block_argument(body, i)->type, op->loc);
+  Payload payload = {.builder = {ctx, trial, NULL, op->loc},
+                     .ctx = ctx,
+                     .op_name = op->info->name.data,
+                     .inputs = trial->arguments.items,
+                     .init = VEC_LAST(&trial->arguments),
+                     .is_unsigned = casts_unsigned(op->info, op_property(op, "cast"))};
+  const Value *result = compute(&payload, form, function);
+  REQUIRE(ctx, op, result->type == payload.init->type, "computes '%s' for an init of '%s'",
+          type_text(ctx, result->type), type_text(ctx, payload.init->type));
 }
 
 void linalg_complete_named(Context *ctx, OpState *state) {

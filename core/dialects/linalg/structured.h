@@ -114,6 +114,9 @@ uint32_t linalg_input_count(PayloadForm payload, ScalarFunction function);
 // Adds a region whose block has an argument for each operand, and gives a builder at its end.
 Builder linalg_begin_payload(Context *ctx, OpState *state);
 void linalg_add_payload(Context *ctx, OpState *state, PayloadForm form, ScalarFunction function);
+// A payload that was written out, as in the generic form, must not hide that the op's name means
+// nothing for its element types: the custom form would not read back.
+void linalg_check_elements(Context *ctx, const Op *op, PayloadForm form, ScalarFunction function);
 void linalg_complete_named(Context *ctx, OpState *state);
 void linalg_complete_matmul(Context *ctx, OpState *state);
 void linalg_complete_elementwise(Context *ctx, OpState *state);

@@ -72,8 +72,8 @@ static void check_operands(Context *ctx, const Op *op) {
           "has neither a tensor nor a memref among its operands");
 
   const StructuredOp *details = structured_details(op->info);
+  ScalarFunction function = details->function;
   if (details->payload != PAYLOAD_WRITTEN) {
-    ScalarFunction function = details->function;
     linalg_function_named(op_property(op, "kind"), "linalg.elementwise_kind", &function);
     uint32_t inputs = linalg_input_count(details->payload, function);
     REQUIRE(ctx, op,
@@ -85,6 +85,8 @@ static void check_operands(Context *ctx, const Op *op) {
           "has %u indexing map(s) for %u operand(s)", maps->count, op->operand_count);
   linalg_check_results(ctx, op);
   check_payload_arguments(ctx, op);
+  if (details->payload != PAYLOAD_WRITTEN)
+    linalg_check_elements(ctx, op, details->payload, function);
 }
 
 static void check_maps(Context *ctx, const Op *op, const Attr *const *maps, uint32_t loop_count) {
