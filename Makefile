@@ -71,6 +71,10 @@ $(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
+$(BUILD)/tests/faulty-bufd: $(call objects,tests/faults server clients/bufd) $(CLIENT_LIB) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -Wl,--wrap=job_run -luv -lcjson -lm
+
 $(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
@@ -117,7 +121,7 @@ $(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call obj
 	$(LINK) -fsanitize=thread -luv -lcjson -lm
 
 test-programs: $(BUILD)/tests/load $(BUILD)/tests/starved/bufd $(if $(SANITIZE),,$(BUILD)/tests/threads/bufd)
-test-programs: $(BUILD)/tests/embed-example
+test-programs: $(BUILD)/tests/embed-example $(BUILD)/tests/faulty-bufd
 test-programs: $(PROGRAMS) $(SUITES) $(BUILD)/tests/differential
 
 # The targets below first install what they need, and then build on every core unless -j says

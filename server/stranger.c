@@ -16,7 +16,7 @@ typedef struct Stranger {
   TAILQ_ENTRY(Stranger) link;
   Server *server;
   Peer peer;
-  int socket;
+  int socket, open_handles;
   bool refused, admitted;
   RpcError error;
   Str id; // Of the hello, on the scratch arena.
@@ -24,21 +24,18 @@ typedef struct Stranger {
   char received[HELLO_BYTES];
 } Stranger;
 
-static void on_closed(uv_handle_t *deadline) {
-  free(deadline->data);
-}
-
-static void on_poll_closed(uv_handle_t *poll) {
-  Stranger *stranger = poll->data;
-  uv_close((uv_handle_t *)&stranger->deadline, on_closed);
+static void on_closed(uv_handle_t *handle) {
+  Stranger *stranger = handle->data;
+  if (--stranger->open_handles == 0)
+    free(stranger);
 }
 
 // Leaves the socket open.
 static void forget(Stranger *stranger) {
   TAILQ_REMOVE(&stranger->server->entrance.strangers, stranger, link);
   stranger->server->status.unauthenticated--;
-  uv_timer_stop(&stranger->deadline);
-  uv_close((uv_handle_t *)&stranger->poll, on_poll_closed);
+  uv_close((uv_handle_t *)&stranger->deadline, on_closed);
+  uv_close((uv_handle_t *)&stranger->poll, on_closed);
 }
 
 static void dismiss(Stranger *stranger) {
@@ -170,6 +167,7 @@ static Stranger *stranger_new(Server *server, int socket, const Peer *peer) {
   stranger->server = server;
   stranger->peer = *peer;
   stranger->socket = socket;
+  stranger->open_handles = 2;
   uv_timer_init(&server->loop, &stranger->deadline);
   stranger->poll.data = stranger->deadline.data = stranger;
   uv_timer_start(&stranger->deadline, on_deadline, server->config->hello_seconds * 1000, 0);

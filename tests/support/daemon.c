@@ -1,5 +1,6 @@
 #include "tests/support/daemon.h"
 
+#include <netinet/in.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -73,11 +74,14 @@ static void begin_case(void) {
   ck_assert_ptr_nonnull(mkdtemp(case_folder));
   setenv("CASE_FOLDER", case_folder, true);
   unsetenv("BUFD_SERVER");
+  unsetenv("BUFD_SERVER_USER");
+  unsetenv("BUFD_TOKEN");
+  unsetenv("BUFD_TOKEN_FILE");
 }
 
 static void end_case(void) {
   int status = system("for socket in \"$CASE_FOLDER\"/*/bufd-*/*.sock; do"
-                      "  [ ! -S \"$socket\" ] || bufd stop --server \"unix:$socket\";"
+                      "  [ ! -S \"$socket\" ] || bufd stop --server \"unix:$socket\" 2>/dev/null;"
                       "done; rm -r \"$CASE_FOLDER\"");
   if (status != 0)
     fprintf(stderr, "cannot remove %s\n", case_folder);
@@ -165,6 +169,16 @@ const char *bulky_source(const char *piece, size_t count) {
 Wire wire_open(void) {
   int connection = try_connect();
   ck_assert_int_ge(connection, 0);
+  return (Wire){connection, fdopen(connection, "r")};
+}
+
+Wire wire_open_tcp(const char *address) {
+  struct sockaddr_in target = {.sin_family = AF_INET,
+                               .sin_port =
+                                   htons((uint16_t)strtol(strrchr(address, ':') + 1, NULL, 10)),
+                               .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+  int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  ck_assert_int_eq(connect(connection, (struct sockaddr *)&target, sizeof target), 0);
   return (Wire){connection, fdopen(connection, "r")};
 }
 

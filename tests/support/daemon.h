@@ -44,6 +44,8 @@ typedef struct Wire {
 } Wire;
 
 Wire wire_open(void);
+// `address` is tcp:127.0.0.1:PORT. No hello is sent.
+Wire wire_open_tcp(const char *address);
 void wire_close(Wire wire);
 void wire_send(Wire wire, const char *text);
 // The next message, with any raw bytes as params.raw. NULL at the end of the stream.
