@@ -153,6 +153,7 @@ BufdStatus bufd_stop(BufdClient *client, BufdError *error);
 typedef struct BufdRetry {
   uint32_t retries, failures, absences;
   uint64_t waited_ms;
+  uint32_t most_wait_ms; // The caller may set it, to bound the waiting further.
 } BufdRetry;
 
 // The library's retry policy, for a caller with its own scheduler. Call it after each attempt. If

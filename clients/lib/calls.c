@@ -76,7 +76,8 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
   BufdRequest request = {.method = "compile",
                          .attached = job->input,
                          .attached_size = job->input_size,
-                         .handlers = handlers};
+                         .handlers = handlers,
+                         .most_wait_ms = job->deadline_ms};
   cJSON *result = NULL;
   BufdStatus status = build_params(job, &request.params, error);
   if (status == BUFD_OK)

@@ -291,7 +291,7 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
     return no_memory(error);
   BufdHandlers handlers = request->handlers ? *request->handlers : (BufdHandlers){0};
   BufdStatus status = BUFD_OK;
-  BufdRetry retry = {0};
+  BufdRetry retry = {.most_wait_ms = request->most_wait_ms};
   Said handed = {0};
   for (;;) {
     Exchange exchange = {.client = client,

@@ -50,7 +50,8 @@ typedef struct BufdRequest {
   const char *attached;
   size_t attached_size;
   const BufdHandlers *handlers;
-  bool once; // Never sent again.
+  uint32_t most_wait_ms; // Between attempts, in all. 0 leaves it to the policy.
+  bool once;             // Never sent again.
 } BufdRequest;
 
 // Sends a request and reads up to its response. With BUFD_OK the caller deletes *result.

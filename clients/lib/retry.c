@@ -36,7 +36,10 @@ bool bufd_should_retry(BufdRetry *retry, BufdStatus status, const BufdError *err
     worthwhile = retry->absences++ < MOST_ABSENCES;
   if (!worthwhile || error->retry_after_ms > PATIENCE_MS)
     return false;
-  *wait_ms = back_off(retry->retries++, error->retry_after_ms);
+  *wait_ms = back_off(retry->retries, error->retry_after_ms);
+  if (retry->most_wait_ms && retry->waited_ms + *wait_ms > retry->most_wait_ms)
+    return false;
+  retry->retries++;
   retry->waited_ms += *wait_ms;
   return true;
 }

@@ -115,8 +115,9 @@ START_TEST(a_client_waits_for_room_in_the_queue) {
   wire_await(hog, "progress");
   wire_send(hog, compile_request("2", SMALL_SOURCE, ""));
   await_status(control, "jobs.queued", "1");
+  assert_holds(shell(1, "echo | bufd-opt --server=$ADDRESS --deadline-ms=1"), "--max-queued-jobs");
   FILE *client = popen("echo | bufd-opt --server=$ADDRESS >/dev/null", "re");
-  while (json_at(wire_call(control, "status", "{}"), "result.jobs.refused")->valueint < 5)
+  while (json_at(wire_call(control, "status", "{}"), "result.jobs.refused")->valueint < 6)
     usleep(5000);
   wire_close(hog);
   ck_assert_int_eq(pclose(client), 0);
