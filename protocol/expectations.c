@@ -221,8 +221,10 @@ static void receive(void *data, const Diagnostic *diagnostic) {
 Expectations *expectations_begin(Context *ctx, Str source, uint32_t first_line) {
   Expectations *state = ARENA_NEW(&ctx->arena, Expectations);
   *state = (Expectations){ctx, ctx->diagnostic_sink, ctx->diagnostic_data, first_line};
-  for (Str rest = source; rest.length > 0; str_split(&rest, '\n'))
+  for (Str rest = source; rest.length > 0; str_split(&rest, '\n')) {
+    guard_poll(&ctx->guard);
     state->line_count++;
+  }
   // An error at the end of the text is on the line after the last line break.
   state->lines = ARENA_ARRAY(&ctx->arena, Target, ++state->line_count);
   read_comments(state, source);

@@ -63,8 +63,8 @@ static Module *decode(const Part *part) {
   JsonError error;
   const cJSON *document = json_parse(&ctx->arena, part->text, &error);
   if (!document)
-    fail_at(ctx, DIAG_JSON_MODULE, loc_of_offset(part->text, part->first_line, error.offset), "%s",
-            error.reason);
+    fail_at(ctx, DIAG_JSON_MODULE, loc_of_offset(ctx, part->text, part->first_line, error.offset),
+            "%s", error.reason);
   return module_from_json(ctx, document);
 }
 
@@ -205,18 +205,17 @@ static bool run_part_and_forget(Job *job, Str text, uint32_t first_line) {
 
 // As in mlir-opt, a marker may stand anywhere in a line, and the next part starts right after it.
 static bool run_split(Job *job, Str rest) {
-  const Str marker = str(SPLIT_MARKER);
   bool passed = true;
   for (uint32_t line = 1;;) {
-    const char *found = memmem(rest.data, rest.length, marker.data, marker.length);
+    const char *found = str_find(&job->ctx->guard, rest, SPLIT_MARKER);
     Str text = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
     job->part_number++;
     passed &= run_part_and_forget(job, text, line);
     if (!found)
       return passed;
     job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
-    line += str_count_line_breaks(text);
-    rest = str_drop(rest, text.length + marker.length);
+    line = loc_of_offset(job->ctx, text, line, text.length).line;
+    rest = str_drop(rest, text.length + strlen(SPLIT_MARKER));
   }
 }
 

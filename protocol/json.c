@@ -35,9 +35,12 @@ static const char *unicode_escape_fault(Str digits) {
 
 // Finds what cJSON would silently take for the end of a string.
 static JsonError find_hidden_end(Guard *guard, Str text) {
-  const char *nul = memchr(text.data, '\0', text.length);
-  if (nul)
-    return (JsonError){"unexpected NUL byte; JSON must be UTF-8", (size_t)(nul - text.data)};
+  for (size_t at = 0; at < text.length; at += BULK_PIECE_BYTES) {
+    guard_poll(guard);
+    const char *nul = memchr(text.data + at, '\0', bulk_piece(text.length - at));
+    if (nul)
+      return (JsonError){"unexpected NUL byte; JSON must be UTF-8", (size_t)(nul - text.data)};
+  }
   for (size_t at = 0; at < text.length; at += 2) {
     guard_poll(guard);
     const char *escape = memchr(text.data + at, '\\', text.length - at);

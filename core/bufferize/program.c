@@ -53,8 +53,10 @@ static bool branches_bufferize(Program *program, const Region *region) {
   if (known)
     return *known;
   bool all = true;
-  FOR_EACH_BLOCK (block, region)
+  FOR_EACH_BLOCK (block, region) {
+    guard_poll(&program->ctx->guard);
     all &= !block->last || !block->last->successor_count || has_allowed_model(program, block->last);
+  }
   return remember(program, region, all);
 }
 

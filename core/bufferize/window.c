@@ -318,6 +318,7 @@ static const Window *window_of(Finder *finder, const Tensor *tensor) {
 static bool find_drift(Unit *unit, bool give_up) {
   bool found = false;
   for (uint32_t i = 0; i < unit->accesses.count; i++) {
+    guard_poll(&unit->ctx->guard);
     const Access *access = unit->accesses.items[i];
     Tensor *carried = access->target;
     if ((access->flags & ACCESS_REPEATS) && !carried->drifts &&

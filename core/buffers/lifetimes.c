@@ -343,6 +343,7 @@ static void spread_facts(Analysis *analysis) {
   spread_first(analysis, analysis->allocations, BUFFER_FIRST_ORIGIN);
   spread_last(analysis, analysis->allocations, BUFFER_LAST_ORIGIN);
   for (uint32_t i = 0; i < analysis->definitions.count; i++) {
+    guard_poll(&analysis->ctx->guard);
     Node *node = analysis->definitions.items[i].node;
     uint32_t *facts = node->lifetime.facts;
     if (facts[BUFFER_CAPTURED])

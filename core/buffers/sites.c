@@ -73,6 +73,7 @@ static void find_loops(Context *ctx, const Sites *sites, const FlowGraph *graph)
   uint32_t *headers = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->reachable_count);
   IndexVec pending = {0};
   for (uint32_t i = graph->reachable_count; i-- > 0;) {
+    guard_poll(&ctx->guard);
     const FlowNode *node = graph->nodes[i];
     Site *header = site_at(sites, node);
     headers[i] = i;

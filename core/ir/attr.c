@@ -14,6 +14,7 @@ static uint64_t hash_attr(Context *ctx, const Attr *attr) {
   hash = hash_array(hash, attr->exprs, attr->count * sizeof *attr->exprs);
   hash = hash_array(hash, attr->ints, attr->count * sizeof *attr->ints);
   for (uint32_t i = 0; attr->entries && i < attr->count; i++) {
+    guard_poll(&ctx->guard);
     Str name = attr->entries[i].name;
     hash = hash_bytes(hash_pointer(hash, attr->entries[i].value), name.data, name.length);
   }
@@ -151,18 +152,20 @@ static int compare_names(const void *a, const void *b) {
   return str_compare(((const NamedAttr *)a)->name, ((const NamedAttr *)b)->name);
 }
 
-static const NamedAttr *first_out_of_order(const NamedAttr *entries, uint32_t count) {
-  for (uint32_t i = 1; i < count; i++)
+static const NamedAttr *first_out_of_order(Context *ctx, const NamedAttr *entries, uint32_t count) {
+  for (uint32_t i = 1; i < count; i++) {
+    guard_poll(&ctx->guard);
     if (compare_names(&entries[i - 1], &entries[i]) >= 0)
       return &entries[i];
+  }
   return NULL;
 }
 
 const NamedAttr *named_attrs_sort(Context *ctx, NamedAttr *entries, uint32_t count) {
-  if (!first_out_of_order(entries, count))
+  if (!first_out_of_order(ctx, entries, count))
     return NULL;
   bulk_sort(&ctx->scratch, entries, count, sizeof *entries, compare_names);
-  return first_out_of_order(entries, count);
+  return first_out_of_order(ctx, entries, count);
 }
 
 const Attr *attr_dict(Context *ctx, NamedAttr *entries, uint32_t count) {

@@ -81,9 +81,13 @@ const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root) {
   return attr_file_location(ctx, ctx->input_name, loc.line, loc.column);
 }
 
-Loc loc_of_offset(Str text, uint32_t first_line, size_t offset) {
+Loc loc_of_offset(Context *ctx, Str text, uint32_t first_line, size_t offset) {
   const char *line_break = memrchr(text.data, '\n', offset);
   size_t column = line_break ? (size_t)(text.data + offset - line_break) : offset + 1;
-  return (Loc){.line = first_line + str_count_line_breaks((Str){text.data, offset}),
-               .column = (uint32_t)column};
+  Loc loc = {.line = first_line, .column = (uint32_t)column};
+  for (size_t at = 0; at < offset; at += BULK_PIECE_BYTES) {
+    guard_poll(&ctx->guard);
+    loc.line += str_count_line_breaks((Str){text.data + at, bulk_piece(offset - at)});
+  }
+  return loc;
 }

@@ -13,7 +13,7 @@ Place loc_place(Context *ctx, Loc loc);
 const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root);
 
 // Where a byte of a text is, if the text starts at `first_line`.
-Loc loc_of_offset(Str text, uint32_t first_line, size_t offset);
+Loc loc_of_offset(Context *ctx, Str text, uint32_t first_line, size_t offset);
 
 // For a diagnostic with notes, or one that does not stop the job: make it, add notes, then emit.
 Diagnostic *report_new(Context *ctx, Severity severity, DiagnosticCode code, Loc loc,

@@ -325,6 +325,7 @@ static void spell_integer(Writer *out, const Type *type, int64_t value) {
 static void spell_dict(Speller *speller, const Attr *dict) {
   write_char(speller->out, '{');
   for (uint32_t i = 0; i < dict->count; i++) {
+    guard_poll(&speller->ctx->guard);
     separate(speller, i);
     spell_name(speller->out, dict->entries[i].name);
     if (dict->entries[i].value->kind != ATTR_UNIT) {
@@ -339,6 +340,7 @@ static void spell_dense_array(Speller *speller, const Attr *array) {
   write_text(speller->out, "array<");
   speller_type(speller, array->type);
   for (uint32_t i = 0; i < array->count; i++) {
+    guard_poll(&speller->ctx->guard);
     write_text(speller->out, i ? ", " : ": ");
     if (array->ints)
       spell_integer(speller->out, array->type, array->ints[i]);

@@ -140,8 +140,10 @@ static void merge_in_region(Merger *merger, Region *region, const void *scope, C
   const FlowGraph *graph = flow_graph(merger->ctx, region);
   uint32_t count = graph->reachable_count;
   const FlowNode **preorder = ARENA_ARRAY(&merger->ctx->scratch, const FlowNode *, count);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count; i++) {
+    guard_poll(&merger->ctx->guard);
     preorder[graph->nodes[i]->tree_first] = graph->nodes[i];
+  }
   for (uint32_t i = 0; i < count; i++) {
     open_block(merger, preorder[i]->block, scope, contents);
     for (const FlowNode *done = preorder[i]; done && done->tree_last == i; done = done->dominator)

@@ -103,3 +103,13 @@ uint32_t str_count_line_breaks(Str text) {
     text = str_drop(text, (size_t)(at - text.data) + 1);
   return count;
 }
+
+const char *str_find(Guard *guard, Str text, const char *word) {
+  size_t length = strlen(word);
+  const char *found = NULL;
+  for (; !found && text.length; text = str_drop(text, bulk_piece(text.length))) {
+    guard_poll(guard);
+    found = memmem(text.data, smaller(text.length, BULK_PIECE_BYTES + length), word, length);
+  }
+  return found;
+}

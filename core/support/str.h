@@ -42,6 +42,9 @@ int str_compare(Str a, Str b);
 Str str_trim(Str a);
 uint32_t str_count_line_breaks(Str text);
 
+// Where a short word first stands in a text of any length, or NULL.
+const char *str_find(Guard *guard, Str text, const char *word);
+
 // Returns what precedes the first `separator` (or everything), and leaves what follows in `rest`.
 Str str_split(Str *rest, char separator);
 

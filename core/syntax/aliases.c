@@ -70,8 +70,9 @@ static void include(Mention *parent, const Mention *child) {
 }
 
 static void inspect_dialect_text(Aliases *aliases, Str text) {
-  aliases->hides_resources |= memmem(text.data, text.length, "dense_resource", 14) != NULL;
-  aliases->hides_distinct |= memmem(text.data, text.length, "distinct", 8) != NULL;
+  Guard *guard = &aliases->ctx->guard;
+  aliases->hides_resources |= str_find(guard, text, "dense_resource") != NULL;
+  aliases->hides_distinct |= str_find(guard, text, "distinct") != NULL;
 }
 
 static const Mention *visit_attr(Aliases *aliases, const Attr *attr, bool deferrable);

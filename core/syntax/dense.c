@@ -281,6 +281,7 @@ static void skip_literal(Parser *parser) {
     return;
   }
   while (!accept_char(parser, '>')) {
+    guard_poll(&parser->ctx->guard);
     if (at_end(parser))
       fail_expected(parser, "'>' to end the constant");
     const char *at = parser->cursor.at;
@@ -322,6 +323,7 @@ static int64_t read_sparse_indices(Parser *parser, Writer *out, const Type *type
     SYNTAX_ERROR(parser, loc, "each index of a sparse constant needs %d coordinates", type->rank);
   int64_t count = shape->count ? shape->items[0] : 1;
   for (int64_t i = 0; i < count * type->rank; i++) {
+    guard_poll(&ctx->guard);
     int64_t coordinate = indices.scalars.items[shape->count ? i : 0]->value;
     if (coordinate < 0 || coordinate >= type->shape[i % type->rank])
       SYNTAX_ERROR(parser, loc, "index %" PRId64 " of the sparse constant is outside %s",

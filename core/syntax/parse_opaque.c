@@ -10,6 +10,7 @@ static void copy_string(Parser *parser, Writer *out) {
   const char *start = parser->cursor.at;
   parser->cursor.at = string_end(parser, start);
   for (Str rest = {start, (size_t)(parser->cursor.at - start)}; rest.length;) {
+    guard_poll(&parser->ctx->guard);
     unsigned char c = (unsigned char)rest.data[0];
     size_t length = c >= 0x80 ? utf8_character_length(rest) : c != 0;
     if (length)

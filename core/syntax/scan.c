@@ -66,6 +66,7 @@ void skip_trivia(Parser *parser) {
 
 void advance_over_lines(Parser *parser, const char *to) {
   for (const char *at = parser->cursor.at; (at = memchr(at, '\n', (size_t)(to - at)));) {
+    guard_poll(&parser->ctx->guard);
     parser->cursor.line++;
     parser->cursor.line_start = ++at;
   }

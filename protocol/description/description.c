@@ -35,7 +35,7 @@ static void parse(Context *ctx, File *file) {
   JsonError error;
   file->json = json_parse(&ctx->arena, text, &error);
   if (!file->json)
-    fail_at(ctx, DIAG_DESCRIPTION, loc_of_offset(text, 1, error.offset), "%s", error.reason);
+    fail_at(ctx, DIAG_DESCRIPTION, loc_of_offset(ctx, text, 1, error.offset), "%s", error.reason);
 }
 
 static DescribedDialect *dialect_for(Loader *loader, JsonNode *node) {

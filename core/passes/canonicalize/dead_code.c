@@ -55,9 +55,11 @@ static void make_nodes(Liveness *liveness, Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     liveness->values[op->results[i].id].value = &op->results[i];
   for (uint32_t i = 0; i < op->region_count; i++)
-    FOR_EACH_BLOCK (block, op->regions[i])
+    FOR_EACH_BLOCK (block, op->regions[i]) {
+      guard_poll(&liveness->ctx->guard);
       for (uint32_t j = 0; j < block->arguments.count; j++)
         liveness->values[block_argument(block, j)->id].value = block_argument(block, j);
+    }
 }
 
 // Whether the op's results and carried values can be dropped one by one.
@@ -219,9 +221,11 @@ static void drop_definitions(Liveness *liveness, Op *op) {
   if (is_loose)
     drop_results(liveness, op);
   for (uint32_t i = 0; i < op->region_count; i++)
-    FOR_EACH_BLOCK (block, op->regions[i])
+    FOR_EACH_BLOCK (block, op->regions[i]) {
+      guard_poll(&liveness->ctx->guard);
       if (block->prev || is_loose)
         drop_arguments(liveness, block);
+    }
 }
 
 static void sweep(Liveness *liveness) {

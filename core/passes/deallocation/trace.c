@@ -349,6 +349,7 @@ static void find_roots(const Tracer *tracer) {
 static void note_alias_use(Tracer *tracer, BufferVec *pending, Buffer *used, Position position) {
   VEC_PUSH(tracer->arena, pending, used);
   while (pending->count) {
+    guard_poll(tracer->arena->guard);
     Buffer *buffer = VEC_POP(pending);
     if (buffer->last_alias_use)
       continue;
