@@ -14,6 +14,7 @@ typedef struct Flight {
   size_t matched;      // Bytes of the output so far.
   const char *outcome; // What the response must be,
   const char *unless;  // or may be instead.
+  bool cancel_when_running;
 } Flight;
 
 typedef struct Client {
@@ -23,6 +24,7 @@ typedef struct Client {
   Flight flights[WIDEST_WINDOW];
   size_t flying;
   size_t unreadable; // Lines whose errors are due, with a null id.
+  bool done_sending;
 } Client;
 
 static Flight *find_flight(Client *client, size_t id) {
@@ -55,10 +57,13 @@ static void send_malformed(Client *client, size_t id, const Sample *sample, uint
   }
 }
 
+// By a deadline, at once, or when the job has begun to run.
 static void send_cancelled(Client *client, size_t id, const Sample *sample, uint32_t way) {
-  begin_flight(client, id, sample, "ok")->unless = way ? "cancelled" : "deadline";
+  Flight *flight = begin_flight(client, id, sample, "ok");
+  flight->unless = way ? "cancelled" : "deadline";
+  flight->cancel_when_running = way == 2;
   sample_send(&client->link, sample, id, way == 1, way ? "" : ",\"deadline_ms\":1");
-  if (way)
+  if (way == 1)
     link_cancel(&client->link, id);
 }
 
@@ -145,6 +150,9 @@ static void take_message(Client *client) {
       take_response(client, flight, outcome_of(message));
     else if (strcmp(method, "output") == 0)
       take_output(client, flight, params);
+    if (flight->id && flight->cancel_when_running && !client->done_sending)
+      link_cancel(&client->link, flight->id);
+    flight->cancel_when_running = false;
   } else if (client->unreadable && strcmp(outcome_of(message), "parse-error") == 0) {
     client->unreadable--;
   } else {
@@ -163,6 +171,7 @@ static void *run_client(void *data) {
     while (client->flying == traffic->window)
       take_message(client);
   }
+  client->done_sending = true;
   shutdown(fileno(client->link.out), SHUT_WR);
   while (client->flying || client->unreadable)
     take_message(client);
