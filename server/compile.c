@@ -237,6 +237,6 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   job->stats.queue_us = (start - job->queued_ns) / 1000;
   job->stats.run_us = (uv_hrtime() - start) / 1000;
 
-  finish(&run, pool);
   crash_note_idle();
+  finish(&run, pool);
 }

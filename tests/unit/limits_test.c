@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define INTERACTIVE ",\"priority\":\"interactive\""
+#define TOKEN "a-token-for-this-test"
 #define MIB ((size_t)1 << 20)
 
 static pid_t server;
@@ -389,6 +390,33 @@ START_TEST(a_client_that_reads_no_replies_is_not_read_either) {
   end();
 }
 
+static Wire open_tcp(void) {
+  Wire tcp = wire_open_tcp(json_text(wire_call(wire, "status", "{}"), "result.addresses.1"));
+  ck_assert(json_at(wire_call(tcp, "hello", "{\"token\":\"" TOKEN "\"}"), "result"));
+  return tcp;
+}
+
+// Both jobs wait in the queue, so the daemon has nothing of theirs to write.
+START_TEST(on_tcp_a_half_closed_client_is_answered_and_a_closed_one_is_cancelled) {
+  shell(0, "echo " TOKEN " >token");
+  begin("--listen tcp:127.0.0.1:0 --token-file $FOLDER/token");
+  Wire busy = occupy_worker(), staying = open_tcp(), leaving = open_tcp();
+  Wire clients[] = {staying, leaving};
+  for (int i = 0; i < 2; i++) {
+    send_small(clients[i], 1, "");
+    shutdown(clients[i].socket, SHUT_WR);
+    ASSERT_AT(wire_next(clients[i]), "params.stage", "pending");
+  }
+  wire_close(leaving);
+  await_status(wire, "jobs.errors", "1");
+  await_status(wire, "jobs.queued", "1");
+  wire_close(busy);
+  assert_compiled(wire_answer(staying));
+  ck_assert_ptr_null(wire_next(staying));
+  wire_close(staying);
+  end();
+}
+
 Suite *test_suite(void) {
   Suite *suite = suite_create("limits");
   TCase *tests = daemon_case(suite, "limits");
@@ -411,5 +439,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_slow_client_is_not_dropped);
   tcase_add_test(tests, a_request_that_stops_arriving_is_refused);
   tcase_add_test(tests, a_client_that_reads_no_replies_is_not_read_either);
+  tcase_add_test(tests, on_tcp_a_half_closed_client_is_answered_and_a_closed_one_is_cancelled);
   return suite;
 }
