@@ -210,7 +210,7 @@ START_TEST(a_path_in_a_request_is_never_opened) {
 // No request can reach a file if the compiler has no call that opens one.
 START_TEST(the_compiler_has_no_way_to_open_a_path) {
   const char *calls =
-      shell(0, "nm -u $(dirname $(command -v bufd))/../obj/embed.o |"
+      shell(0, "nm -u $(dirname $(command -v bufd-opt))/../obj/embed.o |"
                "grep -Ew 'memcpy|(__)?(f|fre|dl|p)?open(at|dir)?(64)?(_2)?|system'");
   ck_assert_str_eq(calls + strspn(calls, " U"), "memcpy\n");
 }

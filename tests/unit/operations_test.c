@@ -61,7 +61,7 @@ START_TEST(a_full_log_file_is_set_aside) {
 
 START_TEST(the_status_has_three_forms) {
   pid_t server = daemon_start("--workers 1");
-  setenv("BUFD_SERVER", getenv("ADDRESS"), true);
+  setenv("BUFD_SERVER", text_format("unix:%s", in_folder("s")), true);
   Wire wire = wire_open();
   run_three_jobs(wire);
   wire_send(wire, endless_request("4"));
