@@ -60,7 +60,7 @@ StaticSlice check_slice_lists(Context *ctx, const Op *op, int32_t offset_count, 
   return slice;
 }
 
-static bool slice_may_fit(int64_t offset, int64_t size, int64_t stride, int64_t extent) {
+bool slice_may_fit(int64_t offset, int64_t size, int64_t stride, int64_t extent) {
   if (extent == DYNAMIC || offset == DYNAMIC)
     return true;
   if (offset >= extent)

@@ -41,6 +41,9 @@ typedef struct StaticSlice {
 // The lists of SLICE_OPERANDS have these lengths, and no negative offset or size.
 StaticSlice check_slice_lists(Context *ctx, const Op *op, int32_t offset_count, int32_t rank);
 
+// Of one dimension. As in MLIR, even an empty slice must start before the end.
+bool slice_may_fit(int64_t offset, int64_t size, int64_t stride, int64_t extent);
+
 // The op's slice lies within `whole`, and has the element type and, but for unit dimensions, the
 // shape of `part`.
 StaticSlice check_slice(Context *ctx, const Op *op, const Type *whole, const Type *part);

@@ -2,7 +2,9 @@
 #include "core/dialects/buffer_models.h"
 
 #include "core/bufferize/model.h"
+#include "core/dialects/shaped.h"
 #include "core/ir/layout.h"
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
 
 static Value *allocate_result(Unit *unit, const Step *step, Builder *builder, uint32_t first_size) {
@@ -132,11 +134,33 @@ static Slice slice_for(Builder *builder, Value *source) {
   return slice;
 }
 
+static bool must_be_empty(const Slice *slice, const Type *whole) {
+  for (uint32_t dim = 0; dim < slice->rank; dim++) {
+    int64_t size = slice->sizes[dim].constant, extent = whole->shape[dim];
+    if (size == 0 ||
+        (size == DYNAMIC && extent != DYNAMIC && slice->offsets[dim].constant == extent))
+      return true;
+  }
+  return false;
+}
+
+static void require_fit(Context *ctx, const Op *op, const Slice *slice, const Type *whole) {
+  for (uint32_t dim = 0; dim < slice->rank; dim++) {
+    int64_t offset = slice->offsets[dim].constant;
+    if ((offset < 0 && offset != DYNAMIC) ||
+        !slice_may_fit(offset, slice->sizes[dim].constant, 1, whole->shape[dim]))
+      fail_op(ctx, DIAG_BUFFERIZE, op,
+              "has an operand that does not fit in dimension %u of its result", dim);
+  }
+}
+
 static void copy_into_slice(const Unit *unit, Builder *builder, const Access *source, Value *buffer,
                             const Slice *slice) {
   builder->cause = slice_cause(unit, source);
-  if (!source->tensor->undefined)
-    emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
+  if (source->tensor->undefined || must_be_empty(slice, buffer->type))
+    return;
+  require_fit(unit->ctx, source->step->op, slice, buffer->type);
+  emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
 }
 
 static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {

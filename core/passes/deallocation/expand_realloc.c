@@ -54,9 +54,9 @@ void expand_realloc(Context *ctx, Op *realloc, bool frees_old) {
   Index new_size = {realloc->results->type->shape[0],
                     realloc->operand_count > 1 ? op_operand(realloc, 1) : NULL};
   Value *result = NULL;
-  if (old_size.value || new_size.value)
+  if ((old_size.value || new_size.value) && new_size.constant != 0)
     result = emit_choice(&builder, realloc, old_size, new_size, frees_old);
-  else if (old_size.constant < new_size.constant)
+  else if (!old_size.value && old_size.constant < new_size.constant)
     result = emit_grown(&builder, realloc, old_size, new_size, frees_old);
   else
     result = emit_shrunk(&builder, realloc, new_size);
