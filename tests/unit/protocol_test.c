@@ -104,8 +104,9 @@ START_TEST(status_counts_outcomes) {
   output_of(ask(compile_request("1", SMALL_SOURCE, "")));
   ASSERT_AT(ask(compile_request("1", "nonsense", "")).response, "result.ok", "false");
   const cJSON *status = json_at(wire_call(wire, "status", "{}"), "result");
-  ASSERT_AT(status, "jobs",
-            "{\"queued\":0,\"running\":0,\"compiled\":2,\"not_compiled\":1,\"errors\":0}");
+  ASSERT_AT(
+      status, "jobs",
+      "{\"queued\":0,\"running\":0,\"compiled\":2,\"not_compiled\":1,\"errors\":0,\"refused\":0}");
   ASSERT_AT(status, "workers", "3");
   ASSERT_AT(status, "pid", text_format("%d", server));
   ASSERT_AT(status, "address", getenv("ADDRESS"));
@@ -383,8 +384,9 @@ START_TEST(a_closed_connection_cancels_its_jobs) {
   wire_close(queued);
   await_status(wire, "jobs.queued", "0");
   wire_close(leaver);
-  await_status(wire, "jobs",
-               "{\"queued\":0,\"running\":0,\"compiled\":0,\"not_compiled\":0,\"errors\":2}");
+  await_status(
+      wire, "jobs",
+      "{\"queued\":0,\"running\":0,\"compiled\":0,\"not_compiled\":0,\"errors\":2,\"refused\":0}");
   end();
 }
 
