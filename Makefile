@@ -15,6 +15,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 COMPILER_LIB := $(BUILD)/lib/libbufd.a
 CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
+OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
 .PHONY: all demo test fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
@@ -47,6 +48,7 @@ $(BUILD)/obj/embed.o: $(COMPILER_LIB)
 $(EMBED_LIB): $(BUILD)/obj/embed.o
 $(COMPILER_LIB): $(call objects,core protocol)
 $(CLIENT_LIB): $(call objects,clients/lib protocol/transport) $(BUILD)/obj/build_id.o
+$(OPT_LIB): $(filter-out %/opt/main.o,$(call objects,clients/opt)) $(PAGE_OBJECTS)
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	@rm -f $@
@@ -56,7 +58,7 @@ $(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(CLIENT_LIB) $(COMPILER_
 	@mkdir -p $(@D)
 	$(LINK) -luv -lcjson -lm
 
-$(BUILD)/bin/bufd-opt: $(call objects,clients/opt) $(PAGE_OBJECTS) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/bin/bufd-opt: $(BUILD)/obj/clients/opt/main.o $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
@@ -95,8 +97,7 @@ $(BUILD)/tests/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(FUZZ_TARGETS)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -lcjson -lm
 
-$(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/opt/input.c \
-  clients/opt/messages.c) $(COMPILER_LIB)
+$(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/opt/input.c) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 

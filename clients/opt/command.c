@@ -1,6 +1,5 @@
 #include "clients/opt/command.h"
 
-#include "clients/opt/messages.h"
 #include "core/passes/options.h"
 #include "core/passes/pipeline.h"
 #include "protocol/job_flags.h"
@@ -13,7 +12,8 @@ typedef struct Reader {
   const char *emit, *priority, *deadline, *dialect_file, *ignored_text;
   bool generic, ignored_switch;
   Writer passes;
-  char **next, **end;
+  const char *const *next, *const *end;
+  const char *complaint;
 } Reader;
 
 typedef struct Flag {
@@ -58,11 +58,21 @@ static const Flag flags[] = {
 static const char *const emit_names[] = {
     [EMIT_MLIR] = "mlir", [EMIT_GENERIC] = "generic", [EMIT_JSON] = "json"};
 
+// Keeps the first complaint, and returns false.
+PRINTF_LIKE(2) static bool refuse(Reader *reader, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (!reader->complaint)
+    reader->complaint = str_vformat(reader->passes.arena, format, arguments).data;
+  va_end(arguments);
+  return false;
+}
+
 // In these, `value` is what follows '=', or NULL.
 
-static bool read_switch(const char *name, const char *value, bool *field) {
+static bool read_switch(Reader *reader, const char *name, const char *value, bool *field) {
   return option_text_to_bool(str(value ? value : ""), field) ||
-         complain("'--%s' takes true or false, not '%s'", name, value);
+         refuse(reader, "'--%s' takes true or false, not '%s'", name, value);
 }
 
 // Takes the next argument if there is no `value`. NULL, with a complaint, if there is none.
@@ -70,19 +80,19 @@ static const char *take_value(Reader *reader, const char *name, const char *valu
   if (!value && reader->next < reader->end)
     return *reader->next++;
   if (!value)
-    complain("'%s%s' needs a value", name[1] ? "--" : "-", name);
+    refuse(reader, "'%s%s' needs a value", name[1] ? "--" : "-", name);
   return value;
 }
 
 static bool read_job_flag(Reader *reader, const JobFlag *flag, const char *value) {
   if (!flag->is_budget)
-    return read_switch(flag->name, value, job_flag_field(flag, &reader->command.options));
+    return read_switch(reader, flag->name, value, job_flag_field(flag, &reader->command.options));
   value = take_value(reader, flag->name, value);
   if (!value)
     return false;
   uint64_t most = strtoull(value, NULL, 10);
   if (!value[0] || value[strspn(value, "0123456789")] || most > LARGEST_FIGURE)
-    return complain("'--%s' takes " FIGURE_RULE ", not '%s'", flag->name, value);
+    return refuse(reader, "'--%s' takes " FIGURE_RULE ", not '%s'", flag->name, value);
   *job_flag_budget(flag, &reader->command.options) = (Budget){true, most};
   return true;
 }
@@ -90,7 +100,7 @@ static bool read_job_flag(Reader *reader, const JobFlag *flag, const char *value
 static bool read_flag(Reader *reader, const Flag *flag, const char *value) {
   void *field = (char *)reader + flag->offset;
   if (!flag->value_name)
-    return read_switch(flag->name, value, field);
+    return read_switch(reader, flag->name, value, field);
   value = take_value(reader, flag->name, value);
   if (!value)
     return false;
@@ -110,7 +120,8 @@ static void add_pass(Writer *passes, const Pass *pass, const char *value) {
     write_str(passes, str_format(passes->arena, "{%s}", value));
 }
 
-static bool refuse_unknown(Arena *arena, Str name) {
+static bool refuse_unknown(Reader *reader, Str name) {
+  Arena *arena = reader->passes.arena;
   Nearest nearest = {.word = name};
   for (const Pass *const *pass = pass_table; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
@@ -119,8 +130,8 @@ static bool refuse_unknown(Arena *arena, Str name) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (flags[i].summary && flags[i].name[1])
       nearest_offer(&nearest, flags[i].name);
-  return complain("unknown pass or flag '--%.*s'%s%s", STR_ARG(name),
-                  nearest_hint(arena, &nearest, "--"), pipe_hint(arena, &nearest));
+  return refuse(reader, "unknown pass or flag '--%.*s'%s%s", STR_ARG(name),
+                nearest_hint(arena, &nearest, "--"), pipe_hint(arena, &nearest));
 }
 
 // `text` has no dashes in front.
@@ -138,7 +149,7 @@ static bool read_named(Reader *reader, const char *text) {
       add_pass(&reader->passes, *pass, value);
       return true;
     }
-  return refuse_unknown(reader->passes.arena, name);
+  return refuse_unknown(reader, name);
 }
 
 static bool read_arguments(Reader *reader) {
@@ -147,7 +158,8 @@ static bool read_arguments(Reader *reader) {
     const char *argument = *reader->next++;
     if (only_files || argument[0] != '-' || argument[1] == '\0') {
       if (reader->command.input)
-        return complain("more than one input file: '%s' and '%s'", reader->command.input, argument);
+        return refuse(reader, "more than one input file: '%s' and '%s'", reader->command.input,
+                      argument);
       reader->command.input = argument;
     } else if (strcmp(argument, "--") == 0) {
       only_files = true;
@@ -158,51 +170,57 @@ static bool read_arguments(Reader *reader) {
   return true;
 }
 
-static bool settle_emit(const Reader *reader, EmitForm *emit) {
+static bool settle_emit(Reader *reader, EmitForm *emit) {
   for (EmitForm form = EMIT_MLIR; reader->emit && form <= EMIT_JSON; form++)
     if (strcmp(reader->emit, emit_names[form]) == 0)
       *emit = form;
   if (reader->emit && *emit == EMIT_AS_INPUT)
-    return complain("'--emit' takes mlir, generic or json, not '%s'", reader->emit);
+    return refuse(reader, "'--emit' takes mlir, generic or json, not '%s'", reader->emit);
   if (reader->generic && *emit != EMIT_JSON)
     *emit = EMIT_GENERIC;
   return true;
 }
 
-static bool settle_urgency(const Reader *reader, Command *command) {
+static bool settle_urgency(Reader *reader, Command *command) {
   const char *priority = reader->priority ? reader->priority : "batch";
   command->interactive = strcmp(priority, "interactive") == 0;
   if (!command->interactive && strcmp(priority, "batch") != 0)
-    return complain("'--priority' takes batch or interactive, not '%s'", priority);
+    return refuse(reader, "'--priority' takes batch or interactive, not '%s'", priority);
   const char *deadline = reader->deadline;
   if (!deadline)
     return true;
   uint64_t milliseconds = strtoull(deadline, NULL, 10);
   if (deadline[strspn(deadline, "0123456789")] || milliseconds == 0 || milliseconds > UINT32_MAX)
-    return complain("'--deadline-ms' takes a number from 1 to %u, not '%s'", UINT32_MAX, deadline);
+    return refuse(reader, "'--deadline-ms' takes a number from 1 to %u, not '%s'", UINT32_MAX,
+                  deadline);
   command->deadline_ms = (uint32_t)milliseconds;
   return !command->in_process ||
-         complain("'--in-process' and '--deadline-ms' cannot be used together");
+         refuse(reader, "'--in-process' and '--deadline-ms' cannot be used together");
 }
 
-bool command_parse(Arena *arena, int count, char **arguments, Command *command) {
-  Reader reader = {.passes = {.arena = arena}, .next = arguments + 1, .end = arguments + count};
-  if (!read_arguments(&reader))
-    return false;
-  *command = reader.command;
+static bool settle(Reader *reader, Command *command) {
   command->input = command->input ? command->input : "-";
   command->output = command->output ? command->output : "-";
   command->print_stats = command->options.stats;
   command->options.stats |= command->stats_json != NULL;
   command->options.stats_details |= command->report != NULL;
   if (command->in_process && command->server)
-    return complain("'--in-process' and '--server' cannot be used together");
-  if (reader.passes.length > 0) {
+    return refuse(reader, "'--in-process' and '--server' cannot be used together");
+  if (reader->passes.length > 0) {
     if (command->pipeline)
-      return complain("'--pass-pipeline' cannot be used together with passes given as flags");
-    command->pipeline = writer_result(&reader.passes).data;
+      return refuse(reader, "'--pass-pipeline' cannot be used together with passes given as flags");
+    command->pipeline = writer_result(&reader->passes).data;
   }
-  return settle_emit(&reader, &command->emit) && settle_urgency(&reader, command);
+  return settle_emit(reader, &command->emit) && settle_urgency(reader, command);
+}
+
+const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
+                          Command *command) {
+  Reader reader = {.passes = {.arena = arena}, .next = arguments, .end = arguments + count};
+  if (read_arguments(&reader))
+    settle(&reader, &reader.command);
+  *command = reader.command;
+  return reader.complaint;
 }
 
 // Help

@@ -17,8 +17,11 @@ typedef struct Command {
   bool interactive, in_process, print_stats, help, version;
 } Command;
 
-// Says what is wrong and returns false if the arguments are not valid.
-bool command_parse(Arena *arena, int count, char **arguments, Command *command);
+// Gives NULL, or what is wrong with the arguments. They do not include the program's name, and must
+// outlive the command. It prints nothing, opens no file and keeps no state, so any thread may call
+// it.
+const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
+                          Command *command);
 
 void command_write_help(Writer *out);
 

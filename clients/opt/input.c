@@ -1,6 +1,6 @@
 #include "clients/opt/input.h"
 
-#include "clients/opt/messages.h"
+#include "clients/opt/path.h"
 #include "core/support/utf8.h"
 
 #include <ctype.h>
@@ -61,23 +61,25 @@ static InputForm form_of(Str text) {
   return bracket && !str_starts_with(text, "{-#") ? INPUT_JSON : INPUT_MLIR;
 }
 
-bool input_open(Input *input, const char *path) {
-  bool standard = strcmp(path, "-") == 0;
+const char *input_open(Input *input, Arena *arena, const char *folder, const char *path) {
+  bool standard = path_is_standard(path);
   *input = (Input){.name = standard ? "<stdin>" : path};
-  int descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  int descriptor =
+      standard ? STDIN_FILENO : open(path_in(arena, folder, path), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
-    return complain("cannot open input file '%s': %s", path, strerror(errno));
+    return str_format(arena, "cannot open input file '%s': %s", path, strerror(errno)).data;
   input->mapped = map_file(input, descriptor);
   int fault = input->mapped ? 0 : read_stream(input, descriptor);
   if (!standard)
     close(descriptor);
   if (fault || input->text.length > input_limit) {
     input_close(input);
-    return complain("cannot read input file '%s': %s", input->name,
-                    fault ? strerror(fault) : "it must be smaller than 4 GiB");
+    return str_format(arena, "cannot read input file '%s': %s", input->name,
+                      fault ? strerror(fault) : "it must be smaller than 4 GiB")
+        .data;
   }
   input->form = form_of(input->text);
-  return true;
+  return NULL;
 }
 
 void input_close(Input *input) {
@@ -86,4 +88,5 @@ void input_close(Input *input) {
   else
     free((void *)input->text.data);
   input->text = (Str){0};
+  input->mapped = false;
 }

@@ -11,8 +11,9 @@ typedef struct Input {
   bool mapped;
 } Input;
 
-// "-" is standard input. Says what went wrong and returns false if the file cannot be read.
-bool input_open(Input *input, const char *path);
+// Gives NULL, or why the file cannot be read. `folder` and `path` are as for path_in.
+const char *input_open(Input *input, Arena *arena, const char *folder, const char *path);
+// May be called again, or on an input that is all zero.
 void input_close(Input *input);
 
 #endif

@@ -9,51 +9,55 @@
 enum { TAB_STOP = 8, WHOLE_LINE_BYTES = 1000, CONTEXT_BYTES = 100 };
 
 // Prints the first character of `text`, and removes it.
-static void print_character(Str *text) {
+static void print_character(Messages *messages, Str *text) {
   size_t length = utf8_character_length(*text);
   const unsigned char *bytes = (const unsigned char *)text->data;
   bool control = length == 2 ? bytes[0] == 0xC2 && bytes[1] < 0xA0
                              : (bytes[0] < ' ' && bytes[0] != '\t') || bytes[0] == 0x7F;
   if (length == 0 || control)
-    fputc('?', stderr);
+    fputc('?', messages->stream);
   else
-    fwrite(bytes, 1, length, stderr);
+    fwrite(bytes, 1, length, messages->stream);
   *text = str_drop(*text, length ? length : 1);
 }
 
-static void print_text(Str text) {
+static void print_text(Messages *messages, Str text) {
   while (text.length > 0)
-    print_character(&text);
+    print_character(messages, &text);
 }
 
-void print_line(Str text) {
-  print_text(text);
-  fputc('\n', stderr);
+void print_line(Messages *messages, Str text) {
+  print_text(messages, text);
+  fputc('\n', messages->stream);
 }
 
-static void print_lines(Str text) {
+static void print_lines(Messages *messages, Str text) {
   do
-    print_line(str_split(&text, '\n'));
+    print_line(messages, str_split(&text, '\n'));
   while (text.length > 0);
 }
 
-bool complain(const char *format, ...) {
+bool complain(Messages *messages, const char *format, ...) {
   char *message = NULL;
   va_list arguments;
   va_start(arguments, format);
   bool formatted = vasprintf(&message, format, arguments) >= 0;
   va_end(arguments);
-  fputs("bufd-opt: error: ", stderr);
-  print_lines(str(formatted ? message : "out of memory"));
-  fflush(stderr);
+  fputs("bufd-opt: error: ", messages->stream);
+  print_lines(messages, str(formatted ? message : "out of memory"));
+  fflush(messages->stream);
   if (formatted)
     free(message);
   return false;
 }
 
-void print_log(Str piece) {
-  fwrite(piece.data, 1, piece.length, stderr);
-  fflush(stderr);
+bool succeeds(Messages *messages, const char *complaint) {
+  return !complaint || complain(messages, "%s", complaint);
+}
+
+void print_log(Messages *messages, Str piece) {
+  fwrite(piece.data, 1, piece.length, messages->stream);
+  fflush(messages->stream);
 }
 
 bool source_line(Source *source, uint32_t number, Str *line) {
@@ -71,13 +75,13 @@ bool source_line(Source *source, uint32_t number, Str *line) {
 }
 
 // Returns the screen column at which the text ends.
-static int print_expanding_tabs(Str text, int column) {
+static int print_expanding_tabs(Messages *messages, Str text, int column) {
   while (text.length > 0) {
     if (text.data[0] == '\t') {
-      column += fprintf(stderr, "%*s", TAB_STOP - column % TAB_STOP, "");
+      column += fprintf(messages->stream, "%*s", TAB_STOP - column % TAB_STOP, "");
       text = str_drop(text, 1);
     } else {
-      print_character(&text);
+      print_character(messages, &text);
       column++;
     }
   }
@@ -92,33 +96,34 @@ static size_t character_start(Str line, size_t offset) {
   return offset;
 }
 
-static void quote_line(Str line, size_t offset) {
+static void quote_line(Messages *messages, Str line, size_t offset) {
   size_t caret = character_start(line, offset < line.length ? offset : line.length);
   size_t start = 0, end = line.length;
   if (line.length > WHOLE_LINE_BYTES && caret > CONTEXT_BYTES)
     start = character_start(line, caret - CONTEXT_BYTES);
   if (line.length > WHOLE_LINE_BYTES && end - caret > CONTEXT_BYTES)
     end = character_start(line, caret + CONTEXT_BYTES);
-  int column = print_expanding_tabs(str(start > 0 ? "..." : ""), 0);
-  column = print_expanding_tabs((Str){line.data + start, caret - start}, column);
-  print_expanding_tabs((Str){line.data + caret, end - caret}, column);
-  fprintf(stderr, "%s\n%*s^\n", end < line.length ? "..." : "", column, "");
+  int column = print_expanding_tabs(messages, str(start > 0 ? "..." : ""), 0);
+  column = print_expanding_tabs(messages, (Str){line.data + start, caret - start}, column);
+  print_expanding_tabs(messages, (Str){line.data + caret, end - caret}, column);
+  fprintf(messages->stream, "%s\n%*s^\n", end < line.length ? "..." : "", column, "");
 }
 
-static void print_place(Place place) {
-  print_text(place.file.length > 0 ? place.file : str("bufd-opt"));
+static void print_place(Messages *messages, Place place) {
+  print_text(messages, place.file.length > 0 ? place.file : str("bufd-opt"));
   if (place.line > 0)
-    fprintf(stderr, ":%u:%u", place.line, place.column);
+    fprintf(messages->stream, ":%u:%u", place.line, place.column);
   if (place.json_path.length > 0) {
-    fputs(": ", stderr);
-    print_text(place.json_path);
+    fputs(": ", messages->stream);
+    print_text(messages, place.json_path);
   }
 }
 
-void print_diagnostic(Source *source, Severity severity, Place place, Str message) {
-  print_place(place);
-  fprintf(stderr, ": %s: ", severity_name(severity));
-  print_lines(message);
+void print_diagnostic(Messages *messages, Source *source, Severity severity, Place place,
+                      Str message) {
+  print_place(messages, place);
+  fprintf(messages->stream, ": %s: ", severity_name(severity));
+  print_lines(messages, message);
 
   // A note does not repeat the line that was just quoted. The lines in a JSON module's locations
   // are those of another text, even if it had the same name.
@@ -127,7 +132,7 @@ void print_diagnostic(Source *source, Severity severity, Place place, Str messag
   Str line;
   if (!repeats && place.column > 0 && place.json_path.length == 0 &&
       str_equal(place.file, source->name) && source_line(source, place.line, &line))
-    quote_line(line, place.column - 1);
+    quote_line(messages, line, place.column - 1);
   source->quoted = (Place){.line = place.line, .column = place.column};
-  fflush(stderr);
+  fflush(messages->stream);
 }

@@ -1,18 +1,28 @@
-// What bufd-opt writes to standard error. Control characters and stray bytes, in messages and
+// What bufd-opt tells its user. Control characters and stray bytes, in messages and
 // quoted lines, are shown as '?' so that they cannot drive the terminal.
 #ifndef BUFD_CLIENTS_OPT_MESSAGES_H
 #define BUFD_CLIENTS_OPT_MESSAGES_H
 
 #include "core/support/diagnostic.h"
 
+#include <stdio.h>
+
+// Where one command's messages go. Initialise with `stream`.
+typedef struct Messages {
+  FILE *stream;
+} Messages;
+
 // Prints "bufd-opt: error: ..." and returns false.
-bool complain(const char *format, ...) PRINTF_LIKE(1);
+bool complain(Messages *messages, const char *format, ...) PRINTF_LIKE(2);
+
+// Complains unless `complaint` is NULL, and tells whether it is.
+bool succeeds(Messages *messages, const char *complaint);
 
 // Adds the line break.
-void print_line(Str text);
+void print_line(Messages *messages, Str text);
 
 // A piece of an IR dump or a timing report, as it is.
-void print_log(Str piece);
+void print_log(Messages *messages, Str piece);
 
 // The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
 typedef struct Source {
@@ -26,6 +36,7 @@ typedef struct Source {
 bool source_line(Source *source, uint32_t number, Str *line);
 
 // One diagnostic, without its notes: "file:line:col: error: message", the line and a caret.
-void print_diagnostic(Source *source, Severity severity, Place place, Str message);
+void print_diagnostic(Messages *messages, Source *source, Severity severity, Place place,
+                      Str message);
 
 #endif

@@ -1,30 +1,34 @@
 #include "clients/opt/output.h"
 
-#include "clients/opt/messages.h"
-
-#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { NEW_FILE_MODE = 0666, MODE_BITS = 07777 };
 
-// Global, so that a signal's handler can remove the files. Each output takes the next.
-static char staging_paths[MOST_OUTPUTS][PATH_MAX];
-static size_t staging_count;
+typedef struct Staging {
+  atomic_bool taken, named;
+  char path[PATH_MAX];
+} Staging;
+
+// Global, so that a signal's handler can remove the files. It does not see those past this many.
+static Staging stagings[512];
 
 static void remove_staging_and_die(int signal_number) {
-  for (size_t i = 0; i < MOST_OUTPUTS; i++)
-    unlink(staging_paths[i]);
+  for (size_t i = 0; i < COUNT_OF(stagings); i++)
+    if (stagings[i].named)
+      unlink(stagings[i].path);
   raise(signal_number);
 }
 
-static void remove_staging_on_signals(void) {
+void output_clean_up_on_signals(void) {
   static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGABRT, SIGXFSZ};
   struct sigaction action = {.sa_handler = remove_staging_and_die, .sa_flags = SA_RESETHAND}, old;
   for (size_t i = 0; i < COUNT_OF(fatal); i++)
@@ -32,30 +36,49 @@ static void remove_staging_on_signals(void) {
       sigaction(fatal[i], &action, NULL);
 }
 
-// Gives the descriptor of a new file beside `target`, or -1 with errno set.
+static Staging *take_staging(Arena *arena) {
+  for (size_t i = 0; i < COUNT_OF(stagings); i++)
+    if (!atomic_exchange(&stagings[i].taken, true))
+      return &stagings[i];
+  return ARENA_NEW(arena, Staging);
+}
+
+static void release_staging(Output *output) {
+  output->staging->named = false;
+  output->staging->taken = false;
+  output->staging = NULL;
+}
+
+static void remove_staging(Output *output) {
+  unlink(output->staging->path);
+  release_staging(output);
+}
+
+// Gives the descriptor of a new file beside `target`, or -1 with errno set. mkostemp would ignore
+// the umask, which cannot be read without changing it for every thread.
 static int create_staging(Output *output, const char *target, mode_t mode) {
-  assert(staging_count < MOST_OUTPUTS);
-  char *staging_path = staging_paths[staging_count++];
-  output->staging_path = staging_path;
-  const char *slash = strrchr(target, '/');
-  int folder_length = slash ? (int)(slash + 1 - target) : 0;
-  if (snprintf(staging_path, PATH_MAX, "%.*s.bufd-XXXXXX", folder_length, target) >= PATH_MAX) {
-    errno = ENAMETOOLONG;
+  uint64_t random = 0;
+  if (getrandom(&random, sizeof random, 0) < 0)
     return -1;
+  Staging *staging = output->staging = take_staging(output->arena);
+  const char *slash = strrchr(target, '/');
+  int folder_length = slash ? (int)(slash + 1 - target) : 0, descriptor = -1;
+  if (snprintf(staging->path, PATH_MAX, "%.*s.bufd-%016" PRIx64, folder_length, target, random) >=
+      PATH_MAX) {
+    errno = ENAMETOOLONG;
+  } else {
+    staging->named = true;
+    descriptor = open(staging->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   }
-  remove_staging_on_signals();
-  int descriptor = mkostemp(staging_path, O_CLOEXEC);
-  if (descriptor >= 0)
-    fchmod(descriptor, mode); // File systems without modes refuse this, and lose nothing by it.
+  if (descriptor < 0)
+    release_staging(output);
   return descriptor;
 }
 
 static bool stage_new_file(Output *output) {
-  mode_t mask = umask(0);
-  umask(mask);
   output->kind = OUTPUT_STAGED;
-  output->replaced = output->path;
-  output->descriptor = create_staging(output, output->path, NEW_FILE_MODE & ~mask);
+  output->replaced = output->location;
+  output->descriptor = create_staging(output, output->location, NEW_FILE_MODE);
   return output->descriptor >= 0;
 }
 
@@ -66,42 +89,45 @@ static void try_to_stage(Output *output) {
   char target[PATH_MAX];
   if (fstat(output->descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink != 1 ||
       str_starts_with(str(output->path), "/dev/std") || strstr(output->path, "/fd/") ||
-      !realpath(output->path, target))
+      !realpath(output->location, target))
     return;
   int staging = create_staging(output, target, status.st_mode & MODE_BITS);
   if (staging < 0)
     return;
   if (fchown(staging, status.st_uid, status.st_gid) != 0) {
     close(staging);
-    unlink(output->staging_path);
+    remove_staging(output);
     return;
   }
+  fchmod(staging, status.st_mode &
+                      MODE_BITS); // File systems without modes refuse this, and lose nothing by it.
   close(output->descriptor);
   output->kind = OUTPUT_STAGED;
   output->replaced = str_copy(output->arena, str(target)).data;
   output->descriptor = staging;
 }
 
-bool output_open(Output *output, Arena *arena, const char *path) {
+const char *output_open(Output *output, Arena *arena, const char *folder, const char *path) {
   *output = (Output){.arena = arena, .kind = OUTPUT_HELD, .path = path, .descriptor = -1};
+  output->location = path_in(arena, folder, path);
   if (strcmp(path, "/dev/null") == 0) {
     output->kind = OUTPUT_DROPPED;
-    return true;
+    return NULL;
   }
   if (output_is_standard(output)) {
     output->descriptor = STDOUT_FILENO;
-    return true;
+    return NULL;
   }
-  output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  output->descriptor = open(output->location, O_WRONLY | O_CLOEXEC);
   if (output->descriptor >= 0) {
     try_to_stage(output);
-    return true;
+    return NULL;
   }
   // If lstat finds what open did not, it is a link to a file that the commit will make.
   struct stat link;
-  if (errno == ENOENT && path[0] && (lstat(path, &link) == 0 || stage_new_file(output)))
-    return true;
-  return complain("cannot open output file '%s': %s", path, strerror(errno));
+  if (errno == ENOENT && path[0] && (lstat(output->location, &link) == 0 || stage_new_file(output)))
+    return NULL;
+  return str_format(arena, "cannot open output file '%s': %s", path, strerror(errno)).data;
 }
 
 static void write_through(Output *output, Str piece) {
@@ -137,7 +163,7 @@ void output_rewind(Output *output) {
 static void write_held(Output *output) {
   struct stat status;
   if (output->descriptor < 0) {
-    output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
+    output->descriptor = open(output->location, O_WRONLY | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
     note_fault(output, output->descriptor < 0);
   } else if (!output_is_standard(output) && fstat(output->descriptor, &status) == 0 &&
              S_ISREG(status.st_mode)) {
@@ -147,25 +173,29 @@ static void write_held(Output *output) {
     write_through(output, output->held.items[i]);
 }
 
-bool output_commit(Output *output) {
+const char *output_commit(Output *output) {
   if (output->kind == OUTPUT_DROPPED)
-    return true;
+    return NULL;
   if (output->kind == OUTPUT_HELD)
     write_held(output);
   note_fault(output, close(output->descriptor) != 0);
   output->descriptor = -1;
-  if (output->kind == OUTPUT_STAGED && !output->fault)
-    note_fault(output, rename(output->staging_path, output->replaced) != 0);
+  if (output->staging && !output->fault)
+    note_fault(output, rename(output->staging->path, output->replaced) != 0);
+  if (output->staging && !output->fault)
+    release_staging(output);
   if (!output->fault)
-    return true;
+    return NULL;
   output_discard(output);
-  return complain("cannot write '%s': %s", output_is_standard(output) ? "<stdout>" : output->path,
-                  strerror(output->fault));
+  return str_format(output->arena, "cannot write '%s': %s",
+                    output_is_standard(output) ? "<stdout>" : output->path, strerror(output->fault))
+      .data;
 }
 
 void output_discard(Output *output) {
-  if (output->descriptor >= 0)
+  if (output->path && output->descriptor >= 0)
     close(output->descriptor);
-  if (output->kind == OUTPUT_STAGED)
-    unlink(output->staging_path);
+  output->descriptor = -1;
+  if (output->staging)
+    remove_staging(output);
 }

@@ -1,40 +1,42 @@
 // Where bufd-opt writes. Nothing reaches the destination until the output is committed.
 //
 // A regular file is streamed to a temporary file beside it, which then takes its place. Output for
-// anything else is held in memory. A process opens at most MOST_OUTPUTS.
+// anything else is held in memory. Each thread may have outputs of its own.
 #ifndef BUFD_CLIENTS_OPT_OUTPUT_H
 #define BUFD_CLIENTS_OPT_OUTPUT_H
 
-#include "core/support/str.h"
-
-enum { MOST_OUTPUTS = 3 };
+#include "clients/opt/path.h"
 
 typedef enum OutputKind { OUTPUT_HELD, OUTPUT_STAGED, OUTPUT_DROPPED } OutputKind;
 
 typedef struct Output {
   Arena *arena;
   OutputKind kind;
-  const char *path;     // As the user gave it.
-  const char *replaced; // What a staged file is renamed to: `path`, with its links followed.
-  const char *staging_path;
-  int descriptor; // -1 if `path` is still to be made.
-  int fault;      // The errno value of the first write that failed.
+  const char *path;        // As the user gave it.
+  const char *location;    // As the system takes it.
+  const char *replaced;    // What a staged file is renamed to: `path`, with its links followed.
+  struct Staging *staging; // NULL unless a staged file exists.
+  int descriptor;          // -1 if `path` is still to be made.
+  int fault;               // The errno value of the first write that failed.
   StrVec held;
 } Output;
 
-// "-" is standard output. These two say what went wrong when they return false.
-bool output_open(Output *output, Arena *arena, const char *path);
-bool output_commit(Output *output);
+// From now on, a signal that ends the process first removes its staged files.
+void output_clean_up_on_signals(void);
+
+// These two give NULL, or what went wrong. `folder` and `path` are as for path_in.
+const char *output_open(Output *output, Arena *arena, const char *folder, const char *path);
+const char *output_commit(Output *output);
 
 void output_write(Output *output, Str piece);
 // Forgets what has been written.
 void output_rewind(Output *output);
 
-// Ends the output in place of output_commit.
+// Ends the output in place of output_commit. It does nothing to one that has ended or is all zero.
 void output_discard(Output *output);
 
 static inline bool output_is_standard(const Output *output) {
-  return strcmp(output->path, "-") == 0;
+  return path_is_standard(output->path);
 }
 
 #endif

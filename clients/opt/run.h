@@ -1,14 +1,17 @@
-// The two ways in which bufd-opt runs its job. Each prints the diagnostics and any fault.
+// The state of one command. Each function here says what goes wrong.
 #ifndef BUFD_CLIENTS_OPT_RUN_H
 #define BUFD_CLIENTS_OPT_RUN_H
 
 #include "clients/opt/command.h"
 #include "clients/opt/input.h"
+#include "clients/opt/invoke.h"
 #include "clients/opt/messages.h"
 #include "clients/opt/output.h"
 
 typedef struct Run {
   Arena *arena;
+  const Invocation *invocation;
+  Messages messages;
   Command command;
   Input input;
   VEC(DescriptionSource) dialects; // Their names and texts end in NUL.
@@ -23,6 +26,10 @@ typedef enum Verdict {
   VERDICT_UNFINISHED, // What it wrote may end anywhere.
 } Verdict;
 
+bool run_open_output(Run *run, Output *output, const char *path);
+bool run_commit_text(Run *run, Output *output, Writer *text);
+
+// The two ways to run the job. Each prints its diagnostics.
 Verdict run_in_process(Run *run);
 Verdict run_on_daemon(Run *run);
 

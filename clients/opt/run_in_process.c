@@ -6,7 +6,8 @@ enum { POOL_BYTES = 64 << 20 };
 
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   Run *run = data;
-  print_diagnostic(&run->source, diagnostic->severity, diagnostic->place, diagnostic->message);
+  print_diagnostic(&run->messages, &run->source, diagnostic->severity, diagnostic->place,
+                   diagnostic->message);
   for (uint32_t i = 0; i < diagnostic->notes.count; i++)
     on_diagnostic(run, &diagnostic->notes.items[i]);
 }
@@ -17,8 +18,8 @@ static void on_output(void *data, Str piece) {
 }
 
 static void on_log(void *data, Str piece) {
-  (void)data;
-  print_log(piece);
+  Run *run = data;
+  print_log(&run->messages, piece);
 }
 
 static void on_stats(void *data, Str piece) {
@@ -38,10 +39,12 @@ Verdict run_in_process(Run *run) {
                         .options = command->options,
                         .dialects = run->dialects.items,
                         .dialect_count = run->dialects.count};
-  json_install_hooks();
+  if (run->invocation->owns_process)
+    json_install_hooks();
   ChunkPool pool = {.byte_limit = POOL_BYTES};
   Context ctx;
   context_init(&ctx, &pool);
+  ctx.guard.interrupt = run->invocation->interrupt;
   StopReason stop =
       job_run(&ctx, &request, &(JobSink){run, on_diagnostic, on_output, on_log, .stats = on_stats});
   if (run->stats.length > 0)
@@ -50,7 +53,8 @@ Verdict run_in_process(Run *run) {
   chunk_pool_drain(&pool);
 
   if (stop == STOP_MEMORY)
-    complain("out of memory; a job may use at most %zu MiB", DEFAULT_BYTE_LIMIT >> 20);
+    complain(&run->messages, "out of memory; a job may use at most %zu MiB",
+             DEFAULT_BYTE_LIMIT >> 20);
   if (stop == STOP_NONE)
     return VERDICT_COMPILED;
   return stop == STOP_ERROR ? VERDICT_FAULTY : VERDICT_UNFINISHED;

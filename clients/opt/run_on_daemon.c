@@ -12,7 +12,8 @@ static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
   Run *run = data;
   Place place = {str(diagnostic->file), diagnostic->line, diagnostic->column,
                  str(diagnostic->json_path)};
-  print_diagnostic(&run->source, severities[diagnostic->severity], place, str(diagnostic->message));
+  print_diagnostic(&run->messages, &run->source, severities[diagnostic->severity], place,
+                   str(diagnostic->message));
   for (size_t i = 0; i < diagnostic->note_count; i++)
     on_diagnostic(run, &diagnostic->notes[i]);
 }
@@ -28,8 +29,8 @@ static void on_restart(void *data) {
 }
 
 static void on_log(void *data, const char *piece, size_t size) {
-  (void)data;
-  print_log((Str){piece, size});
+  Run *run = data;
+  print_log(&run->messages, (Str){piece, size});
 }
 
 static void on_stats(void *data, const char *json) {
@@ -79,7 +80,10 @@ Verdict run_on_daemon(Run *run) {
                            on_log, .stats = on_stats, .restart = on_restart};
   BufdClient *client = NULL;
   BufdError error = {0};
-  BufdTarget target = {.address = run->command.server, .token_file = run->command.token_file};
+  const char *token_file = run->command.token_file;
+  BufdTarget target = {.address = run->command.server};
+  if (token_file)
+    target.token_file = path_in(run->arena, run->invocation->folder, token_file);
   BufdStatus status = bufd_connect(&target, &client, &error);
   if (status == BUFD_OK)
     status = bufd_compile(client, &job, &handlers, &error);
@@ -89,6 +93,6 @@ Verdict run_on_daemon(Run *run) {
     return VERDICT_COMPILED;
   if (status == BUFD_NOT_COMPILED)
     return VERDICT_FAULTY;
-  complain("%s", error.message);
+  complain(&run->messages, "%s", error.message);
   return VERDICT_UNFINISHED;
 }

@@ -10,10 +10,13 @@ typedef struct SideFiles {
   Output stats_json, report;
 } SideFiles;
 
-// Before the job, so that a bad path costs no compile. On failure none is left open.
+// Before the job, so that a bad path costs no compile.
 bool side_files_open(SideFiles *files, Run *run);
 
 // Writes them if the job gave statistics, as it does over budget. Otherwise they stay as they were.
 bool side_files_finish(SideFiles *files, Run *run, Verdict verdict);
+
+// Ends those that are still open.
+void side_files_discard(SideFiles *files);
 
 #endif

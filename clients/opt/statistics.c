@@ -86,7 +86,7 @@ static Row total_row(Arena *arena, const cJSON *functions) {
   return row;
 }
 
-void statistics_print_table(Arena *arena, const cJSON *functions) {
+void statistics_print_table(Messages *messages, Arena *arena, const cJSON *functions) {
   VEC(Row) rows = {0};
   VEC_PUSH(arena, &rows, (Row){.label = str("function")});
   for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -105,9 +105,9 @@ void statistics_print_table(Arena *arena, const cJSON *functions) {
     for (size_t i = 0; i < COUNT_OF(columns); i++)
       write_str(&line, str_format(arena, "%*s  ", (int)widths[i], row->cells[i].data));
     write_str(&line, row->label);
-    print_line(writer_result(&line));
+    print_line(messages, writer_result(&line));
   }
-  fflush(stderr);
+  fflush(messages->stream);
 }
 
 void statistics_write_json(Writer *out, const cJSON *functions) {

@@ -2,6 +2,7 @@
 #ifndef BUFD_CLIENTS_OPT_STATISTICS_H
 #define BUFD_CLIENTS_OPT_STATISTICS_H
 
+#include "clients/opt/messages.h"
 #include "protocol/json.h"
 
 // These take NULL for an object. What is missing, or of another type, is NULL, 0, false or "".
@@ -22,8 +23,7 @@ uint64_t stat_sum(const cJSON *list, const char *name);
 // "@name", with its part if the input was split.
 Str stat_function_label(Arena *arena, const cJSON *function);
 
-// To standard error.
-void statistics_print_table(Arena *arena, const cJSON *functions);
+void statistics_print_table(Messages *messages, Arena *arena, const cJSON *functions);
 
 // {"functions": [...]}, with one function on a line.
 void statistics_write_json(Writer *out, const cJSON *functions);

@@ -112,8 +112,14 @@ static void print_gaps(void) {
 
 int main(int count, char **arguments) {
   Input input;
-  if (count < 3 || !input_open(&input, arguments[1]))
+  Arena arena = {.guard = &(Guard){.byte_limit = SIZE_MAX}};
+  const char *complaint = count < 3 ? "usage: poll-gaps FILE PIPELINE [FORM]"
+                                    : input_open(&input, &arena, NULL, arguments[1]);
+  if (complaint) {
+    fprintf(stderr, "%s\n", complaint);
+    arena_release(&arena);
     return EXIT_FAILURE;
+  }
   Str emit = str(count > 3 ? arguments[3] : "");
   JobRequest request = {.name = str(arguments[1]),
                         .form = input.form,

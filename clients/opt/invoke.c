@@ -1,0 +1,95 @@
+#include "clients/opt/invoke.h"
+
+#include "clients/opt/run.h"
+#include "clients/opt/side_files.h"
+#include "protocol/version.h"
+
+// What must be let go of, even if memory runs out.
+typedef struct Attempt {
+  Run run;
+  SideFiles side_files;
+  bool succeeded;
+} Attempt;
+
+static bool open_input(Run *run, Input *input, const char *path) {
+  if (path_is_standard(path) && !run->invocation->owns_process)
+    return complain(&run->messages, "standard input is not available here; name a file");
+  return succeeds(&run->messages, input_open(input, run->arena, run->invocation->folder, path));
+}
+
+static bool describe_self(Run *run) {
+  Writer text = {.arena = run->arena};
+  if (run->command.help)
+    command_write_help(&text);
+  else
+    write_text(&text, "bufd-opt " BUFD_VERSION "\n");
+  if (!run->invocation->owns_process) {
+    print_log(&run->messages, writer_result(&text));
+    return true;
+  }
+  return run_open_output(run, &run->output, "-") && run_commit_text(run, &run->output, &text);
+}
+
+static bool read_dialect_file(Run *run, const char *path) {
+  if (path_is_standard(path) && path_is_standard(run->command.input))
+    return complain(&run->messages, "standard input cannot be both the module and a dialect file");
+  Input file;
+  if (!open_input(run, &file, path))
+    return false;
+  DescriptionSource source = {str(file.name), str_copy(run->arena, file.text)};
+  input_close(&file);
+  if (strlen(source.text.data) < source.text.length)
+    return complain(&run->messages, "dialect file '%s' is UTF-16 or binary; save it as UTF-8",
+                    path);
+  VEC_PUSH(run->arena, &run->dialects, source);
+  return true;
+}
+
+static bool read_dialect_files(Run *run) {
+  for (uint32_t i = 0; i < run->command.dialect_files.count; i++)
+    if (!read_dialect_file(run, run->command.dialect_files.items[i]))
+      return false;
+  return true;
+}
+
+static bool compile(Run *run, SideFiles *side_files) {
+  if (!read_dialect_files(run) || !open_input(run, &run->input, run->command.input) ||
+      !run_open_output(run, &run->output, run->command.output) || !side_files_open(side_files, run))
+    return false;
+  run->stats.arena = run->arena;
+  run->source = (Source){run->arena, str(run->input.name), run->input.text};
+  Verdict verdict = run->command.in_process ? run_in_process(run) : run_on_daemon(run);
+  if (!side_files_finish(side_files, run, verdict))
+    return false;
+
+  // Like mlir-opt, show the parts that compiled, but keep no file of them.
+  bool shows_parts = verdict == VERDICT_FAULTY && run->command.options.split_input_file &&
+                     output_is_standard(&run->output);
+  return (verdict == VERDICT_COMPILED || shows_parts) &&
+         succeeds(&run->messages, output_commit(&run->output)) && verdict == VERDICT_COMPILED;
+}
+
+static void attempt_command(void *data) {
+  Attempt *attempt = data;
+  Run *run = &attempt->run;
+  const Invocation *invocation = run->invocation;
+  if (!succeeds(&run->messages, command_parse(run->arena, invocation->arguments,
+                                              invocation->argument_count, &run->command)))
+    return;
+  attempt->succeeded = run->command.help || run->command.version
+                           ? describe_self(run)
+                           : compile(run, &attempt->side_files);
+}
+
+bool invoke(const Invocation *invocation) {
+  Guard guard = {.byte_limit = SIZE_MAX};
+  Arena arena = {.guard = &guard};
+  Attempt attempt = {.run = {&arena, invocation, .messages = {invocation->messages}}};
+  if (guard_run(&guard, attempt_command, &attempt) != STOP_NONE)
+    complain(&attempt.run.messages, "out of memory");
+  side_files_discard(&attempt.side_files);
+  output_discard(&attempt.run.output);
+  input_close(&attempt.run.input);
+  arena_release(&arena);
+  return attempt.succeeded;
+}
