@@ -18,7 +18,7 @@ EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all demo test fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
+.PHONY: all demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -145,6 +145,16 @@ test:
 	@$(MAKE) $(PARALLEL) test-programs
 	@$(MAKE) $(PARALLEL) test-programs BUILD=$(SANITIZED) OPT=-O1 SANITIZE='$(SANITIZERS)'
 	@tests/run $(BUILD) $(SANITIZED)
+
+COVERED := $(BUILD)/coverage
+coverage:
+	@scripts/install-packages build test coverage
+	@echo "Building the tests with gcov in $(COVERED)"
+	@$(MAKE) $(PARALLEL) test-programs BUILD=$(COVERED) OPT=-O0 SANITIZE='--coverage -fprofile-update=atomic'
+	@find $(COVERED) -name '*.gcda' -delete
+	@tests/run $(COVERED)
+	gcovr --filter '(core|protocol|server)/' --fail-under-line 90 --print-summary \
+	  --output $(COVERED)/lines.txt $(COVERED)/obj
 
 FUZZ_SECONDS ?= 900
 fuzz:
