@@ -35,7 +35,7 @@ static Value *emit_binary(Builder *builder, const char *name, Value *lhs, Value 
 bool op_is_allocation(Context *ctx, const Op *op) {
   if (op_is(op, "memref.alloc"))
     return true;
-  if (op->result_count != 1 || !(op_result_marks(op, 0) & MARK_ALLOC) ||
+  if (op->result_count != 1 || op_result_marks(op, 0) != MARK_ALLOC ||
       !type_is_buffer(op->results->type) ||
       op->operand_count != type_dynamic_dims(op->results->type))
     return false;

@@ -21,8 +21,8 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
 // A new buffer with the sizes of `like`, ranked or not.
 Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t alignment);
 
-// Whether `op` is memref.alloc, or what the hooks put in its place. Its first operands are then the
-// dynamic sizes.
+// Whether `op` is memref.alloc, or what the hooks put in its place if that gives no contents. Its
+// first operands are then the dynamic sizes.
 bool op_is_allocation(Context *ctx, const Op *op);
 
 // What the heap allocation `like` gives, on the stack. NULL if that op has no such form.

@@ -3,7 +3,6 @@
 #include "core/buffers/bytes.h"
 #include "core/buffers/usage.h"
 #include "core/ir/cause.h"
-#include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 #include "core/ir/symbols.h"
@@ -97,13 +96,6 @@ static const Type *copied_type(const Op *copy) {
              : source;
 }
 
-static bool is_in_loop(const Op *op, const Op *function) {
-  do
-    op = op_parent(op);
-  while (op != function && op_runs_regions_once(op));
-  return op != function;
-}
-
 static void explain_function(Context *ctx, const Usage *usage) {
   Explainer explainer = {ctx, usage->function};
   for (uint32_t i = 0; i < usage->copies.count; i++) {
@@ -115,8 +107,7 @@ static void explain_function(Context *ctx, const Usage *usage) {
   for (uint32_t i = 0; i < usage->arenas.count; i++) {
     const ArenaUsage *arena = &usage->arenas.items[i];
     add_item(&explainer, arena->op,
-             (Item){DIAG_ALLOCATION, arena->op->results->type, arena->bytes,
-                    is_in_loop(arena->op, usage->function)});
+             (Item){DIAG_ALLOCATION, arena->op->results->type, arena->bytes, arena->in_loop});
   }
   for (uint32_t i = usage->buffers.count; i-- > 0;) {
     const BufferUsage *buffer = &usage->buffers.items[i];

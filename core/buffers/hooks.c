@@ -231,3 +231,20 @@ ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type 
   return answer->op =
              (ChosenOp){op.name ? info_for_action(ctx, op.name, action) : NULL, attributes};
 }
+
+static bool says_no_more_than(const Op *op, const Attr *dict, const Attr *chosen) {
+  for (uint32_t i = 0; attr_is(dict, ATTR_DICT) && i < dict->count; i++) {
+    NamedAttr entry = dict->entries[i];
+    if (!str_is(entry.name, "alignment") && !str_is(entry.name, "operandSegmentSizes") &&
+        dict_find(chosen, entry.name) != entry.value &&
+        op_info_property_default(op->info, entry.name) != entry.value)
+      return false;
+  }
+  return true;
+}
+
+bool op_is_as_chosen(const Op *op, ChosenOp chosen) {
+  return chosen.info && str_equal(op->info->name, chosen.info->name) &&
+         says_no_more_than(op, op->attributes, chosen.attributes) &&
+         says_no_more_than(op, op->properties, chosen.attributes);
+}

@@ -47,4 +47,7 @@ typedef struct ChosenOp {
 ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type *first,
                          const Type *second);
 
+// Whether it is that op, with no attribute of its own but an alignment.
+bool op_is_as_chosen(const Op *op, ChosenOp chosen);
+
 #endif

@@ -133,13 +133,13 @@ static void add_buffer(const Meter *meter, Usage *usage, Value *value, bool in_l
   usage->unknown_sizes += buffer.bytes == BYTES_UNKNOWN;
 }
 
-static void add_arena(const Meter *meter, Usage *usage, const Value *value) {
+static void add_arena(const Meter *meter, Usage *usage, const Value *value, bool in_loop) {
   uint32_t origin = origin_of(meter, usage), freed = last_free(meter, value);
   meter->is_arena[value->op->id] = true;
   VEC_PUSH(&meter->ctx->scratch, &usage->arenas,
            (ArenaUsage){value->op, buffer_content_bytes(value->type), value->type->memory_space,
                         meter->sites->before[value->op->id] - origin,
-                        freed > origin ? freed - origin : usage->end});
+                        freed > origin ? freed - origin : usage->end, in_loop});
 }
 
 static void measure_op(const Meter *meter, Usage *usage, Op *op, bool in_loop) {
@@ -152,7 +152,7 @@ static void measure_op(const Meter *meter, Usage *usage, Op *op, bool in_loop) {
     const Op *source = op->operand_count ? op_operand(op, 0)->op : NULL;
     usage->allocations += (op_result_marks(op, i) & MARK_ALLOC) != 0;
     if (op->result_count == 1 && value_is_arena(result))
-      add_arena(meter, usage, result);
+      add_arena(meter, usage, result, in_loop);
     else if (value_is_allocation(result) || (source && meter->is_arena[source->id]))
       add_buffer(meter, usage, result, in_loop);
   }

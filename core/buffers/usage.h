@@ -31,6 +31,7 @@ typedef struct ArenaUsage {
   int64_t bytes;
   const Attr *memory_space;
   uint32_t allocated, freed;
+  bool in_loop;
 } ArenaUsage;
 
 typedef struct CopyUsage {

@@ -23,23 +23,10 @@ static ChosenOp chosen_op(Context *ctx, Loc loc, BufferAction action, const Type
   return chosen;
 }
 
-static bool says_no_more_than(const Attr *dict, const Attr *chosen) {
-  for (uint32_t i = 0; attr_is(dict, ATTR_DICT) && i < dict->count; i++) {
-    NamedAttr entry = dict->entries[i];
-    if (!str_is(entry.name, "alignment") && !str_is(entry.name, "operandSegmentSizes") &&
-        dict_find(chosen, entry.name) != entry.value)
-      return false;
-  }
-  return true;
-}
-
 // Whether the op is what a pass would make for a buffer of that type, so that nothing is lost when
 // the arena's op stands for it.
 static bool is_as_chosen(Context *ctx, const Op *op, BufferAction action, const Type *type) {
-  ChosenOp chosen = chosen_op(ctx, op->loc, action, type);
-  return str_equal(op->info->name, chosen.info->name) &&
-         says_no_more_than(op->attributes, chosen.attributes) &&
-         says_no_more_than(op->properties, chosen.attributes);
+  return op_is_as_chosen(op, chosen_op(ctx, op->loc, action, type));
 }
 
 // Whether one run of the op ends before the next starts.

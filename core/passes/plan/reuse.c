@@ -4,6 +4,7 @@
 // never rises. Anything else that may allocate empties the pool, since its size is not known.
 #include "core/buffers/bytes.h"
 #include "core/ir/effects.h"
+#include "core/passes/plan/allocations.h"
 #include "core/passes/plan/memory.h"
 
 // Sizes are compared both ways, since an allocator may or may not pay for alignment.
@@ -32,10 +33,9 @@ static const int64_t LARGEST_COST = INT64_C(1) << 40;
 
 // False, with a cost of nothing, if the size is not known.
 static bool cost_of(const Op *op, Cost *cost) {
-  const Attr *alignment = op_property(op, "alignment");
   int64_t bytes =
       op->results->type->layout ? BYTES_UNKNOWN : buffer_content_bytes(op->results->type);
-  int64_t padded = bytes_add(bytes, attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0);
+  int64_t padded = bytes_add(bytes, asked_alignment(op));
   bool is_known = bytes != BYTES_UNKNOWN && padded < LARGEST_COST;
   *cost = is_known ? (Cost){bytes, padded} : (Cost){0};
   return is_known;
@@ -85,18 +85,10 @@ static void add_dead(Pool *pool, Allocation *allocation) {
   VEC_PUSH(scratch, &pool->dead, dead);
 }
 
-static bool allocate_alike(const Op *a, const Op *b) {
-  bool alike = a->info == b->info && a->properties == b->properties &&
-               a->attributes == b->attributes && a->operand_count == b->operand_count;
-  for (uint32_t i = 0; alike && i < a->operand_count; i++)
-    alike = op_operand(a, i) == op_operand(b, i);
-  return alike;
-}
-
 static bool take_over(Pool *pool, Allocation *allocation) {
   Op *op = allocation->op;
   Dead *dead = ptr_map_get(&pool->newest_of_type, op->results->type);
-  if (!dead || !dead->allocation || !allocate_alike(dead->allocation->op, op))
+  if (!dead || !dead->allocation || !allocations_are_alike(dead->allocation->op, op))
     return false;
   *ptr_map_slot(&pool->plan->ctx->scratch, &pool->newest_of_type, op->results->type) =
       dead->same_type;
@@ -104,8 +96,9 @@ static bool take_over(Pool *pool, Allocation *allocation) {
     op_erase(dead->allocation->release);
   allocation->op = dead->allocation->op;
   value_replace_uses(op->results, allocation->op->results);
-  op_erase(op);
   leave_pool(pool, dead);
+  raise_alignment(pool->plan->ctx, allocation->op, op);
+  op_erase(op);
   return true;
 }
 

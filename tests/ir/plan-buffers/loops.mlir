@@ -5,7 +5,7 @@
 // RUN: differential --file %s --no-leaks --passes plan-buffers,buffer-deallocation-pipeline
 // RUN: tests/execute <%t | xargs | FileCheck %s --check-prefix=VALUES --match-full-lines
 
-// VALUES: 1 1 1 2 2 2 8 8 8 128 128 128
+// VALUES: 1 1 1 1 2 2 2 2 8 8 8 4 128 128 128 8
 
 !m = memref<2x2xi32>
 
@@ -74,6 +74,35 @@ func.func @yielded_from_its_own(%n: index) {
   return
 }
 
+// No one op overwrites the new buffer, and only it asks for an alignment.
+// CHECK-LABEL: func.func @stencil
+// CHECK-COUNT-2: memref.alloc() {alignment = 64
+// CHECK: scf.for
+// CHECK-NOT: memref.{{alloc|copy}}
+// CHECK: scf.yield
+func.func @stencil(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %one = arith.constant 1 : i32
+  %old = memref.alloc() : memref<2xi32>
+  linalg.fill ins(%one : i32) outs(%old : memref<2xi32>)
+  scf.for %step = %c0 to %n step %c1 {
+    %new = memref.alloc() {alignment = 64} : memref<2xi32>
+    scf.for %i = %c0 to %c2 step %c1 {
+      %k = arith.subi %c1, %i : index
+      %here = memref.load %old[%i] : memref<2xi32>
+      %there = memref.load %old[%k] : memref<2xi32>
+      %sum = arith.addi %here, %there : i32
+      memref.store %sum, %new[%i] : memref<2xi32>
+    }
+    memref.copy %new, %old : memref<2xi32> to memref<2xi32>
+  }
+  %v = memref.load %old[%c1] : memref<2xi32>
+  vector.print %v : i32
+  return
+}
+
 // CHECK-LABEL: func.func @main
 func.func @main() {
   %c0 = arith.constant 0 : index
@@ -86,6 +115,7 @@ func.func @main() {
     func.call @copied_back(%n) : (index) -> ()
     func.call @yielded(%n, %ones) : (index, !m) -> ()
     func.call @yielded_from_its_own(%n) : (index) -> ()
+    func.call @stencil(%n) : (index) -> ()
   }
   return
 }

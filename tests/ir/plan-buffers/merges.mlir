@@ -158,3 +158,16 @@ func.func @read_in_another_block(%a: !row, %p: i1) -> !row {
 ^done:
   return %y : !row
 }
+
+// In place, each iteration would square the last one's result.
+// CHECK-LABEL: func.func @computed_from_the_target_again_and_again
+// CHECK: linalg.mul {{.*}} outs(%alloc
+// CHECK: memref.copy %alloc, %arg0
+func.func @computed_from_the_target_again_and_again(%a: !row, %n: index) {
+  %x = memref.alloc() : !row
+  affine.for %i = 0 to %n {
+    linalg.mul ins(%a, %a : !row, !row) outs(%x : !row)
+  }
+  memref.copy %x, %a : !row to !row
+  return
+}

@@ -76,12 +76,15 @@ func.func @peak_would_rise(%i: index, %v: f32) -> (f32, f32, f32) {
 }
 
 // CHECK-LABEL: @other_alignment
-// CHECK-COUNT-2: memref.alloc
+// CHECK-NEXT: memref.alloc() {alignment = 256
+// CHECK-NOT: memref.alloc
 func.func @other_alignment() {
   %a = memref.alloc() : memref<8xf32>
   call @use(%a) : (memref<8xf32>) -> ()
   %b = memref.alloc() {alignment = 256} : memref<8xf32>
   call @use(%b) : (memref<8xf32>) -> ()
+  %c = memref.alloc() {alignment = 32} : memref<8xf32>
+  call @use(%c) : (memref<8xf32>) -> ()
   return
 }
 

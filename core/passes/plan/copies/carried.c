@@ -27,7 +27,7 @@ static void drop_arguments(Block *block, const bool *dropped, uint32_t count) {
   block->arguments.count = kept;
 }
 
-static void expose_in_loop(Context *ctx, Op *loop) {
+static void expose_in_for(Context *ctx, Op *loop) {
   Handoff entry = op_handoff(loop, 0);
   Op *yield = op_body(loop, 0)->last;
   bool *operands = ARENA_ARRAY(&ctx->scratch, bool, loop->operand_count);
@@ -48,6 +48,44 @@ static void expose_in_loop(Context *ctx, Op *loop) {
   op_drop_operands(ctx, loop, operands);
   drop_arguments(entry.block, dropped, loop->result_count);
   drop_results(loop, dropped);
+}
+
+// Names each buffer from outside that the test hands on, and flags it.
+static void expose_after_test(Op *loop, bool *dropped) {
+  Op *test = op_body(loop, 0)->last;
+  Handoff handoff = op_handoff(test, 0);
+  for (uint32_t i = 0; i < loop->result_count; i++) {
+    Value *value = op_operand(test, handoff.operands.first + i);
+    dropped[i] = type_is_buffer(value->type) && value_block(value) != test->block;
+    if (!dropped[i])
+      continue;
+    value_replace_uses(handoff_argument(handoff, i), value);
+    value_replace_uses(&loop->results[i], value);
+  }
+}
+
+static void expose_in_while(Context *ctx, Op *loop) {
+  Block *head = op_body(loop, 0), *body = loop_body(loop);
+  uint32_t count = loop->operand_count;
+  bool *inits = ARENA_ARRAY(&ctx->scratch, bool, count);
+  bool *tested = ARENA_ARRAY(&ctx->scratch, bool, head->last->operand_count);
+  bool *results = tested + op_handoff(head->last, 0).operands.first;
+  expose_after_test(loop, results);
+  for (uint32_t i = 0; i < count; i++) {
+    Value *init = op_operand(loop, i), *next = op_operand(body->last, i);
+    inits[i] = type_is_buffer(init->type) &&
+               (next == init ||
+                (value_block(next) == body && carried_as(next).next == &body->last->operands[i]));
+    if (inits[i])
+      value_replace_uses(block_argument(head, i), init);
+  }
+  expose_after_test(loop, results);
+  op_drop_operands(ctx, loop, inits);
+  op_drop_operands(ctx, body->last, inits);
+  op_drop_operands(ctx, head->last, tested);
+  drop_arguments(head, inits, count);
+  drop_arguments(body, results, loop->result_count);
+  drop_results(loop, results);
 }
 
 static void expose_in_branch(Context *ctx, Op *branch) {
@@ -73,16 +111,49 @@ static void expose_in_branch(Context *ctx, Op *branch) {
   drop_results(branch, dropped);
 }
 
-static void expose_size(Context *ctx, Op *op) {
-  Value *buffer = op_operand(op, 0);
+// The dimension that the op asks its buffer for, or -1.
+static int32_t asked_dim(const Op *op) {
   int64_t dim = 0;
-  if (!buffer->op || !op_is_allocation(ctx, buffer->op) ||
-      !value_constant_int(op_operand(op, 1), &dim) || dim < 0 || dim >= buffer->type->rank)
-    return;
-  Builder builder = builder_before(ctx, op);
+  return op->operand_count == 2 && op_is(op, "memref.dim") &&
+                 value_constant_int(op_operand(op, 1), &dim) && dim >= 0 &&
+                 dim < op_operand_type(op, 0)->rank
+             ? (int32_t)dim
+             : -1;
+}
+
+static void replace_size(Builder builder, Op *op, Value *buffer) {
   value_replace_uses(op->results,
-                     emit_index_value(&builder, emit_size(&builder, buffer, (int32_t)dim)));
+                     emit_index_value(&builder, emit_size(&builder, buffer, asked_dim(op))));
   op_erase(op);
+}
+
+static void expose_size(Context *ctx, Op *op) {
+  Value *buffer = asked_dim(op) < 0 ? NULL : op_operand(op, 0);
+  if (buffer && buffer->op && op_is_allocation(ctx, buffer->op))
+    replace_size(builder_before(ctx, op), op, buffer);
+}
+
+// A size that each new value takes from the old one is that of the first.
+static void expose_carried_sizes(Context *ctx, Op *loop, Carried carried) {
+  const Op *allocation = carried_allocation(ctx, carried);
+  const Type *type = allocation ? allocation->results->type : NULL;
+  for (int32_t dim = 0, operand = 0; type && dim < type->rank; dim++) {
+    Op *size = type->shape[dim] == DYNAMIC ? op_operand(allocation, (uint32_t)operand++)->op : NULL;
+    if (size && asked_dim(size) == dim && op_operand(size, 0) == carried.argument)
+      replace_size(builder_before(ctx, loop), size, carried.init);
+  }
+}
+
+static void expose_in_loop(Context *ctx, Op *loop) {
+  (op_flow(loop) == FLOW_FOR ? expose_in_for : expose_in_while)(ctx, loop);
+  Block *body = loop_body(loop);
+  FOR_EACH_OP_SAFE (op, body)
+    expose_size(ctx, op);
+  for (uint32_t i = 0; i < body->arguments.count; i++) {
+    Carried carried = carried_as(block_argument(body, i));
+    if (carried.argument)
+      expose_carried_sizes(ctx, loop, carried);
+  }
 }
 
 // A described op may not be valid with other operands or results.
@@ -91,7 +162,38 @@ static bool is_built_in(const Op *op) {
 }
 
 bool loop_is_adjustable(const Op *op) {
-  return op_flow(op) == FLOW_FOR && is_built_in(op);
+  return op_is_sequential_loop(op) && is_built_in(op);
+}
+
+Carried carried_as(Value *argument) {
+  const Block *body = value_block(argument);
+  Op *loop = block_parent(body);
+  if (argument->op || !loop_is_adjustable(loop) || body != loop_body(loop))
+    return (Carried){0};
+  uint32_t indices = body->arguments.count - loop->result_count;
+  if (argument->index < indices)
+    return (Carried){0};
+  uint32_t result = argument->index - indices, slot = result;
+  const Use *tested = NULL;
+  if (op_flow(loop) == FLOW_WHILE) {
+    Op *test = op_body(loop, 0)->last;
+    tested = &test->operands[op_handoff(test, 0).operands.first + result];
+    if (tested->value->op || value_block(tested->value) != test->block)
+      return (Carried){0};
+    slot = tested->value->index;
+  }
+  return (Carried){argument, op_operand(loop, op_handoff(loop, 0).operands.first + slot),
+                   &body->last->operands[slot], tested, result};
+}
+
+Op *carried_allocation(Context *ctx, Carried carried) {
+  const Value *next = carried.next->value;
+  if (next->op && op_is(next->op, "memref.cast"))
+    next = op_operand(next->op, 0);
+  return next->op && next->op->block == carried.next->op->block && type_is_memref(next->type) &&
+                 op_is_allocation(ctx, next->op)
+             ? next->op
+             : NULL;
 }
 
 void expose_buffers(Context *ctx, Op *parent, OpVec *loops) {
@@ -107,7 +209,7 @@ void expose_buffers(Context *ctx, Op *parent, OpVec *loops) {
         } else if (op_flow(op) == FLOW_BRANCH && op->region_count > 1 && op->result_count &&
                    is_built_in(op))
           expose_in_branch(ctx, op);
-        else if (op->operand_count == 2 && op_is(op, "memref.dim"))
+        else
           expose_size(ctx, op);
       }
 }

@@ -9,7 +9,31 @@
 // Adds the adjustable loops to `loops`, inner ones first.
 void expose_buffers(Context *ctx, Op *parent, OpVec *loops);
 
-// Whether it is a loop with one index that may carry fewer or more values.
+// Whether it is a sequential loop that may carry fewer or more values.
 bool loop_is_adjustable(const Op *op);
+
+// Of a while loop, the block that follows the test.
+static inline Block *loop_body(const Op *loop) {
+  return op_body(loop, loop->region_count - 1);
+}
+
+// A value on its way round an adjustable loop. The uses last until their ops get other operands.
+typedef struct Carried {
+  Value *argument; // Of the body.
+  Value *init;
+  const Use *next;   // What the body yields for it.
+  const Use *tested; // Where the test of a while loop hands it on, or NULL.
+  uint32_t result;
+} Carried;
+
+// All is zero unless the value is such an argument.
+Carried carried_as(Value *argument);
+
+static inline Value *carried_result(Carried carried) {
+  return &block_parent(value_block(carried.argument))->results[carried.result];
+}
+
+// The op of the body that allocates each next value, or NULL.
+Op *carried_allocation(Context *ctx, Carried carried);
 
 #endif

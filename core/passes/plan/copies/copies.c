@@ -147,21 +147,6 @@ static void overwrite_dying_inputs(Touches *touches, Headroom *headroom) {
   }
 }
 
-// The copies that deallocation makes of results ask for no alignment. One that follows the free of
-// a like buffer takes that one's, so that it can reuse it.
-static void align_successors(const Touches *touches) {
-  for (uint32_t i = 0; i < touches->allocations.count; i++) {
-    const Storage *storage = touches->allocations.items[i];
-    const Op *dead = storage->allocation;
-    Op *next = storage->frees.count == 1 && storage->frees.items[0]->block
-                   ? storage->frees.items[0]->next
-                   : NULL;
-    if (next && next->info == dead->info && next->results->type == dead->results->type &&
-        !op_property(next, "alignment") && op_property(dead, "alignment"))
-      op_set_property(touches->ctx, next, "alignment", op_property(dead, "alignment"));
-  }
-}
-
 static void remove_in(Context *ctx, Op *function, SymbolTables *symbols) {
   OpVec loops = {0};
   expose_buffers(ctx, function, &loops);
@@ -174,7 +159,6 @@ static void remove_in(Context *ctx, Op *function, SymbolTables *symbols) {
     overwrite_dying_inputs(touches, headroom);
   }
   touches_sweep(touches);
-  align_successors(touches);
   swap_instead_of_copying(touches);
   for (uint32_t i = 0; i < loops.count; i++) {
     guard_poll(&ctx->guard);

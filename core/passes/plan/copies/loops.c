@@ -3,38 +3,40 @@
 #include "core/buffers/emit.h"
 #include "core/buffers/lifetimes.h"
 #include "core/ir/effects.h"
-#include "core/ir/equivalence.h"
 #include "core/ir/handoff.h"
 #include "core/ir/walk.h"
 #include "core/passes/placement/placement.h"
+#include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
-  return loop_is_adjustable(loop) && loop->result_count < SEARCH_LIMIT;
+  return loop_is_adjustable(loop) && loop->result_count < SEARCH_LIMIT &&
+         loop->operand_count < SEARCH_LIMIT;
 }
 
-// The caller yields the next value.
-static Value *carry(Context *ctx, Op *loop, Value *init) {
+// Gives the new argument of `body`, for which the caller yields the next value. The other block of
+// a while loop hands it through.
+static Value *carry(Context *ctx, Block *body, Value *init) {
+  Op *loop = block_parent(body);
   op_append_operands(ctx, loop, &init, 1);
   op_append_results(ctx, loop, (Types){&init->type, 1});
-  return block_add_argument(ctx, op_body(loop, 0), init->type, loop->loc);
+  for (uint32_t region = 0; region < loop->region_count; region++) {
+    Block *block = op_body(loop, region);
+    Value *argument = block_add_argument(ctx, block, init->type, loop->loc);
+    if (block != body)
+      op_append_operands(ctx, block->last, &argument, 1);
+  }
+  return VEC_LAST(&body->arguments);
 }
 
-static void yield_more(Context *ctx, Op *loop, Value *first, Value *second) {
-  op_append_operands(ctx, op_body(loop, 0)->last, (Value *[]){first, second}, second ? 2 : 1);
+static void yield_more(Context *ctx, Block *body, Value *first, Value *second) {
+  op_append_operands(ctx, body->last, (Value *[]){first, second}, second ? 2 : 1);
 }
 
 static Value *result_from_end(Op *loop, uint32_t distance) {
   return &loop->results[loop->result_count - distance];
-}
-
-static bool allocations_are_alike(const Op *a, const Op *b) {
-  bool alike = ops_have_same_form(a, b);
-  for (uint32_t i = 0; alike && i < a->operand_count; i++)
-    alike = op_operand(a, i) == op_operand(b, i);
-  return alike;
 }
 
 static bool has_invariant_operands(const Op *op) {
@@ -75,7 +77,7 @@ static const Touch *find_roots(const Touches *touches, const Op *loop, const Tou
     Use *use = touch->use;
     for (int depth = 0; use->value != last->storage->allocation->results; depth++) {
       if (depth > VIEW_DEPTH_LIMIT || !view_of(touches, use->value)->parent ||
-          !ancestor_in(op_body(loop, 0), use->value->op))
+          !is_inside(loop, use->value->op))
         return NULL;
       use = use->value->op->operands;
     }
@@ -104,7 +106,7 @@ static bool is_spare(const Op *loop, const Touch *source) {
 }
 
 static void move_spare_out(Op *loop, const Storage *spare, Builder *after) {
-  if (spare->allocation->block != op_body(loop, 0))
+  if (op_parent(spare->allocation) != loop)
     return;
   move_op(spare->allocation, loop->block, loop);
   take_position(spare->allocation);
@@ -114,21 +116,30 @@ static void move_spare_out(Op *loop, const Storage *spare, Builder *after) {
   move_op(spare->frees.items[0], after->block, after->before);
 }
 
-static void set_uses(UseVec uses, Value *value) {
-  for (uint32_t i = 0; i < uses.count; i++)
-    use_set(uses.items[i], value);
+// Each use gets what its block of the loop calls the value that was last added.
+static void use_last_carried(const Op *loop, UseVec uses) {
+  for (uint32_t i = 0; i < uses.count; i++) {
+    const Op *user = uses.items[i]->op;
+    while (op_parent(user) != loop)
+      user = op_parent(user);
+    use_set(uses.items[i], VEC_LAST(&user->block->arguments));
+  }
 }
 
 // After an odd number of iterations, the last value is in the spare buffer and is copied once.
 static void swap_and_copy_once(Context *ctx, Op *loop, Overwrite *copy, UseVec olds, UseVec news) {
+  Block *body = copy->op->block;
   Value *home = touched_value(copy->target), *spare = op_operand(copy->op, 0);
   Builder before = builder_before(ctx, loop), after = builder_after(ctx, loop);
-  Builder last = builder_before(ctx, op_body(loop, 0)->last);
-  Value *old = carry(ctx, loop, home), *new = carry(ctx, loop, spare);
-  yield_more(ctx, loop, new, old);
-  yield_more(ctx, loop, emit_not(&last, carry(ctx, loop, emit_bool(&before, false))), NULL);
-  set_uses(olds, old);
-  set_uses(news, new);
+  Builder last = builder_before(ctx, body->last);
+  raise_alignment(ctx, home->op, spare->op);
+  raise_alignment(ctx, spare->op, home->op);
+  Value *old = carry(ctx, body, home);
+  use_last_carried(loop, olds);
+  Value *new = carry(ctx, body, spare);
+  use_last_carried(loop, news);
+  yield_more(ctx, body, new, old);
+  yield_more(ctx, body, emit_not(&last, carry(ctx, body, emit_bool(&before, false))), NULL);
   Builder arm = begin_if(&after, result_from_end(loop, 1));
   use_set(&copy->op->operands[0], spare);
   use_set(&copy->op->operands[1], home);
@@ -152,8 +163,10 @@ void swap_instead_of_copying(Touches *touches) {
       continue;
     UseVec olds = {0}, news = {0};
     const Touch *first = find_roots(touches, loop, source, &news);
-    if (!first || !touch_starts_afresh(touches, first, copy->op->block) ||
-        first->prev != source->storage->first || !find_roots(touches, loop, target, &olds))
+    if (!first || first->prev != source->storage->first ||
+        !(touch_starts_afresh(touches, first, copy->op->block) ||
+          touch_starts_afresh(touches, first->prev, copy->op->block)) ||
+        !find_roots(touches, loop, target, &olds))
       continue;
     swap_and_copy_once(touches->ctx, loop, copy, olds, news);
     *ptr_map_slot(&touches->ctx->scratch, &swapped, source->storage) = loop;
@@ -195,23 +208,19 @@ static bool is_constant(const Value *value, int64_t wanted) {
 }
 
 // The carried flag, if `guard` frees the old value in all iterations but the first, and does no
-// more.
-static Value *ownership_flag(Op *loop, const Op *guard) {
-  const Block *body = op_body(loop, 0);
+// more. Otherwise it has no argument.
+static Carried ownership_flag(const Block *body, const Op *guard) {
   if (guard->block != body || !op_is(guard, "scf.if") || guard->result_count || op_body(guard, 1))
-    return NULL;
+    return (Carried){0};
   int frees = 0;
   FOR_EACH_OP (op, op_body(guard, 0))
     if (op_only_frees(op) ? frees++ : op->region_count || op_own_effects(op))
-      return NULL;
-  Value *flag = op_operand(guard, 0);
-  if (flag->op || value_block(flag) != body || flag->index == 0)
-    return NULL;
-  uint32_t slot = flag->index - 1;
-  return is_constant(op_operand(loop, op_handoff(loop, 0).operands.first + slot), 0) &&
-                 is_constant(op_operand(body->last, slot), 1)
+      return (Carried){0};
+  Value *condition = op_operand(guard, 0);
+  Carried flag = value_block(condition) == body ? carried_as(condition) : (Carried){0};
+  return flag.argument && is_constant(flag.init, 0) && is_constant(flag.next->value, 1)
              ? flag
-             : NULL;
+             : (Carried){0};
 }
 
 static Value *allocate_before(Context *ctx, Op *loop, const Op *allocation) {
@@ -220,10 +229,21 @@ static Value *allocate_before(Context *ctx, Op *loop, const Op *allocation) {
   return twin->results;
 }
 
+// The op that gives the first value, also through loops that do no more than run this one again.
+static Op *origin_of(Carried carried) {
+  for (int depth = 0; depth < VIEW_DEPTH_LIMIT && !carried.init->op; depth++) {
+    const Value *result = carried_result(carried);
+    carried = carried_as(carried.init);
+    if (!carried.argument || carried.next->value != result)
+      return NULL;
+  }
+  return carried.init->op;
+}
+
 // The loop frees its first value, so that buffer can be one of the two.
 static void swap_with_first(Context *ctx, Op *loop, Op *allocation, Value *old, Op *release) {
-  Value *new = carry(ctx, loop, allocate_before(ctx, loop, allocation));
-  yield_more(ctx, loop, old, NULL);
+  Value *new = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
+  yield_more(ctx, allocation->block, old, NULL);
   value_replace_uses(allocation->results, new);
   op_erase(allocation);
   op_erase(release);
@@ -231,40 +251,38 @@ static void swap_with_first(Context *ctx, Op *loop, Op *allocation, Value *old, 
   emit_free(&after, result_from_end(loop, 1));
 }
 
-// `flag` is NULL before deallocation. The result is the second of the pair, if the loop ran.
-static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, const Value *flag) {
-  Value *new = carry(ctx, loop, allocate_before(ctx, loop, allocation));
-  Value *other = carry(ctx, loop, allocate_before(ctx, loop, allocation));
-  yield_more(ctx, loop, other, new);
+// There is no `flag` before deallocation. The result is the second of the pair, if the loop ran.
+static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, Carried flag) {
+  Value *new = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
+  Value *other = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
+  yield_more(ctx, allocation->block, other, new);
   value_replace_uses(allocation->results, new);
   op_erase(allocation);
-  if (!flag)
+  if (!flag.argument)
     return;
   Builder after = builder_after(ctx, loop);
   emit_free(&after, result_from_end(loop, 2));
-  Builder arm = begin_if(&after, emit_not(&after, &loop->results[flag->index - 1]));
+  Builder arm = begin_if(&after, emit_not(&after, carried_result(flag)));
   emit_free(&arm, result_from_end(loop, 1));
 }
 
-static void swap_carried(Context *ctx, Op *loop, uint32_t slot) {
-  Block *body = op_body(loop, 0);
-  const Use *yielded = &body->last->operands[slot];
-  Value *old = block_argument(body, slot + 1), *new = yielded->value;
-  if (new->op && op_is(new->op, "memref.cast"))
-    new = op_operand(new->op, 0);
-  Op *allocation = new->op, *release = NULL;
-  if (!allocation || allocation->block != body || !type_is_memref(new->type) ||
-      !op_is_allocation(ctx, allocation) || !has_invariant_operands(allocation) ||
-      !stays_in_iteration(ctx, new, yielded, &release) || release ||
-      !stays_in_iteration(ctx, old, NULL, &release))
+static void swap_carried(Context *ctx, Op *loop, Carried carried) {
+  Value *old = carried.argument;
+  Op *allocation = carried_allocation(ctx, carried), *release = NULL;
+  if (!allocation || !has_invariant_operands(allocation) ||
+      !stays_in_iteration(ctx, allocation->results, carried.next, &release) ||
+      (carried.tested &&
+       !stays_in_iteration(ctx, carried.tested->value, carried.tested, &release)) ||
+      release || !stays_in_iteration(ctx, old, NULL, &release))
     return;
-  const Op *first = op_operand(loop, op_handoff(loop, 0).operands.first + slot)->op;
-  Op *guard = release ? op_parent(release) : NULL;
-  const Value *flag = guard && guard != loop ? ownership_flag(loop, guard) : NULL;
-  if (guard == loop && first && allocations_are_alike(first, allocation) &&
-      old->type == new->type) {
+  Op *first = origin_of(carried), *guard = release ? op_parent(release) : NULL;
+  Carried flag = guard && guard != loop ? ownership_flag(allocation->block, guard) : (Carried){0};
+  if (guard == loop && first && old->type == allocation->results->type &&
+      allocations_are_alike(first, allocation)) {
+    raise_alignment(ctx, first, allocation);
+    raise_alignment(ctx, allocation, first);
     swap_with_first(ctx, loop, allocation, old, release);
-  } else if (!guard || flag) {
+  } else if (!guard || flag.argument) {
     if (guard)
       op_erase(guard);
     swap_new_pair(ctx, loop, allocation, flag);
@@ -272,7 +290,10 @@ static void swap_carried(Context *ctx, Op *loop, uint32_t slot) {
 }
 
 void swap_instead_of_allocating(Context *ctx, Op *loop) {
-  for (uint32_t slot = loop->result_count; slot-- > 0 && can_carry_more(loop);)
-    if (type_is_memref(loop->results[slot].type))
-      swap_carried(ctx, loop, slot);
+  const Block *body = loop_body(loop);
+  for (uint32_t i = body->arguments.count; i-- > 0 && can_carry_more(loop);) {
+    Carried carried = carried_as(block_argument(body, i));
+    if (carried.argument)
+      swap_carried(ctx, loop, carried);
+  }
 }

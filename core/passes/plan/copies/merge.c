@@ -2,6 +2,7 @@
 
 #include "core/ir/effects.h"
 #include "core/ir/layout.h"
+#include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
@@ -169,17 +170,12 @@ static bool build_stand_ins(Move *move) {
 
 // Moving a run
 
-static int64_t alignment_of(const Op *allocation) {
-  const Attr *alignment = op_property(allocation, "alignment");
-  return attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0;
-}
-
 // Whether the allocation that stays gives all that the other promised, or can be made to.
 static bool keeps_promises(const Op *leaving, const Op *staying) {
   if (!staying)
     return !leaving->attributes;
   return (!leaving->attributes || leaving->attributes == staying->attributes) &&
-         (leaving->info == staying->info || alignment_of(leaving) <= alignment_of(staying));
+         (leaving->info == staying->info || asked_alignment(leaving) <= asked_alignment(staying));
 }
 
 // Within an op, the touch that discards comes last.
@@ -192,8 +188,8 @@ static bool comes_first(const Touch *there, const Touch *added) {
 static void commit_touches(Move *move) {
   Touches *touches = move->touches;
   Op *leaving = move->leaving->storage->allocation, *staying = move->staying->storage->allocation;
-  if (staying && alignment_of(leaving) > alignment_of(staying))
-    op_set_property(touches->ctx, staying, "alignment", op_property(leaving, "alignment"));
+  if (staying)
+    raise_alignment(touches->ctx, staying, leaving);
   Touch *cursor = move->cursor, *stop = move->last->next;
   for (Touch *touch = move->first, *next; touch != stop; cursor = touch, touch = next) {
     next = touch->next;
@@ -244,10 +240,12 @@ static bool find_run_before(Move *move) {
   return move->start != NULL;
 }
 
-// Whether the run starts by computing each element from the target's same element.
+// Whether the run starts by computing each element from the target's same element. In a loop,
+// that op would go on to read its own results.
 static bool is_read_in_place(const Move *move, const Touch *touch) {
   const Touches *touches = move->touches;
-  return touch->op == move->first->op && (touch->flags & TOUCH_IN_STEP) &&
+  return touch->op == move->first->op && touch->op == move->start &&
+         (touch->flags & TOUCH_IN_STEP) &&
          views_are_same(touches, touched_value(touch), touched_value(move->staying)) &&
          views_are_same(touches, touched_value(move->first), touched_value(move->leaving));
 }

@@ -152,10 +152,10 @@ static bool is_copy_op(Context *ctx, const Op *op) {
     return false;
   if (op_is(op, "memref.copy"))
     return true;
-  const OpInfo *chosen =
-      hooks_choose_op(ctx, op->loc, ACTION_COPY, op_operand_type(op, 0), op_operand_type(op, 1))
-          .info;
-  return chosen == op->info;
+  // The program may use a policy's op for more than copying: to convert, or to fill a part.
+  const Type *source = op_operand_type(op, 0), *target = op_operand_type(op, 1);
+  return source->element == target->element && type_compatible_shape(source, target) &&
+         op_is_as_chosen(op, hooks_choose_op(ctx, op->loc, ACTION_COPY, source, target));
 }
 
 // The output's map is a permutation.
