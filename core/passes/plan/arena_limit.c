@@ -43,6 +43,9 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
   if (count > MOST_NOTES)
     report_note(ctx, error, peak, "live at the peak: %" PRId64 " bytes in %u more", rest,
                 count - MOST_NOTES);
+  if (group->bytes > most)
+    report_note(ctx, error, peak, "alignment and gaps between buffers add %" PRId64 " bytes",
+                group->bytes - most);
 }
 
 void check_limit(const Packer *packer, const Group *group) {

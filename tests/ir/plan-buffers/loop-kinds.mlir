@@ -4,6 +4,10 @@
 // RUN: tests/execute <%t | xargs | FileCheck %s --check-prefix=VALUES --match-full-lines
 // RUN: bufd-opt %s --one-shot-bufferize='bufferize-function-boundaries allow-return-allocs-from-loops' --buffer-deallocation-pipeline --plan-buffers | FileCheck %s
 // RUN: differential --file %s
+// RUN: bufd-opt %s --one-shot-bufferize=bufferize-function-boundaries --plan-buffers --explain 2>&1 >/dev/null | FileCheck %s --check-prefix=CAUSES --implicit-check-not='[pass]'
+
+// The two buffers keep the cause of the allocation that they stand for.
+// CAUSES: allocates an unknown number of bytes (memref<?x?xi32>), because writing {{.*}} [conflict]
 
 // VALUES: 1 2 1 1 1 1 1 2 8 2 2 2 2 1 8 128 8 8 8 8 2 128 32768 128 128 128 128 128
 

@@ -2,6 +2,7 @@
 
 #include "core/buffers/emit.h"
 #include "core/buffers/lifetimes.h"
+#include "core/ir/cause.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/walk.h"
@@ -226,6 +227,7 @@ static Carried ownership_flag(const Block *body, const Op *guard) {
 static Value *allocate_before(Context *ctx, Op *loop, const Op *allocation) {
   Op *twin = op_clone(ctx, allocation, &(PtrMap){0});
   op_insert(loop->block, loop, twin);
+  cause_set(ctx, twin, cause_of(ctx, allocation));
   return twin->results;
 }
 
