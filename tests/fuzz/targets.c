@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define SEPARATOR "\n// -----\n"
-#define BUFFERIZE(options) "one-shot-bufferize{allow-unknown-ops " options "}"
+#define BUFFERIZE(options) ("one-shot-bufferize{allow-unknown-ops " options "}")
 #define BOUNDARIES "bufferize-function-boundaries allow-return-allocs-from-loops "
 
 enum { CPU_SECONDS = 10, HARNESS_BYTES = 1 << 30 };
