@@ -9,7 +9,9 @@
 // The command line as it is being read.
 typedef struct Reader {
   Command command;
-  const char *emit, *priority, *deadline, *dialect_file, *ignored_text;
+  const char *emit, *format, *priority, *deadline, *dialect_file, *ignored_text;
+  const char *misplaced; // These two are for flags that are taken out before parsing.
+  bool misplaced_switch;
   bool generic, ignored_switch;
   Writer passes;
   const char *const *next, *const *end;
@@ -29,16 +31,22 @@ static const Flag flags[] = {
     {"o", "FILE", FIELD(command.output), "Write to FILE, if the job succeeds"},
     {"pass-pipeline", "TEXT", FIELD(command.pipeline), "Run these passes; -p for short"},
     {"p", "TEXT", FIELD(command.pipeline)},
-    {"emit", "FORM", FIELD(emit), "Write mlir, generic or json; by default as the input is"},
+    {"emit", "mlir|generic|json", FIELD(emit),
+     "The form of the output; by default that of the input"},
     {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
     {"dialect-file", "FILE", FIELD(dialect_file), "Read a dialect description; may be repeated"},
     {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
     {"report", "FILE", FIELD(command.report), "Draw the buffers and copies in an HTML page"},
+    {"depfile", "FILE", FIELD(command.depfile), "Name the files that were read, for Make or Ninja"},
+    {"diagnostics-format", "text|json|sarif", FIELD(format), "How standard error is written"},
     {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
     {"token-file", "FILE", FIELD(command.token_file), "Read the token for a TCP daemon from FILE"},
-    {"priority", "KIND", FIELD(priority), "batch, or interactive to go ahead of batch jobs"},
+    {"priority", "batch|interactive", FIELD(priority),
+     "An interactive job goes ahead of batch jobs"},
     {"deadline-ms", "N", FIELD(deadline), "Have the daemon give up after N milliseconds"},
     {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
+    {"flagfile", "FILE", FIELD(misplaced), "Read arguments from FILE, one on each line"},
+    {"persistent_worker", NULL, FIELD(misplaced_switch), "Serve Bazel's JSON worker protocol"},
     {"help", NULL, FIELD(command.help), "Print this text"},
     {"h", NULL, FIELD(command.help)},
     {"version", NULL, FIELD(command.version), "Print the version"},
@@ -152,22 +160,21 @@ static bool read_named(Reader *reader, const char *text) {
   return refuse_unknown(reader, name);
 }
 
-static bool read_arguments(Reader *reader) {
+// Goes on past a fault, which is to be told in the format that a later flag may ask for.
+static void read_arguments(Reader *reader) {
   bool only_files = false;
   while (reader->next < reader->end) {
     const char *argument = *reader->next++;
     if (only_files || argument[0] != '-' || argument[1] == '\0') {
       if (reader->command.input)
-        return refuse(reader, "more than one input file: '%s' and '%s'", reader->command.input,
-                      argument);
+        refuse(reader, "more than one input file: '%s' and '%s'", reader->command.input, argument);
       reader->command.input = argument;
     } else if (strcmp(argument, "--") == 0) {
       only_files = true;
-    } else if (!read_named(reader, argument + (argument[1] == '-' ? 2 : 1))) {
-      return false;
+    } else {
+      read_named(reader, argument + (argument[1] == '-' ? 2 : 1));
     }
   }
-  return true;
 }
 
 static bool settle_emit(Reader *reader, EmitForm *emit) {
@@ -179,6 +186,19 @@ static bool settle_emit(Reader *reader, EmitForm *emit) {
   if (reader->generic && *emit != EMIT_JSON)
     *emit = EMIT_GENERIC;
   return true;
+}
+
+static bool settle_format(Reader *reader) {
+  static const char *const names[] = {
+      [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_SARIF] = "sarif"};
+  for (DiagnosticsFormat format = FORMAT_TEXT; reader->format && format <= FORMAT_SARIF; format++)
+    if (strcmp(reader->format, names[format]) == 0) {
+      reader->command.format = format;
+      return true;
+    }
+  return !reader->format ||
+         refuse(reader, "'--diagnostics-format' takes text, json or sarif, not '%s'",
+                reader->format);
 }
 
 static bool settle_urgency(Reader *reader, Command *command) {
@@ -204,6 +224,14 @@ static bool settle(Reader *reader, Command *command) {
   command->print_stats = command->options.stats;
   command->options.stats |= command->stats_json != NULL;
   command->options.stats_details |= command->report != NULL;
+  if (reader->misplaced)
+    return refuse(reader, "write '--flagfile=%s' as one argument, with two dashes",
+                  reader->misplaced);
+  if (reader->misplaced_switch)
+    return refuse(reader,
+                  "'--persistent_worker' stands by itself on the program's own command line");
+  if (command->depfile && strcmp(command->output, "-") == 0)
+    return refuse(reader, "'--depfile' needs '-o FILE', to name as its target");
   if (command->in_process && command->server)
     return refuse(reader, "'--in-process' and '--server' cannot be used together");
   if (reader->passes.length > 0) {
@@ -217,7 +245,8 @@ static bool settle(Reader *reader, Command *command) {
 const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
                           Command *command) {
   Reader reader = {.passes = {.arena = arena}, .next = arguments, .end = arguments + count};
-  if (read_arguments(&reader))
+  read_arguments(&reader);
+  if (settle_format(&reader) && !reader.complaint)
     settle(&reader, &reader.command);
   *command = reader.command;
   return reader.complaint;
@@ -250,9 +279,11 @@ static void write_pass(Writer *out, const Pass *pass) {
 }
 
 void command_write_help(Writer *out) {
-  write_text(out, "usage: bufd-opt [FLAG...] [FILE]\n\n"
-                  "Runs passes on a module, given as MLIR text or as JSON. Without FILE, it reads\n"
-                  "standard input. A flag takes one dash or two.\n\nFlags:\n");
+  write_text(out,
+             "usage: bufd-opt [FLAG...] [@FILE...] [FILE]\n\n"
+             "Runs passes on a module, given as MLIR text or as JSON. Without FILE, it reads\n"
+             "standard input. A flag takes one dash or two. @FILE stands for the arguments in\n"
+             "FILE, quoted as in a shell.\n\nFlags:\n");
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (flags[i].summary)
       write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,

@@ -4,14 +4,17 @@
 
 #include "protocol/job.h"
 
+typedef enum DiagnosticsFormat { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF } DiagnosticsFormat;
+
 // Strings are NULL where the command line gives none.
 typedef struct Command {
   const char *input, *output; // "-" is the standard stream, and the default.
   const char *pipeline;       // From --pass-pipeline, or made of the pass flags.
   const char *server, *token_file;
-  const char *stats_json, *report;
+  const char *stats_json, *report, *depfile;
   VEC(const char *) dialect_files;
   EmitForm emit;
+  DiagnosticsFormat format; // Read even if other arguments are wrong.
   JobOptions options;
   uint32_t deadline_ms; // 0 for none.
   bool interactive, in_process, print_stats, help, version;

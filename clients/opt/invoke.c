@@ -1,5 +1,6 @@
 #include "clients/opt/invoke.h"
 
+#include "clients/opt/arguments.h"
 #include "clients/opt/run.h"
 #include "clients/opt/side_files.h"
 #include "protocol/version.h"
@@ -8,6 +9,7 @@
 typedef struct Attempt {
   Run run;
   SideFiles side_files;
+  StopReason stop;
   bool succeeded;
 } Attempt;
 
@@ -33,7 +35,7 @@ static bool describe_self(Run *run) {
 static bool read_dialect_file(Run *run, const char *path) {
   if (path_is_standard(path) && path_is_standard(run->command.input))
     return complain(&run->messages, "standard input cannot be both the module and a dialect file");
-  Input file;
+  Input file = {.name = path};
   if (!open_input(run, &file, path))
     return false;
   DescriptionSource source = {str(file.name), str_copy(run->arena, file.text)};
@@ -42,6 +44,7 @@ static bool read_dialect_file(Run *run, const char *path) {
     return complain(&run->messages, "dialect file '%s' is UTF-16 or binary; save it as UTF-8",
                     path);
   VEC_PUSH(run->arena, &run->dialects, source);
+  VEC_PUSH(run->arena, &run->findings.dialects, (Source){run->arena, source.name, source.text});
   return true;
 }
 
@@ -69,24 +72,44 @@ static bool compile(Run *run, SideFiles *side_files) {
          succeeds(&run->messages, output_commit(&run->output)) && verdict == VERDICT_COMPILED;
 }
 
+static bool read_command(Run *run) {
+  const Invocation *invocation = run->invocation;
+  Command *command = &run->command;
+  Arguments arguments = {0};
+  const char *unread = arguments_expand(run->arena, invocation->folder, invocation->arguments,
+                                        invocation->argument_count, &arguments);
+  const char *wrong =
+      command_parse(run->arena, arguments.count ? arguments.items : invocation->arguments,
+                    arguments.count, command);
+  command->in_process |= invocation->shuns_daemon && !command->server && !command->deadline_ms;
+  run->findings = (Findings){run->arena, &run->messages, command->format, &run->source};
+  findings_start(&run->findings);
+  return succeeds(&run->messages, unread ? unread : wrong);
+}
+
 static void attempt_command(void *data) {
   Attempt *attempt = data;
   Run *run = &attempt->run;
-  const Invocation *invocation = run->invocation;
-  if (!succeeds(&run->messages, command_parse(run->arena, invocation->arguments,
-                                              invocation->argument_count, &run->command)))
-    return;
-  attempt->succeeded = run->command.help || run->command.version
-                           ? describe_self(run)
-                           : compile(run, &attempt->side_files);
+  if (read_command(run))
+    attempt->succeeded = run->command.help || run->command.version
+                             ? describe_self(run)
+                             : compile(run, &attempt->side_files);
+}
+
+static void conclude(void *data) {
+  Attempt *attempt = data;
+  if (attempt->stop != STOP_NONE)
+    complain(&attempt->run.messages, "out of memory");
+  findings_finish(&attempt->run.findings, attempt->succeeded);
 }
 
 bool invoke(const Invocation *invocation) {
   Guard guard = {.byte_limit = SIZE_MAX};
   Arena arena = {.guard = &guard};
   Attempt attempt = {.run = {&arena, invocation, .messages = {invocation->messages}}};
-  if (guard_run(&guard, attempt_command, &attempt) != STOP_NONE)
-    complain(&attempt.run.messages, "out of memory");
+  attempt.stop = guard_run(&guard, attempt_command, &attempt);
+  if (guard_run(&guard, conclude, &attempt) != STOP_NONE)
+    attempt.succeeded = complain(&(Messages){invocation->messages}, "out of memory");
   side_files_discard(&attempt.side_files);
   output_discard(&attempt.run.output);
   input_close(&attempt.run.input);

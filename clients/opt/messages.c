@@ -26,15 +26,19 @@ static void print_text(Messages *messages, Str text) {
     print_character(messages, &text);
 }
 
-void print_line(Messages *messages, Str text) {
-  print_text(messages, text);
-  fputc('\n', messages->stream);
+static void print_lines(Messages *messages, Str text) {
+  do {
+    print_text(messages, str_split(&text, '\n'));
+    fputc('\n', messages->stream);
+  } while (text.length > 0);
 }
 
-static void print_lines(Messages *messages, Str text) {
-  do
-    print_line(messages, str_split(&text, '\n'));
-  while (text.length > 0);
+void print_line(Messages *messages, Str text) {
+  if (messages->take_log)
+    messages->take_log(messages->data, text);
+  else
+    print_text(messages, text);
+  print_log(messages, str("\n"));
 }
 
 bool complain(Messages *messages, const char *format, ...) {
@@ -43,9 +47,14 @@ bool complain(Messages *messages, const char *format, ...) {
   va_start(arguments, format);
   bool formatted = vasprintf(&message, format, arguments) >= 0;
   va_end(arguments);
-  fputs("bufd-opt: error: ", messages->stream);
-  print_lines(messages, str(formatted ? message : "out of memory"));
-  fflush(messages->stream);
+  Str text = str(formatted ? message : "out of memory");
+  if (messages->take_complaint) {
+    messages->take_complaint(messages->data, text);
+  } else {
+    fputs("bufd-opt: error: ", messages->stream);
+    print_lines(messages, text);
+    fflush(messages->stream);
+  }
   if (formatted)
     free(message);
   return false;
@@ -56,6 +65,10 @@ bool succeeds(Messages *messages, const char *complaint) {
 }
 
 void print_log(Messages *messages, Str piece) {
+  if (messages->take_log) {
+    messages->take_log(messages->data, piece);
+    return;
+  }
   fwrite(piece.data, 1, piece.length, messages->stream);
   fflush(messages->stream);
 }

@@ -7,9 +7,24 @@
 
 #include <stdio.h>
 
+// The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
+typedef struct Source {
+  Arena *arena;
+  Str name, text;
+  StrVec lines; // Found when the first one is needed.
+  Place quoted; // Of the last caret.
+} Source;
+
+// Line `number`, from 1, without its line break. False if there is none.
+bool source_line(Source *source, uint32_t number, Str *line);
+
 // Where one command's messages go. Initialise with `stream`.
 typedef struct Messages {
   FILE *stream;
+  // If set, these take complaints and the rest of the text in place of the stream.
+  void (*take_complaint)(void *data, Str message);
+  void (*take_log)(void *data, Str piece);
+  void *data;
 } Messages;
 
 // Prints "bufd-opt: error: ..." and returns false.
@@ -23,17 +38,6 @@ void print_line(Messages *messages, Str text);
 
 // A piece of an IR dump or a timing report, as it is.
 void print_log(Messages *messages, Str piece);
-
-// The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
-typedef struct Source {
-  Arena *arena;
-  Str name, text;
-  StrVec lines; // Found when the first one is needed.
-  Place quoted; // Of the last caret.
-} Source;
-
-// Line `number`, from 1, without its line break. False if there is none.
-bool source_line(Source *source, uint32_t number, Str *line);
 
 // One diagnostic, without its notes: "file:line:col: error: message", the line and a caret.
 void print_diagnostic(Messages *messages, Source *source, Severity severity, Place place,

@@ -11,3 +11,10 @@ bool run_commit_text(Run *run, Output *output, Writer *text) {
   output_write(output, writer_result(text));
   return succeeds(&run->messages, output_commit(output));
 }
+
+void run_report(Run *run, Finding finding) {
+  finding.notes = run->notes.items;
+  finding.note_count = run->notes.count;
+  findings_add(&run->findings, &finding);
+  run->notes.count = 0;
+}

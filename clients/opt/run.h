@@ -3,6 +3,7 @@
 #define BUFD_CLIENTS_OPT_RUN_H
 
 #include "clients/opt/command.h"
+#include "clients/opt/findings.h"
 #include "clients/opt/input.h"
 #include "clients/opt/invoke.h"
 #include "clients/opt/messages.h"
@@ -12,12 +13,14 @@ typedef struct Run {
   Arena *arena;
   const Invocation *invocation;
   Messages messages;
+  Findings findings;
   Command command;
   Input input;
   VEC(DescriptionSource) dialects; // Their names and texts end in NUL.
   Source source;
   Output output;
-  Writer stats; // Like a response's "stats", as JSON text. It may stay empty.
+  VEC(Finding) notes; // Of the diagnostic at hand.
+  Writer stats;       // Like a response's "stats", as JSON text. It may stay empty.
 } Run;
 
 typedef enum Verdict {
@@ -28,6 +31,9 @@ typedef enum Verdict {
 
 bool run_open_output(Run *run, Output *output, const char *path);
 bool run_commit_text(Run *run, Output *output, Writer *text);
+
+// Gives the finding `run->notes`, and empties those.
+void run_report(Run *run, Finding finding);
 
 // The two ways to run the job. Each prints its diagnostics.
 Verdict run_in_process(Run *run);

@@ -4,12 +4,16 @@
 // Keeps the scratch arena from going back to malloc each time that it is rewound.
 enum { POOL_BYTES = 64 << 20 };
 
+static Finding finding_of(const Diagnostic *diagnostic) {
+  return (Finding){diagnostic->severity, diagnostic_code_name(diagnostic->code), diagnostic->place,
+                   diagnostic->message};
+}
+
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   Run *run = data;
-  print_diagnostic(&run->messages, &run->source, diagnostic->severity, diagnostic->place,
-                   diagnostic->message);
   for (uint32_t i = 0; i < diagnostic->notes.count; i++)
-    on_diagnostic(run, &diagnostic->notes.items[i]);
+    VEC_PUSH(run->arena, &run->notes, finding_of(&diagnostic->notes.items[i]));
+  run_report(run, finding_of(diagnostic));
 }
 
 static void on_output(void *data, Str piece) {

@@ -4,18 +4,22 @@
 
 #include <inttypes.h>
 
-static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
+static Finding finding_of(const BufdDiagnostic *diagnostic) {
   static const Severity severities[] = {[BUFD_SEVERITY_ERROR] = SEVERITY_ERROR,
                                         [BUFD_SEVERITY_WARNING] = SEVERITY_WARNING,
                                         [BUFD_SEVERITY_REMARK] = SEVERITY_REMARK,
                                         [BUFD_SEVERITY_NOTE] = SEVERITY_NOTE};
-  Run *run = data;
   Place place = {str(diagnostic->file), diagnostic->line, diagnostic->column,
                  str(diagnostic->json_path)};
-  print_diagnostic(&run->messages, &run->source, severities[diagnostic->severity], place,
-                   str(diagnostic->message));
+  return (Finding){severities[diagnostic->severity], diagnostic->code, place,
+                   str(diagnostic->message)};
+}
+
+static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
+  Run *run = data;
   for (size_t i = 0; i < diagnostic->note_count; i++)
-    on_diagnostic(run, &diagnostic->notes[i]);
+    VEC_PUSH(run->arena, &run->notes, finding_of(&diagnostic->notes[i]));
+  run_report(run, finding_of(diagnostic));
 }
 
 static void on_output(void *data, const char *piece, size_t size) {

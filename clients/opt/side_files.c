@@ -1,5 +1,6 @@
 #include "clients/opt/side_files.h"
 
+#include "clients/opt/depfile.h"
 #include "clients/opt/report/report.h"
 #include "clients/opt/statistics.h"
 
@@ -25,15 +26,18 @@ static bool clash(Run *run, const char *path, const char *other) {
          str_equal(canonical(run, path), canonical(run, other));
 }
 
-// `other` is the path of the other side file, or NULL.
+// `others` are the paths of the side files that come after this one.
 static bool open_one(Output *output, Run *run, const char *flag, const char *path,
-                     const char *other) {
+                     const char *const others[2]) {
   if (!path)
     return true;
+  const Command *command = &run->command;
   bool standard = path_is_standard(path);
-  if (!standard && clash(run, path, run->command.input))
-    return complain(&run->messages, "'--%s' would overwrite the input file '%s'", flag, path);
-  if (clash(run, path, run->command.output) || clash(run, path, other))
+  for (uint32_t i = 0; !standard && i <= command->dialect_files.count; i++)
+    if (clash(run, path, i == 0 ? command->input : command->dialect_files.items[i - 1]))
+      return complain(&run->messages, "'--%s' would overwrite the input file '%s'", flag, path);
+  if (clash(run, path, command->output) || clash(run, path, others[0]) ||
+      clash(run, path, others[1]))
     return standard
                ? complain(&run->messages,
                           "'--%s=-' needs standard output to itself; send the rest elsewhere, "
@@ -46,15 +50,24 @@ static bool open_one(Output *output, Run *run, const char *flag, const char *pat
 void side_files_discard(SideFiles *files) {
   output_discard(&files->stats_json);
   output_discard(&files->report);
+  output_discard(&files->depfile);
 }
 
 bool side_files_open(SideFiles *files, Run *run) {
   const Command *command = &run->command;
-  return open_one(&files->stats_json, run, "stats-json", command->stats_json, command->report) &&
-         open_one(&files->report, run, "report", command->report, NULL);
+  const char *const paths[] = {command->stats_json, command->report, command->depfile, NULL, NULL};
+  return open_one(&files->stats_json, run, "stats-json", paths[0], paths + 1) &&
+         open_one(&files->report, run, "report", paths[1], paths + 2) &&
+         open_one(&files->depfile, run, "depfile", paths[2], paths + 3);
 }
 
-bool side_files_finish(SideFiles *files, Run *run, Verdict verdict) {
+static bool finish_depfile(SideFiles *files, Run *run) {
+  Writer rule = {.arena = run->arena};
+  return succeeds(&run->messages, depfile_write(&rule, &run->command)) &&
+         run_commit_text(run, &files->depfile, &rule);
+}
+
+static bool finish_statistics(SideFiles *files, Run *run, Verdict verdict) {
   const Command *command = &run->command;
   bool wanted = command->options.stats || command->options.stats_details;
   JsonError error = {0};
@@ -80,4 +93,9 @@ bool side_files_finish(SideFiles *files, Run *run, Verdict verdict) {
     written &= run_commit_text(run, &files->report, &page);
   }
   return written;
+}
+
+bool side_files_finish(SideFiles *files, Run *run, Verdict verdict) {
+  return finish_statistics(files, run, verdict) &&
+         (verdict != VERDICT_COMPILED || !run->command.depfile || finish_depfile(files, run));
 }

@@ -1,5 +1,5 @@
-// What bufd-opt gives beside the module: the table of statistics, and the files of --stats-json and
-// --report. A function that returns false has said what went wrong.
+// What bufd-opt gives beside the module: the table of statistics, and the files of --stats-json,
+// --report and --depfile. A function that returns false has said what went wrong.
 #ifndef BUFD_CLIENTS_OPT_SIDE_FILES_H
 #define BUFD_CLIENTS_OPT_SIDE_FILES_H
 
@@ -7,13 +7,14 @@
 
 // One whose path is NULL is not open.
 typedef struct SideFiles {
-  Output stats_json, report;
+  Output stats_json, report, depfile;
 } SideFiles;
 
 // Before the job, so that a bad path costs no compile.
 bool side_files_open(SideFiles *files, Run *run);
 
-// Writes them if the job gave statistics, as it does over budget. Otherwise they stay as they were.
+// Writes the depfile if the job succeeded, and the others if it gave statistics, as it does over
+// budget. Otherwise they stay as they were.
 bool side_files_finish(SideFiles *files, Run *run, Verdict verdict);
 
 // Ends those that are still open.

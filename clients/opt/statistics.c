@@ -107,7 +107,6 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
     write_str(&line, row->label);
     print_line(messages, writer_result(&line));
   }
-  fflush(messages->stream);
 }
 
 void statistics_write_json(Writer *out, const cJSON *functions) {

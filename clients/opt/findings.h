@@ -1,0 +1,45 @@
+// A command's diagnostics, in the format that it asks for. docs/build-systems.md describes them.
+#ifndef BUFD_CLIENTS_OPT_FINDINGS_H
+#define BUFD_CLIENTS_OPT_FINDINGS_H
+
+#include "clients/opt/command.h"
+#include "clients/opt/messages.h"
+
+// A diagnostic, from a daemon or from this process.
+typedef struct Finding {
+  Severity severity;
+  const char *code;
+  Place place;
+  Str message;
+  const struct Finding *notes;
+  size_t note_count;
+} Finding;
+
+// So many bytes of a line are so many UTF-16 units.
+typedef struct ColumnCount {
+  const char *line;
+  size_t bytes, units;
+} ColumnCount;
+
+typedef struct Findings {
+  Arena *arena;
+  Messages *messages;
+  DiagnosticsFormat format;
+  Source *source;       // The module.
+  VEC(Source) dialects; // Other texts that places may be in.
+  Writer json;          // What is still to be printed.
+  Writer log;           // Held to the end, since its pieces are cut anywhere.
+
+  // For SARIF.
+  StrVec complaints;
+  size_t whole_length; // Of `json`, without a result that a lack of memory cut short.
+  ColumnCount counted;
+} Findings;
+
+// From here on, nothing but the format reaches the stream of `messages`. Initialise `findings` with
+// its first four members.
+void findings_start(Findings *findings);
+void findings_add(Findings *findings, const Finding *finding);
+void findings_finish(Findings *findings, bool succeeded);
+
+#endif
