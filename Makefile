@@ -18,7 +18,7 @@ EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
+.PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -155,6 +155,12 @@ coverage:
 	@tests/run $(COVERED)
 	gcovr --filter '(core|protocol|server)/' --fail-under-line 90 --print-summary \
 	  --output $(COVERED)/lines.txt $(COVERED)/obj
+
+# PARTS picks some of the tables: see docs/benchmarks.md.
+bench:
+	@scripts/install-packages build bench
+	@$(MAKE) $(PARALLEL) all
+	PATH="$(abspath $(BUILD)/bin):$$PATH" /usr/bin/python3 -B tests/bench/beside_mlir.py $(BUILD)/bench $(PARTS)
 
 FUZZ_SECONDS ?= 900
 fuzz:

@@ -1,0 +1,160 @@
+#!/usr/bin/python3
+"""Measures the bufd and bufd-opt on PATH beside mlir-opt. See docs/benchmarks.md."""
+import argparse
+import math
+import re
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import chart
+from timing import BUFFERIZE, DEALLOCATE, MLIR_OPT, PLAN, best_cost, fresh_daemon
+
+SHARED = Path("../shared")
+MODELS = SHARED / "corpus/models"
+LARGE_MODELS = {
+    "Llama": MODELS / "buddy-mlir--llama-linalg-default.updated.mlir",
+    "MobileBERT": MODELS / "tpp-mlir--mobilebert-linalg-stripped.updated.mlir",
+    "DeepSeek-R1": MODELS / "buddy-mlir--subgraph0_decode_linalg.lowered.mlir",
+    "ResNet-50": MODELS / "mlir-extensions--resnet-50-linalg.mlir",
+}
+SHAPES = ("layers", "inserts", "slices", "loops", "branches", "calls", "temporaries", "blocks")
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def duration(seconds: float) -> str:
+    if seconds == math.inf:
+        return "stopped"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+
+
+def workload(folder: Path, shape: str, size: int) -> Path:
+    path = folder / "workload.mlir"
+    with path.open("w") as file:
+        subprocess.run([SHARED / "tools/workload", shape, str(size)], stdout=file, check=True)
+    return path
+
+
+def residual_network(ops: int) -> str:
+    """Every layer starts from one zero fill, as it does in a model after CSE."""
+    lines = [
+        "!t = tensor<64x64xf32>",
+        "func.func @network(%x0: !t, %weights: !t) -> !t {",
+        "%zero = arith.constant 0.0 : f32",
+        "%empty = tensor.empty() : !t",
+        "%zeros = linalg.fill ins(%zero : f32) outs(%empty : !t) -> !t",
+    ]
+    for i in range(ops // 2):
+        lines.append(f"%p{i} = linalg.matmul ins(%x{i}, %weights : !t, !t) outs(%zeros : !t) -> !t")
+        lines.append(f"%x{i + 1} = linalg.add ins(%p{i}, %x{i} : !t, !t) outs(%empty : !t) -> !t")
+    return "\n".join([*lines, f"return %x{ops // 2} : !t", "}\n"])
+
+
+def size(folder: Path) -> None:
+    curves: dict[str, chart.Curve] = {"bufd-opt": [], "mlir-opt": []}
+    source = folder / "network.mlir"
+    theirs = 0.0
+    heading("Ops", "bufd-opt", "mlir-opt")
+    for ops in (100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000):
+        source.write_text(residual_network(ops))
+        ours = best_cost("bufd-opt", source, BUFFERIZE).seconds
+        if theirs < math.inf:
+            theirs = best_cost(MLIR_OPT, source, BUFFERIZE).seconds
+        for curve, seconds in zip(curves.values(), (ours, theirs)):
+            if seconds < math.inf:
+                curve.append((ops, seconds))
+        row(f"{ops:,}", duration(ours), duration(theirs))
+    title = "Time to read, bufferize and print a residual network"
+    (folder / "time-against-size.svg").write_text(chart.draw(title, curves))
+
+
+def compare(name: str, source: Path, passes: str) -> None:
+    ours, theirs = (best_cost(tool, source, passes).seconds for tool in ("bufd-opt", MLIR_OPT))
+    row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}")
+
+
+def race(*arguments: object) -> str:
+    command = [SHARED / "tools/race", "--tool=bufd-opt", "--highest=inf", *arguments]
+    return subprocess.check_output(list(map(str, command)), text=True).splitlines()[-1]
+
+
+def models(folder: Path) -> None:
+    print(race(*sorted(MODELS.glob("*.mlir"))), end="\n\n")
+    heading("Bufferized and deallocated", "bufd-opt", "mlir-opt", "Ratio")
+    for name, source in LARGE_MODELS.items():
+        compare(name, source, DEALLOCATE)
+
+
+def bulk(folder: Path) -> None:
+    heading("Job", "bufd-opt", "mlir-opt", "Ratio")
+    compare("`layers 20000`, read and printed", workload(folder, "layers", 20_000), "")
+    weights = workload(folder, "weights", 100)
+    with fresh_daemon() as daemon:
+        compare("`weights 100`, bufferized", weights, BUFFERIZE)
+        ours, theirs = daemon.peak_bytes(), best_cost(MLIR_OPT, weights, BUFFERIZE, 1).peak_bytes
+    row("Its peak memory", f"{ours >> 20} MiB", f"{theirs >> 20} MiB", f"{theirs / ours:.1f}")
+
+
+def json_modules(folder: Path) -> None:
+    module = folder / "module.json"
+    heading("Read and printed", "Text", "JSON", "Ratio")
+    for name, source in LARGE_MODELS.items():
+        subprocess.run(["bufd-opt", source, "--emit=json", "-o", module], check=True)
+        text, tree = (best_cost("bufd-opt", path, "", 20).seconds for path in (source, module))
+        row(name, duration(text), duration(tree), f"{tree / text:.1f}")
+
+
+def count_ops(source: Path) -> int:
+    generic = subprocess.check_output(["bufd-opt", source, "--emit=generic"])
+    return len(re.findall(rb'"[a-z_]+\.[\w.]+"\(', generic))
+
+
+def million(folder: Path) -> None:
+    heading("Shape", "Read and printed", "Also planned", "Ratio", "Bytes for each op")
+    for shape in SHAPES:
+        steps = 1000 * 1_000_000 // count_ops(workload(folder, shape, 1000))
+        source = workload(folder, shape, steps)
+        with fresh_daemon() as daemon:
+            plain, full = (best_cost("bufd-opt", source, p, 3, 120).seconds for p in ("", PLAN))
+            bytes_each = daemon.peak_bytes() // 1_000_000
+        row(f"`{shape}`", duration(plain), duration(full), f"{full / plain:.1f}", bytes_each)
+
+
+def growth(folder: Path) -> None:
+    heading("Pipeline", "Growth")
+    for passes in (BUFFERIZE, DEALLOCATE, PLAN, PLAN + "{arena}"):
+        row(f"`{passes}`", race("--growth", 10_000, "--passes", passes))
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    part.__name__: part for part in (size, models, bulk, json_modules, million, growth)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="for generated programs, and the chart")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {min(unknown)}")
+    options.folder.mkdir(parents=True, exist_ok=True)
+    for name in options.parts or PARTS:
+        print(f"\n## {name}\n")
+        if name != "size" and not SHARED.is_dir():
+            print(f"Skipped: {SHARED} is missing.")
+            continue
+        with fresh_daemon():
+            PARTS[name](options.folder)
+
+
+if __name__ == "__main__":
+    main()
