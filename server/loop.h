@@ -8,6 +8,7 @@
 #include "protocol/frame.h"
 #include "protocol/request.h"
 #include "protocol/status.h"
+#include "server/agent.h"
 #include "server/entrance.h"
 #include "server/peer.h"
 #include "server/workers.h"
@@ -53,6 +54,7 @@ struct Server {
   const ServerConfig *config;
   uv_loop_t loop;
   Entrance entrance;
+  Agent agent;
   uv_async_t doorbell;
   uv_timer_t idle_timer, patrol_timer;
   uv_signal_t signals[2];

@@ -139,6 +139,8 @@ static int start(Server *server) {
   }
   if (!fault)
     fault = uv_translate_sys_error(log_start(server->config->log_path));
+  if (!fault)
+    fault = agent_start(&server->agent, loop);
   return fault ? fault : entrance_start(server);
 }
 
@@ -211,11 +213,13 @@ bool server_run(const ServerConfig *config) {
   server.scratch = (Arena){.guard = &server.guard, .pool = &server.pool};
   if (!entrance_open(&server.entrance, config))
     return false;
-  if (!leave_starter(config)) {
+  if (!agent_open(&server.agent, config) || !leave_starter(config)) {
+    agent_close(&server.agent);
     entrance_close(&server.entrance);
     return false;
   }
   int fault = serve(&server, &held_signals);
+  agent_close(&server.agent);
   entrance_close(&server.entrance);
   log_event("stopped");
   log_stop();

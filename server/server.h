@@ -15,6 +15,7 @@ typedef struct ServerConfig {
   // At most MOST_LISTENERS in all. The inherited sockets are the descriptors from 3 on.
   Address addresses[MOST_LISTENERS];
   size_t address_count, inherited_count;
+  Address agent; // Where a load balancer asks: see agent.h. TCP, or else there is none.
 
   Token token; // Empty if there is none, and then there is no TCP.
   size_t hello_seconds, most_unauthenticated;

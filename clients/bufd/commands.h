@@ -16,7 +16,7 @@ typedef struct AddressList {
 // What the flags say. Strings are NULL where they give none.
 typedef struct Settings {
   AddressList listen;
-  const char *address, *token_file, *group, *expected_build;
+  const char *address, *agent, *token_file, *group, *expected_build;
   bool help, json, prometheus;
   ServerConfig server;
 } Settings;

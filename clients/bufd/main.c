@@ -45,6 +45,7 @@ static const Flag fixed_flags[] = {
     {STOP, "server", "ADDRESS", TEXT, FIELD(address),
      "Which daemon (default: $BUFD_SERVER, if set)"},
     {SERVE, "listen", "ADDRESS", ADDRESSES, FIELD(listen), "Where to listen; may be repeated"},
+    {SERVE, "agent", "ADDRESS", TEXT, FIELD(agent), "Report health and load there, for HAProxy"},
     {SERVE, "token-file", "FILE", TEXT, FIELD(token_file), "The token that TCP clients must give"},
     {SERVE, "allow-group", "GROUP", TEXT, FIELD(group), "Let its members use the Unix sockets"},
     {SERVE, "workers", "N", NUMBER, FIELD(server.workers),

@@ -21,7 +21,7 @@ typedef enum BufdStatus {
   BUFD_OK,
   BUFD_NOT_COMPILED, // The module or the pipeline is at fault, and diagnostics have said why.
   BUFD_REFUSED,      // The daemon answered with an error: see BufdError.code.
-  BUFD_NO_DAEMON,    // Nothing listens at the address.
+  BUFD_NO_DAEMON,    // Nothing listens at the address, or nothing behind its proxy.
   BUFD_DISCONNECTED, // The connection ended before the response.
   BUFD_BAD_REPLY,    // The peer does not speak the protocol.
   BUFD_BAD_ARGUMENT,

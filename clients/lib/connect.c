@@ -111,7 +111,8 @@ static BufdStatus greet(BufdClient *client, BufdError *error) {
     limit_wait(client->socket, SO_RCVTIMEO, 0);
   else
     bufd_hang_up(client);
-  return status;
+  // So does a proxy whose node has gone. No job was sent, so none is to blame.
+  return status == BUFD_DISCONNECTED ? BUFD_NO_DAEMON : status;
 }
 
 static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
@@ -132,6 +133,7 @@ static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
   freeaddrinfo(found);
   if (status != BUFD_OK)
     return status;
+  client->reached = true;
   bufd_tcp_tune(client->socket);
   return greet(client, error);
 }
@@ -159,7 +161,7 @@ static BufdStatus find_token(const char *file, Token *token, BufdError *error) {
 static BufdStatus dial_first(BufdClient *client, BufdError *error) {
   BufdRetry retry = {0};
   BufdStatus status = bufd_dial(client, error);
-  if (status != BUFD_NO_DAEMON)
+  if (status != BUFD_NO_DAEMON || client->reached)
     while (bufd_wait_to_retry(client, &retry, status, error))
       status = bufd_dial(client, error);
   return status;

@@ -1,0 +1,25 @@
+// Tells a load balancer how the daemon is doing, in the words of HAProxy's agent-check: whoever
+// connects gets one line. Nothing is read, so no token is asked for.
+#ifndef BUFD_SERVER_AGENT_H
+#define BUFD_SERVER_AGENT_H
+
+#include "server/listener.h"
+#include "server/server.h"
+
+#include <uv.h>
+
+// With no address in the configuration, these do nothing.
+typedef struct Agent {
+  Listener listener;
+  uv_poll_t poll;
+  uv_timer_t pause_timer;
+} Agent;
+
+// Opens the socket, before there is a loop. Says on standard error why it fails.
+bool agent_open(Agent *agent, const ServerConfig *config);
+// The loop's data is the Server. Returns 0 or a libuv error.
+int agent_start(Agent *agent, uv_loop_t *loop);
+// Once the loop's handles are closed.
+void agent_close(Agent *agent);
+
+#endif
