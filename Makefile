@@ -54,7 +54,7 @@ $(BUILD)/lib/%.a:
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -luv -lcjson -lm
 
@@ -73,7 +73,7 @@ $(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
-$(BUILD)/tests/faulty-bufd: $(call objects,tests/faults server clients/bufd) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/faulty-bufd: $(call objects,tests/faults server clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,--wrap=job_run -luv -lcjson -lm
 
@@ -108,7 +108,7 @@ $(BUILD)/tests/load: $(call objects,tests/bench/load) \
 	$(LINK) -lcjson -lm
 
 # A daemon whose allocations can be made to fail, and which is otherwise the same.
-$(BUILD)/tests/starved/bufd: $(call objects,server clients/bufd tests/starved) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/starved/bufd: $(call objects,server clients/bufd tests/starved) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(foreach name,malloc calloc realloc posix_memalign strndup tsearch,-Wl,--wrap=$(name)) -luv -lcjson -lm
 
@@ -117,7 +117,7 @@ THREADED := $(call sources,server core/support) $(wildcard protocol/*.c)
 $(BUILD)/obj/threads/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O1 -fsanitize=thread -MMD -MP -c $< -o $@
-$(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call objects,clients/bufd) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call objects,clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=thread -luv -lcjson -lm
 

@@ -166,8 +166,7 @@ static bool leave_starter(const ServerConfig *config) {
   return true;
 }
 
-// The soft limit is low only for the sake of select(), which nothing here calls.
-static void raise_descriptor_limit(void) {
+void raise_descriptor_limit(void) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});

@@ -33,4 +33,7 @@ typedef struct ServerConfig {
 // It takes over the process's signals and cJSON's hooks.
 bool server_run(const ServerConfig *config);
 
+// The soft limit is low only for the sake of select(), which nothing here calls.
+void raise_descriptor_limit(void);
+
 #endif

@@ -24,6 +24,11 @@ typedef struct Settings {
 // Prints an error and returns `exit_code`.
 int fail(int exit_code, const char *format, ...) PRINTF_LIKE(2);
 
+// Reads the value of a flag, which may end in K, M or G. Prints an error if it returns false.
+bool read_number(const char *flag, const char *text, size_t lowest, size_t highest, size_t *number);
+
+// `argv` starts at the command's name.
+int run_batch(int argc, char **argv);
 int run_serve(Settings *settings);
 int run_status(Settings *settings);
 int run_stop(Settings *settings);

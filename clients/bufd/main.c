@@ -10,15 +10,17 @@
 
 enum { FIRST_FLAG_CODE = 256, YEAR_SECONDS = 365 * 24 * 3600 };
 
-enum { STATUS, STOP, SERVE };
+enum { STATUS, STOP, SERVE, BATCH };
 
 static const struct {
   const char *name, *summary;
   int (*run)(Settings *settings);
+  int (*run_unparsed)(int argc, char **argv); // In place of `run`, if it reads its own flags.
 } commands[] = {
     [STATUS] = {"status", "Show what a daemon is doing", run_status},
     [STOP] = {"stop", "Let a daemon finish its jobs, and wait until it leaves", run_stop},
     [SERVE] = {"serve", "Run a daemon, in the foreground", run_serve},
+    [BATCH] = {"batch", "Compile many files; see 'bufd batch --help'", .run_unparsed = run_batch},
 };
 
 // The type of the flag's field: bool, const char *, size_t or AddressList.
@@ -115,8 +117,8 @@ static int print_help(void) {
   return EXIT_SUCCESS;
 }
 
-static bool read_number(const char *flag, const char *text, size_t lowest, size_t highest,
-                        size_t *number) {
+bool read_number(const char *flag, const char *text, size_t lowest, size_t highest,
+                 size_t *number) {
   static const char suffixes[] = "KMG";
   char *end = NULL;
   size_t value = strtoull(text, &end, 10); // Too large a number comes back as the largest.
@@ -159,6 +161,8 @@ static bool set_flag(Settings *settings, Flag flag, const char *value) {
 
 // `argv` starts at the command's name.
 static int run_command(size_t command, int argc, char **argv) {
+  if (commands[command].run_unparsed)
+    return commands[command].run_unparsed(argc, argv);
   Settings settings = {0};
   struct option options[FLAG_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
   size_t count = 1;
@@ -195,7 +199,7 @@ static int run_command(size_t command, int argc, char **argv) {
 
 static int run(int argc, char **argv) {
   if (argc < 2)
-    return fail(EXIT_USAGE, "a command is needed: serve, status or stop");
+    return fail(EXIT_USAGE, "a command is needed: batch, serve, status or stop");
   Str word = str(argv[1]);
   if (str_is(word, "--help") || str_is(word, "-h") || str_is(word, "help"))
     return print_help();

@@ -34,7 +34,8 @@ static int choose_addresses(Settings *settings) {
     if (config->detach && !address->tcp && bufd_address_path(address)[0] != '/')
       return fail(EXIT_USAGE, "--detach leaves the working folder, so it needs an absolute path");
   }
-  if (settings->agent && (bufd_address_parse(settings->agent, &config->agent) || !config->agent.tcp))
+  if (settings->agent &&
+      (bufd_address_parse(settings->agent, &config->agent) || !config->agent.tcp))
     return fail(EXIT_USAGE, "--agent takes tcp:HOST:PORT, not '%s'", settings->agent);
   return EXIT_SUCCESS;
 }

@@ -13,7 +13,7 @@ struct BufdClient {
   Address address;
   Token token; // For TCP.
   bool own_daemon, never_start, never_retry;
-  bool reached; // Something has listened at the TCP address, if only a proxy.
+  bool reached;  // Something has listened at the TCP address, if only a proxy.
   char *program; // NULL for the one next to the running program.
   uint32_t last_id;
 

@@ -16,6 +16,7 @@ typedef struct Reader {
   Writer passes;
   const char *const *next, *const *end;
   const char *complaint;
+  Host *host;
 } Reader;
 
 typedef struct Flag {
@@ -128,6 +129,13 @@ static void add_pass(Writer *passes, const Pass *pass, const char *value) {
     write_str(passes, str_format(passes->arena, "{%s}", value));
 }
 
+static bool is_taken(const Host *host, const Flag *flag) {
+  for (const char *const *name = host ? host->shared : NULL; name && *name; name++)
+    if (strcmp(*name, flag->name) == 0)
+      return true;
+  return !host || flag->offset == FIELD(ignored_switch) || flag->offset == FIELD(ignored_text);
+}
+
 static bool refuse_unknown(Reader *reader, Str name) {
   Arena *arena = reader->passes.arena;
   Nearest nearest = {.word = name};
@@ -136,8 +144,11 @@ static bool refuse_unknown(Reader *reader, Str name) {
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     nearest_offer(&nearest, flag->name);
   for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (flags[i].summary && flags[i].name[1])
+    if (flags[i].summary && flags[i].name[1] && is_taken(reader->host, &flags[i]))
       nearest_offer(&nearest, flags[i].name);
+  for (size_t i = 0; reader->host && i < reader->host->flag_count; i++)
+    if (reader->host->flags[i].name[1])
+      nearest_offer(&nearest, reader->host->flags[i].name);
   return refuse(reader, "unknown pass or flag '--%.*s'%s%s", STR_ARG(name),
                 nearest_hint(arena, &nearest, "--"), pipe_hint(arena, &nearest));
 }
@@ -146,9 +157,17 @@ static bool refuse_unknown(Reader *reader, Str name) {
 static bool read_named(Reader *reader, const char *text) {
   Str name = {text, strcspn(text, "=")};
   const char *value = text[name.length] ? text + name.length + 1 : NULL;
+  Host *host = reader->host;
+  for (size_t i = 0; host && i < host->flag_count; i++)
+    if (str_is(name, host->flags[i].name)) {
+      host->values[i] = take_value(reader, host->flags[i].name, value);
+      return host->values[i] != NULL;
+    }
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (str_is(name, flags[i].name))
-      return read_flag(reader, &flags[i], value);
+      return is_taken(host, &flags[i])
+                 ? read_flag(reader, &flags[i], value)
+                 : refuse(reader, "'--%s' is only for bufd-opt", flags[i].name);
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     if (str_is(name, flag->name))
       return read_job_flag(reader, flag, value);
@@ -166,7 +185,9 @@ static void read_arguments(Reader *reader) {
   while (reader->next < reader->end) {
     const char *argument = *reader->next++;
     if (only_files || argument[0] != '-' || argument[1] == '\0') {
-      if (reader->command.input)
+      if (reader->host)
+        VEC_PUSH(reader->passes.arena, &reader->host->files, argument);
+      else if (reader->command.input)
         refuse(reader, "more than one input file: '%s' and '%s'", reader->command.input, argument);
       reader->command.input = argument;
     } else if (strcmp(argument, "--") == 0) {
@@ -244,7 +265,13 @@ static bool settle(Reader *reader, Command *command) {
 
 const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
                           Command *command) {
-  Reader reader = {.passes = {.arena = arena}, .next = arguments, .end = arguments + count};
+  return command_parse_for(NULL, arena, arguments, count, command);
+}
+
+const char *command_parse_for(Host *host, Arena *arena, const char *const *arguments, size_t count,
+                              Command *command) {
+  Reader reader = {
+      .host = host, .passes = {.arena = arena}, .next = arguments, .end = arguments + count};
   read_arguments(&reader);
   if (settle_format(&reader) && !reader.complaint)
     settle(&reader, &reader.command);
@@ -278,18 +305,25 @@ static void write_pass(Writer *out, const Pass *pass) {
   }
 }
 
+void command_write_flags(Writer *out, const Host *host) {
+  for (size_t i = 0; host && i < host->flag_count; i++)
+    write_entry(out, host->flags[i].name[1] ? "  --" : "  -", host->flags[i].name,
+                host->flags[i].value_name, host->flags[i].summary);
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    if (flags[i].summary && is_taken(host, &flags[i]))
+      write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,
+                  flags[i].summary);
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    write_entry(out, "  --", flag->name, flag->is_budget ? "N" : NULL, flag->summary);
+}
+
 void command_write_help(Writer *out) {
   write_text(out,
              "usage: bufd-opt [FLAG...] [@FILE...] [FILE]\n\n"
              "Runs passes on a module, given as MLIR text or as JSON. Without FILE, it reads\n"
              "standard input. A flag takes one dash or two. @FILE stands for the arguments in\n"
              "FILE, quoted as in a shell.\n\nFlags:\n");
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (flags[i].summary)
-      write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,
-                  flags[i].summary);
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    write_entry(out, "  --", flag->name, flag->is_budget ? "N" : NULL, flag->summary);
+  command_write_flags(out, NULL);
   write_text(out, "\nPasses, with the options that each takes as in --PASS=\"a b=c\":\n");
   for (const Pass *const *pass = pass_table; *pass; pass++)
     write_pass(out, *pass);

@@ -1,4 +1,4 @@
-// The command line of bufd-opt.
+// The command line of bufd-opt, and of programs that take its flags.
 #ifndef BUFD_CLIENTS_OPT_COMMAND_H
 #define BUFD_CLIENTS_OPT_COMMAND_H
 
@@ -27,5 +27,24 @@ const char *command_parse(Arena *arena, const char *const *arguments, size_t cou
                           Command *command);
 
 void command_write_help(Writer *out);
+
+typedef struct HostFlag {
+  const char *name, *value_name, *summary;
+} HostFlag;
+
+// Another program that takes passes and job flags as bufd-opt does, but for many files.
+typedef struct Host {
+  const HostFlag *flags; // Its own. Each takes a value.
+  size_t flag_count;
+  const char *const *shared; // Which of bufd-opt's other flags it takes. Ends in NULL.
+  // These are filled in.
+  const char **values; // One for each of its flags.
+  VEC(const char *) files;
+} Host;
+
+// Like command_parse. With these two, a NULL host is bufd-opt.
+const char *command_parse_for(Host *host, Arena *arena, const char *const *arguments, size_t count,
+                              Command *command);
+void command_write_flags(Writer *out, const Host *host);
 
 #endif

@@ -5,16 +5,6 @@
 #include "clients/opt/command.h"
 #include "clients/opt/messages.h"
 
-// A diagnostic, from a daemon or from this process.
-typedef struct Finding {
-  Severity severity;
-  const char *code;
-  Place place;
-  Str message;
-  const struct Finding *notes;
-  size_t note_count;
-} Finding;
-
 // So many bytes of a line are so many UTF-16 units.
 typedef struct ColumnCount {
   const char *line;

@@ -1,4 +1,4 @@
-// The input file of bufd-opt.
+// A file that a command reads.
 #ifndef BUFD_CLIENTS_OPT_INPUT_H
 #define BUFD_CLIENTS_OPT_INPUT_H
 

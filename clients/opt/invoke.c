@@ -1,6 +1,7 @@
 #include "clients/opt/invoke.h"
 
 #include "clients/opt/arguments.h"
+#include "clients/opt/request.h"
 #include "clients/opt/run.h"
 #include "clients/opt/side_files.h"
 #include "protocol/version.h"
@@ -13,10 +14,14 @@ typedef struct Attempt {
   bool succeeded;
 } Attempt;
 
+static bool may_read(Run *run, const char *path) {
+  return !path_is_standard(path) || run->invocation->owns_process ||
+         complain(&run->messages, "standard input is not available here; name a file");
+}
+
 static bool open_input(Run *run, Input *input, const char *path) {
-  if (path_is_standard(path) && !run->invocation->owns_process)
-    return complain(&run->messages, "standard input is not available here; name a file");
-  return succeeds(&run->messages, input_open(input, run->arena, run->invocation->folder, path));
+  return may_read(run, path) &&
+         succeeds(&run->messages, input_open(input, run->arena, run->invocation->folder, path));
 }
 
 static bool describe_self(Run *run) {
@@ -35,14 +40,10 @@ static bool describe_self(Run *run) {
 static bool read_dialect_file(Run *run, const char *path) {
   if (path_is_standard(path) && path_is_standard(run->command.input))
     return complain(&run->messages, "standard input cannot be both the module and a dialect file");
-  Input file = {.name = path};
-  if (!open_input(run, &file, path))
+  DescriptionSource source;
+  if (!may_read(run, path) ||
+      !succeeds(&run->messages, dialect_read(&source, run->arena, run->invocation->folder, path)))
     return false;
-  DescriptionSource source = {str(file.name), str_copy(run->arena, file.text)};
-  input_close(&file);
-  if (strlen(source.text.data) < source.text.length)
-    return complain(&run->messages, "dialect file '%s' is UTF-16 or binary; save it as UTF-8",
-                    path);
   VEC_PUSH(run->arena, &run->dialects, source);
   VEC_PUSH(run->arena, &run->findings.dialects, (Source){run->arena, source.name, source.text});
   return true;

@@ -41,6 +41,10 @@ void print_line(Messages *messages, Str text) {
   print_log(messages, str("\n"));
 }
 
+static const char *program_of(const Messages *messages) {
+  return messages->program ? messages->program : "bufd-opt";
+}
+
 bool complain(Messages *messages, const char *format, ...) {
   char *message = NULL;
   va_list arguments;
@@ -51,7 +55,7 @@ bool complain(Messages *messages, const char *format, ...) {
   if (messages->take_complaint) {
     messages->take_complaint(messages->data, text);
   } else {
-    fputs("bufd-opt: error: ", messages->stream);
+    fprintf(messages->stream, "%s: error: ", program_of(messages));
     print_lines(messages, text);
     fflush(messages->stream);
   }
@@ -123,7 +127,7 @@ static void quote_line(Messages *messages, Str line, size_t offset) {
 }
 
 static void print_place(Messages *messages, Place place) {
-  print_text(messages, place.file.length > 0 ? place.file : str("bufd-opt"));
+  print_text(messages, place.file.length > 0 ? place.file : str(program_of(messages)));
   if (place.line > 0)
     fprintf(messages->stream, ":%u:%u", place.line, place.column);
   if (place.json_path.length > 0) {

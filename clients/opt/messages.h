@@ -1,4 +1,4 @@
-// What bufd-opt tells its user. Control characters and stray bytes, in messages and
+// What a command tells its user. Control characters and stray bytes, in messages and
 // quoted lines, are shown as '?' so that they cannot drive the terminal.
 #ifndef BUFD_CLIENTS_OPT_MESSAGES_H
 #define BUFD_CLIENTS_OPT_MESSAGES_H
@@ -6,6 +6,16 @@
 #include "core/support/diagnostic.h"
 
 #include <stdio.h>
+
+// A diagnostic, from a daemon or from this process.
+typedef struct Finding {
+  Severity severity;
+  const char *code;
+  Place place;
+  Str message;
+  const struct Finding *notes;
+  size_t note_count;
+} Finding;
 
 // The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
 typedef struct Source {
@@ -25,6 +35,7 @@ typedef struct Messages {
   void (*take_complaint)(void *data, Str message);
   void (*take_log)(void *data, Str piece);
   void *data;
+  const char *program; // NULL for bufd-opt.
 } Messages;
 
 // Prints "bufd-opt: error: ..." and returns false.

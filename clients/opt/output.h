@@ -1,4 +1,4 @@
-// Where bufd-opt writes. Nothing reaches the destination until the output is committed.
+// Where a command writes. Nothing reaches the destination until the output is committed.
 //
 // A regular file is streamed to a temporary file beside it, which then takes its place. Output for
 // anything else is held in memory. Each thread may have outputs of its own.

@@ -1,19 +1,5 @@
-#include "clients/lib/bufd_client.h"
+#include "clients/opt/request.h"
 #include "clients/opt/run.h"
-#include "protocol/job_flags.h"
-
-#include <inttypes.h>
-
-static Finding finding_of(const BufdDiagnostic *diagnostic) {
-  static const Severity severities[] = {[BUFD_SEVERITY_ERROR] = SEVERITY_ERROR,
-                                        [BUFD_SEVERITY_WARNING] = SEVERITY_WARNING,
-                                        [BUFD_SEVERITY_REMARK] = SEVERITY_REMARK,
-                                        [BUFD_SEVERITY_NOTE] = SEVERITY_NOTE};
-  Place place = {str(diagnostic->file), diagnostic->line, diagnostic->column,
-                 str(diagnostic->json_path)};
-  return (Finding){severities[diagnostic->severity], diagnostic->code, place,
-                   str(diagnostic->message)};
-}
 
 static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
   Run *run = data;
@@ -42,44 +28,10 @@ static void on_stats(void *data, const char *json) {
   write_text(&run->stats, json);
 }
 
-// As JSON text, or NULL if the flag is not set.
-static const char *option_value(Run *run, const JobFlag *flag) {
-  if (!flag->is_budget)
-    return *job_flag_field(flag, &run->command.options) ? "true" : NULL;
-  const Budget *budget = job_flag_budget(flag, &run->command.options);
-  return budget->given ? str_format(run->arena, "%" PRIu64, budget->most).data : NULL;
-}
-
-static BufdJob describe_job(Run *run) {
-  static const BufdEmit emits[] = {[EMIT_AS_INPUT] = BUFD_EMIT_AS_INPUT,
-                                   [EMIT_MLIR] = BUFD_EMIT_MLIR,
-                                   [EMIT_GENERIC] = BUFD_EMIT_GENERIC,
-                                   [EMIT_JSON] = BUFD_EMIT_JSON};
-  VEC(BufdOption) options = {0};
-  for (const JobFlag *flag = job_flags; flag->name; flag++) {
-    const char *value = option_value(run, flag);
-    if (value)
-      VEC_PUSH(run->arena, &options, (BufdOption){flag->name, value});
-  }
-  BufdDialect *dialects = ARENA_ARRAY(run->arena, BufdDialect, run->dialects.count);
-  for (uint32_t i = 0; i < run->dialects.count; i++)
-    dialects[i] = (BufdDialect){run->dialects.items[i].name.data, run->dialects.items[i].text.data};
-  return (BufdJob){.name = run->input.name,
-                   .form = run->input.form == INPUT_JSON ? BUFD_FORM_JSON : BUFD_FORM_MLIR,
-                   .input = run->input.text.data,
-                   .input_size = run->input.text.length,
-                   .pipeline = run->command.pipeline,
-                   .emit = emits[run->command.emit],
-                   .options = options.items,
-                   .option_count = options.count,
-                   .dialects = dialects,
-                   .dialect_count = run->dialects.count,
-                   .interactive = run->command.interactive,
-                   .deadline_ms = run->command.deadline_ms};
-}
-
 Verdict run_on_daemon(Run *run) {
-  BufdJob job = describe_job(run);
+  BufdJob job =
+      request_describe(run->arena, &run->command, run->dialects.items, run->dialects.count);
+  request_set_input(&job, &run->input);
   BufdHandlers handlers = {run,    on_diagnostic,     on_output,
                            on_log, .stats = on_stats, .restart = on_restart};
   BufdClient *client = NULL;
