@@ -1,0 +1,236 @@
+#!/usr/bin/python3
+"""usage: tests/farm/batch.py BUILD
+
+Runs `bufd batch` on one daemon.
+"""
+import json
+import os
+import pty
+import signal
+import subprocess
+import unittest
+from xml.etree import ElementTree
+
+import jsonschema
+
+from rig import (BUFD, BUFD_OPT, FAULTY_BUFD, PATIENCE, PIPELINE, ROOT, Rig, local_results, module,
+                 status_of, wait_until)
+
+RESULTS = local_results(range(8))
+
+
+class Batch(Rig):
+    def setUp(self):
+        super().setUp()
+        self.daemon = self.start_daemon("s", "--workers=2")
+        self.environment["BUFD_SERVER"] = "unix:s"
+        self.write("a.mlir", module(0))
+        self.write("b.mlir", module(1))
+
+    def batch(self, code, summary, *arguments):
+        return self.finish(self.start_batch(PIPELINE, *arguments), code, summary)
+
+    def test_outputs_keep_the_paths_of_inputs(self):
+        for number, name in enumerate(["in/x/m.mlir", "in/y/m.mlir", "deep/m.mlir"]):
+            self.write(name, module(number))
+        (self.folder / "deep/er").mkdir()
+        (self.folder / "in/link").symlink_to("../deep/er")
+        said = self.batch(0, (4, 0, 0), "--base=in", "in/x/m.mlir", "./in//x/m.mlir",
+                          "in/x/../y/m.mlir", "in/link/../m.mlir", "in/../a.mlir")
+        outside = str(self.folder)[1:]
+        self.assertEqual(said, "")
+        self.assertEqual(self.outputs(), {"x/m.mlir": RESULTS[0], "y/m.mlir": RESULTS[1],
+                                          f"{outside}/deep/m.mlir": RESULTS[2],
+                                          f"{outside}/a.mlir": RESULTS[0]})
+
+    def test_the_extension_follows_the_form(self):
+        self.batch(0, (1, 0, 0), "--emit=json", "a.mlir")
+        local = subprocess.check_output([BUFD_OPT, "--in-process", "--emit=json", PIPELINE, "a.mlir"],
+                                        cwd=self.folder, text=True)
+        self.assertEqual(self.outputs(), {"a.json": local})
+        self.write("a.json", local)
+        self.assertIn("would both be written to 'out/a.json'",
+                      self.batch(1, None, "--emit=json", "a.mlir", "a.json"))
+
+    def test_no_input_is_overwritten(self):
+        self.write("out/a.mlir", module(2))
+        (self.folder / "here").symlink_to(".")
+        for flags in (["-o", "."], ["-o", "here"], ["-o", "new/.."], ["out/a.mlir"],
+                      ["--junit=a.mlir"], ["--junit=out/b.mlir"], ["--dialect-file=out/a.mlir"]):
+            self.assertIn("would overwrite", self.batch(1, None, "a.mlir", "b.mlir", *flags))
+        self.assertEqual((self.folder / "a.mlir").read_text(), module(0))
+        self.assertEqual(self.outputs(), {"a.mlir": module(2)})
+
+    def test_a_link_among_the_outputs_is_replaced(self):
+        (self.folder / "out").mkdir()
+        (self.folder / "out/a.mlir").symlink_to("../b.mlir")
+        self.batch(0, (1, 0, 0), "a.mlir")
+        self.assertEqual((self.folder / "b.mlir").read_text(), module(1))
+        self.assertEqual(self.outputs(), {"a.mlir": RESULTS[0]})
+
+    def test_manifests_as_people_save_them(self):
+        self.write("in/one file.mlir", module(0))
+        self.write("in/sub/b.mlir", module(1))
+        clean = "# Models\none file.mlir\n\nsub/b.mlir\n"
+        self.batch(0, (2, 0, 0), "--manifest", self.write("in/list", clean))
+        self.assertEqual(self.outputs(), {"one file.mlir": RESULTS[0], "sub/b.mlir": RESULTS[1]})
+        for text in (clean.replace("\n", "\r\n"), clean.replace("\n", "\r"), "\ufeff" + clean,
+                     clean.rstrip(), clean.replace("\n", " \n\t")):
+            self.batch(0, (0, 2, 0), "--manifest", self.write("in/list", text))
+        self.write("in/list", clean.encode("utf-16"))
+        self.assertIn("UTF-16", self.batch(1, None, "--manifest=in/list"))
+        self.batch(0, (0, 0, 0), "--manifest", self.write("in/list"))
+
+    def test_only_what_is_out_of_date_is_done_again(self):
+        both = ["a.mlir", "b.mlir"]
+        self.batch(0, (2, 0, 0), *both)
+        os.utime(self.folder / "a.mlir")
+        self.batch(0, (0, 1, 0), "a.mlir", "--priority=interactive")
+        self.batch(0, (0, 2, 0), *both)
+        self.assertEqual(self.jobs("s")["compiled"], 2)
+        for spoil in (lambda: self.write("a.mlir", module(2)), (self.folder / "out/a.mlir").unlink,
+                      lambda: self.write("out/a.mlir", RESULTS[3])):
+            spoil()
+            self.batch(0, (1, 1, 0), *both)
+            self.assertEqual(self.outputs(), {"a.mlir": RESULTS[2], "b.mlir": RESULTS[1]})
+        flags = []
+        for flag in ("--cse", "--mlir-print-debuginfo", "--max-copies=5", "--max-copies=6",
+                     "--emit=generic"):
+            flags.append(flag)
+            self.batch(0, (2, 0, 0), *both, *flags)
+            self.batch(0, (0, 2, 0), *both, *flags)
+
+    def test_a_dialect_file_counts(self):
+        examples = ROOT / "docs/examples"
+        description = json.loads((examples / "accelerator.json").read_text())
+        arguments = ["--dialect-file=d.json", examples / "accelerator.mlir"]
+        for indent, summary in ((1, (1, 0, 0)), (1, (0, 1, 0)), (2, (1, 0, 0))):
+            self.write("d.json", json.dumps(description, indent=indent))
+            self.finish(self.start_batch(*arguments), 0, summary)
+
+    def test_the_build_of_the_daemon_counts(self):
+        self.batch(0, (1, 0, 0), "a.mlir")
+        build = status_of(self.folder / "s")["build"].encode()
+        self.write("other", FAULTY_BUFD.read_bytes().replace(build, b"0" * len(build)))
+        (self.folder / "other").chmod(0o700)
+        self.start_daemon("t", program=self.folder / "other")
+        self.batch(0, (1, 0, 0), "a.mlir", "--server=unix:t")
+        self.batch(0, (0, 1, 0), "a.mlir", "--server=unix:t")
+
+    def test_failures_lose_their_outputs_and_stop_nothing(self):
+        names = [self.write("c.mlir", module(2)), "a.mlir", "b.mlir"]
+        self.batch(0, (3, 0, 0), *names)
+        self.write("a.mlir", "wrong")
+        self.write("b.mlir", module(3))
+        (self.folder / "c.mlir").unlink()
+        said = self.batch(1, (1, 0, 2), "--connections=1", *names)
+        self.assertRegex(said, r"cannot open input file 'c.mlir'.*\na.mlir:1:1: error: .*\nwrong\n")
+        self.assertRegex(self.printed, r"^failed: c.mlir\nfailed: a.mlir\n1 compiled")
+        self.assertEqual(self.outputs(), {"b.mlir": RESULTS[3]})
+
+    def test_junit_keeps_text_as_text(self):
+        name = "<b a=\"&amp;\">]]>\t\n'é\x1b.mlir"
+        self.write(name, b"wrong // </failure>]]>&\x01\xff\xef\xbf\xbe")
+        self.batch(0, (1, 0, 0), "a.mlir")
+        said = self.batch(1, (1, 1, 2), "--junit=r.xml", "a.mlir", "b.mlir", name, "missing")
+        self.assertNotIn("\x1b", said + self.printed)
+        suite = ElementTree.parse(self.folder / "r.xml").getroot()[0]
+        self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors", "skipped")],
+                         ["4", "1", "1", "1"])
+        self.assertEqual([(case.get("name"), [part.tag for part in case]) for case in suite],
+                         [("a.mlir", ["skipped"]), ("b.mlir", []),
+                          (name.replace("\x1b", "\ufffd"), ["failure"]), ("missing", ["error"])])
+        self.assertIn("wrong // </failure>]]>&", suite[2][0].text or "")
+
+    def test_progress_shows_on_a_terminal(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        process = self.start(BUFD, "batch", "-o", "out", "a.mlir", "missing", "--connections=1",
+                             variables={"TERM": "xterm"}, stdout=subprocess.PIPE, stderr=terminal)
+        process.wait(PATIENCE)
+        os.write(terminal, b"end")
+        shown = b""
+        while not shown.endswith(b"end"):
+            shown += os.read(screen, 4096)
+        self.assertIn(b"[0/2] 0 failed", shown)
+        self.assertTrue(shown.endswith(b"[2/2] 1 failed\x1b[K\r\x1b[Kend"), shown)
+
+    def start_held(self, *flags):
+        """A batch that has done a.mlir, and is amid its second file."""
+        self.write("hold")
+        self.write("held/c.mlir", module(2))
+        process = self.start_batch(PIPELINE, "--connections=1", "a.mlir", "held/c.mlir", "b.mlir",
+                                   *flags)
+        wait_until(lambda: (self.folder / "out/a.mlir").exists() and self.jobs("s")["running"])
+        return process
+
+    def test_an_interrupted_batch_goes_on_where_it_was(self):
+        process = self.start_held()
+        self.assertIn("another batch", self.batch(1, None, "b.mlir"))
+        process.send_signal(signal.SIGKILL)
+        process.wait()
+        self.assertEqual(self.outputs(), {"a.mlir": RESULTS[0]})
+        with open(self.folder / "out/.bufd-batch/journal", "a") as journal:
+            journal.write("0123")
+        (self.folder / "hold").unlink()
+        for summary in ((2, 1, 0), (0, 3, 0)):
+            self.batch(0, summary, "a.mlir", "held/c.mlir", "b.mlir")
+        self.assertEqual(self.outputs(),
+                         {"a.mlir": RESULTS[0], "b.mlir": RESULTS[1], "held/c.mlir": RESULTS[2]})
+        self.assertEqual(sorted(os.listdir(self.folder / "out/.bufd-batch")), ["journal", "lock"])
+
+    def test_a_server_that_stays_away_ends_the_batch(self):
+        process = self.start_held("--patience=0")
+        self.daemon.kill()
+        self.assertIn("unix:s", self.finish(process, 1, (1, 0, 0)))
+        self.assertIn("2 not run", self.printed)
+        self.daemon.wait()
+        self.assertIn("no daemon is listening", self.batch(1, (0, 0, 0), "a.mlir"))
+        self.assertEqual(self.outputs(), {"a.mlir": RESULTS[0]})
+
+    def test_every_worker_has_a_job_and_one_waiting(self):
+        self.write("hold")
+        process = self.start_batch(*(self.write(f"held/{i}", module(i)) for i in range(8)))
+        wait_until(lambda: self.jobs("s")["running"] == self.jobs("s")["queued"] == 2)
+        (self.folder / "hold").unlink()
+        self.finish(process, 0, (8, 0, 0))
+
+    def test_more_connections_than_a_daemon_takes(self):
+        self.start_daemon("t", "--workers=1", "--max-connections=3", "--max-queued-jobs=1")
+        self.batch(0, (8, 0, 0), "--server=unix:t", "--connections=8",
+                   *(self.write(str(i), module(i)) for i in range(8)))
+
+    def test_it_starts_a_daemon_of_its_own(self):
+        del self.environment["BUFD_SERVER"]
+        self.addCleanup(subprocess.run, [BUFD, "stop"], env=self.environment, check=True)
+        self.batch(0, (2, 0, 0), "a.mlir", "b.mlir")
+
+    def test_bad_command_lines(self):
+        for flag, message in (("--in-process", "only for bufd-opt"), ("--stats", "no statistics"),
+                              ("--manifets=x", "'--manifest'"), ("--connections=0", "from 1"),
+                              ("-o=", "output folder"), ("--junit", "needs a value")):
+            self.assertIn(message, self.batch(2, None, "a.mlir", flag))
+        self.assertIn("needs files", self.batch(2, None))
+
+    def test_status_fits_the_schema_and_has_nothing_else(self):
+        def close(part):
+            if isinstance(part, dict):
+                for inner in part.values():
+                    close(inner)
+                if "properties" in part:
+                    part["additionalProperties"] = False
+
+        parts = json.loads((ROOT / "protocol/schemas/message.schema.json").read_text())["$defs"]
+        close(parts)
+        schema = {"$defs": parts, "$ref": "#/$defs/statusResult"}
+        jsonschema.validate(status_of(self.folder / "s"), schema)
+        self.batch(0, (1, 0, 0), "a.mlir")
+        status = status_of(self.folder / "s")
+        jsonschema.validate(status, schema)
+        status["latency"]["total"]["recent"]["p50_us"] = "soon"
+        self.assertRaises(jsonschema.ValidationError, jsonschema.validate, status, schema)
+
+
+if __name__ == "__main__":
+    unittest.main()
