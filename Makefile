@@ -48,13 +48,13 @@ $(BUILD)/obj/embed.o: $(COMPILER_LIB)
 $(EMBED_LIB): $(BUILD)/obj/embed.o
 $(COMPILER_LIB): $(call objects,core protocol)
 $(CLIENT_LIB): $(call objects,clients/lib protocol/transport) $(BUILD)/obj/build_id.o
-$(OPT_LIB): $(filter-out %/opt/main.o,$(call objects,clients/opt)) $(PAGE_OBJECTS)
+$(OPT_LIB): $(filter-out %/opt/main.o,$(call objects,clients/opt clients/common)) $(PAGE_OBJECTS)
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/bin/bufd: $(call objects,server clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/bin/bufd: $(call objects,server clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -luv -lcjson -lm
 
@@ -73,7 +73,7 @@ $(BUILD)/tests/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
-$(BUILD)/tests/faulty-bufd: $(call objects,tests/faults server clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/faulty-bufd: $(call objects,tests/faults server clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,--wrap=job_run -luv -lcjson -lm
 
@@ -81,7 +81,7 @@ $(BUILD)/tests/embed-example: $(BUILD)/obj/docs/examples/embed.o $(EMBED_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
-REPORT_OBJECTS := $(call objects,clients/opt/report clients/opt/messages.c clients/opt/statistics.c) \
+REPORT_OBJECTS := $(call objects,clients/opt/report clients/common/messages.c clients/common/statistics.c) \
   $(PAGE_OBJECTS)
 $(BUILD)/tests/shortage_test: $(REPORT_OBJECTS)
 $(BUILD)/tests/shortage_test: private LINK += $(COMPILER_LIB) \
@@ -97,7 +97,7 @@ $(BUILD)/tests/fuzzer: $(BUILD)/obj/tests/fuzz/fuzzer.o $(FUZZ_TARGETS)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -lcjson -lm
 
-$(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/opt/input.c) $(COMPILER_LIB)
+$(BUILD)/tests/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/common/input.c) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 
@@ -108,7 +108,7 @@ $(BUILD)/tests/load: $(call objects,tests/bench/load) \
 	$(LINK) -lcjson -lm
 
 # A daemon whose allocations can be made to fail, and which is otherwise the same.
-$(BUILD)/tests/starved/bufd: $(call objects,server clients/bufd tests/starved) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/starved/bufd: $(call objects,server clients/bufd tests/starved clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(foreach name,malloc calloc realloc posix_memalign strndup tsearch,-Wl,--wrap=$(name)) -luv -lcjson -lm
 
@@ -117,7 +117,7 @@ THREADED := $(call sources,server core/support) $(wildcard protocol/*.c)
 $(BUILD)/obj/threads/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O1 -fsanitize=thread -MMD -MP -c $< -o $@
-$(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call objects,clients/bufd) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
+$(BUILD)/tests/threads/bufd: $(THREADED:%.c=$(BUILD)/obj/threads/%.o) $(call objects,clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=thread -luv -lcjson -lm
 

@@ -1,6 +1,6 @@
 #include "clients/opt/depfile.h"
 
-#include "clients/opt/path.h"
+#include "clients/common/path.h"
 
 static void write_path(Writer *out, const char *path) {
   for (size_t backslashes = 0; *path; path++) {

@@ -2,7 +2,7 @@
 #ifndef BUFD_CLIENTS_OPT_DEPFILE_H
 #define BUFD_CLIENTS_OPT_DEPFILE_H
 
-#include "clients/opt/command.h"
+#include "clients/common/command.h"
 
 // Gives NULL, or why a path cannot be written.
 const char *depfile_write(Writer *out, const Command *command);

@@ -2,8 +2,8 @@
 #ifndef BUFD_CLIENTS_OPT_FINDINGS_H
 #define BUFD_CLIENTS_OPT_FINDINGS_H
 
-#include "clients/opt/command.h"
-#include "clients/opt/messages.h"
+#include "clients/common/command.h"
+#include "clients/common/messages.h"
 
 // So many bytes of a line are so many UTF-16 units.
 typedef struct ColumnCount {

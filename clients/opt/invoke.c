@@ -1,7 +1,7 @@
 #include "clients/opt/invoke.h"
 
-#include "clients/opt/arguments.h"
-#include "clients/opt/request.h"
+#include "clients/common/arguments.h"
+#include "clients/common/request.h"
 #include "clients/opt/run.h"
 #include "clients/opt/side_files.h"
 #include "protocol/version.h"

@@ -1,6 +1,6 @@
 // bufd-opt: stands in for mlir-opt. docs/bufd-opt.md is its manual.
+#include "clients/common/output.h"
 #include "clients/opt/invoke.h"
-#include "clients/opt/output.h"
 #include "clients/opt/worker.h"
 
 #include <stdlib.h>

@@ -2,12 +2,12 @@
 #ifndef BUFD_CLIENTS_OPT_RUN_H
 #define BUFD_CLIENTS_OPT_RUN_H
 
-#include "clients/opt/command.h"
+#include "clients/common/command.h"
+#include "clients/common/input.h"
+#include "clients/common/messages.h"
+#include "clients/common/output.h"
 #include "clients/opt/findings.h"
-#include "clients/opt/input.h"
 #include "clients/opt/invoke.h"
-#include "clients/opt/messages.h"
-#include "clients/opt/output.h"
 
 typedef struct Run {
   Arena *arena;

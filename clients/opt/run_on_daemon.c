@@ -1,4 +1,4 @@
-#include "clients/opt/request.h"
+#include "clients/common/request.h"
 #include "clients/opt/run.h"
 
 static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {

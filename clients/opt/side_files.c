@@ -1,8 +1,8 @@
 #include "clients/opt/side_files.h"
 
+#include "clients/common/statistics.h"
 #include "clients/opt/depfile.h"
 #include "clients/opt/report/report.h"
-#include "clients/opt/statistics.h"
 
 #include <limits.h>
 #include <stdlib.h>

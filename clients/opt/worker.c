@@ -1,9 +1,9 @@
 // The main thread reads requests, and each runs on a thread of its own: Bazel decides how many.
 #include "clients/opt/worker.h"
 
-#include "clients/opt/arguments.h"
+#include "clients/common/arguments.h"
+#include "clients/common/messages.h"
 #include "clients/opt/invoke.h"
-#include "clients/opt/messages.h"
 #include "protocol/json.h"
 #include "protocol/json_put.h"
 

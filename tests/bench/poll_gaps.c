@@ -4,7 +4,7 @@
 //
 // The job is the real one. A timer makes the page of its interrupt flag unreadable, and the fault
 // that follows is its next poll.
-#include "clients/opt/input.h"
+#include "clients/common/input.h"
 #include "protocol/job.h"
 #include "protocol/json.h"
 

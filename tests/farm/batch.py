@@ -142,6 +142,11 @@ class Batch(Rig):
                           (name.replace("\x1b", "\ufffd"), ["failure"]), ("missing", ["error"])])
         self.assertIn("wrong // </failure>]]>&", suite[2][0].text or "")
 
+    def test_statistics_and_budgets(self):
+        said = self.batch(0, (1, 0, 0), "@" + self.write("flags", "--stats a.mlir"))
+        self.assertRegex(said, r"^a.mlir:\n.*\n.*@f0")
+        self.batch(1, (0, 0, 1), "a.mlir", "--max-copies=0")
+
     def test_progress_shows_on_a_terminal(self):
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
@@ -207,7 +212,7 @@ class Batch(Rig):
         self.batch(0, (2, 0, 0), "a.mlir", "b.mlir")
 
     def test_bad_command_lines(self):
-        for flag, message in (("--in-process", "only for bufd-opt"), ("--stats", "no statistics"),
+        for flag, message in (("--in-process", "only for bufd-opt"), ("--report=x", "only for bufd-opt"),
                               ("--manifets=x", "'--manifest'"), ("--connections=0", "from 1"),
                               ("-o=", "output folder"), ("--junit", "needs a value")):
             self.assertIn(message, self.batch(2, None, "a.mlir", flag))

@@ -2,7 +2,7 @@
 #include "clients/bufd/batch/batch.h"
 
 #include "clients/bufd/commands.h"
-#include "clients/opt/arguments.h"
+#include "clients/common/arguments.h"
 
 #include <stdlib.h>
 
@@ -102,9 +102,11 @@ static void run_program(void *data) {
   const char *values[FLAG_COUNT] = {0};
   Host host = {own_flags, FLAG_COUNT, shared_flags, values};
   Arguments arguments = {0};
-  const char *complaint = arguments_expand(batch->arena, NULL, program->arguments, program->argument_count, &arguments);
+  const char *complaint =
+      arguments_expand(batch->arena, NULL, program->arguments, program->argument_count, &arguments);
   if (!complaint)
-    complaint = command_parse_for(&host, batch->arena, arguments.items, arguments.count, &batch->command);
+    complaint =
+        command_parse_for(&host, batch->arena, arguments.items, arguments.count, &batch->command);
   bool parsed = succeeds(&batch->messages, complaint);
   if (parsed && batch->command.help)
     program->exit_code = print_help(batch->arena, &host);

@@ -6,8 +6,8 @@
 #define BUFD_CLIENTS_BUFD_BATCH_BATCH_H
 
 #include "clients/bufd/batch/journal.h"
-#include "clients/opt/output.h"
-#include "clients/opt/request.h"
+#include "clients/common/output.h"
+#include "clients/common/request.h"
 
 #include <pthread.h>
 #include <sys/queue.h>

@@ -2,8 +2,8 @@
 // counts.
 #include "clients/bufd/batch/journal.h"
 
-#include "clients/opt/input.h"
-#include "clients/opt/output.h"
+#include "clients/common/input.h"
+#include "clients/common/output.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 // One file, from its input to its output.
 #include "clients/bufd/batch/batch.h"
-#include "clients/opt/statistics.h"
+#include "clients/common/statistics.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,7 +25,8 @@ typedef struct Attempt {
 static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
   Attempt *attempt = data;
   Finding finding = finding_of(diagnostic);
-  print_diagnostic(&attempt->messages, &attempt->source, finding.severity, finding.place, finding.message);
+  print_diagnostic(&attempt->messages, &attempt->source, finding.severity, finding.place,
+                   finding.message);
   for (size_t i = 0; i < diagnostic->note_count; i++)
     on_diagnostic(attempt, &diagnostic->notes[i]);
 }
@@ -44,7 +45,8 @@ static void on_stats(void *data, const char *json) {
   Attempt *attempt = data;
   if (!attempt->batch->command.print_stats)
     return;
-  const cJSON *functions = stat_member(json_parse(&attempt->arena, str(json), &(JsonError){0}), "functions");
+  const cJSON *functions =
+      stat_member(json_parse(&attempt->arena, str(json), &(JsonError){0}), "functions");
   if (!functions)
     return;
   print_line(&attempt->messages, str_format(&attempt->arena, "%s:", attempt->task->input));

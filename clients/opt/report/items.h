@@ -2,7 +2,7 @@
 #ifndef BUFD_CLIENTS_OPT_REPORT_ITEMS_H
 #define BUFD_CLIENTS_OPT_REPORT_ITEMS_H
 
-#include "clients/opt/statistics.h"
+#include "clients/common/statistics.h"
 
 typedef struct Item {
   const cJSON *json;

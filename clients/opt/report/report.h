@@ -3,8 +3,8 @@
 #ifndef BUFD_CLIENTS_OPT_REPORT_REPORT_H
 #define BUFD_CLIENTS_OPT_REPORT_REPORT_H
 
-#include "clients/opt/command.h"
-#include "clients/opt/messages.h"
+#include "clients/common/command.h"
+#include "clients/common/messages.h"
 #include "protocol/json.h"
 
 // `functions` is stats.functions, with details. Lines are quoted from `source` alone: a file that

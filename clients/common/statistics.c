@@ -1,6 +1,6 @@
-#include "clients/opt/statistics.h"
+#include "clients/common/statistics.h"
 
-#include "clients/opt/messages.h"
+#include "clients/common/messages.h"
 #include "protocol/job.h"
 
 #include <inttypes.h>

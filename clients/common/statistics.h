@@ -1,8 +1,8 @@
 // A job's stats.functions, read and printed. docs/budgets.md describes the members.
-#ifndef BUFD_CLIENTS_OPT_STATISTICS_H
-#define BUFD_CLIENTS_OPT_STATISTICS_H
+#ifndef BUFD_CLIENTS_COMMON_STATISTICS_H
+#define BUFD_CLIENTS_COMMON_STATISTICS_H
 
-#include "clients/opt/messages.h"
+#include "clients/common/messages.h"
 #include "protocol/json.h"
 
 // These take NULL for an object. What is missing, or of another type, is NULL, 0, false or "".

@@ -1,11 +1,11 @@
 // From a command to the job that a daemon is sent, and back from its diagnostics.
-#ifndef BUFD_CLIENTS_OPT_REQUEST_H
-#define BUFD_CLIENTS_OPT_REQUEST_H
+#ifndef BUFD_CLIENTS_COMMON_REQUEST_H
+#define BUFD_CLIENTS_COMMON_REQUEST_H
 
+#include "clients/common/command.h"
+#include "clients/common/input.h"
+#include "clients/common/messages.h"
 #include "clients/lib/bufd_client.h"
-#include "clients/opt/command.h"
-#include "clients/opt/input.h"
-#include "clients/opt/messages.h"
 
 // Like input_open, for a dialect file. Its name and text end in NUL.
 const char *dialect_read(DescriptionSource *dialect, Arena *arena, const char *folder,

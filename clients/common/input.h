@@ -1,6 +1,6 @@
 // A file that a command reads.
-#ifndef BUFD_CLIENTS_OPT_INPUT_H
-#define BUFD_CLIENTS_OPT_INPUT_H
+#ifndef BUFD_CLIENTS_COMMON_INPUT_H
+#define BUFD_CLIENTS_COMMON_INPUT_H
 
 #include "protocol/job.h"
 

@@ -1,4 +1,4 @@
-#include "clients/opt/messages.h"
+#include "clients/common/messages.h"
 
 #include "core/support/utf8.h"
 

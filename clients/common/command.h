@@ -1,6 +1,6 @@
 // The command line of bufd-opt, and of programs that take its flags.
-#ifndef BUFD_CLIENTS_OPT_COMMAND_H
-#define BUFD_CLIENTS_OPT_COMMAND_H
+#ifndef BUFD_CLIENTS_COMMON_COMMAND_H
+#define BUFD_CLIENTS_COMMON_COMMAND_H
 
 #include "protocol/job.h"
 

@@ -1,7 +1,7 @@
 // What a command tells its user. Control characters and stray bytes, in messages and
 // quoted lines, are shown as '?' so that they cannot drive the terminal.
-#ifndef BUFD_CLIENTS_OPT_MESSAGES_H
-#define BUFD_CLIENTS_OPT_MESSAGES_H
+#ifndef BUFD_CLIENTS_COMMON_MESSAGES_H
+#define BUFD_CLIENTS_COMMON_MESSAGES_H
 
 #include "core/support/diagnostic.h"
 

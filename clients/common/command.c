@@ -1,4 +1,4 @@
-#include "clients/opt/command.h"
+#include "clients/common/command.h"
 
 #include "core/passes/options.h"
 #include "core/passes/pipeline.h"

@@ -1,6 +1,6 @@
 // Paths that are relative to a folder other than the working one.
-#ifndef BUFD_CLIENTS_OPT_PATH_H
-#define BUFD_CLIENTS_OPT_PATH_H
+#ifndef BUFD_CLIENTS_COMMON_PATH_H
+#define BUFD_CLIENTS_COMMON_PATH_H
 
 #include "core/support/str.h"
 

@@ -2,10 +2,10 @@
 //
 // A regular file is streamed to a temporary file beside it, which then takes its place. Output for
 // anything else is held in memory. Each thread may have outputs of its own.
-#ifndef BUFD_CLIENTS_OPT_OUTPUT_H
-#define BUFD_CLIENTS_OPT_OUTPUT_H
+#ifndef BUFD_CLIENTS_COMMON_OUTPUT_H
+#define BUFD_CLIENTS_COMMON_OUTPUT_H
 
-#include "clients/opt/path.h"
+#include "clients/common/path.h"
 
 typedef enum OutputKind { OUTPUT_HELD, OUTPUT_STAGED, OUTPUT_DROPPED } OutputKind;
 

@@ -1,6 +1,6 @@
-#include "clients/opt/input.h"
+#include "clients/common/input.h"
 
-#include "clients/opt/path.h"
+#include "clients/common/path.h"
 #include "core/support/utf8.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 // Arguments that stand for the arguments in a file: "@FILE" and "--flagfile=FILE".
-#ifndef BUFD_CLIENTS_OPT_ARGUMENTS_H
-#define BUFD_CLIENTS_OPT_ARGUMENTS_H
+#ifndef BUFD_CLIENTS_COMMON_ARGUMENTS_H
+#define BUFD_CLIENTS_COMMON_ARGUMENTS_H
 
 #include "core/support/str.h"
 

@@ -1,7 +1,7 @@
-#include "clients/opt/arguments.h"
+#include "clients/common/arguments.h"
 
-#include "clients/opt/input.h"
-#include "clients/opt/path.h"
+#include "clients/common/input.h"
+#include "clients/common/path.h"
 #include "core/support/utf8.h"
 #include "core/support/writer.h"
 

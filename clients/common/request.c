@@ -1,4 +1,4 @@
-#include "clients/opt/request.h"
+#include "clients/common/request.h"
 
 #include "protocol/job_flags.h"
 

@@ -1,4 +1,4 @@
-#include "clients/opt/output.h"
+#include "clients/common/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
