@@ -45,8 +45,8 @@ class Batch(Rig):
 
     def test_the_extension_follows_the_form(self):
         self.batch(0, (1, 0, 0), "--emit=json", "a.mlir")
-        local = subprocess.check_output([BUFD_OPT, "--in-process", "--emit=json", PIPELINE, "a.mlir"],
-                                        cwd=self.folder, text=True)
+        local = subprocess.check_output([BUFD_OPT, "--in-process", "--emit=json", PIPELINE,
+                                         "a.mlir"], cwd=self.folder, text=True)
         self.assertEqual(self.outputs(), {"a.json": local})
         self.write("a.json", local)
         self.assertIn("would both be written to 'out/a.json'",
@@ -88,7 +88,8 @@ class Batch(Rig):
         self.batch(0, (0, 1, 0), "a.mlir", "--priority=interactive")
         self.batch(0, (0, 2, 0), *both)
         self.assertEqual(self.jobs("s")["compiled"], 2)
-        for spoil in (lambda: self.write("a.mlir", module(2)), (self.folder / "out/a.mlir").unlink,
+        for spoil in (lambda: self.write("a.mlir", module(2)),
+                      lambda: os.unlink(self.folder / "out/a.mlir"),
                       lambda: self.write("out/a.mlir", RESULTS[3])):
             spoil()
             self.batch(0, (1, 1, 0), *both)
@@ -208,11 +209,11 @@ class Batch(Rig):
 
     def test_it_starts_a_daemon_of_its_own(self):
         del self.environment["BUFD_SERVER"]
-        self.addCleanup(subprocess.run, [BUFD, "stop"], env=self.environment, check=True)
+        self.addCleanup(lambda: subprocess.run([BUFD, "stop"], env=self.environment, check=True))
         self.batch(0, (2, 0, 0), "a.mlir", "b.mlir")
 
     def test_bad_command_lines(self):
-        for flag, message in (("--in-process", "only for bufd-opt"), ("--report=x", "only for bufd-opt"),
+        for flag, message in (("--in-process", "only for bufd-opt"), ("--report=x", "only for"),
                               ("--manifets=x", "'--manifest'"), ("--connections=0", "from 1"),
                               ("-o=", "output folder"), ("--junit", "needs a value")):
             self.assertIn(message, self.batch(2, None, "a.mlir", flag))

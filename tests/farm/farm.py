@@ -115,7 +115,8 @@ class Farm(FarmRig):
             self.assertFalse(self.is_greeted(address, "foreign/client.pem"))
             self.assertFalse(self.is_greeted(address, None))
         self.write("wrong", "fedcba9876543210")
-        self.assertIn("token", self.finish(self.start_batch("a", "--token-file=wrong"), 1, (0, 0, 0)))
+        said = self.finish(self.start_batch("a", "--token-file=wrong"), 1, (0, 0, 0))
+        self.assertIn("token", said)
 
         # A client's proxy talks to the balancer only, though a node's certificate is as valid.
         port = self.reserve_port()

@@ -13,7 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv.pop(1)).resolve()
-BUFD, BUFD_OPT, FAULTY_BUFD = BUILD / "bin/bufd", BUILD / "bin/bufd-opt", BUILD / "tests/faulty-bufd"
+BUFD, BUFD_OPT = BUILD / "bin/bufd", BUILD / "bin/bufd-opt"
+FAULTY_BUFD = BUILD / "tests/faulty-bufd"
 PIPELINE = "--one-shot-bufferize=bufferize-function-boundaries"
 PATIENCE = 120  # In seconds. Only a test that fails waits so long.
 
