@@ -195,6 +195,8 @@ lint-warnings: $(call objects,$(C_FOLDERS))
 tidy/%:
 	@log=$$(clang-tidy --quiet $* -- $(LANGUAGE) 2>&1) || { echo "$$log"; exit 1; }
 
+include scripts/packaging/rules.mk
+
 clean:
 	rm -rf $(BUILD)
 

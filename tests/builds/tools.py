@@ -1,0 +1,156 @@
+#!/usr/bin/python3
+"""usage: tests/builds/tools.py BUILD
+
+Builds the example project with Make, Ninja, CMake and Bazel, against an installed bufd.
+"""
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+
+from support import BUILD, InProject, main, replace, run
+
+INSTALLED = tempfile.TemporaryDirectory()
+PREFIX = Path(INSTALLED.name, "my tools")
+
+
+def setUpModule():
+    run("make", "install", f"BUILD={BUILD}", f"PREFIX={PREFIX}")
+    os.environ["PATH"] = f"{PREFIX}/bin:{os.environ['PATH']}"
+
+
+def tearDownModule():
+    INSTALLED.cleanup()
+
+
+def let_the_clock_tick():
+    """So that what is written next is newer than all that is there."""
+    Path("clock").touch()
+    start = Path("clock").stat().st_mtime_ns
+    while Path("clock").stat().st_mtime_ns == start:
+        time.sleep(0.002)
+        Path("clock").touch()
+
+
+class Tools(InProject):
+    def check_rebuilds(self, build, folder, pipeline_file, store="store.mlir", dialect="dsp.json"):
+        """`build` takes the status to expect. A new output is a new file."""
+        outputs = [Path(folder[0], store), Path(folder[1], "filter.mlir")]
+
+        def stamps():
+            return [path.exists() and path.stat().st_mtime_ns for path in outputs]
+
+        def rebuilt():
+            before = stamps()
+            build(True)
+            let_the_clock_tick()
+            for path in outputs:
+                self.assert_compiled(path)
+            return [old != new for old, new in zip(before, stamps())]
+
+        self.assertEqual(rebuilt(), [True, True])
+        self.assertEqual(rebuilt(), [False, False])
+        replace(store, "@store", "@renamed")
+        self.assertEqual(rebuilt(), [True, False])
+        self.assertIn("@renamed", outputs[0].read_text())
+        replace(dialect, "smooth_in_place", "smooth_here")
+        self.assertEqual(rebuilt(), [False, True])
+        self.assertIn("dsp.smooth_here", outputs[1].read_text())
+        replace(pipeline_file, "allow-unknown-ops=false",
+                "function-boundary-type-conversion=identity-layout-map")
+        self.assertEqual(rebuilt(), [True, True])
+        self.assertNotIn("strided", outputs[0].read_text())
+        replace(store, "return %stored", "return %oops")
+        result = build(False)
+        self.assertIn(f"{store}:3:10: error", result.stdout + result.stderr)
+        replace(store, "return %oops", "return  %stored")
+        self.assertEqual(rebuilt(), [True, False])
+        self.assertEqual(rebuilt(), [False, False])
+
+    def check_odd_names(self, build, folder, pipeline_file, script, store, dialect):
+        """`store` and `dialect` are the new names, as `script` must spell them."""
+        os.rename("store.mlir", "my store.mlir")
+        os.rename("dsp.json", "my dsp #1 $.json")
+        replace(script, "store.mlir", store)
+        replace(script, "dsp.json", dialect)
+        self.check_rebuilds(build, [folder] * 2, pipeline_file, "my store.mlir", "my dsp #1 $.json")
+
+        # The old depfile names a file that is gone.
+        os.rename("my dsp #1 $.json", "dsp.json")
+        replace(script, dialect, "dsp.json")
+        build(True)
+
+    def test_make(self):
+        self.check_odd_names(lambda good: run("make", status=0 if good else 2), "out",
+                             "pipeline.args", "Makefile", r"my\ store.mlir",
+                             r"'my dsp \#1 $$.json'")
+
+    def test_ninja(self):
+        self.check_odd_names(lambda good: run("ninja", status=0 if good else 1), "out",
+                             "build.ninja", "build.ninja", "my$ store.mlir", "'my dsp #1 $$.json'")
+
+    def check_cmake(self, generator, failure):
+        def build(good):
+            return run("cmake", "--build", "my build", status=0 if good else failure)
+
+        os.rename("store.mlir", "my store.mlir")
+        os.rename("dsp.json", "my dsp.json")
+        replace("CMakeLists.txt", "store.mlir", '"my store.mlir"')
+        # As an option, so that only the depfile tells of it.
+        if generator == "Ninja":
+            replace("CMakeLists.txt", "DIALECTS dsp.json",
+                    'OPTIONS "--dialect-file=${CMAKE_SOURCE_DIR}/my dsp.json"')
+        else:
+            replace("CMakeLists.txt", "dsp.json", '"my dsp.json"')
+        run("cmake", "-G", generator, "-B", "my build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        self.check_rebuilds(build, ["my build/out"] * 2, "CMakeLists.txt", "my store.mlir",
+                            "my dsp.json")
+
+    def test_cmake_with_make(self):
+        self.check_cmake("Unix Makefiles", 2)
+
+    def test_cmake_with_ninja(self):
+        self.check_cmake("Ninja", 1)
+
+    def test_cmake_refuses_mistakes(self):
+        for old, new, cause in [("bufd 0.1", "bufd 9", "version"),
+                                ("plain SOURCES", "plain SORCES", "does not take"),
+                                ("store.mlir", "store.mlir ../store.mlir", "output of two")]:
+            replace("CMakeLists.txt", old, new)
+            result = run("cmake", "-B", "b", f"-DCMAKE_PREFIX_PATH={PREFIX}", status=1)
+            self.assertIn(cause, " ".join(result.stderr.split()))
+            replace("CMakeLists.txt", new, old)
+
+    def test_bazel(self):
+        os.chdir(Path.cwd().rename(self.scratch / "project"))  # Bazel 4 takes no spaces there.
+        replace("WORKSPACE", "/usr/local", str(PREFIX))
+        bazel = ["bazel", "--nohome_rc", "--max_idle_secs=60",
+                 f"--output_user_root={self.scratch}/bazel"]
+        self.addCleanup(run, *bazel, "shutdown")
+        flags = ["--experimental_repository_disable_download", "--worker_verbose",
+                 "--experimental_worker_allow_json_protocol", "--experimental_worker_multiplex",
+                 "--strategy=BufdCompile=worker"]
+        log = []
+
+        def build(good, *more):
+            result = run(*bazel, "build", "//:all", *flags, *more, status=0 if good else 1)
+            log.append(result.stderr)
+            return result
+
+        self.check_rebuilds(build, ["bazel-bin/plain", "bazel-bin/signal"], "BUILD.bazel")
+        self.assertIn("2 worker", log[0])
+        self.assertRegex(log[0], "Created new.* multiplex-worker")
+
+        # The same actions, one request at a time and then each in a process of its own.
+        outputs = sorted(Path("bazel-bin").glob("*/*.mlir"))
+        expected = [path.read_text() for path in outputs]
+        for flag, how in [("--noexperimental_worker_multiplex", "2 worker"),
+                          ("--strategy=BufdCompile=local", "2 local")]:
+            for path in outputs:
+                path.unlink()
+            self.assertTrue(re.search(how, build(True, flag).stderr), log[-1])
+            self.assertEqual([path.read_text() for path in outputs], expected)
+
+
+main()
