@@ -133,6 +133,7 @@ class Installed(InProject):
 
     def test_completing(self):
         for line, expected in [("bufd sta", "status"), ("bufd serve --work", "--workers"),
+                               ("bufd batch --jun", "--junit"), ("bufd batch --emit=j", "json"),
                                ("bufd-opt --canon", "--canonicalize"),
                                ("bufd-opt --diagnostics-format=sa", "sarif"),
                                ("bufd-opt --emit ge", "generic"),

@@ -15,7 +15,7 @@ END {
     print "    *) ((COMP_CWORD > 1)) || words='" commands " --help --version' ;;&"
   for (i = 1; i <= count; i++) {
     if (kind[i] != "flag") continue
-    flags[owner[i]] = flags[owner[i]] " " name[i]
+    flags[owner[i]] = flags[owner[i]] (flags[owner[i]] == "" ? "" : " ") name[i]
     if (choices(i) != "")
       print "    " owner[i] ":" name[i] "?) words='" choices(i) "' ;;"
     else if (option_words(i) != "")
@@ -23,7 +23,7 @@ END {
   }
   for (i = 1; i <= count; i++)
     if (kind[i] == "command")
-      print "    " name[i] ":*) [[ $word != -* ]] || words='--help" flags[name[i]] "' ;;"
+      print "    " name[i] ":*) [[ $word != -* ]] || words='" flags[name[i]] "' ;;"
   if (commands == "")
     print "    *) [[ $word != -* ]] || words='" (flags[""] == "" ? "--help --version" : flags[""]) "' ;;"
   print "  esac"
