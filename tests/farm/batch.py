@@ -58,6 +58,8 @@ class Batch(Rig):
         for flags in (["-o", "."], ["-o", "here"], ["-o", "new/.."], ["out/a.mlir"],
                       ["--junit=a.mlir"], ["--junit=out/b.mlir"], ["--dialect-file=out/a.mlir"]):
             self.assertIn("would overwrite", self.batch(1, None, "a.mlir", "b.mlir", *flags))
+        (self.folder / "broken").symlink_to("nothing")
+        self.assertIn("would overwrite", self.batch(1, None, "broken", "-o", "."))
         self.assertEqual((self.folder / "a.mlir").read_text(), module(0))
         self.assertEqual(self.outputs(), {"a.mlir": module(2)})
 
@@ -194,6 +196,23 @@ class Batch(Rig):
         self.daemon.wait()
         self.assertIn("no daemon is listening", self.batch(1, (0, 0, 0), "a.mlir"))
         self.assertEqual(self.outputs(), {"a.mlir": RESULTS[0]})
+
+    def test_a_job_that_kills_the_daemon_fails_alone(self):
+        # The others take longer than the killer, so they would die each time they ran beside it.
+        self.environment["HELD_MS"] = "200"
+        names = [self.write(f"held/{i}", module(i)) for i in range(2)]
+        for name in ("hold", "fuse", "fused"):
+            self.write(name)
+        daemon = self.start_daemon("t", "--workers=3")
+        process = self.start_batch(PIPELINE, "--server=unix:t", "fused", *names)
+        wait_until(lambda: self.jobs("t")["running"] == 3)
+        (self.folder / "fuse").unlink()
+        for _ in range(3):
+            self.assertEqual(daemon.wait(PATIENCE), -signal.SIGKILL)
+            (self.folder / "hold").unlink(missing_ok=True)
+            daemon = self.start_daemon("t", "--workers=3")
+        self.assertIn("fused: given up", self.finish(process, 1, (2, 0, 1)))
+        self.assertEqual(self.outputs(), dict(zip(names, RESULTS)))
 
     def test_every_worker_has_a_job_and_one_waiting(self):
         self.write("hold")

@@ -93,6 +93,16 @@ class Farm(FarmRig):
         self.assertEqual(process.communicate(timeout=PATIENCE)[0], local_results([0])[0])
         self.assertEqual(self.jobs(last)["compiled"], 1)
 
+    def test_a_daemon_does_not_start_without_its_agent(self):
+        with socket.create_server(("127.0.0.1", 0)) as other:
+            taken = f"tcp:127.0.0.1:{other.getsockname()[1]}"
+            for address, code, message in ((taken, 1, "in use"), ("unix:a", 2, "tcp:HOST:PORT")):
+                process = self.start(self.program, "serve", "--listen=unix:s", "--agent", address,
+                                     stderr=subprocess.PIPE)
+                self.assertIn(message, process.communicate(timeout=PATIENCE)[1])
+                self.assertEqual(process.returncode, code)
+                self.assertFalse((self.folder / "s").exists())
+
     def is_greeted(self, address, certificate):
         context = ssl.create_default_context(cafile=self.folder / "keys/ca.crt")
         context.check_hostname = False

@@ -68,6 +68,8 @@ class FarmRig(Rig):
             **{f"BUFD_{name.upper()}": host for name, host in HOSTS.items()})
         self.proxies["client"] = self.start_proxy(
             "client", "127.0.0.1", ports["client"], BUFD_BALANCER=f"127.0.0.1:{ports['balancer']}")
+        # Until a node has passed a check, one that fails is enough to take it down.
+        wait_until(lambda: all(self.seen(name)["status"] == "UP" for name in HOSTS))
 
     def seen(self, name):
         """What the balancer thinks of a node."""

@@ -14,7 +14,9 @@ enum {
   CONNECTIONS_PER_WORKER = 2, // One job runs while the next is on its way.
   LEAST_TCP_CONNECTIONS = 32, // There may be a farm behind the address.
   // A balancer places connections, not jobs. Only new ones can reach a node that has come back.
-  CONNECTION_SECONDS = 5,
+  // If all were renewed at once, they would flock to the node whose load was last the lowest.
+  LEAST_LIFE_MS = 3000,
+  LIFE_SPREAD_MS = 4000,
 };
 
 typedef STAILQ_HEAD(, Task) Queue;
@@ -30,7 +32,7 @@ typedef struct Link {
   BufdClient *client; // NULL while it is closed.
   char build[64];     // Of the daemon that it has reached. In a farm these may differ.
   size_t workers;
-  double opened;
+  double expires;
 } Link;
 
 static void link_close(Link *link) {
@@ -64,7 +66,8 @@ static BufdStatus link_open(Link *link, const Batch *batch, bool never_retry, Bu
   if (status == BUFD_OK)
     status = read_status(link, json, error);
   free(json);
-  link->opened = monotonic_seconds();
+  uint64_t life_ms = LEAST_LIFE_MS + uv_hrtime() % LIFE_SPREAD_MS;
+  link->expires = monotonic_seconds() + (double)life_ms / 1000;
   if (status != BUFD_OK)
     link_close(link);
   return status;
@@ -95,7 +98,7 @@ static void put(Dispatch *dispatch, Queue *queue, Task *task) {
 // False if there is no more work, or this thread should leave it to the others.
 static bool stay_connected(Dispatch *dispatch, Link *link) {
   double now = monotonic_seconds(), deadline = now + (double)dispatch->batch->patience_seconds;
-  if (link->client && now - link->opened < CONNECTION_SECONDS)
+  if (link->client && now < link->expires)
     return true;
   link_close(link);
   for (uint32_t retries = 0; has_work(dispatch); retries++) {

@@ -81,10 +81,10 @@ static Str output_name(const Plan *plan, Str absolute, Str base) {
                     emit == EMIT_JSON ? ".json" : ".mlir");
 }
 
-// The same for all the names of a file. Empty if there is no such file.
+// The same for all the names of a file. Empty if there is nothing, not even a broken link.
 static Str identity(Arena *arena, const char *path) {
   struct stat file;
-  if (!path || stat(path, &file) != 0)
+  if (!path || (stat(path, &file) != 0 && lstat(path, &file) != 0))
     return str("");
   return str_format(arena, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
 }
