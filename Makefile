@@ -18,7 +18,7 @@ EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
 
-.PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-warnings clean
+.PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-cmake lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -177,7 +177,7 @@ lint:
 	@scripts/install-packages build lint
 	@echo "Checking format, scripts, compiler warnings and clang-tidy"
 	@$(MAKE) $(PARALLEL) --keep-going BUILD=$(BUILD)/lint CFLAGS=-Werror \
-	  lint-format lint-scripts lint-python lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
+	  lint-format lint-scripts lint-python lint-cmake lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
 
 lint-format:
 	clang-format --dry-run --Werror $(shell find $(C_FOLDERS) -name '*.[ch]')
@@ -188,6 +188,13 @@ lint-scripts:
 lint-python:
 	flake8 --max-line-length=100 $(shell find $(C_FOLDERS) -name '*.py')
 	mypy --cache-dir=$(BUILD)/mypy --ignore-missing-imports --check-untyped-defs $(shell find $(C_FOLDERS) -name '*.py')
+	tests/code-blocks docs/clients.md python | flake8 --max-line-length=100 -
+	mypy --cache-dir=$(BUILD)/mypy-strict --strict -c "$$(tests/code-blocks docs/clients.md python)"
+
+# CMake dictates the names that C0103 dislikes, and C0113 wants each target to announce itself.
+lint-cmake:
+	cmake-lint --line-width=100 --disabled-codes C0103 C0113 --suppress-decorations -- \
+	  clients/cmake/* docs/examples/project/CMakeLists.txt
 
 lint-warnings: $(call objects,$(C_FOLDERS))
 

@@ -1,10 +1,10 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20)
+
 # bufd_compile(<target> SOURCES <file>... [PIPELINE <text>] [DIALECTS <file>...] [OPTIONS <flag>...]
 #              [OUTPUT_DIRECTORY <folder>] [OUTPUTS <variable>] [EXCLUDE_FROM_ALL])
 #
 # Adds a target that runs bufd-opt on each source. docs/build-systems.md has the details.
-cmake_policy(PUSH)
-cmake_policy(VERSION 3.20)
-
 function(bufd_compile target)
   cmake_parse_arguments(PARSE_ARGV 1 arg
     "EXCLUDE_FROM_ALL" "PIPELINE;OUTPUT_DIRECTORY;OUTPUTS" "SOURCES;DIALECTS;OPTIONS")
@@ -55,11 +55,8 @@ function(bufd_compile target)
     list(APPEND outputs "${output}")
   endforeach()
 
-  if(arg_EXCLUDE_FROM_ALL)
-    add_custom_target(${target} DEPENDS ${outputs})
-  else()
-    add_custom_target(${target} ALL DEPENDS ${outputs})
-  endif()
+  add_custom_target(${target} ALL DEPENDS ${outputs})
+  set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
   if(DEFINED arg_OUTPUTS)
     set(${arg_OUTPUTS} "${outputs}" PARENT_SCOPE)
   endif()

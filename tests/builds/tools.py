@@ -4,7 +4,6 @@
 Builds the example project with Make, Ninja, CMake and Bazel, against an installed bufd.
 """
 import os
-import re
 import tempfile
 import time
 from pathlib import Path
@@ -35,7 +34,7 @@ def let_the_clock_tick():
 
 class Tools(InProject):
     def check_rebuilds(self, build, folder, pipeline_file, store="store.mlir", dialect="dsp.json"):
-        """`build` takes the status to expect. A new output is a new file."""
+        """`build` is told whether it should succeed."""
         outputs = [Path(folder[0], store), Path(folder[1], "filter.mlir")]
 
         def stamps():
@@ -113,6 +112,19 @@ class Tools(InProject):
     def test_cmake_with_ninja(self):
         self.check_cmake("Ninja", 1)
 
+    def test_cmake_chains_targets(self):
+        Path("more").mkdir()
+        os.rename("store.mlir", "more/store.mlir")
+        replace("CMakeLists.txt", "plain SOURCES store.mlir",
+                "first SOURCES more/store.mlir OUTPUTS made EXCLUDE_FROM_ALL)\n"
+                "bufd_compile(second SOURCES ${made}")
+        replace("CMakeLists.txt", "bufd_compile(signal", "bufd_compile(signal EXCLUDE_FROM_ALL")
+        run("cmake", "-B", "b", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        run("cmake", "--build", "b")
+        self.assertEqual(sorted(map(str, Path("b").rglob("*.mlir"))),
+                         ["b/first.out/more/store.mlir", "b/out/store.mlir"])
+        self.assert_compiled("b/out/store.mlir")
+
     def test_cmake_refuses_mistakes(self):
         for old, new, cause in [("bufd 0.1", "bufd 9", "version"),
                                 ("plain SOURCES", "plain SORCES", "does not take"),
@@ -126,6 +138,7 @@ class Tools(InProject):
         os.chdir(Path.cwd().rename(self.scratch / "project"))  # Bazel 4 takes no spaces there.
         replace("WORKSPACE", "/usr/local", str(PREFIX))
         bazel = ["bazel", "--nohome_rc", "--max_idle_secs=60",
+                 "--host_jvm_args=-XX:TieredStopAtLevel=1",  # It costs less to start.
                  f"--output_user_root={self.scratch}/bazel"]
         self.addCleanup(run, *bazel, "shutdown")
         flags = ["--experimental_repository_disable_download", "--worker_verbose",
@@ -149,7 +162,7 @@ class Tools(InProject):
                           ("--strategy=BufdCompile=local", "2 local")]:
             for path in outputs:
                 path.unlink()
-            self.assertTrue(re.search(how, build(True, flag).stderr), log[-1])
+            self.assertIn(how, build(True, flag).stderr)
             self.assertEqual([path.read_text() for path in outputs], expected)
 
 
