@@ -152,7 +152,7 @@ coverage:
 	@echo "Building the tests with gcov in $(COVERED)"
 	@$(MAKE) $(PARALLEL) test-programs BUILD=$(COVERED) OPT=-O0 SANITIZE='--coverage -fprofile-update=atomic'
 	@find $(COVERED) -name '*.gcda' -delete
-	@tests/run $(COVERED)
+	@GCOV_ERROR_FILE=/dev/null tests/run $(COVERED) # One test forbids writing files, and reads stderr.
 	gcovr --filter '(core|protocol|server)/' --fail-under-line 90 --print-summary \
 	  --output $(COVERED)/lines.txt $(COVERED)/obj
 

@@ -46,6 +46,7 @@ static bool is_discardable(const Search *search, const Op *op) {
 
 static void enter_table(Search *search, const Op *table) {
   FOR_EACH_OP (op, op_body(table, 0)) {
+    guard_poll(&search->ctx->guard);
     if (!is_discardable(search, op))
       keep(search, op);
     if (!op->prev)

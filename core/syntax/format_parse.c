@@ -3,6 +3,7 @@
 
 #include "core/ir/report.h"
 #include "core/syntax/format_elements.h"
+#include "core/syntax/reader.h"
 
 // Names and types gather in two lists, in the order of the text, and become operands and results
 // at the end.
@@ -20,6 +21,20 @@ typedef struct Reading {
 #define FAIL(reading, ...) fail_at((reading)->ctx, DIAG_SYNTAX, (reading)->state->loc, __VA_ARGS__)
 
 // Lists
+
+// An op may end with an optional operand. A line that starts with "%a, %b:2 =" is the next op.
+static bool at_optional_operand(const Parser *parser) {
+  if (!parser_at_operand(parser))
+    return false;
+  const char *at = parser->cursor.line_start;
+  while (*at == ' ' || *at == '\t')
+    at++;
+  if (at != parser->cursor.at)
+    return true;
+  while (at < parser->end && (continues_identifier(*at) || (*at && strchr("%-,: \t", *at))))
+    at++;
+  return byte_at(parser, at) != '=';
+}
 
 static int64_t parse_bool(Parser *parser) {
   if (parser_accept(parser, "true"))
@@ -180,7 +195,7 @@ static bool at_element(const Parser *parser, const Element *element) {
   case ELEMENT_LITERAL:
     return parser_at(parser, element->text.data);
   case ELEMENT_OPERANDS:
-    return parser_at_operand(parser);
+    return at_optional_operand(parser);
   case ELEMENT_TYPES:
     return parser_at_type(parser);
   case ELEMENT_SIGNATURE:
@@ -211,7 +226,7 @@ static void read_operands(Reading *reading, const Element *element) {
               parse_mixed_list(parser, "[]", &reading->names));
   } else if (group->arity == ARITY_VARIADIC) {
     parse_operand_list(parser, &reading->names);
-  } else if (group->arity == ARITY_ONE || parser_at_operand(parser)) {
+  } else if (group->arity == ARITY_ONE || at_optional_operand(parser)) {
     OperandName name = parse_operand(parser);
     VEC_PUSH(&reading->ctx->scratch, &reading->names, name);
   }

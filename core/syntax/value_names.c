@@ -163,6 +163,7 @@ static void name_regions(Namer *namer, const Op *parent) {
     for (const Block *block = parent->regions[i]->last; block; block = block->prev) {
       guard_poll(&namer->ctx->guard);
       for (const Op *op = block->last; op; op = op->prev) {
+        guard_poll(&namer->ctx->guard);
         record_edges(namer, block, op);
         name_regions(namer, op);
       }
