@@ -16,7 +16,7 @@ COMPILER_LIB := $(BUILD)/lib/libbufd.a
 CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
-PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt
+PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt $(BUILD)/bin/bufd-lsp
 
 .PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-cmake lint-warnings clean
 .SECONDARY:
@@ -59,6 +59,10 @@ $(BUILD)/bin/bufd: $(call objects,server clients/bufd clients/common) $(CLIENT_L
 	$(LINK) -luv -lcjson -lm
 
 $(BUILD)/bin/bufd-opt: $(BUILD)/obj/clients/opt/main.o $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -lcjson -lm
+
+$(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -lcjson -lm
 

@@ -240,6 +240,7 @@ StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink)
   ctx->dialects = ctx->dialects ? ctx->dialects : builtin_dialects;
   ctx->allow_unregistered = request->options.allow_unregistered_dialect;
   ctx->explains_types = request->options.explain_types;
+  ctx->recovers = request->options.recover;
   ctx->input_name = request->name;
   ctx->diagnostic_sink = sink->diagnostic;
   ctx->diagnostic_data = sink->data;

@@ -29,6 +29,7 @@ typedef struct JobOptions {
   bool split_input_file;
   bool verify_diagnostics;
   bool verify_each;
+  bool recover;
   bool print_debuginfo;
   bool print_local_scope;
   bool print_ir_after_all;

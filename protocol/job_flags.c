@@ -12,6 +12,7 @@ const JobFlag job_flags[] = {
     FLAG("verify-diagnostics", verify_diagnostics,
          "Check diagnostics against 'expected-error {{...}}' comments"),
     FLAG("verify-each", verify_each, "Verify the module after each pass"),
+    FLAG("recover", recover, "Go on after a mistake in the input, to report the next"),
     FLAG("mlir-print-debuginfo", print_debuginfo, "Print locations"),
     FLAG("mlir-print-local-scope", print_local_scope, "Print attributes in place, with no aliases"),
     FLAG("mlir-print-ir-after-all", print_ir_after_all,

@@ -279,6 +279,17 @@ const char *command_parse_for(Host *host, Arena *arena, const char *const *argum
   return reader.complaint;
 }
 
+bool command_knows(Str name) {
+  bool known = false;
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    known |= str_is(name, flags[i].name);
+  for (const JobFlag *flag = job_flags; flag->name; flag++)
+    known |= str_is(name, flag->name);
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    known |= str_is(name, (*pass)->name);
+  return known;
+}
+
 // Help
 
 static void write_entry(Writer *out, const char *lead, const char *name, const char *value,

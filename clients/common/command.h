@@ -26,6 +26,9 @@ typedef struct Command {
 const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
                           Command *command);
 
+// Whether it is the name of a flag or a pass, without dashes.
+bool command_knows(Str name);
+
 void command_write_help(Writer *out);
 
 typedef struct HostFlag {

@@ -11,6 +11,7 @@
 typedef struct Type Type;
 typedef struct Attr Attr;
 typedef struct Dialect Dialect;
+typedef struct TextIndex TextIndex;
 
 // Where an op or a block argument comes from. A zeroed location is unknown.
 typedef struct Loc {
@@ -38,6 +39,12 @@ typedef struct Context {
   Str input_name;
   DiagnosticSink *diagnostic_sink;
   void *diagnostic_data;
+  bool recovers; // The text reader and the verifier go on after an error.
+
+  // For an editor. The index is valid during the call, and comes only if the context `recovers`.
+  bool places_in_input; // Diagnostics point into the input, whatever a loc(...) says.
+  void (*index_sink)(void *data, const TextIndex *index);
+  void *index_data;
 
   // Set by a reader whose input has no lines. Loc.line is then a number that only it understands.
   Str (*json_path)(struct Context *ctx, uint32_t position);

@@ -16,7 +16,8 @@ static const Attr *first_file_position(const Attr *location, unsigned *steps_lef
 Place loc_place(Context *ctx, Loc loc) {
   Place place = {0};
   unsigned steps_left = 1024;
-  const Attr *position = loc.attr ? first_file_position(loc.attr, &steps_left) : NULL;
+  bool is_redirected = loc.attr && !ctx->places_in_input;
+  const Attr *position = is_redirected ? first_file_position(loc.attr, &steps_left) : NULL;
   if (position) {
     place.file = position->text;
     place.line = (uint32_t)position->ints[0];

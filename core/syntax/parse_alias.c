@@ -1,7 +1,7 @@
 // Defining and using #name and !name. Aliases of aliases can stand for exponentially long text, so
 // each knows its full length. What it has beyond the length of the input, which only repetition can
 // give it, counts against one allowance each time that it would be spelt out.
-#include "core/syntax/reader.h"
+#include "core/syntax/recover.h"
 #include "core/syntax/text.h"
 
 enum { ALLOWANCE = 16 << 20 };
@@ -91,6 +91,8 @@ const Attr *referred_aliases(Parser *parser) {
 const void *use_alias(Parser *parser, bool copied) {
   Str name = peek_alias(parser);
   const Alias *alias = str_map_get(aliases_of_sigil(parser), name);
+  if (!alias && !copied && parser->recovery)
+    recover_missing_alias(parser, reference_at_cursor(parser).name);
   if (!alias)
     return NULL;
   bool is_location = peek(parser) == '#' && attr_is_location(alias->meaning);

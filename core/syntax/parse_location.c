@@ -1,6 +1,6 @@
 // Reading loc(...).
 #include "core/ir/walk.h"
-#include "core/syntax/reader.h"
+#include "core/syntax/recover.h"
 
 // Stands in for an alias that is defined further down. It is not interned.
 typedef struct DeferredLocation {
@@ -155,6 +155,9 @@ static Loc resolve(Parser *parser, Loc loc) {
     return loc;
   const DeferredLocation *deferred = (const DeferredLocation *)loc.attr;
   const Attr *attr = attr_alias_named(parser, deferred->attr.text);
+  if (!attr && parser->recovery)
+    recover_missing_alias(parser,
+                          (Str){deferred->attr.text.data - 1, deferred->attr.text.length + 1});
   if (!attr)
     SYNTAX_ERROR(parser, deferred->use, "location alias '#%.*s' is never defined",
                  STR_ARG(deferred->attr.text));

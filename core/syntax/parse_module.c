@@ -1,11 +1,17 @@
 // Reading a whole file: aliases, ops and resources.
 #include "core/support/utf8.h"
-#include "core/syntax/reader.h"
+#include "core/syntax/recover.h"
 #include "core/syntax/text.h"
 
 typedef struct FileReader {
+  Context *ctx;
+  Str source;
+  uint32_t first_line;
+  Arena tables;
   Parser parser;
+  Recovery recovery;
   Module *module;
+  Block *top;
 } FileReader;
 
 static Str parse_resource_value(Parser *parser, bool must_be_blob) {
@@ -51,39 +57,95 @@ static void parse_file_metadata(Parser *parser, Module *module) {
   parser_expect(parser, "#-}");
 }
 
-static void read_file(void *data) {
+static void read_top_level(void *data) {
   FileReader *reader = data;
   Parser *parser = &reader->parser;
-  Context *ctx = parser->ctx;
+  guard_poll(&parser->ctx->guard);
+  if (peek(parser) == '#' || peek(parser) == '!')
+    parse_alias_definition(parser);
+  else if (parser_accept(parser, "{-#"))
+    parse_file_metadata(parser, reader->module);
+  else
+    parse_op_into(parser, reader->top);
+}
+
+static void settle_aliases(void *data) {
+  FileReader *reader = data;
+  reader->module->aliases = referred_aliases(&reader->parser);
+  resolve_deferred_locations(&reader->parser, reader->module->root);
+}
+
+static void read_text(FileReader *reader, Recovery *recovery) {
+  Parser *parser = &reader->parser;
+  Context *ctx = reader->ctx;
+  parser_init(parser, ctx, &reader->tables, utf8_skip_bom(reader->source), reader->first_line);
+  parser->remembers_text = true;
+  parser->input_length = reader->source.length;
+  parser->default_dialect = "builtin";
+  parser->recovery = recovery;
   // With a chunk in hand, rewinding after each op does not free one and take it again.
   arena_alloc_raw(&ctx->scratch, 1);
   Region *top = region_new(ctx);
-  block_insert(top, NULL, block_new(ctx));
+  reader->module = ARENA_NEW(&ctx->arena, Module);
+  reader->top = block_new(ctx);
+  block_insert(top, NULL, reader->top);
   ScopeMark scope = scope_open(parser, true);
-  while (!at_end(parser)) {
-    guard_poll(&ctx->guard);
-    if (peek(parser) == '#' || peek(parser) == '!')
-      parse_alias_definition(parser);
-    else if (parser_accept(parser, "{-#"))
-      parse_file_metadata(parser, reader->module);
+  while (!at_end(parser))
+    if (recovery)
+      recover_top_level(parser, reader->top, read_top_level, reader);
     else
-      parse_op_into(parser, top->first);
-  }
+      read_top_level(reader);
   scope_close(parser, scope);
   reader->module->root = module_root_of(ctx, top, (Loc){0});
-  reader->module->aliases = referred_aliases(parser);
-  resolve_deferred_locations(parser, reader->module->root);
+  if (!guard_try(&ctx->guard, settle_aliases, reader) && !recovery)
+    guard_stop(&ctx->guard, STOP_ERROR);
+}
+
+static void read_strictly(void *data) {
+  read_text(data, NULL);
+}
+
+static void hold(void *data, const Diagnostic *diagnostic) {
+  FileReader *reader = data;
+  VEC_PUSH(&reader->ctx->arena, &reader->recovery.held, *diagnostic);
+}
+
+static void read_until_balanced(void *data) {
+  FileReader *reader = data;
+  read_text(reader, &reader->recovery);
+  if (!reader->recovery.is_unbalanced)
+    return;
+  reader->recovery = (Recovery){.trusts_indentation = true};
+  read_text(reader, &reader->recovery);
+}
+
+static void read_with_recovery(void *data) {
+  FileReader *reader = data;
+  Context *ctx = reader->ctx;
+  Recovery *recovery = &reader->recovery;
+  DiagnosticSink *sink = ctx->diagnostic_sink;
+  void *sink_data = ctx->diagnostic_data;
+  unsigned earlier_errors = ctx->error_count;
+  ctx->diagnostic_sink = hold;
+  ctx->diagnostic_data = reader;
+  StopReason reason = guard_run(&ctx->guard, read_until_balanced, reader);
+  ctx->diagnostic_sink = sink;
+  ctx->diagnostic_data = sink_data;
+  ctx->error_count = earlier_errors;
+  for (uint32_t i = 0; i < recovery->held.count; i++)
+    report_emit(ctx, &recovery->held.items[i]);
+  if (reason != STOP_NONE)
+    guard_stop(&ctx->guard, reason);
+  recovery->index.text = reader->source;
+  if (ctx->index_sink)
+    ctx->index_sink(ctx->index_data, &recovery->index);
 }
 
 Module *parse_module(Context *ctx, Str source, uint32_t first_line) {
-  Arena tables = {.guard = &ctx->guard, .pool = ctx->arena.pool};
-  FileReader reader = {.module = ARENA_NEW(&ctx->arena, Module)};
-  parser_init(&reader.parser, ctx, &tables, utf8_skip_bom(source), first_line);
-  reader.parser.remembers_text = true;
-  reader.parser.input_length = source.length;
-  reader.parser.default_dialect = "builtin";
-  StopReason reason = guard_run(&ctx->guard, read_file, &reader);
-  arena_release(&tables);
+  FileReader reader = {ctx, source, first_line, {.guard = &ctx->guard, .pool = ctx->arena.pool}};
+  StopReason reason =
+      guard_run(&ctx->guard, ctx->recovers ? read_with_recovery : read_strictly, &reader);
+  arena_release(&reader.tables);
   if (reason != STOP_NONE)
     guard_stop(&ctx->guard, reason);
   return reader.module;

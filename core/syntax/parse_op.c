@@ -1,8 +1,9 @@
 // Reading ops, blocks and regions.
 #include "core/ir/signature.h"
+#include "core/ir/stand_in.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/format.h"
-#include "core/syntax/reader.h"
+#include "core/syntax/recover.h"
 
 // Operands
 
@@ -63,14 +64,14 @@ uint32_t parser_named_results(const Parser *parser) {
 
 static void add_argument(Parser *parser, Block *block, const ArgumentDecl *argument) {
   if (argument->name.result)
-    SYNTAX_ERROR(parser, argument->name.loc, "an argument's name cannot have a result number");
+    MILD_ERROR(parser, argument->name.loc, "an argument's name cannot have a result number");
   Loc loc = argument->name.loc;
   loc.attr = argument->loc.attr;
   define_values(parser, argument->name, block_add_argument(parser->ctx, block, argument->type, loc),
                 1);
 }
 
-static Block *parse_block_header(Parser *parser, Region *region) {
+Block *parse_block_header(Parser *parser, Region *region) {
   Block *block = define_label(parser);
   block_insert(region, NULL, block);
   if (peek(parser) == '(')
@@ -91,6 +92,17 @@ static Block *append_block(Context *ctx, Region *region) {
   return block;
 }
 
+static void parse_to_closing_brace(Parser *parser, Region *region, Block *block) {
+  while (!accept_char(parser, '}')) {
+    if (parser_at_successor(parser))
+      block = parse_block_header(parser, region);
+    else if (at_end(parser))
+      fail_expected(parser, "'}' to end the region");
+    else
+      parse_op_into(parser, block);
+  }
+}
+
 static Region *parse_blocks(Parser *parser, OpState *state, const ArgumentDecl *arguments,
                             uint32_t count) {
   Context *ctx = parser->ctx;
@@ -101,24 +113,21 @@ static Region *parse_blocks(Parser *parser, OpState *state, const ArgumentDecl *
   if (row->default_dialect)
     parser->default_dialect = row->default_dialect;
   context_enter(ctx, parser_loc(parser));
+  Cursor brace = parser->cursor;
   expect_char(parser, '{');
-  ScopeMark scope = scope_open(parser, row->traits & OP_ISOLATED);
-
   if (count && parser_at_successor(parser))
     parser_fail(parser, "the entry block cannot have a label, since the op names its arguments");
+
+  ScopeMark scope = scope_open(parser, row->traits & OP_ISOLATED);
   Block *block = NULL;
   if (count || (peek(parser) != '}' && !parser_at_successor(parser)))
     block = append_block(ctx, region);
   for (uint32_t i = 0; i < count; i++)
     add_argument(parser, block, &arguments[i]);
-  while (!accept_char(parser, '}')) {
-    if (parser_at_successor(parser))
-      block = parse_block_header(parser, region);
-    else if (at_end(parser))
-      fail_expected(parser, "'}' to end the region");
-    else
-      parse_op_into(parser, block);
-  }
+  if (parser->recovery)
+    recover_region(parser, brace, region, block, row->traits & OP_SYMBOL_TABLE);
+  else
+    parse_to_closing_brace(parser, region, block);
 
   scope_close(parser, scope);
   context_leave(ctx);
@@ -149,7 +158,7 @@ Region *parse_region(Parser *parser, OpState *state, const ArgumentDecl *argumen
     append_block(parser->ctx, region);
   if (row->terminator)
     FOR_EACH_BLOCK (block, region)
-      if (!block->last || !op_has(block->last, OP_TERMINATOR))
+      if (!block->last || !(op_has(block->last, OP_TERMINATOR) || op_is_stand_in(block->last)))
         add_terminator(parser->ctx, block, row->terminator, state->loc);
   return region;
 }

@@ -46,12 +46,22 @@ struct Parser {
   bool remembers_text;
   StrMap types_by_text, attrs_by_text;
 
+  struct Recovery *recovery; // NULL if the first mistake stops the job. See recover.h.
   Scopes scopes;
   const char *default_dialect;
   uint32_t named_results;
 };
 
 #define SYNTAX_ERROR(parser, loc, ...) fail_at((parser)->ctx, DIAG_SYNTAX, loc, __VA_ARGS__)
+
+// Reports an error that leaves the parser's state sound, and returns if it recovers.
+static inline void parser_report(Parser *parser, const Diagnostic *error) {
+  if (!parser->recovery)
+    report_fail(parser->ctx, error);
+  report_emit(parser->ctx, error);
+}
+#define MILD_ERROR(parser, loc, ...)                                                               \
+  parser_report(parser, report_new((parser)->ctx, SEVERITY_ERROR, DIAG_SYNTAX, loc, __VA_ARGS__))
 
 // scan.c
 
@@ -224,8 +234,21 @@ void define_values(Parser *parser, OperandName name, Value *values, uint32_t cou
 // Reads ^name where it starts a block. The block is detached.
 Block *define_label(Parser *parser);
 
+// The rest of this part is for recovery.
+
+// Defines a name whose values could not be read. It may be used with any type.
+void define_lost_values(Parser *parser, OperandName name);
+
+// These index a use in text that is being skipped. The first is false if the name is not in scope.
+bool mention_value(Parser *parser, Str name);
+void mention_label(Parser *parser, Str name);
+
+// Forgets the forward uses, from number `first` on, that no op came to hold.
+void abandon_forward_uses(Parser *parser, uint32_t first);
+
 // parse_op.c
 
+Block *parse_block_header(Parser *parser, Region *region);
 void parse_op_into(Parser *parser, Block *block);
 
 #endif

@@ -1,17 +1,19 @@
 // The names of values and blocks. One table serves all regions: a region logs what it binds and
 // undoes that when it ends, so a lookup is one probe however deep the nesting.
-#include "core/syntax/reader.h"
+#include "core/ir/stand_in.h"
+#include "core/syntax/recover.h"
 
 // A use that precedes its definition, and the value that it holds until then.
 typedef struct ForwardUse {
   Value placeholder;
   OperandName name;
   struct ForwardUse *next; // With the same name.
-  bool resolved;
+  bool resolved, abandoned;
 } ForwardUse;
 
 typedef struct Definition {
-  Value *values; // NULL if the name is not in scope.
+  const char *name; // Where it stands in the text. NULL if it is not in scope.
+  Value *values;    // NULL if they could not be read.
   uint32_t count, isolation;
 } Definition;
 
@@ -19,6 +21,7 @@ typedef struct Binding {
   Str name;
   Definition definition;
   ForwardUse *forward_uses;
+  const Type *misused_as; // So that one wrong definition gets one error.
 } Binding;
 
 typedef struct Shadowed {
@@ -33,7 +36,8 @@ typedef struct Label {
   void **top;         // Where the innermost label of this name is kept.
   struct Label *next; // The one that this hides, or the next that is free.
   uint32_t depth;
-  bool defined;
+  const char *definition; // Where its name stands. NULL until then.
+  StrVec early_uses;      // For the index.
 } Label;
 
 static bool binding_has_name(const void *binding, const void *name) {
@@ -51,26 +55,40 @@ static Binding *binding_of(Parser *parser, Str name) {
   return binding;
 }
 
-static Value *select_value(Parser *parser, Definition definition, OperandName name,
-                           const Type *type) {
-  if (name.result >= definition.count)
-    SYNTAX_ERROR(parser, name.loc, "'%%%.*s' has no result #%u", STR_ARG(name.name), name.result);
-  Value *value = &definition.values[name.result];
-  if (value->type != type) {
-    Context *ctx = parser->ctx;
-    Diagnostic *error = report_new(
-        ctx, SEVERITY_ERROR, DIAG_SYNTAX, name.loc, "'%%%.*s' is used as '%s', but has type '%s'",
-        STR_ARG(name.name), type_text(ctx, type), type_text(ctx, value->type));
-    report_note(ctx, error, value_loc(value), "it is defined here");
-    report_fail(ctx, error);
+static void mention(Parser *parser, NameMention mention) {
+  if (parser->recovery)
+    VEC_PUSH(parser->tables, &parser->recovery->index.mentions, mention);
+}
+
+static void report_misuse(Parser *parser, OperandName name, const Type *type, const Value *value) {
+  Context *ctx = parser->ctx;
+  Diagnostic *error = report_new(ctx, SEVERITY_ERROR, DIAG_SYNTAX, name.loc,
+                                 "'%%%.*s' is used as '%s', but has type '%s'", STR_ARG(name.name),
+                                 type_text(ctx, type), type_text(ctx, value->type));
+  report_note(ctx, error, value_loc(value), "it is defined here");
+  parser_report(parser, error);
+}
+
+static Value *select_value(Parser *parser, Binding *binding, OperandName name, const Type *type) {
+  const Definition *definition = &binding->definition;
+  mention(parser, (NameMention){name.name, definition->name});
+  if (name.result < definition->count) {
+    Value *value = &definition->values[name.result];
+    if (value->type == type)
+      return value;
+    if (binding->misused_as != type)
+      report_misuse(parser, name, type, value);
+    binding->misused_as = type;
+  } else if (definition->values) {
+    MILD_ERROR(parser, name.loc, "'%%%.*s' has no result #%u", STR_ARG(name.name), name.result);
   }
-  return value;
+  return stand_in_value(parser->ctx, type, name.loc);
 }
 
 Value *resolve_operand(Parser *parser, OperandName name, const Type *type) {
   Binding *binding = binding_of(parser, name.name);
-  if (binding->definition.values)
-    return select_value(parser, binding->definition, name, type);
+  if (binding->definition.name)
+    return select_value(parser, binding, name, type);
   ForwardUse *use = ARENA_NEW(parser->tables, ForwardUse);
   *use = (ForwardUse){.placeholder.type = type, .name = name, .next = binding->forward_uses};
   binding->forward_uses = use;
@@ -82,29 +100,68 @@ void define_values(Parser *parser, OperandName name, Value *values, uint32_t cou
   Scopes *scopes = &parser->scopes;
   Binding *binding = binding_of(parser, name.name);
   Definition earlier = binding->definition;
-  if (earlier.values && earlier.isolation == scopes->isolation) {
+  if (values && earlier.values && earlier.isolation == scopes->isolation) {
     Diagnostic *error = report_new(parser->ctx, SEVERITY_ERROR, DIAG_SYNTAX, name.loc,
                                    "'%%%.*s' is defined twice", STR_ARG(name.name));
     report_note(parser->ctx, error, value_loc(earlier.values), "the first definition is here");
-    report_fail(parser->ctx, error);
+    parser_report(parser, error);
+    values = NULL, count = 0; // A use could mean either.
   }
   VEC_PUSH(parser->tables, &scopes->shadowed, (Shadowed){binding, earlier});
-  binding->definition = (Definition){values, count, scopes->isolation};
+  binding->definition = (Definition){name.name.data, values, count, scopes->isolation};
+  binding->misused_as = NULL;
+  mention(parser, (NameMention){name.name, name.name.data, values, count});
   for (ForwardUse *use = binding->forward_uses; use; use = use->next) {
-    value_replace_uses(&use->placeholder,
-                       select_value(parser, binding->definition, use->name, use->placeholder.type));
+    if (!use->abandoned)
+      value_replace_uses(&use->placeholder,
+                         select_value(parser, binding, use->name, use->placeholder.type));
     use->resolved = true;
   }
   binding->forward_uses = NULL;
 }
 
-static Label *parse_label(Parser *parser) {
+void define_lost_values(Parser *parser, OperandName name) {
+  const Definition *earlier = &binding_of(parser, name.name)->definition;
+  if (earlier->name && !earlier->values)
+    mention_value(parser, name.name);
+  else
+    define_values(parser, name, NULL, 0);
+}
+
+bool mention_value(Parser *parser, Str name) {
+  const char *definition = binding_of(parser, name)->definition.name;
+  if (definition)
+    mention(parser, (NameMention){name, definition});
+  return definition != NULL;
+}
+
+void abandon_forward_uses(Parser *parser, uint32_t first) {
+  for (uint32_t i = first; i < parser->scopes.forward_uses.count; i++) {
+    ForwardUse *use = parser->scopes.forward_uses.items[i];
+    use->abandoned |= !use->placeholder.uses;
+  }
+}
+
+// The first use of a name gets the error.
+static void report_undefined(Parser *parser, ForwardUse *use) {
+  Binding *binding = binding_of(parser, use->name.name);
+  if (use->resolved || binding->forward_uses)
+    MILD_ERROR(parser, use->name.loc, "value '%%%.*s' is not defined in this scope",
+               STR_ARG(use->name.name));
+  binding->forward_uses = NULL;
+  value_replace_uses(&use->placeholder,
+                     stand_in_value(parser->ctx, use->placeholder.type, use->name.loc));
+}
+
+static void mention_use_of(Parser *parser, Label *label, Str name) {
+  if (label->definition)
+    mention(parser, (NameMention){name, label->definition});
+  else if (parser->recovery)
+    VEC_PUSH(parser->tables, &label->early_uses, name);
+}
+
+static Label *label_named(Parser *parser, Str name, Loc loc) {
   Scopes *scopes = &parser->scopes;
-  Str name = parser_at_successor(parser) ? sigil_name_at(parser, parser->cursor.at) : (Str){0};
-  if (!name.length)
-    fail_expected(parser, "a block, as in ^name");
-  Loc loc = parser_loc(parser);
-  advance(parser, name.length + 1);
   void **top = str_map_slot(parser->tables, &scopes->label_tops, name);
   Label *label = *top;
   if (label && label->depth == scopes->depth)
@@ -117,21 +174,38 @@ static Label *parse_label(Parser *parser) {
   return label;
 }
 
-Block *parse_successor(Parser *parser) {
-  Label *label = parse_label(parser);
+void mention_label(Parser *parser, Str name) {
+  mention_use_of(parser, label_named(parser, name, parser_loc(parser)), name);
+}
+
+static Label *parse_label(Parser *parser, Str *name) {
+  *name = parser_at_successor(parser) ? sigil_name_at(parser, parser->cursor.at) : (Str){0};
+  if (!name->length)
+    fail_expected(parser, "a block, as in ^name");
+  Label *label = label_named(parser, *name, parser_loc(parser));
+  advance(parser, name->length + 1);
   if (!label->block)
     label->block = block_new(parser->ctx);
+  return label;
+}
+
+Block *parse_successor(Parser *parser) {
+  Str name;
+  Label *label = parse_label(parser, &name);
+  mention_use_of(parser, label, name);
   return label->block;
 }
 
 Block *define_label(Parser *parser) {
   Loc loc = parser_loc(parser);
-  Label *label = parse_label(parser);
-  if (label->defined)
-    SYNTAX_ERROR(parser, loc, "block '^%.*s' is defined twice", STR_ARG(label->name));
-  label->defined = true;
-  if (!label->block)
-    label->block = block_new(parser->ctx);
+  Str name;
+  Label *label = parse_label(parser, &name);
+  if (label->definition)
+    SYNTAX_ERROR(parser, loc, "block '^%.*s' is defined twice", STR_ARG(name));
+  label->definition = name.data;
+  mention_use_of(parser, label, name);
+  for (uint32_t i = 0; i < label->early_uses.count; i++)
+    mention_use_of(parser, label, label->early_uses.items[i]);
   return label->block;
 }
 
@@ -148,9 +222,9 @@ void scope_close(Parser *parser, ScopeMark mark) {
   for (uint32_t i = mark.labels; i < scopes->labels.count; i++) {
     guard_poll(&parser->ctx->guard);
     Label *label = scopes->labels.items[i];
-    if (!label->defined)
-      SYNTAX_ERROR(parser, label->first_use, "block '^%.*s' is not defined in this region",
-                   STR_ARG(label->name));
+    if (!label->definition && label->block)
+      MILD_ERROR(parser, label->first_use, "block '^%.*s' is not defined in this region",
+                 STR_ARG(label->name));
     *label->top = label->next;
     label->next = scopes->free_labels;
     scopes->free_labels = label;
@@ -167,10 +241,9 @@ void scope_close(Parser *parser, ScopeMark mark) {
   scopes->isolation--;
   for (uint32_t i = mark.forward_uses; i < scopes->forward_uses.count; i++) {
     // A placeholder gains a use after it is resolved if an op's region defines the op's operand.
-    const ForwardUse *use = scopes->forward_uses.items[i];
-    if (!use->resolved || use->placeholder.uses)
-      SYNTAX_ERROR(parser, use->name.loc, "value '%%%.*s' is not defined in this scope",
-                   STR_ARG(use->name.name));
+    ForwardUse *use = scopes->forward_uses.items[i];
+    if (!use->abandoned && (!use->resolved || use->placeholder.uses))
+      report_undefined(parser, use);
   }
   scopes->forward_uses.count = mark.forward_uses;
 }

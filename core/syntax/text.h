@@ -7,7 +7,7 @@
 
 // `source` need not end in NUL, and must outlive the context. Its first line has the number
 // `first_line`. Unless the text is one builtin.module, its ops are wrapped in one. The result has
-// not been verified.
+// not been verified. If the context `recovers`, a module comes back even after errors.
 Module *parse_module(Context *ctx, Str source, uint32_t first_line);
 
 // One type or attribute that fills `text`, which must outlive the context. Errors point at `where`.

@@ -1,0 +1,249 @@
+#include "clients/lsp/names.h"
+
+#include "core/ir/spelling.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+typedef struct Indexer {
+  Names *names;
+  Context *ctx;
+  Str text; // Of the whole document.
+  PtrMap type_texts;
+  VEC(Extent) symbol_tokens, alias_tokens;
+  uint32_t next_token;
+} Indexer;
+
+static uint32_t offset_of(const Indexer *indexer, const char *at) {
+  return (uint32_t)(at - indexer->text.data);
+}
+
+static Str text_of(const Indexer *indexer, Extent extent) {
+  return (Str){indexer->text.data + extent.start, extent.end - extent.start};
+}
+
+static void add_mention(Names *names, Mention mention) {
+  mention.order = names->mentions.count;
+  VEC_PUSH(names->arena, &names->mentions, mention);
+}
+
+// Values and blocks
+
+static const NamedValues *describe_values(Indexer *indexer, const NameMention *mention) {
+  Arena *arena = indexer->names->arena;
+  const Value *first = mention->values;
+  Loc loc = value_loc(first);
+  NamedValues values = {offset_of_place(indexer->names->lines, loc.line, loc.column), !first->op,
+                        first->index, mention->value_count,
+                        ARENA_ARRAY(arena, const char *, mention->value_count)};
+  for (uint32_t i = 0; i < values.count; i++) {
+    void **text = ptr_map_slot(&indexer->ctx->scratch, &indexer->type_texts, first[i].type);
+    if (!*text)
+      *text = (void *)str_copy(arena, str(type_text(indexer->ctx, first[i].type))).data;
+    values.types[i] = *text;
+  }
+  return arena_copy(arena, &values, sizeof values);
+}
+
+static void add_scoped_name(Indexer *indexer, const NameMention *found) {
+  uint32_t start = offset_of(indexer, found->name.data);
+  Mention mention = {{start - 1, start + (uint32_t)found->name.length},
+                     offset_of(indexer, found->definition) - 1,
+                     .values = found->values ? describe_values(indexer, found) : NULL};
+  const char *after = found->name.data + found->name.length; // The text ends in NUL.
+  if (after[0] == '#' && isdigit((unsigned char)after[1])) {
+    char *end = NULL;
+    mention.result = (uint32_t)strtoul(after + 1, &end, 10);
+    mention.extent.end = offset_of(indexer, end);
+  }
+  add_mention(indexer->names, mention);
+}
+
+// Aliases and symbols
+
+static void find_tokens(Indexer *indexer, Extent part) {
+  const char *text = indexer->text.data;
+  Arena *scratch = &indexer->ctx->scratch;
+  for (uint32_t at = part.start; (at += (uint32_t)strcspn(text + at, "@#!\"/")) < part.end;) {
+    guard_poll(&indexer->ctx->guard);
+    Extent token = token_at(indexer->text, at);
+    if (text[at] == '/' && text[at + 1] == '/')
+      token.end = at + (uint32_t)strcspn(text + at, "\r\n");
+    else if (text[at] == '@')
+      VEC_PUSH(scratch, &indexer->symbol_tokens, token);
+    else if ((text[at] == '#' || text[at] == '!') &&
+             !(at && continues_identifier(text[at - 1]) && isdigit((unsigned char)text[at + 1])))
+      VEC_PUSH(scratch, &indexer->alias_tokens, token);
+    at = token.end;
+  }
+}
+
+static Symbol *symbol_new(Names *names, Symbol symbol) {
+  return arena_copy(names->arena, &symbol, sizeof symbol);
+}
+
+static void add_aliases(Indexer *indexer) {
+  Names *names = indexer->names;
+  const char *text = indexer->text.data;
+  StrMap aliases = {0};
+  for (uint32_t i = 0; i < indexer->alias_tokens.count; i++) {
+    Extent token = indexer->alias_tokens.items[i];
+    Str name = text_of(indexer, token);
+    void **slot = str_map_slot(&indexer->ctx->scratch, &aliases, name);
+    if (*slot || text[token.end + strspn(text + token.end, " \t")] != '=')
+      continue;
+    Extent line = {token.start, token.end + (uint32_t)strcspn(text + token.end, "\r\n")};
+    SymbolKind kind = name.data[0] == '!' ? SYMBOL_TYPE : SYMBOL_CONSTANT;
+    *slot = symbol_new(names, (Symbol){name, kind, line, token});
+    VEC_PUSH(names->arena, &names->symbols, *slot);
+  }
+  for (uint32_t i = 0; i < indexer->alias_tokens.count; i++) {
+    Extent token = indexer->alias_tokens.items[i];
+    const Symbol *alias = str_map_get(&aliases, text_of(indexer, token));
+    if (alias)
+      add_mention(names, (Mention){token, alias->selection.start});
+  }
+}
+
+// Without the blank lines and comments that follow.
+static Str trim_trivia(Str text) {
+  for (;;) {
+    text = str_trim(text);
+    const char *line = memrchr(text.data, '\n', text.length);
+    if (!line || !str_starts_with(str_trim(str_drop(text, (size_t)(line - text.data))), "//"))
+      return text;
+    text.length = (size_t)(line - text.data);
+  }
+}
+
+static Str symbol_key(Str token) {
+  Str name = str_drop(token, 1);
+  return name.length >= 2 && name.data[0] == '"' ? (Str){name.data + 1, name.length - 2} : name;
+}
+
+// Custom form has @name before any other symbol, and generic form has sym_name = "name".
+static Extent find_name(const Indexer *indexer, Str op, bool is_named) {
+  static const char property[] = "sym_name";
+  const char *at = op.data;
+  if (is_named && *at == '"') {
+    at = memmem(op.data, op.length, property, strlen(property));
+    at = at ? memchr(at, '"', (size_t)(op.data + op.length - at)) : NULL;
+  } else if (is_named) {
+    at = memchr(op.data, '@', op.length);
+  }
+  return token_at(indexer->text, offset_of(indexer, at ? at : op.data));
+}
+
+static Symbol *symbol_of(Indexer *indexer, const SymbolExtent *found) {
+  Str op = trim_trivia(found->text);
+  Extent extent = {offset_of(indexer, op.data), offset_of(indexer, op.data + op.length)};
+  Extent selection = find_name(indexer, op, found->name.length > 0);
+  extent.end = extent.end < selection.end ? selection.end : extent.end;
+  Str name = found->name.length ? str_format(indexer->names->arena, "@%.*s", STR_ARG(found->name))
+                                : str("module");
+  SymbolKind kind = found->traits & OP_SYMBOL_TABLE ? SYMBOL_MODULE
+                    : found->traits & OP_FUNCTION   ? SYMBOL_FUNCTION
+                                                    : SYMBOL_VARIABLE;
+  return symbol_new(indexer->names, (Symbol){name, kind, extent, selection});
+}
+
+// Moves the symbols that lie in `parent` from the end of `open` into it. Each is known by its name
+// and by its spelling, which may have escapes.
+static void adopt(Indexer *indexer, Symbol *parent, SymbolVec *open) {
+  Arena *arena = indexer->names->arena;
+  uint32_t first = open->count;
+  while (first && open->items[first - 1]->extent.start >= parent->extent.start)
+    first--;
+  for (uint32_t i = first; i < open->count; i++) {
+    Symbol *child = open->items[i];
+    VEC_PUSH(arena, &parent->children, child);
+    if (child->name.data[0] != '@')
+      continue;
+    add_mention(indexer->names, (Mention){child->selection, child->selection.start});
+    *str_map_slot(arena, &parent->members, str_drop(child->name, 1)) = child;
+    *str_map_slot(arena, &parent->members, symbol_key(text_of(indexer, child->selection))) = child;
+  }
+  open->count = first;
+}
+
+static void resolve_up_to(Indexer *indexer, const Symbol *table, uint32_t end) {
+  const Symbol *found = NULL;
+  for (; indexer->next_token < indexer->symbol_tokens.count; indexer->next_token++) {
+    Extent token = indexer->symbol_tokens.items[indexer->next_token];
+    if (token.start >= end)
+      return;
+    bool is_nested = token.start >= 2 && memcmp(indexer->text.data + token.start - 2, "::", 2) == 0;
+    const Symbol *scope = is_nested ? found : table;
+    found = scope ? str_map_get(&scope->members, symbol_key(text_of(indexer, token))) : NULL;
+    if (found)
+      add_mention(indexer->names, (Mention){token, found->selection.start});
+  }
+}
+
+static void resolve_in(Indexer *indexer, const Symbol *table) {
+  for (uint32_t i = 0; i < table->children.count; i++) {
+    const Symbol *child = table->children.items[i];
+    if (child->kind != SYMBOL_MODULE)
+      continue;
+    resolve_up_to(indexer, table, child->selection.end);
+    resolve_in(indexer, child);
+  }
+  resolve_up_to(indexer, table, table->extent.end);
+}
+
+static void add_symbols(Indexer *indexer, const TextIndex *index, Extent part) {
+  SymbolVec open = {0};
+  for (uint32_t i = 0; i < index->symbols.count; i++) {
+    Symbol *symbol = symbol_of(indexer, &index->symbols.items[i]);
+    adopt(indexer, symbol, &open);
+    VEC_PUSH(&indexer->ctx->scratch, &open, symbol);
+  }
+  Symbol top = {.extent = part};
+  adopt(indexer, &top, &open);
+  resolve_in(indexer, &top);
+  for (uint32_t i = 0; i < top.children.count; i++)
+    VEC_PUSH(indexer->names->arena, &indexer->names->symbols, top.children.items[i]);
+}
+
+void names_add(Names *names, Context *ctx, const TextIndex *index) {
+  Indexer indexer = {names, ctx, names->lines->text};
+  for (uint32_t i = 0; i < index->mentions.count; i++) {
+    guard_poll(&ctx->guard);
+    add_scoped_name(&indexer, &index->mentions.items[i]);
+  }
+  uint32_t start = offset_of(&indexer, index->text.data);
+  Extent part = {start, start + (uint32_t)index->text.length};
+  find_tokens(&indexer, part);
+  add_aliases(&indexer);
+  add_symbols(&indexer, index, part);
+}
+
+// Of the mentions at one place, a definition comes first, and then the latest.
+static int compare_mentions(const void *left, const void *right) {
+  const Mention *a = left, *b = right;
+  if (a->extent.start != b->extent.start)
+    return a->extent.start < b->extent.start ? -1 : 1;
+  int defines = (b->definition == b->extent.start) - (a->definition == a->extent.start);
+  return defines ? defines : (b->order > a->order) - (b->order < a->order);
+}
+
+void names_finish(Names *names) {
+  Mention *mentions = names->mentions.items;
+  if (!mentions)
+    return;
+  qsort(mentions, names->mentions.count, sizeof *mentions, compare_mentions);
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < names->mentions.count; i++)
+    if (mentions[i].extent.start != mentions[kept - 1].extent.start)
+      mentions[kept++] = mentions[i];
+  names->mentions.count = kept;
+}
+
+const Mention *mention_at(const Names *names, uint32_t offset) {
+  for (uint32_t i = names->mentions.count; i-- > 0;) {
+    const Mention *mention = &names->mentions.items[i];
+    if (mention->extent.start <= offset)
+      return offset <= mention->extent.end ? mention : NULL;
+  }
+  return NULL;
+}

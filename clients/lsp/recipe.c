@@ -1,0 +1,138 @@
+#include "clients/lsp/recipe.h"
+
+#include "clients/opt/command.h"
+#include "clients/opt/input.h"
+#include "core/passes/pass.h"
+
+#include <sys/stat.h>
+
+#define DEFAULT_PIPELINE "one-shot-bufferize{bufferize-function-boundaries}"
+
+typedef struct Cook {
+  Arena *arena;
+  const char *folder, *root;
+  Recipe recipe;
+  Writer pipeline;
+  VEC(DescriptionSource) dialects;
+  bool is_cut; // A pass cannot run, so those after it would get IR that is not meant for them.
+} Cook;
+
+#define NOTICE(cook, ...)                                                                          \
+  VEC_PUSH((cook)->arena, &(cook)->recipe.notices, str_format((cook)->arena, __VA_ARGS__))
+
+static bool is_pass(Str name) {
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    if (str_is(name, (*pass)->name))
+      return true;
+  return false;
+}
+
+static void leave_out(Cook *cook, const char *word, Str name) {
+  bool is_switch = str_starts_with(name, "mlir-") || str_starts_with(name, "verify-");
+  if (is_switch)
+    NOTICE(cook, "bufd has no flag '--%.*s', so it is left out", STR_ARG(name));
+  else if (!cook->is_cut)
+    NOTICE(cook, "bufd has no pass or flag '%.*s', so only the passes before it run",
+           (int)strcspn(word, "="), word);
+  cook->is_cut |= !is_switch;
+}
+
+static Words known_words(Cook *cook, Words words) {
+  Words known = {0};
+  bool follows_unknown = false;
+  for (uint32_t i = 0; i < words.count; i++) {
+    const char *word = words.items[i], *bare = word + strspn(word, "-");
+    Str name = {bare, strcspn(bare, "=")};
+    bool is_flag = bare != word && name.length;
+    bool is_unknown =
+        is_flag ? !command_knows(name) : word[0] == '$' || strncmp(word, "%{", 2) == 0;
+    if (is_unknown)
+      leave_out(cook, word, name);
+    else if (is_flag ? !(cook->is_cut && is_pass(name)) : !follows_unknown)
+      VEC_PUSH(cook->arena, &known, word);
+    follows_unknown = is_unknown;
+  }
+  return known;
+}
+
+// The file names this path, so it must not be a device or a pipe, which could block for ever.
+static void add_dialect(Cook *cook, const char *path) {
+  const char *folders[] = {cook->folder, cook->root};
+  for (size_t i = 0; i < COUNT_OF(folders) && folders[i]; i++) {
+    const char *full =
+        *path == '/' ? path : str_format(cook->arena, "%s/%s", folders[i], path).data;
+    struct stat status;
+    if (stat(full, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_MESSAGE_BYTES)
+      continue;
+    // Made first, since the job must not stop while the file is open.
+    char *text = arena_alloc_raw(cook->arena, (size_t)status.st_size);
+    Input file;
+    if (input_open(&file, cook->arena, NULL, full))
+      continue;
+    size_t length =
+        file.text.length < (size_t)status.st_size ? file.text.length : (size_t)status.st_size;
+    memcpy(text, file.text.data, length);
+    input_close(&file);
+    VEC_PUSH(cook->arena, &cook->dialects, (DescriptionSource){str(path), {text, length}});
+    return;
+  }
+  NOTICE(cook, "cannot read the dialect file '%s'", path);
+}
+
+// Pipelines can be joined only without their roots.
+static void add_passes(Cook *cook, Str passes, bool stands_alone) {
+  const Str root = str("builtin.module(");
+  passes = str_trim(passes);
+  if (!stands_alone && str_starts_with(passes, root.data) && passes.data[passes.length - 1] == ')')
+    passes = str_trim((Str){passes.data + root.length, passes.length - root.length - 1});
+  if (cook->pipeline.length && passes.length)
+    write_char(&cook->pipeline, ',');
+  write_str(&cook->pipeline, passes);
+}
+
+static void add_stage(Cook *cook, Words words, bool stands_alone) {
+  bool was_cut = cook->is_cut;
+  Words known = known_words(cook, words);
+  Command command;
+  const char *complaint = command_parse(cook->arena, known.items, known.count, &command);
+  if (complaint) {
+    NOTICE(cook, "these flags are left out: %s", complaint);
+    cook->is_cut = true;
+    return;
+  }
+  if (command.pipeline && !was_cut)
+    add_passes(cook, str(command.pipeline), stands_alone);
+  for (uint32_t i = 0; !cook->recipe.request.dialects && i < command.dialect_files.count; i++)
+    add_dialect(cook, command.dialect_files.items[i]);
+  JobRequest *request = &cook->recipe.request;
+  request->dialects = cook->dialects.items;
+  request->dialect_count = cook->dialects.count;
+  request->emit = command.emit == EMIT_GENERIC ? EMIT_GENERIC : EMIT_MLIR;
+  JobOptions *options = &request->options;
+  options->allow_unregistered_dialect |= command.options.allow_unregistered_dialect;
+  options->split_input_file |= command.options.split_input_file;
+  options->print_debuginfo = command.options.print_debuginfo;
+  options->print_local_scope = command.options.print_local_scope;
+  options->max_copies = command.options.max_copies;
+  options->max_peak_bytes = command.options.max_peak_bytes;
+}
+
+Recipe recipe_for(Arena *arena, Str text, const char *path, const Settings *settings) {
+  const char *slash = path ? strrchr(path, '/') : NULL;
+  Cook cook = {arena, settings->root ? settings->root : ".", settings->root,
+               .pipeline = {.arena = arena}};
+  if (slash)
+    cook.folder = str_copy(arena, (Str){path, (size_t)(slash - path)}).data;
+  RunLine line = run_line_find(arena, text, cook.folder);
+  for (uint32_t i = 0; i < line.stages.count; i++)
+    add_stage(&cook, line.stages.items[i], line.stages.count == 1);
+  if (!line.stages.count) {
+    add_stage(&cook, settings->flags, !settings->pipeline);
+    if (!cook.is_cut && (settings->pipeline || !cook.pipeline.length))
+      add_passes(&cook, str(settings->pipeline ? settings->pipeline : DEFAULT_PIPELINE),
+                 !cook.pipeline.length);
+  }
+  cook.recipe.origin = line.extent;
+  cook.recipe.request.pipeline = writer_result(&cook.pipeline);
+  return cook.recipe;
+}

@@ -1,0 +1,23 @@
+// How to compile a document: from its RUN line, or else from the editor's settings.
+#ifndef BUFD_CLIENTS_LSP_RECIPE_H
+#define BUFD_CLIENTS_LSP_RECIPE_H
+
+#include "clients/lsp/run_line.h"
+#include "protocol/job.h"
+
+typedef struct Settings {
+  const char *root;     // The workspace's folder. May be NULL.
+  const char *pipeline; // NULL if it is not set.
+  Words flags;          // Of bufd-opt.
+} Settings;
+
+typedef struct Recipe {
+  JobRequest request; // All but the name and the input.
+  Extent origin;      // The RUN line, or the start of the text.
+  StrVec notices;     // What of it cannot be followed.
+} Recipe;
+
+// `path` is NULL for a document that is no file. Reads the dialect files.
+Recipe recipe_for(Arena *arena, Str text, const char *path, const Settings *settings);
+
+#endif

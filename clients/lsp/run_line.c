@@ -1,0 +1,115 @@
+#include "clients/lsp/run_line.h"
+
+#include <ctype.h>
+
+#define MARKER "RUN:"
+
+// The script of the next RUN line, with the lines that continue it. False if there is none.
+static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
+  Writer joined = {.arena = arena};
+  *first_line = (Str){0};
+  for (bool more = true; more && rest->length;) {
+    guard_poll(arena->guard);
+    Str line = str_split(rest, '\n');
+    const char *comment = memmem(line.data, line.length, "//", 2);
+    if (!comment)
+      continue;
+    line = str_trim(str_drop(line, (size_t)(comment - line.data)));
+    Str text = str_trim(str_drop(line, 2));
+    if (!str_starts_with(text, MARKER))
+      continue;
+    *first_line = first_line->data ? *first_line : line;
+    text = str_trim(str_drop(text, strlen(MARKER)));
+    more = text.length && text.data[text.length - 1] == '\\';
+    write_str(&joined, (Str){text.data, text.length - more});
+    write_char(&joined, ' ');
+  }
+  *script = writer_result(&joined);
+  return first_line->data != NULL;
+}
+
+// A simple command of the shell.
+typedef struct ShellCommand {
+  Words words;
+  bool reads_file; // It has %s as a word, or as its standard input.
+  bool is_piped;   // Into the next.
+} ShellCommand;
+
+static const char *take_word(Arena *arena, const char **cursor, const char *folder) {
+  Writer word = {.arena = arena};
+  const char *at = *cursor;
+  for (char quote = 0; *at && (quote || !strchr(" \t|&;<>", *at)); at++) {
+    if (quote ? *at == quote : *at == '"' || *at == '\'') {
+      quote = (char)(quote ? 0 : *at);
+    } else if (*at == '%' && (at[1] == 'S' || at[1] == 'p')) {
+      write_text(&word, folder);
+      at++;
+    } else {
+      bool escapes = *at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1])));
+      at += escapes || (*at == '%' && at[1] == '%');
+      write_char(&word, *at);
+    }
+  }
+  *cursor = at;
+  return writer_result(&word).data;
+}
+
+static ShellCommand take_command(Arena *arena, const char **cursor, const char *folder) {
+  ShellCommand command = {0};
+  const char *at = *cursor;
+  while (*(at += strspn(at, " \t")) && !strchr("|;#", *at) && (*at != '&' || at[1] == '>')) {
+    const char *arrow = at + (isdigit((unsigned char)*at) || *at == '&');
+    bool redirects = *arrow == '<' || *arrow == '>';
+    if (redirects) {
+      at = arrow + strspn(arrow, "<>&");
+      at += strspn(at, " \t");
+    }
+    const char *word = take_word(arena, &at, folder);
+    if (strcmp(word, "%s") == 0)
+      command.reads_file |= !redirects || *arrow == '<';
+    else if (!redirects)
+      VEC_PUSH(arena, &command.words, word);
+  }
+  command.is_piped = at[0] == '|' && at[1] != '|';
+  *cursor = *at == '#' ? at + strlen(at) : at + strspn(at, "|&;");
+  return command;
+}
+
+// Takes the program's name off the words, with what only sets how it runs.
+static Str take_program(Words *words) {
+  while (words->count) {
+    const char *word = *words->items++, *slash = strrchr(word, '/');
+    words->count--;
+    if (strcmp(word, "not") != 0 && strcmp(word, "env") != 0 && !strchr(word, '='))
+      return str(slash ? slash + 1 : word);
+  }
+  return str("");
+}
+
+static void find_stages(Arena *arena, const char *script, const char *folder, RunLine *line) {
+  for (bool has_file = false; *script;) {
+    guard_poll(arena->guard);
+    ShellCommand command = take_command(arena, &script, folder);
+    Str program = take_program(&command.words);
+    bool compiles = str_is(program, "bufd-opt") || str_is(program, "mlir-opt") ||
+                    str_starts_with(program, "mlir-opt-");
+    has_file |= command.reads_file;
+    if (has_file && compiles)
+      VEC_PUSH(arena, &line->stages, command.words);
+    has_file &= command.is_piped && (compiles || str_is(program, "cat"));
+    if (!has_file && line->stages.count)
+      return;
+  }
+}
+
+RunLine run_line_find(Arena *arena, Str text, const char *folder) {
+  RunLine line = {0};
+  Str script, first;
+  for (Str rest = text; !line.stages.count && take_script(arena, &rest, &script, &first);) {
+    find_stages(arena, script.data, folder, &line);
+    uint32_t start = (uint32_t)(first.data - text.data);
+    if (line.stages.count)
+      line.extent = (Extent){start, start + (uint32_t)first.length};
+  }
+  return line;
+}

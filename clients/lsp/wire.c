@@ -1,0 +1,133 @@
+#include "clients/lsp/wire.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 256 << 10 };
+
+bool inbox_fill(Inbox *inbox) {
+  if (inbox->start) {
+    memmove(inbox->data, inbox->data + inbox->start, inbox->end - inbox->start);
+    inbox->end -= inbox->start;
+    inbox->start = 0;
+  }
+  if (inbox->capacity - inbox->end < READ_BYTES) {
+    size_t capacity = 2 * inbox->capacity + READ_BYTES;
+    char *data = realloc(inbox->data, capacity);
+    if (!data)
+      return false;
+    inbox->data = data;
+    inbox->capacity = capacity;
+  }
+  ssize_t count = read(STDIN_FILENO, inbox->data + inbox->end, inbox->capacity - inbox->end);
+  inbox->end += count > 0 ? (size_t)count : 0;
+  return count > 0 || (count < 0 && (errno == EINTR || errno == EAGAIN));
+}
+
+static const char *read_length(Str header, size_t *length) {
+  const Str wanted = str("Content-Length");
+  while (header.length) {
+    Str value = str_split(&header, '\n'), name = str_split(&value, ':');
+    if (name.length != wanted.length || strncasecmp(name.data, wanted.data, name.length) != 0)
+      continue;
+    value = str_trim(value);
+    char *end = NULL;
+    *length = strtoull(value.data, &end, 10); // The header's blank line stops it.
+    if (!value.length || value.data[0] == '-' || end != value.data + value.length)
+      return "Content-Length is not a number";
+    return *length > MOST_MESSAGE_BYTES ? "a message may have at most 256 MiB" : NULL;
+  }
+  return "a message has no Content-Length";
+}
+
+const char *inbox_take(Inbox *inbox, Str *body) {
+  *body = (Str){0};
+  size_t available = inbox->end - inbox->start, length = 0;
+  if (!available)
+    return NULL;
+  const char *header = inbox->data + inbox->start;
+  bool is_long = available >= MOST_HEADER_BYTES;
+  const char *blank = memmem(header, is_long ? MOST_HEADER_BYTES : available, "\r\n\r\n", 4);
+  if (!blank)
+    return is_long ? "a message's header may have at most 4096 bytes" : NULL;
+  size_t header_length = (size_t)(blank - header) + 4;
+  const char *fault = read_length((Str){header, header_length}, &length);
+  if (!fault && available - header_length >= length) {
+    *body = (Str){header + header_length, length};
+    inbox->start += header_length + length;
+  }
+  return fault;
+}
+
+void inbox_release(Inbox *inbox) {
+  free(inbox->data);
+}
+
+// If the editor has gone, its end of the input closes too, and that ends the server.
+static void send_object(Writer *message) {
+  write_char(message, '}');
+  printf("Content-Length: %zu\r\n\r\n", message->length);
+  fwrite(message->data, 1, message->length, stdout);
+  fflush(stdout);
+}
+
+static Writer envelope(Arena *arena) {
+  Writer message = {.arena = arena};
+  write_text(&message, "{\"jsonrpc\":\"2.0\"");
+  return message;
+}
+
+Writer message_begin(Arena *arena, const char *method) {
+  Writer message = envelope(arena);
+  json_put_string(&message, "method", str(method));
+  json_put(&message, "params", "{");
+  return message;
+}
+
+void message_send(Writer *message) {
+  write_char(message, '}');
+  send_object(message);
+}
+
+void send_request(Writer *message, uint64_t id) {
+  write_char(message, '}');
+  json_put_count(message, "id", id);
+  send_object(message);
+}
+
+void send_bare_request(Arena *arena, const char *method, uint64_t id) {
+  Writer message = envelope(arena);
+  json_put_string(&message, "method", str(method));
+  json_put_count(&message, "id", id);
+  send_object(&message);
+}
+
+void send_result(Arena *arena, const char *id, Str json) {
+  Writer message = envelope(arena);
+  json_put(&message, "id", id);
+  json_put(&message, "result", "");
+  write_str(&message, json);
+  send_object(&message);
+}
+
+void send_error(Arena *arena, const char *id, RpcError code, const char *text) {
+  Writer message = envelope(arena);
+  json_put(&message, "id", id);
+  json_put(&message, "error", "{\"code\":");
+  write_int(&message, code);
+  json_put_string(&message, "message", str(text));
+  message_send(&message);
+}
+
+const cJSON *json_at(const cJSON *object, const char *path) {
+  for (Str rest = str(path); object && rest.length;) {
+    Str name = str_split(&rest, '.');
+    object = cJSON_IsObject(object) ? object->child : NULL;
+    while (object && !str_is(name, object->string))
+      object = object->next;
+  }
+  return object;
+}
