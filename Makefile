@@ -18,7 +18,7 @@ EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt $(BUILD)/bin/bufd-lsp
 
-.PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-python lint-cmake lint-warnings clean
+.PHONY: all bench demo test coverage fuzz test-programs lint lint-format lint-scripts lint-lua lint-python lint-cmake lint-warnings clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
@@ -181,13 +181,16 @@ lint:
 	@scripts/install-packages build lint
 	@echo "Checking format, scripts, compiler warnings and clang-tidy"
 	@$(MAKE) $(PARALLEL) --keep-going BUILD=$(BUILD)/lint CFLAGS=-Werror \
-	  lint-format lint-scripts lint-python lint-cmake lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
+	  lint-format lint-scripts lint-lua lint-python lint-cmake lint-warnings $(addprefix tidy/,$(call sources,$(C_FOLDERS)))
 
 lint-format:
 	clang-format --dry-run --Werror $(shell find $(C_FOLDERS) -name '*.[ch]')
 
 lint-scripts:
 	shellcheck $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci scripts docs $(C_FOLDERS))
+
+lint-lua:
+	luacheck --quiet --globals vim --max-line-length 100 -- docs tests
 
 lint-python:
 	flake8 --max-line-length=100 $(shell find $(C_FOLDERS) -name '*.py')

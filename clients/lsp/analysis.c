@@ -143,6 +143,4 @@ void analysis_run(Analysis *analysis, ChunkPool *pool) {
   ctx->guard.interrupt = &analysis->interrupt;
   analysis->stop = guard_run(&ctx->guard, analyse, analysis);
   context_release(ctx);
-  if (analysis->stop != STOP_CANCELLED)
-    names_finish(&analysis->names);
 }

@@ -229,8 +229,9 @@ static int compare_mentions(const void *left, const void *right) {
 
 void names_finish(Names *names) {
   Mention *mentions = names->mentions.items;
-  if (!mentions)
+  if (!mentions || names->is_finished)
     return;
+  names->is_finished = true;
   qsort(mentions, names->mentions.count, sizeof *mentions, compare_mentions);
   uint32_t kept = 1;
   for (uint32_t i = 1; i < names->mentions.count; i++)

@@ -46,12 +46,14 @@ typedef struct Names {
   Arena *arena;
   const Lines *lines;
   VEC(Mention) mentions;
+  bool is_finished;
   SymbolVec symbols;
 } Names;
 
 // Adds one module of the text.
 void names_add(Names *names, Context *ctx, const TextIndex *index);
-// Puts the mentions in order, once all modules have been added.
+// Puts the mentions in order, once all modules have been added. Diagnostics need not wait for it,
+// and a second call does nothing.
 void names_finish(Names *names);
 
 // The mention that holds or ends at `offset`, or NULL.

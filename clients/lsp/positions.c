@@ -7,15 +7,20 @@
 #include <ctype.h>
 #include <strings.h>
 
+// Stops at each line break, and at each byte that is not ASCII.
+static uint32_t skip_plain(Str text, uint32_t at) {
+  while (at < text.length && (signed char)text.data[at] > '\r')
+    at++;
+  return at;
+}
+
 Lines lines_of(Arena *arena, Str text, bool counts_bytes) {
   Lines lines = {text, counts_bytes};
   VEC_PUSH(arena, &lines.starts, 0);
   VEC_PUSH(arena, &lines.compiler_starts, (uint32_t)(text.length - utf8_skip_bom(text).length));
   uint32_t surplus = 0;
-  for (uint32_t at = 0; at < text.length; at++) {
+  for (uint32_t at = 0; (at = skip_plain(text, at)) < text.length; at++) {
     signed char c = (signed char)text.data[at];
-    if (c > '\r')
-      continue;
     if (c == '\n')
       VEC_PUSH(arena, &lines.compiler_starts, at + 1);
     if (c == '\n' || (c == '\r' && !str_starts_with(str_drop(text, at), "\r\n")))

@@ -1,7 +1,7 @@
 #include "clients/lsp/recipe.h"
 
-#include "clients/opt/command.h"
-#include "clients/opt/input.h"
+#include "clients/common/command.h"
+#include "clients/common/input.h"
 #include "core/passes/pass.h"
 
 #include <sys/stat.h>

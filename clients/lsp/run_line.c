@@ -8,8 +8,13 @@
 static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
   Writer joined = {.arena = arena};
   *first_line = (Str){0};
-  for (bool more = true; more && rest->length;) {
+  for (bool more = true; more;) {
     guard_poll(arena->guard);
+    const char *marker = memmem(rest->data, rest->length, MARKER, strlen(MARKER));
+    if (!marker)
+      break;
+    const char *line_break = memrchr(rest->data, '\n', (size_t)(marker - rest->data));
+    *rest = str_drop(*rest, line_break ? (size_t)(line_break + 1 - rest->data) : 0);
     Str line = str_split(rest, '\n');
     const char *comment = memmem(line.data, line.length, "//", 2);
     if (!comment)

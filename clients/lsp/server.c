@@ -94,7 +94,7 @@ static void refuse_waiting(Server *server, const Document *document, const char 
 }
 
 // NULL if the request has been refused, or waits to be received again.
-static const Analysis *analysis_for(const Message *message, const char *uri) {
+static Analysis *analysis_for(const Message *message, const char *uri) {
   Document *document = document_find(&message->server->workspace, uri);
   if (!document)
     refuse(message, RPC_INVALID_PARAMS, "the request names no open document");
@@ -350,8 +350,9 @@ static const Method methods[] = {
 
 static void ask(const Message *message, Answer *answer) {
   Server *server = message->server;
-  const Analysis *analysis =
-      analysis_for(message, json_text_at(message->params, "textDocument.uri"));
+  Analysis *analysis = analysis_for(message, json_text_at(message->params, "textDocument.uri"));
+  if (analysis)
+    names_finish(&analysis->names);
   Writer out = {.arena = &server->arena};
   if (analysis && answer(&out, &(Question){analysis, message->params, &server->abilities}))
     reply(message, writer_result(&out));

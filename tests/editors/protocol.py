@@ -96,16 +96,18 @@ class LifeCycle(Case):
 
     def test_an_edit_cancels_stale_work(self):
         client = self.start()
-        document = {"uri": URI, "version": 1}
-        symbols = {"method": "textDocument/documentSymbol", "params": {"textDocument": document}}
-        client.write(b"".join(map(frame, [  # One write, so that all come before any analysis.
+        document: dict = {"uri": URI, "version": 1}
+        symbols: dict = {"method": "textDocument/documentSymbol",
+                         "params": {"textDocument": document}}
+        messages: list = [
             {"method": "textDocument/didOpen",
              "params": {"textDocument": {**document, "text": "wrong"}}},
             {"id": "a", **symbols}, {"id": "b", **symbols},
             {"method": "$/cancelRequest", "params": {"id": "b"}},
             {"method": "textDocument/didChange",
              "params": {"textDocument": {"uri": URI, "version": 2},
-                        "contentChanges": [{"text": ""}]}}])))
+                        "contentChanges": [{"text": ""}]}}]
+        client.write(b"".join(map(frame, messages)))  # At once, so all come before any analysis.
         replies = [client.read() for _ in range(3)]
         self.assertEqual([(reply["id"], reply["error"]["code"]) for reply in replies[:2]],
                          [("b", -32800), ("a", -32801)])
