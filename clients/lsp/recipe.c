@@ -1,7 +1,7 @@
 #include "clients/lsp/recipe.h"
 
 #include "clients/common/command.h"
-#include "clients/common/input.h"
+#include "clients/common/request.h"
 #include "core/passes/pass.h"
 
 #include <sys/stat.h>
@@ -64,16 +64,12 @@ static void add_dialect(Cook *cook, const char *path) {
     struct stat status;
     if (stat(full, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_MESSAGE_BYTES)
       continue;
-    // Made first, since the job must not stop while the file is open.
-    char *text = arena_alloc_raw(cook->arena, (size_t)status.st_size);
-    Input file;
-    if (input_open(&file, cook->arena, NULL, full))
-      continue;
-    size_t length =
-        file.text.length < (size_t)status.st_size ? file.text.length : (size_t)status.st_size;
-    memcpy(text, file.text.data, length);
-    input_close(&file);
-    VEC_PUSH(cook->arena, &cook->dialects, (DescriptionSource){str(path), {text, length}});
+    DescriptionSource dialect;
+    const char *complaint = dialect_read(&dialect, cook->arena, NULL, full);
+    if (complaint)
+      NOTICE(cook, "%s", complaint);
+    else
+      VEC_PUSH(cook->arena, &cook->dialects, dialect);
     return;
   }
   NOTICE(cook, "cannot read the dialect file '%s'", path);
