@@ -168,8 +168,10 @@ static void compile(void *data) {
     arena_rewind(&ctx->scratch, scratch);
   }
 
-  begin_stage(part, "encode");
-  encode(part, module);
+  if (part->job->sink->output) {
+    begin_stage(part, "encode");
+    encode(part, module);
+  }
 }
 
 static bool run_part(Job *job, Str text, uint32_t first_line) {
@@ -213,7 +215,8 @@ static bool run_split(Job *job, Str rest) {
     passed &= run_part_and_forget(job, text, line);
     if (!found)
       return passed;
-    job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
+    if (job->sink->output)
+      job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
     line = loc_of_offset(job->ctx, text, line, text.length).line;
     rest = str_drop(rest, text.length + strlen(SPLIT_MARKER));
   }

@@ -58,8 +58,8 @@ typedef struct JobRequest {
 typedef struct JobSink {
   void *data;
   DiagnosticSink *diagnostic;
-  WriterSink *output;
-  WriterSink *log; // IR dumps and timing reports: what mlir-opt writes to standard error.
+  WriterSink *output; // If NULL, the module is not encoded.
+  WriterSink *log;    // IR dumps and timing reports: what mlir-opt writes to standard error.
   void (*progress)(void *data, const char *stage); // May be NULL.
   // Pieces of a JSON list: see protocol/stats.h. Called only if the options ask for statistics and
   // a module gets through its passes. The list is whole if the job ends with STOP_NONE or

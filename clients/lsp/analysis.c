@@ -122,11 +122,13 @@ static void analyse(void *data) {
   JobRequest *request = &analysis->recipe.request;
   request->name = str(analysis->uri);
   request->input = text;
-  request->options.recover = request->options.explain = request->options.explain_types = true;
+  request->options.recover = request->options.explain = true;
+  request->options.explain_types = analysis->is_detailed;
   ctx->places_in_input = true;
   ctx->index_sink = on_index;
   ctx->index_data = analysis;
-  JobSink sink = {analysis, on_diagnostic, on_output, ignore, on_progress, ignore};
+  JobSink sink = {analysis, on_diagnostic, analysis->is_detailed ? on_output : NULL,
+                  ignore,   on_progress,   ignore};
   bool had_passes = request->pipeline.length > 0;
   StopReason stop = job_run(ctx, request, &sink);
   if (stop == STOP_ERROR && had_passes && !request->pipeline.length) {

@@ -18,6 +18,7 @@ typedef struct Finding {
 
 typedef struct Analysis {
   atomic_int interrupt; // The one field that the main thread may store to while it runs.
+  bool is_detailed; // Set it before the run, for buffer types and `output`. Typing needs neither.
   const char *uri;
   Lines lines;
   Names names;

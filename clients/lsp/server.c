@@ -94,8 +94,12 @@ static void refuse_waiting(Server *server, const Document *document, const char 
 }
 
 // NULL if the request has been refused, or waits to be received again.
-static Analysis *analysis_for(const Message *message, const char *uri) {
+static Analysis *analysis_for(const Message *message, const char *uri, bool detailed) {
   Document *document = document_find(&message->server->workspace, uri);
+  if (document && detailed && !document->wants_details) {
+    document->wants_details = true;
+    document_outdate(&message->server->workspace, document);
+  }
   if (!document)
     refuse(message, RPC_INVALID_PARAMS, "the request names no open document");
   else if (!document->analysis)
@@ -307,7 +311,7 @@ static void on_command(const Message *message) {
     return;
   }
   const cJSON *uri = cJSON_GetArrayItem(json_at(message->params, "arguments"), 0);
-  const Analysis *analysis = analysis_for(message, cJSON_GetStringValue(uri));
+  const Analysis *analysis = analysis_for(message, cJSON_GetStringValue(uri), true);
   if (!analysis)
     return;
   if (analysis->stop != STOP_NONE) {
@@ -350,7 +354,8 @@ static const Method methods[] = {
 
 static void ask(const Message *message, Answer *answer) {
   Server *server = message->server;
-  Analysis *analysis = analysis_for(message, json_text_at(message->params, "textDocument.uri"));
+  Analysis *analysis = analysis_for(message, json_text_at(message->params, "textDocument.uri"),
+                                    answer == answer_hover);
   if (analysis)
     names_finish(&analysis->names);
   Writer out = {.arena = &server->arena};

@@ -85,6 +85,7 @@ bool document_edit(Document *document, Arena *arena, const cJSON *change, bool c
   memmove(document->text + removed.start + count, document->text + removed.end, tail);
   memcpy(document->text + removed.start, added, count);
   document->length = length;
+  document->wants_details = false;
   return true;
 }
 
@@ -112,6 +113,8 @@ void workspace_work(Workspace *workspace, Arena *arena, const Settings *settings
   if (!document || workspace->running)
     return;
   workspace->running = analysis_new(document->uri, text_of(document), settings, counts_bytes);
+  if (workspace->running)
+    workspace->running->is_detailed = document->wants_details;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);

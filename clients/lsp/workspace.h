@@ -11,6 +11,7 @@ typedef struct Document {
   char *uri, *text;
   size_t length;
   int version;
+  bool wants_details; // Of this version. See Analysis.
   Analysis *analysis; // NULL until this version has been analysed.
 } Document;
 
