@@ -269,9 +269,25 @@ static bool attempt(Statement *statement, void (*read)(void *), void *data) {
   return false;
 }
 
+// A mistake in a function's header can leave a whole declaration before it.
+static bool continues_header(const Statement *statement) {
+  Parser *parser = statement->parser;
+  if (at_end(parser) || peek(parser) == '}' || parser_at(parser, "{-#"))
+    return false;
+  if (starts_line(parser) && parser->recovery->trusts_indentation &&
+      line_indentation(parser) > statement->indentation)
+    return true;
+  if (parser_at_keyword(parser))
+    return !starts_line(parser) && !seems_to_start_op(parser);
+  return !strchr("%\"#!^", peek(parser));
+}
+
 static void read_op(void *data) {
   Statement *statement = data;
   parse_op_into(statement->parser, statement->block);
+  const Op *op = statement->block->last;
+  if (op_has(op, OP_FUNCTION) && op->region_count && !op_body(op, 0) && continues_header(statement))
+    fail_expected(statement->parser, "the function's body");
 }
 
 static bool recover_op(Parser *parser, Block *block) {

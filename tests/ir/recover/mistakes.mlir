@@ -135,3 +135,15 @@ func.func @after_region(%t: tensor<4xf32>) -> tensor<4xf32> {
   } -> tensor<4xf32
   return %r : tensor<4xf32>
 }
+
+// -----
+
+// These are not declarations with stray text after them.
+// expected-error @+1 {{expected the function's body}}
+func.func @half_an_arrow(%a: i32) > i32 {
+  return %a : i32
+}
+// expected-error @+1 {{expected the function's body}}
+func.func @no_brace(%a: i32) -> i32
+  return %a : i32
+}
