@@ -90,6 +90,8 @@ static bool seems_to_open_region(Parser *parser) {
   advance(parser, 1);
   bool opens =
       parser_at_operand(parser) || parser_at_successor(parser) || seems_to_start_op(parser);
+  // On the brace's line, a keyword is more likely to be the key of a dictionary.
+  opens &= !parser_at_keyword(parser) || parser->cursor.line != brace.line;
   parser->cursor = brace;
   return opens;
 }
@@ -190,7 +192,7 @@ static void skip_statement(Statement *statement) {
     guard_poll(&parser->ctx->guard);
     char c = peek(parser);
     bool may_end = !first && parser->cursor.at >= recovery->read_to;
-    if (may_end && c == '}' && braces <= 0)
+    if (may_end && c == '}' && braces <= 0 && (brackets <= 0 || starts_line(parser)))
       return;
     if (may_end && parser->cursor.line != statement->end.line && starts_line(parser)) {
       size_t indentation = line_indentation(parser);
@@ -211,7 +213,7 @@ static void skip_statement(Statement *statement) {
       continue;
     among_results &= c == '%' || c == ',' || c == ':' || is_digit(c);
     brackets += (c == '(' || c == '[') - (c == ')' || c == ']');
-    braces += (c == '{') - (c == '}');
+    braces += (c == '{') - (c == '}' && braces > 0);
     take_token(statement, among_results);
   }
 }

@@ -147,3 +147,15 @@ func.func @half_an_arrow(%a: i32) > i32 {
 func.func @no_brace(%a: i32) -> i32
   return %a : i32
 }
+
+// -----
+
+// The braces of a broken dictionary belong to no region.
+// expected-error @+1 {{expected ')'}}
+func.func @unopened(%a: i32 bufferization.writable = true}, %b: i32) -> i32 {
+  return %b : i32
+}
+// expected-error @+1 {{but found 'true'}}
+func.func @no_equals(%a: i32 {bufferization.writable true}) -> i32 {
+  return %a : i32
+}
