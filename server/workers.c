@@ -93,7 +93,7 @@ static void rest(Worker *worker) {
   SLIST_INSERT_HEAD(&workers->idle, worker, link);
   worker->idle = true;
   while (worker->idle) {
-    if (!worker->pool.chunks) {
+    if (!worker->pool.bytes) {
       uv_cond_wait(&worker->wake, &workers->lock);
     } else if (uv_cond_timedwait(&worker->wake, &workers->lock, COOLING_NS) == UV_ETIMEDOUT) {
       uv_mutex_unlock(&workers->lock);

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 // Under AddressSanitizer, memory is poisoned until it is handed out, with a gap after each object.
 #ifdef ARENA_POISONS
@@ -13,30 +14,74 @@ enum { GAP_BYTES = 16 };
 enum { GAP_BYTES = 0 };
 #endif
 
-enum { CHUNK_BYTES = 256 * 1024, LARGE_OBJECT_BYTES = CHUNK_BYTES / 4 };
+// A job starts on small chunks. Once it is large it takes huge pages, which spare most page
+// faults and misses of the TLB.
+enum {
+  SMALL_CHUNK_BYTES = 256 << 10,
+  LARGE_OBJECT_BYTES = SMALL_CHUNK_BYTES / 4, // It gets a chunk of its own if it does not fit.
+  HUGE_PAGE_BYTES = 2 << 20,
+  HUGE_CHUNK_BYTES = 2 * HUGE_PAGE_BYTES,
+  LARGE_JOB_BYTES = 4 * HUGE_CHUNK_BYTES,
+};
 
 struct Chunk {
   Chunk *next;
   size_t bytes; // With this header.
 };
 
-static Chunk *take_pooled(ChunkPool *pool) {
-  Chunk *chunk = pool->chunks;
-  pool->chunks = chunk->next;
+// Linux aligns a mapping to huge pages if it is a whole number of them.
+static size_t mapped_bytes(size_t bytes) {
+  return (bytes + HUGE_PAGE_BYTES - 1) & ~(size_t)(HUGE_PAGE_BYTES - 1);
+}
+
+static Chunk *new_chunk(size_t bytes) {
+  if (bytes < HUGE_PAGE_BYTES)
+    return malloc(bytes);
+  void *memory =
+      mmap(NULL, mapped_bytes(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    return NULL;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+static void free_chunk(Chunk *chunk) {
+  if (chunk->bytes < HUGE_PAGE_BYTES) {
+    free(chunk);
+    return;
+  }
+  ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->bytes);
+  munmap(chunk, mapped_bytes(chunk->bytes));
+}
+
+// NULL if chunks of that size are not kept.
+static Chunk **pooled_list(ChunkPool *pool, size_t bytes) {
+  if (!pool || bytes > pool->byte_limit)
+    return NULL;
+  return bytes == SMALL_CHUNK_BYTES ? &pool->small : bytes == HUGE_CHUNK_BYTES ? &pool->huge : NULL;
+}
+
+static Chunk *take_pooled(ChunkPool *pool, Chunk **list) {
+  Chunk *chunk = *list;
+  *list = chunk->next;
   pool->bytes -= chunk->bytes;
   return chunk;
 }
 
+static void shrink_pool(ChunkPool *pool, size_t bytes) {
+  while (pool->bytes > bytes)
+    free_chunk(take_pooled(pool, pool->huge ? &pool->huge : &pool->small));
+}
+
 void chunk_pool_drain(ChunkPool *pool) {
-  while (pool->chunks)
-    free(take_pooled(pool));
+  shrink_pool(pool, 0);
 }
 
 static char *add_chunk(Arena *arena, size_t bytes) {
   guard_poll(arena->guard);
   guard_charge(arena->guard, bytes);
-  bool pooled = bytes == CHUNK_BYTES && arena->pool && arena->pool->chunks;
-  Chunk *chunk = pooled ? take_pooled(arena->pool) : malloc(bytes);
+  Chunk **list = pooled_list(arena->pool, bytes);
+  Chunk *chunk = list && *list ? take_pooled(arena->pool, list) : new_chunk(bytes);
   if (!chunk) {
     guard_refund(arena->guard, bytes);
     guard_starve(arena->guard);
@@ -47,19 +92,29 @@ static char *add_chunk(Arena *arena, size_t bytes) {
   return (char *)(chunk + 1);
 }
 
+// The newest chunk is always kept, since a loop that rewinds will want it again at once.
 static void drop_chunk(Arena *arena) {
   Chunk *chunk = arena->chunks;
   ChunkPool *pool = arena->pool;
   arena->chunks = chunk->next;
   guard_refund(arena->guard, chunk->bytes);
-  if (!pool || chunk->bytes != CHUNK_BYTES || pool->bytes + CHUNK_BYTES > pool->byte_limit) {
-    free(chunk);
+  Chunk **list = pooled_list(pool, chunk->bytes);
+  if (!list) {
+    free_chunk(chunk);
     return;
   }
-  ASAN_POISON_MEMORY_REGION(chunk + 1, CHUNK_BYTES - sizeof(Chunk));
-  chunk->next = pool->chunks;
-  pool->chunks = chunk;
-  pool->bytes += CHUNK_BYTES;
+  shrink_pool(pool, pool->byte_limit - chunk->bytes);
+  ASAN_POISON_MEMORY_REGION(chunk + 1, chunk->bytes - sizeof(Chunk));
+  chunk->next = *list;
+  *list = chunk;
+  pool->bytes += chunk->bytes;
+}
+
+// Without a pool, a loop that rewinds would map and clear a huge chunk in every round.
+static size_t next_chunk_bytes(const Arena *arena) {
+  return arena->guard->bytes >= LARGE_JOB_BYTES && pooled_list(arena->pool, HUGE_CHUNK_BYTES)
+             ? HUGE_CHUNK_BYTES
+             : SMALL_CHUNK_BYTES;
 }
 
 void *arena_alloc_slow(Arena *arena, size_t size) {
@@ -71,8 +126,9 @@ void *arena_alloc_slow(Arena *arena, size_t size) {
     memory = add_chunk(arena, sizeof(Chunk) + rounded);
   } else {
     if (rounded >= arena->room) {
-      arena->next = add_chunk(arena, CHUNK_BYTES);
-      arena->room = CHUNK_BYTES - sizeof(Chunk);
+      size_t bytes = next_chunk_bytes(arena);
+      arena->next = add_chunk(arena, bytes);
+      arena->room = bytes - sizeof(Chunk);
     }
     memory = arena->next;
     arena->next += rounded;

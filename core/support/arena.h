@@ -24,7 +24,7 @@ typedef struct Chunk Chunk;
 typedef struct ChunkPool {
   size_t byte_limit;
   size_t bytes;
-  Chunk *chunks;
+  Chunk *small, *huge;
 } ChunkPool;
 
 void chunk_pool_drain(ChunkPool *pool);
