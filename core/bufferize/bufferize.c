@@ -10,16 +10,25 @@ enum { SUMMARY_ROUNDS = 8 };
 // Making one loop copy back can change decisions, and so make another loop allocate.
 enum { LOOP_ROUNDS = 4 };
 
-static void find_units(Program *program, Op *root, const PtrMap *addressed, OpVec *others) {
+typedef struct Survey {
+  CallGraphOps graph;
+  OpVec addressed; // Functions whose address is taken, so that their types cannot change.
+  OpVec others;    // Units that are no functions.
+} Survey;
+
+static void find_units(Program *program, Op *root, Survey *survey) {
   Context *ctx = program->ctx;
   WALK_OPS (op, ctx, root) {
     const BufferModel *model = op->info->row->buffers;
+    call_graph_note(ctx, &survey->graph, op);
+    Op *addressed = function_addressed_by(&program->symbols, op);
+    if (addressed)
+      VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
-      function->bufferized &= !ptr_map_get(addressed, op);
       *ptr_map_slot(&ctx->arena, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
-      VEC_PUSH(&ctx->scratch, others, op);
+      VEC_PUSH(&ctx->scratch, &survey->others, op);
     } else if (model && model->prepare) {
       model->prepare(ctx, op);
     } else if (op->properties) {
@@ -97,13 +106,18 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   for (uint32_t i = 0; i < options->unanalyzed_functions.count; i++)
     *str_map_slot(&ctx->scratch, &program.unanalyzed, options->unanalyzed_functions.items[i]) =
         &program;
-  OpVec others = {0};
-  PtrMap addressed = addressed_functions(&program.symbols, roots, count);
+  Survey survey = {0};
   for (uint32_t i = 0; i < count; i++)
-    find_units(&program, roots[i], &addressed, &others);
-  CallGroups groups = call_groups(&program.symbols, roots, count);
+    find_units(&program, roots[i], &survey);
+  for (uint32_t i = 0; i < survey.addressed.count; i++) {
+    guard_poll(&ctx->guard);
+    Function *function = ptr_map_get(&program.functions, survey.addressed.items[i]);
+    if (function)
+      function->bufferized = false;
+  }
+  CallGroups groups = call_groups_among(&program.symbols, survey.graph);
   for (uint32_t i = 0; i < groups.count; i++)
     bufferize_group(&program, &groups.items[i]);
-  for (uint32_t i = 0; i < others.count; i++)
-    bufferize_unit(&program, others.items[i]);
+  for (uint32_t i = 0; i < survey.others.count; i++)
+    bufferize_unit(&program, survey.others.items[i]);
 }

@@ -78,8 +78,7 @@ const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position,
 }
 
 static void find_causes(Unit *unit) {
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     if (!access->copied_type && !access->copies_result)
       continue;

@@ -91,8 +91,7 @@ static Round round_of(const Access *access) {
 }
 
 static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
-  for (uint32_t i = 0; i < order->count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, *order) {
     if (round_of(order->items[i]) == round && !order->items[i]->decided)
       decide(unit, order->items[i]);
   }
@@ -100,8 +99,7 @@ static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
 
 // Inner loops first: their headers come later.
 static void decide_repeats(Unit *unit) {
-  for (uint32_t i = unit->tensors.count; i-- > 0;) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP_BACK (i, &unit->ctx->guard, unit->tensors) {
     for (Access *source = unit->tensors.items[i]->sources; source; source = source->next_source)
       if (round_of(source) == ROUND_REPEATS)
         decide(unit, source);
@@ -111,17 +109,20 @@ static void decide_repeats(Unit *unit) {
 void unit_decide(Unit *unit) {
   conflicts_begin(unit);
   classes_begin(unit);
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->tensors) {
     const Tensor *tensor = unit->tensors.items[i];
     const Tensor *partner = tensor->twin ? tensor->twin : tensor->shares_with;
     if (partner)
       classes_merge(unit, class_of(tensor), class_of(partner));
   }
   AccessVec order = decision_order(unit);
-  decide_in_order(unit, &order, ROUND_FORCED);
-  decide_in_order(unit, &order, ROUND_EAGER);
+  if (unit->all_flags & ACCESS_FORCED)
+    decide_in_order(unit, &order, ROUND_FORCED);
+  if (unit->all_flags & ACCESS_EAGER)
+    decide_in_order(unit, &order, ROUND_EAGER);
   decide_in_order(unit, &order, ROUND_ORDINARY);
-  decide_repeats(unit);
-  decide_in_order(unit, &order, ROUND_LEAVES);
+  if (unit->all_flags & ACCESS_REPEATS)
+    decide_repeats(unit);
+  if (unit->all_flags & ACCESS_LEAVES)
+    decide_in_order(unit, &order, ROUND_LEAVES);
 }

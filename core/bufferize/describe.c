@@ -282,5 +282,7 @@ Unit *unit_describe(Program *program, Op *root) {
   timeline_build(ctx, &unit->timeline, root);
   unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
   describe_regions(unit, root);
+  SWEEP (i, &ctx->guard, unit->accesses)
+    unit->all_flags |= unit->accesses.items[i]->flags;
   return unit;
 }

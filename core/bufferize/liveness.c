@@ -48,8 +48,7 @@ static void note_access(Unit *unit, TensorVec *changed, const Access *access) {
 // A tensor changes at most twice, so this is linear.
 static void propagate_backwards(Unit *unit) {
   TensorVec changed = {0};
-  for (uint32_t i = unit->accesses.count; i-- > 0;) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP_BACK (i, &unit->ctx->guard, unit->accesses) {
     note_access(unit, &changed, unit->accesses.items[i]);
     while (changed.count) {
       guard_poll(&unit->ctx->guard);
@@ -98,31 +97,32 @@ static void find_siblings(Unit *unit, const Step *yield) {
   }
 }
 
+static void claim_for_loops(Unit *unit) {
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
+    Access *access = unit->accesses.items[i];
+    if ((access->flags & ACCESS_ENTERS) && access->target->written)
+      access->flags |= ACCESS_CLAIMS;
+  }
+  SWEEP (i, &unit->ctx->guard, unit->steps) {
+    const Step *step = unit->steps.items[i];
+    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) && only_repeats(step))
+      find_siblings(unit, step);
+  }
+}
+
 void unit_find_liveness(Unit *unit) {
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];
     find_contents(tensor);
     tensor->needed = tensor_is_shared_by_iterations(tensor);
   }
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
     if (access->slice && (access->flags & ACCESS_WRITES) &&
         access->window == access->tensor->window)
       access->flags &= ~(AccessFlags)ACCESS_KEEPS;
   }
   propagate_backwards(unit);
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
-    Access *access = unit->accesses.items[i];
-    if ((access->flags & ACCESS_ENTERS) && access->target->written)
-      access->flags |= ACCESS_CLAIMS;
-  }
-  for (uint32_t i = 0; i < unit->steps.count; i++) {
-    guard_poll(&unit->ctx->guard);
-    const Step *step = unit->steps.items[i];
-    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) && only_repeats(step))
-      find_siblings(unit, step);
-  }
+  if (unit->all_flags & (ACCESS_ENTERS | ACCESS_REPEATS))
+    claim_for_loops(unit);
 }

@@ -169,19 +169,16 @@ static void erase_unused(Unit *unit) {
 }
 
 void unit_rewrite(Unit *unit) {
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->tensors)
     retype(unit->tensors.items[i]);
-  }
-  for (uint32_t i = 0; i < unit->steps.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->steps) {
+    op_look_ahead(unit->steps.items[i]->op);
     uint32_t first_added = unit->maybe_unused.count;
     rewrite_step(unit, unit->steps.items[i]);
     if (unit->program->copying_loops.count)
       hoist_allocations(unit, unit->steps.items[i], first_added);
   }
-  for (uint32_t i = 0; i < unit->steps.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->steps) {
     Step *step = unit->steps.items[i];
     if (step->model && (step->model->traits & MODEL_CONTROL_FLOW) && step->model->rewrite)
       step->model->rewrite(unit, step, NULL);

@@ -111,8 +111,9 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
 void classes_begin(Unit *unit) {
   const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0);
   AliasClass *classes = ARENA_ARRAY(&unit->ctx->scratch, AliasClass, unit->tensors.count);
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->tensors) {
+    if (unit->tensors.items[i]->step)
+      op_look_ahead(unit->tensors.items[i]->step->op);
     unit->tensors.items[i]->class = &classes[i];
     begin_class(unit, unit->tensors.items[i], any_constant);
   }

@@ -76,7 +76,7 @@ static Time time_op(Timeline *timeline, const Op *op, Time now, bool is_root) {
     for (const Block *block = NULL; (block = timeline_next_block(timeline, region, block));) {
       now += MOMENTS_PER_OP;
       time_of(timeline, block)->interval.start = now;
-      for (const Op *nested = block->first; nested; nested = nested->next)
+      FOR_EACH_OP (nested, block)
         now = time_op(timeline, nested, now + MOMENTS_PER_OP, false);
       now += MOMENTS_PER_OP;
       time_of(timeline, block)->interval.end = now;
@@ -87,7 +87,7 @@ static Time time_op(Timeline *timeline, const Op *op, Time now, bool is_root) {
 }
 
 void timeline_build(Context *ctx, Timeline *timeline, Op *root) {
-  IrCounts counts = ir_number(ctx, root);
+  IrCounts counts = ir_number_unit(ctx, root);
   if ((uint64_t)counts.ops + 2 * (uint64_t)counts.blocks >= END_OF_TIME / MOMENTS_PER_OP)
     guard_stop(&ctx->guard, STOP_MEMORY);
   *timeline = (Timeline){.ctx = ctx,

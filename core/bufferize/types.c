@@ -145,8 +145,7 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
 // Tells whether any loop's type turned out too narrow.
 static bool widen_loops(Unit *unit, bool give_up) {
   bool changed = false;
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     if (!(access->flags & ACCESS_REPEATS) || access != access->target->sources)
       continue;
@@ -223,16 +222,13 @@ static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
 void unit_choose_types(Unit *unit) {
   for (unsigned sweep = 0; sweep == 0 || (sweep <= SWEEPS && widen_loops(unit, sweep == SWEEPS));
        sweep++)
-    for (uint32_t i = 0; i < unit->tensors.count; i++) {
-      guard_poll(&unit->ctx->guard);
+    SWEEP (i, &unit->ctx->guard, unit->tensors)
       choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
-    }
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
+    op_look_ahead(unit->accesses.items[i]->step->op);
     fit_operand(unit, unit->accesses.items[i]);
   }
-  for (uint32_t i = 0; i < unit->tensors.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];
     const Tensor *origin = origin_of(unit, tensor);
     tensor->origin = origin ? origin : tensor;

@@ -6,6 +6,7 @@
 #include "core/bufferize/program.h"
 #include "core/bufferize/timeline.h"
 #include "core/bufferize/window.h"
+#include "core/support/sweep.h"
 
 typedef struct Access Access;
 typedef struct AliasClass AliasClass;
@@ -82,6 +83,8 @@ struct Access {
   Tensor *target; // What the buffer becomes, if anything.
   Access *next_source, *next_use;
   AccessFlags flags;
+  bool decided, in_place;
+  bool copies_result; // The op takes its view first, and that is copied.
 
   // Two accesses of one op with the same pattern touch each element once, at the same moment.
   const void *pattern;
@@ -91,10 +94,8 @@ struct Access {
 
   const Access *copied_by; // With ACCESS_RETURNS: the write that copies it.
 
-  bool decided, in_place;
-  const struct Event *refused_write, *refused_segment; // Why it is not.
+  const struct Event *refused_write, *refused_segment; // Why it is not in place.
 
-  bool copies_result;      // The op takes its view first, and that is copied.
   const Type *wanted;      // What the op needs it cast to, if anything.
   const Type *copied_type; // That of the copy that the op gets, or NULL.
 };
@@ -122,6 +123,7 @@ typedef struct Unit {
   VEC(Tensor *) tensors; // In order of time.
   VEC(Step *) steps;     // Likewise.
   AccessVec accesses;    // In the order in which their ops end.
+  AccessFlags all_flags; // Of all accesses together, as described. It lets phases skip sweeps.
   VEC(Step *) returns;
   Tensor *globals[GLOBAL_BUCKETS];
   GlobalSet stored_globals;

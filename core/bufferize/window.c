@@ -316,9 +316,10 @@ static const Window *window_of(Finder *finder, const Tensor *tensor) {
 
 // Marks the loops that come back with another window, and tells whether there were any.
 static bool find_drift(Unit *unit, bool give_up) {
+  if (!(unit->all_flags & ACCESS_REPEATS))
+    return false;
   bool found = false;
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&unit->ctx->guard);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     Tensor *carried = access->target;
     if ((access->flags & ACCESS_REPEATS) && !carried->drifts &&
@@ -335,13 +336,10 @@ void unit_find_windows(Unit *unit) {
   do {
     finder = (Finder){.unit = unit, .ctx = ctx};
     finder.names = ARENA_ARRAY(&ctx->scratch, const void *, unit->timeline.counts.values);
-    for (uint32_t i = 0; i < unit->tensors.count; i++) {
-      guard_poll(&ctx->guard);
+    SWEEP (i, &ctx->guard, unit->tensors)
       unit->tensors.items[i]->window = window_of(&finder, unit->tensors.items[i]);
-    }
   } while (find_drift(unit, ++sweep == SWEEPS));
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
-    guard_poll(&ctx->guard);
+  SWEEP (i, &ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
     if (!access->target || access->target->definition != DEFINED_SLICED)
       access_window(&finder, access);

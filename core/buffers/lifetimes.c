@@ -5,6 +5,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/ir/symbols.h"
+#include "core/support/sweep.h"
 
 typedef enum EdgeKind {
   EDGE_SOURCE, // To what is handed on to this.
@@ -103,7 +104,11 @@ static int compare_seeds(const void *a, const void *b) {
 }
 
 static void sort_seeds(Context *ctx, SeedVec seeds) {
-  bulk_sort(&ctx->scratch, seeds.items, seeds.count, sizeof(Seed), compare_seeds);
+  uint32_t sorted = 1;
+  while (sorted < seeds.count && seeds.items[sorted - 1].value <= seeds.items[sorted].value)
+    sorted++;
+  if (sorted < seeds.count)
+    bulk_sort(&ctx->scratch, seeds.items, seeds.count, sizeof(Seed), compare_seeds);
 }
 
 static void define_values(Analysis *analysis) {
@@ -257,9 +262,9 @@ static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
 static void build_graph(Analysis *analysis) {
   const Sites *sites = analysis->lifetimes->sites;
   uint32_t *opaque_from = ARENA_ARRAY(&analysis->ctx->scratch, uint32_t, sites->counts.ops);
-  for (uint32_t i = 0; i < sites->ops.count; i++) {
-    guard_poll(&analysis->ctx->guard);
+  SWEEP (i, &analysis->ctx->guard, sites->ops) {
     Op *op = sites->ops.items[i], *parent = op_parent(op);
+    op_look_ahead(op);
     opaque_from[op->id] =
         op_flow(parent) == FLOW_UNKNOWN ? sites->before[parent->id] : opaque_from[parent->id];
     record_uses(analysis, op, opaque_from[op->id]);

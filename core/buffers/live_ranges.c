@@ -1,6 +1,7 @@
 #include "core/buffers/live_ranges.h"
 
 #include "core/ir/handoff.h"
+#include "core/support/sweep.h"
 
 // Positions whose order says nothing of time: a loop, or an op that works while its regions run.
 // Stretches form a tree, since one that another starts in is made long enough to hold it.
@@ -26,8 +27,7 @@ static bool is_stretch(const Op *op) {
 // For each position, the end of the longest stretch that starts there, or 0.
 static uint32_t *find_ends(Context *ctx, const Sites *sites, uint32_t positions) {
   uint32_t *ends = ARENA_ARRAY(&ctx->scratch, uint32_t, positions);
-  for (uint32_t i = 0; i < sites->ops.count; i++) {
-    guard_poll(&ctx->guard);
+  SWEEP (i, &ctx->guard, sites->ops) {
     const Op *op = sites->ops.items[i];
     uint32_t after = sites->after[op->id];
     if (is_stretch(op))

@@ -4,6 +4,7 @@
 #include "core/buffers/live_ranges.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
+#include "core/support/sweep.h"
 
 // What is known of the place of an op, by its id.
 typedef struct Setting {
@@ -212,8 +213,7 @@ UsageVec usage_of_functions(Context *ctx, Op *root) {
                  ARENA_ARRAY(&ctx->scratch, bool, sites->counts.ops)};
   Setting *settings = ARENA_ARRAY(&ctx->scratch, Setting, sites->counts.ops);
   UsageVec all = {0};
-  for (uint32_t i = 0; i < sites->ops.count; i++) {
-    guard_poll(&ctx->guard);
+  SWEEP (i, &ctx->guard, sites->ops) {
     Op *op = sites->ops.items[i];
     Setting *setting = &settings[op->id];
     *setting = settings[op_parent(op)->id];

@@ -22,31 +22,32 @@ Op *call_callee(SymbolTables *symbols, const Op *call) {
   return symbol_resolve(symbols, call, op_property(call, "callee"));
 }
 
+Op *function_addressed_by(SymbolTables *symbols, const Op *op) {
+  const Attr *value = op_has(op, OP_CONSTANT) ? op_property(op, "value") : NULL;
+  return attr_is(value, ATTR_SYMBOL) ? symbol_resolve(symbols, op, value) : NULL;
+}
+
 PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count) {
   PtrMap addressed = {0};
   for (uint32_t i = 0; i < count; i++)
     WALK_OPS (op, symbols->ctx, roots[i]) {
-      const Attr *value = op_has(op, OP_CONSTANT) ? op_property(op, "value") : NULL;
-      Op *function = attr_is(value, ATTR_SYMBOL) ? symbol_resolve(symbols, op, value) : NULL;
+      Op *function = function_addressed_by(symbols, op);
       if (function)
         *ptr_map_slot(&symbols->ctx->scratch, &addressed, function) = function;
     }
   return addressed;
 }
 
-static void find_vertices(Search *search, SymbolTables *symbols, Op *const *roots, uint32_t count) {
+static void find_vertices(Search *search, SymbolTables *symbols, CallGraphOps ops) {
   Arena *arena = &search->ctx->scratch;
   PtrMap by_op = {0};
-  OpVec calls = {0};
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, search->ctx, roots[i]) {
-      if (op_has(op, OP_CALL))
-        VEC_PUSH(arena, &calls, op);
-      if (!op_has(op, OP_FUNCTION))
-        continue;
-      VEC_PUSH(arena, &search->vertices, arena_copy(arena, &(Vertex){op}, sizeof(Vertex)));
-      *ptr_map_slot(arena, &by_op, op) = VEC_LAST(&search->vertices);
-    }
+  OpVec calls = ops.calls;
+  for (uint32_t i = 0; i < ops.functions.count; i++) {
+    guard_poll(arena->guard);
+    Op *op = ops.functions.items[i];
+    VEC_PUSH(arena, &search->vertices, arena_copy(arena, &(Vertex){op}, sizeof(Vertex)));
+    *ptr_map_slot(arena, &by_op, op) = VEC_LAST(&search->vertices);
+  }
   for (uint32_t i = 0; i < calls.count; i++) {
     guard_poll(arena->guard);
     const Op *around = op_parent(calls.items[i]), *called = call_callee(symbols, calls.items[i]);
@@ -100,11 +101,19 @@ static void search_from(Search *search, Vertex *start) {
   }
 }
 
-CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count) {
+CallGroups call_groups_among(SymbolTables *symbols, CallGraphOps ops) {
   Search search = {symbols->ctx};
-  find_vertices(&search, symbols, roots, count);
+  find_vertices(&search, symbols, ops);
   for (uint32_t i = 0; i < search.vertices.count; i++)
     if (!search.vertices.items[i]->number)
       search_from(&search, search.vertices.items[i]);
   return search.groups;
+}
+
+CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count) {
+  CallGraphOps ops = {0};
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, symbols->ctx, roots[i])
+      call_graph_note(symbols->ctx, &ops, op);
+  return call_groups_among(symbols, ops);
 }

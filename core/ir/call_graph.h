@@ -16,8 +16,25 @@ typedef VEC(CallGroup) CallGroups;
 // On the scratch arena. Declarations are included.
 CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count);
 
+// For a pass that walks the roots anyway: it notes each op in pre-order, and then asks for the
+// groups.
+typedef struct CallGraphOps {
+  OpVec functions, calls;
+} CallGraphOps;
+
+static inline void call_graph_note(Context *ctx, CallGraphOps *ops, Op *op) {
+  if (op_has(op, OP_CALL))
+    VEC_PUSH(&ctx->scratch, &ops->calls, op);
+  if (op_has(op, OP_FUNCTION))
+    VEC_PUSH(&ctx->scratch, &ops->functions, op);
+}
+CallGroups call_groups_among(SymbolTables *symbols, CallGraphOps ops);
+
 // The function that an OP_CALL op calls.
 Op *call_callee(SymbolTables *symbols, const Op *call);
+
+// The function whose address the op takes, or NULL.
+Op *function_addressed_by(SymbolTables *symbols, const Op *op);
 
 // The functions whose address some op takes, each mapped to itself. Their types cannot change.
 PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count);

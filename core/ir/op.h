@@ -32,17 +32,18 @@ typedef VEC(Value *) ValueVec;
 typedef VEC(Op *) OpVec;
 typedef VEC(Block *) BlockVec;
 
+// What every walk reads comes last, next to the results and operands that follow in memory.
 struct Op {
-  const OpInfo *info;
-  Block *block; // NULL when detached or erased.
+  Loc loc;
+  const Attr *attributes; // The discardable ones; NULL when empty.
+  const Attr *properties; // NULL when empty. A dictionary, except that an unknown op may have any.
+  Block **successors;
   Op *prev, *next;
+  Block *block; // NULL when detached or erased.
+  const OpInfo *info;
   Use *operands;
   Value *results;
   Region **regions;
-  Block **successors;
-  const Attr *properties; // NULL when empty. A dictionary, except that an unknown op may have any.
-  const Attr *attributes; // The discardable ones; NULL when empty.
-  Loc loc;
   uint32_t operand_count, result_count, region_count, successor_count;
   uint32_t id, last_id; // See ir_number.
 };
@@ -61,17 +62,26 @@ struct Region {
   uint32_t index; // Among the op's regions.
 };
 
+// Most ops lie in memory in the order of the text, so a walk of a large module need not wait for
+// each link: it asks for what lies some ops ahead. The address need not be valid.
+static inline void op_look_ahead(const Op *op) {
+  enum { DISTANCE = 4096, LINES = 5, LINE_BYTES = 64 };
+#pragma GCC unroll 8
+  for (uintptr_t line = 0; line < LINES; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)op + DISTANCE + line * LINE_BYTES));
+}
+
 // A macro's argument is a name here, which cannot take parentheses.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_BLOCK(block, region)                                                              \
   for (Block *block = (region)->first; block; block = block->next)
-#define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; op = op->next)
+#define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; op_look_ahead(op), op = op->next)
 #define FOR_EACH_USE(use, value) for (Use *use = (value)->uses; use; use = use->next)
 
 // The body may erase or move `op`. Ops that it inserts next to `op` are not visited.
 #define FOR_EACH_OP_SAFE(op, block)                                                                \
   for (Op *op = (block)->first, *op##_next = op ? op->next : NULL; op;                             \
-       op = op##_next, op##_next = op ? op->next : NULL)
+       op_look_ahead(op), op = op##_next, op##_next = op ? op->next : NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Ops

@@ -137,6 +137,11 @@ typedef struct OpInfo {
 // The same pointer for the same name. An old name gives the current op's info.
 const OpInfo *op_info(Context *ctx, Str name);
 
+// False if the job has made no op of this name, so that a search for one can be spared.
+static inline bool op_may_occur(const Context *ctx, const char *name) {
+  return str_map_get(&ctx->op_infos, str(name)) != NULL;
+}
+
 // NULL if the context has none of that name.
 const Dialect *dialect_named(const Context *ctx, Str name);
 

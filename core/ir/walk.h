@@ -23,6 +23,9 @@ typedef struct IrCounts {
 // Ids outside `root` are stale, and any pass, the verifier and the printer may number again.
 IrCounts ir_number(Context *ctx, Op *root);
 
+// Likewise, but ops in `root` that are isolated from above count as having no regions.
+IrCounts ir_number_unit(Context *ctx, Op *root);
+
 // Whether `inner` is `outer` or nested in it. Both must be numbered.
 static inline bool op_contains(const Op *outer, const Op *inner) {
   return outer->id <= inner->id && inner->id <= outer->last_id;

@@ -66,6 +66,8 @@ void expand_realloc(Context *ctx, Op *realloc, bool frees_old) {
 
 OpVec find_reallocs(Context *ctx, Op *root) {
   OpVec reallocs = {0};
+  if (!op_may_occur(ctx, "memref.realloc"))
+    return reallocs;
   WALK_OPS (op, ctx, root)
     if (op_is_realloc(op))
       VEC_PUSH(&ctx->scratch, &reallocs, op);

@@ -3,6 +3,7 @@
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
 #include "core/passes/deallocation/ownership.h"
+#include "core/support/sweep.h"
 
 static bool is_dynamic(const Buffer *buffer) {
   return buffer->may_own && buffer->may_not_own;
@@ -20,8 +21,7 @@ static void add_outcome(Arena *arena, BufferVec *changed, Buffer *buffer, bool m
 static void find_outcomes(const Ownership *ownership) {
   Arena *arena = &ownership->ctx->scratch;
   BufferVec changed = {0};
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(arena->guard);
+  SWEEP (i, arena->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED)
       add_outcome(arena, &changed, buffer, !buffer->is_manual, buffer->is_manual || buffer->flag);
@@ -83,8 +83,7 @@ static void find_needed_flags(const Ownership *ownership) {
     guard_poll(arena->guard);
     want_flags_of(arena, &wanted, ownership->releases.items[i].bundle);
   }
-  for (uint32_t i = 0; i < ownership->edges.count; i++) {
-    guard_poll(arena->guard);
+  SWEEP (i, arena->guard, ownership->edges) {
     Edge *edge = ownership->edges.items[i];
     for (uint32_t j = 0; j < edge->dying.count; j++)
       want_flags_of(arena, &wanted, edge->dying.items[j]);
@@ -131,8 +130,7 @@ static void add_result_flags(Ownership *ownership, Op *op) {
 }
 
 static void add_flags(Ownership *ownership) {
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (!gets_flag(buffer) || buffer->flag)
       continue;
@@ -360,8 +358,6 @@ void ownership_rewrite(Ownership *ownership) {
                        value_loc(release.bundle->value)};
     free_bundle(&builder, release.bundle);
   }
-  for (uint32_t i = 0; i < ownership->edges.count; i++) {
-    guard_poll(&ctx->guard);
+  SWEEP (i, &ctx->guard, ownership->edges)
     rewrite_edge(ownership, ownership->edges.items[i]);
-  }
 }

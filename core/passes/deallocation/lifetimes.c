@@ -1,6 +1,7 @@
 // Decides where the duty to free each buffer ends: after an op, or on an edge, where it may pass to
 // a value that is handed on.
 #include "core/passes/deallocation/ownership.h"
+#include "core/support/sweep.h"
 
 enum {
   // The duty enters the arms of a branching op only if it has at most this many, as each arm then
@@ -294,19 +295,15 @@ static void bundle_everything(const Ownership *ownership) {
 static bool place_all(Ownership *ownership, Life *life) {
   bool changed = false;
   ownership->releases.count = 0;
-  for (uint32_t i = 0; i < ownership->edges.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->edges) {
     Edge *edge = ownership->edges.items[i];
     edge->dying.count = edge->tangled.count = 0;
     edge->is_resolved = false;
   }
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->buffers)
     ownership->buffers.items[i]->is_placed = false;
-  }
   uint32_t next_edge = 0;
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (!buffer_is_owner(buffer) || !buffer->value)
       continue;

@@ -20,6 +20,8 @@ static void lower_clone(Context *ctx, Op *clone) {
 }
 
 static void lower_each(Context *ctx, Op *root, const char *name, void (*lower)(Context *, Op *)) {
+  if (!op_may_occur(ctx, name))
+    return;
   const OpInfo *info = op_info(ctx, str(name));
   for (Op *op = walk_next(ctx, root, root), *next = NULL; op; op = next) {
     next = walk_next(ctx, root, op);

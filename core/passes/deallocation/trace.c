@@ -2,6 +2,7 @@
 #include "core/ir/call_graph.h"
 #include "core/ir/signature.h"
 #include "core/passes/deallocation/ownership.h"
+#include "core/support/sweep.h"
 
 // Loops that still change each other's roots after this many sweeps all count as drifting.
 enum { SWEEPS = 8 };
@@ -326,8 +327,7 @@ static Buffer *joined_root(const Ownership *ownership, Buffer *join) {
 static void find_roots(const Tracer *tracer) {
   const Ownership *ownership = tracer->ownership;
   for (unsigned sweep = 1, drifted = 1; drifted; sweep++) {
-    for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-      guard_poll(&ownership->ctx->guard);
+    SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
       Buffer *buffer = ownership->buffers.items[i];
       if (buffer->kind == BUFFER_JOIN)
         buffer->root = joined_root(ownership, buffer);
@@ -335,8 +335,7 @@ static void find_roots(const Tracer *tracer) {
         buffer->root = buffer->sources->from->root;
     }
     drifted = 0;
-    for (uint32_t i = 0; i < tracer->links.count; i++) {
-      guard_poll(&ownership->ctx->guard);
+    SWEEP (i, &ownership->ctx->guard, tracer->links) {
       const Link *link = tracer->links.items[i];
       if (is_back_link(ownership, link) && !link->to->drifts && link->to->root != link->to &&
           (sweep == SWEEPS || link->from->root != link->to->root))
@@ -389,8 +388,7 @@ static void collect_uses(Tracer *tracer) {
     guard_poll(&tracer->ownership->ctx->guard);
     note_alias_use(tracer, &pending, tracer->uses.items[i].buffer, tracer->uses.items[i].position);
   }
-  for (uint32_t i = 0; i < tracer->links.count; i++) {
-    guard_poll(&tracer->ownership->ctx->guard);
+  SWEEP (i, &tracer->ownership->ctx->guard, tracer->links) {
     Link *link = tracer->links.items[i];
     if (link->to->root == link->to)
       VEC_PUSH(tracer->arena, &link->from->root->loans, link);
@@ -402,15 +400,13 @@ static void find_origins(Tracer *tracer) {
   flood_all(ownership, &tracer->freed, offsetof(Buffer, is_manual), true);
   flood_all(ownership, &tracer->escaped, offsetof(Buffer, is_manual), true);
   flood_all(ownership, &tracer->borrowed, offsetof(Buffer, may_be_borrowed), false);
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED && buffer->is_manual)
       for (Buffer *member = buffer->next_member; !member->is_manual; member = member->next_member)
         member->is_manual = true;
   }
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
-    guard_poll(&ownership->ctx->guard);
+  SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED)
       flood(ownership, buffer,

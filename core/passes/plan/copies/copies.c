@@ -6,6 +6,7 @@
 #include "core/passes/plan/copies/merge.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
+#include "core/support/sweep.h"
 #include "core/syntax/dense.h"
 
 // Filling again
@@ -105,16 +106,14 @@ static bool is_never_read(const Touches *touches, const Overwrite *overwrite) {
 // The order of stages
 
 static void simplify_copies(Touches *touches) {
-  for (uint32_t i = 0; i < touches->overwrites.count; i++) {
-    guard_poll(&touches->ctx->guard);
+  SWEEP (i, &touches->ctx->guard, touches->overwrites) {
     if (touches->overwrites.items[i]->is_copy)
       simplify_copy(touches, touches->overwrites.items[i]);
   }
 }
 
 static void drop_unread_writes(Touches *touches) {
-  for (uint32_t i = touches->overwrites.count; i-- > 0;) {
-    guard_poll(&touches->ctx->guard);
+  SWEEP_BACK (i, &touches->ctx->guard, touches->overwrites) {
     Overwrite *overwrite = touches->overwrites.items[i];
     if (overwrite->op && (overwrite->is_copy || overwrite->filler) &&
         is_never_read(touches, overwrite))
@@ -124,8 +123,7 @@ static void drop_unread_writes(Touches *touches) {
 
 // Backwards, so that along a chain each run moves once, straight to where it ends up.
 static void merge_copies(Touches *touches, Headroom *headroom) {
-  for (uint32_t i = touches->overwrites.count; i-- > 0;) {
-    guard_poll(&touches->ctx->guard);
+  SWEEP_BACK (i, &touches->ctx->guard, touches->overwrites) {
     Overwrite *copy = touches->overwrites.items[i];
     if (copy->op && copy->is_copy &&
         (copies_onto_itself(touches, copy) ||
@@ -135,8 +133,7 @@ static void merge_copies(Touches *touches, Headroom *headroom) {
 }
 
 static void overwrite_dying_inputs(Touches *touches, Headroom *headroom) {
-  for (uint32_t i = touches->overwrites.count; i-- > 0;) {
-    guard_poll(&touches->ctx->guard);
+  SWEEP_BACK (i, &touches->ctx->guard, touches->overwrites) {
     Overwrite *overwrite = touches->overwrites.items[i];
     if (!overwrite->op || overwrite->is_copy)
       continue;

@@ -10,6 +10,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
+#include "core/support/sweep.h"
 
 // Values
 
@@ -94,7 +95,7 @@ static void escape(Storage *storage, Op *op) {
 }
 
 static void find_escapes(Touches *touches, Op *op) {
-  guard_poll(&touches->ctx->guard);
+  op_look_ahead(op);
   if (op_is_opaque(op)) {
     WALK_OPS (nested, touches->ctx, op)
       for (uint32_t i = 0; i < nested->operand_count; i++)
@@ -283,7 +284,7 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
   touches->views.items = ARENA_ARRAY(&ctx->scratch, View, counts.values);
   touches->views.count = touches->views.capacity = counts.values;
   OpVec ops = define_values(touches, symbols);
-  for (uint32_t i = 0; i < ops.count; i++)
+  SWEEP (i, &ctx->guard, ops)
     find_escapes(touches, ops.items[i]);
 
   // Foreign memory gains the allocations that escape, so nothing may move across that point.
@@ -291,9 +292,9 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
   for (uint32_t i = 0; i < touches->allocations.count; i++)
     if (touches->allocations.items[i]->escape)
       is_escape[touches->allocations.items[i]->escape->id] = true;
-  for (uint32_t i = 0; i < ops.count; i++) {
-    guard_poll(&ctx->guard);
+  SWEEP (i, &ctx->guard, ops) {
     Op *op = ops.items[i];
+    op_look_ahead(op);
     Storage *made = op->result_count ? view_of(touches, op->results)->storage : NULL;
     if (made && made->allocation == op)
       append_unnamed(touches, made, op, TOUCH_WRITES | TOUCH_DISCARDS);
