@@ -58,9 +58,11 @@ $(BUILD)/bin/bufd: $(call objects,server clients/bufd clients/common) $(CLIENT_L
 	@mkdir -p $(@D)
 	$(LINK) -luv -lcjson -lm
 
+# Starting takes most of a small job's time. So, like a C compiler, it has a fixed address, which
+# spares it the relocation of every op's row; and it calls nothing that would load libm.
 $(BUILD)/bin/bufd-opt: $(BUILD)/obj/clients/opt/main.o $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -lcjson -lm
+	$(LINK) -no-pie -lcjson
 
 $(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)

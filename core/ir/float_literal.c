@@ -66,12 +66,21 @@ static Bits infinity_bits(const Encoding *encoding) {
   return sign_bit(encoding) - bit(encoding->fraction_bits);
 }
 
+// To nearest even, for a number that is not negative.
+static Bits round_to_integer(double number) {
+  Bits whole = (Bits)number;
+  double fraction = number - (double)whole;
+  return whole + (fraction > 0.5 || (fraction == 0.5 && whole % 2));
+}
+
 // The pattern, with an implicit leading one, of a positive number rounded to nearest even. It is
 // past the greatest finite pattern if the number is too large.
 static Bits round_magnitude(const Encoding *encoding, double magnitude) {
   int least = (encoding->exponent_only ? 0 : 1) - encoding->bias;
-  int exponent = ilogb(magnitude) < least ? least : ilogb(magnitude);
-  Bits significand = (Bits)nearbyint(ldexp(magnitude, encoding->fraction_bits - exponent));
+  int exponent = 0;
+  frexp(magnitude, &exponent);
+  exponent = exponent > least ? exponent - 1 : least;
+  Bits significand = round_to_integer(ldexp(magnitude, encoding->fraction_bits - exponent));
   Bits sum = ((Bits)(exponent + encoding->bias) << encoding->fraction_bits) + significand;
   return sum ? sum - bit(encoding->fraction_bits) : 0;
 }

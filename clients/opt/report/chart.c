@@ -4,7 +4,6 @@
 #include "clients/opt/report/template.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 // Stacking is quadratic in MOST_BUFFERS.
 enum { MOST_BUFFERS = 4000, MOST_COPIES = 1000, MOST_ARENAS = 8, CURVE_COLUMNS = 4096 };
@@ -140,7 +139,7 @@ static void draw_curve(const Chart *chart, Panel *panel, const char *kind, const
     double highest = 0;
     for (; position <= (column + 1) * chart->end / columns; position++) {
       total += changes[position];
-      highest = fmax(highest, total);
+      highest = total > highest ? total : highest;
     }
     if (highest != drawn)
       write_str(&path, str_format(chart->arena, "H%" PRIu64 "V%.4g", column, y_of(panel, highest)));
@@ -232,10 +231,12 @@ static void draw_box(const Chart *chart, Panel *panel, const Box *box) {
 static void draw_boxes(Chart *chart, BoxVec boxes, uint64_t top, const char *kind, Str title) {
   for (uint32_t i = 0; i < boxes.count; i++)
     top = clamp(boxes.items[i].offset + boxes.items[i].bytes, top, UINT64_MAX);
-  double share = (double)top / fmax(1, (double)stat_figure(chart->function, "peak_bytes"));
-  double highest = fmin(HIGHEST_PANEL, (double)LOWEST_PANEL * boxes.count);
-  Panel panel =
-      panel_begin(chart, top, round(fmax(LOWEST_PANEL, highest * fmin(share, 1))), MARGIN);
+  uint64_t peak = clamp(stat_figure(chart->function, "peak_bytes"), 1, UINT64_MAX);
+  double share = top < peak ? (double)top / (double)peak : 1;
+  uint64_t highest = clamp((uint64_t)LOWEST_PANEL * boxes.count, 0, HIGHEST_PANEL);
+  uint64_t half_pixels = (uint64_t)(2 * (double)highest * share);
+  uint64_t rise = clamp((half_pixels + 1) / 2, LOWEST_PANEL, HIGHEST_PANEL);
+  Panel panel = panel_begin(chart, top, (double)rise, MARGIN);
   for (uint32_t i = 0; i < boxes.count; i++)
     draw_box(chart, &panel, &boxes.items[i]);
   draw_marks(chart, &panel, false);
