@@ -2,31 +2,43 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-static uint64_t load_word(const char *bytes) {
+static uint64_t load(const char *bytes, size_t count) {
   uint64_t word = 0;
-  memcpy(&word, bytes, sizeof word);
+  memcpy(&word, bytes, count);
   return word;
+}
+
+// All of a text under 8 bytes, by loads that overlap.
+static uint64_t load_short(const char *bytes, size_t length) {
+  if (length >= 4)
+    return load(bytes, 4) << 32 | load(bytes + length - 4, 4);
+  if (length == 0)
+    return 0;
+  return load(bytes, 1) << 16 | load(bytes + length / 2, 1) << 8 | load(bytes + length - 1, 1);
 }
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t length) {
   const char *bytes = data;
-  hash += length;
+  hash = hash_mix(hash, length);
+  // Each ends with a second round, since names often differ only in bytes that one round leaves in
+  // the high bits.
+  if (length < 8)
+    return hash_mix(hash_mix(hash, load_short(bytes, length)), 0);
+  const char *last = bytes + length - 8;
   if (length >= 64) {
     // Independent lanes keep the multiplier busy on constants of many megabytes.
-    uint64_t lanes[4] = {hash, 1, 2, 3};
-    for (; length >= sizeof lanes; bytes += sizeof lanes, length -= sizeof lanes)
-      for (size_t lane = 0; lane < 4; lane++)
-        lanes[lane] = hash_mix(lanes[lane], load_word(bytes + 8 * lane));
-    for (size_t lane = 0; lane < 4; lane++)
-      hash = hash_mix(hash, lanes[lane]);
+    uint64_t a = 1, b = 2, c = 3;
+    for (; last - bytes >= 32; bytes += 32) {
+      hash = hash_mix(hash, load(bytes, 8));
+      a = hash_mix(a, load(bytes + 8, 8));
+      b = hash_mix(b, load(bytes + 16, 8));
+      c = hash_mix(c, load(bytes + 24, 8));
+    }
+    hash = hash_mix(hash_mix(hash_mix(hash, a), b), c);
   }
-  for (; length >= 8; bytes += 8, length -= 8)
-    hash = hash_mix(hash, load_word(bytes));
-  uint64_t tail = 0;
-  for (size_t i = 0; i < length; i++)
-    tail = tail << 8 | (unsigned char)bytes[i];
-  // A second round, since names often differ only in bytes that one round leaves in the high bits.
-  return hash_mix(hash_mix(hash, tail), 0);
+  for (; bytes < last; bytes += 8)
+    hash = hash_mix(hash, load(bytes, 8));
+  return hash_mix(hash_mix(hash, load(last, 8)), 0);
 }
 
 static uint32_t grown_capacity(Arena *arena, uint32_t capacity) {

@@ -38,13 +38,19 @@ void write_overflow(Writer *out, Str text) {
 }
 
 void write_uint(Writer *out, uint64_t value) {
-  char digits[20];
-  size_t start = sizeof digits;
-  do {
-    digits[--start] = (char)('0' + value % 10);
-    value /= 10;
-  } while (value);
-  write_str(out, (Str){digits + start, sizeof digits - start});
+  char spare[20];
+  size_t count = 1;
+  for (uint64_t power = 10; count < sizeof spare && value >= power; power *= 10)
+    count++;
+  // In place if they fit: copying bytes that were just stored one by one stalls the processor.
+  bool fits = count < out->capacity - out->length;
+  char *digits = fits ? out->data + out->length : spare;
+  for (size_t i = count; i-- > 0; value /= 10)
+    digits[i] = (char)('0' + value % 10);
+  if (fits)
+    out->length += count;
+  else
+    write_overflow(out, (Str){spare, count});
 }
 
 void write_int(Writer *out, int64_t value) {
