@@ -13,6 +13,9 @@
 // Longer texts are parsed each time: they seldom repeat, and hashing them would cost as much.
 enum { LONGEST_KEPT_TEXT = 4096 };
 
+// How far the nodes of a usual op reach: up to its results, and in all.
+enum { RESULTS_END_BYTES = 512, OP_END_BYTES = 1536 };
+
 // A name's meaning. Until its op is made, a result's value is NULL or a stand-in of its type.
 typedef struct Binding {
   const Type *type;
@@ -31,7 +34,6 @@ typedef struct Decoder {
   Context *ctx;
   Scope *scope;
   StrMap types, attrs; // By their text.
-  Str file;
   const Attr *unknown_loc;
 } Decoder;
 
@@ -110,14 +112,15 @@ static const Attr *read_dict(Decoder *decoder, JsonNode *node) {
   return entries.count ? attr_dict(decoder->ctx, entries.items, entries.count) : NULL;
 }
 
-static bool read_position_number(Str digits, int64_t *number) {
-  *number = 0;
-  for (size_t i = 0; i < digits.length; i++) {
-    *number = *number * 10 + (digits.data[i] - '0');
-    if (!is_digit(digits.data[i]) || *number > UINT32_MAX)
-      return false;
-  }
-  return digits.length > 0;
+// Moves `text`, which ends in NUL, past the digits and the byte after them, which must be `end`.
+static bool read_position_number(const char **text, char end, uint32_t *number) {
+  const char *start = *text, *at = start;
+  uint64_t value = 0;
+  for (; is_digit(*at) && value <= UINT32_MAX; at++)
+    value = value * 10 + (uint64_t)(*at - '0');
+  *number = (uint32_t)value;
+  *text = at + 1;
+  return at > start && *at == end && value <= UINT32_MAX;
 }
 
 // `node` is the "loc" member of `owner`.
@@ -126,19 +129,21 @@ static Loc read_loc(Decoder *decoder, JsonNode *owner, JsonNode *node) {
   loc.attr = decoder->unknown_loc;
   if (!node->json)
     return loc;
-  Str column = read_string(node);
-  if (str_starts_with(column, "loc")) {
+  Str text = read_string(node);
+  if (str_starts_with(text, "loc")) {
     loc.attr = read_attr(decoder, node);
     return loc;
   }
-  Str line = str_split(&column, ':');
-  int64_t position[2];
-  if (!read_position_number(line, &position[0]) || !read_position_number(column, &position[1]))
+  Context *ctx = decoder->ctx;
+  const char *at = text.data;
+  LineAndColumn origin;
+  if (!read_position_number(&at, ':', &origin.line) ||
+      !read_position_number(&at, '\0', &origin.column) || at <= text.data + text.length)
     json_fail(node, "expected \"LINE:COLUMN\" or \"loc(...)\"");
-  if (!decoder->file.data)
+  if (!ctx->origin_file.data)
     json_fail(node, "a line and column need the key 'file' at the top of the document");
-  loc.attr = attr_file_location(decoder->ctx, decoder->file, position[0], position[1]);
-  return loc;
+  VEC_PUSH(&ctx->arena, &ctx->origins, origin);
+  return (Loc){.line = loc.line, .column = ctx->origins.count};
 }
 
 // Names
@@ -168,8 +173,17 @@ static Binding *declare_value(Decoder *decoder, JsonNode *node, Block *block) {
   return binding;
 }
 
+// The tree of a large module is far larger than the cache. An op's nodes follow its own in memory,
+// so the first `bytes` of the next op can be fetched while this one is read.
+static void prefetch_next(const JsonNode *op, size_t bytes) {
+  enum { CACHE_LINE_BYTES = 64 };
+  for (size_t at = 0; op->json->next && at < bytes; at += CACHE_LINE_BYTES)
+    __builtin_prefetch((const char *)op->json->next + at);
+}
+
 static void declare_results(Decoder *decoder, JsonNode *ops) {
   FOR_EACH_JSON (op, ops, cJSON_Array) {
+    prefetch_next(&op, RESULTS_END_BYTES);
     JsonNode results = json_member(&op, "results");
     FOR_EACH_JSON (result, &results, cJSON_Array) {
       Binding *binding = declare_value(decoder, &result, NULL);
@@ -334,8 +348,10 @@ static Op *read_op(Decoder *decoder, JsonNode *node) {
 }
 
 static void read_ops(Decoder *decoder, JsonNode *ops, Block *block) {
-  FOR_EACH_JSON (op, ops, cJSON_Array)
+  FOR_EACH_JSON (op, ops, cJSON_Array) {
+    prefetch_next(&op, OP_END_BYTES);
     op_insert(block, NULL, read_op(decoder, &op));
+  }
 }
 
 static Block *declare_block(Decoder *decoder, JsonNode *node) {
@@ -465,7 +481,7 @@ Module *module_from_json(Context *ctx, const cJSON *document) {
 
   Decoder decoder = {ctx, .unknown_loc = attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN})};
   if (members[SOURCE_FILE].json)
-    decoder.file = read_string(&members[SOURCE_FILE]);
+    ctx->origin_file = read_string(&members[SOURCE_FILE]);
   Module *module = ARENA_NEW(&ctx->arena, Module);
   module->root = read_root(&decoder, &members[OPS]);
   module->aliases = read_aliases(&decoder, &members[ALIASES]);

@@ -145,22 +145,10 @@ static Loc op_loc(Context *ctx, const Op *op) {
   return op->block ? op->loc : (Loc){.attr = loc_as_attr(ctx, op->loc, true)};
 }
 
-// The location as a file, a line and a column, if it says just that.
-static bool plain_place(const Context *ctx, Loc loc, Place *place) {
-  if (!loc.attr) {
-    *place = (Place){ctx->input_name, loc.line, loc.column};
-    return loc.line && !ctx->json_path;
-  }
-  if (loc.attr->kind != ATTR_LOC_FILE || loc.attr->count != 2)
-    return false;
-  *place = (Place){loc.attr->text, (uint32_t)loc.attr->ints[0], (uint32_t)loc.attr->ints[1]};
-  return true;
-}
-
 static void write_loc(Encoder *encoder, Loc loc) {
   Writer *out = encoder->out;
   Place place;
-  bool is_plain = plain_place(encoder->ctx, loc, &place);
+  bool is_plain = loc_plain_place(encoder->ctx, loc, &place);
   if (!is_plain && (!loc.attr || loc.attr->kind == ATTR_LOC_UNKNOWN))
     return;
   write_text(out, ", \"loc\": ");
@@ -306,7 +294,7 @@ static void write_op(Encoder *encoder, const Op *op) {
 static void write_file(Encoder *encoder, Op *root) {
   WALK_OPS (op, encoder->ctx, root) {
     Place place;
-    if (plain_place(encoder->ctx, op_loc(encoder->ctx, op), &place) && place.file.length) {
+    if (loc_plain_place(encoder->ctx, op_loc(encoder->ctx, op), &place) && place.file.length) {
       encoder->file = place.file;
       write_text(encoder->out, ", \"file\": ");
       write_string(encoder->out, place.file);

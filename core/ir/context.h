@@ -19,6 +19,10 @@ typedef struct Loc {
   uint32_t line, column; // The place in the input, from 1. See also Context.json_path.
 } Loc;
 
+typedef struct LineAndColumn {
+  uint32_t line, column;
+} LineAndColumn;
+
 // A dialect's tensor-like type and the buffer-like type that it becomes, each by what follows the
 // '!' up to any '<'. The parameters carry over.
 typedef struct TypePair {
@@ -49,6 +53,10 @@ typedef struct Context {
   // Set by a reader whose input has no lines. Loc.line is then a number that only it understands.
   Str (*json_path)(struct Context *ctx, uint32_t position);
   void *json_path_data;
+  // The places in one file that such an input gives for its ops, which few jobs ask for as
+  // attributes. A Loc without an attribute has one if Loc.column, from 1, is its number here.
+  Str origin_file;
+  VEC(LineAndColumn) origins;
 
   Loc reading; // Where context_enter was last called: the place to blame for nesting.
   // If set, locations share so much that spelling out a nested one fails with this.

@@ -13,8 +13,28 @@ static const Attr *first_file_position(const Attr *location, unsigned *steps_lef
   return NULL;
 }
 
+bool loc_plain_place(const Context *ctx, Loc loc, Place *place) {
+  if (loc.attr) {
+    if (loc.attr->kind != ATTR_LOC_FILE || loc.attr->count != 2)
+      return false;
+    *place = (Place){loc.attr->text, (uint32_t)loc.attr->ints[0], (uint32_t)loc.attr->ints[1]};
+    return true;
+  }
+  if (!ctx->json_path) {
+    *place = (Place){ctx->input_name, loc.line, loc.column};
+    return loc.line != 0;
+  }
+  if (loc.column == 0 || loc.column > ctx->origins.count)
+    return false;
+  LineAndColumn origin = ctx->origins.items[loc.column - 1];
+  *place = (Place){ctx->origin_file, origin.line, origin.column};
+  return true;
+}
+
 Place loc_place(Context *ctx, Loc loc) {
   Place place = {0};
+  if (ctx->json_path && loc.column)
+    loc.attr = loc_as_attr(ctx, loc, false);
   unsigned steps_left = 1024;
   bool is_redirected = loc.attr && !ctx->places_in_input;
   const Attr *position = is_redirected ? first_file_position(loc.attr, &steps_left) : NULL;
@@ -77,9 +97,10 @@ void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const char *format
 const Attr *loc_as_attr(Context *ctx, Loc loc, bool is_root) {
   if (loc.attr)
     return loc.attr;
-  if (ctx->json_path || (!loc.line && !is_root))
-    return attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN});
-  return attr_file_location(ctx, ctx->input_name, loc.line, loc.column);
+  Place place = {0};
+  if (loc_plain_place(ctx, loc, &place) || (is_root && !ctx->json_path))
+    return attr_file_location(ctx, place.file, place.line, place.column);
+  return attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN});
 }
 
 Loc loc_of_offset(Context *ctx, Str text, uint32_t first_line, size_t offset) {

@@ -37,4 +37,7 @@ _Noreturn void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const ch
       INVALID_OP(ctx, op, __VA_ARGS__);                                                            \
   } while (0)
 
+// The location as a file, a line and a column, if it says just that.
+bool loc_plain_place(const Context *ctx, Loc loc, Place *place);
+
 #endif

@@ -68,6 +68,8 @@
 // SAYS: $.ops[0].loc: error: a line and column need the key 'file'
 // OPS: {"op": "llvm.a", "loc": "3:4294967296"}
 // SAYS: $.ops[0].loc: error: expected "LINE:COLUMN" or "loc(...)"
+// OPS: {"op": "llvm.a", "loc": "3:4\u001a005"}
+// SAYS: $.ops[0].loc: error: expected "LINE:COLUMN" or "loc(...)"
 // OPS: {"op": "llvm.a", "loc": "\"a.py\""}
 // SAYS: $.ops[0].loc: error: expected "LINE:COLUMN" or "loc(...)"
 
