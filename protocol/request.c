@@ -145,6 +145,7 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   request->method = str(members[METHOD].value->valuestring);
   request->params = members[PARAMS].value;
   read_urgency(request->params, &request->urgency, &(RpcError){0});
+  request->wants_progress = !cJSON_IsFalse(get(request->params, "progress"));
   return true;
 }
 
@@ -223,7 +224,19 @@ static bool read_dialects(Arena *arena, const cJSON *list, JobRequest *job, RpcE
 
 bool request_read_compile(Arena *arena, const Request *request, JobRequest *job, bool *attached,
                           RpcError *error) {
-  enum { MODULE, SOURCE, ATTACHED, NAME, PIPELINE, EMIT, OPTIONS, DIALECTS, PRIORITY, DEADLINE };
+  enum {
+    MODULE,
+    SOURCE,
+    ATTACHED,
+    NAME,
+    PIPELINE,
+    EMIT,
+    OPTIONS,
+    DIALECTS,
+    PRIORITY,
+    DEADLINE,
+    PROGRESS
+  };
   Member members[] = {
       [MODULE] = {"module", cJSON_Object, "an object; MLIR text goes in 'source'"},
       [SOURCE] = {"source", cJSON_String, "a string; a JSON module goes in 'module'"},
@@ -234,7 +247,8 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
       [OPTIONS] = {"options", cJSON_Object, "an object"},
       [DIALECTS] = {"dialects", cJSON_Array, "a list"},
       [PRIORITY] = {"priority", cJSON_String, "a string"},
-      [DEADLINE] = {"deadline_ms", cJSON_Number, "a number"}};
+      [DEADLINE] = {"deadline_ms", cJSON_Number, "a number"},
+      [PROGRESS] = {"progress", cJSON_True | cJSON_False, "true or false"}};
   if (!read_members(request->params, "'params'", members, COUNT_OF(members), error))
     return false;
   if (!!members[MODULE].value + !!members[SOURCE].value + !!members[ATTACHED].value != 1)

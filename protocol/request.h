@@ -22,7 +22,8 @@ typedef struct Request {
   const struct cJSON *params; // An object, or NULL.
   size_t attached_bytes;      // How many raw bytes follow the line.
   bool unframed;              // Raw bytes were announced, but not how many.
-  Urgency urgency;            // What is not valid counts as absent, until request_read_compile.
+  bool wants_progress;
+  Urgency urgency; // What is not valid counts as absent, until request_read_compile.
 } Request;
 
 // Even when it fails, it sets what it can, so that the error reaches the right request and the

@@ -18,8 +18,10 @@ typedef struct Compilation {
   Arena arena; // The request and the messages, which the context's rewinding must not touch.
   Writer message, functions;
   Stream output, log;
+  bool sends_progress;
   size_t diagnostics;
-  size_t unsent_bytes; // As far as the worker has heard.
+  size_t unsent_bytes;  // As far as the worker has heard.
+  size_t waiting_bytes; // Posted since the loop was last woken.
   StopReason reason;
 } Compilation;
 
@@ -30,7 +32,7 @@ static void refund_sent(Compilation *run) {
 }
 
 // Sends what is in `message`. The packet counts against the job's memory until it is written.
-static void post(Compilation *run, Str attached) {
+static void post(Compilation *run, Str attached, bool is_output) {
   Guard *guard = &run->ctx.guard;
   Str line = {run->message.data, run->message.length};
   run->message.length = 0;
@@ -42,7 +44,10 @@ static void post(Compilation *run, Str attached) {
   Packet *packet = packet_new(run->job, line, attached);
   if (!packet)
     guard_starve(guard);
-  workers_post(run->workers, packet);
+  // The end of the output is short, and the response follows at once: one wake-up does for both.
+  bool may_wait = is_output && run->waiting_bytes + bytes < WRITER_PIECE_BYTES;
+  run->waiting_bytes = may_wait ? run->waiting_bytes + bytes : 0;
+  workers_post(run->workers, packet, may_wait);
 }
 
 static void post_piece(Compilation *run, const Stream *stream, Str piece) {
@@ -52,7 +57,7 @@ static void post_piece(Compilation *run, const Stream *stream, Str piece) {
     notification_write_attached(&run->message, run->job->id, piece.length);
   else
     notification_write_text(&run->message, stream->method, run->job->id, piece);
-  post(run, stream->raw ? piece : (Str){0});
+  post(run, stream->raw ? piece : (Str){0}, stream == &run->output);
 }
 
 // How many bytes at the end of the text begin a UTF-8 character without finishing it.
@@ -106,14 +111,16 @@ static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
     guard_stop(&run->ctx.guard, STOP_CANCELLED);
   }
   notification_write_diagnostic(&run->message, run->job->id, diagnostic);
-  post(run, (Str){0});
+  post(run, (Str){0}, false);
 }
 
 static void on_progress(void *data, const char *stage) {
   Compilation *run = data;
   crash_note_stage(stage);
+  if (!run->sends_progress)
+    return;
   notification_write_progress(&run->message, run->job->id, stage);
-  post(run, (Str){0});
+  post(run, (Str){0}, false);
 }
 
 static void on_stats(void *data, Str piece) {
@@ -139,6 +146,7 @@ static void read_and_run(void *data) {
   if (!request_read(&run->arena, (Str){job->line, job->line_bytes}, &request, &job->error) ||
       !request_read_compile(&run->arena, &request, compile, &run->output.raw, &job->error))
     return;
+  run->sends_progress = request.wants_progress;
   if (run->output.raw)
     compile->input = (Str){job->attached, job->attached_bytes};
   size_t excess =

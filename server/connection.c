@@ -286,11 +286,11 @@ void connection_answer(Job *job) {
 
   if (job->error.code == RPC_CANCELLED)
     explain_cancellation(job);
-  job_log_ended(job);
   if (job->error.code != RPC_NO_ERROR)
     connection_send_error(connection, job->id, &job->error);
   else
     send_reply((Reply){connection, job->id, .job = job});
+  job_log_ended(job);
   release_job(job);
 }
 

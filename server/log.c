@@ -13,6 +13,10 @@
 
 enum { BATCH_BYTES = 512 << 10, FULL_FILE_BYTES = 8 << 20, PARTING_SECONDS = 2 };
 
+// After a write, lines gather for this long, so that a busy daemon does not wake the thread for
+// each.
+enum { GATHERING_US = 5000 };
+
 typedef struct Batch {
   size_t length;
   char text[BATCH_BYTES];
@@ -128,6 +132,7 @@ static void *write_batches(void *unused) {
       follow_path(journal.path);
     write_lines((Str){batch->text, batch->length});
     batch->length = 0;
+    usleep(GATHERING_US);
   }
 }
 

@@ -196,11 +196,12 @@ void workers_pause(Workers *workers, Lane *lane, bool paused) {
   unlock_and_wake(workers);
 }
 
-void workers_post(Workers *workers, Packet *packet) {
+void workers_post(Workers *workers, Packet *packet, bool may_wait) {
   uv_mutex_lock(&workers->lock);
   STAILQ_INSERT_TAIL(&workers->outbox, &packet->parcel, link);
   uv_mutex_unlock(&workers->lock);
-  uv_async_send(workers->doorbell);
+  if (!may_wait)
+    uv_async_send(workers->doorbell);
 }
 
 void workers_finish(Workers *workers, Job *job) {

@@ -61,7 +61,8 @@ bool workers_withdraw(Workers *workers, Lane *lane, Job *job);
 void workers_pause(Workers *workers, Lane *lane, bool paused);
 
 // Called by a running job. It never waits for the client.
-void workers_post(Workers *workers, Packet *packet);
+// A packet that may wait does not wake the loop, and leaves with the next that does.
+void workers_post(Workers *workers, Packet *packet, bool may_wait);
 
 // Called by a worker, which may not touch the job afterwards.
 void workers_finish(Workers *workers, Job *job);

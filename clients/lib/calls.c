@@ -27,7 +27,8 @@ static bool add_dialects(cJSON *params, const BufdJob *job) {
 }
 
 // Leaves *params NULL if there is no memory.
-static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *error) {
+static BufdStatus build_params(const BufdJob *job, bool with_progress, cJSON **params,
+                               BufdError *error) {
   cJSON *object = cJSON_CreateObject();
   cJSON *attached = cJSON_AddObjectToObject(object, "attached");
   cJSON *options = cJSON_AddObjectToObject(object, "options");
@@ -37,6 +38,7 @@ static BufdStatus build_params(const BufdJob *job, cJSON **params, BufdError *er
       add_text(object, "name", job->name) && add_text(object, "pipeline", job->pipeline) &&
       add_text(object, "emit", emit_names[job->emit]) && add_dialects(object, job) &&
       add_text(object, "priority", job->interactive ? "interactive" : NULL) &&
+      (with_progress || cJSON_AddFalseToObject(object, "progress")) &&
       (!job->deadline_ms || cJSON_AddNumberToObject(object, "deadline_ms", job->deadline_ms));
   for (size_t i = 0; built && i < job->option_count; i++) {
     const BufdOption *option = &job->options[i];
@@ -79,7 +81,7 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
                          .handlers = handlers,
                          .most_wait_ms = job->deadline_ms};
   cJSON *result = NULL;
-  BufdStatus status = build_params(job, &request.params, error);
+  BufdStatus status = build_params(job, handlers && handlers->progress, &request.params, error);
   if (status == BUFD_OK)
     status = bufd_exchange(client, &request, &result, error);
   if (status == BUFD_OK)

@@ -139,6 +139,18 @@ START_TEST(every_input_form_gives_the_same_module) {
   end();
 }
 
+START_TEST(progress_can_be_left_out) {
+  begin("");
+  Answer answer = ask(compile_request("1", "module {}", ",\"progress\":false"));
+  assert_holds(output_of(answer), "module");
+  ck_assert_ptr_null(answer_find(answer, "progress"));
+  answer = ask(compile_request("1", "module {}", ",\"progress\":true"));
+  ASSERT_AT(answer_find(answer, "progress"), "stage", "decode");
+  answer = ask(compile_request("1", "module {}", ",\"progress\":0"));
+  ASSERT_AT(answer.response, "error.data.reason", "invalid-params");
+  end();
+}
+
 START_TEST(pipeline_is_text_or_a_list) {
   begin("");
   const char *source = "func.func @f(%t: tensor<4xf32>, %x: f32) -> tensor<6xf32> {\n"
@@ -511,6 +523,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_large_constant_comes_back_whole_to_a_slow_reader);
   tcase_add_test(tests, status_counts_outcomes);
   tcase_add_loop_test(tests, every_input_form_gives_the_same_module, 0, 2);
+  tcase_add_test(tests, progress_can_be_left_out);
   tcase_add_test(tests, pipeline_is_text_or_a_list);
   tcase_add_test(tests, diagnostics_carry_places_and_notes);
   tcase_add_test(tests, log_is_text_even_for_an_attached_job);

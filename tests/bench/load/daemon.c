@@ -82,15 +82,30 @@ void daemon_stop(void) {
   rmdir(folder);
 }
 
-double daemon_resident_mib(void) {
-  char text[128];
-  snprintf(text, sizeof text, "/proc/%d/statm", server);
+// One of the numbers in a file of the daemon's folder in /proc, counted from 0.
+static double read_figure(const char *name, int position) {
+  char text[128], *at = text;
+  snprintf(text, sizeof text, "/proc/%d/%s", server, name);
   FILE *file = fopen(text, "r");
-  const char *resident = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-  if (!resident)
-    fail("cannot read the daemon's memory");
+  if (!file || !fgets(text, sizeof text, file))
+    fail("cannot read the daemon's %s", name);
   fclose(file);
-  return strtod(resident, NULL) * getpagesize() / (1 << 20);
+  while (position-- > 0)
+    strtod(at, &at);
+  return strtod(at, NULL);
+}
+
+double daemon_resident_mib(void) {
+  return read_figure("statm", 1) * getpagesize() / (1 << 20);
+}
+
+// The loop runs on the first thread, which is the one that this file tells of.
+double daemon_loop_ms(void) {
+  return read_figure("schedstat", 0) / 1e6;
+}
+
+double own_processor_ms(void) {
+  return read_clock_ms(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 double daemon_processor_ms(void) {

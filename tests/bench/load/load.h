@@ -22,6 +22,9 @@ void daemon_start(size_t workers);
 void daemon_stop(void);
 double daemon_resident_mib(void);
 double daemon_processor_ms(void);
+// The part of that which its loop thread took.
+double daemon_loop_ms(void);
+double own_processor_ms(void);
 
 // A blocking connection. It belongs to one thread.
 typedef struct Link {
@@ -71,6 +74,7 @@ typedef struct Traffic {
   size_t connections;
   size_t window;      // Jobs under way on each connection.
   bool faults;        // A tenth of the jobs are not ordinary, and some are interactive.
+  const char *params; // More for each ordinary job, as for sample_send. May be NULL.
   atomic_size_t jobs; // May be lowered to end early.
 
   atomic_size_t begun, kinds[KIND_COUNT], responses, compared, stopped;

@@ -40,15 +40,22 @@ static void run_mixed(const Run *run) {
 
 static void run_rate(const Run *run) {
   Traffic traffic = plan_traffic(run, 4);
+  traffic.params = ",\"progress\":false"; // As bufd-opt asks.
   size_t bytes = 0;
   for (uint32_t i = 0; i < traffic.samples.count; i++)
     bytes += traffic.samples.items[i].input.length;
-  double start = now_ms(), processor = daemon_processor_ms();
+  double start = now_ms(), daemon = daemon_processor_ms(), loop = daemon_loop_ms();
+  double own = own_processor_ms(), jobs = (double)run->count;
   traffic_start(&traffic);
   traffic_join(&traffic);
-  printf("%.0f jobs a second, of %zu bytes and %.2f ms of the daemon's processor time each\n",
-         (double)run->count * 1000 / (now_ms() - start), bytes / run->samples,
-         (daemon_processor_ms() - processor) / (double)run->count);
+  double elapsed = now_ms() - start;
+  daemon = daemon_processor_ms() - daemon;
+  loop = daemon_loop_ms() - loop;
+  own = own_processor_ms() - own;
+  printf("%.0f jobs a second, of %zu bytes each, with %.2f cores busy\n", jobs * 1000 / elapsed,
+         bytes / run->samples, (daemon + own) / elapsed);
+  printf("processor time for a job: workers and log %.3f ms, loop %.3f ms, generator %.3f ms\n",
+         (daemon - loop) / jobs, loop / jobs, own / jobs);
 }
 
 static int compare_times(const void *a, const void *b) {

@@ -98,9 +98,10 @@ static void send_job(Client *client, size_t id) {
     abandon(id, sample, way);
   } else {
     bool interactive = traffic->faults && random_below(&random, 16) == 0;
+    const char *params = traffic->params ? traffic->params : "";
     begin_flight(client, id, sample, "ok");
     sample_send(&client->link, sample, id, way != 0,
-                interactive ? ",\"priority\":\"interactive\"" : "");
+                interactive ? ",\"priority\":\"interactive\"" : params);
   }
 }
 
