@@ -9,7 +9,7 @@ void describe_argument(Unit *unit, Tensor *argument) {
   uint32_t position = argument->value->index;
   const Attr *writable = function_argument_attr(unit->root, position, "bufferization.writable");
   tensor_from_outside(argument, !attr_is(writable, ATTR_INTEGER) || writable->value != 0);
-  argument->buffer_type = function_type(unit->root)->inputs.items[position];
+  argument->buffer_type = unit->function->type->inputs.items[position];
 }
 
 static GlobalSet all_globals(const Program *program) {
@@ -41,8 +41,7 @@ static void describe_call_results(Unit *unit, Step *step, const Function *callee
 }
 
 void describe_call(Unit *unit, Step *step) {
-  const Function *callee =
-      op_has(step->op, OP_CALL) ? program_callee(unit->program, step->op) : NULL;
+  const Function *callee = step->callee;
   GlobalSet stored = all_globals(unit->program) & (callee ? callee->stored_globals : ~(GlobalSet)0);
   unit->stored_globals |= stored;
   step_store_globals(unit, step, stored);
@@ -80,9 +79,8 @@ static const Type *argument_type(Program *program, const Function *function, uin
   return type_with_layout(ctx, type, layout);
 }
 
-static void set_function_type(Context *ctx, Op *function, Types inputs, Types results) {
-  op_set_property(ctx, function, "function_type",
-                  attr_type(ctx, type_function(ctx, inputs, results)));
+static void publish_type(Context *ctx, const Function *function) {
+  op_set_property(ctx, function->op, "function_type", attr_type(ctx, function->type));
 }
 
 void function_declare_buffers(Program *program, Function *function) {
@@ -96,7 +94,9 @@ void function_declare_buffers(Program *program, Function *function) {
     VEC_PUSH(&ctx->scratch, &results,
              buffer_type_for(program, function->op->loc, type->results.items[i], BUFD_PLACE_RESULT,
                              NULL));
-  set_function_type(ctx, function->op, TYPES_OF(inputs), TYPES_OF(results));
+  function->type = type_function(ctx, TYPES_OF(inputs), TYPES_OF(results));
+  if (!op_body(function->op, 0) || !function_infers_results(program, function))
+    publish_type(ctx, function);
   arena_rewind(&ctx->scratch, mark);
 }
 
@@ -106,20 +106,16 @@ bool function_infers_results(const Program *program, const Function *function) {
          hooks_infer_result_layouts(program->ctx);
 }
 
-static Types callee_results(Unit *unit, const Op *call) {
-  return function_type(program_callee(unit->program, call)->op)->results;
-}
-
 const Type *call_result_type(Unit *unit, const Tensor *result) {
-  const Type *returned = callee_results(unit, result->step->op).items[result->value->index];
+  const Type *returned = result->step->callee->type->results.items[result->value->index];
   return buffer_type_with_shape(unit->ctx, returned, result->type);
 }
 
 void rewrite_call(Unit *unit, Step *step) {
   Op *call = step->op;
-  if (!program_callee(unit->program, call))
+  if (!step->callee)
     return;
-  Types returned = callee_results(unit, call);
+  Types returned = step->callee->type->results;
   Builder after = builder_after(unit->ctx, call);
   for (uint32_t i = 0; i < call->result_count; i++) {
     Value *result = &call->results[i];
@@ -220,11 +216,12 @@ void rewrite_signature(Unit *unit) {
     note_certain_results(unit);
   if (!function_infers_results(unit->program, function))
     return;
-  const Type *declared = function_type(function->op);
+  const Type *declared = function->type;
   TypeVec results = {0};
   for (uint32_t i = 0; i < declared->results.count; i++) {
     const Type *type = declared->results.items[i];
     VEC_PUSH(&ctx->scratch, &results, type_is_buffer(type) ? infer_result(unit, i, type) : type);
   }
-  set_function_type(ctx, function->op, declared->inputs, TYPES_OF(results));
+  function->type = type_function(ctx, declared->inputs, TYPES_OF(results));
+  publish_type(ctx, function);
 }

@@ -67,10 +67,12 @@ static Event *unite(Event *a, Event *b) {
   if (!a || !b)
     return a ? a : b;
   Event *top = a->priority >= b->priority ? a : b, *left = NULL, *right = NULL;
+  top->latest_end = a->latest_end > b->latest_end ? a->latest_end : b->latest_end;
   split(top == a ? b : a, top, &left, &right);
-  top->left = unite(top->left, left);
-  top->right = unite(top->right, right);
-  update(top);
+  if (left)
+    top->left = unite(top->left, left);
+  if (right)
+    top->right = unite(top->right, right);
   return top;
 }
 

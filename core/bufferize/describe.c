@@ -178,6 +178,7 @@ static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
   step->op = op;
   step->result_count = op->result_count;
   step->model = program_model(unit->program, op);
+  step->callee = op_has(op, OP_CALL) ? program_callee(unit->program, op) : NULL;
   step->accesses = arena_alloc_raw(arena, tensor_operands * sizeof(Access));
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Tensor *tensor = tensor_for(unit, op_operand(op, i));

@@ -28,6 +28,7 @@ typedef struct ResultSummary {
 typedef struct Function {
   Op *op;
   const Type *tensor_type; // Its type before the pass.
+  const Type *type;        // Its type so far. The op gets it once it is final.
   ArgumentSummary *arguments;
   ResultSummary *results;
   GlobalSet stored_globals;

@@ -172,7 +172,7 @@ void unit_rewrite(Unit *unit) {
   SWEEP (i, &unit->ctx->guard, unit->tensors)
     retype(unit->tensors.items[i]);
   SWEEP (i, &unit->ctx->guard, unit->steps) {
-    op_look_ahead(unit->steps.items[i]->op);
+    ir_look_ahead(unit->steps.items[i]->op);
     uint32_t first_added = unit->maybe_unused.count;
     rewrite_step(unit, unit->steps.items[i]);
     if (unit->program->copying_loops.count)

@@ -112,8 +112,7 @@ void classes_begin(Unit *unit) {
   const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0);
   AliasClass *classes = ARENA_ARRAY(&unit->ctx->scratch, AliasClass, unit->tensors.count);
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
-    if (unit->tensors.items[i]->step)
-      op_look_ahead(unit->tensors.items[i]->step->op);
+    ir_look_ahead(unit->tensors.items[i]->value);
     unit->tensors.items[i]->class = &classes[i];
     begin_class(unit, unit->tensors.items[i], any_constant);
   }

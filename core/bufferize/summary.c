@@ -35,7 +35,7 @@ Function *function_new(Program *program, Op *op) {
   const Type *type = function_type(op);
   Function *function = ARENA_NEW(&ctx->arena, Function);
   function->op = op;
-  function->tensor_type = type;
+  function->type = function->tensor_type = type;
   function->bufferized = op->info->row->buffers && program_allows(program, op);
   function->arguments = ARENA_ARRAY(&ctx->arena, ArgumentSummary, type->inputs.count);
   function->results = ARENA_ARRAY(&ctx->arena, ResultSummary, type->results.count);

@@ -23,11 +23,11 @@ static const Type *wanted_type(Unit *unit, const Access *access, const Type *giv
   if (!step->model)
     return NULL;
   if (op_has(step->op, OP_CALL))
-    return function_type(program_callee(unit->program, step->op)->op)->inputs.items[position];
+    return step->callee->type->inputs.items[position];
   if (op_has(step->op, OP_RETURN_LIKE) && step->op->block->region->op == unit->root)
     return function_infers_results(unit->program, unit->function)
                ? NULL
-               : function_type(unit->root)->results.items[position];
+               : unit->function->type->results.items[position];
   if (access->target && access->target->definition == DEFINED_JOINED)
     return access->target->buffer_type;
   return step->model->operand_type ? step->model->operand_type(unit, access, given) : NULL;
@@ -144,6 +144,8 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
 
 // Tells whether any loop's type turned out too narrow.
 static bool widen_loops(Unit *unit, bool give_up) {
+  if (!(unit->all_flags & ACCESS_REPEATS))
+    return false;
   bool changed = false;
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
@@ -188,7 +190,7 @@ static const Tensor *joined_origin(const Tensor *tensor, bool loop_has_ended) {
   return agreed;
 }
 
-static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
+static const Tensor *origin_of(const Tensor *tensor) {
   switch (tensor->definition) {
   case DEFINED_SAME:
   case DEFINED_RESHAPED:
@@ -196,9 +198,7 @@ static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
     return origin_through(tensor->sources);
   case DEFINED_PASSED:
     // Deallocation has the callee return a clone, so a later write would miss the operand.
-    return !tensor->written && program_callee(unit->program, tensor->step->op)
-                                   ->results[tensor->value->index]
-                                   .is_certainly_same
+    return !tensor->written && tensor->step->callee->results[tensor->value->index].is_certainly_same
                ? origin_through(tensor->passed)
                : NULL;
   case DEFINED_JOINED:
@@ -222,15 +222,17 @@ static const Tensor *origin_of(Unit *unit, const Tensor *tensor) {
 void unit_choose_types(Unit *unit) {
   for (unsigned sweep = 0; sweep == 0 || (sweep <= SWEEPS && widen_loops(unit, sweep == SWEEPS));
        sweep++)
-    SWEEP (i, &unit->ctx->guard, unit->tensors)
+    SWEEP (i, &unit->ctx->guard, unit->tensors) {
+      ir_look_ahead(unit->tensors.items[i]->value);
       choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
+    }
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
-    op_look_ahead(unit->accesses.items[i]->step->op);
+    ir_look_ahead(unit->accesses.items[i]->step->op);
     fit_operand(unit, unit->accesses.items[i]);
   }
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];
-    const Tensor *origin = origin_of(unit, tensor);
+    const Tensor *origin = origin_of(tensor);
     tensor->origin = origin ? origin : tensor;
   }
 }

@@ -106,6 +106,7 @@ typedef VEC(Access *) AccessVec;
 struct Step {
   Op *op;
   const BufferModel *model; // NULL if the op stays on tensors.
+  const Function *callee;   // Of a call, unless that lies outside the roots.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
   uint32_t result_count; // Before the rewrite.

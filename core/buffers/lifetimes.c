@@ -264,7 +264,7 @@ static void build_graph(Analysis *analysis) {
   uint32_t *opaque_from = ARENA_ARRAY(&analysis->ctx->scratch, uint32_t, sites->counts.ops);
   SWEEP (i, &analysis->ctx->guard, sites->ops) {
     Op *op = sites->ops.items[i], *parent = op_parent(op);
-    op_look_ahead(op);
+    ir_look_ahead(op);
     opaque_from[op->id] =
         op_flow(parent) == FLOW_UNKNOWN ? sites->before[parent->id] : opaque_from[parent->id];
     record_uses(analysis, op, opaque_from[op->id]);
@@ -325,14 +325,22 @@ static void spread_returns(Analysis *analysis) {
   }
 }
 
+// One step of a sweep. `upcoming` may lie outside the seeds.
+static inline void flood_from(Analysis *analysis, SeedVec seeds, uint32_t at, uint32_t upcoming,
+                              BufferFact fact) {
+  sweep_step(&analysis->ctx->guard, seeds.items[upcoming < seeds.count ? upcoming : at].node);
+  if (!seeds.items[at].node->lifetime.facts[fact])
+    flood(analysis, seeds.items[at], fact);
+}
+
 static void spread_first(Analysis *analysis, SeedVec seeds, BufferFact fact) {
   for (uint32_t i = 0; i < seeds.count; i++)
-    flood(analysis, seeds.items[i], fact);
+    flood_from(analysis, seeds, i, i + SWEEP_LEAD, fact);
 }
 
 static void spread_last(Analysis *analysis, SeedVec seeds, BufferFact fact) {
   for (uint32_t i = seeds.count; i-- > 0;)
-    flood(analysis, seeds.items[i], fact);
+    flood_from(analysis, seeds, i, i - SWEEP_LEAD, fact);
 }
 
 static void spread_facts(Analysis *analysis) {
@@ -387,6 +395,8 @@ static void gather_family(Analysis *analysis, Node *seed) {
 }
 
 static void find_families(Analysis *analysis) {
+  if (!analysis->flagged[BUFFER_FREED_ELSEWHERE].count)
+    return;
   SeedVec values = analysis->definitions;
   for (uint32_t i = 0; i < values.count; i++) {
     guard_poll(&analysis->ctx->guard);

@@ -14,7 +14,8 @@ typedef struct Vertex {
 typedef VEC(Vertex *) VertexVec;
 
 FlowNode *flow_node(const FlowGraph *graph, const Block *block) {
-  return ptr_map_get(&graph->by_block, block);
+  FlowNode *node = block->position < graph->count ? &graph->vertices[block->position].node : NULL;
+  return node && node->block == block ? node : NULL;
 }
 
 bool flow_dominates(const FlowNode *a, const FlowNode *b) {
@@ -48,6 +49,7 @@ static VertexVec search(Context *ctx, FlowGraph *graph, Vertex *entry) {
   for (Vertex *vertex = entry; vertex;) {
     guard_poll(&ctx->guard);
     const Op *last = vertex->node.block->last;
+    ir_look_ahead(vertex->node.block);
     if (!last || vertex->next_successor == last->successor_count) {
       vertex->node.order = finished++;
       vertex = vertex->parent;
@@ -129,17 +131,20 @@ static void number_tree(Context *ctx, const FlowGraph *graph) {
 
 FlowGraph *flow_graph(Context *ctx, const Region *region) {
   FlowGraph *graph = ARENA_NEW(&ctx->scratch, FlowGraph);
+  BlockVec blocks = {0};
   FOR_EACH_BLOCK (block, region) {
     guard_poll(&ctx->guard);
-    graph->count++;
+    ir_look_ahead(block);
+    block->position = graph->count++;
+    VEC_PUSH(&ctx->scratch, &blocks, block);
   }
   if (graph->count == 0)
     return graph;
-  Vertex *vertices = ARENA_ARRAY(&ctx->scratch, Vertex, graph->count), *next = vertices;
-  FOR_EACH_BLOCK (block, region) {
+  Vertex *vertices = ARENA_ARRAY(&ctx->scratch, Vertex, graph->count);
+  graph->vertices = vertices;
+  for (uint32_t i = 0; i < graph->count; i++) {
     guard_poll(&ctx->guard);
-    next->node.block = block;
-    *ptr_map_slot(&ctx->scratch, &graph->by_block, block) = next++;
+    vertices[i].node.block = blocks.items[i];
   }
   VertexVec preorder = search(ctx, graph, vertices);
   graph->reachable_count = preorder.count;

@@ -18,9 +18,10 @@ typedef struct FlowGraph {
   FlowNode *
       *nodes; // Reachable blocks in reverse post-order, then the others as the region has them.
   uint32_t count, reachable_count;
-  PtrMap by_block;
+  struct Vertex *vertices; // By the position of their blocks.
 } FlowGraph;
 
+// Once a region's blocks have changed, a new graph of it ends the use of flow_node on older ones.
 FlowGraph *flow_graph(Context *ctx, const Region *region);
 FlowNode *flow_node(const FlowGraph *graph, const Block *block);
 

@@ -53,7 +53,8 @@ struct Block {
   Block *prev, *next;
   Op *first, *last;
   ValueVec arguments;
-  uint32_t id; // See ir_number.
+  uint32_t id;       // See ir_number.
+  uint32_t position; // In its region, when a flow graph of that was last built.
 };
 
 struct Region {
@@ -62,26 +63,26 @@ struct Region {
   uint32_t index; // Among the op's regions.
 };
 
-// Most ops lie in memory in the order of the text, so a walk of a large module need not wait for
-// each link: it asks for what lies some ops ahead. The address need not be valid.
-static inline void op_look_ahead(const Op *op) {
+// Most ops and blocks lie in memory in the order of the text, so a walk of a large module need not
+// wait for each link: it asks for what lies some ops ahead. The address need not be valid.
+static inline void ir_look_ahead(const void *from) {
   enum { DISTANCE = 4096, LINES = 5, LINE_BYTES = 64 };
 #pragma GCC unroll 8
   for (uintptr_t line = 0; line < LINES; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch((const void *)((uintptr_t)op + DISTANCE + line * LINE_BYTES));
+    __builtin_prefetch((const void *)((uintptr_t)from + DISTANCE + line * LINE_BYTES));
 }
 
 // A macro's argument is a name here, which cannot take parentheses.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_BLOCK(block, region)                                                              \
   for (Block *block = (region)->first; block; block = block->next)
-#define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; op_look_ahead(op), op = op->next)
+#define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; ir_look_ahead(op), op = op->next)
 #define FOR_EACH_USE(use, value) for (Use *use = (value)->uses; use; use = use->next)
 
 // The body may erase or move `op`. Ops that it inserts next to `op` are not visited.
 #define FOR_EACH_OP_SAFE(op, block)                                                                \
   for (Op *op = (block)->first, *op##_next = op ? op->next : NULL; op;                             \
-       op_look_ahead(op), op = op##_next, op##_next = op ? op->next : NULL)
+       ir_look_ahead(op), op = op##_next, op##_next = op ? op->next : NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Ops

@@ -94,6 +94,8 @@ Span op_marked_operands(const Op *op, Marks mark) {
 
 static Marks marks_at(const Op *op, Role role, uint32_t position) {
   const Parts *groups = &op->info->signature->parts[role];
+  if (!groups->variable_count)
+    return position < groups->count ? groups->items[position].marks : 0;
   Span spans[MAX_PARTS];
   if (!groups->marks || !op_group_spans(op, role, spans))
     return 0;

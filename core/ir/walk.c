@@ -14,7 +14,7 @@ static Op *first_op_from(const Op *parent, uint32_t region, const Block *block) 
 
 Op *walk_skip(Context *ctx, const Op *root, const Op *op) {
   guard_poll(&ctx->guard);
-  op_look_ahead(op);
+  ir_look_ahead(op);
   for (; op != root; op = op_parent(op)) {
     if (op->next)
       return op->next;
@@ -29,7 +29,7 @@ Op *walk_skip(Context *ctx, const Op *root, const Op *op) {
 Op *walk_next(Context *ctx, const Op *root, const Op *op) {
   Op *nested = op->region_count ? first_op_from(op, 0, op_body(op, 0)) : NULL;
   if (nested)
-    op_look_ahead(op);
+    ir_look_ahead(op);
   return nested ? nested : walk_skip(ctx, root, op);
 }
 

@@ -258,6 +258,7 @@ bool erase_dead_code(Context *ctx, Op *root, bool block_arguments) {
     make_nodes(&liveness, op);
   for (uint32_t id = root->id + 1; id < counts.ops; id++) {
     guard_poll(&ctx->guard);
+    ir_look_ahead(liveness.ops[id].op);
     link_op(&liveness, liveness.ops[id].op);
   }
   mark(&liveness, &liveness.ops[root->id]);

@@ -20,7 +20,7 @@ static void free_early(const Temporary *temporary) {
 // Backwards, so that frees after one op end up in the order of their allocations.
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count);
+  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_ALL);
   for (uint32_t i = temporaries.count; i-- > 0;) {
     guard_poll(&ctx->guard);
     free_early(&temporaries.items[i]);

@@ -54,7 +54,7 @@ static void hoist_on_heap(const Temporary *temporary) {
 
 static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count);
+  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_NESTED);
   for (uint32_t i = 0; i < temporaries.count; i++) {
     guard_poll(&ctx->guard);
     hoist_from_branches(&temporaries.items[i]);
@@ -63,7 +63,7 @@ static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const v
 
 static void run_loop_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count);
+  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_NESTED);
   for (uint32_t i = 0; i < temporaries.count; i++) {
     guard_poll(&ctx->guard);
     (temporaries.items[i].is_on_stack ? hoist_on_stack : hoist_on_heap)(&temporaries.items[i]);

@@ -2,6 +2,7 @@
 
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
+#include "core/support/sweep.h"
 
 bool op_only_allocates(const Op *op) {
   if (op->result_count != 1 || op->region_count || !op_has(op, OP_PURE) ||
@@ -25,21 +26,35 @@ static uint32_t operands_ready(const Sites *sites, const Op *op) {
   return ready;
 }
 
-TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count) {
-  const Lifetimes *lifetimes = lifetimes_of(ctx, roots[0]);
+static TemporaryVec describe_temporaries(Context *ctx, OpVec allocations) {
+  if (!allocations.count)
+    return (TemporaryVec){0};
+  const Lifetimes *lifetimes = lifetimes_of(ctx, allocations.items[0]);
   const Sites *sites = lifetimes->sites;
   TemporaryVec found = {0};
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, ctx, roots[i]) {
-      if (!op_only_allocates(op))
-        continue;
-      const Lifetime *lifetime = lifetime_of(lifetimes, op->results);
-      if (!lifetime_escapes(lifetime) && !lifetime->facts[BUFFER_FREED_ELSEWHERE])
-        VEC_PUSH(&ctx->scratch, &found,
-                 (Temporary){ctx, sites, lifetime, op, site_of(sites, op),
-                             op_result_marks(op, 0) == MARK_STACK, operands_ready(sites, op)});
-    }
+  SWEEP (i, &ctx->guard, allocations) {
+    Op *op = allocations.items[i];
+    const Lifetime *lifetime = lifetime_of(lifetimes, op->results);
+    if (!lifetime_escapes(lifetime) && !lifetime->facts[BUFFER_FREED_ELSEWHERE])
+      VEC_PUSH(&ctx->scratch, &found,
+               (Temporary){ctx, sites, lifetime, op, site_of(sites, op),
+                           op_result_marks(op, 0) == MARK_STACK, operands_ready(sites, op)});
+  }
   return found;
+}
+
+static bool is_in_entry_of(const Op *op, const Op *root) {
+  return op_parent(op) == root && !op->block->prev;
+}
+
+TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count,
+                              TemporaryScope scope) {
+  OpVec allocations = {0};
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, ctx, roots[i])
+      if (op_only_allocates(op) && (scope == TEMPORARIES_ALL || !is_in_entry_of(op, roots[i])))
+        VEC_PUSH(&ctx->scratch, &allocations, op);
+  return describe_temporaries(ctx, allocations);
 }
 
 bool can_leave_loop(const Temporary *temporary, const Site *loop) {

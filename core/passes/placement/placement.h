@@ -21,8 +21,13 @@ typedef struct Temporary {
 
 typedef VEC(Temporary) TemporaryVec;
 
+typedef enum TemporaryScope {
+  TEMPORARIES_ALL,
+  TEMPORARIES_NESTED, // Not those in a root's entry block, which can go no higher.
+} TemporaryScope;
+
 // In the order of the text. Moving or replacing one, or its frees, leaves the others valid.
-TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count);
+TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count, TemporaryScope scope);
 
 // Whether the buffer can be allocated before the gate of `loop`, once for all iterations. A loop
 // inside that one must have passed already.

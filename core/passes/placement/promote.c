@@ -66,7 +66,7 @@ static void promote(const Temporary *temporary) {
 }
 
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count);
+  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_ALL);
   for (uint32_t i = 0; i < temporaries.count; i++) {
     guard_poll(&ctx->guard);
     if (!temporaries.items[i].is_on_stack && is_small(temporaries.items[i].op, options))

@@ -95,7 +95,7 @@ static void escape(Storage *storage, Op *op) {
 }
 
 static void find_escapes(Touches *touches, Op *op) {
-  op_look_ahead(op);
+  ir_look_ahead(op);
   if (op_is_opaque(op)) {
     WALK_OPS (nested, touches->ctx, op)
       for (uint32_t i = 0; i < nested->operand_count; i++)
@@ -294,7 +294,7 @@ Touches *touches_of(Context *ctx, Op *function, SymbolTables *symbols) {
       is_escape[touches->allocations.items[i]->escape->id] = true;
   SWEEP (i, &ctx->guard, ops) {
     Op *op = ops.items[i];
-    op_look_ahead(op);
+    ir_look_ahead(op);
     Storage *made = op->result_count ? view_of(touches, op->results)->storage : NULL;
     if (made && made->allocation == op)
       append_unnamed(touches, made, op, TOUCH_WRITES | TOUCH_DISCARDS);
