@@ -115,7 +115,7 @@ static void analyse(void *data) {
   Str text = analysis->lines.text;
   analysis->lines = lines_of(arena, text, analysis->lines.counts_bytes);
   analysis->recipe =
-      recipe_for(arena, text, path_of_uri(arena, analysis->uri), &analysis->settings);
+      recipe_for(ctx, arena, text, path_of_uri(arena, analysis->uri), &analysis->settings);
   for (uint32_t i = 0; i < analysis->recipe.notices.count; i++)
     add_notice(analysis, analysis->recipe.notices.items[i]);
 

@@ -2,6 +2,7 @@
 
 #include "clients/common/command.h"
 #include "clients/common/request.h"
+#include "core/passes/options.h"
 #include "core/passes/pass.h"
 
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #define DEFAULT_PIPELINE "one-shot-bufferize{bufferize-function-boundaries}"
 
 typedef struct Cook {
+  Context *ctx;
   Arena *arena;
   const char *folder, *root;
   Recipe recipe;
@@ -75,10 +77,50 @@ static void add_dialect(Cook *cook, const char *path) {
   NOTICE(cook, "cannot read the dialect file '%s'", path);
 }
 
+// Gives the passes before the first that bufd lacks, with their nests closed. A fault of syntax
+// ends the search, and is left for the job to report.
+static Str known_passes(Cook *cook, Str passes) {
+  size_t depth = 0, kept_depth = 0;
+  Str kept = {passes.data, 0};
+  for (Str rest = passes; rest.length;) {
+    guard_poll(cook->arena->guard);
+    Str name = {rest.data, option_text_find(cook->ctx, rest, ",(){} \t\r\n")};
+    rest = str_trim(str_drop(rest, name.length));
+    if (name.length && !str_starts_with(rest, "(")) {
+      if (!is_pass(name)) {
+        NOTICE(cook, "bufd has no pass '%.*s', so only the passes before it run", STR_ARG(name));
+        cook->is_cut = true;
+        Writer closed = {.arena = cook->arena};
+        write_str(&closed, kept);
+        for (; kept_depth > 0; kept_depth--)
+          write_char(&closed, ')');
+        return writer_result(&closed);
+      }
+      if (str_starts_with(rest, "{")) {
+        size_t end = 1 + option_text_find(cook->ctx, str_drop(rest, 1), "}");
+        if (end == rest.length)
+          break;
+        rest = str_drop(rest, end + 1);
+      }
+      kept.length = (size_t)(rest.data - passes.data);
+      kept_depth = depth;
+    } else if (str_starts_with(rest, "(")) {
+      depth++;
+      rest = str_drop(rest, 1);
+    } else if (str_starts_with(rest, ",") || (depth > 0 && str_starts_with(rest, ")"))) {
+      depth -= rest.data[0] == ')';
+      rest = str_drop(rest, 1);
+    } else if (rest.length && strchr("){}", rest.data[0])) {
+      break;
+    }
+  }
+  return passes;
+}
+
 // Pipelines can be joined only without their roots.
 static void add_passes(Cook *cook, Str passes, bool stands_alone) {
   const Str root = str("builtin.module(");
-  passes = str_trim(passes);
+  passes = str_trim(known_passes(cook, passes));
   if (!stands_alone && str_starts_with(passes, root.data) && passes.data[passes.length - 1] == ')')
     passes = str_trim((Str){passes.data + root.length, passes.length - root.length - 1});
   if (cook->pipeline.length && passes.length)
@@ -113,9 +155,10 @@ static void add_stage(Cook *cook, Words words, bool stands_alone) {
   options->max_peak_bytes = command.options.max_peak_bytes;
 }
 
-Recipe recipe_for(Arena *arena, Str text, const char *path, const Settings *settings) {
+Recipe recipe_for(Context *ctx, Arena *arena, Str text, const char *path,
+                  const Settings *settings) {
   const char *slash = path ? strrchr(path, '/') : NULL;
-  Cook cook = {arena, settings->root ? settings->root : ".", settings->root,
+  Cook cook = {ctx, arena, settings->root ? settings->root : ".", settings->root,
                .pipeline = {.arena = arena}};
   if (slash)
     cook.folder = str_copy(arena, (Str){path, (size_t)(slash - path)}).data;

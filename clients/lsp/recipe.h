@@ -18,6 +18,6 @@ typedef struct Recipe {
 } Recipe;
 
 // `path` is NULL for a document that is no file. Reads the dialect files.
-Recipe recipe_for(Arena *arena, Str text, const char *path, const Settings *settings);
+Recipe recipe_for(Context *ctx, Arena *arena, Str text, const char *path, const Settings *settings);
 
 #endif

@@ -253,6 +253,23 @@ class Pipelines(Case):
             self.assertIn("tosa-to-linalg", notice["message"])
             self.assertNotIn("memref", self.module(client))
 
+    def test_the_passes_before_it_run(self):
+        client = self.start()
+        first = "one-shot-bufferize{bufferize-function-boundaries no-analysis-func-filter=a,b}"
+        for flags in ("--one-shot-bufferize=bufferize-function-boundaries --lower --cse",
+                      f"-p 'builtin.module({first},lower{{a=(}})'",
+                      f"-p 'builtin.module( {first} , gpu.module( lower ), cse)'",
+                      f"-p 'builtin.module({first},func.func(cse,lower,cse),lower-more)'",
+                      f"-p 'func.func(cse),{first},lower' | "
+                      "mlir-opt --buffer-deallocation-pipeline"):
+            notice, copy = client.open(f"// RUN: mlir-opt %s {flags}\n{CONFLICT}")
+            self.assertRegex(notice["message"], "lower', so only the passes before it run")
+            self.assertEqual(copy["code"], "copy")
+            self.assertNotIn("dealloc", self.module(client))
+        for broken in ("cse{", "cse)", "cse}", "{", "func.func(cse", "cse cse"):
+            (notice,) = client.open(f"// RUN: mlir-opt %s -p '{broken}'\n{CONFLICT}")
+            self.assertIn("only checks the file", notice["message"])
+
     def test_split_input(self):
         client = self.start()
         found = client.open(f"// RUN: mlir-opt %s -split-input-file\n{CONFLICT}// -----\n"
