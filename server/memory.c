@@ -19,12 +19,14 @@ size_t limit_default(const LimitRow *row) {
 
 // libuv aborts if it cannot grow its table of descriptors. Jobs soon give memory back.
 static void *realloc_patiently(void *block, size_t bytes) {
-  void *grown = realloc(block, bytes);
-  for (int tries = 1; !grown && tries < REALLOC_TRIES; tries++) {
+  for (int tries = 1;; tries++) {
+    void *grown = realloc(block, bytes);
+    if (grown)
+      return grown;
+    if (tries == REALLOC_TRIES)
+      return NULL;
     uv_sleep(REALLOC_PAUSE_MS);
-    grown = realloc(block, bytes);
   }
-  return grown;
 }
 
 void memory_init(Memory *memory, size_t limit, size_t workers) {
