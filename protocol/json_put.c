@@ -40,3 +40,19 @@ void json_put_place(Writer *out, const Place *place) {
   if (place->json_path.length)
     json_put_string(out, "json_path", place->json_path);
 }
+
+void json_put_buffer(Writer *out, const BufferFacts *facts) {
+  json_put(out, "buffer", "{");
+  json_put_string(out, "type", facts->type);
+  if (facts->function.length)
+    json_put_string(out, "function", facts->function);
+  if (facts->bytes >= 0)
+    json_put_count(out, "bytes", (uint64_t)facts->bytes);
+  if (facts->cause) {
+    json_put_string(out, "cause", str(facts->cause));
+    json_put_bool(out, "in_loop", facts->in_loop);
+  } else {
+    json_put_count(out, facts->is_argument ? "argument" : "result", facts->index);
+  }
+  write_char(out, '}');
+}

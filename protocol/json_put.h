@@ -17,5 +17,7 @@ void json_put_bool(Writer *out, const char *name, bool value);
 
 // Those of "file", "line", "column" and "json_path" that are known.
 void json_put_place(Writer *out, const Place *place);
+// The member "buffer".
+void json_put_buffer(Writer *out, const BufferFacts *facts);
 
 #endif

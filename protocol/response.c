@@ -166,29 +166,13 @@ static void end_notification(Writer *out) {
   write_text(out, "}}\n");
 }
 
-static void write_buffer_facts(Writer *out, const BufferFacts *facts) {
-  json_put(out, "buffer", "{");
-  json_put_string(out, "type", facts->type);
-  if (facts->function.length)
-    json_put_string(out, "function", facts->function);
-  if (facts->bytes >= 0)
-    json_put_count(out, "bytes", (uint64_t)facts->bytes);
-  if (facts->cause) {
-    json_put_string(out, "cause", str(facts->cause));
-    json_put_bool(out, "in_loop", facts->in_loop);
-  } else {
-    json_put_count(out, facts->is_argument ? "argument" : "result", facts->index);
-  }
-  write_char(out, '}');
-}
-
 static void write_finding(Writer *out, const Diagnostic *diagnostic) {
   json_put_string(out, "severity", str(severity_name(diagnostic->severity)));
   json_put_string(out, "code", str(diagnostic_code_name(diagnostic->code)));
   json_put_string(out, "message", diagnostic->message);
   json_put_place(out, &diagnostic->place);
   if (diagnostic->buffer)
-    write_buffer_facts(out, diagnostic->buffer);
+    json_put_buffer(out, diagnostic->buffer);
   if (diagnostic->role != ROLE_NONE)
     json_put_string(out, "role", str(note_role_name(diagnostic->role)));
 }

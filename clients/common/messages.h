@@ -15,6 +15,8 @@ typedef struct Finding {
   Str message;
   const struct Finding *notes;
   size_t note_count;
+  BufferFacts buffer; // Its type is empty unless this is an explanation.
+  const char *role;   // May be NULL.
 } Finding;
 
 // The text that diagnostics quote. Initialise with `arena`, `name` and `text`.

@@ -64,6 +64,18 @@ Finding finding_of(const BufdDiagnostic *diagnostic) {
                                         [BUFD_SEVERITY_NOTE] = SEVERITY_NOTE};
   Place place = {str(diagnostic->file), diagnostic->line, diagnostic->column,
                  str(diagnostic->json_path)};
-  return (Finding){severities[diagnostic->severity], diagnostic->code, place,
-                   str(diagnostic->message)};
+  const BufdBuffer *buffer = &diagnostic->buffer;
+  BufferFacts facts = {.type = str(buffer->type),
+                       .function = str(buffer->function),
+                       .bytes = buffer->bytes,
+                       .cause = buffer->cause[0] ? buffer->cause : NULL,
+                       .in_loop = buffer->in_loop,
+                       .is_argument = buffer->is_argument,
+                       .index = buffer->index};
+  return (Finding){severities[diagnostic->severity],
+                   diagnostic->code,
+                   place,
+                   str(diagnostic->message),
+                   .buffer = facts,
+                   .role = diagnostic->role[0] ? diagnostic->role : NULL};
 }

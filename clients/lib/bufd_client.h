@@ -27,6 +27,7 @@ typedef enum BufdStatus {
   BUFD_BAD_ARGUMENT,
   BUFD_SYSTEM_ERROR,
   BUFD_UNTRUSTED, // The daemon runs as another user, so nothing was sent to it.
+  BUFD_CANCELLED, // See BufdHandlers.cancelled.
 } BufdStatus;
 
 // Filled in whenever a call returns anything but BUFD_OK. The pointer to it is never NULL.
@@ -107,6 +108,21 @@ typedef enum BufdSeverity {
   BUFD_SEVERITY_NOTE,
 } BufdSeverity;
 
+// What a remark of the options "explain" and "explain-types" is about. See docs/explain.md.
+typedef struct BufdBuffer {
+  const char *type; // Empty in any other diagnostic.
+  const char *function;
+  int64_t bytes; // Negative when unknown.
+
+  // Of a copy or an allocation.
+  const char *cause;
+  bool in_loop;
+
+  // Of a value, for which `cause` is empty.
+  bool is_argument;
+  uint32_t index; // Among its op's results or its block's arguments.
+} BufdBuffer;
+
 // No string is NULL: what is unknown is empty, or 0.
 typedef struct BufdDiagnostic {
   BufdSeverity severity;
@@ -117,6 +133,8 @@ typedef struct BufdDiagnostic {
   const char *json_path;
   const struct BufdDiagnostic *notes; // Notes have no notes.
   size_t note_count;
+  BufdBuffer buffer;
+  const char *role; // Of a note on such a remark: "definition", "write", "read" or "fix".
 } BufdDiagnostic;
 
 // Called during bufd_compile, in the order in which things arose. Any may be NULL. What they are
@@ -134,6 +152,9 @@ typedef struct BufdHandlers {
   // The job is to be sent again: forget the output so far. Without this handler, a job that has
   // delivered output is not sent again.
   void (*restart)(void *data);
+  // Asked often, and every 20 ms while the call waits for the job or to send it again. True stops
+  // the job on the daemon, and ends the call with BUFD_CANCELLED.
+  bool (*cancelled)(void *data);
 } BufdHandlers;
 
 // Runs one job to its end, sending it again while bufd_should_retry says so. Diagnostics and log

@@ -162,7 +162,7 @@ static BufdStatus dial_first(BufdClient *client, BufdError *error) {
   BufdRetry retry = {0};
   BufdStatus status = bufd_dial(client, error);
   if (status != BUFD_NO_DAEMON || client->reached)
-    while (bufd_wait_to_retry(client, &retry, status, error))
+    while (bufd_wait_to_retry(client, &(BufdHandlers){0}, &retry, status, error))
       status = bufd_dial(client, error);
   return status;
 }

@@ -39,6 +39,21 @@ static BufdStatus no_memory(BufdError *error) {
   return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
 }
 
+static BufdStatus cancelled(BufdError *error) {
+  return bufd_fail(error, BUFD_CANCELLED, "the job was cancelled");
+}
+
+// Hanging up would do, but over TCP the daemon cannot tell that from the end of our requests.
+static BufdStatus cancel(const Exchange *exchange) {
+  char line[96];
+  int length = snprintf(line, sizeof line,
+                        "{\"jsonrpc\":\"2.0\",\"method\":\"cancel\",\"params\":{\"id\":%u}}\n",
+                        exchange->id);
+  if (!exchange->sending)
+    send(exchange->client->socket, line, (size_t)length, MSG_DONTWAIT | MSG_NOSIGNAL);
+  return cancelled(exchange->error);
+}
+
 // Sends what fits without waiting. If the peer has gone, its last words are still worth reading.
 static void send_some(Exchange *exchange) {
   struct msghdr message = {.msg_iov = exchange->unsent, .msg_iovlen = 3};
@@ -83,14 +98,18 @@ static BufdStatus receive(Exchange *exchange) {
   BufdClient *client = exchange->client;
   if (!make_room(client))
     return no_memory(exchange->error);
-  while (exchange->sending) {
-    struct pollfd ready = {.fd = client->socket, .events = POLLIN | POLLOUT};
-    if (TEMP_FAILURE_RETRY(poll(&ready, 1, -1)) < 0)
+  bool watches = exchange->handlers.cancelled != NULL;
+  while (exchange->sending || watches) {
+    if (bufd_is_cancelled(&exchange->handlers))
+      return cancel(exchange);
+    struct pollfd ready = {client->socket, exchange->sending ? POLLIN | POLLOUT : POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&ready, 1, watches ? CANCEL_POLL_MS : -1)) < 0)
       return bufd_fail(exchange->error, BUFD_SYSTEM_ERROR, "cannot wait for %s: %s",
                        client->address.text, strerror(errno));
     if (ready.revents & ~POLLOUT)
       break;
-    send_some(exchange);
+    if (ready.revents)
+      send_some(exchange);
   }
   ssize_t count = TEMP_FAILURE_RETRY(
       recv(client->socket, client->buffer + client->end, client->capacity - client->end, 0));
@@ -175,6 +194,18 @@ static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceTaker
   return BUFD_OK;
 }
 
+static BufdBuffer read_buffer(const cJSON *object) {
+  double bytes = cJSON_GetNumberValue(get(object, "bytes"));
+  bool is_argument = get(object, "argument") != NULL;
+  return (BufdBuffer){.type = text_of(object, "type"),
+                      .function = text_of(object, "function"),
+                      .bytes = bytes >= 0 && bytes < 0x1p63 ? (int64_t)bytes : -1,
+                      .cause = text_of(object, "cause"),
+                      .in_loop = cJSON_IsTrue(get(object, "in_loop")),
+                      .is_argument = is_argument,
+                      .index = count_of(object, is_argument ? "argument" : "result")};
+}
+
 static BufdDiagnostic read_finding(const cJSON *object) {
   static const char *const severities[] = {[BUFD_SEVERITY_ERROR] = "error",
                                            [BUFD_SEVERITY_WARNING] = "warning",
@@ -189,7 +220,9 @@ static BufdDiagnostic read_finding(const cJSON *object) {
                           .file = text_of(object, "file"),
                           .line = count_of(object, "line"),
                           .column = count_of(object, "column"),
-                          .json_path = text_of(object, "json_path")};
+                          .json_path = text_of(object, "json_path"),
+                          .buffer = read_buffer(get(object, "buffer")),
+                          .role = text_of(object, "role")};
 }
 
 static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
@@ -302,11 +335,13 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
                                     {(char *)request->attached, request->attached_size}},
                          .id = id,
                          .handed = &handed};
-    status = client->socket < 0 ? bufd_dial(client, error) : BUFD_OK;
+    status = bufd_is_cancelled(&handlers) ? cancelled(error)
+             : client->socket < 0         ? bufd_dial(client, error)
+                                          : BUFD_OK;
     if (status == BUFD_OK)
       status = converse(&exchange, result);
     if (request->once || (exchange.has_output && !handlers.restart) ||
-        !bufd_wait_to_retry(client, &retry, status, error))
+        !bufd_wait_to_retry(client, &handlers, &retry, status, error))
       break;
     if (exchange.has_output && handlers.restart)
       handlers.restart(handlers.data);

@@ -41,9 +41,15 @@ BufdStatus bufd_dial_own(BufdClient *client, BufdError *error);
 BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error);
 void bufd_hang_up(BufdClient *client);
 
-// Sleeps and returns true if the client should try again.
-bool bufd_wait_to_retry(const BufdClient *client, BufdRetry *retry, BufdStatus status,
-                        const BufdError *error);
+enum { CANCEL_POLL_MS = 20 };
+
+static inline bool bufd_is_cancelled(const BufdHandlers *handlers) {
+  return handlers->cancelled && handlers->cancelled(handlers->data);
+}
+
+// Sleeps and returns true if the client should try again. Cancelling cuts the sleep short.
+bool bufd_wait_to_retry(const BufdClient *client, const BufdHandlers *handlers, BufdRetry *retry,
+                        BufdStatus status, const BufdError *error);
 
 typedef struct BufdRequest {
   const char *method;

@@ -44,12 +44,16 @@ bool bufd_should_retry(BufdRetry *retry, BufdStatus status, const BufdError *err
   return true;
 }
 
-bool bufd_wait_to_retry(const BufdClient *client, BufdRetry *retry, BufdStatus status,
-                        const BufdError *error) {
+bool bufd_wait_to_retry(const BufdClient *client, const BufdHandlers *handlers, BufdRetry *retry,
+                        BufdStatus status, const BufdError *error) {
   uint32_t wait_ms = 0;
   if (client->never_retry || !bufd_should_retry(retry, status, error, &wait_ms))
     return false;
-  struct timespec left = {wait_ms / 1000, wait_ms % 1000 * 1000000L};
-  TEMP_FAILURE_RETRY(nanosleep(&left, &left));
+  while (wait_ms > 0 && !bufd_is_cancelled(handlers)) {
+    uint32_t nap_ms = handlers->cancelled && wait_ms > CANCEL_POLL_MS ? CANCEL_POLL_MS : wait_ms;
+    struct timespec left = {nap_ms / 1000, nap_ms % 1000 * 1000000L};
+    TEMP_FAILURE_RETRY(nanosleep(&left, &left));
+    wait_ms -= nap_ms;
+  }
   return true;
 }

@@ -10,12 +10,20 @@ static void add_text(Findings *findings, const Finding *finding) {
     add_text(findings, &finding->notes[i]);
 }
 
+void findings_put_explanation(Writer *out, const Finding *finding) {
+  if (finding->buffer.type.length > 0)
+    json_put_buffer(out, &finding->buffer);
+  if (finding->role)
+    json_put_string(out, "role", str(finding->role));
+}
+
 static void write_object(Writer *out, const Finding *finding) {
   write_char(out, '{');
   json_put_string(out, "severity", str(severity_name(finding->severity)));
   json_put_string(out, "code", str(finding->code));
   json_put_string(out, "message", finding->message);
   json_put_place(out, &finding->place);
+  findings_put_explanation(out, finding);
   json_put(out, "notes", "[");
   for (size_t i = 0; i < finding->note_count; i++) {
     json_item(out);

@@ -32,4 +32,7 @@ void findings_start(Findings *findings);
 void findings_add(Findings *findings, const Finding *finding);
 void findings_finish(Findings *findings, bool succeeded);
 
+// The members "buffer" and "role", if it has them.
+void findings_put_explanation(Writer *out, const Finding *finding);
+
 #endif

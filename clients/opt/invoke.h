@@ -11,7 +11,7 @@ typedef struct Invocation {
   size_t argument_count;
   const char *folder; // Where relative paths start, or NULL. Messages give paths without it.
   FILE *messages;     // What bufd-opt writes to standard error.
-  const atomic_int *interrupt; // As a guard's, for a job in this process. May be NULL.
+  const atomic_int *interrupt; // As a guard's; it also stops a job on a daemon. May be NULL.
   bool shuns_daemon;           // The job runs in this process, unless a flag needs a daemon.
   // The process runs only this command, which may thus use standard input and output, and install
   // cJSON's hooks.

@@ -5,8 +5,13 @@
 enum { POOL_BYTES = 64 << 20 };
 
 static Finding finding_of(const Diagnostic *diagnostic) {
-  return (Finding){diagnostic->severity, diagnostic_code_name(diagnostic->code), diagnostic->place,
-                   diagnostic->message};
+  return (Finding){diagnostic->severity,
+                   diagnostic_code_name(diagnostic->code),
+                   diagnostic->place,
+                   diagnostic->message,
+                   .buffer =
+                       diagnostic->buffer ? *diagnostic->buffer : (BufferFacts){.cause = NULL},
+                   .role = note_role_name(diagnostic->role)};
 }
 
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {

@@ -28,12 +28,19 @@ static void on_stats(void *data, const char *json) {
   write_text(&run->stats, json);
 }
 
+static bool is_cancelled(void *data) {
+  const Run *run = data;
+  return *run->invocation->interrupt != STOP_NONE;
+}
+
 Verdict run_on_daemon(Run *run) {
   BufdJob job =
       request_describe(run->arena, &run->command, run->dialects.items, run->dialects.count);
   request_set_input(&job, &run->input);
   BufdHandlers handlers = {run,    on_diagnostic,     on_output,
                            on_log, .stats = on_stats, .restart = on_restart};
+  if (run->invocation->interrupt)
+    handlers.cancelled = is_cancelled;
   BufdClient *client = NULL;
   BufdError error = {0};
   const char *token_file = run->command.token_file;

@@ -85,6 +85,14 @@ static void put_place(Findings *findings, Place place) {
   }
 }
 
+static void put_properties(Writer *out, const Finding *finding) {
+  if (finding->buffer.type.length == 0 && !finding->role)
+    return;
+  json_put(out, "properties", "{");
+  findings_put_explanation(out, finding);
+  write_char(out, '}');
+}
+
 void sarif_start(Findings *findings) {
   write_text(&findings->json,
              "{\"version\":\"2.1.0\",\"runs\":[{\"tool\":{\"driver\":{\"name\":\"bufd-opt\","
@@ -113,6 +121,7 @@ void sarif_add(Findings *findings, const Finding *finding) {
     put_place(findings, finding->place);
     write_text(out, "}]");
   }
+  put_properties(out, finding);
   json_put(out, "relatedLocations", "[");
   for (size_t i = 0; i < finding->note_count; i++) {
     json_item(out);
@@ -120,6 +129,7 @@ void sarif_add(Findings *findings, const Finding *finding) {
     json_put_count(out, "id", i);
     put_message(out, finding->notes[i].message);
     put_place(findings, finding->notes[i].place);
+    put_properties(out, &finding->notes[i]);
     write_char(out, '}');
   }
   write_text(out, "]}");

@@ -125,6 +125,34 @@ class Formats(InProject):
                 [(i, x["message"], {"startLine": x["line"], "startColumn": x["column"]})
                  for i, x in enumerate(remark["notes"])])
 
+    def test_explanations_keep_their_facts(self):
+        Path("in.mlir").write_text("""
+            func.func @f(%x: f32, %t: tensor<4xf32>, %i: index) -> (tensor<4xf32>, tensor<?xf32>) {
+              %new = tensor.insert %x into %t[%i] : tensor<4xf32>
+              %old = tensor.extract %t[%i] : tensor<4xf32>
+              %s = tensor.splat %old[%i] : tensor<?xf32>
+              scf.for %j = %i to %i step %i { %m = memref.alloc() : memref<0xf32> }
+              return %new, %s : tensor<4xf32>, tensor<?xf32>
+            }""")
+        arguments = ["in.mlir", "--explain", "--explain-types", "--one-shot-bufferize=bufferize-"
+                     "function-boundaries function-boundary-type-conversion=identity-layout-map"]
+        remarks = self.lines(*arguments, status=0)
+        four = {"type": "memref<4xf32>", "function": "f", "bytes": 16}
+        for buffer in [
+            {**four, "argument": 1}, {**four, "result": 0},
+            {**four, "cause": "conflict", "in_loop": False},
+            {"type": "memref<?xf32>", "function": "f", "cause": "new-tensor", "in_loop": False},
+            {**four, "type": "memref<0xf32>", "bytes": 0, "cause": "input", "in_loop": True},
+        ]:
+            self.assertIn(buffer, [x["buffer"] for x in remarks])
+        self.assertEqual([note["role"] for x in remarks for note in x["notes"]],
+                         ["definition", "write", "read", "fix"])
+        results = self.sarif(*arguments, status=0)["results"]
+        for result, remark in zip(results, remarks, strict=True):
+            self.assertEqual(result["properties"], {"buffer": remark["buffer"]})
+            self.assertEqual([x["properties"] for x in result["relatedLocations"]],
+                             [{"role": x["role"]} for x in remark["notes"]])
+
     def test_columns_count_utf16_units_and_paths_are_uris(self):
         name, before = "é #1:%.mlir", 'module attributes {a.b = "é\U0001F600"} { '
         Path(name).write_text(f"\ufeff{before}oops }}\r\n")

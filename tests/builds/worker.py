@@ -5,7 +5,9 @@ Bazel's worker protocol. A request whose input is a pipe stays running until the
 """
 import json
 import os
+import socket
 import subprocess
+import time
 from pathlib import Path
 
 from support import OPT, PIPELINE, InProject, main, run
@@ -13,6 +15,14 @@ from support import OPT, PIPELINE, InProject, main, run
 
 def request(source, output, **members):
     return {"arguments": [source, "-o", output], **members}
+
+
+def wait_for(find):
+    deadline = time.monotonic() + 120
+    while not (found := find()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return found
 
 
 class Worker(InProject):
@@ -78,6 +88,38 @@ class Worker(InProject):
         # A late cancel gets no answer, and does not harm the next request with that id.
         self.send({"requestId": 2, "cancel": True}, request("store.mlir", "next", requestId=2))
         self.assertEqual(self.receive(), {"requestId": 2, "exitCode": 0, "output": ""})
+        self.finish()
+
+    def test_cancelling_stops_a_job_on_a_daemon(self):
+        """The faulty daemon holds a job named held/* while the file "hold" exists."""
+        os.mkdir("held")
+        os.rename("store.mlir", "held/store.mlir")
+        Path("token").write_text("0123456789abcdef" * 4)
+        Path("token").chmod(0o600)
+        holder = self.enterContext(socket.socket())  # It keeps the port from anyone else.
+        holder.bind(("127.0.0.1", 0))
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        tcp = f"tcp:127.0.0.1:{holder.getsockname()[1]}"
+        self.start()
+        for address in ("unix:socket", tcp):
+            log, target = Path(f"{address}.log"), [f"--server={address}", "--token-file=token"]
+            log.touch()
+            Path("hold").touch()
+            daemon = self.enterContext(subprocess.Popen(
+                [OPT.parents[1] / "tests/faulty-bufd", "serve", f"--listen={address}",
+                 "--token-file=token", f"--log-file={log}"], env={**os.environ, "FOLDER": "."}))
+            self.addCleanup(daemon.kill)
+            status = [self.bufd, "status", *target]
+            wait_for(lambda: subprocess.run(status, capture_output=True).returncode == 0)
+            self.send({"arguments": ["held/store.mlir", "-o", "out", *target], "requestId": 1})
+            wait_for(lambda: list(Path().glob("holding-*")))[0].unlink()
+            self.send({"requestId": 1, "cancel": True})
+            self.assertEqual(self.receive(), {"requestId": 1, "wasCancelled": True})
+            run(*status)  # Once it answers, the daemon has read what came before.
+            os.remove("hold")
+            [line] = wait_for(lambda: [x for x in log.read_text().splitlines() if "held/" in x])
+            self.assertIn("cancelled", line)
+            self.assertFalse(Path("out").exists())
         self.finish()
 
     def test_every_path_is_in_the_sandbox_and_no_output_names_it(self):
