@@ -1,6 +1,6 @@
 # `make lint`. See docs/testing.md.
 C_FOLDERS := core protocol server clients tests docs/examples
-LINTS := $(addprefix lint-,format includes scripts lua python cmake warnings)
+LINTS := $(addprefix lint-,format includes scripts lua python cmake starlark awk warnings unoptimized)
 
 .PHONY: lint $(LINTS)
 lint:
@@ -19,7 +19,8 @@ lint-scripts:
 	shellcheck $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell=)' .ci scripts docs $(C_FOLDERS))
 
 lint-lua:
-	luacheck --quiet --globals vim --max-line-length 100 -- docs tests
+	luacheck --quiet --globals vim --max-line-length 100 -- tests
+	tests/code-blocks docs/editors.md lua | luacheck --quiet --globals vim --max-line-length 100 -- -
 
 lint-python:
 	flake8 --max-line-length=100 $(shell find $(C_FOLDERS) -name '*.py')
@@ -32,7 +33,23 @@ lint-cmake:
 	cmake-lint --line-width=100 --disabled-codes C0103 C0113 --suppress-decorations -- \
 	  clients/cmake/* docs/examples/project/CMakeLists.txt
 
+# Debian has no buildifier, but Starlark's syntax is a subset of Python's. E251 is Bazel's style.
+lint-starlark:
+	flake8 --max-line-length=100 --extend-ignore=E251,E302,E305 \
+	  --builtins=DefaultInfo,Label,attr,bufd_compile,depset,exports_files,load,local_repository,module,rule,workspace \
+	  $(shell find $(C_FOLDERS) -name '*.bzl' -o -name '*.bazel' -o -name WORKSPACE)
+
+# gawk finds most faults only as a script runs.
+lint-awk: all $(CLIENT_LIB)
+	AWK='gawk --posix --lint=fatal' PREFIX=/usr LIBDIR=/usr/lib DESTDIR='$(abspath $(BUILD))/installed' \
+	  scripts/packaging/install install $(BUILD) $(notdir $(PROGRAMS))
+
 lint-warnings: $(call objects,$(C_FOLDERS))
+
+# GCC's warnings about freed memory differ at -O0, which `make coverage` uses.
+lint-unoptimized:
+	for file in $$(grep -rlw --include='*.c' realloc core protocol server clients); do \
+	  $(CC) $(ALL_CFLAGS) -O0 -S $$file -o /dev/null || exit; done
 
 # As in `make tidy/core/ir/op.c`. What it prints on success is only a count of hidden warnings.
 tidy/%:

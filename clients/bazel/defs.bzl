@@ -52,17 +52,21 @@ bufd_compile = rule(
     implementation = _bufd_compile_impl,
     doc = "Runs a pipeline on each source, giving NAME/SOURCE.",
     attrs = {
-        "srcs": attr.label_list(allow_files = [".mlir", ".json"], mandatory = True, doc = "Modules."),
-        "pipeline": attr.string(doc = "As for --pass-pipeline. It may span lines."),
-        "dialects": attr.label_list(allow_files = [".json"], doc = "Dialect descriptions."),
-        "emit": attr.string(values = ["", "mlir", "generic", "json"], doc = "As for --emit."),
-        "flags": attr.string_list(doc = "Further arguments of bufd-opt."),
         "compiler": attr.label(
             default = Label("//:bin/bufd-opt"),
             allow_single_file = True,
             executable = True,
             cfg = "exec",
             doc = "The bufd-opt to run.",
+        ),
+        "dialects": attr.label_list(allow_files = [".json"], doc = "Dialect descriptions."),
+        "emit": attr.string(values = ["", "mlir", "generic", "json"], doc = "As for --emit."),
+        "flags": attr.string_list(doc = "Further arguments of bufd-opt."),
+        "pipeline": attr.string(doc = "As for --pass-pipeline. It may span lines."),
+        "srcs": attr.label_list(
+            allow_files = [".mlir", ".json"],
+            mandatory = True,
+            doc = "Modules.",
         ),
     },
 )

@@ -1,4 +1,15 @@
 # Writes completions for bash. Where they offer nothing, it offers file names.
+
+# compgen expands its words once more.
+function quoted(words) { return "'" escaped(words, "$`\\", "\\") "'" }
+
+function flags_of(subcommand,    at, words) {
+  words = ""
+  for (at = 1; at <= count; at++)
+    if (kind[at] == "flag" && owner[at] == subcommand) words = joined(words, name[at])
+  return words == "" && subcommand == "" ? "--help --version" : words
+}
+
 END {
   handler = "_" program
   gsub(/-/, "_", handler)
@@ -15,17 +26,16 @@ END {
     print "    *) ((COMP_CWORD > 1)) || words='" commands " --help --version' ;;&"
   for (i = 1; i <= count; i++) {
     if (kind[i] != "flag") continue
-    flags[owner[i]] = flags[owner[i]] (flags[owner[i]] == "" ? "" : " ") name[i]
-    if (choices(i) != "")
-      print "    " owner[i] ":" name[i] "?) words='" choices(i) "' ;;"
-    else if (option_words(i) != "")
-      print "    " owner[i] ":" name[i] "=) words='" option_words(i) "' ;;"
+    if (choices[i] != "")
+      print "    " owner[i] ":" name[i] "?) words=" quoted(choices[i]) " ;;"
+    else if (option_words[i] != "")
+      print "    " owner[i] ":" name[i] "=) words=" quoted(option_words[i]) " ;;"
   }
   for (i = 1; i <= count; i++)
     if (kind[i] == "command")
-      print "    " name[i] ":*) [[ $word != -* ]] || words='" flags[name[i]] "' ;;"
+      print "    " name[i] ":*) [[ $word != -* ]] || words=" quoted(flags_of(name[i])) " ;;"
   if (commands == "")
-    print "    *) [[ $word != -* ]] || words='" (flags[""] == "" ? "--help --version" : flags[""]) "' ;;"
+    print "    *) [[ $word != -* ]] || words=" quoted(flags_of("")) " ;;"
   print "  esac"
   print "  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")"
   print "  [[ ${COMPREPLY[*]} != *= ]] || compopt -o nospace"

@@ -10,8 +10,8 @@ END {
       line = name[i]
       sub(/^--?/, name[i] ~ /^--/ ? "-l " : "-s ", line)
       if (owner[i] != "") line = line " -n '__fish_seen_subcommand_from " owner[i] "'"
-      if (value[i] != "") line = line (takes_path(i) ? " -r" : " -x")
-      if (choices(i) option_words(i) != "") line = line " -f -a " quoted(choices(i) option_words(i))
+      if (value[i] != "") line = line (takes_path[i] ? " -r" : " -x")
+      if (choices[i] option_words[i] != "") line = line " -f -a " quoted(choices[i] option_words[i])
     } else {
       continue
     }

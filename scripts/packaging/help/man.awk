@@ -4,9 +4,9 @@ function roff(plain) {
   return "\\&" escaped(plain, "-", "\\")
 }
 
-function entry(i, separator) {
-  print ".TP\n\\fB" roff(name[i]) "\\fR" (value[i] == "" ? "" : separator "\\fI" roff(value[i]) "\\fR")
-  print roff(text[i])
+function entry(at, separator) {
+  print ".TP\n\\fB" roff(name[at]) "\\fR" (value[at] == "" ? "" : separator "\\fI" roff(value[at]) "\\fR")
+  print roff(text[at])
 }
 
 function heading(line,    title) {

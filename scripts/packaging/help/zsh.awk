@@ -1,18 +1,18 @@
 # Writes completions for zsh.
 function quoted(plain) { return "\"" escaped(plain, "\\\"$`", "\\") "\"" }
 
-function arguments(command,    i, joint, tail) {
+function arguments(subcommand,    at, joint, tail) {
   print "  _arguments \\"
-  for (i = 1; i <= count; i++) {
-    if (kind[i] != "flag" || owner[i] != command) continue
-    joint = value[i] == "" ? "" : "="
-    tail = choices(i) != "" ? "(" choices(i) ")" : takes_path(i) ? "_files" : " "
-    tail = value[i] == "" ? "" : ":value:" tail
-    if (option_words(i) != "") {
+  for (at = 1; at <= count; at++) {
+    if (kind[at] != "flag" || owner[at] != subcommand) continue
+    joint = value[at] == "" ? "" : "="
+    tail = choices[at] != "" ? "(" choices[at] ")" : takes_path[at] ? "_files" : " "
+    tail = value[at] == "" ? "" : ":value:" tail
+    if (option_words[at] != "") {
       joint = "=-"
-      tail = "::option:(" option_words(i) ")"
+      tail = "::option:(" option_words[at] ")"
     }
-    print "    " quoted("*" name[i] joint "[" escaped(text[i], "\\[]", "\\") "]" tail) " \\"
+    print "    " quoted("*" name[at] joint "[" escaped(text[at], "\\[]", "\\") "]" tail) " \\"
   }
   print "    '*:file:_files'"
 }
