@@ -20,6 +20,44 @@ LARGE_MODELS = {
 }
 SHAPES = ("layers", "inserts", "slices", "loops", "branches", "calls", "temporaries", "blocks")
 
+# Between them, these hold every pass.
+GROWTH_PIPELINES = {
+    "Bufferize": [BUFFERIZE],
+    "Bufferize, deallocate and plan": [PLAN],
+    "The same into arenas": [PLAN + "{arena}"],
+    "Outline, bufferize, hoist, out-parameters and deallocate": [
+        "func.func(func-outline-computation-leaf{named-ops dedupe})",
+        "eliminate-empty-tensors",
+        "one-shot-bufferize{bufferize-function-boundaries"
+        " function-boundary-type-conversion=identity-layout-map}",
+        "canonicalize",
+        "cse",
+        "func.func(buffer-hoisting,buffer-loop-hoisting)",
+        "buffer-results-to-out-params"
+        "{hoist-static-allocs hoist-dynamic-allocs modify-public-functions}",
+        "buffer-deallocation-pipeline",
+    ],
+    "The other passes on tensors": [
+        "convert-elementwise-to-linalg",
+        "linalg-generalize-named-ops",
+        "func.func(func-outline-computation-leaf{named-ops})",
+        "func-remove-outlined-function-wrappers",
+        "symbol-dce",
+        "empty-tensor-to-alloc-tensor",
+    ],
+    "The other passes on buffers": [
+        BUFFERIZE,
+        "drop-equivalent-buffer-results",
+        "func.func(promote-buffers-to-stack)",
+        "expand-realloc",
+        "ownership-based-buffer-deallocation",
+        "buffer-deallocation-simplification",
+        "func.func(optimize-allocation-liveness)",
+        "bufferization-lower-deallocations",
+        "convert-bufferization-to-memref",
+    ],
+}
+
 
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
@@ -130,8 +168,8 @@ def million(folder: Path) -> None:
 
 def growth(folder: Path) -> None:
     heading("Pipeline", "Growth")
-    for passes in (BUFFERIZE, DEALLOCATE, PLAN, PLAN + "{arena}"):
-        row(f"`{passes}`", race("--growth", 10_000, "--passes", passes))
+    for name, passes in GROWTH_PIPELINES.items():
+        row(name, race("--growth", 10_000, "--passes", ",".join(passes)))
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
