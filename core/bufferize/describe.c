@@ -282,6 +282,8 @@ Unit *unit_describe(Program *program, Op *root) {
       unit->options->copy_before_write || (name && str_map_get(&program->unanalyzed, name->text));
   timeline_build(ctx, &unit->timeline, root);
   unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
+  VEC_RESERVE(&ctx->scratch, &unit->tensors, unit->timeline.counts.values);
+  VEC_RESERVE(&ctx->scratch, &unit->steps, unit->timeline.counts.ops);
   describe_regions(unit, root);
   SWEEP (i, &ctx->guard, unit->accesses)
     unit->all_flags |= unit->accesses.items[i]->flags;

@@ -50,6 +50,7 @@ static void shuffle(AccessVec *order, uint64_t seed) {
 AccessVec decision_order(Unit *unit) {
   const BufferizeOptions *options = unit->options;
   AccessVec order = {0};
+  VEC_RESERVE(&unit->ctx->scratch, &order, unit->accesses.count);
   for (uint32_t i = 0; options->heuristic == HEURISTIC_TOP_DOWN && i < unit->steps.count; i++)
     add_step(unit, &order, unit->steps.items[i]);
   if (options->heuristic == HEURISTIC_FROM_TERMINATORS)

@@ -33,6 +33,7 @@ struct Node {
 typedef struct Seed {
   Node *node;
   uint32_t value;
+  bool is_no_access; // A use that only makes a view, or frees.
 } Seed;
 
 typedef VEC(Seed) SeedVec;
@@ -42,7 +43,7 @@ typedef struct Analysis {
   Op *root;
   Lifetimes *lifetimes;
   SymbolTables symbols;
-  SeedVec definitions, allocations, uses, accesses; // By position.
+  SeedVec definitions, allocations, uses; // By position.
   NodeVec flagged[BUFFER_FACT_COUNT];
   NodeVec pending;
   OpVec alias_frees; // Those that only free, and are in no allocation's list.
@@ -250,10 +251,9 @@ static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
       VEC_PUSH(scratch, &analysis->alias_frees, op);
     else
       node->opens_family |= (marks & MARK_FREE) != 0;
-    Seed use = {node, analysis->lifetimes->sites->before[op->id]};
-    VEC_PUSH(scratch, &analysis->uses, use);
-    if (marks != MARK_VIEWED && !op_only_frees(op))
-      VEC_PUSH(scratch, &analysis->accesses, use);
+    VEC_PUSH(scratch, &analysis->uses,
+             (Seed){node, analysis->lifetimes->sites->before[op->id],
+                    marks == MARK_VIEWED || op_only_frees(op)});
   }
   if (uses_buffers && !op_handoff_count(op) && captures_operands(op))
     flag_operands(analysis, op, BUFFER_CAPTURED);
@@ -343,11 +343,22 @@ static void spread_last(Analysis *analysis, SeedVec seeds, BufferFact fact) {
     flood_from(analysis, seeds, i, i - SWEEP_LEAD, fact);
 }
 
+// Filters the uses in place, so they are gone afterwards.
+static SeedVec uses_to_accesses(Analysis *analysis) {
+  SeedVec accesses = {analysis->uses.items};
+  for (uint32_t i = 0; i < analysis->uses.count; i++)
+    if (!analysis->uses.items[i].is_no_access)
+      accesses.items[accesses.count++] = analysis->uses.items[i];
+  analysis->uses = (SeedVec){0};
+  return accesses;
+}
+
 static void spread_facts(Analysis *analysis) {
   spread_returns(analysis);
   spread_last(analysis, analysis->uses, BUFFER_LAST_USE);
-  spread_first(analysis, analysis->accesses, BUFFER_FIRST_ACCESS);
-  spread_last(analysis, analysis->accesses, BUFFER_LAST_ACCESS);
+  SeedVec accesses = uses_to_accesses(analysis);
+  spread_first(analysis, accesses, BUFFER_FIRST_ACCESS);
+  spread_last(analysis, accesses, BUFFER_LAST_ACCESS);
   spread_first(analysis, analysis->definitions, BUFFER_FIRST_ALIAS);
   spread_last(analysis, analysis->definitions, BUFFER_LAST_ALIAS);
   spread_flag(analysis, BUFFER_HANDED_ON);
@@ -425,6 +436,7 @@ Lifetimes *lifetimes_of(Context *ctx, Op *root) {
   lifetimes->sites = sites_of(ctx, root);
   lifetimes->of_value = ARENA_ARRAY(&ctx->scratch, Lifetime *, lifetimes->sites->counts.values);
   Analysis analysis = {ctx, root, lifetimes, {ctx}};
+  VEC_RESERVE(&ctx->scratch, &analysis.definitions, lifetimes->sites->counts.values);
   define_values(&analysis);
   build_graph(&analysis);
   spread_facts(&analysis);

@@ -163,6 +163,7 @@ Sites *sites_of(Context *ctx, Op *root) {
   sites->of_block = ARENA_ARRAY(&ctx->scratch, Site *, sites->counts.blocks);
   sites->before = ARENA_ARRAY(&ctx->scratch, uint32_t, sites->counts.ops);
   sites->after = ARENA_ARRAY(&ctx->scratch, uint32_t, sites->counts.ops);
+  VEC_RESERVE(&ctx->scratch, &sites->ops, sites->counts.ops);
   Numbering numbering = {ctx, sites};
   for (uint32_t i = 0; i < root->region_count; i++)
     number_region(&numbering, root->regions[i], NULL);

@@ -19,6 +19,10 @@
 #define VEC_ON(array)                                                                              \
   { (array), 0, COUNT_OF(array) }
 
+// Gives an empty vector room for `most` items, which spares a long one the copies of growing.
+#define VEC_RESERVE(arena, vec, most)                                                              \
+  ((vec)->items = arena_alloc_raw(arena, (most) * sizeof *(vec)->items), (vec)->capacity = (most))
+
 void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
 
 // The item is the last argument, and may be a compound literal.

@@ -428,6 +428,7 @@ Ownership *ownership_trace(Deallocation *pass, Op *function, TraceMode mode) {
   order_build(ctx, &ownership->order, function);
   ownership->buffer_by_id = ARENA_ARRAY(&ctx->scratch, Buffer *, ownership->order.counts.values);
   ownership->edges_by_op = ARENA_ARRAY(&ctx->scratch, Edge *, ownership->order.counts.ops);
+  VEC_RESERVE(&ctx->scratch, &ownership->buffers, ownership->order.counts.values);
   Tracer tracer = {ownership, &ctx->scratch, mode == TRACE_REALLOCS_ALIAS};
   Types results = function_type(function)->results;
   for (uint32_t i = 0; i < results.count; i++)

@@ -262,6 +262,7 @@ static OpVec define_values(Touches *touches, SymbolTables *symbols) {
   Context *ctx = touches->ctx;
   Op *function = touches->function;
   OpVec found = {0};
+  VEC_RESERVE(&ctx->scratch, &found, touches->position_count);
   for (Op *op = walk_next(ctx, function, function); op;
        op = (op_is_opaque(op) ? walk_skip : walk_next)(ctx, function, op)) {
     bool gives_buffer = op->result_count && type_is_buffer(op->results->type);
