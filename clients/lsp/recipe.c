@@ -30,9 +30,12 @@ static bool is_pass(Str name) {
 }
 
 static void leave_out(Cook *cook, const char *word, Str name) {
-  bool is_switch = str_starts_with(name, "mlir-") || str_starts_with(name, "verify-");
+  bool is_switch = str_starts_with(name, "mlir-") || str_starts_with(name, "verify-") ||
+                   str_is(name, "debug") || str_is(name, "debug-only");
   if (is_switch)
     NOTICE(cook, "bufd has no flag '--%.*s', so it is left out", STR_ARG(name));
+  else if (word[0] == '@' && !cook->is_cut)
+    NOTICE(cook, "'%s' is not read in an editor, so only the passes before it run", word);
   else if (!cook->is_cut)
     NOTICE(cook, "bufd has no pass or flag '%.*s', so only the passes before it run",
            (int)strcspn(word, "="), word);
@@ -46,8 +49,8 @@ static Words known_words(Cook *cook, Words words) {
     const char *word = words.items[i], *bare = word + strspn(word, "-");
     Str name = {bare, strcspn(bare, "=")};
     bool is_flag = bare != word && name.length;
-    bool is_unknown =
-        is_flag ? !command_knows(name) : word[0] == '$' || strncmp(word, "%{", 2) == 0;
+    bool is_unknown = is_flag ? !command_knows(name)
+                              : word[0] == '$' || word[0] == '@' || strncmp(word, "%{", 2) == 0;
     if (is_unknown)
       leave_out(cook, word, name);
     else if (is_flag ? !(cook->is_cut && is_pass(name)) : !follows_unknown)

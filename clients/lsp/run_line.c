@@ -4,6 +4,22 @@
 
 #define MARKER "RUN:"
 
+static bool breaks_line(char c) {
+  return c == '\n' || c == '\r';
+}
+
+// Takes all up to the end of the line that holds `offset`, and gives that line.
+static Str take_line_at(Str *rest, size_t offset) {
+  size_t start = offset, end = offset;
+  while (start > 0 && !breaks_line(rest->data[start - 1]))
+    start--;
+  while (end < rest->length && !breaks_line(rest->data[end]))
+    end++;
+  Str line = {rest->data + start, end - start};
+  *rest = str_drop(*rest, end);
+  return line;
+}
+
 // The script of the next RUN line, with the lines that continue it. False if there is none.
 static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
   Writer joined = {.arena = arena};
@@ -13,9 +29,7 @@ static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
     const char *marker = memmem(rest->data, rest->length, MARKER, strlen(MARKER));
     if (!marker)
       break;
-    const char *line_break = memrchr(rest->data, '\n', (size_t)(marker - rest->data));
-    *rest = str_drop(*rest, line_break ? (size_t)(line_break + 1 - rest->data) : 0);
-    Str line = str_split(rest, '\n');
+    Str line = take_line_at(rest, (size_t)(marker - rest->data));
     const char *comment = memmem(line.data, line.length, "//", 2);
     if (!comment)
       continue;

@@ -238,6 +238,7 @@ class Pipelines(Case):
                 f'mlir-opt %s -{bufferize}="{options}" | FileCheck %s --check-prefix=A',
                 f"bin/bufd-opt --{bufferize}='{options}' -o %t <%s 2>&1 && mlir-opt %t --what",
                 f"mlir-opt %s \\\r\n// RUN:   -p 'builtin.module({bufferize}{{{options}}})' >%t",
+                f"mlir-opt %s \\\r// RUN: --{bufferize}='{options}'\r// --canonicalize=wrong",
                 f"echo %s\n// RUN: cat %s | mlir-opt --pass-pipeline='builtin.module(cse)' | "
                 f'mlir-opt-22 --{bufferize}="{options}" -verify-diagnostics'):
             found = client.open(f"// RUN: {script}\n{CONFLICT}")
@@ -252,6 +253,14 @@ class Pipelines(Case):
             self.assertEqual((notice["severity"], start_of(notice)), (3, (1, 0)))
             self.assertIn("tosa-to-linalg", notice["message"])
             self.assertNotIn("memref", self.module(client))
+
+    def test_other_words_that_are_left_out(self):
+        client = self.start()
+        for word, codes in (("-debug-only=a", ["pipeline", "copy"]), ("@flags", ["pipeline"])):
+            found = client.open(f"// RUN: mlir-opt %s {word} --one-shot-bufferize=bufferize-"
+                                f"function-boundaries\n{CONFLICT}")
+            self.assertEqual([item["code"] for item in found], codes)
+            self.assertIn(word.split("=")[0], found[0]["message"])
 
     def test_the_passes_before_it_run(self):
         client = self.start()
