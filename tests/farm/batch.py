@@ -103,6 +103,18 @@ class Batch(Rig):
             self.batch(0, (2, 0, 0), *both, *flags)
             self.batch(0, (0, 2, 0), *both, *flags)
 
+    def test_a_fault_that_all_files_share_costs_no_output(self):
+        names = [self.write(f"{i}.mlir", module(i)) for i in range(2)]
+        self.batch(0, (2, 0, 0), *names)
+        before = self.outputs()
+        self.write("broken.json", "{,}")
+        for flags, cause in [(["-p", "func.func(csee)"], "csee"), (["--cse=wrong"], "wrong"),
+                             (["--dialect-file=broken.json"], "broken.json")]:
+            said = self.finish(self.start_batch(*flags, *names), 1)
+            self.assertEqual(said.count("error:"), 1, said)
+            self.assertIn(cause, said)
+        self.assertEqual(self.outputs(), before)
+
     def test_a_dialect_file_counts(self):
         examples = ROOT / "docs/examples"
         description = json.loads((examples / "accelerator.json").read_text())

@@ -71,7 +71,7 @@ static bool describe_job(Batch *batch) {
                                                  batch->command.dialect_files.items[i])))
       return false;
   batch->job = request_describe(batch->arena, &batch->command, dialects, count);
-  return true;
+  return recipe_is_sound(batch, dialects, count);
 }
 
 static bool write_report(Batch *batch, Output *report) {
@@ -83,7 +83,7 @@ static bool write_report(Batch *batch, Output *report) {
 
 static bool run_steps(Batch *batch, Output *report) {
   Messages *messages = &batch->messages;
-  if (!describe_job(batch) || !plan_tasks(batch) ||
+  if (!plan_tasks(batch) || !describe_job(batch) ||
       !succeeds(messages, journal_open(&batch->journal, batch->arena, batch->command.output)) ||
       (batch->junit && !succeeds(messages, output_open(report, batch->arena, NULL, batch->junit))))
     return false;

@@ -64,6 +64,10 @@ typedef struct Batch {
 // read, or a file that the batch writes would take the place of another that it reads or writes.
 bool plan_tasks(Batch *batch);
 
+// Tries the pipeline and the dialects on an empty module, in this process, and prints their faults.
+// One of those would fail every file in turn, and cost each its old output.
+bool recipe_is_sound(Batch *batch, const DescriptionSource *dialects, size_t dialect_count);
+
 // dispatch.c
 
 // Runs the tasks. If no server can be reached, it complains and leaves the rest as they are.
