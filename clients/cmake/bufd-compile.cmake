@@ -20,7 +20,9 @@ function(bufd_compile target)
 
   set(flags ${arg_OPTIONS})
   if(DEFINED arg_PIPELINE)
-    list(APPEND flags "--pass-pipeline=${arg_PIPELINE}")
+    # No generator can write a command that holds a line break.
+    string(REGEX REPLACE "[\r\n]" " " pipeline "${arg_PIPELINE}")
+    list(APPEND flags "--pass-pipeline=${pipeline}")
   endif()
   set(dialects "")
   foreach(dialect IN LISTS arg_DIALECTS)

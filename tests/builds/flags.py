@@ -137,7 +137,7 @@ class Formats(InProject):
         arguments = ["in.mlir", "--explain", "--explain-types", "--one-shot-bufferize=bufferize-"
                      "function-boundaries function-boundary-type-conversion=identity-layout-map"]
         remarks = self.lines(*arguments, status=0)
-        four = {"type": "memref<4xf32>", "function": "f", "bytes": 16}
+        four: dict = {"type": "memref<4xf32>", "function": "f", "bytes": 16}
         for buffer in [
             {**four, "argument": 1}, {**four, "result": 0},
             {**four, "cause": "conflict", "in_loop": False},

@@ -109,7 +109,7 @@ class Worker(InProject):
                 [OPT.parents[1] / "tests/faulty-bufd", "serve", f"--listen={address}",
                  "--token-file=token", f"--log-file={log}"], env={**os.environ, "FOLDER": "."}))
             self.addCleanup(daemon.kill)
-            status = [self.bufd, "status", *target]
+            status = [str(self.bufd), "status", *target]
             wait_for(lambda: subprocess.run(status, capture_output=True).returncode == 0)
             self.send({"arguments": ["held/store.mlir", "-o", "out", *target], "requestId": 1})
             wait_for(lambda: list(Path().glob("holding-*")))[0].unlink()
