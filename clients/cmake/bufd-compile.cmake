@@ -19,6 +19,9 @@ function(bufd_compile target)
   cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIRECTORY BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
   set(flags ${arg_OPTIONS})
+  set(argument_files ${arg_OPTIONS})
+  list(FILTER argument_files INCLUDE REGEX "^(@|--flagfile=)")
+  list(TRANSFORM argument_files REPLACE "^(@|--flagfile=)(.*)" "\\2")
   if(DEFINED arg_PIPELINE)
     # No generator can write a command that holds a line break.
     string(REGEX REPLACE "[\r\n]" " " pipeline "${arg_PIPELINE}")
@@ -50,7 +53,7 @@ function(bufd_compile target)
       OUTPUT "${output}"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND bufd::opt "${source}" -o "${output}" "--depfile=${output}.d" ${flags}
-      DEPENDS bufd::opt "${source}" ${dialects}
+      DEPENDS bufd::opt "${source}" ${dialects} ${argument_files}
       DEPFILE "${output}.d"
       COMMENT "Compiling ${name} with bufd"
       VERBATIM)

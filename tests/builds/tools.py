@@ -100,11 +100,15 @@ class Tools(InProject):
         if generator == "Ninja":
             replace("CMakeLists.txt", "DIALECTS dsp.json",
                     'OPTIONS "--dialect-file=${CMAKE_SOURCE_DIR}/my dsp.json"')
+            replace("CMakeLists.txt", "boundaries allow", "boundaries\n  allow")
         else:
             replace("CMakeLists.txt", "dsp.json", '"my dsp.json"')
+            replace("CMakeLists.txt", 'PIPELINE "${PASSES}"',
+                    'OPTIONS "@${CMAKE_SOURCE_DIR}/pipeline.args"')
         run("cmake", "-G", generator, "-B", "my build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
-        self.check_rebuilds(build, ["my build/out"] * 2, "CMakeLists.txt", "my store.mlir",
-                            "my dsp.json")
+        self.check_rebuilds(build, ["my build/out"] * 2,
+                            "CMakeLists.txt" if generator == "Ninja" else "pipeline.args",
+                            "my store.mlir", "my dsp.json")
 
     def test_cmake_with_make(self):
         self.check_cmake("Unix Makefiles", 2)
