@@ -198,7 +198,7 @@ static void send_reply(Reply reply) {
     connection_guarded(reply.connection, write_reply, &reply);
 }
 
-void connection_send_error(Connection *connection, Str id, const RpcError *error) {
+static void connection_send_error(Connection *connection, Str id, const RpcError *error) {
   RpcError sent = *error;
   if (sent.code == RPC_OVERLOADED)
     sent.retry_after_ms = workers_retry_after_ms(&connection->server->workers);

@@ -99,7 +99,6 @@ void connection_guarded(Connection *connection, void (*body)(void *), void *data
 
 // Takes the packet.
 void connection_send(Connection *connection, Packet *packet);
-void connection_send_error(Connection *connection, Str id, const RpcError *error);
 // The same for a request that will not be queued, with a line in the log.
 void connection_refuse(Connection *connection, Str id, const RpcError *error);
 void connection_send_result(Connection *connection, Str id, Str result);

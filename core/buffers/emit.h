@@ -12,7 +12,6 @@ Value *emit_bool(Builder *builder, bool constant);
 Value *emit_index_value(Builder *builder, Index index);
 Index emit_size(Builder *builder, Value *buffer, int32_t dim);
 Index emit_sum(Builder *builder, Index a, Index b);
-Index emit_product(Builder *builder, Index a, Index b);
 
 // `sizes` has one value for each dynamic dimension, and an `alignment` of 0 asks for none. A
 // strided layout gives a view of a flat allocation.

@@ -216,14 +216,6 @@ bool affine_evaluate(const AffineExpr *expr, const int64_t *dims, const int64_t 
          affine_evaluate(expr->rhs, dims, symbols, &rhs) && apply(expr->kind, lhs, rhs, value);
 }
 
-bool affine_uses_dim(const AffineExpr *expr, uint32_t position) {
-  if (!expr->has_dims)
-    return false;
-  if (expr->kind == AFFINE_DIM)
-    return expr->value == position;
-  return affine_uses_dim(expr->lhs, position) || affine_uses_dim(expr->rhs, position);
-}
-
 const Attr *affine_map(Context *ctx, uint32_t dims, uint32_t symbols,
                        const AffineExpr *const *results, uint32_t count) {
   return attr_intern(ctx, &(Attr){.kind = ATTR_AFFINE_MAP,

@@ -41,8 +41,6 @@ const AffineExpr *affine_binary(Context *ctx, AffineKind kind, const AffineExpr 
 bool affine_evaluate(const AffineExpr *expr, const int64_t *dims, const int64_t *symbols,
                      int64_t *value);
 
-bool affine_uses_dim(const AffineExpr *expr, uint32_t position);
-
 const Attr *affine_map(Context *ctx, uint32_t dims, uint32_t symbols,
                        const AffineExpr *const *results, uint32_t count);
 const Attr *affine_identity_map(Context *ctx, uint32_t dims);

@@ -90,15 +90,6 @@ uint64_t op_hash(Context *ctx, const Op *op) {
   return hash;
 }
 
-uint64_t region_hash(Context *ctx, const Region *region) {
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  Places places = {ctx};
-  add_places(&places, region);
-  uint64_t hash = hash_region(&places, 0, region);
-  arena_rewind(&ctx->scratch, mark);
-  return hash;
-}
-
 bool ops_have_same_form(const Op *a, const Op *b) {
   if (a->info != b->info || a->properties != b->properties || a->attributes != b->attributes ||
       a->operand_count != b->operand_count || a->result_count != b->result_count ||
@@ -144,16 +135,6 @@ bool ops_equivalent(Context *ctx, const Op *a, const Op *b) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   Places sides[] = {places_in(ctx, a), places_in(ctx, b)};
   bool same = same_ops(sides, a, b);
-  arena_rewind(&ctx->scratch, mark);
-  return same;
-}
-
-bool regions_equivalent(Context *ctx, const Region *a, const Region *b) {
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  Places sides[] = {{ctx}, {ctx}};
-  add_places(&sides[0], a);
-  add_places(&sides[1], b);
-  bool same = same_regions(sides, a, b);
   arena_rewind(&ctx->scratch, mark);
   return same;
 }

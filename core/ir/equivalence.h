@@ -13,10 +13,6 @@ bool ops_equivalent(Context *ctx, const Op *a, const Op *b);
 // Leaves out what the op's regions hold.
 uint64_t op_shallow_hash(const Op *op);
 
-// For bodies whose ops differ, as functions do in their names.
-uint64_t region_hash(Context *ctx, const Region *region);
-bool regions_equivalent(Context *ctx, const Region *a, const Region *b);
-
 // Compares all but operands, successors and what regions hold.
 bool ops_have_same_form(const Op *a, const Op *b);
 

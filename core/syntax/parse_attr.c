@@ -4,7 +4,8 @@
 #include "core/ir/natural.h"
 #include "core/syntax/reader.h"
 
-const Attr *number_attr(Parser *parser, Loc loc, Number number, const Type *type) {
+// `loc` is where the number started.
+static const Attr *number_attr(Parser *parser, Loc loc, Number number, const Type *type) {
   Context *ctx = parser->ctx;
   const Attr *attr = NULL;
   if (type->kind == TYPE_FLOAT) {
@@ -117,7 +118,7 @@ static const Attr *parse_new_dict(Parser *parser) {
                      &(Attr){.kind = ATTR_DICT, .entries = entries.items, .count = entries.count});
 }
 
-const Attr *parse_dict(Parser *parser) {
+static const Attr *parse_dict(Parser *parser) {
   Str text = peek_bracketed(parser);
   if (!text.length)
     return parse_new_dict(parser);

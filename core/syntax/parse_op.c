@@ -198,7 +198,8 @@ static void parse_generic_signature(Parser *parser, OpState *state, const Operan
     state_add_result(state, type->results.items[i]);
 }
 
-Op *parse_generic_op(Parser *parser) {
+// From its quoted name on. The op is detached.
+static Op *parse_generic_op(Parser *parser) {
   Context *ctx = parser->ctx;
   Loc loc = parser_loc(parser);
   const OpInfo *info = op_info(ctx, parse_string(parser));

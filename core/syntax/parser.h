@@ -80,9 +80,6 @@ Block *parse_successor(Parser *parser);
 // OP_NO_TERMINATOR.
 Region *parse_region(Parser *parser, OpState *state, const ArgumentDecl *arguments, uint32_t count);
 
-// A whole op in generic form, from its quoted name on. It is detached.
-Op *parse_generic_op(Parser *parser);
-
 // An affine expression over values, such as `%i + symbol(%n) * 2`. Values that are new are
 // appended to `dims` and `symbols`.
 const AffineExpr *parse_affine_expr_of_values(Parser *parser, OperandNames *dims,

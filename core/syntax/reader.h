@@ -162,11 +162,6 @@ void remember_text(Parser *parser, StrMap *meanings, Str text, const void *meani
 
 // parse_attr.c
 
-const Attr *parse_dict(Parser *parser);
-
-// `loc` is where the number started.
-const Attr *number_attr(Parser *parser, Loc loc, Number number, const Type *type);
-
 // true, false or a number, of an integer, index or float type.
 const Attr *parse_scalar(Parser *parser, const Type *type);
 
