@@ -38,7 +38,7 @@ static BufferFacts *facts_for(Context *ctx, const Op *scope, const Type *type, i
 static const char *amount(Context *ctx, int64_t bytes) {
   if (bytes == BYTES_UNKNOWN)
     return "an unknown number of bytes";
-  return str_format(&ctx->scratch, "%" PRId64 " byte%s", bytes, bytes == 1 ? "" : "s").data;
+  return str_format(&ctx->scratch, "%" PRId64 " byte%s", bytes, plural((uint64_t)bytes)).data;
 }
 
 void explain_buffer_type(Context *ctx, const Op *scope, const Value *tensor, const Type *type) {
@@ -57,7 +57,7 @@ static void explain_item(const Explainer *explainer, const Op *op, const Item *i
   const Cause *cause = cause_of(ctx, op);
   if (item->packed && cause->kind != CAUSE_INPUT)
     cause = cause_new(ctx, CAUSE_ARENA, "it is an arena that holds %u buffer%s", item->packed,
-                      item->packed == 1 ? "" : "s");
+                      plural(item->packed));
   BufferFacts *facts = facts_for(ctx, explainer->function, item->type, item->bytes);
   facts->cause = cause_kind_name(cause->kind);
   facts->in_loop = item->in_loop;

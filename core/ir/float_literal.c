@@ -274,16 +274,3 @@ const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal) {
   Bits bits = 0;
   return read_pattern(encoding, literal, &bits) ? intern_bits(ctx, type, encoding, bits) : NULL;
 }
-
-bool attr_float_value(const Attr *attr, double *value) {
-  const Encoding *encoding = encoding_of(attr->type);
-  if (encoding->fraction_bits > 52)
-    return false;
-  Bits bits = 0;
-  if (!str_starts_with(attr->text, "0x"))
-    bits = encode(encoding, strtod(attr->text.data, NULL));
-  else if (!read_pattern(encoding, attr->text, &bits))
-    return false;
-  *value = decode(encoding, bits);
-  return true;
-}

@@ -12,7 +12,4 @@ const Attr *attr_float(Context *ctx, const Type *type, double value);
 // is too wide for the type.
 const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal);
 
-// False for a type whose values a double cannot hold exactly.
-bool attr_float_value(const Attr *attr, double *value);
-
 #endif

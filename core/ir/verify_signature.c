@@ -28,10 +28,6 @@ static const Type *source_type(const void *data, const Part *source) {
                                : NULL;
 }
 
-static const char *plural(uint32_t count) {
-  return count == 1 ? "" : "s";
-}
-
 static _Noreturn void fail_count(Context *ctx, const Op *op, Role role, const char *bound,
                                  uint32_t wanted, uint32_t count) {
   INVALID_OP(ctx, op, "needs %s%u %s%s, but has %u", bound, wanted, role_name(role), plural(wanted),

@@ -54,6 +54,11 @@ Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 Str str_vformat(Arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+// The ending of a noun that follows the count.
+static inline const char *plural(uint64_t count) {
+  return count == 1 ? "" : "s";
+}
+
 // Finds the candidate nearest to a misspelt word. Initialise with `word`; `best` stays NULL until
 // a candidate is offered.
 typedef struct Nearest {

@@ -89,9 +89,11 @@ START_TEST(doubles_round_to_f32_as_the_processor_does) {
   for (int i = 0; i < 5000; i++) {
     // Few significant bits make ties common. The exponents reach below the subnormals.
     double value = ldexp((double)(next_random(&seed) >> 38), (int)(next_random(&seed) % 280) - 180);
-    double rounded = 0;
-    ck_assert(attr_float_value(attr_float(&ctx, f32, -value), &rounded));
-    ck_assert_double_eq(rounded, (float)-value);
+    float rounded = (float)-value;
+    uint32_t bits;
+    memcpy(&bits, &rounded, sizeof bits);
+    Str pattern = str_format(&ctx.scratch, "0x%08X", bits);
+    ck_assert_ptr_eq(attr_float(&ctx, f32, -value), attr_float_literal(&ctx, f32, pattern));
   }
 }
 END_TEST

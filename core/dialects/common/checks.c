@@ -28,10 +28,6 @@ static const Type *type_at(const TypeRun *run, uint32_t index) {
   return run->arguments ? run->arguments[index]->type : run->types[index];
 }
 
-static const char *plural(uint32_t count) {
-  return count == 1 ? "" : "s";
-}
-
 void require_same_types(Context *ctx, const Op *op, TypeRun actual, TypeRun expected) {
   REQUIRE(ctx, op, actual.count == expected.count, "has %u %s%s for %u %s%s", actual.count,
           actual.noun, plural(actual.count), expected.count, expected.noun, plural(expected.count));
@@ -40,4 +36,10 @@ void require_same_types(Context *ctx, const Op *op, TypeRun actual, TypeRun expe
     REQUIRE(ctx, op, has == wanted, "%s #%u has type '%s', but %s #%u has type '%s'", actual.noun,
             i, type_text(ctx, has), expected.noun, i, type_text(ctx, wanted));
   }
+}
+
+void require_no_arguments(Context *ctx, const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++)
+    REQUIRE(ctx, op, !op_body(op, i) || op_body(op, i)->arguments.count == 0,
+            "region #%u takes no arguments", i);
 }

@@ -24,4 +24,7 @@ TypeRun listed_types(Types types, const char *noun);
 // Fails on `op` unless the two have the same length and the same types.
 void require_same_types(Context *ctx, const Op *op, TypeRun actual, TypeRun expected);
 
+// Fails if the entry block of any region has arguments.
+void require_no_arguments(Context *ctx, const Op *op);
+
 #endif

@@ -23,12 +23,6 @@ static void require_no_tensors(Context *ctx, const Op *op, uint32_t count) {
             "operand #%u is a tensor that no loop, branch or function receives", i);
 }
 
-static void require_no_arguments(Context *ctx, const Op *op) {
-  for (uint32_t i = 0; i < op->region_count; i++)
-    REQUIRE(ctx, op, !op_body(op, i) || op_body(op, i)->arguments.count == 0,
-            "region #%u takes no arguments", i);
-}
-
 static void verify_yield(Context *ctx, const Op *op) {
   const Op *parent = op_parent(op);
   REQUIRE(ctx, op, parent && (is_described(parent) || op_has(parent, OP_FUNCTION | OP_UNKNOWN)),

@@ -1,6 +1,7 @@
 // The custom syntax of structured ops.
 #include "core/dialects/linalg/structured.h"
 
+#include "core/dialects/common/assignments.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
 #include "core/syntax/admission.h"
@@ -63,11 +64,6 @@ static void print_ins_and_outs(Printer *printer, const Op *op) {
   print_group(printer, op, " outs(", (Span){inputs, op->operand_count - inputs});
 }
 
-static void parse_results(Parser *parser, OpState *state) {
-  if (parser_accept(parser, "->"))
-    parse_result_types(parser, &state->results);
-}
-
 static void print_results(Printer *printer, const Op *op) {
   if (op->result_count == 0)
     return;
@@ -83,7 +79,7 @@ static void print_results(Printer *printer, const Op *op) {
 void linalg_parse_named(Parser *parser, OpState *state) {
   parse_operands(parser, state);
   parse_attr_dict(parser, state);
-  parse_results(parser, state);
+  parse_arrow_results(parser, state);
   state->info->row->complete(parser_context(parser), state);
 }
 
@@ -166,7 +162,7 @@ void linalg_parse_generic(Parser *parser, OpState *state) {
     parse_attr_dict(parser, state);
   }
   parse_region(parser, state, NULL, 0);
-  parse_results(parser, state);
+  parse_arrow_results(parser, state);
 }
 
 static void print_iterators(Printer *printer, const Op *op) {

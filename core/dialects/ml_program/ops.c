@@ -2,10 +2,10 @@
 #include "core/dialects/common/function.h"
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
-#include "core/dialects/ml_program/ml_program.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
+#include "core/ir/symbols.h"
 
 // ml_program.global private mutable @name(dense<0> : tensor<4xi32>) : tensor<?xi32>
 
@@ -48,7 +48,8 @@ static void verify_global(Context *ctx, const Op *op) {
 
 // Loads and stores
 
-Op *ml_global_of(SymbolTables *tables, const Op *access) {
+// Unlike other references, this one may be in any symbol table around the op. The nearest wins.
+static Op *global_of(SymbolTables *tables, const Op *access) {
   const Attr *reference = op_property(access, "global");
   for (const Op *user = access; user; user = symbol_table_around(user)) {
     Op *global = symbol_resolve(tables, user, reference);
@@ -60,7 +61,7 @@ Op *ml_global_of(SymbolTables *tables, const Op *access) {
 
 // Tells whether the global is mutable.
 static bool verify_access(Context *ctx, const Op *op, SymbolTables *tables, const Type *type) {
-  const Op *global = ml_global_of(tables, op);
+  const Op *global = global_of(tables, op);
   REQUIRE(ctx, op, global, "cannot find global '%s' in symbol table",
           attr_text(ctx, op_property(op, "global")));
   const Type *declared = op_property(global, "type")->type;

@@ -10,12 +10,6 @@
 
 #include <inttypes.h>
 
-static void require_no_arguments(Context *ctx, const Op *op) {
-  for (uint32_t i = 0; i < op->region_count; i++)
-    REQUIRE(ctx, op, !op_body(op, i) || op_body(op, i)->arguments.count == 0,
-            "region #%u takes no arguments", i);
-}
-
 static void require_terminator(Context *ctx, const Op *op, uint32_t region, const char *name) {
   const Op *last = op_body(op, region)->last;
   REQUIRE(ctx, op, last && op_is(last, name), "region #%u must end with '%s'", region, name);

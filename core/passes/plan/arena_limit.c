@@ -32,7 +32,7 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
   bulk_sort(&ctx->scratch, live, count, sizeof *live, compare_live_buffers);
   Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
   report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
-              most, count, count == 1 ? "" : "s");
+              most, count, plural(count));
   for (uint32_t i = 0; i < count; i++) {
     if (i < MOST_NOTES)
       report_note(ctx, error, live[i].value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
