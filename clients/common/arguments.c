@@ -35,18 +35,11 @@ static Str read_file(Expansion *expansion, const char *path) {
                .data);
   if (path_is_standard(path))
     refuse(expansion, path, "cannot be standard input");
-  if (expansion->complaint)
-    return str("");
-  Input file;
-  expansion->complaint = input_open(&file, expansion->arena, expansion->folder, path);
-  if (expansion->complaint)
-    return str("");
-  Str text = str_copy(expansion->arena, utf8_skip_bom(file.text));
-  input_close(&file);
-  if (strlen(text.data) == text.length)
-    return text;
-  refuse(expansion, path, "is UTF-16 or binary; save it as UTF-8");
-  return str("");
+  Str text = str("");
+  if (!expansion->complaint)
+    expansion->complaint =
+        input_read_text(&text, expansion->arena, expansion->folder, path, "argument file");
+  return utf8_skip_bom(text);
 }
 
 static void add_lines(Expansion *expansion, const char *path) {

@@ -61,9 +61,13 @@ static InputForm form_of(Str text) {
   return bracket && !str_starts_with(text, "{-#") ? INPUT_JSON : INPUT_MLIR;
 }
 
+const char *input_name(const char *path) {
+  return path_is_standard(path) ? "<stdin>" : path;
+}
+
 const char *input_open(Input *input, Arena *arena, const char *folder, const char *path) {
   bool standard = path_is_standard(path);
-  *input = (Input){.name = standard ? "<stdin>" : path};
+  *input = (Input){.name = input_name(path)};
   int descriptor =
       standard ? STDIN_FILENO : open(path_in(arena, folder, path), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
@@ -89,4 +93,18 @@ void input_close(Input *input) {
     free((void *)input->text.data);
   input->text = (Str){0};
   input->mapped = false;
+}
+
+const char *input_read_text(Str *text, Arena *arena, const char *folder, const char *path,
+                            const char *what) {
+  Input file;
+  const char *complaint = input_open(&file, arena, folder, path);
+  if (complaint)
+    return complaint;
+  Str copy = str_copy(arena, file.text);
+  input_close(&file);
+  if (strlen(copy.data) < copy.length)
+    return str_format(arena, "%s '%s' is UTF-16 or binary; save it as UTF-8", what, path).data;
+  *text = copy;
+  return NULL;
 }

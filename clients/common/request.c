@@ -6,15 +6,8 @@
 
 const char *dialect_read(DescriptionSource *dialect, Arena *arena, const char *folder,
                          const char *path) {
-  Input file;
-  const char *complaint = input_open(&file, arena, folder, path);
-  if (complaint)
-    return complaint;
-  *dialect = (DescriptionSource){str(file.name), str_copy(arena, file.text)};
-  input_close(&file);
-  if (strlen(dialect->text.data) < dialect->text.length)
-    return str_format(arena, "dialect file '%s' is UTF-16 or binary; save it as UTF-8", path).data;
-  return NULL;
+  dialect->name = str(input_name(path));
+  return input_read_text(&dialect->text, arena, folder, path, "dialect file");
 }
 
 // As JSON text, or NULL if the flag is not set.

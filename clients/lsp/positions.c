@@ -1,5 +1,6 @@
 #include "clients/lsp/positions.h"
 
+#include "clients/common/path.h"
 #include "core/ir/natural.h"
 #include "core/ir/spelling.h"
 #include "core/support/utf8.h"
@@ -165,10 +166,6 @@ const char *path_of_uri(Arena *arena, const char *uri) {
 Str uri_of_path(Arena *arena, const char *path) {
   Writer uri = {.arena = arena};
   write_text(&uri, "file://");
-  for (; *path; path++)
-    if (isalnum((unsigned char)*path) || strchr("/-._~", *path))
-      write_char(&uri, *path);
-    else
-      write_str(&uri, str_format(arena, "%%%02X", (unsigned char)*path));
+  write_uri_path(&uri, str(path));
   return writer_result(&uri);
 }

@@ -1,10 +1,9 @@
 #include "clients/opt/sarif.h"
 
+#include "clients/common/path.h"
 #include "core/support/utf8.h"
 #include "protocol/json_put.h"
 #include "protocol/version.h"
-
-#include <ctype.h>
 
 // Single braces would be placeholders: see section 3.11.5 of the standard.
 static void put_message(Writer *out, Str message) {
@@ -20,16 +19,9 @@ static void put_message(Writer *out, Str message) {
 }
 
 static void put_artifact(Writer *out, Str path) {
-  static const char digits[] = "0123456789ABCDEF";
   bool absolute = str_starts_with(path, "/");
   json_put(out, "artifactLocation", absolute ? "{\"uri\":\"file://" : "{\"uri\":\"");
-  for (size_t i = 0; i < path.length; i++) {
-    unsigned char c = (unsigned char)path.data[i];
-    if (isalnum(c) || (c && strchr("/-._~", c)))
-      write_char(out, (char)c);
-    else
-      write_str(out, (Str){(char[]){'%', digits[c >> 4], digits[c & 15]}, 3});
-  }
+  write_uri_path(out, path);
   write_text(out, absolute ? "\"}" : "\",\"uriBaseId\":\"%SRCROOT%\"}");
 }
 

@@ -27,14 +27,11 @@ static const char *folder_of(Arena *arena, const char *path) {
 }
 
 static bool read_manifest(Batch *batch) {
-  Input file;
-  if (!succeeds(&batch->messages, input_open(&file, batch->arena, NULL, batch->manifest)))
+  Str text;
+  if (!succeeds(&batch->messages,
+                input_read_text(&text, batch->arena, NULL, batch->manifest, "manifest")))
     return false;
-  Str text = utf8_skip_bom(str_copy(batch->arena, file.text));
-  input_close(&file);
-  if (strlen(text.data) < text.length)
-    return complain(&batch->messages, "manifest '%s' is UTF-16 or binary; save it as UTF-8",
-                    batch->manifest);
+  text = utf8_skip_bom(text);
   const char *folder = folder_of(batch->arena, batch->manifest);
   if (!batch->base && folder)
     batch->base = folder[0] ? folder : "/";
