@@ -26,7 +26,7 @@ static void find_units(Program *program, Op *root, Survey *survey) {
       VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
-      *ptr_map_slot(&ctx->arena, &program->functions, op) = function;
+      *ptr_map_slot(&ctx->scratch, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
       VEC_PUSH(&ctx->scratch, &survey->others, op);
     } else if (model && model->prepare) {

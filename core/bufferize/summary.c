@@ -33,12 +33,12 @@ static void summarize_declared_argument(Context *ctx, Function *function, uint32
 Function *function_new(Program *program, Op *op) {
   Context *ctx = program->ctx;
   const Type *type = function_type(op);
-  Function *function = ARENA_NEW(&ctx->arena, Function);
+  Function *function = ARENA_NEW(&ctx->scratch, Function);
   function->op = op;
   function->type = function->tensor_type = type;
   function->bufferized = op->info->row->buffers && program_allows(program, op);
-  function->arguments = ARENA_ARRAY(&ctx->arena, ArgumentSummary, type->inputs.count);
-  function->results = ARENA_ARRAY(&ctx->arena, ResultSummary, type->results.count);
+  function->arguments = ARENA_ARRAY(&ctx->scratch, ArgumentSummary, type->inputs.count);
+  function->results = ARENA_ARRAY(&ctx->scratch, ResultSummary, type->results.count);
   for (uint32_t i = 0; i < type->inputs.count; i++) {
     function->arguments[i].group = NO_POSITION;
     if (!op_body(op, 0) && function->bufferized)

@@ -135,14 +135,15 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
   FOR_EACH_BLOCK (block, region) {
     guard_poll(&ctx->guard);
     ir_look_ahead(block);
-    block->position = graph->count++;
+    block->position = blocks.count;
     VEC_PUSH(&ctx->scratch, &blocks, block);
   }
-  if (graph->count == 0)
+  graph->count = blocks.count;
+  if (blocks.count == 0)
     return graph;
   Vertex *vertices = ARENA_ARRAY(&ctx->scratch, Vertex, graph->count);
   graph->vertices = vertices;
-  for (uint32_t i = 0; i < graph->count; i++) {
+  for (uint32_t i = 0; i < blocks.count; i++) {
     guard_poll(&ctx->guard);
     vertices[i].node.block = blocks.items[i];
   }
