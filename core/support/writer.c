@@ -9,19 +9,30 @@ static void reserve(Writer *out, size_t capacity) {
   out->capacity = capacity;
 }
 
+// No part of a long text goes through the buffer, so a sink can send all of it from where it lies.
+static void stream_in_place(Writer *out, Str text) {
+  writer_flush(out);
+  while (text.length) {
+    size_t taken = text.length < out->capacity ? text.length : out->capacity;
+    out->sink(out->sink_data, (Str){text.data, taken});
+    text = str_drop(text, taken);
+    guard_poll(out->arena->guard);
+  }
+}
+
 static void stream(Writer *out, Str text) {
   if (out->capacity == 0)
     reserve(out, WRITER_PIECE_BYTES);
-  while (text.length >= out->capacity - out->length) {
-    size_t taken = out->capacity - out->length;
-    if (out->length == 0) {
-      out->sink(out->sink_data, (Str){text.data, taken});
-    } else {
-      memcpy(out->data + out->length, text.data, taken);
-      out->length = out->capacity;
-      writer_flush(out);
-    }
-    text = str_drop(text, taken);
+  size_t room = out->capacity - out->length;
+  if (text.length >= out->capacity) {
+    stream_in_place(out, text);
+    return;
+  }
+  if (text.length >= room) {
+    memcpy(out->data + out->length, text.data, room);
+    out->length = out->capacity;
+    writer_flush(out);
+    text = str_drop(text, room);
     guard_poll(out->arena->guard);
   }
   write_str(out, text);
