@@ -20,7 +20,8 @@ void row_fail(const RowReader *reader, const char *format, ...) {
 }
 
 bool row_at_end(RowReader *reader) {
-  reader->at += strspn(reader->at, " \t\r\n");
+  if ((unsigned char)*reader->at <= ' ')
+    reader->at += strspn(reader->at, " \t\r\n");
   return *reader->at == '\0';
 }
 
@@ -31,10 +32,13 @@ static _Noreturn void fail_expecting(RowReader *reader, const char *quote, const
 }
 
 bool row_accept(RowReader *reader, const char *token) {
-  size_t length = strlen(token);
-  if (row_at_end(reader) || strncmp(reader->at, token, length) != 0)
+  if (row_at_end(reader))
     return false;
-  reader->at += length;
+  const char *at = reader->at;
+  while (*token)
+    if (*at++ != *token++)
+      return false;
+  reader->at = at;
   return true;
 }
 
