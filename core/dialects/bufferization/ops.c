@@ -8,6 +8,11 @@
 #include "core/ir/spelling.h"
 #include "core/syntax/format.h"
 
+// MLIR checks nothing here, but no copy could implement any other clone.
+static void verify_clone(Context *ctx, const Op *op) {
+  check_compatible(ctx, op, op_operand_type(op, 0), op->results->type);
+}
+
 static void verify_alloc_tensor(Context *ctx, const Op *op) {
   if (op_named_operand(op, "copy"))
     REQUIRE(ctx, op, !op_named_operand(op, "dynamic_sizes"),
@@ -125,7 +130,7 @@ static const OpRow rows[] = {
      .simplify = bufferization_simplify_alloc_tensor},
     {"bufferization.clone", .operands = "input:memref read", .results = "output:memref alloc write",
      .format = "$input attr-dict : type($input) to type($output)", .traits = OP_PURE,
-     .simplify = absorb_casts},
+     .verify = verify_clone, .simplify = absorb_casts},
     {"bufferization.dealloc", .operands = "memrefs:memref* free, conditions:i1*, retained:memref*",
      .results = "updatedConditions:i1*",
      .format = "(? _ ( $memrefs : type($memrefs) ) if _ ( $conditions ) )? "
