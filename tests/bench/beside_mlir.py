@@ -141,12 +141,18 @@ def bulk(folder: Path) -> None:
     row("Its peak memory", f"{ours >> 20} MiB", f"{theirs >> 20} MiB", f"{theirs / ours:.1f}")
 
 
+def best_of_turns(jobs: list[tuple[Path, str]], rounds: int) -> list[float]:
+    """The jobs take turns, so that a slow spell of the machine falls on all of them."""
+    times = [[best_cost("bufd-opt", *job, 1, 120).seconds for job in jobs] for _ in range(rounds)]
+    return [min(column) for column in zip(*times)]
+
+
 def json_modules(folder: Path) -> None:
     module = folder / "module.json"
     heading("Read and printed", "Text", "JSON", "Ratio")
     for name, source in LARGE_MODELS.items():
         subprocess.run(["bufd-opt", source, "--emit=json", "-o", module], check=True)
-        text, tree = (best_cost("bufd-opt", path, "", 20).seconds for path in (source, module))
+        text, tree = best_of_turns([(source, ""), (module, "")], 20)
         row(name, duration(text), duration(tree), f"{tree / text:.1f}")
 
 
@@ -161,8 +167,9 @@ def million(folder: Path) -> None:
         steps = 1000 * 1_000_000 // count_ops(workload(folder, shape, 1000))
         source = workload(folder, shape, steps)
         with fresh_daemon() as daemon:
-            plain, full = (best_cost("bufd-opt", source, p, 3, 120).seconds for p in ("", PLAN))
+            best_cost("bufd-opt", source, PLAN, 1, 120)
             bytes_each = daemon.peak_bytes() // 1_000_000
+            plain, full = best_of_turns([(source, ""), (source, PLAN)], 2)
         row(f"`{shape}`", duration(plain), duration(full), f"{full / plain:.1f}", bytes_each)
 
 
