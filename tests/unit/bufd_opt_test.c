@@ -101,7 +101,8 @@ static const struct {
     {"opt -p '' --one-shot-bufferize",
      "bufd-opt: error: '--pass-pipeline' cannot be used together with passes given as "
      "flags\n" FAILED},
-    {"opt --help | grep -cwE '^ +(--one-shot-bufferize|bufferize-function-boundaries|--emit=mlir.generic.json)'",
+    {"opt --help | grep -cwE '^ "
+     "+(--one-shot-bufferize|bufferize-function-boundaries|--emit=mlir.generic.json)'",
      "3\n"},
     {"opt good -one-shot-bufferize -mlir-print-ir-after-all -o /dev/null",
      "// -----// IR Dump After one-shot-bufferize //----- //\n" GOOD},
