@@ -6,7 +6,7 @@
 
 const char *dialect_read(DescriptionSource *dialect, Arena *arena, const char *folder,
                          const char *path) {
-  dialect->name = str(input_name(path));
+  *dialect = (DescriptionSource){.name = str(input_name(path))};
   return input_read_text(&dialect->text, arena, folder, path, "dialect file");
 }
 
