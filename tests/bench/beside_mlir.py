@@ -101,7 +101,7 @@ def size(folder: Path) -> None:
     source = folder / "network.mlir"
     theirs = 0.0
     heading("Ops", "bufd-opt", "mlir-opt")
-    for ops in (100, 300, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000):
+    for ops in (100, 200, 300, 500, 700, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000):
         source.write_text(residual_network(ops))
         ours = best_cost("bufd-opt", source, BUFFERIZE).seconds
         if theirs < math.inf:
