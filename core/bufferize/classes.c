@@ -63,9 +63,28 @@ static void split(Event *tree, const Event *key, Event **left, Event **right) {
   update(tree);
 }
 
+static bool is_leaf(const Event *event) {
+  return !event->left && !event->right;
+}
+
+static Event *insert(Event *tree, Event *leaf) {
+  Event **at = &tree;
+  while (*at && (*at)->priority >= leaf->priority) {
+    if (leaf->end > (*at)->latest_end)
+      (*at)->latest_end = leaf->end;
+    at = goes_before(leaf, *at) ? &(*at)->left : &(*at)->right;
+  }
+  split(*at, leaf, &leaf->left, &leaf->right);
+  update(leaf);
+  *at = leaf;
+  return tree;
+}
+
 static Event *unite(Event *a, Event *b) {
   if (!a || !b)
     return a ? a : b;
+  if (is_leaf(a) || is_leaf(b))
+    return is_leaf(b) ? insert(a, b) : insert(b, a);
   Event *top = a->priority >= b->priority ? a : b, *left = NULL, *right = NULL;
   top->latest_end = a->latest_end > b->latest_end ? a->latest_end : b->latest_end;
   split(top == a ? b : a, top, &left, &right);
@@ -80,8 +99,7 @@ void class_add(Unit *unit, AliasClass *class, Event *event) {
   Event **tree = event->kind == EVENT_WRITE ? &class->writes : &class->segments;
   event->tiebreak = unit->conflicts->event_count++;
   event->priority = (uint32_t)hash_mix(hash_mix(0, event->tiebreak), 0);
-  event->latest_end = event->end;
-  *tree = unite(*tree, event);
+  *tree = insert(*tree, event);
   class->size++;
   class->escapes |= event->kind == EVENT_ESCAPE && event->end == END_OF_TIME;
   class->written |= event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES);
@@ -130,7 +148,7 @@ static bool is_overwritten(const Event *write, const Access *use, bool repeated)
 static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
   for (const Access *use = shared->uses; use && unit->conflicts->fuel; use = use->next_use) {
     unit->conflicts->fuel--;
-    if (op_has(use->step->op, OP_IN_TERMINATOR) && is_overwritten(write, use, false))
+    if ((use->step->traits & OP_IN_TERMINATOR) && is_overwritten(write, use, false))
       return true;
   }
   return false;
@@ -143,7 +161,7 @@ static bool is_overwritten_in_chain(const Event *write, const Access *use, bool 
     if (is_overwritten(write, use, repeated))
       return true;
     const Access *next = use->target ? use->target->uses : NULL;
-    if (!next || next->next_use || next->step->op->block != use->step->op->block)
+    if (!next || next->next_use || next->step->block != use->step->block)
       break;
     use = next;
   }
@@ -169,7 +187,7 @@ static Time stable_until(const Event *segment) {
 }
 
 bool write_harms(Unit *unit, const Event *write, const Event *segment) {
-  if (windows_disjoint(write->window, segment->window, stable_until(segment)))
+  if (windows_disjoint(unit->windows, write->window, segment->window, stable_until(segment)))
     return false;
   switch (segment->kind) {
   case EVENT_WRITE:
@@ -178,7 +196,7 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
     return !(write->access->flags & ACCESS_STORES);
   case EVENT_SHARE:
     return !(write->tensor == segment->tensor &&
-             op_has(write->access->step->op, OP_IN_TERMINATOR)) &&
+             (write->access->step->traits & OP_IN_TERMINATOR)) &&
            !is_inserted(unit, write, segment->tensor);
   case EVENT_READ:
     return harms_read(unit, write, segment);

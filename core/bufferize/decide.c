@@ -8,8 +8,8 @@
 static bool is_new_this_iteration(const Unit *unit, const Access *access) {
   if (!access->target || !(access->flags & ACCESS_REPEATS) || class_of(access->tensor)->escapes)
     return false;
-  const BlockTime *header = &unit->timeline.blocks[value_block(access->target->value)->id];
-  const BlockTime *latch = &unit->timeline.blocks[access->step->op->block->id];
+  const BlockTime *header = &unit->timeline.blocks[access->target->block->id];
+  const BlockTime *latch = &unit->timeline.blocks[access->step->block->id];
   return class_of(access->tensor)->earliest > header->interval.start &&
          (!access->step->op->successor_count || flow_dominates(header->node, latch->node));
 }

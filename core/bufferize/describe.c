@@ -3,6 +3,7 @@
 
 #include "core/bufferize/calls.h"
 #include "core/bufferize/starter.h"
+#include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 
@@ -13,14 +14,15 @@ Tensor *tensor_for(Unit *unit, Value *value) {
     return NULL;
   Tensor **slot = &unit->tensor_by_id[value->id];
   if (!*slot) {
-    *slot = ARENA_NEW(&unit->ctx->scratch, Tensor);
+    *slot = SLAB_NEW(&unit->ctx->scratch, &unit->tensor_slab, Tensor);
     (*slot)->value = value;
     (*slot)->type = value->type;
   }
   return *slot;
 }
 
-static void define(Unit *unit, Tensor *tensor, Time time) {
+static void define(Unit *unit, Tensor *tensor, const Block *block, Time time) {
+  tensor->block = block;
   tensor->time = time;
   VEC_PUSH(&unit->ctx->scratch, &unit->tensors, tensor);
 }
@@ -86,7 +88,7 @@ void step_join(Unit *unit, Step *step, uint32_t operand) {
 }
 
 Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flags) {
-  Access *access = ARENA_NEW(&unit->ctx->scratch, Access);
+  Access *access = SLAB_NEW(&unit->ctx->scratch, &unit->access_slab, Access);
   link_access(access, step, tensor, flags);
   VEC_PUSH(&unit->ctx->scratch, &unit->accesses, access);
   return access;
@@ -97,7 +99,7 @@ static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags
   if (!*global) {
     *global = ARENA_NEW(&unit->ctx->scratch, Tensor);
     make_foreign(*global);
-    define(unit, *global, 1);
+    define(unit, *global, NULL, 1);
   }
   return step_add_access(unit, step, *global, flags);
 }
@@ -174,12 +176,15 @@ static void copy_before_writes(Step *step) {
 
 static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
   Arena *arena = &unit->ctx->scratch;
-  Step *step = ARENA_NEW(arena, Step);
+  Step *step = SLAB_NEW(arena, &unit->step_slab, Step);
   step->op = op;
   step->result_count = op->result_count;
+  step->block = op->block;
+  step->interval = unit->timeline.ops[op->id];
+  step->traits = op->info->row->traits;
   step->model = program_model(unit->program, op);
   step->callee = op_has(op, OP_CALL) ? program_callee(unit->program, op) : NULL;
-  step->accesses = arena_alloc_raw(arena, tensor_operands * sizeof(Access));
+  step->accesses = slab_alloc_raw(arena, &unit->access_slab, tensor_operands * sizeof(Access));
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Tensor *tensor = tensor_for(unit, op_operand(op, i));
     if (!tensor)
@@ -235,15 +240,15 @@ static Step *describe_op(Unit *unit, Op *op) {
   return step;
 }
 
-static void describe_regions(Unit *unit, const Op *op);
+static void describe_regions(Unit *unit, const Op *op, bool may_race);
 
-static void describe_block(Unit *unit, const Block *block) {
+static void describe_block(Unit *unit, const Block *block, bool may_race) {
   const Timeline *timeline = &unit->timeline;
   for (uint32_t i = 0; i < block->arguments.count; i++) {
     Tensor *argument = tensor_for(unit, block_argument(block, i));
     if (!argument)
       continue;
-    define(unit, argument, timeline->blocks[block->id].interval.start);
+    define(unit, argument, block, timeline->blocks[block->id].interval.start);
     if (block == op_body(unit->root, 0) && unit->function && unit->function->bufferized)
       describe_argument(unit, argument);
     else if (!argument->sources)
@@ -252,21 +257,24 @@ static void describe_block(Unit *unit, const Block *block) {
   FOR_EACH_OP (op, block) {
     guard_poll(&unit->ctx->guard);
     Step *step = describe_op(unit, op);
-    if (!op_has(op, OP_ISOLATED))
-      describe_regions(unit, op);
+    if (step)
+      step->may_race = may_race;
+    if (op->region_count && !op_has(op, OP_ISOLATED))
+      describe_regions(unit, op,
+                       may_race || !(op_runs_regions_once(op) || op_is_sequential_loop(op)));
     for (uint32_t i = 0; step && i < step->access_count; i++)
       VEC_PUSH(&unit->ctx->scratch, &unit->accesses, &step->accesses[i]);
     for (uint32_t i = 0; step && i < op->result_count; i++)
       if (step_result(unit, step, i))
-        define(unit, step_result(unit, step, i), timeline->ops[op->id].end);
+        define(unit, step_result(unit, step, i), block, step->interval.end);
   }
 }
 
-static void describe_regions(Unit *unit, const Op *op) {
+static void describe_regions(Unit *unit, const Op *op, bool may_race) {
   for (uint32_t i = 0; i < op->region_count; i++)
     for (const Block *block = NULL;
          (block = timeline_next_block(&unit->timeline, op->regions[i], block));)
-      describe_block(unit, block);
+      describe_block(unit, block, may_race);
 }
 
 Unit *unit_describe(Program *program, Op *root) {
@@ -284,7 +292,8 @@ Unit *unit_describe(Program *program, Op *root) {
   unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
   VEC_RESERVE(&ctx->scratch, &unit->tensors, unit->timeline.counts.values);
   VEC_RESERVE(&ctx->scratch, &unit->steps, unit->timeline.counts.ops);
-  describe_regions(unit, root);
+  VEC_RESERVE(&ctx->scratch, &unit->accesses, unit->timeline.counts.operands);
+  describe_regions(unit, root, false);
   SWEEP (i, &ctx->guard, unit->accesses)
     unit->all_flags |= unit->accesses.items[i]->flags;
   return unit;

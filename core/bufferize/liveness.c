@@ -34,18 +34,25 @@ static bool writes(const Access *access) {
          (target && (target->written || (target->twin && target->twin->written)));
 }
 
+static bool mingles_through(const Access *access) {
+  const Tensor *target = access->target;
+  return target && (target->mingles || !tensor_is_view(target) || target->sources->next_source);
+}
+
 static void note_access(Unit *unit, TensorVec *changed, const Access *access) {
   Tensor *tensor = access->tensor;
   bool needed = tensor->needed || access_needs_contents(access);
   bool written = tensor->written || writes(access);
-  if (needed == tensor->needed && written == tensor->written)
+  bool mingles = tensor->mingles || mingles_through(access);
+  if (needed == tensor->needed && written == tensor->written && mingles == tensor->mingles)
     return;
+  tensor->mingles = mingles;
   tensor->needed = needed;
   tensor->written = written;
   VEC_PUSH(&unit->ctx->scratch, changed, tensor);
 }
 
-// A tensor changes at most twice, so this is linear.
+// A tensor changes at most three times, so this is linear.
 static void propagate_backwards(Unit *unit) {
   TensorVec changed = {0};
   SWEEP_BACK (i, &unit->ctx->guard, unit->accesses) {
@@ -105,7 +112,7 @@ static void claim_for_loops(Unit *unit) {
   }
   SWEEP (i, &unit->ctx->guard, unit->steps) {
     const Step *step = unit->steps.items[i];
-    if (step->access_count && op_has(step->op, OP_RETURN_LIKE) && only_repeats(step))
+    if (step->access_count && (step->traits & OP_RETURN_LIKE) && only_repeats(step))
       find_siblings(unit, step);
   }
 }

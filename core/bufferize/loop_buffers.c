@@ -6,39 +6,38 @@
 #include "core/bufferize/describe.h"
 #include "core/ir/signature.h"
 
-static Time allocation_through(const Unit *unit, const Access *source) {
-  return source->in_place ? source->tensor->allocated
-                          : unit->timeline.ops[source->step->op->id].start;
+static Time allocation_through(const Access *source) {
+  return source->in_place ? source->tensor->allocated : source->step->interval.start;
 }
 
 // What a callee allocates cannot be moved out of the loop, so it does not count.
-static Time allocation_of(const Unit *unit, const Tensor *tensor) {
+static Time allocation_of(const Tensor *tensor) {
   if (tensor->definition == DEFINED_FRESH)
-    return op_has(tensor->step->op, OP_CALL) ? 0 : tensor->time;
+    return tensor->step->traits & OP_CALL ? 0 : tensor->time;
   bool has_ended = tensor->definition == DEFINED_TWIN;
   Time latest = 0;
   for (const Access *source = (has_ended ? tensor->twin : tensor)->sources; source;
        source = source->next_source) {
-    Time time =
-        has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(unit, source) : 0;
+    Time time = has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(source) : 0;
     latest = time > latest ? time : latest;
   }
   return latest;
 }
 
-static bool carries_an_allocation(const Unit *unit, const Access *access) {
-  return (access->flags & ACCESS_REPEATS) &&
-         allocation_through(unit, access) > access->target->time;
+static bool carries_an_allocation(const Access *access) {
+  return (access->flags & ACCESS_REPEATS) && allocation_through(access) > access->target->time;
 }
 
 bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
-  for (uint32_t i = 0; i < unit->tensors.count; i++)
-    unit->tensors.items[i]->allocated = allocation_of(unit, unit->tensors.items[i]);
+  if (!(unit->all_flags & (ACCESS_REPEATS | ACCESS_RETURNS)))
+    return false;
+  SWEEP (i, &unit->ctx->guard, unit->tensors)
+    unit->tensors.items[i]->allocated = allocation_of(unit->tensors.items[i]);
   bool found = false;
-  for (uint32_t i = 0; i < unit->accesses.count; i++) {
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     Op *op = access->step->op;
-    bool carries = carries_an_allocation(unit, access);
+    bool carries = carries_an_allocation(access);
     bool is_freed = access->step->model && (access->step->model->traits & MODEL_FREES);
     if (carries || is_freed || (access->flags & (ACCESS_ESCAPES | ACCESS_LEAVES)))
       class_of(carries ? access->target : access->tensor)->pinned = true;

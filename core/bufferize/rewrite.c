@@ -150,7 +150,7 @@ static void retype(Tensor *tensor) {
   bool is_argument = !tensor->step && !tensor->is_foreign;
   bool is_flow_result = tensor->step && tensor->step->model &&
                         (tensor->step->model->traits & MODEL_CONTROL_FLOW) &&
-                        !op_has(tensor->step->op, OP_CALL);
+                        !(tensor->step->traits & OP_CALL);
   if (tensor->value && (is_argument || is_flow_result)) {
     tensor->value->type = tensor->buffer_type;
     tensor->buffer = tensor->value;

@@ -16,14 +16,16 @@ static Interval interval_of(const Unit *unit, const Op *op) {
 }
 
 static Reach reach_of(const Unit *unit, const Access *access) {
-  const Op *op = access->step->op;
-  Interval interval = interval_of(unit, op);
+  Interval interval = access->step->interval;
   Time end = interval.end - 1;
   if (access->flags & (ACCESS_WRITES | ACCESS_CLAIMS | ACCESS_RETURNS))
     end = interval.start + MOMENT_BEFORE;
   else if (access->flags & ACCESS_ENTERS || access->pattern)
     end = interval.start + MOMENT_AFTER;
-  return timeline_reach(&unit->timeline, value_block(access->tensor->value), op, end);
+  const Block *definition = access->tensor->block;
+  if (definition == access->step->block)
+    return (Reach){.end = end, .anchor = access->step->op, .definition = definition};
+  return timeline_reach(&unit->timeline, definition, access->step->op, end);
 }
 
 // Of a view, only the part that it shows is needed.
@@ -72,14 +74,23 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
     if (!use->use || !access_needs_contents(use))
       continue;
     Reach reach = reach_of(unit, use);
-    const Op *op = use->step->op;
     if (reach.parallel && reach.parallel->info->row->flow == FLOW_PARALLEL) {
       add_read(unit, use, interval_of(unit, reach.parallel).start, reach);
-    } else if (op_has(op, OP_CALL) && !(use->flags & ACCESS_WRITES)) {
-      Interval call = interval_of(unit, op);
+    } else if ((use->step->traits & OP_CALL) && !(use->flags & ACCESS_WRITES)) {
+      Interval call = use->step->interval;
       add_read(unit, use, call.start, (Reach){.end = call.end - 1});
     }
   }
+}
+
+// Such as an input or a weight that is only sliced and read. Its sources come before it.
+static bool is_quiet(const Tensor *tensor) {
+  if (tensor->written || tensor->mingles)
+    return false;
+  if (tensor_is_view(tensor))
+    return tensor->sources->tensor->is_quiet;
+  return !tensor->sources && !tensor->twin &&
+         (tensor->definition == DEFINED_FRESH || tensor->definition == DEFINED_OUTSIDE);
 }
 
 static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) {
@@ -102,6 +113,9 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
     whole.end = tensor->twin->time;
     class_add(unit, class, new_event(unit, whole));
   }
+  tensor->is_quiet = is_quiet(tensor);
+  if (tensor->is_quiet)
+    return;
   if (tensor->undefined)
     add_undefined_reads(unit, tensor);
   else
@@ -112,7 +126,6 @@ void classes_begin(Unit *unit) {
   const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0);
   AliasClass *classes = ARENA_ARRAY(&unit->ctx->scratch, AliasClass, unit->tensors.count);
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
-    ir_look_ahead(unit->tensors.items[i]->value);
     unit->tensors.items[i]->class = &classes[i];
     begin_class(unit, unit->tensors.items[i], any_constant);
   }
@@ -121,7 +134,7 @@ void classes_begin(Unit *unit) {
 Event *access_write_event(Unit *unit, const Access *access) {
   if (!(access->flags & (ACCESS_WRITES | ACCESS_CLAIMS)))
     return NULL;
-  Time moment = interval_of(unit, access->step->op).start + MOMENT_WRITE;
+  Time moment = access->step->interval.start + MOMENT_WRITE;
   return new_event(unit, (Event){.start = moment,
                                  .end = moment,
                                  .kind = EVENT_WRITE,
@@ -158,7 +171,7 @@ static Time escape_end(Unit *unit, const Value *memref) {
 // From when on writes to the access's buffer may follow it: those earlier in a loop do, unless each
 // iteration has a buffer of its own.
 static Time first_later_moment(const Unit *unit, const Access *access, Time earliest) {
-  Time moment = interval_of(unit, access->step->op).start;
+  Time moment = access->step->interval.start;
   for (const Op *op = access->step->op; op != unit->root; op = op_parent(op)) {
     RegionFlow flow = op_parent(op)->info->row->flow;
     Time start = interval_of(unit, op_parent(op)).start;
@@ -175,8 +188,9 @@ Event *access_hold_event(Unit *unit, const Access *access) {
   Event hold = {.window = access->window, .tensor = access->tensor, .access = access};
   if (!access->use)
     return NULL;
-  const Op *parallel =
-      unit->options->check_parallel_regions ? reach_of(unit, access).parallel : NULL;
+  const Op *parallel = unit->options->check_parallel_regions && access->step->may_race
+                           ? reach_of(unit, access).parallel
+                           : NULL;
   if (parallel && (access->target || (access->flags & ACCESS_WRITES))) {
     hold.kind = EVENT_RACE;
     hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;

@@ -19,15 +19,14 @@ const Type *access_buffer_type(const Access *access) {
 
 static const Type *wanted_type(Unit *unit, const Access *access, const Type *given) {
   const Step *step = access->step;
-  uint32_t position = use_index(access->use);
   if (!step->model)
     return NULL;
-  if (op_has(step->op, OP_CALL))
-    return step->callee->type->inputs.items[position];
-  if (op_has(step->op, OP_RETURN_LIKE) && step->op->block->region->op == unit->root)
+  if (step->traits & OP_CALL)
+    return step->callee->type->inputs.items[use_index(access->use)];
+  if ((step->traits & OP_RETURN_LIKE) && block_parent(step->block) == unit->root)
     return function_infers_results(unit->program, unit->function)
                ? NULL
-               : unit->function->type->results.items[position];
+               : unit->function->type->results.items[use_index(access->use)];
   if (access->target && access->target->definition == DEFINED_JOINED)
     return access->target->buffer_type;
   return step->model->operand_type ? step->model->operand_type(unit, access, given) : NULL;
@@ -103,7 +102,7 @@ static const Type *joined_type(Unit *unit, const Tensor *tensor, bool with_repea
 
 static const Type *result_type(Unit *unit, const Tensor *tensor) {
   const Step *step = tensor->step;
-  if (op_has(step->op, OP_CALL))
+  if (step->traits & OP_CALL)
     return call_result_type(unit, tensor);
   if (tensor->sources)
     fit_operand(unit, tensor->sources);
@@ -207,7 +206,7 @@ static const Tensor *origin_of(const Tensor *tensor) {
     // Behind the test of a while loop lies the argument that the loop carries.
     const Tensor *carried = tensor->twin->origin;
     bool is_own = carried->definition == DEFINED_JOINED && carried->value && !carried->step &&
-                  block_parent(value_block(carried->value)) == tensor->step->op;
+                  block_parent(carried->block) == tensor->step->op;
     const Tensor *first = is_own ? joined_origin(carried, true) : NULL;
     return first ? first : carried;
   }
@@ -227,7 +226,6 @@ void unit_choose_types(Unit *unit) {
       choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
     }
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
-    ir_look_ahead(unit->accesses.items[i]->step->op);
     fit_operand(unit, unit->accesses.items[i]);
   }
   SWEEP (i, &unit->ctx->guard, unit->tensors) {

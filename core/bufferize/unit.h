@@ -6,6 +6,7 @@
 #include "core/bufferize/program.h"
 #include "core/bufferize/timeline.h"
 #include "core/bufferize/window.h"
+#include "core/support/slab.h"
 #include "core/support/sweep.h"
 
 typedef struct Access Access;
@@ -27,28 +28,31 @@ typedef enum Definition {
 
 // One tensor value.
 typedef struct Tensor {
-  Value *value;     // NULL for the stand-in of a global.
-  const Type *type; // The tensor type, even once `value` has a buffer type.
-  Step *step;       // The op that defines it; NULL for a block argument.
-  Time time;        // When it is defined; 0 until the walk gets there.
-  Definition definition;
+  Value *value;       // NULL for the stand-in of a global.
+  const Type *type;   // The tensor type, even once `value` has a buffer type.
+  Step *step;         // The op that defines it; NULL for a block argument.
+  const Block *block; // Where it is defined.
+  Time time;          // When it is defined; 0 until the walk gets there.
+  Time allocated;     // The latest time at which this unit may have allocated its buffer, or 0.
   Access *sources, *uses;
   const Access *passed;
   struct Tensor *twin;        // Pairs a loop's block argument with the result, both ways.
   struct Tensor *shares_with; // An earlier result of the same op that may be the same buffer.
 
-  bool is_foreign; // It stays a tensor.
-  bool read_only;
-  bool undefined; // Nothing has written it.
-  bool needed;    // Its contents may be read, through it or through what it becomes.
-  bool written;   // It, or what it becomes, may be written.
-  bool drifts;    // A loop brings it back as another window than it first had.
-  bool refilled;  // A loop copies each next value into its buffer.
+  Definition definition;
+  bool is_foreign : 1; // It stays a tensor.
+  bool read_only : 1;
+  bool undefined : 1; // Nothing has written it.
+  bool needed : 1;    // Its contents may be read, through it or through what it becomes.
+  bool written : 1;   // It, or what it becomes, may be written.
+  bool mingles : 1;   // It, or a view of it, may become something other than a view.
+  bool is_quiet : 1;  // Its class can never hold a write.
+  bool drifts : 1;    // A loop brings it back as another window than it first had.
+  bool refilled : 1;  // A loop copies each next value into its buffer.
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
   AliasClass *class;
-  Time allocated; // The latest time at which this unit may have allocated its buffer, or 0.
 
   const Type *buffer_type;
   const Type *loop_type;       // What an earlier sweep found that a loop needs for it, if anything.
@@ -109,7 +113,14 @@ struct Step {
   const Function *callee;   // Of a call, unless that lies outside the roots.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
-  uint32_t result_count; // Before the rewrite.
+
+  // The op as it was before the rewrite. With these, the analysis seldom has to fetch the op
+  // itself.
+  uint32_t result_count;
+  const Block *block;
+  Interval interval;
+  OpTraits traits;
+  bool may_race; // An op around it may run it many times at once.
 };
 
 typedef struct Unit {
@@ -129,7 +140,9 @@ typedef struct Unit {
   Tensor *globals[GLOBAL_BUCKETS];
   GlobalSet stored_globals;
   bool copies_before_writes;
+  Slab tensor_slab, step_slab, access_slab;
 
+  struct WindowFinder *windows;
   struct Conflicts *conflicts;
   PtrMap causes;      // By access: see causes.h.
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
@@ -141,6 +154,12 @@ static inline Tensor *unit_tensor(const Unit *unit, const Value *value) {
 }
 static inline Tensor *step_result(const Unit *unit, const Step *step, uint32_t result) {
   return unit_tensor(unit, &step->op->results[result]);
+}
+
+// Whether it lies in the buffer of its one source, unless that is copied.
+static inline bool tensor_is_view(const Tensor *tensor) {
+  return tensor->definition == DEFINED_SAME || tensor->definition == DEFINED_RESHAPED ||
+         tensor->definition == DEFINED_SLICED;
 }
 
 // The block argument through which parallel iterations reach a result.

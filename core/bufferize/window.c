@@ -4,19 +4,22 @@
 // Longer paths start again from a root of their own, and deeper index arithmetic is not compared.
 enum { WINDOW_DEPTH = 32, INDEX_DEPTH = 8, SWEEPS = 8 };
 
+// What is said of a slice up to this rank fits on the stack.
+enum { USUAL_RANK = 6 };
+
 typedef struct Key {
   int64_t constant;
   const void *name; // NULL for a constant.
 } Key;
 
-typedef struct Finder {
+struct WindowFinder {
   Unit *unit;
   Context *ctx;
   HashSet windows, computations;
   const void **names; // By value id.
   PtrMap linears;     // By value.
   unsigned linear_depth;
-} Finder;
+};
 
 Window *window_root(Context *ctx, WindowKind kind, Time birth) {
   Window *window = ARENA_NEW(&ctx->scratch, Window);
@@ -47,8 +50,8 @@ bool windows_aligned(const Window *a, const Window *b) {
   b = b->whole;
   if (a == b || a->kind != WINDOW_SLICE || b->kind != WINDOW_SLICE)
     return a == b;
-  uint32_t rank = a->rank;
-  for (uint32_t dim = 0; a->parent == b->parent && rank == b->rank; dim++) {
+  uint32_t rank = a->slice->rank;
+  for (uint32_t dim = 0; a->parent == b->parent && rank == b->slice->rank; dim++) {
     if (dim == rank)
       return true;
     const Key *x = &a->keys[dim], *y = &b->keys[dim];
@@ -59,33 +62,7 @@ bool windows_aligned(const Window *a, const Window *b) {
   return false;
 }
 
-static bool roots_disjoint(const Window *a, const Window *b) {
-  if (a->kind == b->kind)
-    return a->kind == WINDOW_BUFFER || (a->siblings && a->siblings == b->siblings);
-  // A buffer that is allocated after a tensor was defined cannot be that tensor's.
-  return a->kind == WINDOW_BUFFER ? a->birth > b->birth : b->birth > a->birth;
-}
-
-// The narrowest box around `window` whose base is no deeper than `common`, if there is one below
-// it.
-static const Box *box_under(const Window *window, const Window *common) {
-  for (; window != common; window = window->parent)
-    if (window->box && window->box->base->depth <= common->depth)
-      return window->box;
-  return NULL;
-}
-
-bool windows_disjoint(const Window *a, const Window *b, Time stable) {
-  if (a->root != b->root)
-    return roots_disjoint(a->root, b->root);
-  const Window *common = ancestor_at(a, b->depth);
-  for (const Window *other = ancestor_at(b, a->depth); common != other; other = other->parent)
-    common = common->parent;
-  const Box *first = box_under(a, common), *second = box_under(b, common);
-  return first && second && boxes_disjoint(first, second, stable);
-}
-
-static Key size_key(Finder *finder, const Tensor *tensor, int64_t dim) {
+static Key size_key(WindowFinder *finder, const Tensor *tensor, int64_t dim) {
   if (tensor->type->shape[dim] != DYNAMIC)
     return (Key){tensor->type->shape[dim]};
   // Tensors that share a window have one rank, unless one of them is unranked and so never asks.
@@ -118,7 +95,7 @@ static bool is_scalar_function(const Op *op) {
 }
 
 // Tiling repeats the arithmetic for an offset, so equal computations get one name.
-static Key value_key(Finder *finder, const Value *value, unsigned depth) {
+static Key value_key(WindowFinder *finder, const Value *value, unsigned depth) {
   int64_t number = 0;
   if (value_constant_int(value, &number))
     return (Key){number};
@@ -153,7 +130,7 @@ static Key value_key(Finder *finder, const Value *value, unsigned depth) {
 
 // What is not linear is an unknown of its own.
 static Linear linear_of(void *data, const Value *value) {
-  Finder *finder = data;
+  WindowFinder *finder = data;
   const Linear *known = ptr_map_get(&finder->linears, value);
   if (known)
     return *known;
@@ -177,9 +154,14 @@ static Linear linear_of(void *data, const Value *value) {
   return linear;
 }
 
-static const Box *box_of(Finder *finder, const Window *parent, const Slice *slice) {
+// NULL unless the window is a slice. Few slices are ever compared, so boxes are made on demand.
+static const Box *box_of(WindowFinder *finder, const Window *window) {
+  if (window->box || window->kind != WINDOW_SLICE)
+    return window->box;
+  box_of(finder, window->parent->whole);
+  const Slice *slice = window->slice;
   const Index *indices[] = {slice->offsets, slice->sizes, slice->strides};
-  Linear room[3 * 6];
+  Linear room[3 * USUAL_RANK];
   size_t count = 3 * (size_t)slice->rank;
   Linear *parts =
       count <= COUNT_OF(room) ? room : ARENA_ARRAY(&finder->ctx->scratch, Linear, count);
@@ -187,18 +169,51 @@ static const Box *box_of(Finder *finder, const Window *parent, const Slice *slic
     Index index = indices[i / slice->rank][i % slice->rank];
     parts[i] = index.value ? linear_of(finder, index.value) : (Linear){index.constant};
   }
-  return box_of_slice(finder->ctx, parent, slice->rank, parts);
+  return ((Window *)window)->box = box_of_slice(finder->ctx, window->parent, slice->rank, parts);
+}
+
+static bool roots_disjoint(const Window *a, const Window *b) {
+  if (a->kind == b->kind)
+    return a->kind == WINDOW_BUFFER || (a->siblings && a->siblings == b->siblings);
+  // A buffer that is allocated after a tensor was defined cannot be that tensor's.
+  return a->kind == WINDOW_BUFFER ? a->birth > b->birth : b->birth > a->birth;
+}
+
+// The narrowest box around `window` whose base is no deeper than `common`, if there is one below
+// it.
+static const Box *box_under(WindowFinder *finder, const Window *window, const Window *common) {
+  for (; window != common; window = window->parent)
+    if (box_of(finder, window) && window->box->base->depth <= common->depth)
+      return window->box;
+  return NULL;
+}
+
+bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Time stable) {
+  if (a->root != b->root)
+    return roots_disjoint(a->root, b->root);
+  const Window *common = ancestor_at(a, b->depth);
+  for (const Window *other = ancestor_at(b, a->depth); common != other; other = other->parent)
+    common = common->parent;
+  if (common == a || common == b)
+    return false;
+  const Box *first = box_under(finder, a, common), *second = box_under(finder, b, common);
+  return first && second && boxes_disjoint(first, second, stable);
+}
+
+static size_t key_bytes(const Slice *slice) {
+  return sizeof(Key) * 3 * slice->rank;
 }
 
 static bool same_window(const void *item, const void *key) {
   const Window *a = item, *b = key;
-  if (a->parent != b->parent || a->kind != b->kind || a->rank != b->rank)
+  if (a->parent != b->parent || a->kind != b->kind)
     return false;
-  return a->kind == WINDOW_SLICE ? memcmp(a->keys, b->keys, sizeof(Key) * 3 * a->rank) == 0
-                                 : type_same_shape(a->type, b->type);
+  if (a->kind != WINDOW_SLICE)
+    return type_same_shape(a->type, b->type);
+  return a->slice->rank == b->slice->rank && memcmp(a->keys, b->keys, key_bytes(a->slice)) == 0;
 }
 
-static Window *new_child(Finder *finder, Window child) {
+static Window *new_child(WindowFinder *finder, Window child) {
   Window *window = arena_copy(&finder->ctx->scratch, &child, sizeof child);
   window->root = child.parent->root;
   window->depth = child.parent->depth + 1;
@@ -206,7 +221,7 @@ static Window *new_child(Finder *finder, Window child) {
   return window;
 }
 
-static Window *shared_child(Finder *finder, Window child, const void *bytes, size_t length) {
+static Window *shared_child(WindowFinder *finder, Window child, const void *bytes, size_t length) {
   uint64_t hash = hash_bytes(hash_pointer(0, child.parent), bytes, length);
   Window *window = hash_set_find(&finder->windows, hash, same_window, &child);
   if (!window) {
@@ -216,7 +231,7 @@ static Window *shared_child(Finder *finder, Window child, const void *bytes, siz
   return window;
 }
 
-static const Window *reshaped(Finder *finder, const Window *source, const Type *type) {
+static const Window *reshaped(WindowFinder *finder, const Window *source, const Type *type) {
   Window child = {.kind = WINDOW_RESHAPE, .parent = source->whole, .type = type};
   if (!type_has_static_shape(type))
     return new_child(finder, child);
@@ -225,11 +240,12 @@ static const Window *reshaped(Finder *finder, const Window *source, const Type *
   return shared_child(finder, child, type->shape, (size_t)type->rank * sizeof(int64_t));
 }
 
-static const Window *sliced(Finder *finder, const Tensor *tensor, const Slice *slice) {
+static const Window *sliced(WindowFinder *finder, const Tensor *tensor, const Slice *slice) {
   uint32_t rank = slice->rank;
   const Index *parts[] = {slice->offsets, slice->sizes, slice->strides};
-  Key *keys = ARENA_ARRAY(&finder->ctx->scratch, Key, 3 * (size_t)rank);
-  int64_t *shape = ARENA_ARRAY(&finder->ctx->scratch, int64_t, rank);
+  Arena *arena = &finder->ctx->scratch;
+  Key room[3 * USUAL_RANK];
+  Key *keys = rank <= USUAL_RANK ? room : arena_alloc_raw(arena, key_bytes(slice));
   bool is_fixed = true, is_all = true;
   for (uint32_t dim = 0; dim < rank; dim++) {
     for (uint32_t part = 0; part < 3; part++) {
@@ -239,7 +255,6 @@ static const Window *sliced(Finder *finder, const Tensor *tensor, const Slice *s
       is_fixed &= !key.name;
     }
     Key size = keys[rank + dim], all = size_key(finder, tensor, dim);
-    shape[dim] = slice->sizes[dim].constant;
     is_all &=
         is_constant(keys[dim], 0) && is_constant(keys[2 * rank + dim], 1) && same_key(size, all);
   }
@@ -247,23 +262,27 @@ static const Window *sliced(Finder *finder, const Tensor *tensor, const Slice *s
     return tensor->window;
   Window child = {.kind = WINDOW_SLICE,
                   .parent = tensor->window,
-                  .type = type_tensor(finder->ctx, (int32_t)rank, shape, tensor->type->element),
                   .keys = keys,
-                  .rank = rank,
+                  .slice = slice,
                   .is_fixed = is_fixed};
-  Window *window = shared_child(finder, child, keys, sizeof(Key) * 3 * rank);
-  if (!window->box)
-    window->box = box_of(finder, window->parent, slice);
+  Window *window = shared_child(finder, child, keys, key_bytes(slice));
+  if (!window->type) {
+    window->keys = arena_copy(arena, keys, key_bytes(slice));
+    window->type =
+        type_tensor(finder->ctx, (int32_t)rank, index_constants(finder->ctx, slice->sizes, rank),
+                    tensor->type->element);
+  }
   return window;
 }
 
-static const Window *access_window(Finder *finder, Access *access) {
+static const Window *access_window(WindowFinder *finder, Access *access) {
   access->window =
       access->slice ? sliced(finder, access->tensor, access->slice) : access->tensor->window;
   return access->window;
 }
 
-static const Window *own_root(Finder *finder, const Tensor *tensor, WindowKind kind, Time birth) {
+static const Window *own_root(WindowFinder *finder, const Tensor *tensor, WindowKind kind,
+                              Time birth) {
   Window *window = window_root(finder->ctx, kind, birth);
   window->type = tensor->type;
   return window;
@@ -282,7 +301,7 @@ static const Window *agreed_window(const Tensor *tensor) {
   return tensor->drifts ? NULL : agreed;
 }
 
-static const Window *window_of(Finder *finder, const Tensor *tensor) {
+static const Window *window_of(WindowFinder *finder, const Tensor *tensor) {
   const Window *window = NULL;
   switch (tensor->definition) {
   case DEFINED_FRESH:
@@ -331,17 +350,17 @@ static bool find_drift(Unit *unit, bool give_up) {
 
 void unit_find_windows(Unit *unit) {
   Context *ctx = unit->ctx;
-  Finder finder;
+  WindowFinder *finder = unit->windows = ARENA_NEW(&ctx->scratch, WindowFinder);
   unsigned sweep = 0;
   do {
-    finder = (Finder){.unit = unit, .ctx = ctx};
-    finder.names = ARENA_ARRAY(&ctx->scratch, const void *, unit->timeline.counts.values);
+    *finder = (WindowFinder){.unit = unit, .ctx = ctx};
+    finder->names = ARENA_ARRAY(&ctx->scratch, const void *, unit->timeline.counts.values);
     SWEEP (i, &ctx->guard, unit->tensors)
-      unit->tensors.items[i]->window = window_of(&finder, unit->tensors.items[i]);
+      unit->tensors.items[i]->window = window_of(finder, unit->tensors.items[i]);
   } while (find_drift(unit, ++sweep == SWEEPS));
   SWEEP (i, &ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
     if (!access->target || access->target->definition != DEFINED_SLICED)
-      access_window(&finder, access);
+      access_window(finder, access);
   }
 }

@@ -22,11 +22,11 @@ typedef struct Window {
   const struct Window
       *whole;             // Itself, unless it is a reshape: the same elements in the same order.
   const Type *type;       // Of the first tensor that had it, if any.
-  Time birth;             // Of a root.
   const void *siblings;   // Roots that share this, if it is not NULL, do not overlap.
   const struct Key *keys; // Of a slice: offsets, then sizes, then strides.
-  const struct Box *box;  // Of a slice.
-  uint32_t rank;          // Of a slice.
+  const Slice *slice;     // Of a slice: that of the first access that had it.
+  const struct Box *box;  // Of a slice, once it has been compared with another.
+  Time birth;             // Of a root.
   bool is_fixed;          // Of a slice: all keys are constants.
   const char *size_names; // The address of one is the name of a dynamic size.
 } Window;
@@ -37,7 +37,9 @@ bool window_within(const Window *inner, const Window *outer);
 // They hold the same elements in the same order, or none in common.
 bool windows_aligned(const Window *a, const Window *b);
 
-// An index that is defined after `stable` may be another number in each of the two.
-bool windows_disjoint(const Window *a, const Window *b, Time stable);
+// An index that is defined after `stable` may be another number in each of the two. It reads the
+// IR, so it cannot be asked during the rewrite.
+typedef struct WindowFinder WindowFinder;
+bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Time stable);
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/ir/symbols.h"
+#include "core/support/slab.h"
 #include "core/support/sweep.h"
 
 typedef enum EdgeKind {
@@ -46,6 +47,7 @@ typedef struct Analysis {
   SeedVec definitions, allocations, uses; // By position.
   NodeVec flagged[BUFFER_FACT_COUNT];
   NodeVec pending;
+  Slab node_slab;
   OpVec alias_frees; // Those that only free, and are in no allocation's list.
 } Analysis;
 
@@ -89,7 +91,7 @@ static Node *define(Analysis *analysis, Value *value) {
   if (!type_is_buffer(value->type))
     return NULL;
   Arena *scratch = &analysis->ctx->scratch;
-  Node *node = ARENA_NEW(scratch, Node);
+  Node *node = SLAB_NEW(scratch, &analysis->node_slab, Node);
   node->lifetime.base = value;
   node->position = value_position(analysis->lifetimes->sites, value);
   analysis->lifetimes->of_value[value->id] = &node->lifetime;
@@ -437,6 +439,7 @@ Lifetimes *lifetimes_of(Context *ctx, Op *root) {
   lifetimes->of_value = ARENA_ARRAY(&ctx->scratch, Lifetime *, lifetimes->sites->counts.values);
   Analysis analysis = {ctx, root, lifetimes, {ctx}};
   VEC_RESERVE(&ctx->scratch, &analysis.definitions, lifetimes->sites->counts.values);
+  VEC_RESERVE(&ctx->scratch, &analysis.uses, lifetimes->sites->counts.operands);
   define_values(&analysis);
   build_graph(&analysis);
   spread_facts(&analysis);

@@ -3,25 +3,28 @@
 #include "core/ir/layout.h"
 #include "core/ir/signature.h"
 
-Index *mixed_indices(Context *ctx, const Op *op, Span values, const Attr *statics) {
-  Index *indices = ARENA_ARRAY(&ctx->scratch, Index, statics->count);
+// Takes the dynamic ones from the operands at `*operand`, and moves that past them.
+static Index *take_indices(Context *ctx, const Op *op, uint32_t *operand, const Attr *statics) {
+  Index *indices = arena_alloc_raw(&ctx->scratch, statics->count * sizeof(Index));
   for (uint32_t i = 0; i < statics->count; i++) {
-    indices[i].constant = statics->ints[i];
-    if (statics->ints[i] == DYNAMIC)
-      indices[i].value = op_operand(op, values.first++);
+    int64_t constant = statics->ints[i];
+    indices[i] = (Index){constant, constant == DYNAMIC ? op_operand(op, (*operand)++) : NULL};
   }
   return indices;
 }
 
+Index *mixed_indices(Context *ctx, const Op *op, Span values, const Attr *statics) {
+  return take_indices(ctx, op, &values.first, statics);
+}
+
 Slice *slice_of_op(Context *ctx, const Op *op) {
   const Attr *offsets = op_property(op, "static_offsets");
+  uint32_t operand = op_operand_group(op, "offsets").first;
   Slice *slice = ARENA_NEW(&ctx->scratch, Slice);
   slice->rank = offsets->count;
-  slice->offsets = mixed_indices(ctx, op, op_operand_group(op, "offsets"), offsets);
-  slice->sizes =
-      mixed_indices(ctx, op, op_operand_group(op, "sizes"), op_property(op, "static_sizes"));
-  slice->strides =
-      mixed_indices(ctx, op, op_operand_group(op, "strides"), op_property(op, "static_strides"));
+  slice->offsets = take_indices(ctx, op, &operand, offsets);
+  slice->sizes = take_indices(ctx, op, &operand, op_property(op, "static_sizes"));
+  slice->strides = take_indices(ctx, op, &operand, op_property(op, "static_strides"));
   return slice;
 }
 

@@ -15,7 +15,8 @@ typedef struct Slice {
   Index *offsets, *sizes, *strides;
 } Slice;
 
-// From an op's `offsets`, `sizes` and `strides`, and their `static_` properties.
+// From an op's `offsets`, `sizes` and `strides`, which follow each other, and their `static_`
+// properties.
 Slice *slice_of_op(Context *ctx, const Op *op);
 
 // One entry for each of `statics`, taking the dynamic ones from the operands of `values`.

@@ -6,12 +6,17 @@
 typedef struct Vertex {
   FlowNode node;         // First, so that a node is also its vertex.
   uint32_t number, semi; // In depth-first pre-order: its own, and its semidominator's.
-  uint32_t next_successor, subtree_size, next_tree_number;
+  uint32_t subtree_size, next_tree_number;
   struct Vertex *parent, *ancestor, *best;
   struct Vertex *bucket, *next_in_bucket;
 } Vertex;
 
 typedef VEC(Vertex *) VertexVec;
+
+typedef struct Search {
+  const FlowGraph *graph;
+  VertexVec preorder, stack;
+} Search;
 
 FlowNode *flow_node(const FlowGraph *graph, const Block *block) {
   FlowNode *node = block->position < graph->count ? &graph->vertices[block->position].node : NULL;
@@ -32,40 +37,46 @@ void flow_erase_unreachable(const FlowGraph *graph) {
   }
 }
 
-static void discover(Context *ctx, VertexVec *preorder, Vertex *vertex, Vertex *parent) {
+// Puts the vertex's successors on the stack, above a NULL that stands for its own end. So the way
+// back up a long path reads no block again.
+static void discover(Context *ctx, Search *search, Vertex *vertex, Vertex *parent) {
   vertex->node.reachable = true;
-  vertex->number = vertex->semi = preorder->count;
+  vertex->number = vertex->semi = search->preorder.count;
   vertex->parent = parent;
   vertex->best = vertex;
   vertex->subtree_size = 1;
-  VEC_PUSH(&ctx->scratch, preorder, vertex);
+  VEC_PUSH(&ctx->scratch, &search->preorder, vertex);
+  VEC_PUSH(&ctx->scratch, &search->stack, NULL);
+  const Op *last = vertex->node.block->last;
+  ir_look_ahead(vertex->node.block);
+  for (uint32_t i = 0; last && i < last->successor_count; i++) {
+    Vertex *target = (Vertex *)flow_node(search->graph, last->successors[i]);
+    if (target)
+      VEC_PUSH(&ctx->scratch, &search->stack, target);
+  }
 }
 
 // Successors are taken last to first, so that the reversed order follows the text where it can.
-static VertexVec search(Context *ctx, FlowGraph *graph, Vertex *entry) {
-  VertexVec preorder = {0};
+static VertexVec search_from(Context *ctx, FlowGraph *graph, Vertex *entry) {
+  Search search = {graph};
+  VEC_RESERVE(&ctx->scratch, &search.preorder, graph->count);
   uint32_t finished = 0;
-  discover(ctx, &preorder, entry, NULL);
+  discover(ctx, &search, entry, NULL);
   for (Vertex *vertex = entry; vertex;) {
     guard_poll(&ctx->guard);
-    const Op *last = vertex->node.block->last;
-    ir_look_ahead(vertex->node.block);
-    if (!last || vertex->next_successor == last->successor_count) {
+    Vertex *target = VEC_POP(&search.stack);
+    if (!target) {
       vertex->node.order = finished++;
       vertex = vertex->parent;
       continue;
     }
-    FlowNode *target =
-        flow_node(graph, last->successors[last->successor_count - ++vertex->next_successor]);
-    if (!target)
-      continue;
-    VEC_PUSH(&ctx->scratch, &target->predecessors, &vertex->node);
-    if (!target->reachable) {
-      discover(ctx, &preorder, (Vertex *)target, vertex);
-      vertex = (Vertex *)target;
+    VEC_PUSH(&ctx->scratch, &target->node.predecessors, &vertex->node);
+    if (!target->node.reachable) {
+      discover(ctx, &search, target, vertex);
+      vertex = target;
     }
   }
-  return preorder;
+  return search.preorder;
 }
 
 // The vertex with the least semidominator on the forest path above `vertex`.
@@ -147,7 +158,7 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
     guard_poll(&ctx->guard);
     vertices[i].node.block = blocks.items[i];
   }
-  VertexVec preorder = search(ctx, graph, vertices);
+  VertexVec preorder = search_from(ctx, graph, vertices);
   graph->reachable_count = preorder.count;
   graph->nodes = ARENA_ARRAY(&ctx->scratch, FlowNode *, graph->count);
   uint32_t next_unreachable = preorder.count;

@@ -42,33 +42,49 @@ bool parts_share(const Parts *groups, uint32_t total, Span *spans) {
   return first == total;
 }
 
-bool op_group_spans(const Op *op, Role role, Span *spans) {
-  const Signature *signature = op->info->signature;
-  const Parts *groups = &signature->parts[role];
-  if (role == ROLE_RESULT)
-    return parts_share(groups, op->result_count, spans);
-  if (!signature->has_segment_sizes)
-    return parts_share(groups, op->operand_count, spans);
-
+static bool read_segment_sizes(const Op *op, const Parts *groups, Span *spans) {
   const Attr *sizes = op_property(op, SEGMENT_SIZES);
   if (!attr_is(sizes, ATTR_DENSE_ARRAY) || sizes->count != groups->count || !sizes->ints)
     return false;
   uint32_t first = 0;
   for (uint32_t i = 0; i < groups->count; i++) {
     int64_t size = sizes->ints[i];
-    if (!size_fits(groups->items[i].arity, size) || size > op->operand_count - first)
+    if (!size_fits(groups->items[i].arity, size) || size > UINT32_MAX - first)
       return false;
     spans[i] = (Span){first, (uint32_t)size};
     first += (uint32_t)size;
   }
-  return first == op->operand_count;
+  return true;
+}
+
+// In `room`, or in the memo until the next op of its kind is asked about. NULL if they do not fit.
+static const Span *find_spans(const Op *op, Role role, Span *room) {
+  const Signature *signature = op->info->signature;
+  const Parts *groups = &signature->parts[role];
+  if (role == ROLE_RESULT || !signature->has_segment_sizes)
+    return parts_share(groups, role == ROLE_RESULT ? op->result_count : op->operand_count, room)
+               ? room
+               : NULL;
+  SignatureMemo *memo = signature->memo;
+  if (memo->grouped != op->properties)
+    memo->grouped = read_segment_sizes(op, groups, memo->groups) ? op->properties : NULL;
+  Span last = memo->groups[groups->count - 1];
+  return memo->grouped && last.first + last.count == op->operand_count ? memo->groups : NULL;
+}
+
+bool op_group_spans(const Op *op, Role role, Span *spans) {
+  const Span *found = find_spans(op, role, spans);
+  for (uint32_t i = 0; found && found != spans && i < op->info->signature->parts[role].count; i++)
+    spans[i] = found[i];
+  return found != NULL;
 }
 
 // Empty for a malformed op, since one op's check may look at another before that is verified.
 static Span group_span(const Op *op, const Part *group) {
   assert(group && "the row declares no such group");
-  Span spans[MAX_PARTS];
-  return op_group_spans(op, group->role, spans) ? spans[group->index] : (Span){0};
+  Span room[MAX_PARTS];
+  const Span *spans = find_spans(op, group->role, room);
+  return spans ? spans[group->index] : (Span){0};
 }
 
 Span op_operand_group(const Op *op, const char *name) {
@@ -86,7 +102,7 @@ Value *op_named_operand(const Op *op, const char *name) {
 
 Span op_marked_operands(const Op *op, Marks mark) {
   const Parts *groups = &op->info->signature->parts[ROLE_OPERAND];
-  for (uint32_t i = 0; i < groups->count; i++)
+  for (uint32_t i = 0; (groups->marks & mark) && i < groups->count; i++)
     if (groups->items[i].marks & mark)
       return group_span(op, &groups->items[i]);
   return (Span){0};
@@ -96,10 +112,9 @@ static Marks marks_at(const Op *op, Role role, uint32_t position) {
   const Parts *groups = &op->info->signature->parts[role];
   if (!groups->variable_count)
     return position < groups->count ? groups->items[position].marks : 0;
-  Span spans[MAX_PARTS];
-  if (!groups->marks || !op_group_spans(op, role, spans))
-    return 0;
-  for (uint32_t i = 0; i < groups->count; i++)
+  Span room[MAX_PARTS];
+  const Span *spans = groups->marks ? find_spans(op, role, room) : NULL;
+  for (uint32_t i = 0; spans && i < groups->count; i++)
     if (position < spans[i].first + spans[i].count)
       return groups->items[i].marks;
   return 0;

@@ -53,6 +53,10 @@ typedef struct SignatureMemo {
   const Attr *properties;
   const OpInfo *parent;
   const Type *types[ROLE_RESULT + 1][MAX_PARTS];
+
+  // The properties whose operandSegmentSizes were last read, and the groups that those gave.
+  const Attr *grouped;
+  Span groups[MAX_PARTS];
 } SignatureMemo;
 
 typedef struct Signature {

@@ -37,6 +37,7 @@ Op *walk_next(Context *ctx, const Op *root, const Op *op) {
 static void number_op(Context *ctx, Op *op, OpTraits closed, IrCounts *counts) {
   guard_poll(&ctx->guard);
   op->id = counts->ops++;
+  counts->operands += op->operand_count;
   for (uint32_t i = 0; i < op->result_count; i++)
     op->results[i].id = counts->values++;
   for (uint32_t i = 0; i < op->region_count && (op->id == 1 || !op_has(op, closed)); i++)

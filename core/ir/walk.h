@@ -13,9 +13,9 @@ Op *walk_skip(Context *ctx, const Op *root, const Op *op);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `op` is a name.
 #define WALK_OPS(op, ctx, root) for (Op *op = (root); op; op = walk_next(ctx, root, op))
 
-// One more than the highest id: the size of a side table.
 typedef struct IrCounts {
-  uint32_t ops, values, blocks;
+  uint32_t ops, values, blocks; // One more than the highest id: the size of a side table.
+  uint32_t operands;
 } IrCounts;
 
 // Gives dense ids, from 1 and in pre-order, to `root` and to the ops, values and blocks in it. An

@@ -129,7 +129,7 @@ static void gather_members(Life *life) {
       Link *link = member->loans.items[i];
       VEC_PUSH(arena, &life->loans, link);
       if (link->edge)
-        VEC_PUSH(arena, &life->handoffs, life->ownership->order.ops[link->edge->op->id].first);
+        VEC_PUSH(arena, &life->handoffs, link->edge->position);
     }
     member = member->next_member;
   } while (member != life->bundle);
@@ -202,8 +202,8 @@ static bool bundle_receivers(Buffer **first, Buffer *receiver) {
 
 // Marks the dying bundles whose fate only pointers can tell: a value that they were lent to is
 // handed on, or some of their members are and others not.
-static bool find_tangle(const Ownership *ownership, Edge *edge) {
-  Position position = ownership->order.ops[edge->op->id].first;
+static bool find_tangle(Edge *edge) {
+  Position position = edge->position;
   bool hands_on_loans = false, lends = false;
   for (uint32_t i = 0; i < edge->dying.count; i++) {
     Buffer *bundle = edge->dying.items[i];
@@ -244,7 +244,7 @@ static bool resolve_edge(Ownership *ownership, Edge *edge) {
   edge->is_resolved = true;
   for (uint32_t i = 0; i < edge->dying.count; i++)
     edge->dying.items[i] = bundle_of(edge->dying.items[i]);
-  bool hands_on_loans = find_tangle(ownership, edge), changed = false;
+  bool hands_on_loans = find_tangle(edge), changed = false;
   for (uint32_t i = 0; i < edge->links.count; i++) {
     Link *link = edge->links.items[i];
     const Buffer *bundle = bundle_of(link->from->root);
@@ -308,7 +308,7 @@ static bool place_all(Ownership *ownership, Life *life) {
     if (!buffer_is_owner(buffer) || !buffer->value)
       continue;
     for (; next_edge < ownership->edges.count &&
-           ownership->order.ops[ownership->edges.items[next_edge]->op->id].first <= buffer->defined;
+           ownership->edges.items[next_edge]->position <= buffer->defined;
          next_edge++)
       changed |= resolve_edge(ownership, ownership->edges.items[next_edge]);
     if (!bundle_of(buffer)->is_placed)
@@ -321,7 +321,7 @@ static bool place_all(Ownership *ownership, Life *life) {
 
 void ownership_place(Ownership *ownership) {
   Life life = {ownership};
-  for (unsigned round = 1; place_all(ownership, &life); round++)
+  for (unsigned round = 1; ownership->allocates && place_all(ownership, &life); round++)
     if (round == BUNDLE_ROUNDS)
       bundle_everything(ownership);
 }

@@ -80,6 +80,7 @@ struct Buffer {
 struct Edge {
   Op *op;
   uint32_t successor;
+  Position position; // Of the op.
   LinkVec links;
   BufferVec dying, tangled; // Leaders. The second kind may be among what is handed on.
   const Buffer *stamp;
@@ -124,6 +125,7 @@ typedef struct Ownership {
   Edge **edges_by_op; // By op id: an array with one for each way out.
   VEC(Edge *) edges, returns;
   VEC(Release) releases;
+  bool allocates; // If not, nothing is ours, so there is nothing to place.
 } Ownership;
 
 static inline Buffer *buffer_of(const Ownership *ownership, const Value *value) {

@@ -29,7 +29,7 @@ static const Op *comparer_of_shifted(const Ownership *ownership) {
 
 bool ownership_compares_shifted(Ownership *ownership) {
   bool has_shifted = false;
-  for (uint32_t i = 0; i < ownership->buffers.count; i++) {
+  for (uint32_t i = 0; ownership->allocates && i < ownership->buffers.count; i++) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->may_be_ours && buffer_is_shifted(buffer)) {
       flood(ownership, buffer, offsetof(Buffer, may_be_shifted), false);

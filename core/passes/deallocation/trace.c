@@ -2,6 +2,7 @@
 #include "core/ir/call_graph.h"
 #include "core/ir/signature.h"
 #include "core/passes/deallocation/ownership.h"
+#include "core/support/slab.h"
 #include "core/support/sweep.h"
 
 // Loops that still change each other's roots after this many sweeps all count as drifting.
@@ -10,7 +11,9 @@ enum { SWEEPS = 8 };
 typedef struct BufferUse {
   Buffer *buffer;
   Position position;
-  const Op *terminator; // One that holds the user, or is the user and does not hand the buffer on.
+  // That of a terminator which holds the user, or is the user and does not hand the buffer on; or
+  // 0.
+  Position terminator;
 } BufferUse;
 
 typedef struct Tracer {
@@ -20,6 +23,7 @@ typedef struct Tracer {
   VEC(BufferUse) uses;
   LinkVec links;
   BufferVec freed, escaped, exposed, borrowed;
+  Slab buffer_slab, link_slab, edge_slab;
 } Tracer;
 
 Buffer *bundle_of(Buffer *buffer) {
@@ -66,7 +70,7 @@ void flood(Ownership *ownership, Buffer *start, size_t offset, bool backwards) {
 }
 
 static Buffer *new_buffer(Tracer *tracer, Value *value) {
-  Buffer *buffer = ARENA_NEW(tracer->arena, Buffer);
+  Buffer *buffer = SLAB_NEW(tracer->arena, &tracer->buffer_slab, Buffer);
   buffer->value = value;
   buffer->root = buffer->leader = buffer->next_member = buffer;
   buffer->member_count = 1;
@@ -82,15 +86,20 @@ static Buffer *buffer_for(Tracer *tracer, Value *value) {
 }
 
 static Link *add_link(Tracer *tracer, Buffer *from, Buffer *to) {
-  Link *link = ARENA_NEW(tracer->arena, Link);
+  Link *link = slab_alloc_raw(tracer->arena, &tracer->link_slab, sizeof(Link));
   *link = (Link){.from = from, .to = to, .next_source = to->sources, .next_target = from->targets};
   to->sources = from->targets = link;
   VEC_PUSH(tracer->arena, &tracer->links, link);
   return link;
 }
 
+static Position position_of(const Tracer *tracer, const Op *op) {
+  return tracer->ownership->order.ops[op->id].first;
+}
+
 static void define(Tracer *tracer, Buffer *buffer, Position position) {
   buffer->defined = position;
+  tracer->ownership->allocates |= buffer->kind == BUFFER_ALLOCATED;
   VEC_PUSH(tracer->arena, &tracer->ownership->buffers, buffer);
 }
 
@@ -100,7 +109,7 @@ static Buffer *any_operand(Tracer *tracer, const Op *op, Marks required, Buffer 
   if (*known)
     return *known;
   *known = new_buffer(tracer, NULL);
-  define(tracer, *known, tracer->ownership->order.ops[op->id].first);
+  define(tracer, *known, position_of(tracer, op));
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Buffer *operand = buffer_for(tracer, op_operand(op, i));
     if (operand && (op_operand_marks(op, i) & required) == required)
@@ -234,16 +243,16 @@ static bool trace_edges(Tracer *tracer, Op *op) {
   if (count == 0 && !ends_block(op))
     return false;
   Edge *edges = tracer->ownership->edges_by_op[op->id] =
-      ARENA_ARRAY(tracer->arena, Edge, count ? count : 1);
+      slab_alloc_raw(tracer->arena, &tracer->edge_slab, (count ? count : 1) * sizeof(Edge));
   for (uint32_t i = 0; i == 0 || i < count; i++) {
-    edges[i] = (Edge){.op = op, .successor = i};
+    edges[i] = (Edge){.op = op, .successor = i, .position = position_of(tracer, op)};
     handed_on += trace_edge(tracer, &edges[i]);
   }
   return handed_on > 0;
 }
 
 static void trace_operands(Tracer *tracer, const Op *op, const Contract *contract,
-                           const Op *terminator) {
+                           Position terminator) {
   bool stores_buffers = false, gives_tensors = false;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Type *type = op_operand_type(op, i);
@@ -259,7 +268,7 @@ static void trace_operands(Tracer *tracer, const Op *op, const Contract *contrac
     Marks marks = op_operand_marks(op, i);
     bool is_exposed = (marks & MARK_EXPOSED) || (op_has(op, OP_UNKNOWN) && op->result_count);
     VEC_PUSH(tracer->arena, &tracer->uses,
-             (BufferUse){buffer, tracer->ownership->order.ops[op->id].first, terminator});
+             (BufferUse){buffer, position_of(tracer, op), terminator});
     if ((marks & MARK_FREE) ? !(tracer->reallocs_alias && op_is_realloc(op))
                             : contract && contract->is_summarized && contract->frees_argument[i])
       VEC_PUSH(tracer->arena, &tracer->freed, buffer);
@@ -271,9 +280,9 @@ static void trace_operands(Tracer *tracer, const Op *op, const Contract *contrac
   }
 }
 
-static void trace_regions(Tracer *tracer, const Op *parent, const Op *terminator);
+static void trace_regions(Tracer *tracer, const Op *parent, Position terminator);
 
-static void trace_block(Tracer *tracer, const Block *block, const Op *terminator) {
+static void trace_block(Tracer *tracer, const Block *block, Position terminator) {
   for (uint32_t i = 0; i < block->arguments.count; i++) {
     Buffer *argument = buffer_for(tracer, block_argument(block, i));
     if (argument)
@@ -284,24 +293,23 @@ static void trace_block(Tracer *tracer, const Block *block, const Op *terminator
   FOR_EACH_OP (op, block) {
     guard_poll(&tracer->ownership->ctx->guard);
     const Contract *contract = callee_contract(tracer, op);
-    const Op *ending = ends_block(op) ? op : terminator;
+    Position ending = ends_block(op) ? position_of(tracer, op) : terminator;
     trace_operands(tracer, op, contract, trace_edges(tracer, op) ? terminator : ending);
-    if (!op_has(op, OP_ISOLATED))
+    if (op->region_count && !op_has(op, OP_ISOLATED))
       trace_regions(tracer, op, ending);
     trace_results(tracer, op, contract);
   }
 }
 
-static void trace_regions(Tracer *tracer, const Op *parent, const Op *terminator) {
+static void trace_regions(Tracer *tracer, const Op *parent, Position terminator) {
   const Order *order = &tracer->ownership->order;
   for (uint32_t i = 0; i < parent->region_count; i++)
     for (const Block *block = NULL; (block = order_next_block(order, parent->regions[i], block));)
       trace_block(tracer, block, terminator);
 }
 
-static bool is_back_link(const Ownership *ownership, const Link *link) {
-  return link->edge && link->to->value &&
-         ownership->order.ops[link->edge->op->id].first > link->to->defined;
+static bool is_back_link(const Link *link) {
+  return link->edge && link->to->value && link->edge->position > link->to->defined;
 }
 
 // The one root of all its sources, if it can see that root. Until a loop is seen to drift, its way
@@ -311,7 +319,7 @@ static Buffer *joined_root(const Ownership *ownership, Buffer *join) {
     return join->argument->root == join->argument ? join : join->argument->root;
   Buffer *agreed = NULL;
   for (const Link *link = join->sources; link; link = link->next_source) {
-    if (is_back_link(ownership, link))
+    if (is_back_link(link))
       continue;
     if (agreed && link->from->root != agreed)
       return join;
@@ -337,7 +345,7 @@ static void find_roots(const Tracer *tracer) {
     drifted = 0;
     SWEEP (i, &ownership->ctx->guard, tracer->links) {
       const Link *link = tracer->links.items[i];
-      if (is_back_link(ownership, link) && !link->to->drifts && link->to->root != link->to &&
+      if (is_back_link(link) && !link->to->drifts && link->to->root != link->to &&
           (sweep == SWEEPS || link->from->root != link->to->root))
         drifted = link->to->drifts = true;
     }
@@ -366,29 +374,41 @@ static void flood_all(Ownership *ownership, const BufferVec *starts, size_t offs
     flood(ownership, starts->items[i], offset, backwards);
 }
 
-static void collect_uses(Tracer *tracer) {
-  BufferVec pending = {0};
+// No free can follow a terminator, nor precede a use in a graph region.
+static void find_unfreeable(Tracer *tracer) {
+  Op *const *op_at = tracer->ownership->order.op_at;
   for (uint32_t i = 0; i < tracer->uses.count; i++) {
-    guard_poll(&tracer->ownership->ctx->guard);
+    guard_poll(tracer->arena->guard);
     BufferUse use = tracer->uses.items[i];
     Buffer *root = use.buffer->root;
-    VEC_PUSH(tracer->arena, &root->uses, use.position);
-    // No free can follow a terminator, nor precede a use in a graph region.
     if (use.position <= root->defined ||
         (use.terminator && root->value &&
-         value_block(root->value)->region == use.terminator->block->region))
+         value_block(root->value)->region == op_at[use.terminator]->block->region))
       VEC_PUSH(tracer->arena, &tracer->escaped, root);
   }
+}
+
+// Only for what may be ours: nothing else is placed.
+static void collect_uses(Tracer *tracer) {
+  BufferVec pending = {0};
+  uint32_t ours = 0;
+  for (uint32_t i = 0; i < tracer->uses.count; i++) {
+    guard_poll(tracer->arena->guard);
+    BufferUse use = tracer->uses.items[i];
+    if (!use.buffer->may_be_ours)
+      continue;
+    tracer->uses.items[ours++] = use;
+    VEC_PUSH(tracer->arena, &use.buffer->root->uses, use.position);
+  }
   for (uint32_t i = 0; i < tracer->exposed.count; i++) {
-    guard_poll(&tracer->ownership->ctx->guard);
+    guard_poll(tracer->arena->guard);
     VEC_PUSH(tracer->arena, &tracer->exposed.items[i]->root->uses, LAST_POSITION);
     note_alias_use(tracer, &pending, tracer->exposed.items[i], LAST_POSITION);
   }
-  for (uint32_t i = tracer->uses.count; i-- > 0;) {
-    guard_poll(&tracer->ownership->ctx->guard);
-    note_alias_use(tracer, &pending, tracer->uses.items[i].buffer, tracer->uses.items[i].position);
-  }
-  SWEEP (i, &tracer->ownership->ctx->guard, tracer->links) {
+  while (ours-- > 0)
+    note_alias_use(tracer, &pending, tracer->uses.items[ours].buffer,
+                   tracer->uses.items[ours].position);
+  SWEEP (i, tracer->arena->guard, tracer->links) {
     Link *link = tracer->links.items[i];
     if (link->to->root == link->to)
       VEC_PUSH(tracer->arena, &link->from->root->loans, link);
@@ -397,9 +417,9 @@ static void collect_uses(Tracer *tracer) {
 
 static void find_origins(Tracer *tracer) {
   Ownership *ownership = tracer->ownership;
+  find_unfreeable(tracer);
   flood_all(ownership, &tracer->freed, offsetof(Buffer, is_manual), true);
   flood_all(ownership, &tracer->escaped, offsetof(Buffer, is_manual), true);
-  flood_all(ownership, &tracer->borrowed, offsetof(Buffer, may_be_borrowed), false);
   SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED && buffer->is_manual)
@@ -413,6 +433,10 @@ static void find_origins(Tracer *tracer) {
             buffer->is_manual ? offsetof(Buffer, may_be_manual) : offsetof(Buffer, may_be_ours),
             false);
   }
+}
+
+static void find_freed_arguments(const Tracer *tracer) {
+  const Ownership *ownership = tracer->ownership;
   for (uint32_t i = 0; i < tracer->freed.count; i++) {
     guard_poll(&ownership->ctx->guard);
     const Value *root = tracer->freed.items[i]->root->value;
@@ -433,12 +457,17 @@ Ownership *ownership_trace(Deallocation *pass, Op *function, TraceMode mode) {
   Types results = function_type(function)->results;
   for (uint32_t i = 0; i < results.count; i++)
     tracer.returns_tensors |= type_is_tensor_like(results.items[i]);
-  trace_regions(&tracer, function, NULL);
+  VEC_RESERVE(tracer.arena, &tracer.uses, ownership->order.counts.operands);
+  trace_regions(&tracer, function, 0);
   for (uint32_t i = 0; mode == TRACE_SHIFTS_ESCAPE && i < ownership->buffers.count; i++)
     if (buffer_is_shifted(ownership->buffers.items[i]))
       VEC_PUSH(tracer.arena, &tracer.escaped, ownership->buffers.items[i]);
   find_roots(&tracer);
-  collect_uses(&tracer);
-  find_origins(&tracer);
+  find_freed_arguments(&tracer);
+  flood_all(ownership, &tracer.borrowed, offsetof(Buffer, may_be_borrowed), false);
+  if (ownership->allocates) {
+    find_origins(&tracer);
+    collect_uses(&tracer);
+  }
   return ownership;
 }

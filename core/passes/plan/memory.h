@@ -26,6 +26,9 @@ typedef struct MemoryPlan {
   Allocation **dying; // By op id: a list of the buffers that can be reused after it.
 } MemoryPlan;
 
+// Whether the op is an allocation that these stages may touch.
+bool allocation_can_move(const Op *op);
+
 MemoryPlan memory_plan_new(Context *ctx, Op *root);
 
 // Erases the function's unused allocations, and moves the others and their frees next to their

@@ -10,8 +10,7 @@ typedef struct Options {
 static bool any_allocates(Context *ctx, Op *const *functions, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     WALK_OPS (op, ctx, functions[i])
-      if (op->result_count == 1 && type_is_buffer(op->results->type) &&
-          value_is_allocation(op->results))
+      if (allocation_can_move(op))
         return true;
   return false;
 }

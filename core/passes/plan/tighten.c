@@ -20,7 +20,7 @@ void erase_frees(OpVec frees) {
     op_erase(frees.items[i]);
 }
 
-static bool can_move(const Op *op) {
+bool allocation_can_move(const Op *op) {
   return op_only_allocates(op) && op_result_marks(op, 0) == MARK_ALLOC &&
          !op_is_sealed(op_parent(op)) && !op_has(op_parent(op), OP_UNKNOWN | OP_GRAPH_REGIONS);
 }
@@ -56,7 +56,7 @@ static Allocation *describe(const MemoryPlan *plan, Op *op) {
 AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
   AllocationVec found = {0}, kept = {0};
   WALK_OPS (op, plan->ctx, function)
-    if (can_move(op))
+    if (allocation_can_move(op))
       VEC_PUSH(&plan->ctx->scratch, &found, describe(plan, op));
 
   // Backwards, so that frees after one op end up in the order of their allocations.
