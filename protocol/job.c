@@ -110,9 +110,8 @@ static void send_stats(Job *job, UsageVec functions, const Overruns *overruns) {
 }
 
 // The statistics go out also when a budget is passed, since they show why.
-static void measure(Job *job, Op *root) {
+static void measure(Job *job, UsageVec functions) {
   Context *ctx = job->ctx;
-  UsageVec functions = usage_of_functions(ctx, root);
   send_stats(job, functions, budgets_check(ctx, &job->request->options, functions));
   if (ctx->error_count > 0)
     guard_stop(&ctx->guard, STOP_ERROR);
@@ -128,6 +127,21 @@ static void begin_stage(void *data, const char *name) {
     timing_begin(&job->ctx->arena, &part->timing, name);
   if (job->sink->progress)
     job->sink->progress(job->sink->data, name);
+}
+
+static void report_usage(Part *part, Op *root) {
+  Context *ctx = part->job->ctx;
+  const JobOptions *options = &part->job->request->options;
+  UsageVec functions = {0};
+  if (options->explain) {
+    begin_stage(part, "explain");
+    functions = usage_of_functions(ctx, root);
+    explain_buffers(ctx, functions);
+  }
+  if (wants_stats(options)) {
+    begin_stage(part, "measure");
+    measure(part->job, options->explain ? functions : usage_of_functions(ctx, root));
+  }
 }
 
 static void compile(void *data) {
@@ -157,16 +171,8 @@ static void compile(void *data) {
                     .on_stage = begin_stage,
                     .data = part};
   pipeline_run(ctx, &part->job->pipeline, module->root, &run);
-  if (request->options.explain) {
-    begin_stage(part, "explain");
-    explain_buffers(ctx, module->root);
-  }
-
-  if (wants_stats(&request->options)) {
-    begin_stage(part, "measure");
-    measure(part->job, module->root);
-    arena_rewind(&ctx->scratch, scratch);
-  }
+  report_usage(part, module->root);
+  arena_rewind(&ctx->scratch, scratch);
 
   if (part->job->sink->output) {
     begin_stage(part, "encode");

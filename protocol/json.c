@@ -206,3 +206,13 @@ void json_write_string(Writer *out, Str text) {
   }
   write_char(out, '"');
 }
+
+const cJSON *json_at(const cJSON *object, const char *path) {
+  for (Str rest = str(path); object && rest.length;) {
+    Str name = str_split(&rest, '.');
+    object = cJSON_IsObject(object) ? object->child : NULL;
+    while (object && !str_is(name, object->string))
+      object = object->next;
+  }
+  return object;
+}

@@ -8,6 +8,11 @@ void json_item(Writer *out) {
     write_char(out, ',');
 }
 
+void json_object_item(Writer *out) {
+  json_item(out);
+  write_char(out, '{');
+}
+
 void json_put(Writer *out, const char *name, const char *json) {
   json_item(out);
   write_char(out, '"');

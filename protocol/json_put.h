@@ -9,6 +9,9 @@
 // Starts an item of the array or object that is open.
 void json_item(Writer *out);
 
+// Starts an item of the array that is open, and opens it as an object.
+void json_object_item(Writer *out);
+
 // `json` is the value's text, or its start.
 void json_put(Writer *out, const char *name, const char *json);
 void json_put_string(Writer *out, const char *name, Str value);

@@ -41,8 +41,7 @@ void latency_put(Writer *out, const char *name, const Latency *latency) {
   json_put_count(out, "sum_us", latency->sum_us);
   json_put(out, "buckets", "[");
   for (size_t i = 0; i < LATENCY_BUCKETS; i++) {
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     json_put_count(out, "at_most_us", bounds_us[i]);
     json_put_count(out, "count", latency->at_most[i]);
     write_char(out, '}');

@@ -7,8 +7,6 @@
 // Far past any machine, and still exact as a JSON number.
 #define PEBIBYTE ((size_t)1 << 50)
 
-enum { YEAR_SECONDS = 365 * 24 * 3600 };
-
 const LimitRow limit_table[LIMIT_COUNT] = {
     [LIMIT_MESSAGE_BYTES] = {"message_bytes", "max-message-bytes",
                              "The size of a request, with its attachment",

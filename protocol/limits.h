@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// The most that a flag for a time takes.
+enum { YEAR_SECONDS = 365 * 24 * 3600 };
+
 typedef enum Limit {
   LIMIT_MESSAGE_BYTES,
   LIMIT_JOB_BYTES,

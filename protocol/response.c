@@ -182,8 +182,7 @@ void notification_write_diagnostic(Writer *out, Str id, const Diagnostic *diagno
   write_finding(out, diagnostic);
   json_put(out, "notes", "[");
   for (uint32_t i = 0; i < diagnostic->notes.count; i++) {
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     write_finding(out, &diagnostic->notes.items[i]);
     write_char(out, '}');
   }

@@ -40,13 +40,8 @@ static void put_memory_space(Context *ctx, Writer *out, const Attr *space) {
     put_text(out, "memory_space", str(attr_text(ctx, space)));
 }
 
-static void begin_object(Writer *out) {
-  json_item(out);
-  write_char(out, '{');
-}
-
 static void write_arena(Context *ctx, Writer *out, const ArenaUsage *arena) {
-  begin_object(out);
+  json_object_item(out);
   put_bytes(out, "bytes", arena->bytes);
   put_memory_space(ctx, out, arena->memory_space);
   json_put_count(out, "allocated", arena->allocated);
@@ -57,7 +52,7 @@ static void write_arena(Context *ctx, Writer *out, const ArenaUsage *arena) {
 // `arena` is the usage of the buffer's arena, or NULL.
 static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const BufferUsage *buffer,
                          const ArenaUsage *arena) {
-  begin_object(out);
+  json_object_item(out);
   put_text(out, "type", str(type_text(ctx, buffer->value->type)));
   put_bytes(out, "bytes", buffer->bytes);
   put_memory_space(ctx, out, buffer->memory_space);
@@ -82,7 +77,7 @@ static void put_cause(Context *ctx, Writer *out, const Cause *cause) {
   put_text(out, "reason", cause->reason);
   json_put(out, "notes", "[");
   for (uint32_t i = 0; i < cause->notes.count; i++) {
-    begin_object(out);
+    json_object_item(out);
     put_text(out, "message", cause->notes.items[i].message);
     put_location(ctx, out, cause->notes.items[i].loc);
     write_char(out, '}');
@@ -91,7 +86,7 @@ static void put_cause(Context *ctx, Writer *out, const Cause *cause) {
 }
 
 static void write_copy(Context *ctx, Writer *out, const CopyUsage *copy) {
-  begin_object(out);
+  json_object_item(out);
   if (copy->op->operand_count > 0)
     put_text(out, "type", str(type_text(ctx, op_operand_type(copy->op, 0))));
   put_bytes(out, "bytes", copy->bytes);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FIRST_FLAG_CODE = 256, YEAR_SECONDS = 365 * 24 * 3600 };
+enum { FIRST_FLAG_CODE = 256 };
 
 enum { STATUS, STOP, SERVE, BATCH };
 

@@ -171,11 +171,11 @@ static bool read_named(Reader *reader, const char *text) {
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     if (str_is(name, flag->name))
       return read_job_flag(reader, flag, value);
-  for (const Pass *const *pass = pass_table; *pass; pass++)
-    if (str_is(name, (*pass)->name)) {
-      add_pass(&reader->passes, *pass, value);
-      return true;
-    }
+  const Pass *pass = pass_named(name);
+  if (pass) {
+    add_pass(&reader->passes, pass, value);
+    return true;
+  }
   return refuse_unknown(reader, name);
 }
 
@@ -285,9 +285,7 @@ bool command_knows(Str name) {
     known |= str_is(name, flags[i].name);
   for (const JobFlag *flag = job_flags; flag->name; flag++)
     known |= str_is(name, flag->name);
-  for (const Pass *const *pass = pass_table; *pass; pass++)
-    known |= str_is(name, (*pass)->name);
-  return known;
+  return known || pass_named(name);
 }
 
 // Help

@@ -1,4 +1,5 @@
 // Showing what the compiler found: diagnostics, inlay hints and hovers.
+#include "clients/common/statistics.h"
 #include "clients/lsp/answers.h"
 
 enum { MOST_DIAGNOSTICS = 1000, MOST_HOVER_RESULTS = 16 };
@@ -11,8 +12,7 @@ static bool explains_op(const Finding *finding) {
 // Diagnostics
 
 static void write_diagnostic(Writer *out, const Analysis *analysis, const Finding *finding) {
-  json_item(out);
-  write_char(out, '{');
+  json_object_item(out);
   put_range(out, "range", &analysis->lines, finding->extent);
   json_put_count(out, "severity",
                  finding->severity == SEVERITY_ERROR     ? LSP_ERROR
@@ -59,16 +59,12 @@ void write_diagnostics(Writer *out, const Analysis *analysis) {
 // Inlay hints
 
 static Str hint_label(Arena *arena, const Finding *finding) {
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   const char *verb = finding->code == DIAG_COPY ? "copy" : "alloc";
   const char *loop = finding->buffer.in_loop ? " in a loop" : "";
   if (finding->buffer.bytes < 0)
     return str_format(arena, "%s%s", verb, loop);
-  double amount = (double)finding->buffer.bytes;
-  size_t unit = 0;
-  for (; amount >= 1024; unit++)
-    amount /= 1024;
-  return str_format(arena, "%s %.*g %s%s", verb, amount < 999 ? 3 : 4, amount, units[unit], loop);
+  return str_format(arena, "%s %s%s", verb, size_text(arena, (uint64_t)finding->buffer.bytes).data,
+                    loop);
 }
 
 bool answer_hints(Writer *out, const Question *question) {
@@ -82,8 +78,7 @@ bool answer_hints(Writer *out, const Question *question) {
     uint32_t offset = finding->extent.start;
     if (!explains_op(finding) || offset < wanted.start || offset > wanted.end)
       continue;
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     put_position(out, "position", &analysis->lines, offset);
     json_put_string(out, "label", hint_label(out->arena, finding));
     json_put_string(out, "tooltip", finding->message);

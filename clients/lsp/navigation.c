@@ -24,8 +24,7 @@ static bool write_mentions(Writer *out, const Question *question, bool definitio
     bool wanted = other->extent.start == other->definition ? definition : uses && same_result;
     if (other->definition != chosen->definition || !wanted)
       continue;
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     put_location(out, analysis->uri, &analysis->lines, other->extent);
     write_char(out, '}');
   }
@@ -47,8 +46,7 @@ static void write_symbols(Writer *out, const Question *question, const SymbolVec
   const Analysis *analysis = question->analysis;
   for (uint32_t i = 0; i < symbols->count; i++) {
     const Symbol *symbol = symbols->items[i];
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     json_put_string(out, "name", symbol->name);
     json_put_count(out, "kind", symbol->kind);
     if (question->abilities->nests_symbols) {

@@ -1,6 +1,7 @@
 #include "clients/lsp/recipe.h"
 
 #include "clients/common/command.h"
+#include "clients/common/path.h"
 #include "clients/common/request.h"
 #include "core/passes/options.h"
 #include "core/passes/pass.h"
@@ -21,13 +22,6 @@ typedef struct Cook {
 
 #define NOTICE(cook, ...)                                                                          \
   VEC_PUSH((cook)->arena, &(cook)->recipe.notices, str_format((cook)->arena, __VA_ARGS__))
-
-static bool is_pass(Str name) {
-  for (const Pass *const *pass = pass_table; *pass; pass++)
-    if (str_is(name, (*pass)->name))
-      return true;
-  return false;
-}
 
 static void leave_out(Cook *cook, const char *word, Str name) {
   bool is_switch = str_starts_with(name, "mlir-") || str_starts_with(name, "verify-") ||
@@ -53,7 +47,7 @@ static Words known_words(Cook *cook, Words words) {
                               : word[0] == '$' || word[0] == '@' || strncmp(word, "%{", 2) == 0;
     if (is_unknown)
       leave_out(cook, word, name);
-    else if (is_flag ? !(cook->is_cut && is_pass(name)) : !follows_unknown)
+    else if (is_flag ? !(cook->is_cut && pass_named(name)) : !follows_unknown)
       VEC_PUSH(cook->arena, &known, word);
     follows_unknown = is_unknown;
   }
@@ -64,8 +58,7 @@ static Words known_words(Cook *cook, Words words) {
 static void add_dialect(Cook *cook, const char *path) {
   const char *folders[] = {cook->folder, cook->root};
   for (size_t i = 0; i < COUNT_OF(folders) && folders[i]; i++) {
-    const char *full =
-        *path == '/' ? path : str_format(cook->arena, "%s/%s", folders[i], path).data;
+    const char *full = path_in(cook->arena, folders[i], path);
     struct stat status;
     if (stat(full, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_MESSAGE_BYTES)
       continue;
@@ -90,7 +83,7 @@ static Str known_passes(Cook *cook, Str passes) {
     Str name = {rest.data, option_text_find(cook->ctx, rest, ",(){} \t\r\n")};
     rest = str_trim(str_drop(rest, name.length));
     if (name.length && !str_starts_with(rest, "(")) {
-      if (!is_pass(name)) {
+      if (!pass_named(name)) {
         NOTICE(cook, "bufd has no pass '%.*s', so only the passes before it run", STR_ARG(name));
         cook->is_cut = true;
         Writer closed = {.arena = cook->arena};

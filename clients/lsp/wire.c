@@ -121,13 +121,3 @@ void send_error(Arena *arena, const char *id, RpcError code, const char *text) {
   json_put_string(&message, "message", str(text));
   message_send(&message);
 }
-
-const cJSON *json_at(const cJSON *object, const char *path) {
-  for (Str rest = str(path); object && rest.length;) {
-    Str name = str_split(&rest, '.');
-    object = cJSON_IsObject(object) ? object->child : NULL;
-    while (object && !str_is(name, object->string))
-      object = object->next;
-  }
-  return object;
-}

@@ -41,10 +41,4 @@ void send_bare_request(Arena *arena, const char *method, uint64_t id);
 void send_result(Arena *arena, const char *id, Str json);
 void send_error(Arena *arena, const char *id, RpcError code, const char *message);
 
-// Follows a path of members, such as "textDocument.uri". NULL if any is missing.
-const cJSON *json_at(const cJSON *object, const char *path);
-static inline const char *json_text_at(const cJSON *object, const char *path) {
-  return cJSON_GetStringValue(json_at(object, path));
-}
-
 #endif

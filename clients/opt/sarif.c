@@ -116,8 +116,7 @@ void sarif_add(Findings *findings, const Finding *finding) {
   put_properties(out, finding);
   json_put(out, "relatedLocations", "[");
   for (size_t i = 0; i < finding->note_count; i++) {
-    json_item(out);
-    write_char(out, '{');
+    json_object_item(out);
     json_put_count(out, "id", i);
     put_message(out, finding->notes[i].message);
     put_place(findings, finding->notes[i].place);
@@ -129,8 +128,7 @@ void sarif_add(Findings *findings, const Finding *finding) {
 }
 
 static void write_notification(Writer *out, const char *level, Str message) {
-  json_item(out);
-  write_char(out, '{');
+  json_object_item(out);
   json_put_string(out, "level", str(level));
   put_message(out, message);
   write_char(out, '}');

@@ -51,7 +51,7 @@ static const char *layout_fix(const Unit *unit, const Op *user, const Tensor *so
   const Tensor *contents = source ? source->contents : NULL;
   if (given->memory_space != wanted->memory_space)
     return "put both in one memory space";
-  if (op_has(user, OP_CALL) || (op_has(user, OP_RETURN_LIKE) && op_parent(user) == unit->root))
+  if (op_has(user, OP_CALL) || unit_returns_at(unit, user))
     return "let the signature take any layout, as with "
            "function-boundary-type-conversion=fully-dynamic-layout-map";
   if (contents && contents->is_foreign)

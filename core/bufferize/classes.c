@@ -257,12 +257,13 @@ Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event)
   return search.found;
 }
 
+// In order of time, so that the conflict which is reported does not depend on the tree's shape.
 static Conflict tree_conflict(Unit *unit, const Event *tree, const AliasClass *class) {
   Conflict found = {0};
   for (; tree && !found.write; tree = tree->right) {
-    found = class_conflict(unit, class, tree);
+    found = tree_conflict(unit, tree->left, class);
     if (!found.write)
-      found = tree_conflict(unit, tree->left, class);
+      found = class_conflict(unit, class, tree);
   }
   return found;
 }

@@ -217,7 +217,7 @@ static Step *describe_op(Unit *unit, Op *op) {
     has_tensors |= type_is_tensor_like(op->results[i].type);
   has_tensors |= tensor_operands > 0;
   const BufferModel *model = op->info->row->buffers;
-  bool is_return = unit->function && op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;
+  bool is_return = unit->function && unit_returns_at(unit, op);
   if (!has_tensors && !is_return && !op_may_call(op) &&
       !(model && (model->traits & MODEL_IS_GLOBAL)))
     return NULL;

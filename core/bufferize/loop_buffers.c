@@ -193,8 +193,7 @@ void hoist_allocations(Unit *unit, const Step *step, uint32_t first_added) {
                                 (op_result_marks(op, 0) & MARK_ALLOC);
     Op *loop = is_static_allocation ? outermost_loop(unit, op) : NULL;
     if (loop) {
-      op_detach(op);
-      op_insert(loop->block, loop, op);
+      op_move(loop->block, loop, op);
     }
   }
 }

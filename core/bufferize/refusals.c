@@ -22,10 +22,6 @@ static Loc loc_of(const Access *access) {
   return access->step->op->loc;
 }
 
-static bool is_return(const Unit *unit, const Op *op) {
-  return op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;
-}
-
 static void note_definition(const Refusal *refusal, Cause *cause, const char *message) {
   const Tensor *tensor = refusal->segment->tensor;
   if (tensor->value)
@@ -140,7 +136,7 @@ static const Cause *later_read(const Refusal *refusal) {
   } else if (reader == refusal->write->step->op) {
     when = "by that same op";
     message = "and the same op reads them while it writes";
-  } else if (is_return(refusal->unit, reader)) {
+  } else if (unit_returns_at(refusal->unit, reader)) {
     message = "and they are returned here";
   }
   Cause *cause = cause_new(refusal->ctx, CAUSE_CONFLICT, "%s contents that are needed %s",
@@ -261,7 +257,7 @@ const Cause *refusal_cause(Unit *unit, const Access *access) {
         unit->options->copy_before_write ? "copy-before-write" : "no-analysis-func-filter");
   const Access *write = access->refused_write->access;
   Refusal refusal = {unit, ctx, access, write, access->refused_segment};
-  if ((write->flags & ACCESS_STORES) && is_return(unit, write->step->op)) {
+  if ((write->flags & ACCESS_STORES) && unit_returns_at(unit, write->step->op)) {
     Cause *cause = cause_new(ctx, CAUSE_RETURNED,
                              "a result would lie in a global, which may change while the caller "
                              "holds it");

@@ -156,6 +156,10 @@ static inline Tensor *step_result(const Unit *unit, const Step *step, uint32_t r
   return unit_tensor(unit, &step->op->results[result]);
 }
 
+static inline bool unit_returns_at(const Unit *unit, const Op *op) {
+  return op_has(op, OP_RETURN_LIKE) && op_parent(op) == unit->root;
+}
+
 // Whether it lies in the buffer of its one source, unless that is copied.
 static inline bool tensor_is_view(const Tensor *tensor) {
   return tensor->definition == DEFINED_SAME || tensor->definition == DEFINED_RESHAPED ||

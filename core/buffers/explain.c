@@ -123,13 +123,10 @@ static void explain_function(Context *ctx, const Usage *usage) {
       explain_item(&explainer, op, item);
 }
 
-void explain_buffers(Context *ctx, Op *root) {
-  ArenaMark start = arena_mark(&ctx->scratch);
-  UsageVec usages = usage_of_functions(ctx, root);
+void explain_buffers(Context *ctx, UsageVec usages) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   for (uint32_t i = 0; i < usages.count; i++) {
     explain_function(ctx, &usages.items[i]);
     arena_rewind(&ctx->scratch, mark);
   }
-  arena_rewind(&ctx->scratch, start);
 }

@@ -11,10 +11,6 @@ typedef struct Stretch {
   const struct Stretch *skip; // As in Site.
 } Stretch;
 
-static uint32_t later(uint32_t a, uint32_t b) {
-  return a > b ? a : b;
-}
-
 static bool is_stretch(const Op *op) {
   if (!op->region_count)
     return false;
@@ -35,7 +31,7 @@ static uint32_t *find_ends(Context *ctx, const Sites *sites, uint32_t positions)
     for (uint32_t k = 0; k < op->successor_count; k++) {
       uint32_t target = sites->of_block[op->successors[k]->id]->start;
       if (target < after)
-        ends[target] = later(ends[target], after);
+        ends[target] = position_later(ends[target], after);
     }
   }
   return ends;
@@ -58,7 +54,7 @@ LiveRanges live_ranges_of(Context *ctx, const Lifetimes *lifetimes) {
   *open = (Stretch){.end = positions, .skip = open};
   for (uint32_t position = 0; position < positions; position++) {
     for (; open->outer && open->end < position; open = open->outer)
-      open->outer->end = later(open->outer->end, open->end);
+      open->outer->end = position_later(open->outer->end, open->end);
     if (ends[position])
       open = open_stretch(ctx, open, position, ends[position]);
     ranges.innermost[position] = open;
@@ -81,9 +77,9 @@ LiveRange live_range_of(const LiveRanges *ranges, const Value *buffer) {
   uint32_t defined = facts[BUFFER_FIRST_ALIAS];
   uint32_t first = facts[BUFFER_FIRST_ACCESS], last = facts[BUFFER_LAST_ACCESS];
   if (!first)
-    first = last = later(facts[BUFFER_LAST_USE], defined);
+    first = last = position_later(facts[BUFFER_LAST_USE], defined);
   // The loop that carries it starts with that alias, or with the op just before.
   if (buffer_is_carried(ranges->lifetimes, buffer))
-    defined = later(defined, 2) - 2;
+    defined = position_later(defined, 2) - 2;
   return (LiveRange){widen(ranges, first, defined).first, widen(ranges, last, defined).last};
 }

@@ -37,6 +37,10 @@ Sites *sites_of(Context *ctx, Op *root);
 // The last op that starts at or before the position.
 Op *op_at_position(const Sites *sites, uint32_t position);
 
+static inline uint32_t position_later(uint32_t a, uint32_t b) {
+  return a > b ? a : b;
+}
+
 static inline Site *site_of(const Sites *sites, const Op *op) {
   return sites->of_block[op->block->id];
 }

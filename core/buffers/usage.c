@@ -19,10 +19,6 @@ typedef struct Meter {
   bool *is_arena; // By op id.
 } Meter;
 
-static uint32_t later(uint32_t a, uint32_t b) {
-  return a > b ? a : b;
-}
-
 static uint32_t origin_of(const Meter *meter, const Usage *usage) {
   return meter->sites->before[usage->function->id];
 }
@@ -93,7 +89,8 @@ static uint32_t last_free(const Meter *meter, const Value *allocation) {
     return meter->sites->before[VEC_LAST(&lifetime->frees)->id];
   if (!lifetime->facts[BUFFER_FREED_ELSEWHERE] || lifetime->facts[BUFFER_RETURNED])
     return 0;
-  return later(lifetime->facts[BUFFER_LAST_USE], live_range_of(&meter->ranges, allocation).last);
+  return position_later(lifetime->facts[BUFFER_LAST_USE],
+                        live_range_of(&meter->ranges, allocation).last);
 }
 
 // Whether the block that allocates it is certain to free it, whatever its aliases seem to do.
@@ -112,7 +109,8 @@ static void add_buffer(const Meter *meter, Usage *usage, Value *value, bool in_l
     range.first = allocated;
   bool is_bounded = is_freed_in_block(lifetime, op);
   if (lifetime_escapes(lifetime))
-    range.last = freed && !lifetime->facts[BUFFER_RETURNED] ? later(range.last, freed) : end;
+    range.last =
+        freed && !lifetime->facts[BUFFER_RETURNED] ? position_later(range.last, freed) : end;
   if (is_bounded && range.last > freed)
     range = (LiveRange){range.first < freed ? range.first : freed, freed};
   BufferUsage buffer = {
@@ -124,7 +122,7 @@ static void add_buffer(const Meter *meter, Usage *usage, Value *value, bool in_l
       .is_on_stack = op_result_marks(allocation->op, allocation->index) & MARK_STACK,
       .escapes = lifetime_escapes(lifetime) && !is_bounded,
       .allocated = (range.first < allocated ? range.first : allocated) - origin,
-      .freed = (freed ? later(freed, range.last) : end) - origin,
+      .freed = (freed ? position_later(freed, range.last) : end) - origin,
       .first_use = range.first - origin,
       .last_use = range.last - origin,
   };

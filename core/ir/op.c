@@ -141,6 +141,13 @@ void op_detach(Op *op) {
   op->prev = op->next = NULL;
 }
 
+void op_move(Block *block, Op *before, Op *op) {
+  if (op == before)
+    return;
+  op_detach(op);
+  op_insert(block, before, op);
+}
+
 static void drop_operands(Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     unlink_use(&op->operands[i]);

@@ -151,6 +151,9 @@ void op_append_results(Context *ctx, Op *op, Types types);
 void op_insert(Block *block, Op *before, Op *op);
 void op_detach(Op *op);
 
+// Detaches the op and inserts it. `before` may be the op itself.
+void op_move(Block *block, Op *before, Op *op);
+
 // Detaches the op and drops every operand in it. Its results should have no uses left.
 void op_erase(Op *op);
 

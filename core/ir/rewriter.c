@@ -102,8 +102,7 @@ bool rewrite_replace(Rewriter *rewriter, Op *op, Value *value) {
 bool rewrite_inline(Rewriter *rewriter, Op *op, Block *block) {
   while (block->first != block->last) {
     Op *moved = block->first;
-    op_detach(moved);
-    op_insert(op->block, op, moved);
+    op_move(op->block, op, moved);
   }
   uint32_t first = op_marked_operands(block->last, MARK_YIELD).first;
   for (uint32_t i = 0; i < op->result_count; i++)

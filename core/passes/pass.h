@@ -40,4 +40,7 @@ typedef struct Pass {
 // Sorted by name, and ends with NULL.
 extern const Pass *const pass_table[];
 
+// NULL if the table has none of that name.
+const Pass *pass_named(Str name);
+
 #endif

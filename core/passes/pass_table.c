@@ -33,3 +33,10 @@ PASSES(X)
 #define X(name) &name##_pass,
 const Pass *const pass_table[] = {PASSES(X) NULL};
 #undef X
+
+const Pass *pass_named(Str name) {
+  const Pass *const *pass = pass_table;
+  while (*pass && !str_is(name, (*pass)->name))
+    pass++;
+  return *pass;
+}

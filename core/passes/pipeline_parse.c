@@ -13,7 +13,7 @@ const char *pipe_hint(Arena *arena, const Nearest *nearest) {
       .data;
 }
 
-static const Pass *pass_named(Context *ctx, const Pipeline *pipeline, Str name) {
+static const Pass *require_pass(Context *ctx, const Pipeline *pipeline, Str name) {
   for (const Pass *const *pass = pipeline->known; *pass; pass++)
     if (str_is(name, (*pass)->name))
       return *pass;
@@ -42,7 +42,7 @@ static const Nest *nest_for(Context *ctx, const Pass *pass, const Nest *nest) {
 }
 
 PipelineStep *pipeline_add(Context *ctx, Pipeline *pipeline, const Nest *nest, Str pass_name) {
-  const Pass *pass = pass_named(ctx, pipeline, pass_name);
+  const Pass *pass = require_pass(ctx, pipeline, pass_name);
   PipelineStep step = {pass, pass_options_new(ctx, pass), nest_for(ctx, pass, nest)};
   VEC_PUSH(&ctx->arena, &pipeline->steps, step);
   return &VEC_LAST(&pipeline->steps);

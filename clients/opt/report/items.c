@@ -25,15 +25,6 @@ Str count_text(Arena *arena, uint64_t count) {
   return str_format(arena, "%s,%03" PRIu64, count_text(arena, count / 1000).data, count % 1000);
 }
 
-Str size_text(Arena *arena, uint64_t bytes) {
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-  double size = (double)bytes;
-  size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-    size /= 1024;
-  return str_format(arena, "%.*g %s", size < 999 ? 3 : 4, size, units[unit]);
-}
-
 Str place_text(Arena *arena, const cJSON *json) {
   Str file = stat_text(json, "file"), path = stat_text(json, "json_path");
   uint64_t line = stat_figure(json, "line");

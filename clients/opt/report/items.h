@@ -28,7 +28,6 @@ static inline const cJSON *detail(const cJSON *function, const char *name) {
 }
 
 Str count_text(Arena *arena, uint64_t count); // 1,234
-Str size_text(Arena *arena, uint64_t bytes);  // 1.21 KiB
 Str place_text(Arena *arena, const cJSON *json);
 
 #endif

@@ -30,8 +30,7 @@ static void order_inserts(Context *ctx, Op *op) {
       *destination = insert;
       first_passed = first_passed ? first_passed : insert;
     } else if (first_passed) {
-      op_detach(insert);
-      op_insert(block, first_passed, insert);
+      op_move(block, first_passed, insert);
     }
   }
 }

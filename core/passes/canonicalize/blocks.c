@@ -65,8 +65,7 @@ static bool join_blocks(Context *ctx, const FlowGraph *graph) {
       guard_poll(&ctx->guard);
       op_erase(block->last);
       FOR_EACH_OP_SAFE (op, next) {
-        op_detach(op);
-        op_insert(block, NULL, op);
+        op_move(block, NULL, op);
       }
       block_detach(next);
     }

@@ -189,8 +189,7 @@ bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *
             compare_moves);
   for (uint32_t i = 0; i < hoist.moves.count; i++) {
     Op *moved = hoist.moves.items[i].op;
-    op_detach(moved);
-    op_insert(hoist.anchor->block, hoist.anchor, moved);
+    op_move(hoist.anchor->block, hoist.anchor, moved);
     settle(schedule, moved, hoist.anchor, distance);
   }
   return true;

@@ -112,8 +112,7 @@ static void move_in(Extraction *extraction, Op *op) {
     for (uint32_t i = 0; i < nested->operand_count; i++)
       if (is_parents(extraction, op_operand(nested, i)))
         use_set(&nested->operands[i], ptr_map_get(&extraction->mapping, op_operand(nested, i)));
-  op_detach(op);
-  op_insert(extraction->block, NULL, op);
+  op_move(extraction->block, NULL, op);
 }
 
 // The call and the function

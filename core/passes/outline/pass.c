@@ -50,8 +50,7 @@ static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent, No
     Op *function = nodes[i].function;
     const Op *first = distinct ? node_set_add(ctx, distinct, function) : function;
     if (first == function) {
-      op_detach(function);
-      op_insert(parent->block, parent, function);
+      op_move(parent->block, parent, function);
     } else {
       op_set_property(ctx, nodes[i].call, "callee", attr_symbol(ctx, symbol_name(first)->text));
       symbol_remove(tables, function);

@@ -14,7 +14,7 @@ static void free_early(const Temporary *temporary) {
     last = op_at_position(sites, last_use);
   while (last->block != release->block)
     last = op_parent(last);
-  move_op(release, last->block, last->next);
+  op_move(last->block, last->next, release);
 }
 
 // Backwards, so that frees after one op end up in the order of their allocations.

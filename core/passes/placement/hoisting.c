@@ -16,7 +16,7 @@ static void hoist_from_branches(const Temporary *temporary) {
     return;
   while (should_leave(temporary, site->above))
     site = should_leave(temporary, site->skip) ? site->skip : site->above;
-  move_op(temporary->op, site->gate->block, site->gate);
+  op_move(site->gate->block, site->gate, temporary->op);
 }
 
 static void hoist_on_stack(const Temporary *temporary) {
@@ -24,7 +24,7 @@ static void hoist_on_stack(const Temporary *temporary) {
   // A loop that does not run may have sizes that no stack could hold.
   Op *position = temporary->op->operand_count ? NULL : stack_position(temporary, &scope);
   if (position)
-    move_op(temporary->op, position->block, position);
+    op_move(position->block, position, temporary->op);
 }
 
 static void hoist_on_heap(const Temporary *temporary) {
@@ -45,10 +45,10 @@ static void hoist_on_heap(const Temporary *temporary) {
   }
   if (!gate)
     return;
-  move_op(temporary->op, gate->block, gate);
+  op_move(gate->block, gate, temporary->op);
   if (release) {
     use_set(release->operands, temporary->op->results);
-    move_op(release, gate->block, gate->next);
+    op_move(gate->block, gate->next, release);
   }
 }
 

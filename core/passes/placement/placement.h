@@ -40,11 +40,4 @@ Op *stack_position(const Temporary *temporary, Op **scope);
 // Loops of branches nest without limit, so a search upwards gives up after this many steps.
 enum { PLACEMENT_STEP_LIMIT = 256 };
 
-static inline void move_op(Op *op, Block *block, Op *before) {
-  if (op == before)
-    return;
-  op_detach(op);
-  op_insert(block, before, op);
-}
-
 #endif

@@ -63,7 +63,7 @@ AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
   for (uint32_t i = found.count; i-- > 0;) {
     const Allocation *allocation = found.items[i];
     if (allocation->release && allocation->last_user)
-      move_op(allocation->release, allocation->op->block, allocation->last_user->next);
+      op_move(allocation->op->block, allocation->last_user->next, allocation->release);
   }
   for (uint32_t i = 0; i < found.count; i++) {
     guard_poll(&plan->ctx->guard);
@@ -74,7 +74,7 @@ AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
       continue;
     }
     if (allocation->first_user)
-      move_op(allocation->op, allocation->op->block, allocation->first_user);
+      op_move(allocation->op->block, allocation->first_user, allocation->op);
     plan->of_op[allocation->op->id] = allocation;
     VEC_PUSH(&plan->ctx->scratch, &kept, allocation);
   }

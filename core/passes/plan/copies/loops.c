@@ -109,12 +109,12 @@ static bool is_spare(const Op *loop, const Touch *source) {
 static void move_spare_out(Op *loop, const Storage *spare, Builder *after) {
   if (op_parent(spare->allocation) != loop)
     return;
-  move_op(spare->allocation, loop->block, loop);
+  op_move(loop->block, loop, spare->allocation);
   take_position(spare->allocation);
   if (!spare->frees.count)
     return;
   use_set(spare->frees.items[0]->operands, spare->allocation->results);
-  move_op(spare->frees.items[0], after->block, after->before);
+  op_move(after->block, after->before, spare->frees.items[0]);
 }
 
 // Each use gets what its block of the loop calls the value that was last added.
@@ -144,7 +144,7 @@ static void swap_and_copy_once(Context *ctx, Op *loop, Overwrite *copy, UseVec o
   Builder arm = begin_if(&after, result_from_end(loop, 1));
   use_set(&copy->op->operands[0], spare);
   use_set(&copy->op->operands[1], home);
-  move_op(copy->op, arm.block, arm.before);
+  op_move(arm.block, arm.before, copy->op);
   move_spare_out(loop, copy->touches[0].storage, &after);
 }
 

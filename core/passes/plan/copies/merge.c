@@ -96,8 +96,7 @@ static void commit_hoists(const Move *move, Op *anchor) {
       anchor = op->next;
       continue;
     }
-    op_detach(op);
-    op_insert(move->block, anchor, op);
+    op_move(move->block, anchor, op);
     take_position(op);
   }
 }
@@ -348,8 +347,7 @@ static bool move_target(Move move, Headroom *headroom, Touch *last_read) {
     Op *release = storage->frees.items[i];
     if (!is_freed_in_run(&move, release))
       continue;
-    op_detach(release);
-    op_insert(move.block, move.end->next, release);
+    op_move(move.block, move.end->next, release);
     take_position(release);
   }
   return true;
