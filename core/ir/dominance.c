@@ -37,6 +37,18 @@ void flow_erase_unreachable(const FlowGraph *graph) {
   }
 }
 
+// The search mostly follows the text.
+PREFETCHER void fetch_later_blocks(const FlowGraph *graph, const Vertex *vertex) {
+  enum { LEAD = 8 };
+  if (graph->vertices + graph->count - vertex <= 2 * LEAD)
+    return;
+  __builtin_prefetch(&vertex[2 * LEAD].node.block->last);
+  __builtin_prefetch(&vertex[2 * LEAD].node.block->position);
+  const Op *last = vertex[LEAD].node.block->last;
+  if (last)
+    op_prefetch(last);
+}
+
 // Puts the vertex's successors on the stack, above a NULL that stands for its own end. So the way
 // back up a long path reads no block again.
 static void discover(Context *ctx, Search *search, Vertex *vertex, Vertex *parent) {
@@ -48,7 +60,7 @@ static void discover(Context *ctx, Search *search, Vertex *vertex, Vertex *paren
   VEC_PUSH(&ctx->scratch, &search->preorder, vertex);
   VEC_PUSH(&ctx->scratch, &search->stack, NULL);
   const Op *last = vertex->node.block->last;
-  ir_look_ahead(vertex->node.block);
+  fetch_later_blocks(search->graph, vertex);
   for (uint32_t i = 0; last && i < last->successor_count; i++) {
     Vertex *target = (Vertex *)flow_node(search->graph, last->successors[i]);
     if (target)
@@ -146,6 +158,7 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
   FOR_EACH_BLOCK (block, region) {
     guard_poll(&ctx->guard);
     ir_look_ahead(block);
+    ir_look_ahead(block->last);
     block->position = blocks.count;
     VEC_PUSH(&ctx->scratch, &blocks, block);
   }

@@ -63,13 +63,24 @@ struct Region {
   uint32_t index; // Among the op's regions.
 };
 
+// For a function that only prefetches. GCC finds no effect in it, and drops a call that is not
+// inlined.
+#define PREFETCHER static inline __attribute__((always_inline))
+
 // Most ops and blocks lie in memory in the order of the text, so a walk of a large module need not
 // wait for each link: it asks for what lies some ops ahead. The address need not be valid.
-static inline void ir_look_ahead(const void *from) {
+PREFETCHER void ir_look_ahead(const void *from) {
   enum { DISTANCE = 4096, LINES = 5, LINE_BYTES = 64 };
 #pragma GCC unroll 8
   for (uintptr_t line = 0; line < LINES; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
     __builtin_prefetch((const void *)((uintptr_t)from + DISTANCE + line * LINE_BYTES));
+}
+
+// Asks for the op, and for the first of its arrays.
+PREFETCHER void op_prefetch(const Op *op) {
+  enum { LINES = 4, LINE_BYTES = 64 };
+  for (uintptr_t line = 0; line < LINES; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)op + line * LINE_BYTES));
 }
 
 // A macro's argument is a name here, which cannot take parentheses.

@@ -294,9 +294,15 @@ static bool move_source(Move move, Headroom *headroom, Touch *last_read) {
 // The target moves into the source
 
 static bool find_run_after(Move *move, bool *writes) {
+  Storage *storage = move->leaving->storage;
+  // The run of an op that is no copy must reach the last touch. See move_run.
+  if (!move->overwrite->is_copy && move->overwrite->op->id < storage->too_early)
+    return false;
   move->first = move->last = move->leaving;
   for (int step = 0; !is_dead_after(move->touches, move->last, move->block); step++) {
     move->last = move->last->next;
+    if (step > SEARCH_LIMIT)
+      storage->too_early = move->overwrite->op->id;
     if (!move->last || step > SEARCH_LIMIT)
       return false;
     *writes |= move->last->flags & TOUCH_WRITES;

@@ -23,6 +23,7 @@ typedef struct Storage {
   // From this op of its block on, the allocation may be reached in unseen ways and is foreign.
   Op *escape;
   const Attr *constant; // The initial value.
+  uint32_t too_early;   // From this position, the last touch proved too far to search for.
   bool has_lost_touches;
 } Storage;
 
