@@ -36,15 +36,6 @@ uint64_t stat_sum(const cJSON *list, const char *name) {
   return sum;
 }
 
-Str size_text(Arena *arena, uint64_t bytes) {
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  double size = (double)bytes;
-  size_t unit = 0;
-  for (; size >= 1024; unit++)
-    size /= 1024;
-  return str_format(arena, "%.*g %s", size < 999 ? 3 : 4, size, units[unit]);
-}
-
 Str stat_function_label(Arena *arena, const cJSON *function) {
   const char *name = stat_text(function, "name").data;
   uint64_t part = stat_figure(function, "part");

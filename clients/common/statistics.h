@@ -20,9 +20,6 @@ Str stat_text(const cJSON *object, const char *name);
 uint64_t stat_add(uint64_t a, uint64_t b);
 uint64_t stat_sum(const cJSON *list, const char *name);
 
-// Such as "1.21 KiB".
-Str size_text(Arena *arena, uint64_t bytes);
-
 // "@name", with its part if the input was split.
 Str stat_function_label(Arena *arena, const cJSON *function);
 

@@ -1,5 +1,5 @@
 // Showing what the compiler found: diagnostics, inlay hints and hovers.
-#include "clients/common/statistics.h"
+#include "clients/common/size_text.h"
 #include "clients/lsp/answers.h"
 
 enum { MOST_DIAGNOSTICS = 1000, MOST_HOVER_RESULTS = 16 };

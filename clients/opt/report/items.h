@@ -2,6 +2,7 @@
 #ifndef BUFD_CLIENTS_OPT_REPORT_ITEMS_H
 #define BUFD_CLIENTS_OPT_REPORT_ITEMS_H
 
+#include "clients/common/size_text.h"
 #include "clients/common/statistics.h"
 
 typedef struct Item {
