@@ -207,7 +207,7 @@ void json_write_string(Writer *out, Str text) {
   write_char(out, '"');
 }
 
-const cJSON *json_at(const cJSON *object, const char *path) {
+const cJSON *json_member_at(const cJSON *object, const char *path) {
   for (Str rest = str(path); object && rest.length;) {
     Str name = str_split(&rest, '.');
     object = cJSON_IsObject(object) ? object->child : NULL;

@@ -21,9 +21,9 @@ typedef struct JsonError {
 const cJSON *json_parse(Arena *arena, Str text, JsonError *error);
 
 // Follows a path of members, such as "textDocument.uri". NULL if any is missing.
-const cJSON *json_at(const cJSON *object, const char *path);
+const cJSON *json_member_at(const cJSON *object, const char *path);
 static inline const char *json_text_at(const cJSON *object, const char *path) {
-  return cJSON_GetStringValue(json_at(object, path));
+  return cJSON_GetStringValue(json_member_at(object, path));
 }
 
 // A quoted JSON string. Bytes that are not UTF-8 become U+FFFD.

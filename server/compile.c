@@ -204,19 +204,23 @@ static void finish(Compilation *run, ChunkPool *pool) {
   refund_sent(run);
   memory_give(&run->workers->memory, job->held_bytes - run->unsent_bytes);
   job->held_bytes = run->unsent_bytes;
-  if (run->ctx.guard.peak_bytes <= POOL_BYTES) {
+  size_t peak = run->ctx.guard.peak_bytes, limit = pool->byte_limit;
+  bool was_large = pool->bytes > POOL_BYTES;
+  if (peak <= POOL_BYTES && !was_large) {
     release_arenas(run);
     workers_finish(run->workers, job);
     return;
   }
-  // Unmapping takes long, so the answer goes first. With no pool to pin its top, the heap shrinks
-  // in short steps.
+  // Unmapping takes long, so the answer goes first.
   workers_finish(run->workers, job);
-  pool->byte_limit = 0;
-  chunk_pool_drain(pool);
+  bool keeps = run->reason == STOP_NONE && peak > POOL_BYTES && peak <= limit;
+  pool->byte_limit = keeps ? peak : 0;
+  chunk_pool_shrink(pool, pool->byte_limit);
   release_arenas(run);
-  pool->byte_limit = POOL_BYTES;
-  workers_trim(run->workers);
+  pool->byte_limit = limit;
+  // With no pool to pin its top, the heap shrinks in short steps.
+  if (!keeps)
+    workers_trim(run->workers);
 }
 
 void compile_job(Workers *workers, Job *job, ChunkPool *pool) {

@@ -139,10 +139,11 @@ int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *door
   uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE,
                                  .stack_size = BASE_STACK_BYTES + config->limits[LIMIT_NESTING] *
                                                                       STACK_BYTES_PER_LEVEL};
+  size_t share = config->limits[LIMIT_TOTAL_BYTES] / 8 / config->workers;
   for (; workers->thread_count < config->workers; workers->thread_count++) {
     Worker *worker = &workers->threads[workers->thread_count];
     worker->workers = workers;
-    worker->pool.byte_limit = POOL_BYTES;
+    worker->pool.byte_limit = share > POOL_BYTES ? share : POOL_BYTES;
     int fault = uv_cond_init(&worker->wake);
     if (!fault)
       fault = uv_thread_create_ex(&worker->thread, &options, work, worker);

@@ -10,8 +10,8 @@
 #include "server/memory.h"
 #include "server/server.h"
 
-// What a worker keeps of its arenas for the next job. A job that needs more is large: all its
-// memory goes back to the system.
+// What a worker may always keep of its arenas for the next job. After a job that needed more, it
+// keeps that much, if the limit of its pool allows.
 enum { POOL_BYTES = 64 << 20 };
 
 typedef struct Track {

@@ -7,12 +7,13 @@
 
 // NaN for what the daemon does not report.
 static double number_of(const cJSON *object, const char *path) {
-  const cJSON *value = json_at(object, path);
+  const cJSON *value = json_member_at(object, path);
   return cJSON_IsBool(value) ? cJSON_IsTrue(value) : cJSON_GetNumberValue(value);
 }
 
 static const char *text_of(const cJSON *object, const char *path) {
-  return cJSON_IsString(json_at(object, path)) ? json_at(object, path)->valuestring : "unknown";
+  return cJSON_IsString(json_member_at(object, path)) ? json_member_at(object, path)->valuestring
+                                                      : "unknown";
 }
 
 static void print_latency(const char *label, const cJSON *recent) {
@@ -27,12 +28,14 @@ static void print_latency(const char *label, const cJSON *recent) {
 
 void print_status(const cJSON *status) {
   const double mebibyte = 1 << 20;
-  const cJSON *jobs = json_at(status, "jobs"), *memory = json_at(status, "memory"), *address = NULL;
-  cJSON_ArrayForEach(address, json_at(status, "addresses")) {
+  const cJSON *jobs = json_member_at(status, "jobs"), *memory = json_member_at(status, "memory"),
+              *address = NULL;
+  cJSON_ArrayForEach(address, json_member_at(status, "addresses")) {
     printf("address      %s\n", text_of(address, ""));
   }
   printf("version      %s (build %s)\n", text_of(status, "version"), text_of(status, "build"));
-  printf("state        %s\n", cJSON_IsTrue(json_at(status, "draining")) ? "draining" : "serving");
+  printf("state        %s\n",
+         cJSON_IsTrue(json_member_at(status, "draining")) ? "draining" : "serving");
   printf("pid          %.0f\n", number_of(status, "pid"));
   printf("uptime       %.0f s\n", number_of(status, "uptime_ms") / 1000);
   printf("connections  %.0f open, %.0f not let in yet, %.0f denied\n",
@@ -48,9 +51,9 @@ void print_status(const cJSON *status) {
          number_of(memory, "resident_bytes") / mebibyte,
          number_of(memory, "peak_resident_bytes") / mebibyte,
          number_of(memory, "held_bytes") / mebibyte, number_of(memory, "limit_bytes") / mebibyte);
-  print_latency("latency", json_at(status, "latency.total.recent"));
-  print_latency("  in queue", json_at(status, "latency.queue.recent"));
-  if (json_at(status, "log.path"))
+  print_latency("latency", json_member_at(status, "latency.total.recent"));
+  print_latency("  in queue", json_member_at(status, "latency.queue.recent"));
+  if (json_member_at(status, "log.path"))
     printf("log          %s\n", text_of(status, "log.path"));
   if (number_of(status, "log.lost_lines") > 0)
     printf("lines lost   %.0f\n", number_of(status, "log.lost_lines"));
@@ -87,7 +90,7 @@ static void print_heading(const char *name, const char *type, const char *help) 
 static void print_histogram(const char *name, const char *help, const cJSON *latency) {
   print_heading(name, "histogram", help);
   const cJSON *bucket = NULL;
-  cJSON_ArrayForEach(bucket, json_at(latency, "buckets")) {
+  cJSON_ArrayForEach(bucket, json_member_at(latency, "buckets")) {
     printf("bufd_%s_bucket{le=\"%g\"} %.0f\n", name, number_of(bucket, "at_most_us") / 1e6,
            number_of(bucket, "count"));
   }
@@ -120,7 +123,7 @@ void print_prometheus(const cJSON *status) {
              metrics[i].units > 0 ? value / metrics[i].units : value);
   }
   print_histogram("job_seconds", "From a job's arrival to its end.",
-                  json_at(status, "latency.total"));
+                  json_member_at(status, "latency.total"));
   print_histogram("queue_seconds", "From a job's arrival to its start.",
-                  json_at(status, "latency.queue"));
+                  json_member_at(status, "latency.queue"));
 }

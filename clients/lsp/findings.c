@@ -70,7 +70,7 @@ static Str hint_label(Arena *arena, const Finding *finding) {
 bool answer_hints(Writer *out, const Question *question) {
   const Analysis *analysis = question->analysis;
   Extent wanted;
-  if (!extent_of_range(&analysis->lines, json_at(question->params, "range"), &wanted))
+  if (!extent_of_range(&analysis->lines, json_member_at(question->params, "range"), &wanted))
     return false;
   write_char(out, '[');
   for (uint32_t i = 0; i < analysis->findings.count; i++) {
@@ -148,7 +148,7 @@ static Extent explain_op_at(Writer *text, const Analysis *analysis, uint32_t off
 bool answer_hover(Writer *out, const Question *question) {
   const Analysis *analysis = question->analysis;
   uint32_t offset = 0;
-  if (!offset_of_position(&analysis->lines, json_at(question->params, "position"), &offset))
+  if (!offset_of_position(&analysis->lines, json_member_at(question->params, "position"), &offset))
     return false;
   Writer text = {.arena = out->arena};
   const Mention *mention = mention_at(&analysis->names, offset);

@@ -4,7 +4,7 @@
 static bool find_mention(const Question *question, const Mention **mention) {
   const Analysis *analysis = question->analysis;
   uint32_t offset = 0;
-  if (!offset_of_position(&analysis->lines, json_at(question->params, "position"), &offset))
+  if (!offset_of_position(&analysis->lines, json_member_at(question->params, "position"), &offset))
     return false;
   *mention = mention_at(&analysis->names, offset);
   return true;
@@ -37,7 +37,7 @@ bool answer_definition(Writer *out, const Question *question) {
 }
 
 bool answer_references(Writer *out, const Question *question) {
-  const cJSON *with_definition = json_at(question->params, "context.includeDeclaration");
+  const cJSON *with_definition = json_member_at(question->params, "context.includeDeclaration");
   return write_mentions(out, question, cJSON_IsTrue(with_definition), true);
 }
 

@@ -68,7 +68,7 @@ uint32_t offset_of_place(const Lines *lines, uint32_t line, uint32_t column) {
 }
 
 static bool read_count(const cJSON *object, const char *name, uint32_t *count) {
-  const cJSON *number = json_at(object, name);
+  const cJSON *number = json_member_at(object, name);
   if (!cJSON_IsNumber(number) || number->valueint < 0)
     return false;
   *count = (uint32_t)number->valueint;
@@ -93,8 +93,8 @@ bool offset_of_position(const Lines *lines, const cJSON *position, uint32_t *off
 }
 
 bool extent_of_range(const Lines *lines, const cJSON *range, Extent *extent) {
-  return offset_of_position(lines, json_at(range, "start"), &extent->start) &&
-         offset_of_position(lines, json_at(range, "end"), &extent->end) &&
+  return offset_of_position(lines, json_member_at(range, "start"), &extent->start) &&
+         offset_of_position(lines, json_member_at(range, "end"), &extent->end) &&
          extent->start <= extent->end;
 }
 

@@ -112,7 +112,7 @@ static Analysis *analysis_for(const Message *message, const char *uri, bool deta
 }
 
 static void on_cancel(const Message *message) {
-  const char *id = id_text(&message->server->arena, json_at(message->params, "id"));
+  const char *id = id_text(&message->server->arena, json_member_at(message->params, "id"));
   if (id)
     refuse_waiting(message->server, NULL, id, RPC_CANCELLED);
 }
@@ -126,8 +126,8 @@ static const char *keep(Server *server, const char *text) {
 static void read_settings(Server *server, const cJSON *object, const char *root) {
   root = root ? str_copy(&server->arena, str(root)).data : NULL;
   arena_release(&server->lasting);
-  const cJSON *pipeline = json_at(object, "pipeline"), *flags = json_at(object, "flags"),
-              *flag = NULL;
+  const cJSON *pipeline = json_member_at(object, "pipeline"),
+              *flags = json_member_at(object, "flags"), *flag = NULL;
   server->settings = (Settings){keep(server, root), keep(server, cJSON_GetStringValue(pipeline))};
   bool valid = (!pipeline || cJSON_IsString(pipeline) || cJSON_IsNull(pipeline)) &&
                (!flags || cJSON_IsArray(flags) || cJSON_IsNull(flags));
@@ -148,7 +148,7 @@ static void outdate_all(const Message *message) {
 }
 
 static void on_configuration(const Message *message) {
-  const cJSON *settings = json_at(message->params, "settings.bufd");
+  const cJSON *settings = json_member_at(message->params, "settings.bufd");
   if (!settings)
     return;
   read_settings(message->server, settings, message->server->settings.root);
@@ -158,10 +158,10 @@ static void on_configuration(const Message *message) {
 static Abilities read_abilities(const cJSON *can) {
   Abilities abilities = {
       .nests_symbols = cJSON_IsTrue(
-          json_at(can, "textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")),
-      .shows_documents = cJSON_IsTrue(json_at(can, "window.showDocument.support")),
-      .refreshes_hints = cJSON_IsTrue(json_at(can, "workspace.inlayHint.refreshSupport"))};
-  const cJSON *encodings = json_at(can, "general.positionEncodings"), *encoding = NULL;
+          json_member_at(can, "textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")),
+      .shows_documents = cJSON_IsTrue(json_member_at(can, "window.showDocument.support")),
+      .refreshes_hints = cJSON_IsTrue(json_member_at(can, "workspace.inlayHint.refreshSupport"))};
+  const cJSON *encodings = json_member_at(can, "general.positionEncodings"), *encoding = NULL;
   cJSON_ArrayForEach(encoding, encodings) {
     abilities.counts_bytes |=
         cJSON_IsString(encoding) && strcmp(encoding->valuestring, "utf-8") == 0;
@@ -173,7 +173,7 @@ static void on_initialize(const Message *message) {
   Server *server = message->server;
   Arena *arena = &server->arena;
   server->phase = PHASE_SERVING;
-  server->abilities = read_abilities(json_at(message->params, "capabilities"));
+  server->abilities = read_abilities(json_member_at(message->params, "capabilities"));
   reply(message,
         str_format(arena,
                    "{\"capabilities\":{\"positionEncoding\":\"%s\","
@@ -184,7 +184,7 @@ static void on_initialize(const Message *message) {
                    "\"executeCommandProvider\":{\"commands\":[\"" SHOW_MODULE "\"]}},"
                    "\"serverInfo\":{\"name\":\"bufd-lsp\",\"version\":\"" BUFD_VERSION "\"}}",
                    server->abilities.counts_bytes ? "utf-8" : "utf-16"));
-  read_settings(server, json_at(message->params, "initializationOptions"),
+  read_settings(server, json_member_at(message->params, "initializationOptions"),
                 path_of_uri(arena, json_text_at(message->params, "rootUri")));
 }
 
@@ -234,7 +234,7 @@ static void edit(const Message *message, Document *document, const cJSON *change
       close_document(server, document);
       return;
     }
-  const cJSON *version = json_at(message->params, "textDocument.version");
+  const cJSON *version = json_member_at(message->params, "textDocument.version");
   document->version = cJSON_IsNumber(version) ? version->valueint : 0;
   refuse_waiting(server, document, NULL, RPC_CONTENT_MODIFIED);
   document_outdate(&server->workspace, document);
@@ -247,12 +247,12 @@ static void on_open(const Message *message) {
   Document *document = document_of(message);
   if (uri)
     edit(message, document ? document : document_open(&server->workspace, &server->arena, uri),
-         json_at(message->params, "textDocument"), false);
+         json_member_at(message->params, "textDocument"), false);
 }
 
 static void on_change(const Message *message) {
   Document *document = document_of(message);
-  const cJSON *changes = json_at(message->params, "contentChanges");
+  const cJSON *changes = json_member_at(message->params, "contentChanges");
   if (document && cJSON_IsArray(changes))
     edit(message, document, changes->child, true);
 }
@@ -279,7 +279,7 @@ static void on_code_action(const Message *message) {
   Writer out = {.arena = &message->server->arena};
   write_char(&out, '[');
   if (document && message->server->abilities.shows_documents &&
-      !cJSON_IsArray(json_at(message->params, "context.only"))) {
+      !cJSON_IsArray(json_member_at(message->params, "context.only"))) {
     write_text(&out, "{\"title\":\"Show the transformed module\",\"command\":\"" SHOW_MODULE
                      "\",\"arguments\":[");
     json_write_string(&out, str(document->uri));
@@ -310,7 +310,7 @@ static void on_command(const Message *message) {
     refuse(message, RPC_INVALID_PARAMS, "the only command is " SHOW_MODULE);
     return;
   }
-  const cJSON *uri = cJSON_GetArrayItem(json_at(message->params, "arguments"), 0);
+  const cJSON *uri = cJSON_GetArrayItem(json_member_at(message->params, "arguments"), 0);
   const Analysis *analysis = analysis_for(message, cJSON_GetStringValue(uri), true);
   if (!analysis)
     return;
@@ -394,8 +394,8 @@ static void dispatch(const Message *message, const char *name) {
 void server_receive(Server *server, Str text) {
   JsonError error;
   const cJSON *json = json_parse(&server->arena, text, &error);
-  const cJSON *id = json_at(json, "id");
-  Message message = {server, text, id_text(&server->arena, id), json_at(json, "params")};
+  const cJSON *id = json_member_at(json, "id");
+  Message message = {server, text, id_text(&server->arena, id), json_member_at(json, "params")};
   const char *method = json_text_at(json, "method");
   if (!json) {
     send_error(&server->arena, "null", RPC_PARSE_ERROR, error.reason);
@@ -406,7 +406,7 @@ void server_receive(Server *server, Str text) {
                   .data);
   } else if (method && (message.id || !id)) {
     dispatch(&message, method);
-  } else if (!json_at(json, "result") && !json_at(json, "error")) {
+  } else if (!json_member_at(json, "result") && !json_member_at(json, "error")) {
     send_error(&server->arena, message.id ? message.id : "null", RPC_INVALID_REQUEST,
                "a request needs a method, and an id that is a number or a string");
   }

@@ -62,7 +62,7 @@ static Str text_of(const Document *document) {
 
 bool document_edit(Document *document, Arena *arena, const cJSON *change, bool counts_bytes) {
   const char *added = json_text_at(change, "text");
-  const cJSON *range = json_at(change, "range");
+  const cJSON *range = json_member_at(change, "range");
   Extent removed = {0, (uint32_t)document->length};
   if (range && !cJSON_IsNull(range)) {
     ArenaMark mark = arena_mark(arena);

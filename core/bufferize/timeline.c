@@ -8,7 +8,7 @@ static BlockTime *time_of(const Timeline *timeline, const Block *block) {
 }
 
 static BlockTime *nth_block(const Timeline *timeline, const FlowGraph *graph, uint32_t order) {
-  return time_of(timeline, graph->nodes[order]->block);
+  return &timeline->blocks[graph->nodes[order]->block_id];
 }
 
 // A branch backwards makes a loop of all blocks between its ends. Loops that overlap are stretched
@@ -32,7 +32,7 @@ static void find_loops(Timeline *timeline, const FlowGraph *graph) {
       if (inner->loop_last->node->order > last->order)
         last = inner->loop_last->node;
     }
-    header->loop_last = time_of(timeline, last->block);
+    header->loop_last = &timeline->blocks[last->block_id];
     VEC_PUSH(&timeline->ctx->scratch, &outermost, header);
   }
   BlockTime *loop = NULL;

@@ -12,7 +12,7 @@ typedef struct Numbering {
 static void number_region(Numbering *numbering, Region *region, Site *above);
 
 static Site *site_at(const Sites *sites, const FlowNode *node) {
-  return sites->of_block[node->block->id];
+  return sites->of_block[node->block_id];
 }
 
 static bool runs_once_per_gate(const Site *site) {

@@ -6,17 +6,13 @@
 typedef struct Vertex {
   FlowNode node;         // First, so that a node is also its vertex.
   uint32_t number, semi; // In depth-first pre-order: its own, and its semidominator's.
+  uint32_t first_successor, successors_end; // Those that the search has yet to take.
   uint32_t subtree_size, next_tree_number;
   struct Vertex *parent, *ancestor, *best;
   struct Vertex *bucket, *next_in_bucket;
 } Vertex;
 
 typedef VEC(Vertex *) VertexVec;
-
-typedef struct Search {
-  const FlowGraph *graph;
-  VertexVec preorder, stack;
-} Search;
 
 FlowNode *flow_node(const FlowGraph *graph, const Block *block) {
   FlowNode *node = block->position < graph->count ? &graph->vertices[block->position].node : NULL;
@@ -37,58 +33,62 @@ void flow_erase_unreachable(const FlowGraph *graph) {
   }
 }
 
-// The search mostly follows the text.
-PREFETCHER void fetch_later_blocks(const FlowGraph *graph, const Vertex *vertex) {
+// In the order of the text, which memory follows and the search does not.
+static VertexVec list_successors(Context *ctx, const FlowGraph *graph) {
   enum { LEAD = 8 };
-  if (graph->vertices + graph->count - vertex <= 2 * LEAD)
-    return;
-  __builtin_prefetch(&vertex[2 * LEAD].node.block->last);
-  __builtin_prefetch(&vertex[2 * LEAD].node.block->position);
-  const Op *last = vertex[LEAD].node.block->last;
-  if (last)
-    op_prefetch(last);
+  VertexVec successors = {0};
+  VEC_RESERVE(&ctx->scratch, &successors, 2 * graph->count);
+  for (uint32_t i = 0; i < graph->count; i++) {
+    guard_poll(&ctx->guard);
+    Vertex *vertex = &graph->vertices[i];
+    if (graph->count - i > 2 * LEAD) {
+      __builtin_prefetch(&vertex[2 * LEAD].node.block->last);
+      __builtin_prefetch(&vertex[2 * LEAD].node.block->position);
+      op_prefetch(vertex[LEAD].node.block->last);
+    }
+    const Op *last = vertex->node.block->last;
+    vertex->node.block_id = vertex->node.block->id;
+    vertex->first_successor = successors.count;
+    for (uint32_t k = 0; last && k < last->successor_count; k++) {
+      Vertex *target = (Vertex *)flow_node(graph, last->successors[k]);
+      if (target)
+        VEC_PUSH(&ctx->scratch, &successors, target);
+    }
+    vertex->successors_end = successors.count;
+  }
+  return successors;
 }
 
-// Puts the vertex's successors on the stack, above a NULL that stands for its own end. So the way
-// back up a long path reads no block again.
-static void discover(Context *ctx, Search *search, Vertex *vertex, Vertex *parent) {
+static void discover(Context *ctx, VertexVec *preorder, Vertex *vertex, Vertex *parent) {
   vertex->node.reachable = true;
-  vertex->number = vertex->semi = search->preorder.count;
+  vertex->number = vertex->semi = preorder->count;
   vertex->parent = parent;
   vertex->best = vertex;
   vertex->subtree_size = 1;
-  VEC_PUSH(&ctx->scratch, &search->preorder, vertex);
-  VEC_PUSH(&ctx->scratch, &search->stack, NULL);
-  const Op *last = vertex->node.block->last;
-  fetch_later_blocks(search->graph, vertex);
-  for (uint32_t i = 0; last && i < last->successor_count; i++) {
-    Vertex *target = (Vertex *)flow_node(search->graph, last->successors[i]);
-    if (target)
-      VEC_PUSH(&ctx->scratch, &search->stack, target);
-  }
+  VEC_PUSH(&ctx->scratch, preorder, vertex);
 }
 
 // Successors are taken last to first, so that the reversed order follows the text where it can.
-static VertexVec search_from(Context *ctx, FlowGraph *graph, Vertex *entry) {
-  Search search = {graph};
-  VEC_RESERVE(&ctx->scratch, &search.preorder, graph->count);
+static VertexVec search(Context *ctx, FlowGraph *graph, Vertex *entry) {
+  VertexVec successors = list_successors(ctx, graph), preorder = {0};
+  VEC_RESERVE(&ctx->scratch, &preorder, graph->count);
   uint32_t finished = 0;
-  discover(ctx, &search, entry, NULL);
+  discover(ctx, &preorder, entry, NULL);
   for (Vertex *vertex = entry; vertex;) {
     guard_poll(&ctx->guard);
-    Vertex *target = VEC_POP(&search.stack);
-    if (!target) {
+    if (vertex->successors_end == vertex->first_successor) {
       vertex->node.order = finished++;
       vertex = vertex->parent;
       continue;
     }
+    Vertex *target = successors.items[--vertex->successors_end];
     VEC_PUSH(&ctx->scratch, &target->node.predecessors, &vertex->node);
     if (!target->node.reachable) {
-      discover(ctx, &search, target, vertex);
+      discover(ctx, &preorder, target, vertex);
       vertex = target;
     }
   }
-  return search.preorder;
+  return preorder;
 }
 
 // The vertex with the least semidominator on the forest path above `vertex`.
@@ -157,8 +157,6 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
   BlockVec blocks = {0};
   FOR_EACH_BLOCK (block, region) {
     guard_poll(&ctx->guard);
-    ir_look_ahead(block);
-    ir_look_ahead(block->last);
     block->position = blocks.count;
     VEC_PUSH(&ctx->scratch, &blocks, block);
   }
@@ -171,7 +169,7 @@ FlowGraph *flow_graph(Context *ctx, const Region *region) {
     guard_poll(&ctx->guard);
     vertices[i].node.block = blocks.items[i];
   }
-  VertexVec preorder = search_from(ctx, graph, vertices);
+  VertexVec preorder = search(ctx, graph, vertices);
   graph->reachable_count = preorder.count;
   graph->nodes = ARENA_ARRAY(&ctx->scratch, FlowNode *, graph->count);
   uint32_t next_unreachable = preorder.count;

@@ -10,7 +10,8 @@ typedef struct FlowNode {
   VEC(struct FlowNode *) predecessors; // One for each edge, from reachable blocks only.
   struct FlowNode *dominator;          // The immediate one. NULL for the entry, or if unreachable.
   bool reachable;
-  uint32_t order;                 // The place in FlowGraph.nodes.
+  uint32_t block_id; // As it was when the graph was built. Reading it spares fetching the block.
+  uint32_t order;    // The place in FlowGraph.nodes.
   uint32_t tree_first, tree_last; // Its subtree of the dominator tree, in pre-order numbers.
 } FlowNode;
 

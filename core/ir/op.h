@@ -76,7 +76,15 @@ PREFETCHER void ir_look_ahead(const void *from) {
     __builtin_prefetch((const void *)((uintptr_t)from + DISTANCE + line * LINE_BYTES));
 }
 
-// Asks for the op, and for the first of its arrays.
+// A loop over blocks may touch no ops, so it looks ahead by itself.
+PREFETCHER void ir_look_past_block(const Block *block) {
+  if (block->next) {
+    ir_look_ahead(block);
+    ir_look_ahead(block->last);
+  }
+}
+
+// Asks for the op, and for the first of its arrays. It may be NULL.
 PREFETCHER void op_prefetch(const Op *op) {
   enum { LINES = 4, LINE_BYTES = 64 };
   for (uintptr_t line = 0; line < LINES; line++) // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -86,7 +94,7 @@ PREFETCHER void op_prefetch(const Op *op) {
 // A macro's argument is a name here, which cannot take parentheses.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_BLOCK(block, region)                                                              \
-  for (Block *block = (region)->first; block; block = block->next)
+  for (Block *block = (region)->first; block; ir_look_past_block(block), block = block->next)
 #define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; ir_look_ahead(op), op = op->next)
 #define FOR_EACH_USE(use, value) for (Use *use = (value)->uses; use; use = use->next)
 

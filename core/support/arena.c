@@ -50,38 +50,51 @@ static void free_chunk(Chunk *chunk) {
     free(chunk);
     return;
   }
-  ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->bytes);
+  ASAN_UNPOISON_MEMORY_REGION(chunk, mapped_bytes(chunk->bytes));
   munmap(chunk, mapped_bytes(chunk->bytes));
+}
+
+// What a chunk of that size takes from the system.
+static size_t footprint(size_t bytes) {
+  return bytes < HUGE_PAGE_BYTES ? bytes : mapped_bytes(bytes);
 }
 
 // NULL if chunks of that size are not kept.
 static Chunk **pooled_list(ChunkPool *pool, size_t bytes) {
-  if (!pool || bytes > pool->byte_limit)
+  if (!pool || footprint(bytes) > pool->byte_limit)
     return NULL;
-  return bytes == SMALL_CHUNK_BYTES ? &pool->small : bytes == HUGE_CHUNK_BYTES ? &pool->huge : NULL;
+  return bytes == SMALL_CHUNK_BYTES ? &pool->small : bytes >= HUGE_PAGE_BYTES ? &pool->huge : NULL;
 }
 
-static Chunk *take_pooled(ChunkPool *pool, Chunk **list) {
-  Chunk *chunk = *list;
-  *list = chunk->next;
-  pool->bytes -= chunk->bytes;
+static Chunk *take_pooled(ChunkPool *pool, Chunk **link) {
+  Chunk *chunk = *link;
+  *link = chunk->next;
+  pool->bytes -= footprint(chunk->bytes);
   return chunk;
 }
 
-static void shrink_pool(ChunkPool *pool, size_t bytes) {
+void chunk_pool_shrink(ChunkPool *pool, size_t bytes) {
   while (pool->bytes > bytes)
     free_chunk(take_pooled(pool, pool->huge ? &pool->huge : &pool->small));
 }
 
-void chunk_pool_drain(ChunkPool *pool) {
-  shrink_pool(pool, 0);
+// If none fits, as much is given up as will be asked for, so the pool does not raise a job's peak.
+static Chunk *reuse_chunk(ChunkPool *pool, size_t bytes) {
+  Chunk **list = pooled_list(pool, bytes);
+  for (Chunk **link = list; link && *link; link = &(*link)->next)
+    if (footprint((*link)->bytes) == footprint(bytes))
+      return take_pooled(pool, link);
+  if (list && *list)
+    chunk_pool_shrink(pool, pool->bytes > bytes ? pool->bytes - bytes : 0);
+  return NULL;
 }
 
 static char *add_chunk(Arena *arena, size_t bytes) {
   guard_poll(arena->guard);
   guard_charge(arena->guard, bytes);
-  Chunk **list = pooled_list(arena->pool, bytes);
-  Chunk *chunk = list && *list ? take_pooled(arena->pool, list) : new_chunk(bytes);
+  Chunk *chunk = reuse_chunk(arena->pool, bytes);
+  if (!chunk)
+    chunk = new_chunk(bytes);
   if (!chunk) {
     guard_refund(arena->guard, bytes);
     guard_starve(arena->guard);
@@ -103,11 +116,11 @@ static void drop_chunk(Arena *arena) {
     free_chunk(chunk);
     return;
   }
-  shrink_pool(pool, pool->byte_limit - chunk->bytes);
+  chunk_pool_shrink(pool, pool->byte_limit - footprint(chunk->bytes));
   ASAN_POISON_MEMORY_REGION(chunk + 1, chunk->bytes - sizeof(Chunk));
   chunk->next = *list;
   *list = chunk;
-  pool->bytes += chunk->bytes;
+  pool->bytes += footprint(chunk->bytes);
 }
 
 // Without a pool, a loop that rewinds would map and clear a huge chunk in every round.

@@ -27,7 +27,11 @@ typedef struct ChunkPool {
   Chunk *small, *huge;
 } ChunkPool;
 
-void chunk_pool_drain(ChunkPool *pool);
+// Frees chunks until the pool holds no more than `bytes`.
+void chunk_pool_shrink(ChunkPool *pool, size_t bytes);
+static inline void chunk_pool_drain(ChunkPool *pool) {
+  chunk_pool_shrink(pool, 0);
+}
 
 // Initialise with `guard`, and `pool` if there is one; the rest starts as zero.
 typedef struct Arena {

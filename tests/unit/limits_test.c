@@ -314,6 +314,7 @@ START_TEST(a_job_may_come_close_to_its_share_of_the_total) {
   end();
 }
 
+// In the last round the worker never rests, so the small jobs must release what it kept.
 START_TEST(memory_goes_back_to_the_system) {
   begin("");
   compile_small(wire);
@@ -322,8 +323,11 @@ START_TEST(memory_goes_back_to_the_system) {
   size_t peak = peak_of(ask(wire, modules(count)));
   if (!is_sanitized()) {
     ck_assert_uint_gt(peak, _i ? 64 * MIB : 16 * MIB);
-    while (daemon_bytes(RESIDENT) > before + 4 * MIB)
+    while (daemon_bytes(RESIDENT) > before + 4 * MIB) {
       usleep(50000);
+      if (_i == 2)
+        compile_small(wire);
+    }
   }
   end();
 }
@@ -434,7 +438,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, connections_take_turns);
   tcase_add_test(tests, a_shortage_refuses_large_requests_and_spares_small_ones);
   tcase_add_test(tests, a_job_may_come_close_to_its_share_of_the_total);
-  tcase_add_loop_test(tests, memory_goes_back_to_the_system, 0, 2);
+  tcase_add_loop_test(tests, memory_goes_back_to_the_system, 0, 3);
   tcase_add_test(tests, a_client_that_stops_reading_is_dropped_but_an_idle_one_is_not);
   tcase_add_test(tests, a_slow_client_is_not_dropped);
   tcase_add_test(tests, a_request_that_stops_arriving_is_refused);

@@ -100,10 +100,10 @@ static void rank_blocks(Order *order, const Region *region) {
     guard_poll(&ctx->guard);
     const FlowNode *node = flow->nodes[i];
     graph->blocks.items[node->tree_first] = node->block;
-    order->blocks[node->block->id] = (BlockPlace){.graph = graph,
-                                                  .rank = node->tree_first,
-                                                  .last_dominated = node->tree_last,
-                                                  .predecessor_count = node->predecessors.count};
+    order->blocks[node->block_id] = (BlockPlace){.graph = graph,
+                                                 .rank = node->tree_first,
+                                                 .last_dominated = node->tree_last,
+                                                 .predecessor_count = node->predecessors.count};
   }
   list_exits(order, graph);
 }
