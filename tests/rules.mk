@@ -12,7 +12,7 @@ $(SUITES) $(TOOLS) $(addprefix $(TESTS)/,fuzzer poll-gaps threads/bufd):
 	$(LINK) $(TEST_LINK) -luv -lcjson -lm
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
-REPORT := $(call objects,clients/opt/report clients/common/messages.c clients/common/statistics.c) \
+REPORT := $(call objects,clients/opt/report $(addprefix clients/common/,messages.c size_text.c statistics.c)) \
   $(PAGE_OBJECTS)
 
 $(BUILD)/lib/libtest.a: $(call objects,tests/support)
