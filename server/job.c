@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-
 static bool lies_in_attachment(const Job *job, Str bytes) {
   return job && bytes.length &&
          (uintptr_t)bytes.data - (uintptr_t)job->attached < job->attached_bytes;

@@ -22,6 +22,7 @@ typedef struct Worker {
   uv_cond_t wake;
   SLIST_ENTRY(Worker) link;
   bool idle;
+  size_t pooled_bytes; // While idle. Unlike the pool, it is under the lock.
   ChunkPool pool;
 } Worker;
 
@@ -53,13 +54,24 @@ static bool has_job(const Workers *workers) {
   return has_ready(workers, PRIORITY_BATCH) || has_ready(workers, PRIORITY_INTERACTIVE);
 }
 
-// Wakes a worker if there is work for one; that worker wakes the next. The one that rested last
-// goes first, since its pool and caches are warm.
+// A job goes to the largest pool, where it takes the fewest page faults. Anything else goes to the
+// smallest, which leaves that one free.
+static Worker *choose_idle(const Workers *workers) {
+  bool for_job = has_job(workers);
+  Worker *best = SLIST_FIRST(&workers->idle);
+  for (Worker *other = best; other; other = SLIST_NEXT(other, link))
+    if (for_job ? other->pooled_bytes > best->pooled_bytes
+                : other->pooled_bytes < best->pooled_bytes)
+      best = other;
+  return best;
+}
+
+// Wakes a worker if there is work for one; that worker wakes the next.
 static void unlock_and_wake(Workers *workers) {
   bool wanted = workers->leaving || workers->trim_wanted || has_job(workers);
-  Worker *worker = wanted ? SLIST_FIRST(&workers->idle) : NULL;
+  Worker *worker = wanted ? choose_idle(workers) : NULL;
   if (worker) {
-    SLIST_REMOVE_HEAD(&workers->idle, link);
+    SLIST_REMOVE(&workers->idle, worker, Worker, link);
     worker->idle = false;
   }
   uv_mutex_unlock(&workers->lock);
@@ -93,6 +105,7 @@ static void rest(Worker *worker) {
   SLIST_INSERT_HEAD(&workers->idle, worker, link);
   worker->idle = true;
   while (worker->idle) {
+    worker->pooled_bytes = worker->pool.bytes;
     if (!worker->pool.bytes) {
       uv_cond_wait(&worker->wake, &workers->lock);
     } else if (uv_cond_timedwait(&worker->wake, &workers->lock, COOLING_NS) == UV_ETIMEDOUT) {

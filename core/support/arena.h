@@ -4,34 +4,11 @@
 #define BUFD_CORE_SUPPORT_ARENA_H
 
 #include "core/support/bulk.h"
+#include "core/support/chunk.h"
 #include "core/support/guard.h"
 
 #include <stddef.h>
 #include <string.h>
-
-// GCC and Clang tell of AddressSanitizer in different ways.
-#if defined(__SANITIZE_ADDRESS__)
-#define ARENA_POISONS
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define ARENA_POISONS
-#endif
-#endif
-
-typedef struct Chunk Chunk;
-
-// Keeps up to `byte_limit` of released chunks, so that a worker's next job takes no page faults.
-typedef struct ChunkPool {
-  size_t byte_limit;
-  size_t bytes;
-  Chunk *small, *huge;
-} ChunkPool;
-
-// Frees chunks until the pool holds no more than `bytes`.
-void chunk_pool_shrink(ChunkPool *pool, size_t bytes);
-static inline void chunk_pool_drain(ChunkPool *pool) {
-  chunk_pool_shrink(pool, 0);
-}
 
 // Initialise with `guard`, and `pool` if there is one; the rest starts as zero.
 typedef struct Arena {

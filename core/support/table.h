@@ -41,6 +41,11 @@ static inline void *hash_set_find(const HashSet *set, uint64_t hash, ItemEqual *
   return NULL;
 }
 
+// Where a search for the hash starts, for a prefetch.
+static inline const void *hash_set_home(const HashSet *set, uint64_t hash) {
+  return set->capacity ? &set->slots[(uint32_t)hash & (set->capacity - 1)] : NULL;
+}
+
 // `item` is not NULL and not yet in the set.
 void hash_set_add(Arena *arena, HashSet *set, uint64_t hash, void *item);
 
