@@ -77,6 +77,7 @@ Block *parse_block_header(Parser *parser, Region *region) {
   if (peek(parser) == '(')
     FOR_EACH_ITEM (parser, "()") {
       ArgumentDecl argument = {.name = parse_value_name(parser)};
+      announce_value(parser, argument.name.name);
       expect_char(parser, ':');
       argument.type = parse_type(parser);
       argument.loc = parse_trailing_location(parser, argument.name.loc);
@@ -284,6 +285,7 @@ static uint32_t parse_result_names(Parser *parser, OperandNames *names) {
   uint32_t total = 0;
   do {
     OperandName name = parse_value_name(parser);
+    announce_value(parser, name.name);
     name.result = accept_char(parser, ':') ? parse_uint32(parser, "a number of results") : 1;
     if (!name.result || __builtin_add_overflow(total, name.result, &total))
       SYNTAX_ERROR(parser, name.loc, "a name cannot stand for %u results", name.result);

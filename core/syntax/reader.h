@@ -223,6 +223,9 @@ typedef struct ScopeMark {
 ScopeMark scope_open(Parser *parser, bool isolated);
 void scope_close(Parser *parser, ScopeMark mark);
 
+// Says that the name will soon be defined, so that a large table is fetched in the meantime.
+void announce_value(const Parser *parser, Str name);
+
 // Names `count` values that lie next to each other.
 void define_values(Parser *parser, OperandName name, Value *values, uint32_t count);
 

@@ -55,6 +55,13 @@ static Binding *binding_of(Parser *parser, Str name) {
   return binding;
 }
 
+void announce_value(const Parser *parser, Str name) {
+  enum { CACHED_SLOTS = 1 << 15 };
+  const HashSet *values = &parser->scopes.values;
+  if (values->capacity > CACHED_SLOTS)
+    __builtin_prefetch(hash_set_home(values, hash_bytes(0, name.data, name.length)));
+}
+
 static void mention(Parser *parser, NameMention mention) {
   if (parser->recovery)
     VEC_PUSH(parser->tables, &parser->recovery->index.mentions, mention);

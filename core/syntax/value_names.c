@@ -1,6 +1,7 @@
 #include "core/syntax/value_names.h"
 
 #include "core/ir/spelling.h"
+#include "core/support/sweep.h"
 
 #define NO_NUMBER UINT32_MAX
 
@@ -20,7 +21,7 @@ typedef struct Predecessor {
 typedef struct BlockName {
   const Block *block;
   uint32_t number, predecessor_count;
-  Predecessor *predecessors;
+  Predecessor *predecessors, *last_predecessor;
 } BlockName;
 
 // A name that an op has asked for.
@@ -42,6 +43,7 @@ typedef struct Namer {
   Counters next;
   StrMap stems;
   VEC(Stem *) taken;
+  OpVec parents; // The ops whose regions have yet to be named.
 } Namer;
 
 // A stem must be a valid name that no number, argument or numbered stem can equal.
@@ -129,8 +131,22 @@ static ValueName argument_name(Namer *namer, const Block *block, uint32_t index)
   return (ValueName){.stem = "arg", .stem_length = 3, .number = namer->next.argument++};
 }
 
+static void record_edges(Namer *namer, const Op *op, uint32_t source) {
+  for (uint32_t i = 0; i < op->successor_count; i++) {
+    BlockName *target = &namer->names.blocks[op->successors[i]->id];
+    Predecessor *edge = ARENA_NEW(namer->arena, Predecessor);
+    *edge = (Predecessor){source};
+    *(target->predecessors ? &target->last_predecessor->next : &target->predecessors) = edge;
+    target->last_predecessor = edge;
+    target->predecessor_count++;
+  }
+}
+
 static void name_block(Namer *namer, const Block *block, uint32_t number) {
-  namer->names.blocks[block->id] = (BlockName){block, number};
+  guard_poll(&namer->ctx->guard);
+  BlockName *own = &namer->names.blocks[block->id];
+  own->block = block;
+  own->number = number;
   for (uint32_t i = 0; i < block->arguments.count; i++) {
     ValueName name = argument_name(namer, block, i);
     name.value = block_argument(block, i);
@@ -139,34 +155,24 @@ static void name_block(Namer *namer, const Block *block, uint32_t number) {
   FOR_EACH_OP (op, block) {
     guard_poll(&namer->ctx->guard);
     name_results(namer, op);
-  }
-}
-
-// Called from the last block to the first, so that each list ends up in order.
-static void record_edges(Namer *namer, const Block *block, const Op *op) {
-  for (uint32_t i = 0; i < op->successor_count; i++) {
-    BlockName *target = &namer->names.blocks[op->successors[i]->id];
-    Predecessor *edge = ARENA_NEW(namer->arena, Predecessor);
-    *edge = (Predecessor){namer->names.blocks[block->id].number, target->predecessors};
-    target->predecessors = edge;
-    target->predecessor_count++;
+    record_edges(namer, op, number);
+    if (op->region_count)
+      VEC_PUSH(namer->arena, &namer->parents, op);
   }
 }
 
 // A region's own values are named first, and then the nested regions from the last to the first.
 static void name_regions(Namer *namer, const Op *parent) {
   for (uint32_t i = parent->region_count; i-- > 0;) {
+    guard_poll(&namer->ctx->guard);
     Counters outer = namer->next;
-    uint32_t outer_taken = namer->taken.count, number = 0;
+    uint32_t outer_taken = namer->taken.count, outer_parents = namer->parents.count, number = 0;
     FOR_EACH_BLOCK (block, parent->regions[i])
       name_block(namer, block, number++);
-    for (const Block *block = parent->regions[i]->last; block; block = block->prev) {
-      guard_poll(&namer->ctx->guard);
-      for (const Op *op = block->last; op; op = op->prev) {
-        guard_poll(&namer->ctx->guard);
-        record_edges(namer, block, op);
-        name_regions(namer, op);
-      }
+    while (namer->parents.count > outer_parents) {
+      if (namer->parents.count > SWEEP_LEAD)
+        op_prefetch(namer->parents.items[namer->parents.count - SWEEP_LEAD]);
+      name_regions(namer, VEC_POP(&namer->parents));
     }
     while (namer->taken.count > outer_taken)
       VEC_POP(&namer->taken)->taken = false;
