@@ -16,10 +16,10 @@ typedef struct FlowNode {
 } FlowNode;
 
 typedef struct FlowGraph {
-  FlowNode *
-      *nodes; // Reachable blocks in reverse post-order, then the others as the region has them.
+  // Reachable blocks in reverse post-order, then the others as the region has them.
+  FlowNode **nodes;
   uint32_t count, reachable_count;
-  struct Vertex *vertices; // By the position of their blocks.
+  FlowNode **by_position; // Of their blocks.
 } FlowGraph;
 
 // Once a region's blocks have changed, a new graph of it ends the use of flow_node on older ones.
@@ -28,6 +28,16 @@ FlowNode *flow_node(const FlowGraph *graph, const Block *block);
 
 // Their nodes stay, at the end of `nodes`.
 void flow_erase_unreachable(const FlowGraph *graph);
+
+// For a loop that reads the blocks, and their last ops, in the order of `nodes`.
+PREFETCHER void flow_look_ahead(const FlowGraph *graph, uint32_t order) {
+  enum { LEAD = 8 };
+  if (graph->reachable_count - order <= 2 * LEAD)
+    return;
+  __builtin_prefetch(&graph->nodes[order + 2 * LEAD]->block->region);
+  __builtin_prefetch(&graph->nodes[order + 2 * LEAD]->block->position);
+  op_prefetch(graph->nodes[order + LEAD]->block->last);
+}
 
 // A block dominates itself, and every block dominates an unreachable one.
 bool flow_dominates(const FlowNode *a, const FlowNode *b);

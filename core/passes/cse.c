@@ -147,7 +147,7 @@ static void merge_in_region(Merger *merger, Region *region, const void *scope, C
   for (uint32_t i = 0; i < count; i++) {
     open_block(merger, preorder[i]->block, scope, contents);
     for (const FlowNode *done = preorder[i]; done && done->tree_last == i; done = done->dominator)
-      merger->is_open[done->block->id] = false;
+      merger->is_open[done->block_id] = false;
   }
 }
 

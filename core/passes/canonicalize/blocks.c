@@ -25,10 +25,12 @@ static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
   Incoming **incoming = ARENA_ARRAY(&ctx->scratch, Incoming *, graph->reachable_count);
   for (uint32_t i = 1; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
+    flow_look_ahead(graph, i);
     incoming[i] = ARENA_ARRAY(&ctx->scratch, Incoming, graph->nodes[i]->block->arguments.count);
   }
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
+    flow_look_ahead(graph, i);
     Op *branch = graph->nodes[i]->block->last;
     for (uint32_t j = 0; j < branch->successor_count; j++)
       note_edge(incoming[flow_node(graph, branch->successors[j])->order], branch, j);
@@ -36,6 +38,7 @@ static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
   bool changed = false;
   for (uint32_t i = 1; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
+    flow_look_ahead(graph, i);
     const Block *block = graph->nodes[i]->block;
     for (uint32_t j = 0; j < block->arguments.count; j++) {
       if (incoming[i][j].varies || !block_argument(block, j)->uses)
@@ -60,6 +63,7 @@ static bool join_blocks(Context *ctx, const FlowGraph *graph) {
   bool changed = false;
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
+    flow_look_ahead(graph, i);
     Block *block = graph->nodes[i]->block;
     for (Block *next; (next = sole_continuation(graph, block)); changed = true) {
       guard_poll(&ctx->guard);

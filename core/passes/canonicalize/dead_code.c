@@ -25,6 +25,7 @@ typedef struct Liveness {
   Op *root;
   bool block_arguments, changed;
   IrCounts counts;
+  uint64_t live_count; // Of ops and values.
   Node *ops, *values;
   Node outside;    // Stands for each value from around the root.
   bool *is_handed; // By op: its handoffs' operands are needed only if what they become is.
@@ -41,6 +42,7 @@ static void mark(Liveness *liveness, Node *node) {
   if (node->is_live)
     return;
   node->is_live = true;
+  liveness->live_count++;
   VEC_PUSH(&liveness->ctx->scratch, &liveness->pending, node);
 }
 
@@ -263,6 +265,7 @@ bool erase_dead_code(Context *ctx, Op *root, bool block_arguments) {
   }
   mark(&liveness, &liveness.ops[root->id]);
   propagate(&liveness);
-  sweep(&liveness);
+  if (liveness.live_count < counts.ops - 1 + counts.values - 1)
+    sweep(&liveness);
   return liveness.changed;
 }
