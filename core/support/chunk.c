@@ -25,20 +25,16 @@ static void *take_from_system(size_t bytes) {
   return memory;
 }
 
-static void give_to_system(void *memory, size_t bytes) {
-  if (bytes < HUGE_PAGE_BYTES) {
-    free(memory);
-    return;
-  }
-  ASAN_UNPOISON_MEMORY_REGION(memory, whole_pages(bytes));
-  munmap(memory, whole_pages(bytes));
+static void unmap(void *memory, size_t bytes) {
+  ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+  munmap(memory, bytes);
 }
 
 static char *end_of(Chunk *run) {
   return (char *)run + run->bytes;
 }
 
-// Takes the last `bytes` of the chunk or run at `link`, which may be all of it.
+// Takes the last `bytes` of the run at `link`, which may be all of it.
 static void *cut(ChunkPool *pool, Chunk **link, size_t bytes) {
   Chunk *run = *link;
   pool->bytes -= bytes;
@@ -48,13 +44,21 @@ static void *cut(ChunkPool *pool, Chunk **link, size_t bytes) {
   return end_of(run);
 }
 
+static Chunk *take_small(ChunkPool *pool) {
+  Chunk *chunk = pool->small;
+  pool->small = chunk->next;
+  pool->bytes -= SMALL_CHUNK_BYTES;
+  return chunk;
+}
+
 void chunk_pool_shrink(ChunkPool *pool, size_t bytes) {
-  while (pool->bytes > bytes) {
-    Chunk **list = pool->huge ? &pool->huge : &pool->small;
+  while (pool->bytes > bytes && pool->huge) {
     size_t excess = whole_pages(pool->bytes - bytes);
-    size_t piece = excess < (*list)->bytes ? excess : (*list)->bytes;
-    give_to_system(cut(pool, list, piece), piece);
+    size_t piece = excess < pool->huge->bytes ? excess : pool->huge->bytes;
+    unmap(cut(pool, &pool->huge, piece), piece);
   }
+  while (pool->bytes > bytes)
+    free(take_small(pool));
 }
 
 bool chunk_pool_keeps(const ChunkPool *pool, size_t bytes) {
@@ -81,7 +85,7 @@ static void *take_from_pool(ChunkPool *pool, size_t bytes) {
     return NULL;
   if (bytes >= HUGE_PAGE_BYTES)
     return take_pages(pool, whole_pages(bytes));
-  return pool->small ? cut(pool, &pool->small, bytes) : NULL;
+  return pool->small ? take_small(pool) : NULL;
 }
 
 Chunk *chunk_take(ChunkPool *pool, size_t bytes) {
@@ -118,7 +122,10 @@ static void give_pages(ChunkPool *pool, Chunk *run) {
 // The newest chunk is always kept, since a loop that rewinds will want it again at once.
 void chunk_give(ChunkPool *pool, Chunk *chunk) {
   if (!chunk_pool_keeps(pool, chunk->bytes)) {
-    give_to_system(chunk, chunk->bytes);
+    if (chunk->bytes < HUGE_PAGE_BYTES)
+      free(chunk);
+    else
+      unmap(chunk, whole_pages(chunk->bytes));
     return;
   }
   chunk->bytes = footprint(chunk->bytes);
