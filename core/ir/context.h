@@ -65,7 +65,8 @@ typedef struct Context {
   bool has_deallocated; // A pass has added every free, even if that was none.
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
-  PtrMap *causes; // By op. NULL unless the job records them: see cause.h.
+  uint32_t result_marks; // Of all those ops together, so that a search can be spared.
+  PtrMap *causes;        // By op. NULL unless the job records them: see cause.h.
   struct HookAnswers *hook_answers;
   const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;

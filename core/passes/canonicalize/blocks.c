@@ -21,35 +21,6 @@ static void note_edge(Incoming *incoming, Op *branch, uint32_t successor) {
   }
 }
 
-static bool forward_arguments(Context *ctx, const FlowGraph *graph) {
-  Incoming **incoming = ARENA_ARRAY(&ctx->scratch, Incoming *, graph->reachable_count);
-  for (uint32_t i = 1; i < graph->reachable_count; i++) {
-    guard_poll(&ctx->guard);
-    flow_look_ahead(graph, i);
-    incoming[i] = ARENA_ARRAY(&ctx->scratch, Incoming, graph->nodes[i]->block->arguments.count);
-  }
-  for (uint32_t i = 0; i < graph->reachable_count; i++) {
-    guard_poll(&ctx->guard);
-    flow_look_ahead(graph, i);
-    Op *branch = graph->nodes[i]->block->last;
-    for (uint32_t j = 0; j < branch->successor_count; j++)
-      note_edge(incoming[flow_node(graph, branch->successors[j])->order], branch, j);
-  }
-  bool changed = false;
-  for (uint32_t i = 1; i < graph->reachable_count; i++) {
-    guard_poll(&ctx->guard);
-    flow_look_ahead(graph, i);
-    const Block *block = graph->nodes[i]->block;
-    for (uint32_t j = 0; j < block->arguments.count; j++) {
-      if (incoming[i][j].varies || !block_argument(block, j)->uses)
-        continue;
-      value_replace_uses(block_argument(block, j), incoming[i][j].use->value);
-      changed = true;
-    }
-  }
-  return changed;
-}
-
 // The block that only the jump at the end of `block` leads to, or NULL.
 static Block *sole_continuation(const FlowGraph *graph, const Block *block) {
   const Op *jump = block->last;
@@ -58,14 +29,59 @@ static Block *sole_continuation(const FlowGraph *graph, const Block *block) {
   return is_sole ? jump->successors[0] : NULL;
 }
 
-// The arguments of the blocks that go have been forwarded. In this order, each op moves once.
-static bool join_blocks(Context *ctx, const FlowGraph *graph) {
-  bool changed = false;
+typedef struct Entrance {
+  Incoming *incoming;
+  uint32_t argument_count;
+} Entrance;
+
+// What one sweep over the branches of a region finds.
+typedef struct Survey {
+  Entrance *entrances; // In the order of the graph.
+  BlockVec continued;  // Likewise, the blocks that have a sole continuation.
+} Survey;
+
+static Survey survey_branches(Context *ctx, const FlowGraph *graph) {
+  Survey survey = {ARENA_ARRAY(&ctx->scratch, Entrance, graph->reachable_count)};
   for (uint32_t i = 0; i < graph->reachable_count; i++) {
     guard_poll(&ctx->guard);
     flow_look_ahead(graph, i);
     Block *block = graph->nodes[i]->block;
-    for (Block *next; (next = sole_continuation(graph, block)); changed = true) {
+    for (uint32_t j = 0; j < block->last->successor_count; j++) {
+      const Block *target = block->last->successors[j];
+      Entrance *entrance = &survey.entrances[flow_node(graph, target)->order];
+      uint32_t count = target->arguments.count;
+      if (!entrance->incoming)
+        *entrance = (Entrance){ARENA_ARRAY(&ctx->scratch, Incoming, count), count};
+      note_edge(entrance->incoming, block->last, j);
+    }
+    if (sole_continuation(graph, block))
+      VEC_PUSH(&ctx->scratch, &survey.continued, block);
+  }
+  return survey;
+}
+
+static bool forward_arguments(Context *ctx, const FlowGraph *graph, const Entrance *entrances) {
+  bool changed = false;
+  for (uint32_t i = 1; i < graph->reachable_count; i++) {
+    guard_poll(&ctx->guard);
+    const Block *block = graph->nodes[i]->block;
+    for (uint32_t j = 0; j < entrances[i].argument_count; j++) {
+      const Incoming *incoming = &entrances[i].incoming[j];
+      if (incoming->varies || !block_argument(block, j)->uses)
+        continue;
+      value_replace_uses(block_argument(block, j), incoming->use->value);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// The arguments of the blocks that go have been forwarded. In this order, each op moves once.
+static void join_blocks(Context *ctx, const FlowGraph *graph, BlockVec continued) {
+  for (uint32_t i = 0; i < continued.count; i++) {
+    guard_poll(&ctx->guard);
+    Block *block = continued.items[i];
+    for (Block *next; (next = sole_continuation(graph, block));) {
       guard_poll(&ctx->guard);
       op_erase(block->last);
       FOR_EACH_OP_SAFE (op, next) {
@@ -74,7 +90,6 @@ static bool join_blocks(Context *ctx, const FlowGraph *graph) {
       block_detach(next);
     }
   }
-  return changed;
 }
 
 bool simplify_blocks(Context *ctx, Op *root, bool merge) {
@@ -87,8 +102,9 @@ bool simplify_blocks(Context *ctx, Op *root, bool merge) {
       flow_erase_unreachable(graph);
       changed |= graph->reachable_count < graph->count;
       if (merge) {
-        changed |= forward_arguments(ctx, graph);
-        changed |= join_blocks(ctx, graph);
+        Survey survey = survey_branches(ctx, graph);
+        changed |= forward_arguments(ctx, graph, survey.entrances) || survey.continued.count;
+        join_blocks(ctx, graph, survey.continued);
       }
     }
   return changed;

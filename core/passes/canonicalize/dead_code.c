@@ -29,6 +29,7 @@ typedef struct Liveness {
   Node *ops, *values;
   Node outside;    // Stands for each value from around the root.
   bool *is_handed; // By op: its handoffs' operands are needed only if what they become is.
+  OpVec parents;   // Only an op with regions can lose results or block arguments.
   VEC(Node *) pending;
 } Liveness;
 
@@ -54,6 +55,8 @@ static void add_need(Liveness *liveness, Node *node, Node *needed) {
 static void make_nodes(Liveness *liveness, Op *op) {
   guard_poll(&liveness->ctx->guard);
   liveness->ops[op->id].op = op;
+  if (op->region_count)
+    VEC_PUSH(&liveness->ctx->scratch, &liveness->parents, op);
   for (uint32_t i = 0; i < op->result_count; i++)
     liveness->values[op->results[i].id].value = &op->results[i];
   for (uint32_t i = 0; i < op->region_count; i++)
@@ -242,8 +245,9 @@ static void sweep(Liveness *liveness) {
       drop_operands(liveness, op);
     }
   }
-  WALK_OPS (op, liveness->ctx, liveness->root)
-    drop_definitions(liveness, op);
+  for (uint32_t i = 0; i < liveness->parents.count; i++)
+    if (liveness->ops[liveness->parents.items[i]->id].is_live)
+      drop_definitions(liveness, liveness->parents.items[i]);
 }
 
 bool erase_dead_code(Context *ctx, Op *root, bool block_arguments) {

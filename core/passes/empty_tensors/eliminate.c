@@ -212,6 +212,8 @@ static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
 
 static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
+  if (!op_may_occur(ctx, "tensor.empty"))
+    return;
   OpVec insertions = {0};
   bool has_buffers = false;
   WALK_OPS (op, ctx, root) {

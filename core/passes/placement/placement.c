@@ -50,7 +50,7 @@ static bool is_in_entry_of(const Op *op, const Op *root) {
 TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count,
                               TemporaryScope scope) {
   OpVec allocations = {0};
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; i < count && (ctx->result_marks & (MARK_ALLOC | MARK_STACK)); i++)
     WALK_OPS (op, ctx, roots[i])
       if (op_only_allocates(op) && (scope == TEMPORARIES_ALL || !is_in_entry_of(op, roots[i])))
         VEC_PUSH(&ctx->scratch, &allocations, op);
