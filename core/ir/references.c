@@ -2,13 +2,20 @@
 
 #include <ctype.h>
 
+// The loads and stores of ml_program pass over a symbol that is none of its globals.
+static bool may_look_past(const Op *user, const Op *symbol) {
+  return str_starts_with(user->info->name, "ml_program.") && !op_is(symbol, "ml_program.global");
+}
+
 // Some ops, and any unknown one, may look past the nearest table.
 static void follow(ReferenceSearch *search, const Op *user, const Attr *reference) {
-  Op *symbol = NULL;
-  for (const Op *from = user; from && !symbol; from = symbol_table_around(from))
-    symbol = symbol_resolve(&search->tables, from, reference);
-  if (symbol)
-    search->found(search->data, user, symbol);
+  for (const Op *from = user; from; from = symbol_table_around(from)) {
+    Op *symbol = symbol_resolve(&search->tables, from, reference);
+    if (symbol)
+      search->found(search->data, user, symbol);
+    if (symbol && !may_look_past(user, symbol))
+      return;
+  }
 }
 
 static bool is_name_character(char c) {

@@ -9,6 +9,9 @@
 void format_parse(Parser *parser, OpState *state);
 void format_print(Printer *printer, const Op *op);
 
+// False if the format has no `attr-dict`, and the op has something that only that could show.
+bool format_can_show(Context *ctx, const Op *op);
+
 // [%a, 4]: values and integers mixed, where `statics` has DYNAMIC for each value. `brackets` is
 // "[]" or "()". Reading appends the values to `names` and returns an i64 dense array.
 const Attr *parse_mixed_list(Parser *parser, const char *brackets, OperandNames *names);

@@ -156,6 +156,7 @@ static void set_spacing(Compiler *compiler, Element *element) {
   bool clings = is_one_of(text, ",)]>") || (opens && before == AFTER_WORD);
   // A dictionary brings its own space, since it may be empty.
   bool is_dict = element->kind == ELEMENT_ATTR_DICT || element->kind == ELEMENT_ATTR_DICT_KEYWORD;
+  compiler->format->has_attr_dict |= is_dict;
   element->space_before = !is_dict && (before == FORCED_SPACE || (before != NO_SPACE && !clings));
   if (opens)
     compiler->spacing = NO_SPACE;

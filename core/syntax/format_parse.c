@@ -396,6 +396,8 @@ static uint32_t inferred_count(const Reading *reading, const Inference *inferenc
   // Only the names before the op tell how many results it has.
   const Parts *results = &reading->signature->parts[ROLE_RESULT];
   Span spans[MAX_PARTS];
+  limit_implied_results(reading->state, parser_named_results(reading->parser),
+                        reading->names.count);
   return parts_share(results, parser_named_results(reading->parser), spans)
              ? spans[group->index].count
              : 0;

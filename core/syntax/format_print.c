@@ -200,6 +200,21 @@ static void print_element(const Printing *printing, const Format *format, const 
   }
 }
 
+bool format_can_show(Context *ctx, const Op *op) {
+  const Format *format = format_of(ctx, op->info);
+  if (format->has_attr_dict)
+    return true;
+  for (uint32_t i = 0; op->properties && i < op->properties->count; i++) {
+    const NamedAttr *entry = &op->properties->entries[i];
+    bool is_shown = entry->value == op_info_property_default(op->info, entry->name);
+    for (const char *const *name = format->elided.items; *name; name++)
+      is_shown |= str_is(entry->name, *name);
+    if (!is_shown)
+      return false;
+  }
+  return !op->attributes;
+}
+
 void format_print(Printer *printer, const Op *op) {
   const Format *format = format_of(printer_context(printer), op->info);
   Printing printing = {printer, op};

@@ -60,6 +60,13 @@ uint32_t parser_named_results(const Parser *parser) {
   return parser->named_results;
 }
 
+void limit_implied_results(const OpState *state, uint64_t count, uint32_t operand_count) {
+  enum { MOST_RESULTS = 1 << 17 };
+  uint32_t most = operand_count > MOST_RESULTS ? operand_count : MOST_RESULTS;
+  if (count > most)
+    fail_at(state->ctx, DIAG_LIMIT, state->loc, "this op may have at most %u results", most);
+}
+
 // Blocks and regions
 
 static void add_argument(Parser *parser, Block *block, const ArgumentDecl *argument) {

@@ -30,6 +30,10 @@ _Noreturn void parser_fail(Parser *parser, const char *format, ...) PRINTF_LIKE(
 // How many results the text names before the op that is being read.
 uint32_t parser_named_results(const Parser *parser);
 
+// For results whose types are not spelt out: a few bytes, as in "%a:2000000000", can name any
+// number. Fails past a limit, unless the op has as many operands.
+void limit_implied_results(const OpState *state, uint64_t count, uint32_t operand_count);
+
 // `token` is a keyword or punctuation, such as "to", "(" or "->".
 bool parser_at(const Parser *parser, const char *token);
 bool parser_accept(Parser *parser, const char *token);

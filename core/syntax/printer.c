@@ -408,7 +408,7 @@ static void print_op(Printer *printer, const Op *op) {
     write_result_names(printer->out, &printer->names, op);
     write_text(printer->out, " = ");
   }
-  if (printer->options.generic || (!row->print && !row->format) ||
+  if (printer->options.generic || (!row->print && !(row->format && format_can_show(ctx, op))) ||
       (row->needs_generic_form && row->needs_generic_form(op))) {
     print_generic_op(printer, op);
   } else {

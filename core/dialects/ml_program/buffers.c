@@ -2,6 +2,16 @@
 
 #include "core/bufferize/model.h"
 #include "core/ir/report.h"
+#include "core/ir/spelling.h"
+
+static bool can_initialize(const Attr *value, const Type *type) {
+  if (!value || value->kind == ATTR_UNIT || value->kind == ATTR_DIALECT)
+    return true;
+  bool has_elements =
+      value->kind == ATTR_DENSE || value->kind == ATTR_SPARSE || value->kind == ATTR_RESOURCE;
+  return has_elements && type_is_tensor(value->type) && value->type->element == type->element &&
+         type_same_shape(value->type, type);
+}
 
 static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
   (void)builder;
@@ -13,6 +23,9 @@ static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
     return;
   if (!type_has_static_shape(type))
     fail_op(ctx, DIAG_BUFFERIZE, op, "needs a static shape to be bufferized");
+  if (!can_initialize(value, type))
+    fail_op(ctx, DIAG_BUFFERIZE, op, "needs a value of type '%s' to be bufferized",
+            type_text(ctx, type));
   bool is_mutable = op_property(op, "is_mutable") != NULL;
   rewrite_as(unit, step, "memref.global");
   op_set_property(

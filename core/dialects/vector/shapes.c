@@ -131,10 +131,7 @@ void vector_parse_to_elements(Parser *parser, OpState *state) {
   if (count == DYNAMIC || (count > UNNAMED_RESULT_LIMIT && count != parser_named_results(parser)))
     fail_at(state->ctx, DIAG_SYNTAX, state->loc, "expected a result for each element of '%s'",
             type_text(state->ctx, type));
-  enum { MOST_RESULTS = 1 << 17 }; // A few bytes, as in "%a:2000000000", can name any number.
-  if (count > MOST_RESULTS)
-    fail_at(state->ctx, DIAG_LIMIT, state->loc, "this op may have at most %d results",
-            MOST_RESULTS);
+  limit_implied_results(state, (uint64_t)count, 1);
   for (int64_t i = 0; i < count; i++) {
     guard_poll(&state->ctx->guard);
     state_add_result(state, type->element);

@@ -41,3 +41,13 @@ func.func @two_memory_spaces(%c: i1) -> tensor<4xf32> {
 // expected-error @below {{uses a tensor before its definition}}
 %a = tensor.cast %b : tensor<4xf32> to tensor<?xf32>
 %b = tensor.empty() : tensor<4xf32>
+
+// -----
+
+// expected-error @+1 {{needs a value of type 'tensor<2xi32>' to be bufferized}}
+ml_program.global private @longer(dense<4> : tensor<4xi32>) : tensor<2xi32>
+
+// -----
+
+// expected-error @+1 {{needs a value of type 'tensor<2xi32>' to be bufferized}}
+ml_program.global private @scalar(4 : i32) : tensor<2xi32>
