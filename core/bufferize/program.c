@@ -61,6 +61,19 @@ static bool branches_bufferize(Program *program, const Region *region) {
 }
 
 // Ops that must agree on a type are bufferized together, whatever the filters say of each.
+// No conversion fits between the two, so a mask and an op in it that makes a tensor go together.
+static bool may_bufferize_pair(Program *program, const Op *op) {
+  const Op *outer = op_has(op, OP_SEALED) ? op : op_parent(op);
+  bool makes_tensor = false;
+  for (uint32_t i = 0; outer && op_has(outer, OP_SEALED) && i < outer->result_count; i++)
+    makes_tensor |= type_is_tensor_like(outer->results[i].type);
+  if (!makes_tensor)
+    return true;
+  const Op *inner = op_body(outer, 0)->first;
+  return !inner->next || (inner->info->row->buffers && program_allows(program, inner) &&
+                          program_allows(program, outer));
+}
+
 static bool is_bufferized(Program *program, const Op *op, const BufferModel *model) {
   if (op->successor_count)
     return branches_bufferize(program, op->block->region);
@@ -76,7 +89,7 @@ static bool is_bufferized(Program *program, const Op *op, const BufferModel *mod
         program, model->traits & MODEL_IS_GLOBAL ? op : program_global(program, op));
     return global->in_roots && !global->stays;
   }
-  return program_allows(program, op);
+  return program_allows(program, op) && may_bufferize_pair(program, op);
 }
 
 const BufferModel *program_model(Program *program, const Op *op) {
