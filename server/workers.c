@@ -140,8 +140,16 @@ static void work(void *data) {
   chunk_pool_drain(&worker->pool);
 }
 
+// malloc_trim leaves the top of a thread's heap alone. Left to itself, glibc lets that top grow to
+// twice the largest block that was ever freed, and an idle daemon would keep it for good.
+static void bound_idle_heaps(void) {
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+}
+
 int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *doorbell) {
   *workers = (Workers){.config = config, .doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
+  bound_idle_heaps();
   memory_init(&workers->memory, config->limits[LIMIT_TOTAL_BYTES], config->workers);
   for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
     TAILQ_INIT(&workers->ready[priority]);
