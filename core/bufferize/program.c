@@ -60,7 +60,6 @@ static bool branches_bufferize(Program *program, const Region *region) {
   return remember(program, region, all);
 }
 
-// Ops that must agree on a type are bufferized together, whatever the filters say of each.
 // No conversion fits between the two, so a mask and an op in it that makes a tensor go together.
 static bool may_bufferize_pair(Program *program, const Op *op) {
   const Op *outer = op_has(op, OP_SEALED) ? op : op_parent(op);
@@ -74,6 +73,7 @@ static bool may_bufferize_pair(Program *program, const Op *op) {
                           program_allows(program, outer));
 }
 
+// Ops that must agree on a type are bufferized together, whatever the filters say of each.
 static bool is_bufferized(Program *program, const Op *op, const BufferModel *model) {
   if (op->successor_count)
     return branches_bufferize(program, op->block->region);

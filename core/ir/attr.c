@@ -200,3 +200,10 @@ const Attr *dict_with(Context *ctx, const Attr *dict, Str name, const Attr *valu
     VEC_PUSH(&ctx->scratch, &entries, (NamedAttr){name, value});
   return entries.count ? attr_dict(ctx, entries.items, entries.count) : NULL;
 }
+
+bool attr_can_fill(const Attr *value, const Type *shaped) {
+  bool has_elements = value->kind == ATTR_DENSE || value->kind == ATTR_SPARSE ||
+                      value->kind == ATTR_RESOURCE || value->kind == ATTR_DIALECT;
+  return has_elements && value->type && type_is_tensor(value->type) &&
+         value->type->element == shaped->element && type_same_shape(value->type, shaped);
+}

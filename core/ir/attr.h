@@ -107,4 +107,7 @@ static inline const Attr *dict_get(const Attr *dict, const char *name) {
 // A copy with one entry set, or removed if `value` is NULL. An empty result is NULL.
 const Attr *dict_with(Context *ctx, const Attr *dict, Str name, const Attr *value);
 
+// Whether it is a constant tensor with the shape and the element type of `shaped`.
+bool attr_can_fill(const Attr *value, const Type *shaped);
+
 #endif

@@ -88,11 +88,7 @@ static void verify_global(Context *ctx, const Op *op) {
   verify_alignment(ctx, op);
   if (!value || value->kind == ATTR_UNIT)
     return;
-  bool has_elements = value->kind == ATTR_DENSE || value->kind == ATTR_SPARSE ||
-                      value->kind == ATTR_RESOURCE || value->kind == ATTR_DIALECT;
-  REQUIRE(ctx, op,
-          has_elements && value->type && type_is_tensor(value->type) &&
-              value->type->element == type->element && type_same_shape(value->type, type),
+  REQUIRE(ctx, op, attr_can_fill(value, type),
           "needs an initial value that is a tensor with the shape and elements of '%s'",
           type_text(ctx, type));
 }

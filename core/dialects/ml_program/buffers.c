@@ -5,12 +5,8 @@
 #include "core/ir/spelling.h"
 
 static bool can_initialize(const Attr *value, const Type *type) {
-  if (!value || value->kind == ATTR_UNIT || value->kind == ATTR_DIALECT)
-    return true;
-  bool has_elements =
-      value->kind == ATTR_DENSE || value->kind == ATTR_SPARSE || value->kind == ATTR_RESOURCE;
-  return has_elements && type_is_tensor(value->type) && value->type->element == type->element &&
-         type_same_shape(value->type, type);
+  return !value || value->kind == ATTR_UNIT || value->kind == ATTR_DIALECT ||
+         attr_can_fill(value, type);
 }
 
 static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
