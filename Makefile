@@ -35,7 +35,7 @@ $(PAGE_OBJECTS): $(BUILD)/obj/%.o: %
 	  od -An -v -tu1 $< | sed 's/[0-9]\+/&,/g'; echo '0};'; } >$(@:.o=.c)
 	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
 
-# See protocol/version.h.
+# See protocol/wire/version.h.
 $(BUILD)/obj/build_id.o: $(call objects,core protocol server clients/bufd)
 	@printf 'const char bufd_build_id[] = "%.16s";\n' "$$(cat $^ | sha256sum)" >$(@:.o=.c)
 	$(CC) $(ALL_CFLAGS) -c $(@:.o=.c) -o $@
@@ -47,7 +47,7 @@ $(BUILD)/obj/embed.o: $(COMPILER_LIB)
 
 $(EMBED_LIB): $(BUILD)/obj/embed.o
 $(COMPILER_LIB): $(call objects,core protocol)
-$(CLIENT_LIB): $(call objects,clients/lib protocol/transport) $(BUILD)/obj/build_id.o
+$(CLIENT_LIB): $(call objects,clients/lib protocol/wire/address.c protocol/wire/token.c) $(BUILD)/obj/build_id.o
 $(OPT_LIB): $(filter-out %/opt/main.o,$(call objects,clients/opt clients/common)) $(PAGE_OBJECTS)
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)

@@ -1,7 +1,7 @@
 #include "server/compile.h"
 
 #include "core/support/utf8.h"
-#include "protocol/request.h"
+#include "protocol/wire/request.h"
 #include "server/crash.h"
 
 // Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.

@@ -1,7 +1,7 @@
 #include "server/crash.h"
 
-#include "protocol/json_put.h"
-#include "protocol/version.h"
+#include "protocol/formats/json_put.h"
+#include "protocol/wire/version.h"
 #include "server/log.h"
 #include "server/loop.h"
 

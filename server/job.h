@@ -2,7 +2,7 @@
 #ifndef BUFD_SERVER_JOB_H
 #define BUFD_SERVER_JOB_H
 
-#include "protocol/request.h"
+#include "protocol/wire/request.h"
 
 #include <sys/queue.h>
 #include <uv.h>

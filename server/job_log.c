@@ -1,6 +1,6 @@
 #include "server/job_log.h"
 
-#include "protocol/json_put.h"
+#include "protocol/formats/json_put.h"
 #include "server/log.h"
 #include "server/loop.h"
 

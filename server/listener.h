@@ -2,7 +2,7 @@
 #ifndef BUFD_SERVER_LISTENER_H
 #define BUFD_SERVER_LISTENER_H
 
-#include "protocol/transport/address.h"
+#include "protocol/wire/address.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>

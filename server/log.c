@@ -1,6 +1,6 @@
 #include "server/log.h"
 
-#include "protocol/json_put.h"
+#include "protocol/formats/json_put.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -5,9 +5,9 @@
 #ifndef BUFD_SERVER_LOOP_H
 #define BUFD_SERVER_LOOP_H
 
-#include "protocol/frame.h"
-#include "protocol/request.h"
-#include "protocol/status.h"
+#include "protocol/wire/frame.h"
+#include "protocol/wire/request.h"
+#include "protocol/wire/status.h"
 #include "server/agent.h"
 #include "server/entrance.h"
 #include "server/peer.h"

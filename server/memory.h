@@ -5,7 +5,7 @@
 #ifndef BUFD_SERVER_MEMORY_H
 #define BUFD_SERVER_MEMORY_H
 
-#include "protocol/response.h"
+#include "protocol/wire/response.h"
 
 typedef struct Memory {
   size_t limit;

@@ -1,5 +1,5 @@
 // The methods of the protocol. Adding one takes a function and a row.
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 #include "server/log.h"
 #include "server/loop.h"
 

@@ -1,6 +1,6 @@
 // The daemon's life: starting, accepting, draining and leaving.
-#include "protocol/json.h"
-#include "protocol/version.h"
+#include "protocol/formats/json.h"
+#include "protocol/wire/version.h"
 #include "server/crash.h"
 #include "server/log.h"
 #include "server/loop.h"

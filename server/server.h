@@ -3,9 +3,9 @@
 #ifndef BUFD_SERVER_SERVER_H
 #define BUFD_SERVER_SERVER_H
 
-#include "protocol/limits.h"
-#include "protocol/transport/address.h"
-#include "protocol/transport/token.h"
+#include "protocol/wire/address.h"
+#include "protocol/wire/limits.h"
+#include "protocol/wire/token.h"
 
 #include <sys/types.h>
 

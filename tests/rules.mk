@@ -40,7 +40,7 @@ $(TESTS)/starved/bufd: $(call objects,tests/starved server) $(AROUND_SERVER)
 $(TESTS)/starved/bufd: TEST_LINK = $(call wrap,malloc calloc realloc posix_memalign strndup tsearch)
 
 # A daemon for ThreadSanitizer. Only code that threads share is built again; the library has the rest.
-THREADED := $(call sources,server core/support) $(wildcard protocol/*.c)
+THREADED := $(call sources,server core/support) $(wildcard protocol/*/*.c)
 $(BUILD)/obj/threads/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O1 -fsanitize=thread -MMD -MP -c $< -o $@

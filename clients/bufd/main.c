@@ -1,6 +1,6 @@
 // The `bufd` command: its command line.
 #include "clients/bufd/commands.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 #include "server/memory.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // `bufd serve`: from flags and the environment to a daemon's configuration.
 #include "clients/bufd/commands.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 
 #include <fcntl.h>
 #include <grp.h>

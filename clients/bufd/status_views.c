@@ -1,6 +1,6 @@
 // A daemon's status, for people and for Prometheus.
 #include "clients/bufd/commands.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "core/passes/options.h"
 #include "core/passes/pipeline.h"
-#include "protocol/job_flags.h"
+#include "protocol/job/job_flags.h"
 
 #include <stdlib.h>
 

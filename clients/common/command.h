@@ -2,7 +2,7 @@
 #ifndef BUFD_CLIENTS_COMMON_COMMAND_H
 #define BUFD_CLIENTS_COMMON_COMMAND_H
 
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 typedef enum DiagnosticsFormat { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF } DiagnosticsFormat;
 

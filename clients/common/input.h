@@ -2,7 +2,7 @@
 #ifndef BUFD_CLIENTS_COMMON_INPUT_H
 #define BUFD_CLIENTS_COMMON_INPUT_H
 
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 typedef struct Input {
   const char *name; // As diagnostics give it.

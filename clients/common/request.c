@@ -1,6 +1,6 @@
 #include "clients/common/request.h"
 
-#include "protocol/job_flags.h"
+#include "protocol/job/job_flags.h"
 
 #include <inttypes.h>
 

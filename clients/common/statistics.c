@@ -1,7 +1,7 @@
 #include "clients/common/statistics.h"
 
 #include "clients/common/messages.h"
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -110,7 +110,7 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
 }
 
 void statistics_write_json(Writer *out, const cJSON *functions) {
-  // cJSON cannot allocate here, since its hooks may be those of protocol/json.h.
+  // cJSON cannot allocate here, since its hooks may be those of protocol/formats/json.h.
   int capacity = 1024;
   char *line = arena_alloc_raw(out->arena, (size_t)capacity);
   write_text(out, "{\"functions\":[");

@@ -3,7 +3,7 @@
 #define BUFD_CLIENTS_COMMON_STATISTICS_H
 
 #include "clients/common/messages.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 
 // These take NULL for an object. What is missing, or of another type, is NULL, 0, false or "".
 const cJSON *stat_member(const cJSON *object, const char *name);

@@ -1,7 +1,7 @@
 // One request, and all that comes back for it. Reading goes on while the request is being written,
 // so neither side can block the other.
 #include "clients/lib/internal.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 
 #include <errno.h>
 #include <poll.h>

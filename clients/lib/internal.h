@@ -3,8 +3,8 @@
 #define BUFD_CLIENTS_LIB_INTERNAL_H
 
 #include "clients/lib/bufd_client.h"
-#include "protocol/transport/address.h"
-#include "protocol/transport/token.h"
+#include "protocol/wire/address.h"
+#include "protocol/wire/token.h"
 
 #include <cjson/cJSON.h>
 

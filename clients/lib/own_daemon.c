@@ -1,6 +1,6 @@
 // Finding and starting the user's own daemon.
 #include "clients/lib/internal.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 
 #include <errno.h>
 #include <fcntl.h>

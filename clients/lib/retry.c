@@ -1,6 +1,6 @@
 // When to send a job again.
 #include "clients/lib/internal.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 
 #include <errno.h>
 #include <sys/random.h>

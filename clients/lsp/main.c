@@ -1,6 +1,6 @@
 // bufd-lsp: the language server. docs/editors.md is its manual.
 #include "clients/lsp/server.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 
 #include <errno.h>
 #include <poll.h>

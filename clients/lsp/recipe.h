@@ -3,7 +3,7 @@
 #define BUFD_CLIENTS_LSP_RECIPE_H
 
 #include "clients/lsp/run_line.h"
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 typedef struct Settings {
   const char *root;     // The workspace's folder. May be NULL.

@@ -1,6 +1,6 @@
 #include "clients/lsp/server.h"
 
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 
 #include <errno.h>
 #include <math.h>

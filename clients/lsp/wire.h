@@ -2,8 +2,8 @@
 #ifndef BUFD_CLIENTS_LSP_WIRE_H
 #define BUFD_CLIENTS_LSP_WIRE_H
 
-#include "protocol/json.h"
-#include "protocol/json_put.h"
+#include "protocol/formats/json.h"
+#include "protocol/formats/json_put.h"
 
 enum { MOST_MESSAGE_BYTES = 256 << 20, MOST_HEADER_BYTES = 4096 };
 

@@ -1,7 +1,7 @@
 #include "clients/opt/findings.h"
 
 #include "clients/opt/sarif.h"
-#include "protocol/json_put.h"
+#include "protocol/formats/json_put.h"
 
 static void add_text(Findings *findings, const Finding *finding) {
   print_diagnostic(findings->messages, findings->source, finding->severity, finding->place,

@@ -4,7 +4,7 @@
 #include "clients/common/request.h"
 #include "clients/opt/run.h"
 #include "clients/opt/side_files.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 
 // What must be let go of, even if memory runs out.
 typedef struct Attempt {

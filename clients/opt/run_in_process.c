@@ -1,5 +1,5 @@
 #include "clients/opt/run.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 
 // Keeps the scratch arena from going back to malloc each time that it is rewound.
 enum { POOL_BYTES = 64 << 20 };

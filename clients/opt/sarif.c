@@ -2,8 +2,8 @@
 
 #include "clients/common/path.h"
 #include "core/support/utf8.h"
-#include "protocol/json_put.h"
-#include "protocol/version.h"
+#include "protocol/formats/json_put.h"
+#include "protocol/wire/version.h"
 
 // Single braces would be placeholders: see section 3.11.5 of the standard.
 static void put_message(Writer *out, Str message) {

@@ -4,8 +4,8 @@
 #include "clients/common/arguments.h"
 #include "clients/common/messages.h"
 #include "clients/opt/invoke.h"
-#include "protocol/json.h"
-#include "protocol/json_put.h"
+#include "protocol/formats/json.h"
+#include "protocol/formats/json_put.h"
 
 #include <ctype.h>
 #include <errno.h>

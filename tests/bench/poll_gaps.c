@@ -5,8 +5,8 @@
 // The job is the real one. A timer makes the page of its interrupt flag unreadable, and the fault
 // that follows is its next poll.
 #include "clients/common/input.h"
-#include "protocol/job.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
+#include "protocol/job/job.h"
 
 #include <execinfo.h>
 #include <signal.h>

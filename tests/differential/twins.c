@@ -3,8 +3,8 @@
 #include "core/ir/verify.h"
 #include "core/ir/walk.h"
 #include "core/passes/pipeline.h"
-#include "protocol/description/description.h"
-#include "protocol/json.h"
+#include "protocol/formats/description/description.h"
+#include "protocol/formats/json.h"
 
 static const char description[] =
     "{\"version\": 1, \"dialect\": \"twin\", \"ops\": ["

@@ -2,7 +2,7 @@
 // long as the file $FOLDER/armed exists. It removes the file, unless $ALWAYS is set.
 // A job named held/* makes $FOLDER/holding-THREAD, waits while $FOLDER/hold exists, and then for
 // $HELD_MS. The job "fused" waits while $FOLDER/fuse exists, and then kills the daemon.
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 #include <fcntl.h>
 #include <signal.h>

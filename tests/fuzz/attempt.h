@@ -3,7 +3,7 @@
 #ifndef BUFD_TESTS_FUZZ_ATTEMPT_H
 #define BUFD_TESTS_FUZZ_ATTEMPT_H
 
-#include "protocol/job.h"
+#include "protocol/job/job.h"
 
 typedef struct Attempt {
   Arena *arena; // Gets what the job gives.

@@ -2,7 +2,7 @@
 //
 // Changing bytes at random almost never leaves a module valid, and only valid ones reach the
 // passes. So most mutations work on tokens and lines.
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 #include "tests/fuzz/attempt.h"
 #include "tests/fuzz/targets.h"
 

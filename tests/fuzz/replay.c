@@ -1,6 +1,6 @@
 // usage: fuzz-replay FILE...
 // Gives each file, in every variant, to the target that its folder is named for.
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 #include "tests/fuzz/attempt.h"
 #include "tests/fuzz/targets.h"
 

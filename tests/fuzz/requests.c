@@ -1,7 +1,7 @@
 // The bytes of a connection, taken as a daemon takes them: lines, attachments, requests and jobs.
-#include "protocol/frame.h"
-#include "protocol/json.h"
-#include "protocol/request.h"
+#include "protocol/formats/json.h"
+#include "protocol/wire/frame.h"
+#include "protocol/wire/request.h"
 #include "tests/fuzz/attempt.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/passes/pass.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 #include "tests/fuzz/attempt.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 // Small inputs that stand for vast things, and nesting at its limit, under a cap on memory and
 // time.
-#include "protocol/job.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
+#include "protocol/job/job.h"
 #include "tests/support/suite.h"
 
 #include <sys/resource.h>

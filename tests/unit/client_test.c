@@ -1,7 +1,7 @@
 // The client library, against real daemons.
 #include "clients/lib/bufd_client.h"
-#include "protocol/job.h"
-#include "protocol/version.h"
+#include "protocol/job/job.h"
+#include "protocol/wire/version.h"
 #include "tests/support/daemon.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // The `bufd` command, and the daemon's life from claiming its socket to leaving.
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 #include "tests/support/daemon.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 // A job can stop anywhere. Under ASan, these also show that no stop leaks or reads freed memory.
-#include "protocol/job.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
+#include "protocol/job/job.h"
 #include "tests/support/suite.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #include "core/ir/context.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 #include "tests/support/suite.h"
 
 #define BYTES(literal)                                                                             \

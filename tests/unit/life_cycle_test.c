@@ -1,7 +1,7 @@
 // Daemons that run short, crash and come back. daemon_test.c has starting and stopping.
 #include "clients/lib/bufd_client.h"
 #include "core/support/str.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 #include "tests/support/daemon.h"
 
 #include <signal.h>

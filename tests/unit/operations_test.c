@@ -1,5 +1,5 @@
 // The log, the status and the systemd units.
-#include "protocol/latency.h"
+#include "protocol/wire/latency.h"
 #include "tests/support/daemon.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "core/dialects/dialects.h"
 #include "core/ir/report.h"
 #include "core/ir/symbols.h"
-#include "protocol/pass_list.h"
+#include "protocol/formats/pass_list.h"
 #include "tests/support/suite.h"
 
 static Writer trace;

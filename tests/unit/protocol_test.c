@@ -1,6 +1,6 @@
 // The protocol as a client sees it on the wire, against a real daemon.
 #include "core/passes/pass.h"
-#include "protocol/version.h"
+#include "protocol/wire/version.h"
 #include "tests/support/daemon.h"
 
 #include <stdlib.h>

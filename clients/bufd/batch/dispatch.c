@@ -4,7 +4,7 @@
 // jobs wait for a later round, in which each runs alone. Only the cause can then be lost again.
 #include "clients/bufd/batch/batch.h"
 #include "clients/lib/internal.h"
-#include "protocol/errors.h"
+#include "protocol/wire/errors.h"
 
 #include <stdlib.h>
 #include <uv.h>

@@ -2,7 +2,7 @@
 #ifndef BUFD_CLIENTS_OPT_REPORT_CHART_H
 #define BUFD_CLIENTS_OPT_REPORT_CHART_H
 
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 
 // `rank` tells the charts of a page apart. Only the largest `*boxes_left` buffers and copies are
 // drawn, and they are taken off that count.

@@ -5,7 +5,7 @@
 
 #include "clients/common/command.h"
 #include "clients/common/messages.h"
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 
 // `functions` is stats.functions, with details. Lines are quoted from `source` alone: a file that
 // a location names is never opened.

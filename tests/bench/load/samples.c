@@ -1,5 +1,5 @@
 // The jobs of the load, and what each must give.
-#include "protocol/json.h"
+#include "protocol/formats/json.h"
 #include "tests/bench/load/load.h"
 #include "tests/differential/generate.h"
 

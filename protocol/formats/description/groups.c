@@ -1,0 +1,187 @@
+#include "protocol/formats/description/groups.h"
+
+#include "core/ir/signature_parts.h"
+
+// Operands and results start with the same keys.
+enum { NAME, TYPE, COUNT, SUMMARY, FIRST_ROLE };
+
+typedef enum Origin { UNSTATED, NEW, UNINITIALIZED, EXISTING, READ_ONLY } Origin;
+
+typedef struct Result {
+  const char *name, *count;
+  Origin origin;
+  uint32_t source_count;
+  bool has_destination;
+} Result;
+
+typedef struct Groups {
+  Context *ctx;
+  OpRow *row;
+  DescribedOp *described;
+  bool has_roles, changes_buffers;
+  VEC(Result) results;
+  VEC(DescribedOperands) operands;
+  VEC(const char *) operand_texts;
+} Groups;
+
+const char *description_count(JsonNode *count) {
+  static const char *const choices[] = {"one", "optional", "variadic"};
+  static const char *const suffixes[] = {"", "?", "*"};
+  return suffixes[description_choice(count, choices, COUNT_OF(choices))];
+}
+
+const char *description_join(Context *ctx, const char *first, const char *second) {
+  if (!first || !second)
+    return first ? first : second;
+  return str_format(&ctx->arena, "%s, %s", first, second).data;
+}
+
+static const char *read_constraint(const Groups *groups, JsonNode *type) {
+  const char *text = description_text(type);
+  if (!text)
+    return "any";
+  description_blame(type);
+  RowReader reader = row_reader(groups->ctx, groups->row, "type", text);
+  constraint_read(&reader);
+  if (!row_at_end(&reader))
+    json_fail(type, "expected the end of the constraint before '%.24s'", reader.at);
+  return text;
+}
+
+static void read_members(const Groups *groups, JsonNode *node, const char *const *keys,
+                         JsonNode *members, size_t count) {
+  if (node->index == MAX_PARTS)
+    json_fail(node, "there may be at most %d", MAX_PARTS);
+  json_members(node, keys, members, count);
+  json_require(&members[NAME], "name");
+  description_text(&members[SUMMARY]);
+  for (size_t i = FIRST_ROLE; i < count && !groups->has_roles; i++)
+    if (members[i].json)
+      json_fail(&members[i], "the operands of control flow have no '%s'", keys[i]);
+}
+
+static const char *group_text(const Groups *groups, JsonNode *members, const char *marks) {
+  const char *name = description_word(&members[NAME]);
+  const char *constraint = read_constraint(groups, &members[TYPE]);
+  return str_format(&groups->ctx->arena, "%s:%s%s%s", name, constraint,
+                    description_count(&members[COUNT]), marks)
+      .data;
+}
+
+static void read_result(Groups *groups, JsonNode *node) {
+  enum { BUFFER = FIRST_ROLE, KEY_COUNT };
+  static const char *const keys[] = {"name", "type", "count", "summary", "buffer"};
+  static const char *const origins[] = {NULL, "new", "uninitialized", "existing", "read_only"};
+  static const char *const marks[] = {" equal", " equal alloc write", " equal alloc", " equal",
+                                      " equal"};
+  JsonNode members[KEY_COUNT];
+  read_members(groups, node, keys, members, KEY_COUNT);
+  Result result = {description_word(&members[NAME]), description_count(&members[COUNT]),
+                   (Origin)description_choice(&members[BUFFER], origins, COUNT_OF(origins))};
+  groups->row->results = description_join(groups->ctx, groups->row->results,
+                                          group_text(groups, members, marks[result.origin]));
+  VEC_PUSH(&groups->ctx->scratch, &groups->results, result);
+}
+
+static Result *result_named(const Groups *groups, JsonNode *node) {
+  const char *name = description_word(node);
+  for (uint32_t i = 0; i < groups->results.count; i++)
+    if (strcmp(groups->results.items[i].name, name) == 0)
+      return &groups->results.items[i];
+  json_fail(node, "the op has no result named '%s'", name);
+}
+
+static void tie_to_result(const Groups *groups, JsonNode *node, DescribedOperands *operands) {
+  Result *result = result_named(groups, node);
+  if (result->origin != UNSTATED && result->origin != READ_ONLY)
+    json_fail(node, "the result '%s' has a buffer of its own", result->name);
+  if (result->has_destination || (operands->is_destination && result->source_count))
+    json_fail(node, "the result '%s' has a destination, so it aliases nothing else", result->name);
+  if (operands->aliasing == ALIASES_PART && *result->count == '*')
+    json_fail(node, "the result '%s' is variadic, but 'may_alias' names one value", result->name);
+  if (operands->is_destination && !groups->described->becomes && !*result->count)
+    json_fail(node,
+              "on buffers the op loses '%s': make that optional, or say what the op 'becomes'",
+              result->name);
+  result->source_count++;
+  result->has_destination = operands->is_destination;
+  operands->results = result->name;
+}
+
+static void read_operand(Groups *groups, JsonNode *node) {
+  enum {
+    DESTINATION_OF = FIRST_ROLE,
+    EQUIVALENT_TO,
+    MAY_ALIAS,
+    READS,
+    WRITES,
+    OVERWRITES,
+    ELEMENTWISE,
+    FREES,
+    KEY_COUNT
+  };
+  static const char *const keys[] = {"name",           "type",          "count",       "summary",
+                                     "destination_of", "equivalent_to", "may_alias",   "reads",
+                                     "writes",         "overwrites",    "elementwise", "frees"};
+  JsonNode members[KEY_COUNT];
+  read_members(groups, node, keys, members, KEY_COUNT);
+  DescribedOperands operands = {description_word(&members[NAME])};
+  for (size_t key = DESTINATION_OF; key <= MAY_ALIAS; key++) {
+    if (!members[key].json)
+      continue;
+    if (operands.results)
+      json_fail(&members[key], "give one of 'destination_of', 'equivalent_to' and 'may_alias'");
+    operands.aliasing = key == MAY_ALIAS ? ALIASES_PART : ALIASES_EQUIVALENT;
+    operands.is_destination = key == DESTINATION_OF;
+    tie_to_result(groups, &members[key], &operands);
+  }
+  operands.keeps = !description_flag(&members[OVERWRITES], false);
+  bool must_write = operands.is_destination || !operands.keeps;
+  operands.reads = description_flag(&members[READS], true);
+  operands.writes = description_flag(&members[WRITES], must_write);
+  operands.elementwise = description_flag(&members[ELEMENTWISE], false);
+  if (must_write && !operands.writes)
+    json_fail(&members[WRITES], "a destination, or what the op overwrites, is written");
+
+  bool frees = description_flag(&members[FREES], false);
+  groups->changes_buffers |= operands.writes || frees;
+  Str marks = str_format(&groups->ctx->scratch, "%s%s%s", operands.reads ? " read" : "",
+                         operands.writes ? " write" : "", frees ? " free" : "");
+  VEC_PUSH(&groups->ctx->scratch, &groups->operand_texts, group_text(groups, members, marks.data));
+  VEC_PUSH(&groups->ctx->arena, &groups->operands, operands);
+}
+
+// Passes take a result with no such mark for any operand, which is true but says less.
+static void set_operands(const Groups *groups) {
+  bool is_view = groups->results.count == 1 && groups->results.items->source_count == 1 &&
+                 !groups->changes_buffers;
+  for (uint32_t i = 0; i < groups->operands.count; i++) {
+    const char *text = groups->operand_texts.items[i];
+    if (is_view && groups->operands.items[i].results)
+      text = str_format(&groups->ctx->arena, "%s viewed", text).data;
+    groups->row->operands = description_join(groups->ctx, groups->row->operands, text);
+  }
+}
+
+void description_read_groups(JsonNode *operands, JsonNode *results, bool has_roles, OpRow *row,
+                             DescribedOp *described) {
+  Groups groups = {operands->ctx, row, described, has_roles};
+  FOR_EACH_JSON (result, results, cJSON_Array)
+    read_result(&groups, &result);
+  FOR_EACH_JSON (operand, operands, cJSON_Array)
+    read_operand(&groups, &operand);
+  set_operands(&groups);
+
+  DescribedResults *roles = ARENA_ARRAY(&groups.ctx->arena, DescribedResults, groups.results.count);
+  for (uint32_t i = 0; i < groups.results.count; i++) {
+    const Result *result = &groups.results.items[i];
+    bool is_unknown = result->origin == UNSTATED && !result->source_count;
+    roles[i] = (DescribedResults){result->name, .existing = result->origin == EXISTING,
+                                  .read_only = result->origin == READ_ONLY || is_unknown,
+                                  .undefined = result->origin == UNINITIALIZED};
+  }
+  described->operands = groups.operands.items;
+  described->operand_count = groups.operands.count;
+  described->results = roles;
+  described->result_count = groups.results.count;
+}

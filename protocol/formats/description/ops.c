@@ -1,0 +1,219 @@
+#include "protocol/formats/description/ops.h"
+
+#include "core/dialects/common/described_checks.h"
+#include "core/dialects/common/function.h"
+#include "core/ir/signature_parts.h"
+#include "core/syntax/admission.h"
+#include "core/syntax/format_elements.h"
+#include "protocol/formats/description/groups.h"
+
+typedef enum Key {
+  NAME,
+  KIND,
+  SUMMARY,
+  PROPERTIES,
+  OPERANDS,
+  RESULTS,
+  REGIONS,
+  TERMINATOR,
+  BOUNDS,
+  PURE,
+  MAY_TRAP,
+  FORMAT,
+  BECOMES,
+  BUFFERIZE,
+  OUTLINE,
+  KEY_COUNT
+} Key;
+
+static const char *const keys[KEY_COUNT] = {
+    "name",   "kind", "summary",  "properties", "operands", "results",   "regions", "terminator",
+    "bounds", "pure", "may_trap", "format",     "becomes",  "bufferize", "outline"};
+
+#define KEY(key) (1U << (key))
+enum {
+  COMMON_KEYS = KEY(NAME) | KEY(KIND) | KEY(SUMMARY) | KEY(PROPERTIES),
+  FLOW_KEYS = KEY(OPERANDS) | KEY(TERMINATOR) | KEY(PURE) | KEY(MAY_TRAP) | KEY(FORMAT) |
+              KEY(BECOMES) | KEY(OUTLINE),
+  PLAIN_KEYS = FLOW_KEYS | KEY(RESULTS) | KEY(REGIONS) | KEY(BUFFERIZE),
+};
+
+// What an op of one kind may say, and what its row has anyway. Passes add and drop the values that
+// control flow hands on, so those groups take any number of any type, and come last.
+typedef struct Kind {
+  const char *name;
+  unsigned keys;
+  OpRow row;
+} Kind;
+
+#define FLOW(region_flow, more_traits)                                                             \
+  .results = "results:any*", .flow = (region_flow), .traits = OP_SINGLE_BLOCK | (more_traits),     \
+  .buffers = &described_flow_buffers
+#define LOOP(region_flow) .operands = "inits:any* init", FLOW(region_flow, OP_MAY_TRAP)
+
+static const Kind kinds[] = {
+    {"plain", PLAIN_KEYS, {.buffers = &described_buffers}},
+    {"payload",
+     PLAIN_KEYS,
+     {.traits = OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD, .buffers = &described_buffers}},
+    {"for", FLOW_KEYS | KEY(BOUNDS), {LOOP(FLOW_FOR), .regions = "body"}},
+    {"while", FLOW_KEYS, {LOOP(FLOW_WHILE), .regions = "before, after"}},
+    {"branch", FLOW_KEYS | KEY(REGIONS), {FLOW(FLOW_BRANCH, 0)}},
+    {"once", FLOW_KEYS, {FLOW(FLOW_ONCE, 0), .regions = "body"}},
+    {"yield",
+     KEY(OPERANDS) | KEY(FORMAT) | KEY(BECOMES),
+     {.operands = "values:any* yield",
+      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE,
+      .buffers = &described_flow_buffers}},
+    {"function",
+     0,
+     {FUNCTION_LIKE("", OP_AFFINE_SCOPE | OP_ALLOCA_SCOPE), .buffers = &described_flow_buffers}},
+    {"call",
+     KEY(FORMAT) | KEY(BECOMES),
+     {.operands = "arguments:any*",
+      .results = "results:any*",
+      .properties = "callee:symbol, " SIGNATURE_ATTRS_PROPERTIES,
+      .traits = OP_CALL,
+      .verify_symbols = verify_described_call,
+      .buffers = &described_flow_buffers}},
+    {"symbol_table",
+     KEY(FORMAT),
+     {.properties = "sym_name:name?, sym_visibility:string?",
+      .regions = "body",
+      .traits = OP_SYMBOL_TABLE | OP_SYMBOL | OP_ISOLATED | OP_AFFINE_SCOPE | OP_SINGLE_BLOCK |
+                OP_NO_TERMINATOR | OP_GRAPH_REGIONS}},
+};
+
+static const Kind *read_kind(JsonNode *members) {
+  const char *names[COUNT_OF(kinds)];
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    names[i] = kinds[i].name;
+  const Kind *kind = &kinds[description_choice(&members[KIND], names, COUNT_OF(kinds))];
+  for (Key key = 0; key < KEY_COUNT; key++)
+    if (members[key].json && !((kind->keys | COMMON_KEYS) & KEY(key)))
+      json_fail(&members[key], "an op of the kind '%s' has no '%s'", kind->name, keys[key]);
+  return kind;
+}
+
+static void read_properties(JsonNode *properties, OpRow *row) {
+  Context *ctx = properties->ctx;
+  FOR_EACH_JSON (property, properties, cJSON_Object) {
+    if (property.index == MAX_PARTS)
+      json_fail(&property, "there may be at most %d", MAX_PARTS);
+    const char *name = property.json->string;
+    const char *text = str_format(&ctx->arena, "%s:%s", name, description_text(&property)).data;
+    description_blame(&property);
+    const Signature *alone = signature_compile(ctx, &(OpRow){row->name, .properties = text});
+    const Parts *parts = &alone->parts[ROLE_PROPERTY];
+    if (parts->count != 1 || !str_is(parts->items->name, name) || strcmp(name, SEGMENT_SIZES) == 0)
+      json_fail(&property, "expected one property, other than " SEGMENT_SIZES ", and its kind");
+    row->properties = description_join(ctx, row->properties, text);
+  }
+}
+
+static void read_regions(JsonNode *regions, OpRow *row) {
+  enum { REGION_NAME, REGION_COUNT };
+  static const char *const region_keys[] = {"name", "count"};
+  Context *ctx = regions->ctx;
+  FOR_EACH_JSON (region, regions, cJSON_Array) {
+    if (region.index == MAX_PARTS)
+      json_fail(&region, "there may be at most %d", MAX_PARTS);
+    JsonNode members[COUNT_OF(region_keys)];
+    json_members(&region, region_keys, members, COUNT_OF(region_keys));
+    json_require(&members[REGION_NAME], "name");
+    const char *name = description_word(&members[REGION_NAME]);
+    Str text = str_format(&ctx->arena, "%s%s", name, description_count(&members[REGION_COUNT]));
+    row->regions = description_join(ctx, row->regions, text.data);
+  }
+  if (row->flow != FLOW_UNKNOWN && !row->regions)
+    json_fail(regions, "an op of this kind needs 'regions'");
+}
+
+static const char *operand_named(JsonNode *node, const DescribedOp *described) {
+  const char *name = description_word(node);
+  for (uint32_t i = 0; i < described->operand_count; i++)
+    if (strcmp(described->operands[i].group, name) == 0)
+      return name;
+  json_fail(node, "the op has no operand named '%s'", name);
+}
+
+static void read_bounds(JsonNode *bounds, DescribedOp *described) {
+  static const char *const ends[] = {"lower", "upper"};
+  JsonNode members[COUNT_OF(ends)];
+  json_members(bounds, ends, members, COUNT_OF(ends));
+  for (size_t i = 0; i < COUNT_OF(ends); i++)
+    json_require(&members[i], ends[i]);
+  described->lower_bound = operand_named(&members[0], described);
+  described->upper_bound = operand_named(&members[1], described);
+}
+
+static OpTraits read_traits(JsonNode *members) {
+  enum { UNSTATED, NODE, CLONE };
+  static const char *const choices[] = {NULL, "node", "clone"};
+  bool is_pure = description_flag(&members[PURE], false);
+  size_t outline = description_choice(&members[OUTLINE], choices, COUNT_OF(choices));
+  if (outline == CLONE && !is_pure)
+    json_fail(&members[OUTLINE], "only an op that is 'pure' can be cloned");
+  return (is_pure ? OP_PURE : 0) | (description_flag(&members[MAY_TRAP], false) ? OP_MAY_TRAP : 0) |
+         (outline == NODE ? OP_OUTLINE_NODE : 0);
+}
+
+OpRow description_read_op(JsonNode *op, const char *dialect) {
+  Context *ctx = op->ctx;
+  JsonNode members[KEY_COUNT];
+  json_members(op, keys, members, KEY_COUNT);
+  json_require(&members[NAME], "name");
+  description_text(&members[SUMMARY]);
+  const Kind *kind = read_kind(members);
+  DescribedOp *described = ARENA_NEW(&ctx->arena, DescribedOp);
+  described->becomes = description_dotted_name(&members[BECOMES], "");
+
+  OpRow row = kind->row;
+  row.name = description_dotted_name(&members[NAME], "");
+  description_require_dialect(&members[NAME], row.name, dialect);
+  row.operands = NULL;
+  description_read_groups(&members[OPERANDS], &members[RESULTS], row.buffers == &described_buffers,
+                          &row, described);
+  row.operands = description_join(ctx, row.operands, kind->row.operands);
+  read_properties(&members[PROPERTIES], &row);
+  read_regions(&members[REGIONS], &row);
+  if (members[BOUNDS].json)
+    read_bounds(&members[BOUNDS], described);
+  row.traits |= read_traits(members);
+  row.format = description_text(&members[FORMAT]);
+  row.terminator = description_dotted_name(&members[TERMINATOR], "");
+  if (!description_flag(&members[BUFFERIZE], true))
+    row.buffers = NULL;
+  row.verify = verify_described;
+  row.details = described;
+  return row;
+}
+
+void description_check_op(JsonNode *op) {
+  const OpTraits shape = OP_TERMINATOR | OP_CALL | OP_FUNCTION | OP_SYMBOL_TABLE;
+  Context *ctx = op->ctx;
+  JsonNode members[KEY_COUNT];
+  json_members(op, keys, members, KEY_COUNT);
+  description_blame(op);
+  const OpInfo *info = op_info(ctx, str(description_text(&members[NAME])));
+  const OpRow *row = info->row;
+  if (row->format) {
+    description_blame(&members[FORMAT]);
+    format_of(ctx, info);
+  }
+  if (row->terminator) {
+    description_blame(&members[TERMINATOR]);
+    const OpRow *last = op_info(ctx, str(row->terminator))->row;
+    if (last->verify != verify_described || !(last->traits & OP_RETURN_LIKE))
+      json_fail(&members[TERMINATOR], "'%s' is not described as a 'yield'", row->terminator);
+  }
+  const char *becomes = description_text(&members[BECOMES]);
+  if (!becomes)
+    return;
+  description_blame(&members[BECOMES]);
+  const OpRow *target = op_info(ctx, str(becomes))->row;
+  if ((target->traits & OP_UNKNOWN) && !op_name_is_admitted(ctx, str(becomes)))
+    json_fail(&members[BECOMES], "no dialect has the op '%s'", becomes);
+  if (!(target->traits & OP_UNKNOWN) && ((target->traits ^ row->traits) & shape))
+    json_fail(&members[BECOMES], "'%s' is an op of another kind", becomes);
+}

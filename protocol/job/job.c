@@ -1,0 +1,258 @@
+#include "protocol/job/job.h"
+
+#include "core/buffers/explain.h"
+#include "core/dialects/dialects.h"
+#include "core/ir/cause.h"
+#include "core/ir/report.h"
+#include "core/ir/verify.h"
+#include "core/passes/timing.h"
+#include "core/support/utf8.h"
+#include "protocol/formats/module_json.h"
+#include "protocol/formats/pass_list.h"
+#include "protocol/job/expectations.h"
+#include "protocol/job/stats.h"
+
+#define SPLIT_MARKER "// -----"
+
+typedef struct Job {
+  Context *ctx;
+  const JobRequest *request;
+  const JobSink *sink;
+  Pipeline pipeline;
+  uint32_t part_number; // Of split input, from 1.
+  bool stats_are_open, stats_have_items;
+} Job;
+
+// One module of the input: all of it, or what lies between two split markers.
+typedef struct Part {
+  Job *job;
+  Str text;
+  uint32_t first_line;
+  Writer output, log;
+  Timing timing;
+} Part;
+
+// Decoding and encoding
+
+static void refuse_other_formats(Context *ctx, Str input) {
+  static const struct {
+    const char *start, *fault;
+  } formats[] = {
+      {"\xFF\xFE", "UTF-16; save it as UTF-8"},
+      {"\xFE\xFF", "UTF-16; save it as UTF-8"},
+      {"ML\xEFR", "MLIR bytecode; turn it into text with mlir-opt"},
+      {"\x1F\x8B", "compressed with gzip; unpack it first"},
+  };
+  for (size_t i = 0; i < COUNT_OF(formats); i++)
+    if (str_starts_with(input, formats[i].start))
+      fail_at(ctx, DIAG_SYNTAX, (Loc){.line = 1, .column = 1}, "the input is %s", formats[i].fault);
+}
+
+static bool is_json(const JobRequest *request) {
+  return request->module || request->form == INPUT_JSON;
+}
+
+static Module *decode(const Part *part) {
+  Context *ctx = part->job->ctx;
+  const JobRequest *request = part->job->request;
+  if (request->module)
+    return module_from_json(ctx, request->module);
+  refuse_other_formats(ctx, part->text);
+  if (request->form == INPUT_MLIR)
+    return parse_module(ctx, part->text, part->first_line);
+  JsonError error;
+  const cJSON *document = json_parse(&ctx->arena, part->text, &error);
+  if (!document)
+    fail_at(ctx, DIAG_JSON_MODULE, loc_of_offset(ctx, part->text, part->first_line, error.offset),
+            "%s", error.reason);
+  return module_from_json(ctx, document);
+}
+
+static PrintOptions print_options(const JobRequest *request) {
+  return (PrintOptions){.generic = request->emit == EMIT_GENERIC,
+                        .debug_info = request->options.print_debuginfo,
+                        .local_scope = request->options.print_local_scope};
+}
+
+static void encode(Part *part, const Module *module) {
+  const JobRequest *request = part->job->request;
+  if (request->emit == EMIT_JSON || (request->emit == EMIT_AS_INPUT && is_json(request))) {
+    module_to_json(part->job->ctx, &part->output, module);
+  } else {
+    print_module(part->job->ctx, &part->output, module, print_options(request));
+    // mlir-opt ends with this blank line, and the two outputs should compare equal.
+    if (!request->options.print_local_scope)
+      write_char(&part->output, '\n');
+  }
+  writer_flush(&part->output);
+}
+
+// Statistics and budgets
+
+static bool wants_stats(const JobOptions *options) {
+  return options->stats || options->stats_details || options->max_copies.given ||
+         options->max_peak_bytes.given;
+}
+
+static void send_stats(Job *job, UsageVec functions, const Overruns *overruns) {
+  const JobSink *sink = job->sink;
+  if (!job->stats_are_open)
+    sink->stats(sink->data, str("["));
+  job->stats_are_open = true;
+  for (uint32_t i = 0; i < functions.count; i++) {
+    FunctionStats stats = {&functions.items[i], job->part_number, overruns[i],
+                           job->request->options.stats_details};
+    if (job->stats_have_items)
+      sink->stats(sink->data, str(","));
+    job->stats_have_items = true;
+    sink->stats(sink->data, stats_to_json(job->ctx, &stats));
+  }
+}
+
+// The statistics go out also when a budget is passed, since they show why.
+static void measure(Job *job, UsageVec functions) {
+  Context *ctx = job->ctx;
+  send_stats(job, functions, budgets_check(ctx, &job->request->options, functions));
+  if (ctx->error_count > 0)
+    guard_stop(&ctx->guard, STOP_ERROR);
+}
+
+// One part
+
+static void begin_stage(void *data, const char *name) {
+  Part *part = data;
+  const Job *job = part->job;
+  guard_poll(&job->ctx->guard);
+  if (job->request->options.timing)
+    timing_begin(&job->ctx->arena, &part->timing, name);
+  if (job->sink->progress)
+    job->sink->progress(job->sink->data, name);
+}
+
+static void report_usage(Part *part, Op *root) {
+  Context *ctx = part->job->ctx;
+  const JobOptions *options = &part->job->request->options;
+  UsageVec functions = {0};
+  if (options->explain) {
+    begin_stage(part, "explain");
+    functions = usage_of_functions(ctx, root);
+    explain_buffers(ctx, functions);
+  }
+  if (wants_stats(options)) {
+    begin_stage(part, "measure");
+    measure(part->job, options->explain ? functions : usage_of_functions(ctx, root));
+  }
+}
+
+static void compile(void *data) {
+  Part *part = data;
+  Context *ctx = part->job->ctx;
+  const JobRequest *request = part->job->request;
+  ArenaMark scratch = arena_mark(&ctx->scratch);
+
+  begin_stage(part, "decode");
+  Module *module = decode(part);
+  arena_rewind(&ctx->scratch, scratch);
+
+  begin_stage(part, "verify");
+  verify(ctx, module->root);
+  arena_rewind(&ctx->scratch, scratch);
+  if (ctx->error_count > 0)
+    guard_stop(&ctx->guard, STOP_ERROR);
+
+  if (request->options.explain || request->options.stats_details)
+    causes_begin(ctx, module->root);
+
+  // A description or a hook can be wrong in ways that only the IR after a pass shows.
+  RunOptions run = {.verify_each =
+                        request->options.verify_each || request->dialect_count || ctx->hooks.count,
+                    .dump = request->options.print_ir_after_all ? &part->log : NULL,
+                    .dump_style = print_options(request),
+                    .on_stage = begin_stage,
+                    .data = part};
+  pipeline_run(ctx, &part->job->pipeline, module->root, &run);
+  report_usage(part, module->root);
+  arena_rewind(&ctx->scratch, scratch);
+
+  if (part->job->sink->output) {
+    begin_stage(part, "encode");
+    encode(part, module);
+  }
+}
+
+static bool run_part(Job *job, Str text, uint32_t first_line) {
+  Context *ctx = job->ctx;
+  descriptions_load(ctx, job->request->dialects, job->request->dialect_count);
+  const JobSink *sink = job->sink;
+  Part part = {job, text, first_line, .output = {&ctx->arena, sink->output, sink->data},
+               .log = {&ctx->arena, sink->log, sink->data}};
+  Expectations *expectations =
+      job->request->options.verify_diagnostics ? expectations_begin(ctx, text, first_line) : NULL;
+  bool compiled = guard_try(&ctx->guard, compile, &part);
+  if (job->request->options.timing) {
+    timing_report(&part.log, &part.timing);
+    writer_flush(&part.log);
+  }
+  return expectations ? expectations_end(expectations) : compiled;
+}
+
+// Split input
+
+// Puts the context back as it was, so that parts share nothing and their memory does not add up.
+// That is sound because no type, attribute or op is made before the first part: each part loads
+// the descriptions for itself.
+static bool run_part_and_forget(Job *job, Str text, uint32_t first_line) {
+  Context *ctx = job->ctx;
+  Context before = *ctx;
+  bool passed = run_part(job, text, first_line);
+  arena_rewind(&ctx->arena, arena_mark(&before.arena));
+  arena_rewind(&ctx->scratch, arena_mark(&before.scratch));
+  context_restore(ctx, &before);
+  return passed;
+}
+
+// As in mlir-opt, a marker may stand anywhere in a line, and the next part starts right after it.
+static bool run_split(Job *job, Str rest) {
+  bool passed = true;
+  for (uint32_t line = 1;;) {
+    const char *found = str_find(&job->ctx->guard, rest, SPLIT_MARKER);
+    Str text = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
+    job->part_number++;
+    passed &= run_part_and_forget(job, text, line);
+    if (!found)
+      return passed;
+    if (job->sink->output)
+      job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
+    line = loc_of_offset(job->ctx, text, line, text.length).line;
+    rest = str_drop(rest, text.length + strlen(SPLIT_MARKER));
+  }
+}
+
+static void run_job(void *data) {
+  Job *job = data;
+  const JobRequest *request = job->request;
+  if (request->pass_list)
+    pipeline_from_json(job->ctx, &job->pipeline, request->pass_list);
+  else
+    pipeline_parse(job->ctx, &job->pipeline, request->pipeline);
+
+  Str input = request->input.data ? utf8_skip_bom(request->input) : str("");
+  bool split = request->options.split_input_file && !is_json(request);
+  bool passed = split ? run_split(job, input) : run_part(job, input, 1);
+  if (job->stats_are_open)
+    job->sink->stats(job->sink->data, str("]"));
+  if (!passed)
+    guard_stop(&job->ctx->guard, STOP_ERROR);
+}
+
+StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink) {
+  ctx->dialects = ctx->dialects ? ctx->dialects : builtin_dialects;
+  ctx->allow_unregistered = request->options.allow_unregistered_dialect;
+  ctx->explains_types = request->options.explain_types;
+  ctx->recovers = request->options.recover;
+  ctx->input_name = request->name;
+  ctx->diagnostic_sink = sink->diagnostic;
+  ctx->diagnostic_data = sink->data;
+  Job job = {ctx, request, sink, .pipeline = {.known = pass_table}};
+  return guard_run(&ctx->guard, run_job, &job);
+}

@@ -1,0 +1,178 @@
+#include "protocol/job/stats.h"
+
+#include "core/ir/cause.h"
+#include "core/ir/report.h"
+#include "core/ir/spelling.h"
+#include "core/ir/symbols.h"
+#include "protocol/formats/json_put.h"
+
+// A NUL would end the string for readers such as cJSON, so it becomes U+FFFD.
+static Str without_nul(Arena *arena, Str text) {
+  if (text.length == 0 || !memchr(text.data, '\0', text.length))
+    return text;
+  Writer out = {.arena = arena};
+  for (size_t i = 0; i < text.length; i++)
+    write_str(&out, text.data[i] ? (Str){text.data + i, 1} : str("\xEF\xBF\xBD"));
+  return writer_result(&out);
+}
+
+static void put_text(Writer *out, const char *name, Str text) {
+  json_put_string(out, name, without_nul(out->arena, text));
+}
+
+static void put_bytes(Writer *out, const char *name, int64_t bytes) {
+  if (bytes != BYTES_UNKNOWN)
+    json_put_count(out, name, (uint64_t)bytes < LARGEST_FIGURE ? (uint64_t)bytes : LARGEST_FIGURE);
+}
+
+static void put_location(Context *ctx, Writer *out, Loc loc) {
+  Place place = loc_place(ctx, loc);
+  place.file = without_nul(out->arena, place.file);
+  json_put_place(out, &place);
+  if (!ctx->json_path && loc.line) {
+    json_put_count(out, "input_line", loc.line);
+    json_put_count(out, "input_column", loc.column);
+  }
+}
+
+static void put_memory_space(Context *ctx, Writer *out, const Attr *space) {
+  if (space)
+    put_text(out, "memory_space", str(attr_text(ctx, space)));
+}
+
+static void write_arena(Context *ctx, Writer *out, const ArenaUsage *arena) {
+  json_object_item(out);
+  put_bytes(out, "bytes", arena->bytes);
+  put_memory_space(ctx, out, arena->memory_space);
+  json_put_count(out, "allocated", arena->allocated);
+  json_put_count(out, "freed", arena->freed);
+  write_char(out, '}');
+}
+
+// `arena` is the usage of the buffer's arena, or NULL.
+static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const BufferUsage *buffer,
+                         const ArenaUsage *arena) {
+  json_object_item(out);
+  put_text(out, "type", str(type_text(ctx, buffer->value->type)));
+  put_bytes(out, "bytes", buffer->bytes);
+  put_memory_space(ctx, out, buffer->memory_space);
+  json_put_bool(out, "in_loop", buffer->in_loop);
+  json_put_bool(out, "on_stack", buffer->is_on_stack);
+  json_put_bool(out, "in_peak", buffer_is_in_peak(usage, buffer));
+  json_put_bool(out, "escapes", buffer->escapes);
+  json_put_count(out, "allocated", buffer->allocated);
+  json_put_count(out, "freed", buffer->freed);
+  json_put_count(out, "first_use", buffer->first_use);
+  json_put_count(out, "last_use", buffer->last_use);
+  if (arena) {
+    json_put_count(out, "arena", (uint64_t)(arena - usage->arenas.items));
+    put_bytes(out, "offset", buffer->offset);
+  }
+  put_location(ctx, out, buffer->op->loc);
+  write_char(out, '}');
+}
+
+static void put_cause(Context *ctx, Writer *out, const Cause *cause) {
+  put_text(out, "cause", str(cause_kind_name(cause->kind)));
+  put_text(out, "reason", cause->reason);
+  json_put(out, "notes", "[");
+  for (uint32_t i = 0; i < cause->notes.count; i++) {
+    json_object_item(out);
+    put_text(out, "message", cause->notes.items[i].message);
+    put_location(ctx, out, cause->notes.items[i].loc);
+    write_char(out, '}');
+  }
+  write_char(out, ']');
+}
+
+static void write_copy(Context *ctx, Writer *out, const CopyUsage *copy) {
+  json_object_item(out);
+  if (copy->op->operand_count > 0)
+    put_text(out, "type", str(type_text(ctx, op_operand_type(copy->op, 0))));
+  put_bytes(out, "bytes", copy->bytes);
+  json_put_bool(out, "in_loop", copy->in_loop);
+  json_put_count(out, "position", copy->position);
+  put_location(ctx, out, copy->op->loc);
+  const Cause *cause = cause_of(ctx, copy->op);
+  if (cause)
+    put_cause(ctx, out, cause);
+  write_char(out, '}');
+}
+
+static void put_details(Context *ctx, Writer *out, const Usage *usage) {
+  json_put(out, "details", "{");
+  json_put_count(out, "end", usage->end);
+  json_put_count(out, "peak_position", usage->peak.position);
+  json_put_count(out, "lower_bound_position", usage->lower_bound.position);
+  PtrMap arenas = {0};
+  json_put(out, "arenas", "[");
+  for (uint32_t i = 0; i < usage->arenas.count; i++) {
+    *ptr_map_slot(&ctx->scratch, &arenas, usage->arenas.items[i].op) = &usage->arenas.items[i];
+    write_arena(ctx, out, &usage->arenas.items[i]);
+  }
+  write_char(out, ']');
+  json_put(out, "buffers", "[");
+  for (uint32_t i = 0; i < usage->buffers.count; i++) {
+    guard_poll(&ctx->guard);
+    const BufferUsage *buffer = &usage->buffers.items[i];
+    write_buffer(ctx, out, usage, buffer,
+                 buffer->arena ? ptr_map_get(&arenas, buffer->arena) : NULL);
+  }
+  write_char(out, ']');
+  json_put(out, "copies", "[");
+  for (uint32_t i = 0; i < usage->copies.count; i++) {
+    guard_poll(&ctx->guard);
+    write_copy(ctx, out, &usage->copies.items[i]);
+  }
+  write_text(out, "]}");
+}
+
+// With the names of the modules around it, other than the root: "inner::f".
+static void write_qualified_name(Writer *out, const Op *op) {
+  const Op *parent = op_parent(op);
+  if (parent && op_parent(parent))
+    write_qualified_name(out, parent);
+  const Attr *name = symbol_name(op);
+  if (name && out->length > 0)
+    write_text(out, "::");
+  if (name)
+    write_str(out, name->text);
+}
+
+static void put_overruns(Writer *out, Overruns overruns) {
+  if (!overruns.copies && !overruns.peak_bytes)
+    return;
+  json_put(out, "over_budget", overruns.copies ? "[\"max-copies\"" : "[");
+  if (overruns.peak_bytes) {
+    json_item(out);
+    write_text(out, "\"max-peak-bytes\"");
+  }
+  write_char(out, ']');
+}
+
+Str stats_to_json(Context *ctx, const FunctionStats *stats) {
+  const Usage *usage = stats->usage;
+  uint32_t copies_in_loops = 0;
+  for (uint32_t i = 0; i < usage->copies.count; i++)
+    copies_in_loops += usage->copies.items[i].in_loop;
+
+  Writer name = {.arena = &ctx->scratch}, out = {.arena = &ctx->scratch};
+  write_qualified_name(&name, usage->function);
+  write_char(&out, '{');
+  put_text(&out, "name", writer_result(&name));
+  if (stats->part)
+    json_put_count(&out, "part", stats->part);
+  json_put_count(&out, "copies", usage->copies.count);
+  json_put_count(&out, "copies_in_loops", copies_in_loops);
+  put_bytes(&out, "bytes_copied", usage->bytes_copied);
+  json_put_count(&out, "allocations", usage->allocations);
+  put_bytes(&out, "peak_bytes", usage->peak.bytes);
+  put_bytes(&out, "lower_bound_bytes", usage->lower_bound.bytes);
+  json_put_count(&out, "unknown_sizes", usage->unknown_sizes);
+  put_overruns(&out, stats->overruns);
+  put_location(ctx, &out, usage->function->loc);
+  if (stats->with_details)
+    put_details(ctx, &out, usage);
+  write_char(&out, '}');
+  return writer_result(&out);
+}

@@ -1,0 +1,48 @@
+#include "protocol/wire/status.h"
+
+#include "protocol/formats/json.h"
+#include "protocol/formats/json_put.h"
+#include "protocol/wire/version.h"
+
+void result_write_status(Writer *out, const DaemonStatus *status, const char *const *addresses) {
+  write_char(out, '{');
+  json_put_string(out, "version", str(BUFD_VERSION));
+  json_put_string(out, "build", str(status->build));
+  json_put_string(out, "address", str(addresses[0]));
+  json_put(out, "addresses", "[");
+  for (; *addresses; addresses++) {
+    json_item(out);
+    json_write_string(out, str(*addresses));
+  }
+  write_char(out, ']');
+  json_put_count(out, "pid", status->pid);
+  json_put_count(out, "uptime_ms", status->uptime_ms);
+  json_put_bool(out, "draining", status->draining);
+  json_put_count(out, "connections", status->connections);
+  json_put_count(out, "unauthenticated", status->unauthenticated);
+  json_put_count(out, "denied", status->denied);
+  json_put_count(out, "workers", status->workers);
+  json_put(out, "jobs", "{");
+  json_put_count(out, "queued", status->queued);
+  json_put_count(out, "running", status->running);
+  json_put_count(out, "compiled", status->compiled);
+  json_put_count(out, "not_compiled", status->not_compiled);
+  json_put_count(out, "errors", status->errors);
+  json_put_count(out, "refused", status->refused);
+  write_char(out, '}');
+  json_put(out, "memory", "{");
+  json_put_count(out, "resident_bytes", status->resident_bytes);
+  json_put_count(out, "peak_resident_bytes", status->peak_resident_bytes);
+  json_put_count(out, "held_bytes", status->held_bytes);
+  json_put_count(out, "limit_bytes", status->limit_bytes);
+  write_char(out, '}');
+  json_put(out, "latency", "{");
+  latency_put(out, "total", &status->total_latency);
+  latency_put(out, "queue", &status->queue_latency);
+  write_char(out, '}');
+  json_put(out, "log", "{");
+  if (status->log_path)
+    json_put_string(out, "path", str(status->log_path));
+  json_put_count(out, "lost_lines", status->lost_log_lines);
+  write_text(out, "}}");
+}
