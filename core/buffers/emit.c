@@ -32,6 +32,17 @@ static Value *emit_binary(Builder *builder, const char *name, Value *lhs, Value 
   return build_op(builder, name, (Value *[]){lhs, rhs}, 2, type_index(builder->ctx))->results;
 }
 
+Value *emit_compare(Builder *builder, Predicate predicate, Value *lhs, Value *rhs) {
+  Context *ctx = builder->ctx;
+  Op *op = build_op(builder, "arith.cmpi", (Value *[]){lhs, rhs}, 2, type_integer(ctx, 1));
+  op_set_property(ctx, op, "predicate", attr_i64(ctx, predicate));
+  return op->results;
+}
+
+Value *emit_and(Builder *builder, Value *lhs, Value *rhs) {
+  return lhs ? build_op(builder, "arith.andi", (Value *[]){lhs, rhs}, 2, rhs->type)->results : rhs;
+}
+
 bool op_is_allocation(Context *ctx, const Op *op) {
   if (op_is(op, "memref.alloc"))
     return true;

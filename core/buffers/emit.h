@@ -6,12 +6,30 @@
 #include "core/buffers/slice.h"
 #include "core/ir/build.h"
 
+// In the order of arith.cmpi's keywords.
+typedef enum Predicate {
+  CMP_EQ,
+  CMP_NE,
+  CMP_SLT,
+  CMP_SLE,
+  CMP_SGT,
+  CMP_SGE,
+  CMP_ULT,
+  CMP_ULE,
+  CMP_UGT,
+  CMP_UGE,
+} Predicate;
+
 Value *emit_constant(Builder *builder, const Attr *value);
 Value *emit_index(Builder *builder, int64_t constant);
 Value *emit_bool(Builder *builder, bool constant);
 Value *emit_index_value(Builder *builder, Index index);
 Index emit_size(Builder *builder, Value *buffer, int32_t dim);
 Index emit_sum(Builder *builder, Index a, Index b);
+Value *emit_compare(Builder *builder, Predicate predicate, Value *lhs, Value *rhs);
+
+// Of two conditions. The first may be NULL, which stands for true.
+Value *emit_and(Builder *builder, Value *lhs, Value *rhs);
 
 // `sizes` has one value for each dynamic dimension, and an `alignment` of 0 asks for none. A
 // strided layout gives a view of a flat allocation.

@@ -2,6 +2,7 @@
 #ifndef BUFD_CORE_DIALECTS_SIMPLIFIERS_H
 #define BUFD_CORE_DIALECTS_SIMPLIFIERS_H
 
+#include "core/buffers/emit.h"
 #include "core/ir/rewriter.h"
 
 // common/integers.c
@@ -29,20 +30,6 @@ typedef enum IntegerOp {
   INT_REMU,
 } IntegerOp;
 
-// In the order of arith.cmpi's keywords.
-typedef enum Predicate {
-  CMP_EQ,
-  CMP_NE,
-  CMP_SLT,
-  CMP_SLE,
-  CMP_SGT,
-  CMP_SGE,
-  CMP_ULT,
-  CMP_ULE,
-  CMP_UGT,
-  CMP_UGE,
-} Predicate;
-
 // The `details` of a row that has simplify_integer.
 typedef struct IntegerFold {
   IntegerOp op;
@@ -66,6 +53,9 @@ Value *before_widening(Context *ctx, Value *value);
 // Takes operands from before such casts, if the op is valid with them.
 Simplify absorb_casts;
 Simplify simplify_cast, simplify_dim, simplify_rank;
+
+// The operand that gives a dynamic size of an op's result. NULL if its row has no `sizes`.
+const Use *size_operand(const Value *shaped, int64_t dim);
 
 // For a row with `sizes`: makes those that are constants part of the type.
 Simplify simplify_sizes;
@@ -91,7 +81,6 @@ bool inline_branch(Rewriter *rewriter, Op *op, uint32_t region);
 // The simplify.c of each dialect
 
 Simplify affine_simplify_apply, affine_simplify_min, affine_simplify_max, affine_simplify_for;
-void affine_pin_symbols(Rewriter *rewriter, const Op *apply);
 Simplify arith_simplify_cmpi, arith_simplify_select;
 Simplify bufferization_simplify_alloc_tensor, bufferization_simplify_to_buffer,
     bufferization_simplify_to_tensor;

@@ -48,13 +48,6 @@ static void enqueue_definition(Rewriter *rewriter, const Value *value) {
     enqueue(rewriter, value->op);
 }
 
-bool rewrite_pin(Rewriter *rewriter, Op *op) {
-  if (op == rewriter->root || op->id == SETTLED || !is_ours(rewriter, op))
-    return false;
-  op->id = SETTLED;
-  return true;
-}
-
 static void enqueue_users(Rewriter *rewriter, const Value *value) {
   FOR_EACH_USE (use, value) {
     enqueue(rewriter, use->op);
@@ -253,8 +246,6 @@ static void seed(Rewriter *rewriter, Op *parent, bool settled) {
         op->id = left_alone ? SETTLED : IDLE;
         op->last_id = 0;
         enqueue(rewriter, op);
-        if (op->info->row->pin_definitions)
-          VEC_PUSH(&rewriter->ctx->scratch, &rewriter->pinning, op);
         seed(rewriter, op, left_alone);
       }
   }
@@ -283,8 +274,6 @@ void rewrite_all(Context *ctx, Op *root, uint64_t *budget) {
   Rewriter rewriter = {ctx, .root = root};
   ir_number(ctx, root);
   seed(&rewriter, root, false);
-  for (uint32_t i = 0; i < rewriter.pinning.count; i++)
-    rewriter.pinning.items[i]->info->row->pin_definitions(&rewriter, rewriter.pinning.items[i]);
   for (Op *op; (op = dequeue(&rewriter));) {
     guard_poll(&ctx->guard);
     if (op->block && op->id != SETTLED)

@@ -18,7 +18,6 @@ struct Rewriter {
   // Private.
   Op *root;
   OpQueue narrow, wide;
-  OpVec pinning;
   HashSet constants;
   PtrMap last_constants; // By region.
 };
@@ -27,9 +26,6 @@ struct Rewriter {
 // some of which may end up unused. Every block must be reachable. Each simplification takes one
 // from `budget`, and none is made once that is 0.
 void rewrite_all(Context *ctx, Op *root, uint64_t *budget);
-
-// Keeps an op, though not those in it, from being simplified. False if it was kept already.
-bool rewrite_pin(Rewriter *rewriter, Op *op);
 
 // Where the ops go that `op` will use.
 Builder rewrite_builder(Rewriter *rewriter, Op *op);

@@ -105,9 +105,6 @@ typedef struct OpRow {
   const char *sizes; // The operand group that has the dynamic sizes of its result.
   Simplify *simplify;
 
-  // Calls rewrite_pin for the ops that would make this one invalid if they were simplified.
-  void (*pin_definitions)(Rewriter *rewriter, const Op *op);
-
   const BufferModel *buffers; // NULL if it cannot be bufferized.
   const void *details;        // For the dialect's own functions.
 } OpRow;

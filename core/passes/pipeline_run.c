@@ -1,3 +1,4 @@
+#include "core/dialects/affine/repair.h"
 #include "core/ir/cause.h"
 #include "core/ir/report.h"
 #include "core/ir/verify.h"
@@ -71,6 +72,7 @@ void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOpt
     const PipelineStep *step = &pipeline->steps.items[i];
     begin_stage(options, step->pass->name);
     run_step(ctx, step, root);
+    affine_repair(ctx, root);
     causes_end_pass(ctx, root, step->pass->name);
     if (ctx->error_count > earlier_errors)
       guard_stop(&ctx->guard, STOP_ERROR);

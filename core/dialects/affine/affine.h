@@ -61,6 +61,11 @@ enum { MAX_APPLIED_MAPS = 3 };
 // Checks that the operands of maps are valid dimensions and symbols.
 void affine_verify_scope(Context *ctx, const Op *op, SymbolTables *tables);
 
+// lower.c
+
+// Replaces an op that has an OperandRule by one that has none, and returns that.
+Op *affine_lower(Context *ctx, Op *op);
+
 // indices.c
 AffineCheck affine_verify_apply, affine_verify_delinearize, affine_verify_linearize,
     affine_verify_min_max;

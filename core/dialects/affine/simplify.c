@@ -44,33 +44,6 @@ bool affine_simplify_apply(Rewriter *rewriter, Op *op) {
   return fold_map(rewriter, op, true);
 }
 
-static bool may_follow_a_counter(const Value *value) {
-  const Op *owner = value_constant(value) ? NULL : block_parent(value_block(value));
-  while (owner && !op_is(owner, "affine.for") && !op_is(owner, "affine.parallel"))
-    owner = op_parent(owner);
-  return owner != NULL;
-}
-
-// A symbol of affine.apply may be any value but a dimension, which `%i + 0` becomes if it is
-// folded.
-void affine_pin_symbols(Rewriter *rewriter, const Op *apply) {
-  Arena *scratch = &rewriter->ctx->scratch;
-  ValueVec pending = {0};
-  for (uint32_t i = op_property(apply, "map")->dims; i < apply->operand_count; i++)
-    VEC_PUSH(scratch, &pending, op_operand(apply, i));
-  while (pending.count) {
-    guard_poll(&rewriter->ctx->guard);
-    const Value *value = VEC_POP(&pending);
-    Op *owner = value->op ? value->op : block_parent(value_block(value));
-    if (!may_follow_a_counter(value) || !rewrite_pin(rewriter, owner))
-      continue;
-    // Affine ops pass on that an operand is a dimension.
-    for (uint32_t i = 0; str_starts_with(owner->info->name, "affine.") && i < owner->operand_count;
-         i++)
-      VEC_PUSH(scratch, &pending, op_operand(owner, i));
-  }
-}
-
 bool affine_simplify_for(Rewriter *rewriter, Op *op) {
   int64_t lower = 0, upper = 0;
   if (evaluate(rewriter->ctx, op, op_property(op, "lowerBoundMap"), 0, false, &lower) &&

@@ -1,7 +1,12 @@
 // Which values an affine map may take. A symbol is fixed throughout its affine scope; a dimension
 // may also follow the counters of affine loops. Both depend on how a value is computed, so a whole
 // scope is checked at once, and each op in it is judged only once.
+#include "core/dialects/affine/repair.h"
+
+#include "core/buffers/emit.h"
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/dialects.h"
+#include "core/dialects/simplifiers.h"
 #include "core/ir/effects.h"
 #include "core/ir/walk.h"
 
@@ -19,15 +24,19 @@ typedef struct Judgement {
 
 typedef struct Judge {
   Context *ctx;
+  OpTraits scopes;     // An op with any of these counts as an affine scope.
+  OpVec spoilers;      // The `dim` ops that were met and are no symbols.
   PtrMap judgements;   // By op.
   PtrMap cast_sources; // For the result of a memref.cast, the value where its chain starts.
   VEC(Judgement *) stack;
 } Judge;
 
 // An op with no row may be a scope, for all that we know.
-static bool is_top_level(const Value *value) {
+enum { POSSIBLE_SCOPES = OP_AFFINE_SCOPE | OP_UNKNOWN };
+
+static bool is_top_level(const Judge *judge, const Value *value) {
   const Op *owner = block_parent(value_block(value));
-  return !owner || op_has(owner, OP_AFFINE_SCOPE | OP_UNKNOWN);
+  return !owner || op_has(owner, judge->scopes);
 }
 
 static bool is_loop_counter(const Value *argument) {
@@ -54,31 +63,31 @@ static Value *before_casts(Judge *judge, Value *memref) {
   return memref;
 }
 
-// The ops whose dynamic sizes are followed, and the operands that give them.
-static const struct {
-  const char *op, *sizes;
-} sized_ops[] = {
-    {"memref.alloc", "dynamicSizes"}, {"memref.subview", "sizes"}, {"memref.view", "sizes"}};
+// MLIR follows the sizes of these three ops alone.
+static bool has_symbolic_sizes(const Op *op) {
+  return op &&
+         (op_is(op, "memref.alloc") || op_is(op, "memref.subview") || op_is(op, "memref.view"));
+}
 
-static Judgement judge_dim(Judge *judge, const Op *op) {
-  if (is_top_level(op_operand(op, 0)))
-    return (Judgement){SYMBOL};
+// What a `dim` op asks about, before any casts. NULL unless `dim` is a constant dimension of that.
+static const Value *measured_value(Judge *judge, const Op *op, int64_t *dim) {
   const Value *source = before_casts(judge, op_operand(op, 0));
+  return value_constant_int(op_operand(op, 1), dim) && *dim >= 0 && *dim < source->type->rank
+             ? source
+             : NULL;
+}
+
+static Judgement judge_dim(Judge *judge, Op *op) {
+  if (is_top_level(judge, op_operand(op, 0)))
+    return (Judgement){SYMBOL};
   int64_t dim = 0;
-  if (!source->op || !value_constant_int(op_operand(op, 1), &dim) || dim < 0 ||
-      dim >= source->type->rank)
+  const Value *source = measured_value(judge, op, &dim);
+  if (!source || !has_symbolic_sizes(source->op)) {
+    VEC_PUSH(&judge->ctx->scratch, &judge->spoilers, op);
     return (Judgement){NOT_AFFINE};
-  for (size_t i = 0; i < COUNT_OF(sized_ops); i++) {
-    if (!op_is(source->op, sized_ops[i].op))
-      continue;
-    if (source->type->shape[dim] != DYNAMIC)
-      return (Judgement){SYMBOL};
-    uint32_t size = op_operand_group(source->op, sized_ops[i].sizes).first;
-    for (int64_t earlier = 0; earlier < dim; earlier++)
-      size += source->type->shape[earlier] == DYNAMIC;
-    return (Judgement){SYMBOL, .pending = &source->op->operands[size], .pending_count = 1};
   }
-  return (Judgement){NOT_AFFINE};
+  const Use *size = size_operand(source, dim);
+  return (Judgement){SYMBOL, .pending = size, .pending_count = size != NULL};
 }
 
 static Judgement first_judgement(Judge *judge, Op *op) {
@@ -95,7 +104,7 @@ static Judgement first_judgement(Judge *judge, Op *op) {
 static bool look_up(Judge *judge, const Value *value, Standing *standing) {
   if (value->type->kind != TYPE_INDEX) {
     *standing = NOT_AFFINE;
-  } else if (is_top_level(value)) {
+  } else if (is_top_level(judge, value)) {
     *standing = SYMBOL;
   } else if (!value->op) {
     *standing = is_loop_counter(value) ? DIMENSION : NOT_AFFINE;
@@ -138,22 +147,31 @@ static Standing standing_of(Judge *judge, const Value *value) {
   return standing;
 }
 
-static void verify_map_operands(Judge *judge, const Op *op, const OperandRule *rule,
-                                AppliedMap applied) {
+// An operand that breaks its op's rule.
+typedef struct Breach {
+  enum { NO_BREACH, NO_SYMBOL, NO_DIMENSION } kind;
+  uint32_t operand;
+} Breach;
+
+// The first breach. It judges all operands nonetheless.
+static Breach find_breach(Judge *judge, const Op *op) {
+  const OperandRule *rule = op->info->row->details;
   bool lenient = rule->demand == NO_DIM_AS_SYMBOL;
-  for (uint32_t i = lenient ? applied.map->dims : 0; i < affine_input_count(applied.map); i++) {
-    uint32_t operand = applied.first + i;
-    Standing standing = standing_of(judge, op_operand(op, operand));
-    bool is_symbol = i >= applied.map->dims && rule->demand != DIMS_OR_SYMBOLS;
-    if (is_symbol)
-      REQUIRE(judge->ctx, op, standing == SYMBOL || (lenient && standing == NOT_AFFINE),
-              "cannot use operand %u as a symbol: it may vary within the affine scope", operand);
-    else
-      REQUIRE(judge->ctx, op, standing != NOT_AFFINE,
-              "cannot use operand %u as a dimension: it is no affine function of loop counters "
-              "and symbols",
-              operand);
-  }
+  AppliedMap maps[MAX_APPLIED_MAPS];
+  uint32_t count = rule->list_maps(op, maps);
+  Breach breach = {NO_BREACH};
+  for (const AppliedMap *applied = maps; applied < maps + count; applied++)
+    for (uint32_t i = lenient ? applied->map->dims : 0; i < affine_input_count(applied->map); i++) {
+      Standing standing = standing_of(judge, op_operand(op, applied->first + i));
+      bool is_symbol = i >= applied->map->dims && rule->demand != DIMS_OR_SYMBOLS;
+      if (!breach.kind && (standing == NOT_AFFINE ? !lenient : is_symbol && standing != SYMBOL))
+        breach = (Breach){is_symbol ? NO_SYMBOL : NO_DIMENSION, applied->first + i};
+    }
+  return breach;
+}
+
+static bool has_rule(const OpRow *row) {
+  return row->verify_symbols == affine_verify_scope;
 }
 
 // The next op of the scope that has an OperandRule, or NULL.
@@ -161,7 +179,7 @@ static const Op *next_with_rule(Context *ctx, const Op *scope, const Op *op) {
   do {
     bool is_inner_scope = op != scope && op_has(op, OP_AFFINE_SCOPE);
     op = is_inner_scope ? walk_skip(ctx, scope, op) : walk_next(ctx, scope, op);
-  } while (op && op->info->row->verify_symbols != affine_verify_scope);
+  } while (op && !has_rule(op->info->row));
   return op;
 }
 
@@ -174,13 +192,72 @@ void affine_verify_scope(Context *ctx, const Op *op, SymbolTables *tables) {
   if (next_with_rule(ctx, scope, op))
     return;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Judge judge = {.ctx = ctx};
+  Judge judge = {ctx, POSSIBLE_SCOPES};
   for (op = next_with_rule(ctx, scope, scope); op; op = next_with_rule(ctx, scope, op)) {
-    const OperandRule *rule = op->info->row->details;
-    AppliedMap maps[MAX_APPLIED_MAPS];
-    uint32_t count = rule->list_maps(op, maps);
-    for (uint32_t i = 0; i < count; i++)
-      verify_map_operands(&judge, op, rule, maps[i]);
+    Breach breach = find_breach(&judge, op);
+    REQUIRE(ctx, op, breach.kind != NO_SYMBOL,
+            "cannot use operand %u as a symbol: it may vary within the affine scope",
+            breach.operand);
+    REQUIRE(ctx, op, breach.kind != NO_DIMENSION,
+            "cannot use operand %u as a dimension: it is no affine function of loop counters and "
+            "symbols",
+            breach.operand);
   }
+  arena_rewind(&ctx->scratch, mark);
+}
+
+// Repair
+
+// The size that replaces a `dim` may come from another such `dim`, which then joins the list.
+static void fold_spoilers(Judge *judge) {
+  while (judge->spoilers.count) {
+    Op *op = VEC_POP(&judge->spoilers);
+    int64_t dim = 0;
+    const Value *source = measured_value(judge, op, &dim);
+    const Use *listed = source ? size_operand(source, dim) : NULL;
+    if (listed ? listed->value == op->results : !source || source->type->shape[dim] == DYNAMIC)
+      continue;
+    Builder builder = builder_before(judge->ctx, op);
+    Value *size = listed ? listed->value : emit_index(&builder, source->type->shape[dim]);
+    value_replace_uses(op->results, size);
+    op_erase(op);
+    standing_of(judge, size);
+  }
+}
+
+// Tells whether any op may be invalid. Folding is harmless, so no unknown op is trusted to be a
+// scope here.
+static bool fold_sizes(Context *ctx, Op *root) {
+  Judge judge = {ctx, OP_AFFINE_SCOPE};
+  bool any = false;
+  WALK_OPS (op, ctx, root)
+    any |= has_rule(op->info->row) && find_breach(&judge, op).kind;
+  if (any)
+    fold_spoilers(&judge);
+  return any;
+}
+
+// A loop comes before the ops that its counter would spoil, so they go in the same walk.
+static bool lower_invalid_ops(Context *ctx, Op *root) {
+  Judge judge = {ctx, POSSIBLE_SCOPES};
+  bool any = false;
+  WALK_OPS (op, ctx, root)
+    if (has_rule(op->info->row) && find_breach(&judge, op).kind) {
+      op = affine_lower(ctx, op);
+      any = true;
+    }
+  return any;
+}
+
+void affine_repair(Context *ctx, Op *root) {
+  bool may_occur = false;
+  for (size_t i = 0; i < affine_dialect.row_count; i++)
+    may_occur |=
+        has_rule(&affine_dialect.rows[i]) && op_may_occur(ctx, affine_dialect.rows[i].name);
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  // Only the users of a lowered affine.apply are left for a second round, and none for a third.
+  if (may_occur && fold_sizes(ctx, root))
+    while (lower_invalid_ops(ctx, root))
+      arena_rewind(&ctx->scratch, mark);
   arena_rewind(&ctx->scratch, mark);
 }

@@ -26,10 +26,17 @@ Value *before_widening(Context *ctx, Value *value) {
   return widens ? op_operand(value->op, 0) : value;
 }
 
+// A loop that carries or reduces values gives what its body makes of them, which may have any
+// sizes.
+static bool hands_on_results(const Op *op) {
+  return op_is_sequential_loop(op) ||
+         (op_flow(op) == FLOW_PARALLEL && op_body(op, 0)->last->operand_count);
+}
+
 // The init that a result is a new version of, or NULL.
 static Value *destination_of(const Value *result) {
   const Op *op = result->op;
-  if (!op || !type_is_tensor(result->type) || op_is_sequential_loop(op))
+  if (!op || !type_is_tensor(result->type) || hands_on_results(op))
     return NULL;
   Span inits = op_marked_operands(op, MARK_INIT);
   return inits.count == op->result_count ? op_operand(op, inits.first + result->index) : NULL;
@@ -107,6 +114,14 @@ static Span size_operands(const Value *value) {
   return sizes.count == type_dynamic_dims(value->type) ? sizes : (Span){0};
 }
 
+const Use *size_operand(const Value *shaped, int64_t dim) {
+  Span sizes = size_operands(shaped);
+  for (int64_t earlier = 0; earlier < dim; earlier++)
+    sizes.first += shaped->type->shape[earlier] == DYNAMIC;
+  return sizes.count && shaped->type->shape[dim] == DYNAMIC ? &shaped->op->operands[sizes.first]
+                                                            : NULL;
+}
+
 bool simplify_dim(Rewriter *rewriter, Op *op) {
   Value *source = shape_source(rewriter, op_operand(op, 0));
   const Type *type = source->type;
@@ -115,11 +130,9 @@ bool simplify_dim(Rewriter *rewriter, Op *op) {
     if (type->shape[dim] != DYNAMIC)
       return rewrite_replace(rewriter, op,
                              integer_constant(rewriter, op, op->results->type, type->shape[dim]));
-    Span sizes = size_operands(source);
-    for (int64_t earlier = 0; earlier < dim; earlier++)
-      sizes.first += type->shape[earlier] == DYNAMIC;
-    if (sizes.count)
-      return rewrite_replace(rewriter, op, op_operand(source->op, sizes.first));
+    const Use *size = size_operand(source, dim);
+    if (size)
+      return rewrite_replace(rewriter, op, size->value);
   }
   if (source == op_operand(op, 0))
     return false;

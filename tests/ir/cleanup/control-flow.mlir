@@ -81,9 +81,9 @@ func.func @left_alone(%mask: vector<4xi1>, %v: vector<4xf32>) -> f32 {
   return %0 : f32
 }
 
-// The counter cannot be a symbol, though the sum can.
+// The counter cannot be a symbol of affine.apply, though the sum can.
 // CHECK-LABEL: func @symbols(
-// CHECK:         affine.apply
+// CHECK:         affine.min
 func.func @symbols(%n: index) {
   %c0 = arith.constant 0 : index
   affine.for %i = 0 to 8 {
