@@ -2,6 +2,7 @@
 // docs/embedding.md is its manual. Link with libbufd-embed.a, -lcjson and -lm.
 //
 // There is nothing to set up. A job runs on the calling thread, and any number may run at once.
+// Its result does not depend on the locale. Callbacks run in the locale that the thread had.
 #ifndef BUFD_H
 #define BUFD_H
 

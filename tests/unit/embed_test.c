@@ -4,6 +4,7 @@
 #include "tests/support/suite.h"
 
 #include <cjson/cJSON.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -322,6 +323,84 @@ START_TEST(threads_keep_their_own_hooks) {
   }
 }
 
+// Locales
+
+// Turkish writes 1,5 and takes bytes above 127 for letters. Few machines have it installed.
+static void set_turkish_locale(void) {
+  char folder[] = "/tmp/bufd-locale-XXXXXX", command[128];
+  ck_assert_ptr_nonnull(mkdtemp(folder));
+  snprintf(command, sizeof command, "localedef -i tr_TR -f ISO-8859-9 %s/tr_TR", folder);
+  ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
+  setenv("LOCPATH", folder, 1);
+  const char *set = setlocale(LC_ALL, "tr_TR");
+  unsetenv("LOCPATH");
+  snprintf(command, sizeof command, "rm -r %s", folder);
+  ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
+  ck_assert_ptr_nonnull(set);
+}
+
+static void assert_writes_commas(void) {
+  char text[8];
+  snprintf(text, sizeof text, "%.1f", 1.5);
+  ck_assert_str_eq(text, "1,5");
+}
+
+static bufd_verdict filter_with_commas(void *data, const char *op) {
+  (void)op;
+  assert_writes_commas();
+  ++*(int *)data;
+  return BUFD_NO_OPINION;
+}
+
+static void output_with_commas(void *data, const char *bytes, size_t length) {
+  assert_writes_commas();
+  on_output(data, bytes, length);
+}
+
+static void diagnostic_with_commas(void *data, const bufd_diagnostic *diagnostic) {
+  assert_writes_commas();
+  on_diagnostic(data, diagnostic);
+}
+
+START_TEST(the_locale_reaches_callbacks_and_not_the_job) {
+  static const char source[] =
+      "func.func @f() -> tensor<2xf32> {\n"
+      "  %x = arith.constant 1.5 : f32\n"
+      "  %t = tensor.splat %x {other.scale = 0.1234567890123} : tensor<2xf32>\n"
+      "  return %t : tensor<2xf32>\n"
+      "}\n";
+  Trial json = run((bufd_job){.source = source, .output_form = BUFD_AS_JSON});
+  const bufd_job jobs[] = {
+      {.source = source, .pipeline = PIPELINE(BUFFERIZE)},
+      {.source = source, .output_form = BUFD_AS_JSON},
+      {.source = json.output, .source_form = BUFD_AS_JSON},
+      {.source = "func.func private @\"\\E7\"()"},
+      {.source = "func.func private @\xE7()"},
+  };
+  Trial expected[COUNT_OF(jobs)];
+  for (size_t i = 0; i < COUNT_OF(jobs); i++)
+    expected[i] = run(jobs[i]);
+  ASSERT_HAS(expected[0].output, "1.500000e+00");
+
+  set_turkish_locale();
+  int questions = 0;
+  bufd_hooks hooks = {.data = &questions, .filter_op = filter_with_commas};
+  for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+    Trial trial = {0};
+    bufd_job job = jobs[i];
+    job.hooks = &hooks;
+    job.data = &trial;
+    job.on_output = output_with_commas;
+    job.on_diagnostic = diagnostic_with_commas;
+    ck_assert_int_eq(bufd_run(&job), expected[i].outcome);
+    ck_assert_str_eq(trial.output, expected[i].output);
+    ck_assert_str_eq(trial.messages, expected[i].messages);
+    assert_writes_commas();
+  }
+  ck_assert_int_gt(questions, 0);
+  setlocale(LC_ALL, "C");
+}
+
 Suite *test_suite(void) {
   TCase *tests = tcase_create("embed");
   tcase_add_test(tests, the_function_filter_overrules_the_options);
@@ -339,7 +418,11 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_job_may_be_all_zeros);
   tcase_add_test(tests, the_program_keeps_its_use_of_cjson_however_a_job_ends);
   tcase_add_test(tests, threads_keep_their_own_hooks);
+  TCase *locales = tcase_create("locales");
+  tcase_set_timeout(locales, 60);
+  tcase_add_test(locales, the_locale_reaches_callbacks_and_not_the_job);
   Suite *suite = suite_create("embed");
+  suite_add_tcase(suite, locales);
   suite_add_tcase(suite, tests);
   return suite;
 }
