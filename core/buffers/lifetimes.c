@@ -51,10 +51,6 @@ typedef struct Analysis {
   OpVec alias_frees; // Those that only free, and are in no allocation's list.
 } Analysis;
 
-bool value_is_allocation(const Value *value) {
-  return value->op && (op_result_marks(value->op, value->index) & (MARK_ALLOC | MARK_STACK));
-}
-
 // Building the graph
 
 static Node *node_of(const Analysis *analysis, const Value *value) {
@@ -226,11 +222,6 @@ static void follow_results(Analysis *analysis, const Op *op) {
   }
 }
 
-bool op_only_frees(const Op *op) {
-  return op_has(op, OP_PURE) && op->operand_count == 1 && !op->result_count && !op->region_count &&
-         op_operand_marks(op, 0) == MARK_FREE;
-}
-
 // `opaque_from` is the position of the innermost op around it that may run it at any later time.
 static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
   Arena *scratch = &analysis->ctx->scratch;
@@ -255,7 +246,8 @@ static void record_uses(Analysis *analysis, Op *op, uint32_t opaque_from) {
       node->opens_family |= (marks & MARK_FREE) != 0;
     VEC_PUSH(scratch, &analysis->uses,
              (Seed){node, analysis->lifetimes->sites->before[op->id],
-                    marks == MARK_VIEWED || op_only_frees(op)});
+                    ((marks & MARK_VIEWED) && !(marks & (MARK_READ | MARK_WRITE))) ||
+                        op_only_frees(op)});
   }
   if (uses_buffers && !op_handoff_count(op) && captures_operands(op))
     flag_operands(analysis, op, BUFFER_CAPTURED);

@@ -7,6 +7,7 @@
 #define BUFD_CORE_BUFFERS_LIFETIMES_H
 
 #include "core/buffers/sites.h"
+#include "core/ir/effects.h"
 
 // Each is a flag or a position (see sites.h), and 0 where it does not apply.
 typedef enum BufferFact {
@@ -68,11 +69,5 @@ static inline bool lifetime_is_within(const Lifetime *lifetime, const Site *site
   return lifetime->facts[BUFFER_FIRST_ALIAS] > site->start &&
          lifetime->facts[BUFFER_LAST_ALIAS] <= site->end;
 }
-
-// Whether the value is a result that its op allocates, on the heap or the stack.
-bool value_is_allocation(const Value *value);
-
-// Whether the op does nothing but free its one operand.
-bool op_only_frees(const Op *op);
 
 #endif

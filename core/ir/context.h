@@ -62,11 +62,11 @@ typedef struct Context {
   // If set, locations share so much that spelling out a nested one fails with this.
   const Diagnostic *vast_locations;
   unsigned error_count;
-  bool has_deallocated; // A pass has added every free, even if that was none.
+  bool has_deallocated;
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
-  uint32_t result_marks; // Of all those ops together, so that a search can be spared.
-  PtrMap *causes;        // By op. NULL unless the job records them: see cause.h.
+  uint32_t marks, traits; // Of all those ops together, so that a search can be spared.
+  PtrMap *causes;         // By op. NULL unless the job records them: see cause.h.
   struct HookAnswers *hook_answers;
   const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;

@@ -1,12 +1,17 @@
 #include "core/ir/effects.h"
 
-#include "core/ir/signature.h"
 #include "core/ir/walk.h"
 
 static Effects effects_of_marks(Marks marks) {
   return (marks & MARK_READ ? EFFECT_READ : 0) | (marks & MARK_WRITE ? EFFECT_WRITE : 0) |
          (marks & MARK_FREE ? EFFECT_FREE : 0) |
          (marks & (MARK_ALLOC | MARK_STACK) ? EFFECT_ALLOCATE : 0);
+}
+
+// Each conversion of a tensor may copy it, unless nothing can write the result.
+static bool may_copy_tensor(const Op *op) {
+  return op->operand_count && type_is_tensor_like(op_operand_type(op, 0)) &&
+         !op_property(op, "read_only");
 }
 
 Effects op_own_effects(const Op *op) {
@@ -16,8 +21,10 @@ Effects op_own_effects(const Op *op) {
       marks |= op_operand_marks(op, i);
   for (uint32_t i = 0; i < op->result_count; i++)
     if (type_is_buffer(op->results[i].type))
-      marks |= op_result_marks(op, i);
-  return effects_of_marks(marks) | (op_has(op, OP_PURE) ? 0 : EFFECT_UNKNOWN);
+      marks |= op_result_marks(op, i) | (may_copy_tensor(op) ? MARK_ALLOC : 0);
+  bool is_stated =
+      op_has(op, OP_PURE) && !op_has(op, OP_WAITS) && !(marks & (MARK_ASYNC | MARK_KEPT));
+  return effects_of_marks(marks) | (is_stated ? 0 : EFFECT_UNKNOWN);
 }
 
 Effects op_effects(Context *ctx, Op *op) {
@@ -25,6 +32,13 @@ Effects op_effects(Context *ctx, Op *op) {
   WALK_OPS (nested, ctx, op)
     effects |= op_own_effects(nested);
   return effects;
+}
+
+void op_operand_effects(Context *ctx, const Op *op, Marks *operands) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    operands[i] = op_has(op, OP_UNKNOWN) ? MARK_READ | MARK_WRITE : op_operand_marks(op, i);
+  if (op->info->row->refine_effects)
+    op->info->row->refine_effects(ctx, op, operands);
 }
 
 bool op_changes_operand(const Op *op, uint32_t operand) {
@@ -41,5 +55,48 @@ bool op_is_unused(const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (op_changes_operand(op, i))
       return false;
+  return !(op_own_effects(op) & EFFECT_UNKNOWN);
+}
+
+Use *op_viewed_operand(const Op *op) {
+  Span viewed = op_marked_operands(op, MARK_VIEWED);
+  if (viewed.count != 1 || !type_is_buffer(op_operand_type(op, viewed.first)))
+    return NULL;
+  for (uint32_t i = viewed.first + 1; i < op->operand_count; i++)
+    if (type_is_buffer(op_operand_type(op, i)) && (op_operand_marks(op, i) & MARK_VIEWED))
+      return NULL;
+  return &op->operands[viewed.first];
+}
+
+bool op_is_view(const Op *op) {
+  return op->result_count && op->operand_count && op_viewed_operand(op) == op->operands &&
+         !op->region_count && !(op_own_effects(op) & ~(Effects)EFFECT_READ) &&
+         !(op_operand_marks(op, 0) & MARK_READ);
+}
+
+bool value_is_allocation(const Value *value) {
+  return value->op && (op_result_marks(value->op, value->index) & (MARK_ALLOC | MARK_STACK));
+}
+
+bool op_only_allocates(const Op *op) {
+  if (op->result_count != 1 || op->region_count || !op_has(op, OP_PURE) ||
+      !type_is_buffer(op->results->type))
+    return false;
+  Marks marks = op_result_marks(op, 0);
+  if (marks != MARK_ALLOC && marks != MARK_STACK)
+    return false;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_buffer(op_operand_type(op, i)))
+      return false;
   return true;
+}
+
+bool op_only_frees(const Op *op) {
+  return op_has(op, OP_PURE) && op->operand_count == 1 && !op->result_count && !op->region_count &&
+         op_operand_marks(op, 0) == MARK_FREE;
+}
+
+int64_t asked_alignment(const Op *allocation) {
+  const Attr *alignment = op_property(allocation, "alignment");
+  return attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0;
 }

@@ -28,10 +28,12 @@ static OpInfo *make_info(Context *ctx, Str name) {
     if (str_is(name, dialect->rows[i].name)) {
       info->row = &dialect->rows[i];
       info->signature = signature_compile(ctx, info->row);
-      ctx->result_marks |= info->signature->parts[ROLE_RESULT].marks;
+      ctx->marks |=
+          info->signature->parts[ROLE_OPERAND].marks | info->signature->parts[ROLE_RESULT].marks;
       break;
     }
   }
+  ctx->traits |= info->row->traits;
   return info;
 }
 

@@ -14,6 +14,8 @@ typedef struct BufferModel BufferModel;
 typedef struct SymbolTables SymbolTables;
 typedef struct Rewriter Rewriter;
 
+typedef uint32_t Marks; // See signature.h.
+
 typedef uint32_t OpTraits;
 enum {
   OP_PURE =
@@ -40,6 +42,7 @@ enum {
   OP_SEALED = 1 << 20,        // No op may enter or leave its regions. See op_is_sealed.
   OP_OUTLINE_NODE = 1 << 21,  // Outlining gives it a function of its own.
   OP_ANY_LAYOUT = 1 << 22,    // Its memref operands may each have any strided layout.
+  OP_WAITS = 1 << 23,         // Accesses that earlier ops began may last until it. See MARK_ASYNC.
 };
 
 // How control passes through an op's regions.
@@ -101,6 +104,15 @@ typedef struct OpRow {
 
   // The operands that become a successor's arguments.
   Span (*successor_operands)(const Op *op, uint32_t successor);
+
+  // Corrects the marks of each operand, where they depend on the op. See effects.h.
+  void (*refine_effects)(Context *ctx, const Op *op, Marks *operands);
+
+  // What every element of the operand that the op overwrites becomes, or NULL.
+  struct Value *(*filler)(const Op *op);
+
+  // The type that a view would have if its source had this one, or NULL if it could not be taken.
+  const Type *(*view_type)(Context *ctx, const Op *view, const Type *source);
 
   const char *sizes; // The operand group that has the dynamic sizes of its result.
   Simplify *simplify;

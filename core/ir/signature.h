@@ -5,19 +5,39 @@
 
 #include "core/ir/op.h"
 
-// Marks on a group of operands or results. Effects count only for values that are memrefs.
-typedef uint32_t Marks;
+// Marks on a group of operands or results. Effects count only for values that are buffers, and
+// passes ask for them through effects.h.
 enum {
+  // What the op does with an operand.
   MARK_READ = 1 << 0,
-  MARK_WRITE = 1 << 1,
-  MARK_FREE = 1 << 2,
-  MARK_ALLOC = 1 << 3,   // A result on the heap.
-  MARK_STACK = 1 << 4,   // A result on the stack.
-  MARK_VIEWED = 1 << 5,  // The op's memref results are views of this operand.
-  MARK_INIT = 1 << 6,    // Destinations or loop-carried values, tied to the results in order.
-  MARK_YIELD = 1 << 7,   // What an OP_RETURN_LIKE op hands on.
-  MARK_EXPOSED = 1 << 8, // A result that is no buffer gives access to this operand.
-  MARK_SHIFT = 1 << 9,   // The bytes by which a view moves the aligned pointer.
+  MARK_WRITE = 1 << 1,       // On a result: the op gives it contents.
+  MARK_OVERWRITE = 1 << 2,   // It writes every element.
+  MARK_ELEMENTWISE = 1 << 3, // It visits each element once, in step with other such operands.
+  MARK_COPIED = 1 << 4,      // Its elements go unchanged to what the op overwrites or allocates.
+  MARK_FREE = 1 << 5,
+
+  // How an operand can be reached afterwards.
+  MARK_STORED = 1 << 6,    // From the operands that the op writes, or else from a global.
+  MARK_EXPOSED = 1 << 7,   // Through a result that is no buffer, such as an address or a tensor.
+  MARK_ASYNC = 1 << 8,     // The op goes on accessing it until an op with OP_WAITS has run.
+  MARK_KEPT = 1 << 9,      // By any later op whose effects are not all stated.
+  MARK_BORROWED = 1 << 10, // In no way, although the op has effects that are not stated.
+
+  // What the op's buffer results are to an operand. The last three imply the first.
+  MARK_VIEWED = 1 << 11,   // Some part of it.
+  MARK_SAME = 1 << 12,     // All of it, with the same sizes.
+  MARK_RESHAPED = 1 << 13, // All of it, with the elements in the same order.
+  MARK_SLICED = 1 << 14,   // The slice that the op's offsets, sizes and strides give.
+  MARK_SHIFT = 1 << 15,    // The operand is the bytes by which a view moves the aligned pointer.
+
+  // Where a result comes from.
+  MARK_ALLOC = 1 << 16,  // The heap.
+  MARK_STACK = 1 << 17,  // The stack.
+  MARK_LOADED = 1 << 18, // The memory of an operand that the op reads.
+  MARK_GLOBAL = 1 << 19, // The global that the op's `name` refers to.
+
+  MARK_INIT = 1 << 20,  // Destinations or loop-carried values, tied to the results in order.
+  MARK_YIELD = 1 << 21, // What an OP_RETURN_LIKE op hands on.
 };
 
 Span op_operand_group(const Op *op, const char *name);

@@ -2,16 +2,36 @@
 #include "core/ir/signature_parts.h"
 
 // Marks that only say how groups are sized. They lie above those of signature.h.
-enum { MARK_EQUAL = 1 << 16, MARK_SIZED = 1 << 17 };
+enum { MARK_EQUAL = 1 << 29, MARK_SIZED = 1 << 30 };
 
 static const struct {
   const char *name;
   Marks mark;
 } mark_names[] = {
-    {"read", MARK_READ},   {"write", MARK_WRITE}, {"free", MARK_FREE},
-    {"alloc", MARK_ALLOC}, {"stack", MARK_STACK}, {"viewed", MARK_VIEWED},
-    {"init", MARK_INIT},   {"yield", MARK_YIELD}, {"exposed", MARK_EXPOSED},
-    {"shift", MARK_SHIFT}, {"equal", MARK_EQUAL}, {"sized", MARK_SIZED},
+    {"read", MARK_READ},
+    {"write", MARK_WRITE},
+    {"overwrite", MARK_WRITE | MARK_OVERWRITE},
+    {"elementwise", MARK_ELEMENTWISE},
+    {"copied", MARK_READ | MARK_ELEMENTWISE | MARK_COPIED},
+    {"free", MARK_FREE},
+    {"stored", MARK_STORED},
+    {"exposed", MARK_EXPOSED},
+    {"async", MARK_ASYNC},
+    {"kept", MARK_KEPT},
+    {"borrowed", MARK_BORROWED},
+    {"viewed", MARK_VIEWED},
+    {"same", MARK_VIEWED | MARK_SAME},
+    {"reshaped", MARK_VIEWED | MARK_RESHAPED},
+    {"sliced", MARK_VIEWED | MARK_SLICED},
+    {"shift", MARK_SHIFT},
+    {"alloc", MARK_ALLOC},
+    {"stack", MARK_STACK},
+    {"loaded", MARK_LOADED},
+    {"global", MARK_GLOBAL},
+    {"init", MARK_INIT},
+    {"yield", MARK_YIELD},
+    {"equal", MARK_EQUAL},
+    {"sized", MARK_SIZED},
 };
 
 static const struct {

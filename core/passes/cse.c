@@ -87,12 +87,6 @@ static Op *find_or_add(Merger *merger, Op *op, const void *scope, Contents conte
   return NULL;
 }
 
-// A tensor may become a new buffer each time that it is converted.
-static bool makes_buffer_of_tensor(const Op *op) {
-  return op->result_count && op->operand_count && type_is_buffer(op->results->type) &&
-         type_is_tensor(op_operand_type(op, 0)) && !op_property(op, "read_only");
-}
-
 static void merge_in_region(Merger *merger, Region *region, const void *scope, Contents *contents);
 
 static void merge_op(Merger *merger, Op *op, const void *scope, Contents *around) {
@@ -108,7 +102,7 @@ static void merge_op(Merger *merger, Op *op, const void *scope, Contents *around
     op_erase(op);
     return;
   }
-  contents.effects |= op_own_effects(op) | (makes_buffer_of_tensor(op) ? EFFECT_ALLOCATE : 0);
+  contents.effects |= op_own_effects(op);
   merger->writes += (contents.effects & changes_memory) != 0;
   around->effects |= contents.effects;
   Op *earlier = op->result_count && !(contents.effects & ~(Effects)EFFECT_READ)

@@ -16,11 +16,12 @@
   }
 
 // The memrefs share one group with their subscripts, so each counts as both read and written.
-#define DMA(name)                                                                                  \
+#define DMA(name, marks, more_traits)                                                              \
   {                                                                                                \
-    "affine." name, .operands = "operands:any* read write", .traits = ACCESS,                      \
-                    .verify = affine_verify_dma, .parse = affine_parse_dma,                        \
-                    .print = affine_print_dma, OPERAND_RULE(affine_dma_rule)                       \
+    "affine." name, .operands = "operands:any* read write" marks,                                  \
+                    .traits = ACCESS | (more_traits), .verify = affine_verify_dma,                 \
+                    .parse = affine_parse_dma, .print = affine_print_dma,                          \
+                    OPERAND_RULE(affine_dma_rule)                                                  \
   }
 
 static const OpRow rows[] = {
@@ -66,11 +67,11 @@ static const OpRow rows[] = {
 
     // Memory
     {"affine.load", .operands = "memref:ranked_memref read, indices:index*",
-     .results = "result:element(memref)", .properties = "map:map", .traits = ACCESS | OP_ANY_LAYOUT,
-     .verify = affine_verify_access, .parse = affine_parse_load, .print = affine_print_access,
-     OPERAND_RULE(affine_access_rule), .simplify = absorb_casts},
+     .results = "result:element(memref) loaded", .properties = "map:map",
+     .traits = ACCESS | OP_ANY_LAYOUT, .verify = affine_verify_access, .parse = affine_parse_load,
+     .print = affine_print_access, OPERAND_RULE(affine_access_rule), .simplify = absorb_casts},
     {"affine.store",
-     .operands = "value:element(memref), memref:ranked_memref write, indices:index*",
+     .operands = "value:element(memref) stored, memref:ranked_memref write, indices:index*",
      .properties = "map:map", .traits = ACCESS | OP_ANY_LAYOUT, .verify = affine_verify_access,
      .parse = affine_parse_store, .print = affine_print_access, OPERAND_RULE(affine_access_rule),
      .simplify = absorb_casts},
@@ -83,12 +84,12 @@ static const OpRow rows[] = {
      .parse = affine_parse_vector_store, .print = affine_print_vector_access,
      OPERAND_RULE(affine_access_rule)},
     // Not pure: as a read with no result, it would be removed as dead.
-    {"affine.prefetch", .operands = "memref:ranked_memref read, indices:index*",
+    {"affine.prefetch", .operands = "memref:ranked_memref read borrowed, indices:index*",
      .properties = "isWrite:bool, localityHint:i32, isDataCache:bool, map:map",
      .verify = affine_verify_prefetch, .parse = affine_parse_prefetch,
      .print = affine_print_prefetch, OPERAND_RULE(affine_prefetch_rule)},
-    DMA("dma_start"),
-    DMA("dma_wait"),
+    DMA("dma_start", " async", 0),
+    DMA("dma_wait", "", OP_WAITS),
 };
 
 const Dialect affine_dialect = {.name = "affine", .rows = rows, .row_count = COUNT_OF(rows)};

@@ -115,6 +115,12 @@ static void print_conversion(Printer *printer, const Op *op) {
   print_type(printer, op->results[0].type);
 }
 
+// Ops on a writable tensor may come to work in the buffer itself.
+static void refine_to_tensor(Context *ctx, const Op *op, Marks *operands) {
+  (void)ctx;
+  operands[0] |= op_property(op, "writable") ? MARK_WRITE : 0;
+}
+
 static const char *const to_buffer_flags[] = {"read_only", NULL};
 static const char *const to_tensor_flags[] = {"restrict", "writable", NULL};
 
@@ -128,7 +134,8 @@ static const OpRow rows[] = {
                "attr-dict : type($result)",
      .verify = verify_alloc_tensor, .buffers = &alloc_tensor_buffers, .sizes = "dynamic_sizes",
      .simplify = bufferization_simplify_alloc_tensor},
-    {"bufferization.clone", .operands = "input:memref read", .results = "output:memref alloc write",
+    {"bufferization.clone", .operands = "input:memref copied",
+     .results = "output:memref alloc write",
      .format = "$input attr-dict : type($input) to type($output)", .traits = OP_PURE,
      .verify = verify_clone, .simplify = absorb_casts},
     {"bufferization.dealloc", .operands = "memrefs:memref* free, conditions:i1*, retained:memref*",
@@ -139,7 +146,7 @@ static const OpRow rows[] = {
     {"bufferization.dealloc_tensor", .operands = "tensor:tensor",
      .format = "$tensor attr-dict : type($tensor)", .buffers = &dealloc_tensor_buffers},
     {"bufferization.materialize_in_destination",
-     .operands = "source:tensor, dest:tensor|memref write init", .results = "result:tensor?",
+     .operands = "source:tensor, dest:tensor|memref overwrite init", .results = "result:tensor?",
      .properties = "restrict:unit, writable:unit",
      .format = "$source in (? restrict $restrict )? (? writable $writable )? $dest attr-dict : "
                "signature($operands,$results)",
@@ -153,7 +160,7 @@ static const OpRow rows[] = {
      .results = "result:tensor_like", .properties = "restrict:unit, writable:unit",
      .traits = OP_PURE, .verify = verify_conversion, .parse = parse_conversion,
      .print = print_conversion, .buffers = &to_tensor_buffers, .details = to_tensor_flags,
-     .simplify = bufferization_simplify_to_tensor},
+     .refine_effects = refine_to_tensor, .simplify = bufferization_simplify_to_tensor},
 };
 
 static const OldName old_names[] = {{"bufferization.to_memref", "bufferization.to_buffer"}};

@@ -19,6 +19,10 @@ Value *linalg_payload_argument(const Op *op, uint32_t operand);
 // Whether running the loops stores to every element of an output that has this map.
 bool linalg_writes_every_element(Context *ctx, const Op *op, const Attr *map, const Type *output);
 
+// The columns `refine_effects` and `filler` of their rows.
+void linalg_refine_effects(Context *ctx, const Op *op, Marks *operands);
+Value *linalg_filler(const Op *op);
+
 // The last `init_count` operands are the inits. It takes over `payload`, a detached block.
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload);

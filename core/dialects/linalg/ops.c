@@ -11,7 +11,8 @@
 #define STRUCTURED(op, ...)                                                                        \
   .name = "linalg." op, .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK | OP_ANY_LAYOUT,       \
   .flow = FLOW_PAYLOAD, .terminator = "linalg.yield", .buffers = &linalg_structured_buffers,       \
-  .simplify = linalg_simplify_structured, .details = &(const StructuredOp) {                       \
+  .simplify = linalg_simplify_structured, .refine_effects = linalg_refine_effects,                 \
+  .filler = linalg_filler, .details = &(const StructuredOp) {                                      \
     __VA_ARGS__                                                                                    \
   }
 

@@ -1,3 +1,5 @@
+#include "core/buffers/buffer_type.h"
+#include "core/buffers/slice.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/memref/syntax.h"
 #include "core/dialects/shaped.h"
@@ -302,6 +304,25 @@ static void verify_view(Context *ctx, const Op *op) {
 #define ATOMIC_OPERANDS "memref:ranked_memref<int|float> read write, indices:index*"
 #define METADATA_FORMAT "$source : type($source) -> type($results) attr-dict"
 
+static const Type *sliced_type(Context *ctx, const Op *view, const Type *source) {
+  return subview_type(ctx, source, slice_of_op(ctx, view), view->results->type);
+}
+
+static const Type *cast_type(Context *ctx, const Op *view, const Type *source) {
+  const Type *type = view->results->type;
+  if (memref_cast_is_legal(ctx, source, type) && cast_is_certain(ctx, source, type))
+    return type;
+  return type_same_shape(source, type) ? source : NULL;
+}
+
+static const Type *expanded_type(Context *ctx, const Op *view, const Type *source) {
+  return memref_expanded_type(ctx, source, op_property(view, "reassociation"), view->results->type);
+}
+
+static const Type *collapsed_type(Context *ctx, const Op *view, const Type *source) {
+  return memref_collapsed_type(ctx, source, op_property(view, "reassociation"), true);
+}
+
 static const OpRow rows[] = {
     {"memref.alloc", ALLOC_COLUMNS, .results = "memref:ranked_memref alloc", .result_name = "alloc",
      .verify = verify_alloc, .sizes = "dynamicSizes", .simplify = simplify_sizes},
@@ -315,7 +336,7 @@ static const OpRow rows[] = {
     {"memref.alloca_scope.return", .operands = "results:any* yield",
      .format = "attr-dict (? $results : type($results) )?",
      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .parents = "memref.alloca_scope"},
-    {"memref.assume_alignment", .operands = "memref:ranked_memref viewed",
+    {"memref.assume_alignment", .operands = "memref:ranked_memref same",
      .results = "result:=memref", .properties = "alignment:i32",
      .format = "$memref , $alignment attr-dict : type($memref)", .traits = OP_PURE,
      .result_name = "assume_align", .verify = verify_alignment,
@@ -328,14 +349,15 @@ static const OpRow rows[] = {
     {"memref.atomic_yield", .operands = "result:any yield",
      .format = "$result attr-dict : type($result)",
      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .parents = "memref.generic_atomic_rmw"},
-    {"memref.cast", .operands = "source:memref viewed", .results = "dest:memref",
-     .format = CAST_FORMAT, .traits = OP_PURE, .result_name = "cast", .verify = verify_cast,
-     .simplify = simplify_cast},
-    {"memref.collapse_shape", .operands = "src:strided_memref viewed",
-     .results = "result:strided_memref", .properties = COLLAPSE_PROPERTIES,
-     .format = COLLAPSE_FORMAT, .traits = OP_PURE, .result_name = "collapse_shape",
-     .verify = verify_collapse_shape, .simplify = simplify_collapse_shape},
-    {"memref.copy", .operands = "source:memref read, target:memref write",
+    {"memref.cast", .operands = "source:memref same", .view_type = cast_type,
+     .results = "dest:memref", .format = CAST_FORMAT, .traits = OP_PURE, .result_name = "cast",
+     .verify = verify_cast, .simplify = simplify_cast},
+    {"memref.collapse_shape", .operands = "src:strided_memref reshaped",
+     .view_type = collapsed_type, .results = "result:strided_memref",
+     .properties = COLLAPSE_PROPERTIES, .format = COLLAPSE_FORMAT, .traits = OP_PURE,
+     .result_name = "collapse_shape", .verify = verify_collapse_shape,
+     .simplify = simplify_collapse_shape},
+    {"memref.copy", .operands = "source:memref copied, target:memref overwrite elementwise",
      .format = "$source , $target attr-dict : type($source) to type($target)",
      .traits = OP_PURE | OP_ANY_LAYOUT, .verify = verify_copy, .simplify = memref_simplify_copy},
     {"memref.dealloc", .operands = "memref:memref free",
@@ -346,16 +368,17 @@ static const OpRow rows[] = {
     {"memref.distinct_objects", .operands = "operands:ranked_memref* viewed",
      .results = "results:=operands*", .format = "$operands attr-dict : type($operands)",
      .traits = OP_PURE, .verify = verify_distinct_objects},
-    // Neither is OP_PURE: memory changes at some time between the two.
-    {"memref.dma_start", .operands = "operands:any* read write", .verify = verify_dma_start,
-     .parse = parse_memref_dma_start, .print = print_memref_dma_start},
+    // The memrefs share one group with their subscripts, so each counts as both read and written.
+    {"memref.dma_start", .operands = "operands:any* read write async", .traits = OP_PURE,
+     .verify = verify_dma_start, .parse = parse_memref_dma_start, .print = print_memref_dma_start},
     {"memref.dma_wait",
      .operands = "tagMemRef:ranked_memref read write, tagIndices:index*, numElements:index",
      .format = "$tagMemRef [ $tagIndices ] , $numElements attr-dict : type($tagMemRef)",
-     .verify = verify_dma_wait},
-    {"memref.expand_shape", .operands = "src:strided_memref viewed, output_shape:index*",
-     .results = "result:strided_memref", .properties = EXPAND_PROPERTIES, .format = EXPAND_FORMAT,
-     .traits = OP_PURE, .result_name = "expand_shape", .verify = verify_expand_shape,
+     .traits = OP_PURE | OP_WAITS, .verify = verify_dma_wait},
+    {"memref.expand_shape", .operands = "src:strided_memref reshaped, output_shape:index*",
+     .view_type = expanded_type, .results = "result:strided_memref",
+     .properties = EXPAND_PROPERTIES, .format = EXPAND_FORMAT, .traits = OP_PURE,
+     .result_name = "expand_shape", .verify = verify_expand_shape,
      .simplify = simplify_expand_shape},
     {"memref.extract_aligned_pointer_as_index", .operands = "source:memref exposed",
      .results = "aligned_pointer:index", .format = METADATA_FORMAT, .traits = OP_PURE,
@@ -370,16 +393,16 @@ static const OpRow rows[] = {
      .traits = OP_PURE | OP_MAY_TRAP | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD,
      .terminator = "memref.atomic_yield", .verify = verify_access,
      .verify_regions = verify_atomic_body},
-    {"memref.get_global", .results = "result:static_memref", .properties = "name:flat_symbol",
-     .format = "$name : type($result) attr-dict", .traits = OP_PURE,
-     .verify_symbols = verify_get_global},
+    {"memref.get_global", .results = "result:static_memref global",
+     .properties = "name:flat_symbol", .format = "$name : type($result) attr-dict",
+     .traits = OP_PURE, .verify_symbols = verify_get_global},
     {"memref.global",
      .properties = "sym_name:name, sym_visibility:string?, type:type, initial_value:any?, "
                    "constant:unit, alignment:i64?",
      .traits = OP_SYMBOL, .verify = verify_global, .parse = parse_memref_global,
      .print = print_memref_global},
     {"memref.load", .operands = "memref:ranked_memref read, indices:index*",
-     .results = "result:element(memref)", ACCESS_COLUMNS,
+     .results = "result:element(memref) loaded", ACCESS_COLUMNS,
      .format = "$memref [ $indices ] attr-dict : type($memref)",
      .traits = OP_PURE | OP_MAY_TRAP | OP_ANY_LAYOUT, .verify = verify_access,
      .simplify = absorb_casts},
@@ -408,12 +431,12 @@ static const OpRow rows[] = {
      .results = "result:memref", .format = RESHAPE_FORMAT, .traits = OP_PURE,
      .result_name = "reshape", .verify = verify_reshape},
     {"memref.store",
-     .operands = "value:element(memref), memref:ranked_memref write, indices:index*",
+     .operands = "value:element(memref) stored, memref:ranked_memref write, indices:index*",
      ACCESS_COLUMNS, .format = "$value , $memref [ $indices ] attr-dict : type($memref)",
      .traits = OP_PURE | OP_MAY_TRAP | OP_ANY_LAYOUT, .verify = verify_access,
      .simplify = absorb_casts},
-    {"memref.subview", .operands = "source:strided_memref viewed, " SLICE_OPERANDS,
-     .results = "result:strided_memref", .properties = SLICE_PROPERTIES,
+    {"memref.subview", .operands = "source:strided_memref sliced, " SLICE_OPERANDS,
+     .view_type = sliced_type, .results = "result:strided_memref", .properties = SLICE_PROPERTIES,
      .format = "$source " SLICE_FORMAT " to type($result)", .traits = OP_PURE,
      .result_name = "subview", .verify = verify_subview, .sizes = "sizes",
      .simplify = simplify_slice},

@@ -185,7 +185,7 @@ static const OpRow rows[] = {
      .buffers = &ml_global_buffers},
     {"ml_program.global_load", LOAD, .verify_symbols = verify_load},
     {"ml_program.global_load_const", LOAD, .traits = OP_PURE, .verify_symbols = verify_load_const},
-    {"ml_program.global_store", .operands = "value:any", .properties = "global:symbol",
+    {"ml_program.global_store", .operands = "value:any stored", .properties = "global:symbol",
      .format = "$global = $value : type($value) attr-dict", .verify_symbols = verify_store,
      .buffers = &ml_global_store_buffers},
 
@@ -194,7 +194,7 @@ static const OpRow rows[] = {
     {"ml_program.global_load_graph", .operands = "consumeTokens:any*",
      .results = "result:any, produceToken:any", GRAPH_ACCESS, .verify_symbols = verify_load,
      RESULT_NAMES("result", "produceToken")},
-    {"ml_program.global_store_graph", .operands = "value:any, consumeTokens:any*",
+    {"ml_program.global_store_graph", .operands = "value:any stored, consumeTokens:any*",
      .results = "produceToken:any", GRAPH_ACCESS, .verify_symbols = verify_store},
 };
 

@@ -1,5 +1,6 @@
 // Marks what effects depend on, and erases the rest. Everything starts as dead, so cycles go too.
 // A write to a new buffer is no effect in itself: it is needed only if the allocation is.
+#include "core/ir/edit.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
@@ -134,16 +135,16 @@ static void link_buffers(Liveness *liveness, Op *op) {
   if (op->result_count != 1 || !type_is_buffer(op->results->type))
     return;
   Node *result = node_of(liveness, op->results);
-  Span viewed = op_marked_operands(op, MARK_VIEWED);
+  const Use *viewed = op_viewed_operand(op);
   if (op_result_marks(op, 0) & (MARK_ALLOC | MARK_STACK))
     result->allocation = op;
-  else if (viewed.count == 1)
-    result->allocation = node_of(liveness, op_operand(op, viewed.first))->allocation;
+  else if (viewed)
+    result->allocation = node_of(liveness, viewed->value)->allocation;
 }
 
 static void link_op(Liveness *liveness, Op *op) {
   const Op *parent = op_parent(op);
-  if (!op_has(op, OP_PURE))
+  if (op_own_effects(op) & EFFECT_UNKNOWN)
     mark(liveness, &liveness->ops[op->id]);
   else
     link_buffers(liveness, op);
@@ -196,28 +197,18 @@ static void drop_operands(Liveness *liveness, Op *op) {
 }
 
 static void drop_arguments(Liveness *liveness, Block *block) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < block->arguments.count; i++) {
-    Value *argument = block_argument(block, i);
-    if (!node_of(liveness, argument)->is_live)
-      continue;
-    argument->index = kept;
-    block->arguments.items[kept++] = argument;
-  }
-  liveness->changed |= kept < block->arguments.count;
-  block->arguments.count = kept;
+  uint32_t count = block->arguments.count;
+  bool *dead = ARENA_ARRAY(&liveness->ctx->scratch, bool, count);
+  for (uint32_t i = 0; i < count; i++)
+    liveness->changed |= dead[i] = !node_of(liveness, block_argument(block, i))->is_live;
+  block_drop_arguments(block, dead, count);
 }
 
 static void drop_results(Liveness *liveness, Op *op) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    if (!node_of(liveness, &op->results[i])->is_live)
-      continue;
-    op->results[kept].type = op->results[i].type;
-    value_replace_uses(&op->results[i], &op->results[kept++]);
-  }
-  liveness->changed |= kept < op->result_count;
-  op->result_count = kept;
+  bool *dead = ARENA_ARRAY(&liveness->ctx->scratch, bool, op->result_count);
+  for (uint32_t i = 0; i < op->result_count; i++)
+    liveness->changed |= dead[i] = !node_of(liveness, &op->results[i])->is_live;
+  op_drop_results(op, dead);
 }
 
 static void drop_definitions(Liveness *liveness, Op *op) {

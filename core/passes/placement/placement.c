@@ -4,19 +4,6 @@
 #include "core/ir/signature.h"
 #include "core/support/sweep.h"
 
-bool op_only_allocates(const Op *op) {
-  if (op->result_count != 1 || op->region_count || !op_has(op, OP_PURE) ||
-      !type_is_buffer(op->results->type))
-    return false;
-  Marks marks = op_result_marks(op, 0);
-  if (marks != MARK_ALLOC && marks != MARK_STACK)
-    return false;
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (type_is_buffer(op_operand_type(op, i)))
-      return false;
-  return true;
-}
-
 static uint32_t operands_ready(const Sites *sites, const Op *op) {
   uint32_t ready = 0;
   for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -50,7 +37,7 @@ static bool is_in_entry_of(const Op *op, const Op *root) {
 TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count,
                               TemporaryScope scope) {
   OpVec allocations = {0};
-  for (uint32_t i = 0; i < count && (ctx->result_marks & (MARK_ALLOC | MARK_STACK)); i++)
+  for (uint32_t i = 0; i < count && (ctx->marks & (MARK_ALLOC | MARK_STACK)); i++)
     WALK_OPS (op, ctx, roots[i])
       if (op_only_allocates(op) && (scope == TEMPORARIES_ALL || !is_in_entry_of(op, roots[i])))
         VEC_PUSH(&ctx->scratch, &allocations, op);

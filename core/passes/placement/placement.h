@@ -4,9 +4,6 @@
 
 #include "core/buffers/lifetimes.h"
 
-// Whether the op does nothing but allocate one buffer, on the heap or the stack.
-bool op_only_allocates(const Op *op);
-
 // An op that does nothing but allocate one buffer, which does not escape and which only the ops in
 // its `frees` free.
 typedef struct Temporary {

@@ -1,10 +1,5 @@
 #include "core/passes/plan/allocations.h"
 
-int64_t asked_alignment(const Op *allocation) {
-  const Attr *alignment = op_property(allocation, "alignment");
-  return attr_is(alignment, ATTR_INTEGER) ? alignment->value : 0;
-}
-
 static bool has_properties_of(const Op *op, const Op *other) {
   for (uint32_t i = 0; other->properties && i < other->properties->count; i++) {
     NamedAttr entry = other->properties->entries[i];

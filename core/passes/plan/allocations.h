@@ -2,10 +2,8 @@
 #ifndef BUFD_CORE_PASSES_PLAN_ALLOCATIONS_H
 #define BUFD_CORE_PASSES_PLAN_ALLOCATIONS_H
 
+#include "core/ir/effects.h"
 #include "core/ir/op.h"
-
-// 0 if it asks for none.
-int64_t asked_alignment(const Op *allocation);
 
 // Whether they differ at most in alignment. Either can stand for both after raise_alignment.
 bool allocations_are_alike(const Op *a, const Op *b);

@@ -5,7 +5,7 @@
 // Operands and results start with the same keys.
 enum { NAME, TYPE, COUNT, SUMMARY, FIRST_ROLE };
 
-typedef enum Origin { UNSTATED, NEW, UNINITIALIZED, EXISTING, READ_ONLY } Origin;
+typedef enum Origin { UNSTATED, NEW, UNINITIALIZED, EXISTING, READ_ONLY, LOADED } Origin;
 
 typedef struct Result {
   const char *name, *count;
@@ -18,7 +18,7 @@ typedef struct Groups {
   Context *ctx;
   OpRow *row;
   DescribedOp *described;
-  bool has_roles, changes_buffers;
+  bool has_roles, frees;
   VEC(Result) results;
   VEC(DescribedOperands) operands;
   VEC(const char *) operand_texts;
@@ -71,9 +71,10 @@ static const char *group_text(const Groups *groups, JsonNode *members, const cha
 static void read_result(Groups *groups, JsonNode *node) {
   enum { BUFFER = FIRST_ROLE, KEY_COUNT };
   static const char *const keys[] = {"name", "type", "count", "summary", "buffer"};
-  static const char *const origins[] = {NULL, "new", "uninitialized", "existing", "read_only"};
+  static const char *const origins[] = {NULL,       "new",       "uninitialized",
+                                        "existing", "read_only", "loaded"};
   static const char *const marks[] = {" equal", " equal alloc write", " equal alloc", " equal",
-                                      " equal"};
+                                      " equal", " equal loaded"};
   JsonNode members[KEY_COUNT];
   read_members(groups, node, keys, members, KEY_COUNT);
   Result result = {description_word(&members[NAME]), description_count(&members[COUNT]),
@@ -118,11 +119,17 @@ static void read_operand(Groups *groups, JsonNode *node) {
     OVERWRITES,
     ELEMENTWISE,
     FREES,
+    COPIED,
+    STORED,
+    EXPOSED,
+    ASYNC,
+    KEEPS,
     KEY_COUNT
   };
-  static const char *const keys[] = {"name",           "type",          "count",       "summary",
-                                     "destination_of", "equivalent_to", "may_alias",   "reads",
-                                     "writes",         "overwrites",    "elementwise", "frees"};
+  static const char *const keys[] = {
+      "name",      "type",   "count",   "summary",    "destination_of", "equivalent_to",
+      "may_alias", "reads",  "writes",  "overwrites", "elementwise",    "frees",
+      "copied",    "stored", "exposed", "async",      "keeps"};
   JsonNode members[KEY_COUNT];
   read_members(groups, node, keys, members, KEY_COUNT);
   DescribedOperands operands = {description_word(&members[NAME])};
@@ -143,22 +150,41 @@ static void read_operand(Groups *groups, JsonNode *node) {
   if (must_write && !operands.writes)
     json_fail(&members[WRITES], "a destination, or what the op overwrites, is written");
 
-  bool frees = description_flag(&members[FREES], false);
-  groups->changes_buffers |= operands.writes || frees;
-  Str marks = str_format(&groups->ctx->scratch, "%s%s%s", operands.reads ? " read" : "",
-                         operands.writes ? " write" : "", frees ? " free" : "");
-  VEC_PUSH(&groups->ctx->scratch, &groups->operand_texts, group_text(groups, members, marks.data));
+  const struct {
+    bool applies;
+    const char *mark;
+  } marks[] = {
+      {operands.reads, " read"},
+      {operands.writes, operands.keeps ? " write" : " overwrite"},
+      {operands.elementwise, " elementwise"},
+      {description_flag(&members[FREES], false), " free"},
+      {description_flag(&members[COPIED], false), " copied"},
+      {description_flag(&members[STORED], false), " stored"},
+      {description_flag(&members[EXPOSED], false), " exposed"},
+      {description_flag(&members[ASYNC], false), " async"},
+      {members[KEEPS].json, description_flag(&members[KEEPS], false) ? " kept" : " borrowed"},
+  };
+  const char *text = "";
+  for (size_t i = 0; i < COUNT_OF(marks); i++)
+    if (marks[i].applies)
+      text = str_format(&groups->ctx->scratch, "%s%s", text, marks[i].mark).data;
+  groups->frees |= description_flag(&members[FREES], false);
+  VEC_PUSH(&groups->ctx->scratch, &groups->operand_texts, group_text(groups, members, text));
   VEC_PUSH(&groups->ctx->arena, &groups->operands, operands);
 }
 
-// Passes take a result with no such mark for any operand, which is true but says less.
+// Passes take a result with no such mark for any operand or any other buffer, which is true but
+// says less.
 static void set_operands(const Groups *groups) {
-  bool is_view = groups->results.count == 1 && groups->results.items->source_count == 1 &&
-                 !groups->changes_buffers;
+  bool has_one_source =
+      groups->results.count == 1 && groups->results.items->source_count == 1 && !groups->frees;
   for (uint32_t i = 0; i < groups->operands.count; i++) {
     const char *text = groups->operand_texts.items[i];
-    if (is_view && groups->operands.items[i].results)
-      text = str_format(&groups->ctx->arena, "%s viewed", text).data;
+    const DescribedOperands *operands = &groups->operands.items[i];
+    if (has_one_source && operands->results)
+      text = str_format(&groups->ctx->arena, "%s %s", text,
+                        operands->aliasing == ALIASES_EQUIVALENT ? "same" : "viewed")
+                 .data;
     groups->row->operands = description_join(groups->ctx, groups->row->operands, text);
   }
 }
@@ -177,7 +203,7 @@ void description_read_groups(JsonNode *operands, JsonNode *results, bool has_rol
     const Result *result = &groups.results.items[i];
     bool is_unknown = result->origin == UNSTATED && !result->source_count;
     roles[i] = (DescribedResults){result->name, .existing = result->origin == EXISTING,
-                                  .read_only = result->origin == READ_ONLY || is_unknown,
+                                  .read_only = result->origin >= READ_ONLY || is_unknown,
                                   .undefined = result->origin == UNINITIALIZED};
   }
   described->operands = groups.operands.items;

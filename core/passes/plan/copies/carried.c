@@ -1,31 +1,8 @@
 #include "core/passes/plan/copies/carried.h"
 
 #include "core/buffers/emit.h"
+#include "core/ir/edit.h"
 #include "core/ir/handoff.h"
-
-static void drop_results(Op *op, const bool *dropped) {
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    if (dropped[i])
-      continue;
-    op->results[kept].type = op->results[i].type;
-    value_replace_uses(&op->results[i], &op->results[kept++]);
-  }
-  op->result_count = kept;
-}
-
-// `dropped` has a flag for each of the last `count` arguments.
-static void drop_arguments(Block *block, const bool *dropped, uint32_t count) {
-  uint32_t first = block->arguments.count - count, kept = first;
-  for (uint32_t i = 0; i < count; i++) {
-    if (dropped[i])
-      continue;
-    block->arguments.items[kept] = block->arguments.items[first + i];
-    block->arguments.items[kept]->index = kept;
-    kept++;
-  }
-  block->arguments.count = kept;
-}
 
 static void expose_in_for(Context *ctx, Op *loop) {
   Handoff entry = op_handoff(loop, 0);
@@ -46,8 +23,8 @@ static void expose_in_for(Context *ctx, Op *loop) {
     return;
   op_drop_operands(ctx, yield, dropped);
   op_drop_operands(ctx, loop, operands);
-  drop_arguments(entry.block, dropped, loop->result_count);
-  drop_results(loop, dropped);
+  block_drop_arguments(entry.block, dropped, loop->result_count);
+  op_drop_results(loop, dropped);
 }
 
 // Names each buffer from outside that the test hands on, and flags it.
@@ -83,9 +60,9 @@ static void expose_in_while(Context *ctx, Op *loop) {
   op_drop_operands(ctx, loop, inits);
   op_drop_operands(ctx, body->last, inits);
   op_drop_operands(ctx, head->last, tested);
-  drop_arguments(head, inits, count);
-  drop_arguments(body, results, loop->result_count);
-  drop_results(loop, results);
+  block_drop_arguments(head, inits, count);
+  block_drop_arguments(body, results, loop->result_count);
+  op_drop_results(loop, results);
 }
 
 static void expose_in_branch(Context *ctx, Op *branch) {
@@ -108,7 +85,7 @@ static void expose_in_branch(Context *ctx, Op *branch) {
     return;
   for (uint32_t region = 0; region < branch->region_count; region++)
     op_drop_operands(ctx, op_body(branch, region)->last, dropped);
-  drop_results(branch, dropped);
+  op_drop_results(branch, dropped);
 }
 
 // The dimension that the op asks its buffer for, or -1.

@@ -14,11 +14,6 @@
 
 // Values
 
-bool op_is_view(const Op *op) {
-  Span viewed = op_marked_operands(op, MARK_VIEWED);
-  return viewed.count == 1 && viewed.first == 0 && op->result_count && op_has(op, OP_PURE);
-}
-
 static View view_through(Touches *touches, const Op *op) {
   const View *source = view_of(touches, op_operand(op, 0));
   Storage *storage = source->storage ? source->storage : &touches->foreign;
@@ -148,7 +143,7 @@ static Storage *storage_at(Touches *touches, const Value *value, const Op *op) {
 
 static bool is_copy_op(Context *ctx, const Op *op) {
   if (op->operand_count != 2 || op->result_count || op->region_count ||
-      op_operand_marks(op, 0) != MARK_READ || op_operand_marks(op, 1) != MARK_WRITE ||
+      !(op_operand_marks(op, 0) & MARK_READ) || !(op_operand_marks(op, 1) & MARK_WRITE) ||
       !type_is_memref(op_operand_type(op, 0)) || !type_is_memref(op_operand_type(op, 1)))
     return false;
   if (op_is(op, "memref.copy"))

@@ -7,6 +7,7 @@
 #define BUFD_CORE_PASSES_PLAN_COPIES_TOUCHES_H
 
 #include "core/ir/build.h"
+#include "core/ir/effects.h"
 #include "core/ir/symbols.h"
 
 // A rewrite that would look at more touches or ops than this is not made.
@@ -70,9 +71,6 @@ typedef struct Touches {
   VEC(View) views;             // By value id.
   ValueVec orphans;            // They have lost a use.
 } Touches;
-
-// Whether its buffer results are views of operand 0.
-bool op_is_view(const Op *op);
 
 // Whether its regions may run at any time, or see nothing from outside.
 bool op_is_opaque(const Op *op);

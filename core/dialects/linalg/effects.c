@@ -1,0 +1,46 @@
+// What a structured op does with its buffers follows from its indexing maps and its payload.
+#include "core/dialects/linalg/linalg.h"
+#include "core/ir/signature.h"
+
+// Whether the input has the output's element at each position. The output's map is a permutation.
+static bool is_in_step(const Type *input, const Attr *map, const Type *output,
+                       const Attr *output_map) {
+  if (!type_is_shaped(input) || !type_compatible_shape(input, output))
+    return false;
+  for (uint32_t i = 0; i < map->count; i++)
+    if (map->exprs[i] != output_map->exprs[i] && (output->shape[i] != 1 || input->shape[i] != 1))
+      return false;
+  return true;
+}
+
+void linalg_refine_effects(Context *ctx, const Op *op, Marks *operands) {
+  Span inits = op_marked_operands(op, MARK_INIT);
+  // A library's function may do more than the payload says.
+  if (inits.count != 1 || op_property(op, "library_call"))
+    return;
+  uint32_t target = inits.first;
+  const Type *output = op_operand_type(op, target);
+  const Value *old = linalg_payload_argument(op, target);
+  const Attr *const *maps = linalg_loops(ctx, op).maps;
+  if ((old && old->uses) || !linalg_writes_every_element(ctx, op, maps[target], output))
+    return;
+  operands[target] = (operands[target] & ~(Marks)MARK_READ) | MARK_OVERWRITE;
+  if (!affine_map_is_permutation(ctx, maps[target]))
+    return;
+  for (uint32_t i = 0; i <= target; i++)
+    if (is_in_step(op_operand_type(op, i), maps[i], output, maps[target]))
+      operands[i] |= MARK_ELEMENTWISE;
+  const Op *first = op_body(op, 0)->first;
+  if (target == 1 && (operands[0] & MARK_ELEMENTWISE) && !first->next &&
+      op_operand(first, 0) == linalg_payload_argument(op, 0))
+    operands[0] |= MARK_COPIED;
+}
+
+Value *linalg_filler(const Op *op) {
+  const Block *payload = op_body(op, 0);
+  Value *yielded = op_operand(payload->last, 0);
+  if (value_block(yielded) == payload)
+    yielded = yielded->op ? NULL : op_operand(op, yielded->index);
+  const Type *element = op_operand_type(op, op->operand_count - 1)->element;
+  return payload->first == payload->last && yielded && yielded->type == element ? yielded : NULL;
+}
