@@ -29,7 +29,7 @@ static void find_units(Program *program, Op *root, Survey *survey) {
       *ptr_map_slot(&ctx->scratch, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
       VEC_PUSH(&ctx->scratch, &survey->others, op);
-    } else if (model && model->prepare) {
+    } else if (model && model->prepare && program_allows(program, op)) {
       model->prepare(ctx, op);
     } else if (op->properties) {
       program_note_global(program, op);

@@ -69,6 +69,10 @@ const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position,
     return NULL;
   const Op *user = step->op;
   const Access *access = step_access(step, position);
+  if (given == wanted)
+    return cause_new(ctx, CAUSE_LAYOUT,
+                     "'%s' needs operand #%u to be contiguous, and an unranked buffer may not be",
+                     user->info->name.data, position);
   Cause *cause =
       cause_new(ctx, CAUSE_LAYOUT, "'%s' needs operand #%u as %s, and it is %s",
                 user->info->name.data, position, type_text(ctx, wanted), type_text(ctx, given));

@@ -3,6 +3,7 @@
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
+#include "core/syntax/admission.h"
 
 // With the identity layout.
 static const Type *plain_type(const Program *program, Loc loc, const Type *tensor,
@@ -10,6 +11,10 @@ static const Type *plain_type(const Program *program, Loc loc, const Type *tenso
   if (!attr_can_be_memory_space(space))
     fail_at(program->ctx, DIAG_BUFFERIZE, loc, "%s cannot be a memory space",
             attr_text(program->ctx, space));
+  if (!memref_admits_element(tensor->element))
+    fail_at(program->ctx, DIAG_BUFFERIZE, loc,
+            "%s cannot be bufferized: no memref can have the element type %s",
+            type_text(program->ctx, tensor), type_text(program->ctx, tensor->element));
   return type_memref(program->ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
 }
 
@@ -82,6 +87,18 @@ const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor,
     fail_at(ctx, DIAG_BUFFERIZE, loc, "could not infer memory space for %s",
             type_text(ctx, tensor));
   return convert(program, loc, tensor, place, space, answer);
+}
+
+const Type *result_type_near_operand(Unit *unit, const Tensor *result) {
+  const Step *step = result->step;
+  uint32_t operand = 0;
+  while (operand < step->access_count &&
+         step->accesses[operand].tensor->type->element != result->type->element)
+    operand++;
+  const Tensor *near = step->accesses[operand < step->access_count ? operand : 0].tensor;
+  bool is_encoded = unit->options->encoding_is_memory_space && result->type->encoding;
+  return buffer_type_for(unit->program, step->op->loc, result->type, BUFD_PLACE_ALLOCATION,
+                         is_encoded ? NULL : near->buffer_type);
 }
 
 const Type *buffer_type_of_copy(const Unit *unit, Loc loc, const Type *tensor, const Type *given,

@@ -14,6 +14,10 @@ const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor,
 const Type *buffer_type_in_space(const Program *program, Loc loc, const Type *tensor,
                                  bufd_place place, const Attr *space);
 
+// A model's `result_type` for a new buffer in the memory space of the operand that its elements
+// come from: the first with the result's element type, or else the first.
+const Type *result_type_near_operand(Unit *unit, const Tensor *result);
+
 // What to allocate for a copy of a `given` buffer that will be cast to `wanted`, which may be NULL.
 const Type *buffer_type_of_copy(const Unit *unit, Loc loc, const Type *tensor, const Type *given,
                                 const Type *wanted);

@@ -39,8 +39,8 @@ static bool copies_result(const Access *access) {
   if (access->in_place || !target || !access->use)
     return !access->in_place && target;
   return target->definition == DEFINED_SLICED ||
-         (access_only_views(access) && access->tensor->type->rank == UNRANKED &&
-          target->type->rank != UNRANKED);
+         (target->definition != DEFINED_RESHAPED && access_only_views(access) &&
+          access->tensor->type->rank == UNRANKED && target->type->rank != UNRANKED);
 }
 
 static const Type *copy_type(const Unit *unit, const Access *access, const Type *wanted) {
@@ -57,6 +57,16 @@ static void require_memref(const Unit *unit, const Step *step, const Type *type)
             type_text(unit->ctx, type));
 }
 
+// An unranked type does not say how the elements lie, so only the op that made the buffer can.
+static bool may_be_scattered(const Tensor *tensor) {
+  if (tensor->buffer_type->rank != UNRANKED || tensor->definition == DEFINED_RESHAPED)
+    return false;
+  if (tensor->definition != DEFINED_SAME)
+    return true;
+  const Type *source = access_buffer_type(tensor->sources);
+  return source->rank == UNRANKED || source->layout;
+}
+
 static void fit_operand(Unit *unit, Access *access) {
   access->copies_result = copies_result(access);
   const Type *given = access->tensor->buffer_type;
@@ -67,6 +77,8 @@ static void fit_operand(Unit *unit, Access *access) {
   require_memref(unit, access->step, offered);
   access->wanted = wanted_type(unit, access, offered);
   bool fits = !access->wanted || cast_is_certain(unit->ctx, given, access->wanted);
+  if (access->target && access->target->definition == DEFINED_RESHAPED)
+    fits &= !may_be_scattered(access->tensor);
   access->copied_type = stays && fits ? NULL : copy_type(unit, access, access->wanted);
 }
 

@@ -266,6 +266,31 @@ void emit_copy(Builder *builder, Value *source, Value *target) {
   emit_action(builder, ACTION_COPY, source, target, NULL);
 }
 
+Value *emit_load(Builder *builder, Value *buffer, Value *const *indices) {
+  OpState state;
+  build_begin(builder, &state, "memref.load");
+  state_add_operand(&state, buffer);
+  state_add_group(&state, indices, (uint32_t)buffer->type->rank);
+  state_add_result(&state, buffer->type->element);
+  return build_end(builder, &state)->results;
+}
+
+void emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices) {
+  OpState state;
+  build_begin(builder, &state, "memref.store");
+  state_add_operand(&state, element);
+  state_add_operand(&state, buffer);
+  state_add_group(&state, indices, (uint32_t)buffer->type->rank);
+  build_end(builder, &state);
+}
+
+Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const *indices) {
+  Op *branch = emit_if(builder, condition, buffer->type->element);
+  Builder then = {builder->ctx, op_body(branch, 0), NULL, builder->loc};
+  build_op(&then, "scf.yield", (Value *[]){emit_load(&then, buffer, indices)}, 1, NULL);
+  return branch;
+}
+
 void emit_linalg_fill(Builder *builder, Value *buffer, Value *element) {
   OpState state;
   build_begin(builder, &state, "linalg.fill");
@@ -277,25 +302,15 @@ void emit_linalg_fill(Builder *builder, Value *buffer, Value *element) {
 
 // Stores each size of an unranked buffer in `shape`, and gives their product.
 static Value *emit_shape(Builder *builder, Value *buffer, Value *rank, Value *shape) {
-  Context *ctx = builder->ctx;
-  const Type *index = type_index(ctx);
-  Block *body = block_new(ctx);
-  Value *dim = block_add_argument(ctx, body, index, builder->loc);
-  Value *product = block_add_argument(ctx, body, index, builder->loc);
-  Builder inside = {ctx, body, NULL, builder->loc};
+  Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
+  Op *loop = emit_for(builder, (Value *[]){zero, rank, one, one}, 4);
+  Builder inside = {builder->ctx, op_body(loop, 0), NULL, builder->loc};
+  Value *dim = block_argument(inside.block, 0), *product = block_argument(inside.block, 1);
   Value *size = emit_binary(&inside, "memref.dim", buffer, dim);
-  build_op(&inside, "memref.store", (Value *[]){size, shape, dim}, 3, NULL);
+  emit_store(&inside, size, shape, &dim);
   build_op(&inside, "scf.yield", (Value *[]){emit_binary(&inside, "arith.muli", product, size)}, 1,
            NULL);
-
-  Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
-  OpState state;
-  build_begin(builder, &state, "scf.for");
-  state_add_group(&state, (Value *[]){zero, rank, one, one}, 4);
-  state_add_result(&state, index);
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
-  return build_end(builder, &state)->results;
+  return loop->results;
 }
 
 // A flat allocation, reshaped at run time.
@@ -344,6 +359,20 @@ Op *emit_if(Builder *builder, Value *condition, const Type *result) {
     if (arm == 0 || result)
       block_insert(state.regions.items[arm], NULL, block_new(ctx));
   }
+  return build_end(builder, &state);
+}
+
+Op *emit_for(Builder *builder, Value *const *operands, uint32_t count) {
+  Context *ctx = builder->ctx;
+  OpState state;
+  build_begin(builder, &state, "scf.for");
+  state_add_group(&state, operands, count);
+  Block *body = block_new(ctx);
+  block_add_argument(ctx, body, operands[0]->type, builder->loc);
+  for (uint32_t i = 3; i < count; i++)
+    state_add_result(&state, block_add_argument(ctx, body, operands[i]->type, builder->loc)->type);
+  state_add_region(&state, region_new(ctx));
+  block_insert(state.regions.items[0], NULL, body);
   return build_end(builder, &state);
 }
 

@@ -35,7 +35,8 @@ Value *emit_and(Builder *builder, Value *lhs, Value *rhs);
 // strided layout gives a view of a flat allocation.
 Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, int64_t alignment);
 
-// A new buffer with the sizes of `like`, ranked or not.
+// A new buffer with the sizes of `like`. An unranked one is the result of a memref.reshape, whose
+// first operand is the same memory with one dimension.
 Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t alignment);
 
 // Whether `op` is memref.alloc, or what the hooks put in its place if that gives no contents. Its
@@ -49,6 +50,13 @@ Value *emit_stack_buffer(Builder *builder, const Op *like);
 Value *emit_clone(Builder *builder, Value *buffer);
 
 void emit_copy(Builder *builder, Value *source, Value *target);
+
+// `indices` has one for each dimension.
+Value *emit_load(Builder *builder, Value *buffer, Value *const *indices);
+void emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices);
+
+// An scf.if that loads the element if `condition` holds. The caller fills in the else block.
+Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const *indices);
 
 // `element` is an integer or a float.
 void emit_linalg_fill(Builder *builder, Value *buffer, Value *element);
@@ -78,5 +86,9 @@ Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Ind
 
 // An scf.if with empty blocks and no terminators. It has an else block if it has a `result`.
 Op *emit_if(Builder *builder, Value *condition, const Type *result);
+
+// An scf.for whose body has its arguments and no ops. `operands` are the two bounds, the step and
+// the inits.
+Op *emit_for(Builder *builder, Value *const *operands, uint32_t count);
 
 #endif

@@ -92,24 +92,6 @@ static Value *init_for(Builder *builder, const Op *op, Value *like, const Type *
   return build_op(builder, "tensor.empty", sizes.items, sizes.count, type)->results;
 }
 
-static Block *scalar_payload(Context *ctx, const Op *op, ValueVec operands) {
-  Builder inside = {ctx, block_new(ctx), NULL, op->loc};
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Type *type = operands.items[i]->type;
-    block_add_argument(ctx, inside.block, type_is_tensor(type) ? type->element : type, op->loc);
-  }
-  Op *scalar = op_clone(ctx, op, &(PtrMap){0});
-  op_set_operands(ctx, scalar, inside.block->arguments.items, op->operand_count);
-  op_insert(inside.block, NULL, scalar);
-  ValueVec results = {0};
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    scalar->results[i].type = op->results[i].type->element;
-    VEC_PUSH(&ctx->scratch, &results, &scalar->results[i]);
-  }
-  build_op(&inside, "linalg.yield", results.items, results.count, NULL);
-  return inside.block;
-}
-
 static void convert_elementwise(Context *ctx, Op *op) {
   Value *like = op_has(op, OP_ELEMENTWISE) ? shape_operand(op) : NULL;
   if (!like || chooses_among_shapes(op))
@@ -118,14 +100,9 @@ static void convert_elementwise(Context *ctx, Op *op) {
   ValueVec operands = operands_of(ctx, op);
   for (uint32_t i = 0; i < op->result_count; i++)
     VEC_PUSH(&ctx->scratch, &operands, init_for(&builder, op, like, op->results[i].type));
-  uint32_t rank = (uint32_t)like->type->rank;
-  const Attr **maps = ARENA_ARRAY(&ctx->scratch, const Attr *, operands.count);
-  for (uint32_t i = 0; i < operands.count; i++)
-    maps[i] = type_is_tensor(operands.items[i]->type) ? affine_identity_map(ctx, rank)
-                                                      : affine_map(ctx, rank, 0, NULL, 0);
-  LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, rank), rank};
-  replace_op(op, linalg_build_generic(&builder, operands, op->result_count, loops,
-                                      scalar_payload(ctx, op, operands)));
+  Builder payload = linalg_begin_elementwise(&builder, operands, op->result_count);
+  linalg_yield_scalar_form(&payload, op);
+  replace_op(op, block_parent(payload.block));
 }
 
 static void run_convert_elementwise(Context *ctx, Op *root, const void *options) {

@@ -64,13 +64,24 @@ static Str dialect_prefix(Str name) {
   return (Str){name.data, length};
 }
 
-bool dialect_is_registered(const Context *ctx, Str name) {
-  Str dialect = dialect_prefix(name);
+static bool is_mlir_dialect(Str dialect) {
   for (size_t i = 0; i < COUNT_OF(mlir_dialects); i++)
     if (dialect.length && dialect.data[0] == mlir_dialects[i][0] &&
         str_is(dialect, mlir_dialects[i]))
       return true;
-  return dialect_named(ctx, dialect) != NULL;
+  return false;
+}
+
+bool dialect_is_registered(const Context *ctx, Str name) {
+  Str dialect = dialect_prefix(name);
+  return is_mlir_dialect(dialect) || dialect_named(ctx, dialect) != NULL;
+}
+
+bool memref_admits_element(const Type *element) {
+  Str text = element->text;
+  return element->kind != TYPE_DIALECT || !is_mlir_dialect(dialect_prefix(text)) ||
+         str_starts_with(text, "ptr.ptr<") || str_is(text, "llvm.ppc_fp128") ||
+         str_starts_with(text, "test.");
 }
 
 const char *op_name_suggestion(Context *ctx, Str name) {

@@ -9,6 +9,10 @@
 // Whether the context or mlir-opt has the dialect with which an op, type or attribute name starts.
 bool dialect_is_registered(const Context *ctx, Str name);
 
+// Whether a tensor's element type can be a memref's. Few types of MLIR's own dialects can. Those of
+// any other dialect may, since only the tool that defines them can tell.
+bool memref_admits_element(const Type *element);
+
 // These stop the job with a diagnostic at `loc`, or do nothing.
 void admit_op(Context *ctx, const OpInfo *info, Loc loc);
 void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc); // After the '#' or '!'.

@@ -21,27 +21,3 @@ static void rewrite_constant(Unit *unit, Step *step, Builder *builder) {
 
 const BufferModel arith_constant_buffers = {.describe = describe_constant,
                                             .rewrite = rewrite_constant};
-
-// The result is taken to be the same memory seen as other elements, as mlir-opt takes it.
-static void describe_index_cast(Unit *unit, Step *step) {
-  step_view(unit, step, 0, DEFINED_UNKNOWN);
-}
-
-static const Type *index_cast_type(Unit *unit, const Tensor *result) {
-  return type_with_element(unit->ctx, access_buffer_type(result->sources), result->type->element);
-}
-
-const BufferModel arith_index_cast_buffers = {
-    .describe = describe_index_cast, .result_type = index_cast_type, .becomes = "arith.index_cast"};
-
-static void describe_select(Unit *unit, Step *step) {
-  if (step_access(step, 0))
-    fail_op(unit->ctx, DIAG_BUFFERIZE, step->op,
-            "with a tensor for its condition was not bufferized: run convert-elementwise-to-linalg "
-            "first");
-  step_join(unit, step, 1);
-  step_join(unit, step, 2);
-}
-
-const BufferModel arith_select_buffers = {
-    .traits = MODEL_ANY_BUFFER, .describe = describe_select, .becomes = "arith.select"};

@@ -237,7 +237,7 @@ static const OpRow rows[] = {
     {"arith.index_cast", CAST(INDEX_CASTABLE " viewed", INDEX_CASTABLE, "", verify_index_cast),
      .buffers = &arith_index_cast_buffers, .simplify = simplify_signed_cast},
     {"arith.index_castui", CAST(INDEX_CASTABLE " viewed", INDEX_CASTABLE, "", verify_index_cast),
-     .simplify = simplify_unsigned_cast},
+     .buffers = &arith_index_cast_buffers, .simplify = simplify_unsigned_cast},
 };
 
 const Dialect arith_dialect = {"arith", rows, COUNT_OF(rows)};

@@ -20,3 +20,42 @@ Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_coun
   block_insert(state.regions.items[0], NULL, payload);
   return build_end(builder, &state);
 }
+
+// A vector is an element here, like a number.
+static bool is_array(const Type *type) {
+  return type_is_tensor(type) || type_is_memref(type);
+}
+
+Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t init_count) {
+  Context *ctx = builder->ctx;
+  uint32_t rank = (uint32_t)VEC_LAST(&operands)->type->rank;
+  const Attr **maps = ARENA_ARRAY(&ctx->scratch, const Attr *, operands.count);
+  Block *payload = block_new(ctx);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    const Type *type = operands.items[i]->type;
+    maps[i] = is_array(type) ? affine_identity_map(ctx, rank) : affine_map(ctx, rank, 0, NULL, 0);
+    block_add_argument(ctx, payload, is_array(type) ? type->element : type, builder->loc);
+  }
+  LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, rank), rank};
+  linalg_build_generic(builder, operands, init_count, loops, payload);
+  return (Builder){ctx, payload, NULL, builder->loc};
+}
+
+void linalg_yield_scalar_form(Builder *payload, const Op *op) {
+  Context *ctx = payload->ctx;
+  Op *scalar = op_clone(ctx, op, &(PtrMap){0});
+  op_set_operands(ctx, scalar, payload->block->arguments.items, op->operand_count);
+  op_insert(payload->block, NULL, scalar);
+  ValueVec results = {0};
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    scalar->results[i].type = op->results[i].type->element;
+    VEC_PUSH(&ctx->scratch, &results, &scalar->results[i]);
+  }
+  build_op(payload, "linalg.yield", results.items, results.count, NULL);
+}
+
+Value *linalg_build_index(Builder *payload, int64_t loop) {
+  Op *op = build_op(payload, "linalg.index", NULL, 0, type_index(payload->ctx));
+  op_set_property(payload->ctx, op, "dim", attr_i64(payload->ctx, loop));
+  return op->results;
+}

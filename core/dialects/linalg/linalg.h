@@ -27,4 +27,14 @@ Value *linalg_filler(const Op *op);
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload);
 
+// A linalg.generic that visits each position of its inits once, and its shaped inputs with them.
+// Gives a builder for its payload, which has its arguments and no ops.
+Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t init_count);
+
+// Ends such a payload with a copy of the OP_ELEMENTWISE `op` on its first arguments, and a yield.
+void linalg_yield_scalar_form(Builder *payload, const Op *op);
+
+// The position of a payload along one of its loops.
+Value *linalg_build_index(Builder *payload, int64_t loop);
+
 #endif

@@ -4,7 +4,9 @@
 
 #include "core/bufferize/model.h"
 #include "core/dialects/linalg/structured.h"
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
+#include "core/ir/spelling.h"
 
 #include <assert.h>
 
@@ -54,58 +56,28 @@ static Value *emit_expression(const Relayout *relayout, Builder *body, const Aff
     return emit_index(body, expr->value);
   if (expr->kind == AFFINE_SYMBOL)
     return relayout->symbols.items[expr->value];
-  if (expr->kind == AFFINE_DIM) {
-    Op *op = build_op(body, "linalg.index", NULL, 0, index);
-    op_set_property(body->ctx, op, "dim", attr_i64(body->ctx, expr->value));
-    return op->results;
-  }
+  if (expr->kind == AFFINE_DIM)
+    return linalg_build_index(body, expr->value);
   Value *lhs = emit_expression(relayout, body, expr->lhs);
   Value *rhs = emit_expression(relayout, body, expr->rhs);
   return build_op(body, names[expr->kind], (Value *[]){lhs, rhs}, 2, index)->results;
 }
 
-static Value *emit_inside_source(const Relayout *relayout, Builder *body, Value *const *indices) {
-  enum { UNSIGNED_LESS = 6 };
-  const Type *boolean = type_integer(body->ctx, 1);
-  Value *inside = NULL;
-  for (int32_t dim = 0; dim < relayout->source->type->rank; dim++) {
-    if (!relayout->limits[dim])
-      continue;
-    Op *less =
-        build_op(body, "arith.cmpi", (Value *[]){indices[dim], relayout->limits[dim]}, 2, boolean);
-    op_set_property(body->ctx, less, "predicate", attr_i64(body->ctx, UNSIGNED_LESS));
-    Value *both[] = {inside, less->results};
-    inside = inside ? build_op(body, "arith.andi", both, 2, boolean)->results : less->results;
-  }
-  return inside;
-}
-
-static Builder begin_arm(OpState *branch) {
-  Block *block = block_new(branch->ctx);
-  state_add_region(branch, region_new(branch->ctx));
-  block_insert(VEC_LAST(&branch->regions), NULL, block);
-  return (Builder){branch->ctx, block, NULL, branch->loc};
-}
-
 static Value *emit_fetch(const Relayout *relayout, Builder *body) {
-  const Type *element = relayout->source->type->element;
-  uint32_t count = 1 + linalg_rank(relayout->source->type);
-  Value **operands = ARENA_ARRAY(&body->ctx->scratch, Value *, count);
-  operands[0] = relayout->source;
-  for (uint32_t i = 1; i < count; i++)
-    operands[i] = emit_expression(relayout, body, relayout->index[i - 1]);
+  uint32_t rank = linalg_rank(relayout->source->type);
+  Value **indices = ARENA_ARRAY(&body->ctx->scratch, Value *, rank), *inside = NULL;
+  for (uint32_t dim = 0; dim < rank; dim++)
+    indices[dim] = emit_expression(relayout, body, relayout->index[dim]);
   if (!relayout->padding)
-    return build_op(body, "memref.load", operands, count, element)->results;
-
-  OpState branch;
-  build_begin(body, &branch, "scf.if");
-  state_add_operand(&branch, emit_inside_source(relayout, body, operands + 1));
-  state_add_result(&branch, element);
-  Builder inside = begin_arm(&branch), outside = begin_arm(&branch);
-  Value *loaded = build_op(&inside, "memref.load", operands, count, element)->results;
-  build_op(&inside, "scf.yield", &loaded, 1, NULL);
-  build_op(&outside, "scf.yield", &relayout->padding, 1, NULL);
-  return build_end(body, &branch)->results;
+    return emit_load(body, relayout->source, indices);
+  for (uint32_t dim = 0; dim < rank; dim++)
+    if (relayout->limits[dim])
+      inside =
+          emit_and(body, inside, emit_compare(body, CMP_ULT, indices[dim], relayout->limits[dim]));
+  Op *branch = emit_load_if(body, inside, relayout->source, indices);
+  build_op(&(Builder){body->ctx, op_body(branch, 1), NULL, body->loc}, "scf.yield",
+           &relayout->padding, 1, NULL);
+  return branch->results;
 }
 
 // The source is an input where an indexing map can say it all. Otherwise the payload loads from it.
@@ -134,7 +106,13 @@ static void emit_relayout(const Relayout *relayout, Builder *builder) {
   build_end(builder, &state);
 }
 
+// MLIR's verifier lets the two differ, though neither op converts anything.
 static void describe_relayout(Unit *unit, Step *step) {
+  const Type *from = op_operand_type(step->op, 0)->element,
+             *to = op_operand_type(step->op, 1)->element;
+  if (from != to)
+    fail_op(unit->ctx, DIAG_BUFFERIZE, step->op, "cannot change the element type from %s to %s",
+            type_text(unit->ctx, from), type_text(unit->ctx, to));
   step_update(unit, step, 1, 0, 0);
 }
 

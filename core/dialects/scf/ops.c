@@ -224,7 +224,7 @@ static const OpRow rows[] = {
      .operands = "lowerBound:index*, upperBound:index*, step:index*, initVals:any* init",
      .results = "results:any*", .regions = "region", .traits = LOOP_TRAITS | OP_ALLOCA_SCOPE,
      .flow = FLOW_PARALLEL, .terminator = "scf.reduce", SYNTAX(parallel),
-     .verify = verify_parallel},
+     .verify = verify_parallel, .buffers = &scf_parallel_buffers},
     {"scf.reduce", .operands = "operands:any*", .regions = "reductions*",
      .format = "(? ( $operands : type($operands) ) )? $reductions attr-dict",
      .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD,

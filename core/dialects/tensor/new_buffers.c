@@ -2,7 +2,9 @@
 #include "core/dialects/buffer_models.h"
 
 #include "core/bufferize/model.h"
+#include "core/dialects/linalg/linalg.h"
 #include "core/dialects/shaped.h"
+#include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -28,18 +30,16 @@ static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
   Value *buffer = emit_alloc(unit, builder, step_result(unit, step, 0)->buffer_type, NULL);
   const Type *type = buffer->type;
   Value **indices = ARENA_ARRAY(arena, Value *, op->operand_count);
-  Value **operands = ARENA_ARRAY(arena, Value *, 2 + (size_t)type->rank);
-  operands[1] = buffer;
+  Value **position = ARENA_ARRAY(arena, Value *, (size_t)type->rank);
   for (uint32_t i = 0; i < op->operand_count; i++) {
-    operands[0] = op_operand(op, i);
     int64_t rest = i;
     for (int32_t dim = type->rank; dim-- > 0; rest /= type->shape[dim]) {
       int64_t index = rest % type->shape[dim];
       if (!indices[index])
         indices[index] = emit_index(builder, index);
-      operands[2 + dim] = indices[index];
+      position[dim] = indices[index];
     }
-    build_op(builder, "memref.store", operands, 2 + (uint32_t)type->rank, NULL);
+    emit_store(builder, op_operand(op, i), buffer, position);
   }
   rewrite_to(unit, step, buffer);
 }
@@ -82,11 +82,7 @@ static void emit_generated(Builder *builder, Value *buffer, Block *body) {
     Value *argument = block_argument(body, dim);
     if (!argument->uses && argument != element)
       continue;
-    OpState state;
-    build_begin(&start, &state, "linalg.index");
-    state_set(&state, "dim", attr_i64(ctx, dim));
-    state_add_result(&state, argument->type);
-    Value *index = build_end(&start, &state)->results;
+    Value *index = linalg_build_index(&start, dim);
     value_replace_uses(argument, index);
     element = element == argument ? index : element;
   }
@@ -111,12 +107,9 @@ static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
 
 const BufferModel tensor_splat_buffers = {.rewrite = rewrite_splat};
 
-static const Type *type_near_first_operand(Unit *unit, const Tensor *result) {
-  bool is_encoded = unit->options->encoding_is_memory_space && result->type->encoding;
-  const Type *near = is_encoded ? NULL : result->step->accesses->tensor->buffer_type;
-  const Type *type = buffer_type_for(unit->program, result->step->op->loc, result->type,
-                                     BUFD_PLACE_ALLOCATION, near);
-  // The operands are copied into slices of it.
+// The operands are copied into slices of it.
+static const Type *strided_result_type(Unit *unit, const Tensor *result) {
+  const Type *type = result_type_near_operand(unit, result);
   return type_is_memref(type) && !memref_strides(unit->ctx, type)
              ? buffer_type_like(unit->ctx, type, type)
              : type;
@@ -163,6 +156,47 @@ static void copy_into_slice(const Unit *unit, Builder *builder, const Access *so
   emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
 }
 
+// Whether a region only computes with numbers, in ways that are defined for all of them.
+static bool may_run_anywhere(const Block *body) {
+  FOR_EACH_OP (op, body) {
+    if (op->region_count || op_has(op, OP_MAY_TRAP) || op_own_effects(op))
+      return false;
+    for (uint32_t i = 0; i < op->result_count; i++)
+      if (type_is_tensor_like(op->results[i].type))
+        return false;
+    for (uint32_t i = 0; i < op->operand_count; i++)
+      if (type_is_tensor_like(op_operand_type(op, i)))
+        return false;
+  }
+  return true;
+}
+
+// Makes a pad's region give the source's elements too, and run its own ops only on the padding:
+//
+//   ^bb0(%i):          ^bb0(%i):
+//     %x = ...           %j = %i - low
+//     yield %x           %e = scf.if %j <u size { load %source[%j] } else { %x = ... }
+//                        yield %e
+static void guard_padding(Builder *builder, Block *body, Value *source, const Slice *inside) {
+  Context *ctx = builder->ctx;
+  Op *first = body->first, *yield = body->last;
+  Builder start = {ctx, body, first, builder->loc};
+  Value **indices = ARENA_ARRAY(&ctx->scratch, Value *, inside->rank), *is_inside = NULL;
+  for (uint32_t dim = 0; dim < inside->rank; dim++) {
+    Value *terms[] = {block_argument(body, dim), emit_index_value(builder, inside->offsets[dim])};
+    indices[dim] = build_op(&start, "arith.subi", terms, 2, terms[0]->type)->results;
+    Value *size = emit_index_value(builder, inside->sizes[dim]);
+    is_inside = emit_and(&start, is_inside, emit_compare(&start, CMP_ULT, indices[dim], size));
+  }
+  Op *branch =
+      emit_load_if(&start, is_inside ? is_inside : emit_bool(builder, true), source, indices);
+  Builder padding = {ctx, op_body(branch, 1), NULL, builder->loc};
+  while (branch->next != yield)
+    op_move(padding.block, NULL, branch->next);
+  build_op(&padding, "scf.yield", &yield->operands->value, 1, NULL);
+  use_set(yield->operands, branch->results);
+}
+
 static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {
   Context *ctx = unit->ctx;
   const Op *op = step->op;
@@ -181,13 +215,16 @@ static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {
     VEC_PUSH(&ctx->scratch, &sizes, emit_index_value(builder, size));
   }
   Value *buffer = emit_alloc(unit, builder, type, sizes.items);
+  bool fills_all = may_run_anywhere(op_body(op, 0));
+  if (!fills_all)
+    guard_padding(builder, op_body(op, 0), op_operand(op, 0), &inside);
   emit_generated(builder, buffer, op_body(op, 0));
-  copy_into_slice(unit, builder, step->accesses, buffer, &inside);
+  if (fills_all)
+    copy_into_slice(unit, builder, step->accesses, buffer, &inside);
   rewrite_to(unit, step, buffer);
 }
 
-const BufferModel tensor_pad_buffers = {.result_type = type_near_first_operand,
-                                        .rewrite = rewrite_pad};
+const BufferModel tensor_pad_buffers = {.result_type = strided_result_type, .rewrite = rewrite_pad};
 
 static void rewrite_concat(Unit *unit, Step *step, Builder *builder) {
   Context *ctx = unit->ctx;
@@ -213,5 +250,5 @@ static void rewrite_concat(Unit *unit, Step *step, Builder *builder) {
   rewrite_to(unit, step, buffer);
 }
 
-const BufferModel tensor_concat_buffers = {.result_type = type_near_first_operand,
+const BufferModel tensor_concat_buffers = {.result_type = strided_result_type,
                                            .rewrite = rewrite_concat};

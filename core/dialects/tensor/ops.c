@@ -152,7 +152,7 @@ static void verify_reshape(Context *ctx, const Op *op) {
 static const OpRow rows[] = {
     {"tensor.bitcast", .operands = "source:tensor<anyint|float>",
      .results = "dest:tensor<anyint|float>", .format = CAST_FORMAT, .traits = OP_PURE,
-     .verify = verify_bitcast},
+     .verify = verify_bitcast, .buffers = &tensor_bitcast_buffers},
     {"tensor.cast", .operands = "source:tensor", .results = "dest:tensor", .format = CAST_FORMAT,
      .traits = OP_PURE, .result_name = "cast", .verify = verify_cast,
      .buffers = &tensor_cast_buffers, .simplify = simplify_cast},
@@ -193,7 +193,8 @@ static const OpRow rows[] = {
      .results = "result:ranked_tensor", .properties = "gather_dims:ints64, unique:unit",
      .format = "$source [ $indices ] gather_dims ( $gather_dims ) (? unique $unique )? attr-dict "
                ": signature($operands,$results)",
-     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "gather", .verify = verify_gather},
+     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "gather", .verify = verify_gather,
+     .buffers = &tensor_gather_buffers},
     {"tensor.generate", .operands = "dynamicExtents:index*", .results = "result:ranked_tensor",
      .regions = "body", .format = "$dynamicExtents $body attr-dict : type($result)",
      .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD, .terminator = "tensor.yield",
@@ -235,7 +236,8 @@ static const OpRow rows[] = {
      .results = "result:ranked_tensor", .properties = "scatter_dims:ints64, unique:unit",
      .format = "$source into $dest [ $indices ] scatter_dims ( $scatter_dims ) "
                "(? unique $unique )? attr-dict : signature($operands,$results)",
-     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "scatter", .verify = verify_scatter},
+     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "scatter", .verify = verify_scatter,
+     .buffers = &tensor_scatter_buffers},
     {"tensor.splat", .operands = "input:element(aggregate), dynamicSizes:index*",
      .results = "aggregate:ranked_tensor",
      .format = "$input (? [ $dynamicSizes ] )? attr-dict : type($aggregate)", .traits = OP_PURE,

@@ -160,8 +160,11 @@ const BufferModel tensor_collapse_shape_buffers = {.describe = describe_reshape,
                                                    .result_type = collapsed_type,
                                                    .becomes = "memref.collapse_shape"};
 
+// MLIR lowers a reshape to an unranked memref as if the shape were contiguous too.
 static const Type *contiguous_operand(Unit *unit, const Access *access, const Type *given) {
-  return access->target ? buffer_type_like(unit->ctx, given, given) : NULL;
+  return access->target || access->step->op->results->type->rank == UNRANKED
+             ? buffer_type_like(unit->ctx, given, given)
+             : NULL;
 }
 
 static const Type *reshaped_type(Unit *unit, const Tensor *result) {

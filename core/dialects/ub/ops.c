@@ -1,3 +1,4 @@
+#include "core/dialects/buffer_models.h"
 #include "core/dialects/dialects.h"
 #include "core/ir/report.h"
 
@@ -9,7 +10,7 @@ static void verify_poison(Context *ctx, const Op *op) {
 static const OpRow rows[] = {
     {"ub.poison", .results = "result:any", .properties = "value:any=#ub.poison",
      .format = "attr-dict (? _ < $value > )? : type($result)", .traits = OP_PURE | OP_CONSTANT,
-     .verify = verify_poison},
+     .verify = verify_poison, .buffers = &ub_poison_buffers},
     {"ub.unreachable", .format = "attr-dict", .traits = OP_TERMINATOR},
 };
 

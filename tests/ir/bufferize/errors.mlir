@@ -51,3 +51,32 @@ ml_program.global private @longer(dense<4> : tensor<4xi32>) : tensor<2xi32>
 
 // expected-error @+1 {{needs a value of type 'tensor<2xi32>' to be bufferized}}
 ml_program.global private @scalar(4 : i32) : tensor<2xi32>
+
+// -----
+
+// expected-error @below {{no memref can have the element type !quant.uniform<i8:f32, 2.0>}}
+func.func private @quantized(tensor<?x!quant.uniform<i8:f32, 2.0>>)
+
+// -----
+
+func.func @tokens(%token: !async.token) {
+  // expected-error @below {{no memref can have the element type !async.token}}
+  %t = tensor.splat %token : tensor<2x!async.token>
+  return
+}
+
+// -----
+
+func.func @pack_converts(%a: tensor<4xi8>, %b: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  // expected-error @below {{cannot change the element type from i8 to i32}}
+  %r = linalg.pack %a inner_dims_pos = [0] inner_tiles = [2] into %b : tensor<4xi8> -> tensor<2x2xi32>
+  return %r : tensor<2x2xi32>
+}
+
+// -----
+
+func.func @scatter_converts(%s: tensor<f32>, %t: tensor<4xf32>, %at: tensor<1xindex>) -> tensor<4xi32> {
+  // expected-error @below {{needs a result with the shape and the element type of its destination}}
+  %r = tensor.scatter %s into %t[%at] scatter_dims([0]) unique : (tensor<f32>, tensor<4xf32>, tensor<1xindex>) -> tensor<4xi32>
+  return %r : tensor<4xi32>
+}
