@@ -23,7 +23,7 @@ $(TESTS)/shortage_test: TEST_LINK += $(call wrap,arena_alloc_slow arena_copy mal
 
 $(TESTS)/differential: $(call objects,tests/differential) $(COMPILER_LIB)
 $(TESTS)/embed-example: $(call objects,docs/examples/embed.c) $(EMBED_LIB)
-$(TESTS)/load: $(call objects,tests/bench/load tests/differential/generate*.c) $(COMPILER_LIB)
+$(TESTS)/load: $(call objects,tests/bench/load tests/differential/generator) $(COMPILER_LIB)
 $(TESTS)/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/common/input.c) $(COMPILER_LIB)
 
 FUZZ_TARGETS := $(call objects,$(addprefix tests/fuzz/,attempt.c requests.c targets.c)) \

@@ -1,46 +1,45 @@
 // The differential test. See docs/testing.md.
-#include "tests/differential/generate.h"
-#include "tests/differential/twins.h"
+#include "tests/differential/summary.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+static const char default_features[] = "tensors";
 
 static const char usage[] =
     "usage: differential [OPTION...]\n"
     "  --first N          The seed of the first program (1)\n"
     "  --count N          How many programs (1)\n"
-    "  --file F           Take this program, and generate none\n"
-    "  --buffers          Generate programs on buffers; use it with --passes\n"
-    "  --every-pipeline   Give each program to all pipelines of the table, not to one\n"
-    "  --passes P         Use this pipeline, and not the table\n"
-    "  --no-leaks         With --passes, a leak is a failure\n"
-    "  --twins            Compare the output with that for described twins of some ops\n"
-    "  --reduce           Shrink each program that fails, and print it\n"
+    "  --features A,-B    What programs may have; `all` is everything, and -B takes B away\n"
+    "  --buffers          The same as --features copies\n"
+    "  --file F           Take this program: under the fixed pipelines, or --count drawn ones\n"
+    "  --passes P         Use this pipeline, and draw none\n"
+    "  --fixed            Use one of the fixed pipelines, and draw none\n"
+    "  --every-pipeline   Use all of those\n"
+    "  --no-leaks         A leak is a failure, whatever the pipeline promises\n"
+    "  --cut              Cut the pipeline in two at every place; a drawn one is cut at one\n"
+    "  --twins            Also run it with described twins of built-in ops\n"
+    "  --summary          Print the groups of failures, and not each failure\n"
+    "  --reduce           Shrink and print each failure, or with --summary one of each group\n"
     "  --print            Only print the programs\n"
     "  --values           Only run them, and print their numbers, with ? for an undefined one\n";
 
-typedef struct Session {
+typedef struct Options {
   uint64_t first, count;
-  const char *file;
-  TestedPipeline chosen;
-  bool every_pipeline, reduce, print, values, twins, buffers;
+  const char *features, *file, *passes;
+  bool has_count, fixed, every_pipeline, no_leaks, cut, twins, summary, reduce, print, values;
+} Options;
+
+typedef struct Session {
+  Options options;
+  Features allowed;
   Guard guard;
-  Arena arena;
-  uint64_t twin_count, runs, failures, compared, allocations, leaks, peak_bytes;
+  Arena arena, lasting; // The first is released after each program.
+  Summary summary;
 } Session;
-
-// Names the running trial, for a failure and for a crash.
-static char trial_name[1024];
-
-static void name_crashed_trial(int signal_number) {
-  (void)signal_number;
-  (void)!write(STDERR_FILENO, trial_name, strlen(trial_name));
-}
 
 static _Noreturn void refuse(const char *what, const char *why) {
   fprintf(stderr, "differential: %s: %s\n", what, why);
@@ -56,32 +55,41 @@ static uint64_t parse_number(const char *text) {
   return number;
 }
 
-static void parse_arguments(Session *session, int argc, char **argv) {
-  static const struct option options[] = {
-      {"first", required_argument, NULL, 'f'}, {"count", required_argument, NULL, 'c'},
-      {"file", required_argument, NULL, 'i'},  {"passes", required_argument, NULL, 'p'},
-      {"no-leaks", no_argument, NULL, 'l'},    {"every-pipeline", no_argument, NULL, 'e'},
-      {"reduce", no_argument, NULL, 'r'},      {"print", no_argument, NULL, 't'},
-      {"values", no_argument, NULL, 'v'},      {"twins", no_argument, NULL, 'w'},
-      {"buffers", no_argument, NULL, 'b'},     {NULL},
+static Options parse_arguments(int argc, char **argv) {
+  static const struct option known[] = {
+      {"first", required_argument, NULL, 'f'},    {"count", required_argument, NULL, 'c'},
+      {"features", required_argument, NULL, 'a'}, {"buffers", no_argument, NULL, 'b'},
+      {"file", required_argument, NULL, 'i'},     {"passes", required_argument, NULL, 'p'},
+      {"fixed", no_argument, NULL, 'x'},          {"every-pipeline", no_argument, NULL, 'e'},
+      {"no-leaks", no_argument, NULL, 'l'},       {"cut", no_argument, NULL, 'u'},
+      {"twins", no_argument, NULL, 'w'},          {"summary", no_argument, NULL, 's'},
+      {"reduce", no_argument, NULL, 'r'},         {"print", no_argument, NULL, 't'},
+      {"values", no_argument, NULL, 'v'},         {NULL},
   };
-  for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+  Options options = {1, 1, default_features};
+  for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
     if (option == '?')
       refuse("bad option", usage);
-    session->first = option == 'f' ? parse_number(optarg) : session->first;
-    session->count = option == 'c' ? parse_number(optarg) : session->count;
-    session->file = option == 'i' ? optarg : session->file;
-    session->chosen.passes = option == 'p' ? optarg : session->chosen.passes;
-    session->chosen.frees |= option == 'l';
-    session->every_pipeline |= option == 'e';
-    session->reduce |= option == 'r';
-    session->print |= option == 't';
-    session->values |= option == 'v';
-    session->buffers |= option == 'b';
-    session->twins |= option == 'w';
+    options.first = option == 'f' ? parse_number(optarg) : options.first;
+    options.count = option == 'c' ? parse_number(optarg) : options.count;
+    options.features = option == 'a' ? optarg : option == 'b' ? "copies" : options.features;
+    options.file = option == 'i' ? optarg : options.file;
+    options.passes = option == 'p' ? optarg : options.passes;
+    options.has_count |= option == 'c';
+    options.fixed |= option == 'x';
+    options.every_pipeline |= option == 'e';
+    options.no_leaks |= option == 'l';
+    options.cut |= option == 'u';
+    options.twins |= option == 'w';
+    options.summary |= option == 's';
+    options.reduce |= option == 'r';
+    options.print |= option == 't';
+    options.values |= option == 'v';
   }
   if (optind < argc)
     refuse(argv[optind], usage);
+  options.every_pipeline |= options.file && !options.has_count;
+  return options;
 }
 
 static Str read_program(Arena *arena, const char *path) {
@@ -99,8 +107,8 @@ static Str read_program(Arena *arena, const char *path) {
   return program;
 }
 
-static void print_values(Session *session, Str program) {
-  Trial trial = run_trial(&session->arena, program, &(TestedPipeline){"", session->chosen.frees});
+static void print_values(Session *session, const Setup *setup) {
+  Trial trial = run_trial(&session->arena, setup);
   for (uint32_t i = 0; i < trial.expected.printed.count; i++) {
     Number number = trial.expected.printed.items[i];
     if (number.defined)
@@ -108,107 +116,95 @@ static void print_values(Session *session, Str program) {
     else
       puts("?");
   }
-  if (trial.verdict != VERDICT_PASSED) {
+  if (trial_failed(&trial)) {
     fprintf(stderr, "%s\n", trial.message.data);
-    session->failures++;
+    session->summary.failures++;
   }
 }
 
-static void test_twins(Session *session, Str program, const TestedPipeline *pipeline) {
-  TwinTrial trial = run_twin_trial(&session->arena, program, pipeline);
-  session->runs += trial.twins > 0;
-  session->twin_count += trial.twins;
-  if (!trial.fault.length)
-    return;
-  session->failures++;
-  printf("%s// with --twins: %s\n", trial_name, trial.fault.data);
-}
-
-static void test(Session *session, const char *source, Str program,
-                 const TestedPipeline *pipeline) {
-  static const char *const stages[] = {
-      [VERDICT_BAD_PROGRAM] = "bad program",
-      [VERDICT_NOT_COMPILED] = "not compiled",
-      [VERDICT_FAULT] = "fault",
-      [VERDICT_WRONG_VALUE] = "wrong value",
-      [VERDICT_LEAK] = "leak",
-      [VERDICT_UNSETTLED] = "second run",
-  };
-  snprintf(trial_name, sizeof trial_name, "// FAILED: %s --passes '%s'%s\n", source,
-           pipeline->passes, pipeline->frees ? " --no-leaks" : "");
-  if (session->twins) {
-    test_twins(session, program, pipeline);
-    return;
-  }
-  Trial trial = run_trial(&session->arena, program, pipeline);
-  session->runs++;
-  for (uint32_t i = 0; i < trial.expected.printed.count; i++)
-    session->compared += trial.expected.printed.items[i].defined;
-  session->allocations += trial.actual.allocations;
-  session->leaks += trial.actual.leaks;
-  if (trial.actual.peak_bytes > session->peak_bytes)
-    session->peak_bytes = trial.actual.peak_bytes;
-  if (trial.verdict == VERDICT_PASSED)
-    return;
-  session->failures++;
-  if (session->reduce) {
-    program = reduce_program(&session->arena, program, pipeline);
-    trial = run_trial(&session->arena, program, pipeline);
-  }
-  printf("%s// %s: %s\n%s", trial_name, stages[trial.verdict], trial.message.data,
-         session->reduce ? program.data : "");
+// Its first line has the options that repeat it.
+static void print_failure(Session *session, Setup setup, Str source) {
+  if (session->options.reduce)
+    setup = reduce_setup(&session->arena, setup);
+  Trial trial = run_trial(&session->arena, &setup);
+  printf("// FAILED: %s --passes '%s'%s%s%s\n// %s\n%s", source.data, setup.passes.data,
+         setup.no_leaks ? " --no-leaks" : "", trial.verdict == VERDICT_CUT_DIFFERS ? " --cut" : "",
+         setup.twins ? " --twins" : "", trial_text(&session->arena, &trial).data,
+         session->options.reduce ? setup.program.data : "");
   fflush(stdout);
 }
 
+static void test(Session *session, Setup setup, Str passes, Str source, Features features) {
+  setup.passes = passes;
+  Trial trial = run_trial(&session->arena, &setup);
+  summary_add(&session->summary, &session->arena, &setup, &trial, source, features);
+  if (trial_failed(&trial) && !session->options.summary)
+    print_failure(session, setup, source);
+}
+
 static void run_program(Session *session, uint64_t seed) {
+  const Options *options = &session->options;
   Arena *arena = &session->arena;
-  Str program = session->file      ? read_program(arena, session->file)
-                : session->buffers ? generate_buffer_program(arena, seed)
-                                   : generate_program(arena, seed);
-  Str source = session->file ? str_format(arena, "--file %s", session->file)
-                             : str_format(arena, "%s--first %" PRIu64,
-                                          session->buffers ? "--buffers " : "", seed);
-  if (session->print)
-    fputs(program.data, stdout);
-  else if (session->values)
-    print_values(session, program);
-  else if (session->chosen.passes)
-    test(session, source.data, program, &session->chosen);
-  else
-    for (size_t i = 0; i < tested_pipeline_count; i++)
-      if (session->every_pipeline || session->file || i == seed % tested_pipeline_count)
-        test(session, source.data, program, &tested_pipelines[i]);
+  Features features = options->file ? 0 : features_draw(session->allowed, seed);
+  Setup setup = {options->file ? read_program(arena, options->file)
+                               : generate_with(arena, seed, features),
+                 str(""),
+                 options->no_leaks,
+                 options->cut ? CUT_EVERYWHERE : CUT_NOWHERE,
+                 options->twins,
+                 seed};
+  Str source = str_format(arena, "--%s %s --first %" PRIu64, options->file ? "file" : "features",
+                          options->file ? options->file : options->features, seed);
+  session->summary.programs++;
+  if (options->print) {
+    fputs(setup.program.data, stdout);
+  } else if (options->values) {
+    print_values(session, &setup);
+  } else if (options->passes) {
+    test(session, setup, str(options->passes), source, features);
+  } else if (options->fixed || options->every_pipeline) {
+    for (size_t i = 0; i < fixed_pipeline_count; i++)
+      if (options->every_pipeline || i == seed % fixed_pipeline_count)
+        test(session, setup, str(fixed_pipelines[i]), source, features);
+  } else {
+    setup.cuts = options->cut ? CUT_EVERYWHERE : CUT_ONCE;
+    test(session, setup, draw_pipeline(arena, seed, program_has_tensors(arena, setup.program)),
+         source, features);
+  }
 }
 
 static void run_session(void *data) {
   Session *session = data;
-  for (uint64_t i = 0; i < session->count; i++) {
-    run_program(session, session->first + i);
+  const Options *options = &session->options;
+  Str unknown = {0};
+  session->allowed = features_parse(str(options->features), &unknown);
+  if (unknown.length || !session->allowed)
+    refuse(unknown.length ? str_copy(&session->arena, unknown).data : options->features,
+           str_format(&session->arena, "expected some of %s",
+                      features_text(&session->arena, ~(Features)0).data)
+               .data);
+  for (uint64_t i = 0; i < options->count; i++) {
+    run_program(session, options->first + i);
     arena_release(&session->arena);
   }
+  for (uint32_t i = 0; options->summary && options->reduce && i < session->summary.groups.count;
+       i++) {
+    const FailureGroup *group = &session->summary.groups.items[i];
+    print_failure(session, group->smallest, group->source);
+    arena_release(&session->arena);
+  }
+  if (!options->print && !options->values)
+    summary_print(&session->summary);
 }
 
 int main(int argc, char **argv) {
   ChunkPool pool = {.byte_limit = 64 << 20};
-  Session session = {.first = 1, .count = 1, .guard.byte_limit = DEFAULT_BYTE_LIMIT};
-  session.arena = (Arena){&session.guard, &pool};
-  parse_arguments(&session, argc, argv);
-  struct sigaction once = {.sa_handler = name_crashed_trial, .sa_flags = SA_RESETHAND};
-  sigaction(SIGABRT, &once, NULL);
-  sigaction(SIGSEGV, &once, NULL);
+  Session session = {parse_arguments(argc, argv), .guard.byte_limit = DEFAULT_BYTE_LIMIT};
+  session.arena = session.lasting = (Arena){&session.guard, &pool};
+  session.summary.arena = &session.lasting;
   if (guard_run(&session.guard, run_session, &session) != STOP_NONE)
     refuse("stopped", "out of memory");
+  arena_release(&session.lasting);
   chunk_pool_drain(&pool);
-  if (session.twins) {
-    printf("// %" PRIu64 " runs with %" PRIu64 " twins, %" PRIu64 " failed\n", session.runs,
-           session.twin_count, session.failures);
-    return session.failures > 0 || session.twin_count == 0;
-  }
-  if (!session.print && !session.values)
-    printf("// %" PRIu64 " programs, %" PRIu64 " runs, %" PRIu64 " failed; %" PRIu64
-           " numbers compared; %" PRIu64 " allocations, %" PRIu64 " not freed, at most %" PRIu64
-           " bytes at once\n",
-           session.count, session.runs, session.failures, session.compared, session.allocations,
-           session.leaks, session.peak_bytes);
-  return session.failures > 0;
+  return session.summary.failures > 0 || (session.options.twins && !session.summary.twins);
 }

@@ -3,12 +3,12 @@
 #include "core/ir/verify.h"
 #include "core/ir/walk.h"
 #include "core/syntax/dense.h"
-#include "core/syntax/text.h"
+#include "tests/differential/job.h"
 #include "tests/differential/trial.h"
 
 // Edits are numbered in the order of a walk, and one run of the editor makes one of them.
 typedef struct Editor {
-  Context ctx;
+  TestJob job;
   Str program, edited;
   uint32_t to_skip;
   bool made;
@@ -22,7 +22,7 @@ static bool is_unused(const Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     if (op->results[i].uses)
       return false;
-  return !op_has(op, OP_TERMINATOR) && op->block;
+  return op->block && (op->next || op_has(op_parent(op), OP_NO_TERMINATOR));
 }
 
 static bool erase(Editor *editor, Op *op) {
@@ -45,12 +45,12 @@ static bool bypass(Editor *editor, Op *op) {
 }
 
 static bool use_constant(Editor *editor, Op *op) {
-  Context *ctx = &editor->ctx;
+  Context *ctx = &editor->job.ctx;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Type *type = op_operand_type(op, i), *element = type_element_or_self(type);
-    if (value_constant(op_operand(op, i)) || !type_is_signless(element, 32) ||
-        type_is_memref(type) || (type != element && !type_has_static_shape(type)) ||
-        !is_turn(editor))
+    if (value_constant(op_operand(op, i)) || op_is(op, "bufferization.dealloc_tensor") ||
+        !type_is_signless(element, 32) || type_is_memref(type) ||
+        (type != element && !type_has_static_shape(type)) || !is_turn(editor))
       continue;
     const Attr *value = attr_integer(ctx, element, 1000 + op->loc.line);
     Op *before = op_has(op, OP_IN_TERMINATOR) ? op_parent(op) : op;
@@ -136,19 +136,27 @@ static bool straighten(Editor *editor, Op *op) {
       move_ops(target, block, op);
       block_detach(target);
     } else {
-      Builder builder = {&editor->ctx, block, op, op->loc};
+      Builder builder = {&editor->job.ctx, block, op, op->loc};
       OpState state;
       build_begin(&builder, &state, "cf.br");
       for (uint32_t i = 0; i < passed.count; i++)
         state_add_operand(&state, op_operand(op, passed.first + i));
-      VEC_PUSH(&editor->ctx.scratch, &state.successors, target);
+      VEC_PUSH(&editor->job.ctx.scratch, &state.successors, target);
       build_end(&builder, &state);
     }
     op_erase(op);
-    erase_unreached_blocks(&editor->ctx, block->region);
+    erase_unreached_blocks(&editor->job.ctx, block->region);
     return true;
   }
   return false;
+}
+
+static bool is_on_scalars(const Op *op) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_memref(op_operand_type(op, i)))
+      return false;
+  return op->result_count == 1 && !type_is_tensor(op->results->type) &&
+         !type_is_memref(op->results->type);
 }
 
 // Unused scalars play no part in a failure, and each would cost a trial.
@@ -158,8 +166,7 @@ static void erase_dead_ops(Context *ctx, Op *root) {
     VEC_PUSH(&ctx->arena, &ops, op);
   while (ops.count) {
     Op *op = VEC_POP(&ops);
-    if (op->result_count && !op->region_count && op_has(op, OP_PURE) && is_unused(op) &&
-        !type_is_tensor(op->results->type))
+    if (is_on_scalars(op) && !op->region_count && op_has(op, OP_PURE) && is_unused(op))
       op_erase(op);
   }
 }
@@ -168,8 +175,9 @@ static void make_edit(void *data) {
   static bool (*const edits[])(Editor *, Op *) = {erase, bypass, inline_region, straighten,
                                                   use_constant};
   Editor *editor = data;
-  Context *ctx = &editor->ctx;
-  Module *module = parse_module(ctx, editor->program, 1);
+  Context *ctx = &editor->job.ctx;
+  job_read(&editor->job, editor->program);
+  Module *module = editor->job.module;
   OpVec ops = {0};
   WALK_OPS (op, ctx, module->root)
     VEC_PUSH(&ctx->arena, &ops, op);
@@ -181,32 +189,64 @@ static void make_edit(void *data) {
   }
   erase_dead_ops(ctx, module->root);
   verify(ctx, module->root);
-  if (ctx->error_count)
-    return;
-  Writer out = {&ctx->arena};
-  print_module(ctx, &out, module, (PrintOptions){0});
-  editor->edited = writer_result(&out);
+  if (!ctx->error_count)
+    editor->edited = job_print(&editor->job, false);
 }
 
-Str reduce_program(Arena *arena, Str program, const TestedPipeline *pipeline) {
-  Verdict verdict = run_trial(arena, program, pipeline).verdict;
-  for (bool shrunk = verdict != VERDICT_BAD_PROGRAM; shrunk;) {
-    shrunk = false;
-    for (uint32_t edit = 0, more = true; more;) {
-      Editor editor = {.program = program, .to_skip = edit};
-      Str message = {0};
-      trial_context_init(&editor.ctx, arena->pool, &message);
-      guard_run(&editor.ctx.guard, make_edit, &editor);
-      more = editor.made;
-      if (more && editor.edited.length && !str_equal(editor.edited, program) &&
-          run_trial(arena, editor.edited, pipeline).verdict == verdict) {
-        program = str_copy(arena, editor.edited);
-        shrunk = true;
-      } else {
-        edit++;
-      }
-      context_release(&editor.ctx);
-    }
+static bool fails_alike(Arena *arena, const Setup *setup, Str symptom) {
+  ArenaMark mark = arena_mark(arena);
+  Trial trial = run_trial(arena, setup);
+  bool alike = trial_failed(&trial) && str_equal(trial_symptom(arena, &trial), symptom);
+  arena_rewind(arena, mark);
+  return alike;
+}
+
+static bool drop_stages(Arena *arena, Setup *setup, Str symptom) {
+  StrVec stages = pipeline_stages(arena, setup->passes);
+  uint32_t before = stages.count;
+  // Without its frees, any pipeline leaks.
+  for (uint32_t i = setup->no_leaks ? 0 : stages.count; i-- > 0 && stages.count > 1;) {
+    Str *rest = arena_copy(arena, stages.items, stages.count * sizeof *rest);
+    memmove(&rest[i], &rest[i + 1], (stages.count - i - 1) * sizeof *rest);
+    Setup shorter = *setup;
+    shorter.passes = pipeline_of_stages(arena, rest, stages.count - 1);
+    if (!fails_alike(arena, &shorter, symptom))
+      continue;
+    *setup = shorter;
+    stages.items = rest;
+    stages.count--;
   }
-  return program;
+  return stages.count < before;
+}
+
+static bool edit_program(Arena *arena, Setup *setup, Str symptom) {
+  bool shrunk = false;
+  for (uint32_t edit = 0, more = true; more;) {
+    Editor editor = {.program = setup->program, .to_skip = edit};
+    job_begin(&editor.job, arena->pool);
+    job_try(&editor.job, make_edit, &editor);
+    more = editor.made;
+    Setup smaller = *setup;
+    smaller.program = editor.edited;
+    if (more && editor.edited.length && !str_equal(editor.edited, setup->program) &&
+        fails_alike(arena, &smaller, symptom)) {
+      setup->program = str_copy(arena, editor.edited);
+      shrunk = true;
+    } else {
+      edit++;
+    }
+    job_end(&editor.job);
+  }
+  return shrunk;
+}
+
+Setup reduce_setup(Arena *arena, Setup setup) {
+  Trial trial = run_trial(arena, &setup);
+  Str symptom = trial_symptom(arena, &trial);
+  setup.cuts = trial.verdict == VERDICT_CUT_DIFFERS ? CUT_EVERYWHERE : CUT_NOWHERE;
+  for (bool shrunk = true; shrunk;) {
+    shrunk = drop_stages(arena, &setup, symptom);
+    shrunk |= edit_program(arena, &setup, symptom);
+  }
+  return setup;
 }

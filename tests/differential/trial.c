@@ -1,34 +1,107 @@
 #include "tests/differential/trial.h"
 
-#include "core/dialects/dialects.h"
-#include "core/ir/handoff.h"
 #include "core/ir/report.h"
-#include "core/ir/signature.h"
-#include "core/ir/verify.h"
+#include "core/ir/symbols.h"
 #include "core/ir/walk.h"
-#include "core/passes/pipeline.h"
+#include "tests/differential/host.h"
+#include "tests/differential/job.h"
+#include "tests/differential/random.h"
+#include "tests/differential/twins.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
-static void keep_first_error(void *data, const Diagnostic *diagnostic) {
-  Str *message = data;
-  if (diagnostic->severity == SEVERITY_ERROR && !message->length)
-    *message = diagnostic->message;
-}
-
-void trial_context_init(Context *ctx, ChunkPool *pool, Str *message) {
-  context_init(ctx, pool);
-  ctx->dialects = builtin_dialects;
-  ctx->diagnostic_sink = keep_first_error;
-  ctx->diagnostic_data = message;
-}
-
+// The verdict is set before each stage, and stands if that stage stops its job.
 typedef struct Running {
-  Context ctx;
-  Str program;
-  const TestedPipeline *pipeline;
+  Arena *arena;
+  const Setup *setup;
   Trial trial;
+  StrVec stages;
+  Promises promises;
+  bool has_tensors, may_refuse;
+  Observed expected[SCHEDULE_COUNT];
+  Str output;
+
+  // What the next job is to do.
+  TestJob job;
+  Str input, passes;
+  bool generic;
+  Twins twins;
 } Running;
+
+static bool run_job(Running *running, void (*body)(void *)) {
+  TestJob *job = &running->job;
+  job_begin(job, running->arena->pool);
+  bool succeeded = job_try(job, body, running);
+  running->trial.message = str_copy(running->arena, job->error);
+  running->trial.line = job->line;
+  job_end(job);
+  return succeeded;
+}
+
+// What a program has
+
+static bool has_tensors(Context *ctx, Op *root) {
+  WALK_OPS (op, ctx, root) {
+    for (uint32_t i = 0; i < op->result_count; i++)
+      if (type_is_tensor(op->results[i].type))
+        return true;
+    if (op_is(op, "ml_program.global"))
+      return true;
+  }
+  return false;
+}
+
+static void find_tensors(void *data) {
+  Running *running = data;
+  job_read(&running->job, running->input);
+  running->has_tensors = has_tensors(&running->job.ctx, running->job.module->root);
+}
+
+bool program_has_tensors(Arena *arena, Str program) {
+  Running running = {arena, .input = program};
+  return run_job(&running, find_tensors) && running.has_tensors;
+}
+
+static bool is_view_of_argument(const Value *value) {
+  if (!type_is_memref(value->type) || !value->op)
+    return type_is_memref(value->type);
+  for (uint32_t i = 0; i < value->op->operand_count; i++)
+    if (is_view_of_argument(op_operand(value->op, i)))
+      return true;
+  return false;
+}
+
+// Deallocation must clone such a result, and refuses to where a caller would see the difference.
+static bool returns_view_in_public(Context *ctx, Op *root) {
+  WALK_OPS (op, ctx, root)
+    for (uint32_t i = 0; op_is(op, "func.return") && i < op->operand_count; i++)
+      if (symbol_is_public(op_parent(op)) && is_view_of_argument(op_operand(op, i)))
+        return true;
+  return false;
+}
+
+// Running and comparing
+
+static Observed kept(Arena *arena, Observed observed) {
+  observed.printed.items =
+      arena_copy(arena, observed.printed.items, observed.printed.count * sizeof(Number));
+  observed.printed.capacity = observed.printed.count;
+  observed.first_leak = NULL;
+  return observed;
+}
+
+static void run_source(Running *running) {
+  Context *ctx = &running->job.ctx;
+  Op *root = running->job.module->root;
+  for (Schedule schedule = 0; schedule < SCHEDULE_COUNT; schedule++) {
+    Rules rules = {&test_host, schedule, .tensors_take_buffers = true};
+    running->expected[schedule] = schedule == SCHEDULE_EARLY || running->expected->tasks
+                                      ? kept(running->arena, interpret(ctx, root, &rules))
+                                      : *running->expected;
+  }
+  running->trial.expected = *running->expected;
+}
 
 static void compare(Context *ctx, const Op *root, const Observed *expected,
                     const Observed *actual) {
@@ -44,45 +117,65 @@ static void compare(Context *ctx, const Op *root, const Observed *expected,
   }
 }
 
-static void run_passes(Context *ctx, Op *root, const char *passes) {
-  Pipeline pipeline = {.known = pass_table};
-  pipeline_parse(ctx, &pipeline, str(passes));
-  pipeline_run(ctx, &pipeline, root, &(RunOptions){.verify_each = true});
-}
-
-static Str text_of(Context *ctx, Op *root) {
-  Writer out = {&ctx->arena};
-  print_op_alone(ctx, &out, root, (PrintOptions){0});
-  return writer_result(&out);
-}
-
-static void run_and_compare(Running *running, Op *root, const char *passes, bool frees) {
-  Context *ctx = &running->ctx;
+// Returns what the early schedule shows.
+static Observed check_output(Running *running, bool no_leaks) {
+  Context *ctx = &running->job.ctx;
+  Op *root = running->job.module->root;
   Trial *trial = &running->trial;
-  trial->verdict = VERDICT_NOT_COMPILED;
-  run_passes(ctx, root, passes);
-  REQUIRE(ctx, root, !ctx->error_count, "is not compiled");
-
-  trial->verdict = VERDICT_FAULT;
-  trial->actual = interpret(ctx, root, &(Rules){.racy_copies = running->pipeline->racy_copies});
-
-  trial->verdict = VERDICT_WRONG_VALUE;
-  compare(ctx, root, &trial->expected, &trial->actual);
-
-  trial->verdict = VERDICT_LEAK;
-  REQUIRE(ctx, root, !frees || !trial->actual.leaks, "leaks %" PRIu64 " of %" PRIu64 " allocations",
-          trial->actual.leaks, trial->actual.allocations);
+  Observed early = {0};
+  for (Schedule schedule = 0; schedule < SCHEDULE_COUNT; schedule++) {
+    if (schedule != SCHEDULE_EARLY && !early.tasks)
+      break;
+    trial->verdict = VERDICT_FAULT;
+    Observed actual =
+        interpret(ctx, root, &(Rules){&test_host, schedule, running->promises.racy_copies});
+    trial->verdict = VERDICT_WRONG_VALUE;
+    compare(ctx, root, &running->expected[schedule], &actual);
+    trial->verdict = VERDICT_LEAK;
+    REQUIRE(ctx, actual.first_leak, !no_leaks || !actual.leaks,
+            "leaks %" PRIu64 " of %" PRIu64 " allocations", actual.leaks, actual.allocations);
+    early = schedule == SCHEDULE_EARLY ? actual : early;
+  }
+  return early;
 }
 
-// Whether the buffer or a view of it goes anywhere but into reads and writes.
+static bool forbids_leaks(const Running *running) {
+  return running->setup->no_leaks || running->promises.frees_all ||
+         (running->promises.adds_no_leak && !running->expected->leaks);
+}
+
+static void compile(Running *running, Str passes) {
+  running->trial.verdict = VERDICT_NOT_COMPILED;
+  job_compile(&running->job, passes);
+}
+
+static void require_same_text(Running *running, Str right, Str given) {
+  for (uint32_t line = 1; right.length || given.length; line++) {
+    Str a = str_split(&right, '\n'), b = str_split(&given, '\n');
+    REQUIRE(&running->job.ctx, running->job.module->root, str_equal(a, b),
+            "has '%.*s' in place of '%.*s', in line %u of the output", STR_ARG(str_trim(b)),
+            STR_ARG(str_trim(a)), line);
+  }
+}
+
+// Deallocating again
+
+// Whether the buffer or a view of it goes anywhere but into reads and writes in its own block.
 static bool is_handed_on(const Value *buffer) {
-  for (const Use *use = buffer->uses; use; use = use->next) {
-    if (op_handoff_count(use->op) || op_has(use->op, OP_TERMINATOR | OP_CALL))
+  static const char *const accesses[] = {
+      "memref.copy",  "memref.dealloc",       "memref.dim",           "memref.load",
+      "memref.store", "vector.transfer_read", "vector.transfer_write"};
+  static const char *const views[] = {"memref.cast", "memref.collapse_shape", "memref.expand_shape",
+                                      "memref.subview"};
+  FOR_EACH_USE (use, buffer) {
+    const Op *op = use->op;
+    bool is_harmless = op_has(op, OP_STRUCTURED);
+    for (size_t i = 0; i < COUNT_OF(accesses); i++)
+      is_harmless |= op_is(op, accesses[i]);
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+      is_harmless |= op_is(op, views[i]) && !is_handed_on(op->results);
+    if (!is_harmless || (op_is(op, "memref.store") && use_index(use) == 0))
       return true;
-    for (uint32_t i = 0; i < use->op->result_count; i++)
-      if (type_is_buffer(use->op->results[i].type) &&
-          (!op_marked_operands(use->op, MARK_VIEWED).count || is_handed_on(&use->op->results[i])))
-        return true;
   }
   return false;
 }
@@ -104,58 +197,170 @@ static void erase_every_other_free(Context *ctx, Op *root, bool only_of_temporar
 
 // A second run changes nothing. One on a program that has lost some frees brings back those of
 // temporaries. Other buffers may then be freed on just some paths, so they can leak but not dangle.
-static void deallocate_again(Running *running, Op *root) {
-  Context *ctx = &running->ctx;
-  const char *passes = running->pipeline->passes;
-  const char *comma = strrchr(passes, ','), *last = comma ? comma + 1 : passes;
-  if (!str_starts_with(str(last), "buffer-deallocation-pipeline"))
-    return;
+static void deallocate_again(Running *running) {
+  TestJob *job = &running->job;
+  Str last = VEC_LAST(&running->stages);
   running->trial.verdict = VERDICT_UNSETTLED;
-  Str before = text_of(ctx, root);
-  run_passes(ctx, root, last);
-  REQUIRE(ctx, root, str_equal(before, text_of(ctx, root)), "is changed by a second '%s'", last);
+  job_compile(job, last);
+  require_same_text(running, running->output, job_print(job, false));
 
-  Observed first = running->trial.actual;
-  erase_every_other_free(ctx, root, true);
-  run_and_compare(running, root, last, running->pipeline->frees);
-  erase_every_other_free(ctx, root, false);
-  run_and_compare(running, root, last, false);
-  running->trial.actual = first;
+  running->trial.variant = "with half the frees of temporaries erased";
+  erase_every_other_free(&job->ctx, job->module->root, true);
+  compile(running, last);
+  check_output(running, true);
+  running->trial.variant = "with half of all frees erased";
+  erase_every_other_free(&job->ctx, job->module->root, false);
+  compile(running, last);
+  check_output(running, false);
+  running->trial.variant = "";
 }
 
-// The verdict is set before each stage, and stands if that stage stops the job.
-static void run_stages(void *data) {
+// The jobs
+
+static void run_plain(void *data) {
   Running *running = data;
-  Context *ctx = &running->ctx;
-  Trial *trial = &running->trial;
-  Rules rules = {.racy_copies = running->pipeline->racy_copies};
+  TestJob *job = &running->job;
+  running->trial.verdict = VERDICT_BAD_PROGRAM;
+  job_read(job, running->setup->program);
+  running->promises =
+      pipeline_promises(&running->stages, has_tensors(&job->ctx, job->module->root));
+  running->may_refuse = returns_view_in_public(&job->ctx, job->module->root);
+  run_source(running);
 
-  trial->verdict = VERDICT_BAD_PROGRAM;
-  Op *root = parse_module(ctx, running->program, 1)->root;
-  verify(ctx, root);
-  if (ctx->error_count)
-    return;
-  trial->expected = interpret(ctx, root, &rules);
-
-  run_and_compare(running, root, running->pipeline->passes, running->pipeline->frees);
-  deallocate_again(running, root);
-  trial->verdict = VERDICT_PASSED;
+  compile(running, running->setup->passes);
+  running->output = str_copy(running->arena, job_print(job, false));
+  running->trial.actual = kept(running->arena, check_output(running, forbids_leaks(running)));
+  if (running->promises.ends_in_frees)
+    deallocate_again(running);
 }
 
-static void move_to(Arena *arena, Observed *observed) {
-  observed->printed.items =
-      arena_copy(arena, observed->printed.items, observed->printed.count * sizeof(Number));
-  observed->printed.capacity = observed->printed.count;
+static void run_first_part(void *data) {
+  Running *running = data;
+  job_read(&running->job, running->setup->program);
+  job_compile(&running->job, running->passes);
+  running->input = str_copy(running->arena, job_print(&running->job, running->generic));
 }
 
-Trial run_trial(Arena *arena, Str program, const TestedPipeline *pipeline) {
-  Running running = {.program = program, .pipeline = pipeline, .trial.message = str("")};
+static void run_second_part(void *data) {
+  Running *running = data;
+  job_read(&running->job, running->input);
+  job_compile(&running->job, running->passes);
+  require_same_text(running, running->output, job_print(&running->job, false));
+}
+
+static bool survives_cuts(Running *running) {
+  const Setup *setup = running->setup;
+  const StrVec *stages = &running->stages;
+  uint64_t random = setup->seed;
+  uint32_t chosen = stages->count > 1 ? 1 + random_below(&random, stages->count - 1) : 0;
+  running->generic = random_below(&random, 2);
+  for (uint32_t cut = 1; cut < stages->count && setup->cuts != CUT_NOWHERE; cut++) {
+    if (setup->cuts == CUT_ONCE && cut != chosen)
+      continue;
+    running->trial.verdict = VERDICT_CUT_DIFFERS;
+    running->passes = pipeline_of_stages(running->arena, stages->items, cut);
+    if (!run_job(running, run_first_part))
+      return false;
+    running->passes = pipeline_of_stages(running->arena, stages->items + cut, stages->count - cut);
+    if (!run_job(running, run_second_part))
+      return false;
+  }
+  return true;
+}
+
+static void compile_with_twins(Running *running) {
+  TestJob *job = &running->job;
+  running->trial.verdict = VERDICT_NOT_COMPILED;
+  twins_describe(&job->ctx);
+  job_read(job, running->setup->program);
+  running->trial.twins += twins_put(&job->ctx, job->module->root, running->twins);
+  compile(running, running->setup->passes);
+  twins_remove(&job->ctx, job->module->root);
+}
+
+static void run_any_twins(void *data) {
+  Running *running = data;
+  compile_with_twins(running);
+  check_output(running, forbids_leaks(running));
+}
+
+static void run_exact_twins(void *data) {
+  Running *running = data;
+  compile_with_twins(running);
+  running->trial.verdict = VERDICT_TWINS_DIFFER;
+  require_same_text(running, running->output, job_print(&running->job, false));
+}
+
+static bool survives_twins(Running *running) {
+  if (!running->setup->twins)
+    return true;
+  running->trial.variant = "with twins";
+  Twins chosen = running->twins = twins_choose(running->setup->seed);
+  Twins exact = chosen & twins_exact_under(running->setup->passes);
+  if (exact != chosen && !run_job(running, run_any_twins))
+    return false;
+  running->twins = exact;
+  return run_job(running, run_exact_twins);
+}
+
+Trial run_trial(Arena *arena, const Setup *setup) {
+  Running running = {arena, setup, {.variant = ""}, pipeline_stages(arena, setup->passes)};
   Trial *trial = &running.trial;
-  trial_context_init(&running.ctx, arena->pool, &trial->message);
-  guard_run(&running.ctx.guard, run_stages, &running);
-  trial->message = str_copy(arena, trial->message);
-  move_to(arena, &trial->expected);
-  move_to(arena, &trial->actual);
-  context_release(&running.ctx);
+  if (run_job(&running, run_plain) && survives_cuts(&running) && survives_twins(&running))
+    trial->verdict = VERDICT_PASSED;
+  else if (trial->verdict == VERDICT_NOT_COMPILED && running.may_refuse &&
+           strstr(trial->message.data, "a clone would change"))
+    trial->verdict = VERDICT_REFUSED;
   return *trial;
+}
+
+// Describing a failure
+
+static Str heading(Arena *arena, const Trial *trial) {
+#define X(verdict, name) name,
+  static const char *const names[] = {VERDICTS(X)};
+#undef X
+  return str_format(arena, "%s%s%s", names[trial->verdict], *trial->variant ? ", " : "",
+                    trial->variant);
+}
+
+Str trial_text(Arena *arena, const Trial *trial) {
+  Str place = trial->line ? str_format(arena, " (line %u)", trial->line) : str("");
+  return str_format(arena, "%s: %s%s", heading(arena, trial).data, trial->message.data, place.data);
+}
+
+Str trial_symptom(Arena *arena, const Trial *trial) {
+  const char *at = trial->message.data, *after_op = strstr(at, "' op ");
+  bool compares_text = strstr(at, "of the output") != NULL;
+  if (trial->verdict == VERDICT_WRONG_VALUE || trial->verdict == VERDICT_LEAK || compares_text)
+    return heading(arena, trial);
+  // Which op runs into a fault is a matter of chance.
+  if (trial->verdict == VERDICT_FAULT && after_op && !strstr(at, "interpret"))
+    at = after_op + strlen("' op ");
+  char *text = ARENA_ARRAY(arena, char, strlen(at) + 1), *end = text;
+  for (int brackets = 0; *at; at++) {
+    brackets += *at == '<';
+    if (!brackets && !isdigit((unsigned char)*at))
+      *end++ = *at;
+    brackets -= brackets && *at == '>';
+  }
+  return str_format(arena, "%s: %s", heading(arena, trial).data, text);
+}
+
+Str blamed_pass(Arena *arena, const Setup *setup) {
+  StrVec stages = pipeline_stages(arena, setup->passes);
+  Trial whole = run_trial(arena, setup);
+  if (whole.verdict == VERDICT_BAD_PROGRAM || !stages.count)
+    return str("");
+  Setup part = *setup;
+  part.no_leaks = false;
+  part.cuts = whole.verdict == VERDICT_CUT_DIFFERS ? CUT_EVERYWHERE : CUT_NOWHERE;
+  uint32_t count = 1;
+  for (; count < stages.count; count++) {
+    part.passes = pipeline_of_stages(arena, stages.items, count);
+    Trial trial = run_trial(arena, &part);
+    if (trial.verdict == whole.verdict && strcmp(trial.variant, whole.variant) == 0)
+      break;
+  }
+  return str_copy(arena, stage_pass(stages.items[count - 1]));
 }

@@ -2,94 +2,135 @@
 
 #include "core/ir/verify.h"
 #include "core/ir/walk.h"
-#include "core/passes/pipeline.h"
+#include "core/support/writer.h"
 #include "protocol/formats/description/description.h"
 #include "protocol/formats/json.h"
+#include "tests/differential/random.h"
 
-static const char description[] =
-    "{\"version\": 1, \"dialect\": \"twin\", \"ops\": ["
-    "{\"name\": \"twin.insert\", \"pure\": true, \"becomes\": \"memref.store\","
-    " \"operands\": [{\"name\": \"scalar\"},"
-    "  {\"name\": \"dest\", \"reads\": false, \"destination_of\": \"result\"},"
-    "  {\"name\": \"indices\", \"count\": \"variadic\"}],"
-    " \"results\": [{\"name\": \"result\"}]},"
-    "{\"name\": \"twin.for\", \"kind\": \"for\", \"pure\": true, \"becomes\": \"scf.for\","
-    " \"operands\": [{\"name\": \"from\"}, {\"name\": \"to\"}, {\"name\": \"step\"}],"
-    " \"bounds\": {\"lower\": \"from\", \"upper\": \"to\"}},"
-    "{\"name\": \"twin.yield\", \"kind\": \"yield\", \"becomes\": \"scf.yield\"}]}";
+typedef struct Twin {
+  const char *built_in, *name;
+  // Words in the passes and options that fold, create or name the built-in op, or use a fact that
+  // no key of a description can state. Separated by spaces.
+  const char *known_to;
+  const char *keys;       // The rest of its description, with ' for ".
+  const char *terminator; // The built-in op that ends its regions.
+} Twin;
 
-typedef struct Compiling {
-  Context ctx;
-  Str program, error, output;
-  const char *passes;
-  bool with_twins;
-  uint32_t twins;
-} Compiling;
+#define INDICES "{'name': 'indices', 'count': 'variadic'}"
+#define ACCESS "'pure': true, 'may_trap': true, 'properties': {'nontemporal': 'bool?'}, "
+#define SLICE                                                                                      \
+  "{'name': 'offsets', 'count': 'variadic'}, {'name': 'sizes', 'count': 'variadic'}, "             \
+  "{'name': 'strides', 'count': 'variadic'}"
 
-static bool gives_tensor(const Op *op) {
-  for (uint32_t i = 0; i < op->result_count; i++)
-    if (type_is_tensor(op->results[i].type))
-      return true;
-  return false;
+static const Twin twins[] = {
+    {"tensor.insert", "twin.insert", "canonicalize -filter= outline",
+     "'pure': true, 'may_trap': true, 'becomes': 'memref.store', 'results': [{'name': 'result'}], "
+     "'operands': [{'name': 'scalar'}, "
+     "{'name': 'dest', 'reads': false, 'destination_of': 'result'}, " INDICES "]"},
+    {"scf.for", "twin.for", "canonicalize -filter= promote",
+     "'kind': 'for', 'pure': true, 'becomes': 'scf.for', 'bounds': {'lower': 'from', 'upper': "
+     "'to'}, 'operands': [{'name': 'from'}, {'name': 'to'}, {'name': 'step'}]",
+     "scf.yield"},
+    {"scf.if", "twin.if", "canonicalize -filter=",
+     "'kind': 'branch', 'pure': true, 'becomes': 'scf.if', 'operands': [{'name': 'condition'}], "
+     "'regions': [{'name': 'then'}, {'name': 'else', 'count': 'optional'}]",
+     "scf.yield"},
+    {"memref.load", "twin.load", "canonicalize plan-buffers",
+     ACCESS "'operands': [{'name': 'buffer'}, " INDICES "], "
+            "'results': [{'name': 'result', 'buffer': 'loaded'}]"},
+    {"memref.store", "twin.store", "canonicalize plan-buffers",
+     ACCESS "'operands': [{'name': 'value', 'reads': false, 'stored': true}, "
+            "{'name': 'buffer', 'reads': false, 'writes': true}, " INDICES "]"},
+    {"linalg.fill", "twin.fill", "canonicalize plan-buffers generalize outline",
+     "'kind': 'payload', 'pure': true, 'regions': [{'name': 'payload'}], "
+     "'operands': [{'name': 'value', 'count': 'variadic'}, {'name': 'buffer', 'count': 'variadic', "
+     "'reads': false, 'overwrites': true, 'elementwise': true}]",
+     "linalg.yield"},
+    {"memref.copy", "twin.copy", "canonicalize plan-buffers",
+     "'pure': true, 'operands': [{'name': 'source', 'copied': true}, "
+     "{'name': 'target', 'reads': false, 'overwrites': true, 'elementwise': true}]"},
+    {"memref.cast", "twin.cast", "canonicalize plan-buffers",
+     "'pure': true, 'results': [{'name': 'result'}], "
+     "'operands': [{'name': 'source', 'reads': false, 'equivalent_to': 'result'}]"},
+    {"memref.subview", "twin.subview", "canonicalize plan-buffers",
+     "'pure': true, 'results': [{'name': 'result'}], 'properties': {'static_offsets': 'ints64', "
+     "'static_sizes': 'ints64', 'static_strides': 'ints64'}, "
+     "'operands': [{'name': 'source', 'reads': false, 'may_alias': 'result'}, " SLICE "]"},
+    {"memref.alloc", "twin.alloc", "canonicalize plan-buffers promote",
+     "'pure': true, 'properties': {'alignment': 'i64?'}, "
+     "'operands': [{'name': 'sizes', 'count': 'variadic'}, {'name': 'symbols', 'count': "
+     "'variadic'}], 'results': [{'name': 'result', 'buffer': 'uninitialized'}]"},
+    {"memref.dealloc", "twin.free", "canonicalize plan-buffers",
+     "'pure': true, 'operands': [{'name': 'buffer', 'reads': false, 'frees': true}]"},
+    {"memref.extract_aligned_pointer_as_index", "twin.address", "canonicalize",
+     "'pure': true, 'operands': [{'name': 'buffer', 'reads': false, 'exposed': true}], "
+     "'results': [{'name': 'address'}]"},
+    {"memref.dma_start", "twin.dma_start", "",
+     "'pure': true, "
+     "'operands': [{'name': 'all', 'count': 'variadic', 'writes': true, 'async': true}]"},
+    {"memref.dma_wait", "twin.dma_wait", "",
+     "'pure': true, 'waits': true, 'operands': [{'name': 'tag', 'writes': true}, " INDICES "]"},
+};
+
+// Half the runs have all, and the others meet more built-in ops.
+Twins twins_choose(uint64_t seed) {
+  uint64_t random = hash_mix(3, seed);
+  Twins all = (1U << COUNT_OF(twins)) - 1;
+  return random_below(&random, 2) ? all : random_below(&random, all + 1);
 }
 
-static uint32_t put_twins(Context *ctx, Op *root) {
+Twins twins_exact_under(Str passes) {
+  Twins exact = 0;
+  for (size_t i = 0; i < COUNT_OF(twins); i++) {
+    bool is_known = false;
+    for (Str rest = str(twins[i].known_to); rest.length;) {
+      Str pass = str_split(&rest, ' ');
+      is_known |= memmem(passes.data, passes.length, pass.data, pass.length) != NULL;
+    }
+    exact |= (Twins)!is_known << i;
+  }
+  return exact;
+}
+
+void twins_describe(Context *ctx) {
+  Writer out = {&ctx->arena};
+  write_text(&out, "{'version': 1, 'dialect': 'twin', 'ops': [");
+  for (size_t i = 0; i < COUNT_OF(twins); i++)
+    write_str(&out, str_format(&ctx->arena, "{'name': '%s', %s}, ", twins[i].name, twins[i].keys));
+  write_text(&out, "{'name': 'twin.yield', 'kind': 'yield', 'becomes': 'scf.yield'}]}");
+  for (size_t i = 0; i < out.length; i++)
+    if (out.data[i] == '\'')
+      out.data[i] = '"';
+  json_install_hooks();
+  descriptions_load(ctx, &(DescriptionSource){str("twins"), writer_result(&out)}, 1);
+}
+
+static void rename_op(Context *ctx, Op *op, const char *name, const char *terminator) {
+  op->info = op_info(ctx, str(name));
+  for (uint32_t i = 0; i < op->region_count; i++)
+    if (op_body(op, i))
+      op_body(op, i)->last->info = op_info(ctx, str(terminator));
+}
+
+// A fill of a tensor is left alone: its twin would need another description.
+uint32_t twins_put(Context *ctx, Op *root, Twins chosen) {
   uint32_t count = 0;
-  WALK_OPS (op, ctx, root) {
-    if (op_is(op, "tensor.insert")) {
-      op->info = op_info(ctx, str("twin.insert"));
-      count++;
-    } else if (op_is(op, "scf.for") && gives_tensor(op)) {
-      op->info = op_info(ctx, str("twin.for"));
-      op_body(op, 0)->last->info = op_info(ctx, str("twin.yield"));
+  WALK_OPS (op, ctx, root)
+    for (size_t i = 0; i < COUNT_OF(twins); i++) {
+      if (!(chosen >> i & 1) || !op_is(op, twins[i].built_in) ||
+          (op_has(op, OP_STRUCTURED) && op->result_count))
+        continue;
+      rename_op(ctx, op, twins[i].name, "twin.yield");
       count++;
     }
-  }
+  verify(ctx, root);
   return count;
 }
 
-static void compile(void *data) {
-  Compiling *job = data;
-  Context *ctx = &job->ctx;
-  descriptions_load(ctx, &(DescriptionSource){str("twins"), str(description)}, 1);
-  Module *module = parse_module(ctx, job->program, 1);
-  if (job->with_twins)
-    job->twins = put_twins(ctx, module->root);
-  verify(ctx, module->root);
-  Pipeline pipeline = {.known = pass_table};
-  pipeline_parse(ctx, &pipeline, str(job->passes));
-  pipeline_run(ctx, &pipeline, module->root, &(RunOptions){.verify_each = true});
-  Writer out = {&ctx->arena};
-  print_module(ctx, &out, module, (PrintOptions){0});
-  job->output = writer_result(&out);
-}
-
-static Str first_difference(Arena *arena, Str built_in, Str described) {
-  for (uint32_t line = 1; built_in.length || described.length; line++) {
-    Str right = str_split(&built_in, '\n'), given = str_split(&described, '\n');
-    if (!str_equal(right, given))
-      return str_format(arena, "line %u is '%.*s' in place of '%.*s'", line, STR_ARG(given),
-                        STR_ARG(right));
-  }
-  return str("");
-}
-
-TwinTrial run_twin_trial(Arena *arena, Str program, const TestedPipeline *pipeline) {
-  if (!str_starts_with(str(pipeline->passes), "one-shot-bufferize{bufferize-function-boundaries"))
-    return (TwinTrial){0};
-  json_install_hooks();
-  Compiling jobs[2];
-  for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-    jobs[i] = (Compiling){.program = program, .passes = pipeline->passes, .with_twins = i};
-    trial_context_init(&jobs[i].ctx, arena->pool, &jobs[i].error);
-    if (guard_run(&jobs[i].ctx.guard, compile, &jobs[i]) != STOP_NONE && !jobs[i].error.length)
-      jobs[i].error = str("stopped");
-  }
-  Str error = jobs[0].error.length ? jobs[0].error : jobs[1].error;
-  TwinTrial trial = {jobs[1].twins, error.length
-                                        ? str_copy(arena, error)
-                                        : first_difference(arena, jobs[0].output, jobs[1].output)};
-  for (size_t i = 0; i < COUNT_OF(jobs); i++)
-    context_release(&jobs[i].ctx);
-  return trial;
+void twins_remove(Context *ctx, Op *root) {
+  WALK_OPS (op, ctx, root)
+    for (size_t i = 0; i < COUNT_OF(twins); i++)
+      if (op_is(op, twins[i].name))
+        rename_op(ctx, op, twins[i].built_in, twins[i].terminator);
+  verify(ctx, root);
 }

@@ -1,16 +1,20 @@
-// Described twins of tensor.insert and scf.for, which must bufferize exactly as those do.
+// Described ops that stand for built-in ones. A program with twins must print the same under every
+// pipeline, and compile to the same text unless a pass knows more of an op than a description says.
 #ifndef BUFD_TESTS_DIFFERENTIAL_TWINS_H
 #define BUFD_TESTS_DIFFERENTIAL_TWINS_H
 
-#include "tests/differential/trial.h"
+#include "core/ir/op.h"
 
-typedef struct TwinTrial {
-  uint32_t twins; // How many ops were replaced.
-  Str fault;      // Empty if the two outputs are the same text.
-} TwinTrial;
+typedef uint32_t Twins; // A bit for each.
 
-// Runs the pipeline on the program as it is, and with twins. A pipeline that does not start by
-// bufferizing everything is left out, since other passes know more of built-in ops.
-TwinTrial run_twin_trial(Arena *arena, Str program, const TestedPipeline *pipeline);
+Twins twins_choose(uint64_t seed);
+Twins twins_exact_under(Str passes);
+
+// On a context that has made no op yet.
+void twins_describe(Context *ctx);
+
+// Returns how many ops it replaced.
+uint32_t twins_put(Context *ctx, Op *root, Twins chosen);
+void twins_remove(Context *ctx, Op *root);
 
 #endif

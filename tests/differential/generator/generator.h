@@ -1,7 +1,7 @@
 // What the files of the generator share. So that a seed gives one program under every compiler, no
 // call has two arguments that draw random numbers or write text.
-#ifndef BUFD_TESTS_DIFFERENTIAL_GENERATOR_H
-#define BUFD_TESTS_DIFFERENTIAL_GENERATOR_H
+#ifndef BUFD_TESTS_DIFFERENTIAL_GENERATOR_GENERATOR_H
+#define BUFD_TESTS_DIFFERENTIAL_GENERATOR_GENERATOR_H
 
 #include "core/support/writer.h"
 #include "tests/differential/random.h"

@@ -1,5 +1,5 @@
 // The generator's statements that make, view, update and read tensors.
-#include "tests/differential/generator.h"
+#include "tests/differential/generator/generator.h"
 
 // New tensors
 

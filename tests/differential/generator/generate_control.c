@@ -1,5 +1,5 @@
 // The generator's branches, loops, calls and functions.
-#include "tests/differential/generator.h"
+#include "tests/differential/generator/generator.h"
 
 // Groups of tensors
 

@@ -1,5 +1,5 @@
 // Programs that are on buffers from the start, and dense in copies, fills, views and reuse.
-#include "tests/differential/generate.h"
+#include "tests/differential/generator/features.h"
 
 #include "tests/differential/random.h"
 
@@ -297,7 +297,7 @@ static void add_main(Program *p) {
   line(p, "return\n}");
 }
 
-Str generate_buffer_program(Arena *arena, uint64_t seed) {
+Str generate_copies(Arena *arena, uint64_t seed) {
   Program *p = ARENA_NEW(arena, Program);
   *p = (Program){arena, {arena}, seed, .frees = seed % 2};
   const char *tile = plain_types[TILE];

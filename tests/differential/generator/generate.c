@@ -1,7 +1,7 @@
 // The generator's names, types and scopes, and how it chooses operands and statements.
-#include "tests/differential/generate.h"
+#include "tests/differential/generator/features.h"
 
-#include "tests/differential/generator.h"
+#include "tests/differential/generator/generator.h"
 
 enum { MAX_DEPTH = 3 };
 
@@ -311,4 +311,8 @@ Str generate_program(Arena *arena, uint64_t seed) {
   for (int i = 0; i < g->function_count; i++)
     write_function(g, i);
   return writer_result(&g->out);
+}
+
+Str generate_with(Arena *arena, uint64_t seed, Features features) {
+  return (features & HAS(COPIES) ? generate_copies : generate_program)(arena, seed);
 }
