@@ -103,12 +103,7 @@ Function *program_callee(Program *program, const Op *call) {
 }
 
 Op *program_global(Program *program, const Op *user) {
-  const Attr *name = op_property(user, "global");
-  Op *global = NULL;
-  for (const Op *scope = user; attr_is(name, ATTR_SYMBOL) && scope && !global;
-       scope = symbol_table_around(scope))
-    global = symbol_resolve(&program->symbols, scope, name);
-  return global;
+  return symbol_global_of(&program->symbols, user);
 }
 
 Global *program_global_state(Program *program, const Op *global) {

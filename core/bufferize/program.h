@@ -64,7 +64,7 @@ const BufferModel *program_model(Program *program, const Op *op);
 // NULL if the callee lies outside the roots.
 Function *program_callee(Program *program, const Op *call);
 
-// The op that a `global` property names, or NULL if there is no such property.
+// The global that the op names, or NULL.
 Op *program_global(Program *program, const Op *user);
 Global *program_global_state(Program *program, const Op *global);
 

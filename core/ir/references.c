@@ -2,19 +2,14 @@
 
 #include <ctype.h>
 
-// The loads and stores of ml_program pass over a symbol that is none of its globals.
-static bool may_look_past(const Op *user, const Op *symbol) {
-  return str_starts_with(user->info->name, "ml_program.") && !op_is(symbol, "ml_program.global");
-}
-
 // Some ops, and any unknown one, may look past the nearest table.
 static void follow(ReferenceSearch *search, const Op *user, const Attr *reference) {
   for (const Op *from = user; from; from = symbol_table_around(from)) {
     Op *symbol = symbol_resolve(&search->tables, from, reference);
-    if (symbol)
+    if (symbol) {
       search->found(search->data, user, symbol);
-    if (symbol && !may_look_past(user, symbol))
       return;
+    }
   }
 }
 
@@ -64,6 +59,9 @@ static void follow_attr(ReferenceSearch *search, const Op *user, const Attr *att
 }
 
 void find_references(ReferenceSearch *search, const Op *holder, const Op *user) {
+  Op *global = symbol_global_of(&search->tables, holder);
+  if (global)
+    search->found(search->data, user, global);
   follow_attr(search, user, holder->properties);
   follow_attr(search, user, holder->attributes);
 }

@@ -43,6 +43,11 @@ enum {
   OP_OUTLINE_NODE = 1 << 21,  // Outlining gives it a function of its own.
   OP_ANY_LAYOUT = 1 << 22,    // Its memref operands may each have any strided layout.
   OP_WAITS = 1 << 23,         // Accesses that earlier ops began may last until it. See MARK_ASYNC.
+  OP_GLOBAL = 1 << 24,        // A symbol that a `global` property can name. See symbol_global_of.
+  OP_EMPTY = 1 << 25,         // Its one result is a tensor that stands for nothing but its shape.
+  OP_INSERTS = 1 << 26,       // It puts operand 0 into the slice of operand 1 that it names.
+  OP_ASSEMBLES = 1 << 27,     // It puts tensors or elements together, and computes nothing.
+  OP_KERNEL = 1 << 28,        // It computes whole arrays as OP_STRUCTURED ops do, with no payload.
 };
 
 // How control passes through an op's regions.

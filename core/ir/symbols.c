@@ -74,6 +74,16 @@ Op *symbol_resolve(SymbolTables *tables, const Op *user, const Attr *reference) 
   return found;
 }
 
+Op *symbol_global_of(SymbolTables *tables, const Op *user) {
+  const Attr *reference = op_property(user, "global");
+  for (; attr_is(reference, ATTR_SYMBOL) && user; user = symbol_table_around(user)) {
+    Op *symbol = symbol_resolve(tables, user, reference);
+    if (symbol && op_has(symbol, OP_GLOBAL))
+      return symbol;
+  }
+  return NULL;
+}
+
 Str symbol_unused_name(SymbolTables *tables, Op *table, Str wanted) {
   if (!symbol_find(tables, table, wanted))
     return wanted;

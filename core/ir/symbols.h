@@ -25,6 +25,10 @@ Op *symbol_find(SymbolTables *tables, Op *table, Str name);
 // What an ATTR_SYMBOL that appears on `user` refers to, or NULL.
 Op *symbol_resolve(SymbolTables *tables, const Op *user, const Attr *reference);
 
+// The OP_GLOBAL op that the `global` property of `user` names, or NULL. Unlike other references,
+// this one passes over other kinds of symbol, and may be in any table around. The nearest wins.
+Op *symbol_global_of(SymbolTables *tables, const Op *user);
+
 // `wanted` if `table` has no such symbol, and otherwise the first free one of wanted_0, wanted_1...
 // Takes amortised constant time.
 Str symbol_unused_name(SymbolTables *tables, Op *table, Str wanted);

@@ -108,7 +108,9 @@ void rename_references(Renaming *renaming) {
   for (uint32_t i = 0; i < renaming->scopes.count; i++) {
     Op *scope = renaming->scopes.items[i];
     for (Op *op = scope; op;) {
-      op->properties = rewrite(renaming, op, op->properties).result;
+      // A renamed symbol may hide a global of its name, which such an op would pass over.
+      if (!symbol_global_of(&renaming->tables, op))
+        op->properties = rewrite(renaming, op, op->properties).result;
       op->attributes = rewrite(renaming, op, op->attributes).result;
       // Nothing in an inner table can refer to a symbol outside it.
       bool closed = op != scope && op_has(op, OP_SYMBOL_TABLE);

@@ -48,20 +48,9 @@ static void verify_global(Context *ctx, const Op *op) {
 
 // Loads and stores
 
-// Unlike other references, this one may be in any symbol table around the op. The nearest wins.
-static Op *global_of(SymbolTables *tables, const Op *access) {
-  const Attr *reference = op_property(access, "global");
-  for (const Op *user = access; user; user = symbol_table_around(user)) {
-    Op *global = symbol_resolve(tables, user, reference);
-    if (global && op_is(global, "ml_program.global"))
-      return global;
-  }
-  return NULL;
-}
-
 // Tells whether the global is mutable.
 static bool verify_access(Context *ctx, const Op *op, SymbolTables *tables, const Type *type) {
-  const Op *global = global_of(tables, op);
+  const Op *global = symbol_global_of(tables, op);
   REQUIRE(ctx, op, global, "cannot find global '%s' in symbol table",
           attr_text(ctx, op_property(op, "global")));
   const Type *declared = op_property(global, "type")->type;
@@ -181,8 +170,8 @@ static const OpRow rows[] = {
 
     {"ml_program.global",
      .properties = "sym_name:name, type:type, is_mutable:unit, value:any?, sym_visibility:string?",
-     .traits = OP_SYMBOL, .parse = parse_global, .print = print_global, .verify = verify_global,
-     .buffers = &ml_global_buffers},
+     .traits = OP_SYMBOL | OP_GLOBAL, .parse = parse_global, .print = print_global,
+     .verify = verify_global, .buffers = &ml_global_buffers},
     {"ml_program.global_load", LOAD, .verify_symbols = verify_load},
     {"ml_program.global_load_const", LOAD, .traits = OP_PURE, .verify_symbols = verify_load_const},
     {"ml_program.global_store", .operands = "value:any stored", .properties = "global:symbol",
