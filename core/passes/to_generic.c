@@ -71,10 +71,12 @@ static Value *shape_operand(const Op *op) {
   return first;
 }
 
-// A select with one condition picks a whole tensor, and the other may have other sizes.
-static bool chooses_among_shapes(const Op *op) {
-  return op_is(op, "arith.select") && !type_is_tensor(op_operand_type(op, 0)) &&
-         !type_has_static_shape(op->results->type);
+// A scalar operand may choose among whole tensors, as a select's does, and their sizes may differ.
+static bool may_choose_among_shapes(const Op *op) {
+  uint32_t tensors = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    tensors += type_is_tensor(op_operand_type(op, i));
+  return tensors > 1 && tensors < op->operand_count && !type_has_static_shape(op->results->type);
 }
 
 static Value *init_for(Builder *builder, const Op *op, Value *like, const Type *type) {
@@ -94,7 +96,7 @@ static Value *init_for(Builder *builder, const Op *op, Value *like, const Type *
 
 static void convert_elementwise(Context *ctx, Op *op) {
   Value *like = op_has(op, OP_ELEMENTWISE) ? shape_operand(op) : NULL;
-  if (!like || chooses_among_shapes(op))
+  if (!like || may_choose_among_shapes(op))
     return;
   Builder builder = builder_before(ctx, op);
   ValueVec operands = operands_of(ctx, op);

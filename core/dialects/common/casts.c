@@ -1,7 +1,7 @@
 // Simplifying the casts, sizes and reshapes of tensors and memrefs.
 #include "core/buffers/buffer_type.h"
 #include "core/dialects/simplifiers.h"
-#include "core/ir/handoff.h"
+#include "core/ir/destination.h"
 #include "core/ir/layout.h"
 #include "core/ir/signature.h"
 
@@ -26,22 +26,6 @@ Value *before_widening(Context *ctx, Value *value) {
   return widens ? op_operand(value->op, 0) : value;
 }
 
-// A loop that carries or reduces values gives what its body makes of them, which may have any
-// sizes.
-static bool hands_on_results(const Op *op) {
-  return op_is_sequential_loop(op) ||
-         (op_flow(op) == FLOW_PARALLEL && op_body(op, 0)->last->operand_count);
-}
-
-// The init that a result is a new version of, or NULL.
-static Value *destination_of(const Value *result) {
-  const Op *op = result->op;
-  if (!op || !type_is_tensor(result->type) || hands_on_results(op))
-    return NULL;
-  Span inits = op_marked_operands(op, MARK_INIT);
-  return inits.count == op->result_count ? op_operand(op, inits.first + result->index) : NULL;
-}
-
 bool absorb_casts(Rewriter *rewriter, Op *op) {
   Trial trial = {0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -55,9 +39,9 @@ bool absorb_casts(Rewriter *rewriter, Op *op) {
   if (!trial.op)
     return false;
   for (uint32_t i = 0; i < op->result_count; i++) {
-    const Value *destination = destination_of(&op->results[i]);
+    const Use *destination = tensor_destination(&op->results[i]);
     if (destination)
-      op->results[i].type = destination->type;
+      op->results[i].type = destination->value->type;
   }
   return rewrite_commit(rewriter, &trial);
 }
@@ -89,7 +73,8 @@ static Value *step_to_shape_source(Rewriter *rewriter, Value *value) {
   Value *known = ptr_map_get(&rewriter->shape_sources, value);
   if (known && value_block(known) && value_block(known)->region)
     return known;
-  Value *source = is_cast(value->op) ? op_operand(value->op, 0) : destination_of(value);
+  const Use *earlier = is_cast(value->op) ? value->op->operands : tensor_destination(value);
+  Value *source = earlier ? earlier->value : NULL;
   return source && source->type->rank > 0 && knows_sizes_of(source->type, value->type) ? source
                                                                                        : NULL;
 }

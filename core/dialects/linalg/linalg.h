@@ -23,6 +23,9 @@ bool linalg_writes_every_element(Context *ctx, const Op *op, const Attr *map, co
 void linalg_refine_effects(Context *ctx, const Op *op, Marks *operands);
 Value *linalg_filler(const Op *op);
 
+// Whether it is linalg.fill or linalg.broadcast, or has a payload of its own that does the same.
+bool linalg_fills_or_broadcasts(Context *ctx, const Op *op);
+
 // The last `init_count` operands are the inits. It takes over `payload`, a detached block.
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload);

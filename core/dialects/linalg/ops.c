@@ -8,8 +8,10 @@
 #define ARRAY ":ranked_tensor|ranked_memref"
 #define CAST "cast:#linalg.type_fn(cast_signed|cast_unsigned)?"
 
-#define STRUCTURED(op, ...)                                                                        \
-  .name = "linalg." op, .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK | OP_ANY_LAYOUT,       \
+#define STRUCTURED(op, ...) STRUCTURED_WITH(op, 0, __VA_ARGS__)
+#define STRUCTURED_WITH(op, more_traits, ...)                                                      \
+  .name = "linalg." op,                                                                            \
+  .traits = OP_PURE | OP_STRUCTURED | OP_SINGLE_BLOCK | OP_ANY_LAYOUT | (more_traits),             \
   .flow = FLOW_PAYLOAD, .terminator = "linalg.yield", .buffers = &linalg_structured_buffers,       \
   .simplify = linalg_simplify_structured, .refine_effects = linalg_refine_effects,                 \
   .filler = linalg_filler, .details = &(const StructuredOp) {                                      \
@@ -78,7 +80,7 @@
         .results = "result:ranked_tensor", .properties = "fmr:enum32(F_2_3|F_4_3|F_2_5)",          \
         .format = "attr-dict fmr ( $fmr ) ins ( $" input " : type($" input ") ) "                  \
                   "outs ( $output : type($output) ) -> type($result)",                             \
-        .traits = OP_PURE, .verify = (check)                                                       \
+        .traits = OP_PURE | OP_KERNEL, .verify = (check)                                           \
   }
 
 #define OLD_MATMUL(op, loops)                                                                      \
@@ -95,7 +97,7 @@
   }
 
 static const OpRow rows[] = {
-    {STRUCTURED("generic", LOOPS_LISTED), INS_OUTS,
+    {STRUCTURED_WITH("generic", OP_OUTLINE_NODE, LOOPS_LISTED), INS_OUTS,
      .properties = "indexing_maps:array<map>, "
                    "iterator_types:array<#linalg.iterator_type(parallel|reduction)>, "
                    "doc:string?, library_call:string?",
@@ -226,7 +228,8 @@ static const OpRow rows[] = {
      .results = "result:ranked_tensor*", .properties = "dimension:i64",
      .format = "attr-dict dimension ( $dimension ) ins ( $input : type($input) ) "
                "outs ( $output : type($output) ) (? -> type($result) )?",
-     .traits = OP_PURE, .verify = linalg_verify_softmax, .buffers = &linalg_softmax_buffers},
+     .traits = OP_PURE | OP_KERNEL, .verify = linalg_verify_softmax,
+     .buffers = &linalg_softmax_buffers},
     WINOGRAD("filter", "filter", linalg_verify_winograd_filter),
     WINOGRAD("input", "input", linalg_verify_winograd_input),
     WINOGRAD("output", "value", linalg_verify_winograd_output),
@@ -236,13 +239,13 @@ static const OpRow rows[] = {
      .results = "result:=dest", .properties = TILES,
      .format =
          "$source (? padding_value ( $padding_value : type($padding_value) ) )? " TILES_FORMAT,
-     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "pack", .verify = linalg_verify_pack,
-     .buffers = &linalg_pack_buffers},
+     .traits = OP_PURE | OP_MAY_TRAP | OP_KERNEL, .result_name = "pack",
+     .verify = linalg_verify_pack, .buffers = &linalg_pack_buffers},
     {"linalg.unpack",
      .operands = "source:ranked_tensor read, dest:ranked_tensor" INIT ", inner_tiles:index*",
      .results = "result:=dest", .properties = TILES, .format = "$source " TILES_FORMAT,
-     .traits = OP_PURE | OP_MAY_TRAP, .result_name = "unpack", .verify = linalg_verify_unpack,
-     .buffers = &linalg_unpack_buffers},
+     .traits = OP_PURE | OP_MAY_TRAP | OP_KERNEL, .result_name = "unpack",
+     .verify = linalg_verify_unpack, .buffers = &linalg_unpack_buffers},
 
     // Ops of MLIR 19 to 21. They are read, and become others as they are created.
     OLD_MATMUL("matmul_transpose_a", "mnk: km kn mn"),

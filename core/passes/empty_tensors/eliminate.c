@@ -1,10 +1,12 @@
 // Follows the source of each insertion back to the tensor.empty that it was computed in, and puts
 // the part of the destination that it will occupy in that place.
-#include "core/bufferize/model.h"
+#include "core/ir/build.h"
+#include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/passes/empty_tensors/chains.h"
 #include "core/passes/empty_tensors/schedule.h"
 #include "core/passes/pass.h"
+#include "core/passes/tensor_sharing.h"
 
 // A way crosses at most MAX_DETOURS views and branches. Each insertion adds to the budget.
 enum { MAX_DETOURS = 16, STEPS_FOR_EACH_INSERTION = 64 };
@@ -13,8 +15,8 @@ typedef struct Eliminator {
   Context *ctx;
   Schedule schedule;
   Use **starts;
-  uint32_t *last_uses; // NULL unless some insertion writes a memref.
-  PtrMap taken;        // For an insertion, the new use of its destination.
+  const SharedBuffer *buffers; // NULL unless some insertion writes a buffer, or a tensor is freed.
+  PtrMap taken;                // For an insertion, the new use of its destination.
   OpVec replaced;
   Op *insertion; // The one at hand.
 } Eliminator;
@@ -27,8 +29,17 @@ typedef struct Way {
   uint32_t detours;
 } Way;
 
+// An op that puts its first operand into all or part of its second.
+static bool is_insertion(const Op *op) {
+  return op_has(op, OP_INSERTS) || op_materializes(op);
+}
+
+static bool has_mark(const Op *op, uint32_t operand, Marks mark) {
+  return op && operand < op->operand_count && (op_operand_marks(op, operand) & mark);
+}
+
 static bool writes_buffer(const Op *insertion) {
-  return type_is_memref(op_operand_type(insertion, 1));
+  return type_is_buffer(op_operand_type(insertion, 1));
 }
 
 static Value *convert(Builder *builder, Value *value, const Type *type) {
@@ -48,7 +59,7 @@ static Value *build_part(Builder *builder, Op *insertion) {
     op_set_property(ctx, insertion, "restrict", NULL);
     return convert(builder, view->results, type);
   }
-  if (!op_property(insertion, "static_sizes"))
+  if (!op_has(insertion, OP_INSERTS))
     return convert(builder, destination, type);
 
   static const char *const lists[][2] = {
@@ -79,20 +90,28 @@ static bool folds_only_unit_dims(const Op *collapse) {
   return true;
 }
 
+static bool collapses(const Op *reshape) {
+  return reshape->results->type->rank < op_operand_type(reshape, 0)->rank;
+}
+
 // Any other collapse would need a copy of its own once its operand is a strided slice.
 static bool can_be_undone(const Op *op) {
-  if (op_is(op, "tensor.cast"))
-    return true;
-  return (op_is(op, "tensor.expand_shape") ||
-          (op_is(op, "tensor.collapse_shape") && folds_only_unit_dims(op))) &&
-         type_has_static_shape(op->results->type) && type_has_static_shape(op_operand_type(op, 0));
+  if (!has_mark(op, 0, MARK_SAME | MARK_RESHAPED) || op->result_count != 1)
+    return false;
+  const Type *from = op_operand_type(op, 0), *to = op->results->type;
+  if (!type_is_tensor(from) || !type_is_tensor(to))
+    return false;
+  if (has_mark(op, 0, MARK_SAME))
+    return from->element == to->element && type_compatible_shape(from, to);
+  return op_property(op, "reassociation") && (!collapses(op) || folds_only_unit_dims(op)) &&
+         type_has_static_shape(to) && type_has_static_shape(from);
 }
 
 static Value *undo_view(Builder *builder, const Op *view, Value *value) {
   const Type *type = op_operand_type(view, 0);
-  if (op_is(view, "tensor.cast"))
+  if (has_mark(view, 0, MARK_SAME))
     return convert(builder, value, type);
-  bool expands = op_is(view, "tensor.collapse_shape");
+  bool expands = collapses(view);
   Op *op =
       build_op(builder, expands ? "tensor.expand_shape" : "tensor.collapse_shape", &value, 1, type);
   op_set_property(builder->ctx, op, "reassociation", op_property(view, "reassociation"));
@@ -116,7 +135,7 @@ static Use *companion_of(const Eliminator *eliminator, const Use *use) {
   Use *other = ptr_map_get(&eliminator->taken, use->op);
   if (!other) {
     other = chain_start(eliminator->starts, use->op->operands);
-    if (other->value->op && op_is(other->value->op, "tensor.extract_slice"))
+    if (has_mark(other->value->op, 0, MARK_SLICED))
       other = other->value->op->operands;
   }
   return other->value == use->value && other->op->block == use->op->block && other->op != use->op &&
@@ -149,7 +168,7 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   Op *insertion = eliminator->insertion;
   Use *companion = companion_of(eliminator, use), *first = companion ? companion : use;
   Op *point = op_outside_seals(first->op), *empty = use->value->op;
-  if (op_operand(insertion, 1) == use->value && !op_property(insertion, "static_sizes"))
+  if (op_operand(insertion, 1) == use->value && !op_has(insertion, OP_INSERTS))
     return;
   if (!is_safe(eliminator, way, use, point) ||
       !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
@@ -166,17 +185,12 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   VEC_PUSH(&ctx->scratch, &eliminator->replaced, empty);
 }
 
-static bool yields_results(const Op *op) {
-  RegionFlow flow = op->info->row->flow;
-  return flow == FLOW_BRANCH || flow == FLOW_ONCE || op_is(op, "vector.mask");
-}
-
 static void follow(Eliminator *eliminator, const Way *way, Use *use) {
   use = chain_start(eliminator->starts, use);
   Op *op = use->value->op;
   if (!op || !schedule_spend(&eliminator->schedule))
     return;
-  if (op_is(op, "tensor.empty")) {
+  if (op_has(op, OP_EMPTY)) {
     replace(eliminator, way, use);
     return;
   }
@@ -184,7 +198,7 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
     return;
   if (can_be_undone(op))
     follow(eliminator, &(Way){way, op, way->block, way->detours + 1}, op->operands);
-  for (uint32_t i = 0; yields_results(op) && i < op->region_count; i++) {
+  for (uint32_t i = 0; op_runs_regions_once(op) && i < op->region_count; i++) {
     FOR_EACH_BLOCK (block, op->regions[i]) {
       if (!schedule_spend(&eliminator->schedule))
         return;
@@ -199,13 +213,12 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
 
 // A buffer is not a value: once the source lies in it, no tensor may see it or change it.
 static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
-  if (!eliminator->last_uses || !op_property(insertion, "restrict") ||
-      eliminator->last_uses[op_operand(insertion, 0)->id] > insertion->id)
+  const SharedBuffer *source = &eliminator->buffers[op_operand(insertion, 0)->id];
+  if (!op_property(insertion, "restrict") || source->last_use > insertion->id)
     return false;
   FOR_EACH_USE (use, op_operand(insertion, 1))
     if (!schedule_spend(&eliminator->schedule) ||
-        (use->op != insertion &&
-         (is_insertion(use->op) || op_is(use->op, "bufferization.to_tensor"))))
+        (use->op != insertion && (is_insertion(use->op) || op_gives_tensor_of_buffer(use->op))))
       return false;
   return true;
 }
@@ -215,22 +228,27 @@ static void run(Context *ctx, Op *root, const void *options) {
   if (!op_may_occur(ctx, "tensor.empty"))
     return;
   OpVec insertions = {0};
-  bool has_buffers = false;
+  bool meets_memory = false;
   WALK_OPS (op, ctx, root) {
     if (op != root && is_insertion(op)) {
       VEC_PUSH(&ctx->scratch, &insertions, op);
-      has_buffers |= writes_buffer(op);
+      meets_memory |= writes_buffer(op);
     }
+    meets_memory |= op_frees_tensor(op);
   }
   // Values from around a root that is not isolated would have no numbers.
   if (!insertions.count || !op_has(root, OP_ISOLATED))
     return;
   IrCounts counts = ir_number(ctx, root);
-  Eliminator eliminator = {ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
-                           has_buffers ? last_uses_of_buffers(ctx, root, counts) : NULL};
+  Eliminator eliminator = {
+      ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
+      meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL};
   for (uint32_t i = 0; i < insertions.count; i++) {
     Op *insertion = eliminator.insertion = insertions.items[i];
     eliminator.schedule.budget += STEPS_FOR_EACH_INSERTION;
+    // The free would be given a part of the destination.
+    if (eliminator.buffers && eliminator.buffers[op_operand(insertion, 0)->id].is_freed)
+      continue;
     if (!writes_buffer(insertion) || can_compute_in_buffer(&eliminator, insertion))
       follow(&eliminator, &(Way){.block = op_outside_seals(insertion)->block}, insertion->operands);
   }

@@ -2,21 +2,15 @@
 
 #include "core/ir/dominance.h"
 #include "core/ir/effects.h"
-#include "core/ir/signature.h"
+#include "core/passes/tensor_sharing.h"
 
 // Ops that are put into a gap leave SPARE_SHARES of it for those that come later.
 enum { GAP_BITS = 32, SPARE_SHARES = 4, STEPS_FOR_EACH_OP = 16 };
 
-static bool has_buffers(const Op *op) {
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (type_is_memref(op_operand_type(op, i)))
-      return true;
-  return op->result_count && type_is_memref(op->results->type);
-}
-
+// An op that says `restrict` has its buffer to itself, so it reaches no other such buffer.
 static bool may_access_restricted(const Op *op) {
   return (op_own_effects(op) & ~(Effects)EFFECT_ALLOCATE) &&
-         (op_has(op, OP_CALL | OP_UNKNOWN) || (has_buffers(op) && !op_property(op, "restrict")));
+         !(op_has(op, OP_PURE) && op_property(op, "restrict"));
 }
 
 Schedule schedule_of(Context *ctx, Op *root) {
@@ -108,9 +102,8 @@ static bool want_operands(Hoist *hoist, Op *moved) {
   // An effect on the way, such as an assertion, may be what keeps an op from trapping.
   bool is_guarded = slot_of(schedule, moved)->effects != slot_of(schedule, hoist->anchor)->effects;
   WALK_OPS (op, schedule->ctx, moved) {
-    if (!schedule_spend(schedule) || !op_has(op, OP_PURE) || has_buffers(op) ||
-        op_is(op, "bufferization.materialize_in_destination") ||
-        (is_guarded && op_has(op, OP_MAY_TRAP)))
+    if (!schedule_spend(schedule) || op_own_effects(op) || op_materializes(op) ||
+        op_frees_tensor(op) || (is_guarded && op_has(op, OP_MAY_TRAP)))
       return false;
     for (uint32_t i = 0; i < op->operand_count; i++) {
       const Value *value = op_operand(op, i);
@@ -123,10 +116,11 @@ static bool want_operands(Hoist *hoist, Op *moved) {
 
 // Updating a tensor ahead of an op that still uses it would cost a copy of all of it.
 static bool overtakes_no_user(Hoist *hoist, const Op *moved) {
-  Span inits = op_marked_operands(moved, MARK_INIT);
-  for (uint32_t i = 0; i < inits.count; i++) {
-    const Value *init = op_operand(moved, inits.first + i);
-    if (!type_is_tensor(init->type) || (init->op && op_is(init->op, "tensor.empty")))
+  for (uint32_t i = 0; i < moved->operand_count; i++) {
+    const Value *init = op_operand(moved, i);
+    if (!type_is_tensor_like(init->type) ||
+        !(op_operand_marks(moved, i) & (MARK_INIT | MARK_WRITE)) ||
+        (init->op && op_has(init->op, OP_EMPTY)))
       continue;
     FOR_EACH_USE (use, init) {
       const Op *user = ancestor_in(moved->block->region, use->op);

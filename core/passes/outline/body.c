@@ -11,51 +11,62 @@ enum { MAX_CLONE_NOTES = 3, MAX_CLONE_WEIGHT = 64 };
 
 // Which ops are nodes
 
-// What a payload yields, if it computes nothing and has one output. Otherwise NULL.
-static const Value *only_yielded_value(const Op *generic) {
-  const Block *payload = op_body(generic, 0);
-  for (const Op *op = payload->first; op != payload->last; op = op->next)
-    if (!op_has(op, OP_CONSTANT))
-      return NULL;
-  return payload->last->operand_count == 1 ? op_operand(payload->last, 0) : NULL;
+enum { NAMED_NODES = OP_STRUCTURED | OP_KERNEL };
+
+// The stack of the node's function would be gone when the parent came to use such a result.
+static bool may_return_stack_buffer(Context *ctx, Op *node) {
+  bool gives_buffer = false;
+  for (uint32_t i = 0; i < node->result_count; i++)
+    gives_buffer |= type_is_buffer(node->results[i].type);
+  for (Op *op = gives_buffer ? node : NULL; op; op = walk_next(ctx, node, op))
+    for (uint32_t i = 0; i < op->result_count; i++)
+      if (op_result_marks(op, i) & MARK_STACK)
+        return true;
+  return false;
 }
 
-static bool leaves_out_dims_in_order(const Attr *map) {
-  for (uint32_t i = 0; i < map->count; i++)
-    if (map->exprs[i]->kind != AFFINE_DIM ||
-        (i > 0 && map->exprs[i]->value <= map->exprs[i - 1]->value))
-      return false;
-  return map->count < map->dims;
+static bool is_node(Context *ctx, Op *op, OpTraits kinds) {
+  return op_has(op, kinds) && !(op_has(op, OP_STRUCTURED) && linalg_fills_or_broadcasts(ctx, op)) &&
+         !may_return_stack_buffer(ctx, op);
 }
 
-static bool is_fill_or_broadcast(Context *ctx, const Op *generic) {
-  const Value *yielded = only_yielded_value(generic);
-  if (!yielded)
+// Which ops can be cloned
+
+// What an op and those in it have to do with memory, beyond their effects.
+typedef struct Ties {
+  bool changes_tensor; // It frees a tensor's buffer, or must write that very buffer.
+  bool has_identity;   // A clone would give another buffer, address or allocation.
+  Barrier barrier;
+} Ties;
+
+static void add_ties(const Body *body, const Op *op, Ties *ties) {
+  ties->changes_tensor |= op_materializes(op) || op_frees_tensor(op);
+  ties->has_identity |= op_gives_buffer_of_tensor(op);
+  bool gives_number = false;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    ties->has_identity |= body->buffers[op->results[i].id].is_freed;
+    gives_number |= !type_is_buffer(op->results[i].type);
+  }
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    const Value *operand = op_operand(op, i);
+    const SharedBuffer *shared = &body->buffers[operand->id];
+    if (shared->is_freed || shared->may_change)
+      ties->barrier = BARRIER_WRITE;
+    if (!type_is_buffer(operand->type))
+      continue;
+    ties->has_identity |= (op_operand_marks(op, i) & MARK_EXPOSED) != 0;
+    if (gives_number && !ties->barrier)
+      ties->barrier = BARRIER_FREE;
+  }
+}
+
+bool body_can_clone(const Body *body, const Op *producer, const Op *node) {
+  const OpFacts *facts = &body->facts[producer->id], *place = &body->facts[node->id];
+  // In a block that never runs, producers may form a cycle.
+  if (!facts->is_cloned || !facts->reachable)
     return false;
-  LoopNest loops = linalg_loops(ctx, generic);
-  for (uint32_t i = 0; i < loops.loop_count; i++)
-    if (loops.is_reduction[i])
-      return false;
-  uint32_t output = op_marked_operands(generic, MARK_INIT).first;
-  bool is_element = !yielded->op && value_block(yielded) == op_body(generic, 0) &&
-                    op_operand_type(generic, yielded->index) != yielded->type;
-  if (!is_element)
-    return affine_map_is_permutation(ctx, loops.maps[output]);
-  return output == 1 && yielded->index == 0 && affine_map_is_identity(loops.maps[output]) &&
-         leaves_out_dims_in_order(loops.maps[0]);
-}
-
-static bool is_node(Context *ctx, const Op *op) {
-  return op_has(op, OP_OUTLINE_NODE) || op_is(op, "tensor.pad") ||
-         (op_is(op, "linalg.generic") && !is_fill_or_broadcast(ctx, op));
-}
-
-static bool is_named_node(Context *ctx, const Op *op) {
-  if (!str_starts_with(op->info->name, "linalg.") || op_is(op, "linalg.fill") ||
-      op_is(op, "linalg.broadcast"))
-    return false;
-  return !(op_is(op, "linalg.generic") || op_is(op, "linalg.map")) ||
-         !is_fill_or_broadcast(ctx, op);
+  return !facts->barrier ||
+         facts->last_barriers[facts->barrier] == place->last_barriers[facts->barrier];
 }
 
 // Facts
@@ -72,7 +83,7 @@ static uint32_t earliest_place(const Body *body, const Op *op, uint32_t last_eff
   if (!body->facts[op->id].is_cloned || op->region_count)
     return op->id;
   // An op with effects may be what keeps a later one from trapping.
-  uint32_t earliest = op_has(op, OP_MAY_TRAP) ? last_effect : 0;
+  uint32_t earliest = op_has(op, OP_MAY_TRAP) || body->facts[op->id].barrier ? last_effect : 0;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     uint32_t operand = earliest_in(body, op->block, op_operand(op, i));
     if (operand > earliest)
@@ -82,8 +93,7 @@ static uint32_t earliest_place(const Body *body, const Op *op, uint32_t last_eff
 }
 
 static bool gathers_results(const Op *op) {
-  return op_is(op, "tensor.insert_slice") || op_is(op, "tensor.insert") ||
-         op_is(op, "tensor.concat") || op_is_sequential_loop(op) || op_flow(op) == FLOW_PARALLEL;
+  return op_has(op, OP_ASSEMBLES) || op_is_sequential_loop(op) || op_flow(op) == FLOW_PARALLEL;
 }
 
 // Where each node builds on all those before it, as in an unrolled tiling, cloning every producer
@@ -105,19 +115,29 @@ static void limit_cloning(const Body *body, Op *producer) {
 }
 
 static void analyze_block(Body *body, const FlowNode *block) {
-  uint32_t last_effect = 0;
+  // The start of a block is a barrier too, with an id that no op in another block would see.
+  uint32_t last_effect = 0, start = block->block->first->id - 1, last_write = start,
+           last_free = start;
   FOR_EACH_OP (op, block->block) {
     OpFacts *facts = &body->facts[op->id];
-    if (op_effects(body->ctx, op))
-      last_effect = op->id;
-    facts->is_producer = last_effect != op->id && !facts->is_node && op->next;
+    Ties ties = {0};
+    WALK_OPS (nested, body->ctx, op)
+      add_ties(body, nested, &ties);
+    Effects effects = op_effects(body->ctx, op) | (ties.changes_tensor ? EFFECT_WRITE : 0);
+    facts->barrier = ties.barrier;
+    facts->last_barriers[BARRIER_WRITE] = last_write;
+    facts->last_barriers[BARRIER_FREE] = last_free;
+    last_effect = effects ? op->id : last_effect;
+    last_write = effects & (EFFECT_WRITE | EFFECT_FREE | EFFECT_UNKNOWN) ? op->id : last_write;
+    last_free = effects & (EFFECT_FREE | EFFECT_UNKNOWN) ? op->id : last_free;
+    facts->is_producer = !effects && !facts->is_node && op->next;
     facts->reachable = block->reachable;
-    if (facts->is_producer && body->named_ops)
+    if (facts->is_producer && !ties.has_identity && body->named_ops)
       limit_cloning(body, op);
     else
-      facts->is_cloned = facts->is_producer;
+      facts->is_cloned = facts->is_producer && !ties.has_identity;
     facts->earliest = earliest_place(body, op, last_effect);
-    if (facts->is_producer && is_named_node(body->ctx, op)) {
+    if (facts->is_producer && is_node(body->ctx, op, NAMED_NODES)) {
       facts->cloned_for = ARENA_ARRAY(&body->ctx->scratch, Loc, MAX_CLONE_NOTES);
       VEC_PUSH(&body->ctx->scratch, &body->named_producers, op);
     }
@@ -129,12 +149,14 @@ bool body_analyze(Body *body, Context *ctx, Op *function, bool named_ops) {
   FOR_EACH_BLOCK (block, body->region)
     FOR_EACH_OP (op, block) {
       guard_poll(&ctx->guard);
-      if (is_node(ctx, op) || (named_ops && is_named_node(ctx, op)))
+      if (is_node(ctx, op, OP_OUTLINE_NODE | (named_ops ? NAMED_NODES : 0)))
         VEC_PUSH(&ctx->scratch, &body->nodes, op);
     }
   if (body->nodes.count == 0)
     return false;
-  body->facts = ARENA_ARRAY(&ctx->scratch, OpFacts, ir_number(ctx, function).ops);
+  IrCounts counts = ir_number(ctx, function);
+  body->facts = ARENA_ARRAY(&ctx->scratch, OpFacts, counts.ops);
+  body->buffers = tensor_sharing(ctx, function, counts, SHARING_AS_WRITTEN);
   for (uint32_t i = 0; i < body->nodes.count; i++)
     body->facts[body->nodes.items[i]->id] = (OpFacts){.is_node = true, .number = i};
   body->graph = flow_graph(ctx, body->region);

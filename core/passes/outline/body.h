@@ -3,6 +3,11 @@
 #define BUFD_CORE_PASSES_OUTLINE_BODY_H
 
 #include "core/ir/dominance.h"
+#include "core/passes/tensor_sharing.h"
+
+// The ops that a clone may not pass. A tensor that lies in memory which the program can change must
+// be read before that is written or freed, and a buffer's sizes before it is freed.
+typedef enum Barrier { BARRIER_NONE, BARRIER_FREE, BARRIER_WRITE, BARRIER_COUNT } Barrier;
 
 typedef struct OpFacts {
   bool is_node;
@@ -11,6 +16,8 @@ typedef struct OpFacts {
   bool follows_node; // It uses a node's result, perhaps through producers.
   uint32_t weight;   // The ops that cloning it may bring along, itself included.
   bool reachable;
+  Barrier barrier;
+  uint32_t last_barriers[BARRIER_COUNT]; // Of each kind, the id of the last before the op.
   // The id of the last op in its block that it must follow: its own, if it cannot run earlier.
   uint32_t earliest;
   uint32_t number; // A node's place in Body.nodes.
@@ -27,10 +34,14 @@ typedef struct Body {
   OpVec nodes;           // In the order of the text.
   OpVec named_producers; // Those that `named_ops` would make nodes.
   OpFacts *facts;        // By id. Ops that are made later share the zeroed entry 0.
+  const SharedBuffer *buffers;
 } Body;
 
 // Returns false, and leaves the rest of `body` unset, if the function has no nodes.
 bool body_analyze(Body *body, Context *ctx, Op *function, bool named_ops);
+
+// Whether a clone of the op gives the same results in the place of `node`.
+bool body_can_clone(const Body *body, const Op *producer, const Op *node);
 
 // Whether a value that an op in the node's block uses can already be had where the node is.
 bool body_is_available(const Body *body, const Value *value, const Op *node);

@@ -1,6 +1,7 @@
 #include "core/passes/outline/extract.h"
 
 #include "core/ir/build.h"
+#include "core/ir/signature.h"
 #include "core/ir/walk.h"
 
 // A value that the new function needs.
@@ -28,8 +29,8 @@ static Op *trailing_reshape(const Body *body, const Op *node, const Value *value
   if (!value_has_one_use(value) || !body->facts[node->id].reachable)
     return NULL;
   Op *user = value->uses->op;
-  if (user->block != node->block ||
-      !(op_is(user, "tensor.expand_shape") || op_is(user, "tensor.collapse_shape")))
+  if (user->block != node->block || !type_is_tensor_like(value->type) ||
+      value->uses != user->operands || !(op_operand_marks(user, 0) & MARK_RESHAPED))
     return NULL;
   for (uint32_t i = 1; i < user->operand_count; i++)
     if (!body_is_available(body, op_operand(user, i), node))
@@ -74,11 +75,6 @@ static void push_needs(Extraction *extraction, Op *op) {
   }
 }
 
-static bool can_clone(const Body *body, const Op *op) {
-  // In a block that never runs, producers may form a cycle.
-  return op && body->facts[op->id].is_cloned && body->facts[op->id].reachable;
-}
-
 static void add_argument(Extraction *extraction, Value *input) {
   Context *ctx = extraction->ctx;
   VEC_PUSH(&ctx->scratch, &extraction->inputs, input);
@@ -93,7 +89,7 @@ static void meet_needs(Extraction *extraction) {
     Op *producer = need.value->op;
     if (ptr_map_get(&extraction->mapping, need.value))
       continue;
-    if (!can_clone(extraction->body, producer)) {
+    if (!producer || !body_can_clone(extraction->body, producer, extraction->node)) {
       add_argument(extraction, need.value);
     } else if (need.inputs_met) {
       op_insert(extraction->block, NULL, op_clone(ctx, producer, &extraction->mapping));

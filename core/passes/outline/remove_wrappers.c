@@ -22,7 +22,7 @@ typedef struct Search {
 } Search;
 
 static bool is_wrapper(const Search *search, const Op *op) {
-  return op_is(op, "func.func") && dict_find(op->attributes, search->mark);
+  return op_has(op, OP_FUNCTION) && dict_find(op->attributes, search->mark);
 }
 
 static void keep_if_wrapper(void *data, const Op *user, Op *symbol) {

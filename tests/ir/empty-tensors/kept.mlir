@@ -102,3 +102,19 @@ func.func @collapse_would_copy(%t: tensor<8xi32>, %x: i32) -> tensor<8xi32> {
   %r = tensor.insert_slice %flat into %t[0] [4] [1] : !t into tensor<8xi32>
   return %r : tensor<8xi32>
 }
+
+// The result has the size of what is reduced, and the init has its own.
+func.func @reduced(%whole: tensor<?xf32>, %piece: tensor<?xf32>, %n: index, %size: index) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %none = tensor.empty(%c0) : tensor<?xf32>
+  %all = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%none) -> tensor<?xf32> {
+    scf.reduce(%piece : tensor<?xf32>) {
+    ^bb0(%a: tensor<?xf32>, %b: tensor<?xf32>):
+      %c = tensor.concat dim(0) %a, %b : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+      scf.reduce.return %c : tensor<?xf32>
+    }
+  }
+  %r = tensor.insert_slice %all into %whole[0] [%size] [1] : tensor<?xf32> into tensor<?xf32>
+  return %r : tensor<?xf32>
+}

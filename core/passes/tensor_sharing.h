@@ -1,0 +1,36 @@
+// A pass that runs before bufferizing may treat tensors as values only until the program ties one
+// to memory: it may come from a buffer, become one, be written in place or be freed. This finds the
+// tensors that could come to lie in one buffer, and what the program does with that buffer.
+#ifndef BUFD_CORE_PASSES_TENSOR_SHARING_H
+#define BUFD_CORE_PASSES_TENSOR_SHARING_H
+
+#include "core/ir/walk.h"
+
+// Whether the op must copy operand 0 into the very buffer of its destination, operand 1.
+bool op_materializes(const Op *op);
+
+// Whether the op ends the life of the buffer of a tensor operand.
+bool op_frees_tensor(const Op *op);
+
+// Whether the op takes the one and gives the other, so that they may be the same memory.
+bool op_gives_buffer_of_tensor(const Op *op);
+bool op_gives_tensor_of_buffer(const Op *op);
+
+typedef struct SharedBuffer {
+  uint32_t last_use; // The id of the last op that uses a tensor in it; UINT32_MAX if it escapes.
+  bool is_freed;
+  bool may_change; // An op can write it although a tensor in it is still needed.
+} SharedBuffer;
+
+typedef enum SharingMode {
+  SHARING_AS_WRITTEN,
+  // Leaves out empty tensors, each use of which can get another buffer, and the arguments of
+  // functions.
+  SHARING_AFTER_ELIMINATION,
+} SharingMode;
+
+// By value id, on the scratch arena, in near-linear time. `root` is isolated from above and has
+// just been numbered. The entry of a value that is no tensor, or was made later, is zero.
+const SharedBuffer *tensor_sharing(Context *ctx, Op *root, IrCounts counts, SharingMode mode);
+
+#endif
