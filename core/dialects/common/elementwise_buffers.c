@@ -23,6 +23,7 @@ static Builder begin_payload(Unit *unit, Step *step, Builder *builder) {
   Tensor *result = step_result(unit, step, 0);
   const Type *type = result->buffer_type, *shape = ranked_shape(op);
   ValueVec operands = {0};
+  Value *like = op_operand(op, 0);
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Value *buffer = op_operand(op, i);
     if (!type_is_memref(buffer->type) || !type_is_memref(type))
@@ -36,13 +37,13 @@ static Builder begin_payload(Unit *unit, Step *step, Builder *builder) {
                     buffer_type_with_shape(ctx, buffer->type,
                                            type_with_element(ctx, shape, buffer->type->element)));
     VEC_PUSH(&ctx->scratch, &operands, buffer);
+    like = shape && i == 0 ? buffer : like;
   }
   const Type *allocated =
       shape && type->rank == UNRANKED
           ? buffer_type_like(ctx, type_with_element(ctx, shape, type->element), type)
           : type;
-  Value *buffer =
-      emit_copy_of(unit, builder, shape ? operands.items[0] : op_operand(op, 0), allocated, false);
+  Value *buffer = emit_copy_of(unit, builder, like, allocated, false);
   VEC_PUSH(&ctx->scratch, &operands, shape ? buffer : op_operand(buffer->op, 0));
   result->buffer = emit_cast(builder, buffer, type);
   return linalg_begin_elementwise(builder, operands, 1);

@@ -15,7 +15,8 @@
 
 typedef struct Picking {
   Value *whole, *picked, *coordinates;
-  const Attr *dims; // Of `whole`, one for each coordinate in a row.
+  const int64_t *dims; // Of `whole`, one for each coordinate in a row.
+  uint32_t dim_count;
 } Picking;
 
 // Moves the builder into a loop over all elements of `buffer`, and gives their indices.
@@ -60,7 +61,7 @@ static Value **emit_whole_position(Builder *builder, const Picking *picking,
     cell[dim] = position[dim];
   Value **indices = ARENA_ARRAY(&ctx->scratch, Value *, rank);
   for (uint32_t dim = 0, listed = 0, next = row_rank; dim < rank; dim++) {
-    if (listed == picking->dims->count || picking->dims->ints[listed] != dim) {
+    if (listed == picking->dim_count || picking->dims[listed] != dim) {
       indices[dim] = position[next++];
       continue;
     }
@@ -85,7 +86,7 @@ static Value *allocate_picked(Unit *unit, Builder *builder, const Picking *picki
                emit_index_value(builder, emit_size(builder, picking->coordinates, dim)));
   uint32_t listed = 0;
   for (int32_t dim = 0; dim < rank; dim++) {
-    if (listed < picking->dims->count && picking->dims->ints[listed] == dim)
+    if (listed < picking->dim_count && picking->dims[listed] == dim)
       listed++;
     else if (picking->whole->type->shape[dim] == DYNAMIC)
       VEC_PUSH(&ctx->scratch, &sizes,
@@ -96,7 +97,8 @@ static Value *allocate_picked(Unit *unit, Builder *builder, const Picking *picki
 
 static void rewrite_gather(Unit *unit, Step *step, Builder *builder) {
   const Op *op = step->op;
-  Picking gather = {op_operand(op, 0), NULL, op_operand(op, 1), op_property(op, "gather_dims")};
+  const Attr *dims = op_property(op, "gather_dims");
+  Picking gather = {op_operand(op, 0), NULL, op_operand(op, 1), dims->ints, dims->count};
   gather.picked = allocate_picked(unit, builder, &gather, step_result(unit, step, 0)->buffer_type);
   Value *const *position = enter_loop(builder, gather.picked);
   Value *element =
@@ -123,8 +125,9 @@ static const Type *scattered_type(Unit *unit, const Tensor *result) {
 
 static void rewrite_scatter(Unit *unit, Step *step, Builder *builder) {
   const Op *op = step->op;
-  Picking scatter = {op_operand(op, 1), op_operand(op, 0), op_operand(op, 2),
-                     op_property(op, "scatter_dims")};
+  const Attr *dims = op_property(op, "scatter_dims");
+  Picking scatter = {op_operand(op, 1), op_operand(op, 0), op_operand(op, 2), dims->ints,
+                     dims->count};
   Value *result = emit_cast(builder, scatter.whole, step_result(unit, step, 0)->view_type);
   Value *const *position = enter_loop(builder, scatter.picked);
   Value *element = emit_load(builder, scatter.picked, position);

@@ -213,8 +213,8 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
 
 // A buffer is not a value: once the source lies in it, no tensor may see it or change it.
 static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
-  const SharedBuffer *source = &eliminator->buffers[op_operand(insertion, 0)->id];
-  if (!op_property(insertion, "restrict") || source->last_use > insertion->id)
+  if (!eliminator->buffers || !op_property(insertion, "restrict") ||
+      eliminator->buffers[op_operand(insertion, 0)->id].last_use > insertion->id)
     return false;
   FOR_EACH_USE (use, op_operand(insertion, 1))
     if (!schedule_spend(&eliminator->schedule) ||

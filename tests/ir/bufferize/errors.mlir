@@ -80,3 +80,21 @@ func.func @scatter_converts(%s: tensor<f32>, %t: tensor<4xf32>, %at: tensor<1xin
   %r = tensor.scatter %s into %t[%at] scatter_dims([0]) unique : (tensor<f32>, tensor<4xf32>, tensor<1xindex>) -> tensor<4xi32>
   return %r : tensor<4xi32>
 }
+
+// -----
+
+// On buffers the first loop reads memory, so its result is no longer a symbol.
+func.func @bound_is_lost(%go: i1, %t: tensor<index>, %k: index, %x: f32) {
+  %c1 = arith.constant 1 : index
+  scf.if %go {
+    %n = scf.for %i = %c1 to %k step %c1 iter_args(%old = %k) -> index {
+      %v = tensor.extract %t[] : tensor<index>
+      scf.yield %v : index
+    }
+    // expected-error @below {{would have a bound that is no valid symbol}}
+    %sum = affine.parallel (%i) = (0) to (symbol(%n)) reduce ("addf") -> f32 {
+      affine.yield %x : f32
+    }
+  }
+  return
+}
