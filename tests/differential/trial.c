@@ -66,7 +66,9 @@ bool program_has_tensors(Arena *arena, Str program) {
 static bool is_view_of_argument(const Value *value) {
   if (!type_is_memref(value->type) || !value->op)
     return type_is_memref(value->type);
-  for (uint32_t i = 0; i < value->op->operand_count; i++)
+  bool is_view = op_is(value->op, "memref.cast") || op_is(value->op, "memref.subview") ||
+                 op_is(value->op, "memref.view") || op_is(value->op, "arith.select");
+  for (uint32_t i = 0; is_view && i < value->op->operand_count; i++)
     if (is_view_of_argument(op_operand(value->op, i)))
       return true;
   return false;

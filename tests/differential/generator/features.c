@@ -62,5 +62,19 @@ Features features_draw(Features allowed, uint64_t seed) {
   allowed &= ~HAS(COPIES);
   for (uint32_t more = random_below(&random, 5); more > 0; more--)
     features |= draw_one(allowed, &random);
-  return features;
+
+  // These change what the statements of the others do, so they come up more often.
+  const Features bases = HAS(TENSORS) | HAS(BUFFERS);
+  if (!(features & bases))
+    features |= draw_one(allowed & bases ? allowed & bases : bases, &random);
+  if (random_below(&random, 4) == 0)
+    features |= allowed & bases;
+  if ((features & HAS(BUFFERS)) && random_below(&random, 3) == 0)
+    features |= allowed & HAS(CALLEES);
+
+  // Only these have statements that can do without a buffer which nothing frees.
+  const Features by_hand = HAS(BUFFERS) | HAS(FREES) | HAS(ALL_FREES) | HAS(REALLOC) |
+                           HAS(CALLEES) | HAS(PUBLIC) | HAS(GLOBALS) | HAS(ADDRESSES) |
+                           HAS(ZERO_STRIDES);
+  return features & HAS(ALL_FREES) ? features & by_hand : features;
 }

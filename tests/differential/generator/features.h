@@ -6,8 +6,39 @@
 
 // The constant, the name, how often it is drawn, and what it needs.
 #define FEATURES(X)                                                                                \
-  X(TENSORS, "tensors", 6, 0)                                                                      \
-  X(COPIES, "copies", 1, 0)
+  X(TENSORS, "tensors", 8, 0)                                                                      \
+  X(BUFFERS, "buffers", 6, 0)                                                                      \
+  X(COPIES, "copies", 6, 0)                                                                        \
+  X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
+  X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
+  X(PUBLIC_VIEWS, "public-views", 1, HAS(BUFFERS))                                                 \
+  X(BOXES, "boxes", 12, HAS(BUFFERS))                                                              \
+  X(GLOBALS, "globals", 6, HAS(BUFFERS))                                                           \
+  X(FREES, "frees", 8, HAS(BUFFERS))                                                               \
+  X(SOME_FREES, "some-frees", 3, HAS(BUFFERS) | HAS(FREES))                                        \
+  X(ALL_FREES, "all-frees", 3, HAS(BUFFERS) | HAS(FREES))                                          \
+  X(REALLOC, "realloc", 4, HAS(BUFFERS))                                                           \
+  X(COPY_ON_WRITE, "copy-on-write", 3, HAS(BUFFERS))                                               \
+  X(SHIFTS, "shifts", 5, HAS(BUFFERS))                                                             \
+  X(ACCESSES, "accesses", 4, HAS(BUFFERS))                                                         \
+  X(ADDRESSES, "addresses", 4, HAS(BUFFERS))                                                       \
+  X(EXTERNALS, "externals", 7, 0)                                                                  \
+  X(DMA, "dma", 6, HAS(BUFFERS))                                                                   \
+  X(ASYNC, "async", 6, HAS(BUFFERS))                                                               \
+  X(OMP, "omp", 3, HAS(BUFFERS))                                                                   \
+  X(GPU, "gpu", 3, HAS(BUFFERS))                                                                   \
+  X(PARALLEL, "parallel", 6, 0)                                                                    \
+  X(ZERO_STRIDES, "zero-strides", 3, 0)                                                            \
+  X(CONVERSIONS, "conversions", 10, HAS(BUFFERS) | HAS(TENSORS))                                   \
+  X(DEALLOC_TENSOR, "dealloc-tensor", 3, HAS(TENSORS))                                             \
+  X(UNRANKED_RESHAPES, "unranked", 2, HAS(TENSORS))                                                \
+  X(NESTED_INDEX, "nested-index", 1, HAS(TENSORS))                                                 \
+  X(PAD_EFFECTS, "pad-effects", 2, HAS(TENSORS))                                                   \
+  X(GATHER, "gather", 3, HAS(TENSORS))                                                             \
+  X(BITCAST, "bitcast", 1, HAS(TENSORS))                                                           \
+  X(POISON, "poison", 1, HAS(TENSORS))                                                             \
+  X(TENSOR_SELECT, "tensor-select", 2, HAS(TENSORS))                                               \
+  X(INDEX_CAST, "index-cast", 1, HAS(TENSORS))
 
 #define X(constant, name, weight, needs) POSITION_OF_##constant,
 enum { FEATURES(X) FEATURE_COUNT };

@@ -1,6 +1,4 @@
 // The generator's names, types and scopes, and how it chooses operands and statements.
-#include "tests/differential/generator/features.h"
-
 #include "tests/differential/generator/generator.h"
 
 enum { MAX_DEPTH = 3 };
@@ -39,6 +37,20 @@ Text assign(Generator *g, const char *format, ...) {
   Text name = new_name(g);
   line(g, "%s = %s", name, op);
   return name;
+}
+
+Text write_snippet(Generator *g, Text lines, const Text *texts) {
+  Text prefix = text(g, "%%s%d", g->names++);
+  for (const char *at = lines; *at; at++) {
+    if (at[0] == '$')
+      write_text(&g->out, texts[*++at - '0']);
+    else if (at[0] == '%' && at[1] == '_' && at++)
+      write_text(&g->out, prefix);
+    else
+      write_char(&g->out, *at);
+  }
+  write_char(&g->out, '\n');
+  return text(g, "%sr", prefix);
 }
 
 // Shapes
@@ -102,10 +114,18 @@ Text dense_literal(Generator *g, Shape shape) {
 
 // Scopes
 
-Var *new_var(Generator *g, Shape shape) {
+Var *var_named(Generator *g, Text name, Shape shape) {
   Var *var = ARENA_NEW(g->arena, Var);
-  *var = (Var){new_name(g), tensor_type(g, shape), shape};
+  *var = (Var){name, shape.form == TENSOR ? tensor_type(g, shape) : buffer_type(g, shape), shape};
   return var;
+}
+
+Var *new_var(Generator *g, Shape shape) {
+  return var_named(g, new_name(g), shape);
+}
+
+const Var *other_var(Generator *g, Text name, Text type) {
+  return arena_copy(g->arena, &(Var){name, type}, sizeof(Var));
 }
 
 Var *var_like(Generator *g, const Var *model) {
@@ -115,8 +135,9 @@ Var *var_like(Generator *g, const Var *model) {
 }
 
 const Var *declare(Generator *g, const Var *var) {
-  if (g->scope.tensors < MAX_IN_SCOPE)
-    g->tensors[g->scope.tensors++] = var;
+  uint32_t *count = var->shape.form == TENSOR ? &g->scope.tensors : &g->scope.buffers;
+  if (*count < MAX_IN_SCOPE)
+    (var->shape.form == TENSOR ? g->tensors : g->buffers)[(*count)++] = var;
   return var;
 }
 
@@ -133,7 +154,7 @@ void declare_counter(Generator *g, Text name, int max) {
 // Operands
 
 // As often one of the last few as any.
-static int recent_or_old(Generator *g, uint32_t count) {
+int recent_or_old(Generator *g, uint32_t count) {
   return (int)count - 1 - below(g, count > 3 && chance(g, 50) ? 3 : (int)count);
 }
 
@@ -142,11 +163,18 @@ const Var *any_tensor(Generator *g) {
                           : fresh_tensor(g, random_shape(g));
 }
 
+const Var *any_value(Generator *g) {
+  bool is_buffer = has(g, HAS(BUFFERS)) && (!has(g, HAS(TENSORS)) || chance(g, 55));
+  return is_buffer ? any_buffer(g) : any_tensor(g);
+}
+
 static bool same_sizes(Shape a, Shape b) {
   return a.rank == b.rank && a.sizes[0] == b.sizes[0] && (a.rank == 1 || a.sizes[1] == b.sizes[1]);
 }
 
 bool shape_fits(Shape part, Shape whole) {
+  if (part.form != TENSOR || whole.form != TENSOR)
+    return buffer_fits(part, whole);
   if (part.rank < whole.rank)
     return part.sizes[0] <= whole.sizes[0] || part.sizes[0] <= whole.sizes[1];
   return part.rank == whole.rank && part.sizes[0] <= whole.sizes[0] &&
@@ -154,6 +182,8 @@ bool shape_fits(Shape part, Shape whole) {
 }
 
 const Var *converted(Generator *g, const Var *var, Shape shape) {
+  if (shape.form != TENSOR)
+    return converted_buffer(g, var, shape);
   bool whole = shape.loose ? var->shape.rank == shape.rank
                            : !var->shape.loose && same_sizes(var->shape, shape);
   if (!whole) {
@@ -170,7 +200,9 @@ const Var *converted(Generator *g, const Var *var, Shape shape) {
   return declare(g, cast);
 }
 
-const Var *tensor_of(Generator *g, Shape shape) {
+const Var *value_of(Generator *g, Shape shape) {
+  if (shape.form != TENSOR)
+    return buffer_of(g, shape);
   for (int tries = 0; g->scope.tensors && tries < 7; tries++) {
     const Var *var = any_tensor(g);
     if (tries < 4 && !shape.loose ? same_sizes(shape, var->shape) : shape_fits(shape, var->shape))
@@ -210,6 +242,24 @@ Text any_condition(Generator *g) {
   return assign(g, "arith.cmpi %s, %s, %%c%d : index", predicate, counter, below(g, 2));
 }
 
+Text element_of(Generator *g, const Var *var) {
+  while (var->shape.boxes)
+    var = load_from_box(g, var);
+  return assign(g, "%s %s[%s] : %s", var->shape.form == TENSOR ? "tensor.extract" : "memref.load",
+                var->name, indices_in(g, var->shape), var->type);
+}
+
+Text combined(Generator *g, Text a, Text b) {
+  return assign(g, "arith.subi %s, %s : i32", assign(g, "arith.addi %s, %s : i32", a, a), b);
+}
+
+void observe(Generator *g, Text scalar) {
+  if (g->scope.pure)
+    declare_scalar(g, scalar);
+  else
+    line(g, "vector.print %s : i32", scalar);
+}
+
 Text random_slice(Generator *g, Shape part, Shape whole) {
   if (part.rank < whole.rank) {
     int kept = below(g, 2);
@@ -242,25 +292,59 @@ const Var *extract_slice(Generator *g, const Var *whole, Shape part, Text slice)
 
 // Statements
 
+static bool suits(const Statement *statement, Shape shape, unsigned wanted) {
+  if (shape.form == TENSOR)
+    return (statement->subject == ON_TENSOR || statement->subject == ON_ANY) &&
+           (statement->traits & wanted) == wanted;
+  return statement->subject == ON_ANY || statement->subject == (shape.boxes ? ON_BOX : ON_BUFFER);
+}
+
+// The subject, or else a value like it that the statement can take.
+static const Var *adapted(Generator *g, const Statement *statement, const Var *subject) {
+  Shape shape = subject->shape;
+  shape.loose &= !(statement->traits & (EXACT | OF_RANK_1));
+  if (shape.form == TENSOR && (statement->traits & OF_RANK_1))
+    shape = (Shape){1, {shape.sizes[shape.rank - 1]}, {shape.hidden[shape.rank - 1]}};
+  if (shape.form == TENSOR)
+    return statement->traits & (EXACT | OF_RANK_1) ? converted(g, subject, shape) : subject;
+  if (statement->traits & WRITES)
+    shape.roots &= ~(Roots)READ_ONLY;
+  if (statement->traits & CONTIGUOUS)
+    shape.form = PLAIN;
+  return shape_fits(shape, subject->shape) ? subject : value_of(g, shape);
+}
+
 // Returns NULL if no statement that has the wanted traits is allowed here.
 static const Var *write_statement(Generator *g, const Var *subject, unsigned wanted) {
   unsigned barred = (g->scope.depth >= MAX_DEPTH || g->budget <= 0 ? NESTS : 0U) |
                     (g->scope.exit ? 0U : BLOCKS) | (g->scope.pure ? EFFECT : 0U);
   for (int tries = 0; tries < 16; tries++) {
     const Statement *statement = g->menu.items[below(g, (int)g->menu.count)];
-    if ((statement->traits & barred) || (statement->traits & wanted) != wanted)
+    if ((statement->traits & barred) || !suits(statement, subject->shape, wanted))
       continue;
     g->budget--;
-    Shape exact = subject->shape;
-    exact.loose = false;
-    return statement->write(g, statement->traits & EXACT ? converted(g, subject, exact) : subject);
+    const Var *result = statement->write(g, adapted(g, statement, subject));
+    if (subject->shape.form == TENSOR && !(statement->traits & OF_RANK_1))
+      return result;
+    bool can_follow =
+        wanted && result && is_usable(g, result) && shape_fits(subject->shape, result->shape);
+    return can_follow ? converted(g, result, subject->shape) : NULL;
   }
   return NULL;
 }
 
 void write_statements(Generator *g, int count) {
   for (int i = 0; i < count && g->budget > 0; i++)
-    write_statement(g, any_tensor(g), 0);
+    write_statement(g, any_value(g), 0);
+}
+
+void write_meanwhile(Generator *g) {
+  bool must_finish = g->scope.must_finish;
+  g->scope.must_finish = true;
+  g->scope.depth++;
+  write_statements(g, below(g, 3));
+  g->scope.depth--;
+  g->scope.must_finish = must_finish;
 }
 
 const Var *updated(Generator *g, const Var *subject) {
@@ -268,51 +352,130 @@ const Var *updated(Generator *g, const Var *subject) {
   return result ? result : subject;
 }
 
-// Each program leaves out about half of the kinds of statement, so that rare mixes come up.
+const Var *updated_meanwhile(Generator *g, const Var *subject) {
+  bool must_finish = g->scope.must_finish;
+  g->scope.must_finish = true;
+  g->scope.depth++;
+  const Var *result = updated(g, subject);
+  g->scope.depth--;
+  g->scope.must_finish = must_finish;
+  return result;
+}
+
+// Programs
+
+// Each program leaves out about half of the common kinds of statement, so that rare mixes come up.
 static void choose_menu(Generator *g) {
-  const Statement *const tables[] = {data_statements, control_statements};
+  const struct {
+    const Statement *rows;
+    Features needs;
+    bool are_common;
+  } tables[] = {
+      {tensor_statements, HAS(TENSORS), true},
+      {control_statements, 0, true},
+      {buffer_statements, HAS(BUFFERS), true},
+      {rare_tensor_statements, HAS(TENSORS)},
+      {access_statements, HAS(ACCESSES)},
+      {escape_statements, HAS(BUFFERS)},
+      {free_statements, HAS(BUFFERS)},
+      {conversion_statements, HAS(TENSORS)},
+      {parallel_statements, HAS(PARALLEL)},
+      {task_statements, HAS(BUFFERS)},
+      {dma_statements, HAS(DMA)},
+  };
   for (size_t i = 0; i < COUNT_OF(tables); i++)
-    for (const Statement *row = tables[i]; row->weight; row++)
-      for (int n = row == data_statements || chance(g, 50) ? row->weight : 0; n > 0; n--)
+    for (const Statement *row = tables[i].rows; row->weight; row++) {
+      if (!has(g, tables[i].needs | row->needs) ||
+          (row->subject == ON_TENSOR && !has(g, HAS(TENSORS))) ||
+          ((row->traits & ALLOCATES) && has(g, HAS(ALL_FREES))))
+        continue;
+      bool is_certain =
+          !tables[i].are_common || row->needs || (row == tables[i].rows && tables[i].needs);
+      for (int n = is_certain || chance(g, 50) ? row->weight : 0; n > 0; n--)
         VEC_PUSH(g->arena, &g->menu, row);
+    }
+}
+
+static Shape random_parameter(Generator *g) {
+  if (!has(g, HAS(BUFFERS)) || (has(g, HAS(TENSORS)) && chance(g, 50)))
+    return random_shape(g);
+  Shape shape = random_buffer_shape(g);
+  shape.roots = PARAMETER;
+  shape.holds = shape.boxes ? PARAMETER : 0;
+  return shape;
 }
 
 static Group random_group(Generator *g, const Group *models) {
   Group group = {1 + below(g, MAX_GROUP)};
   for (int i = 0; i < group.count; i++) {
-    Shape shape =
-        models && chance(g, 70) ? models->items[below(g, models->count)]->shape : random_shape(g);
-    group.items[i] = new_var(g, chance(g, g->hidden_percent / 2) ? loosened(shape) : shape);
+    Shape shape = models && chance(g, 70) ? models->items[below(g, models->count)]->shape
+                                          : random_parameter(g);
+    bool loosens = chance(g, g->hidden_percent / 2) && shape.form == TENSOR;
+    group.items[i] = new_var(g, loosens ? loosened(shape) : shape);
   }
   return group;
 }
 
-Str generate_program(Arena *arena, uint64_t seed) {
-  Generator generator = {arena, {arena}, hash_mix(1, seed)}, *g = &generator;
-  g->tensors = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->tensors);
-  g->scalars = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->scalars);
-  g->counters = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->counters);
-  g->matrix_percent = 35 * below(g, 3);
-  g->hidden_percent = chance(g, 40) ? 35 : 0;
-  choose_menu(g);
+// A caller from outside frees each result of a public function, and knows of no other buffer that
+// the function allocates. So such a function returns only new buffers, and gets no boxes.
+static void choose_visibility(Generator *g, Function *function) {
+  bool has_boxes = false, returns_buffers = false;
+  for (int i = 0; i < function->arguments.count; i++)
+    has_boxes |= function->arguments.items[i]->shape.boxes > 0;
+  for (int i = 0; i < function->results.count; i++) {
+    has_boxes |= function->results.items[i]->shape.boxes > 0;
+    returns_buffers |= function->results.items[i]->shape.form != TENSOR;
+  }
+  if (!has_boxes && !returns_buffers)
+    return;
+  function->visibility = has_boxes || has(g, HAS(ALL_FREES)) || chance(g, 75) ? PRIVATE : PUBLIC;
+  for (int i = 0; i < function->results.count && function->visibility == PUBLIC; i++) {
+    Shape shape = function->results.items[i]->shape;
+    shape.unique = shape.form != TENSOR;
+    function->results.items[i] = new_var(g, shape);
+  }
+}
+
+static void write_tensor_globals(Generator *g) {
   for (int i = 0; i < MAX_GLOBALS; i++) {
     g->globals[i] = static_shape(random_shape(g));
     Text type = tensor_type(g, g->globals[i]);
     line(g, "ml_program.global private mutable @g%d(%s : %s) : %s", i,
          dense_literal(g, g->globals[i]), type, type);
   }
-  g->function_count = 1 + below(g, MAX_FUNCTIONS);
+}
+
+Str generate_with(Arena *arena, uint64_t seed, Features features) {
+  if (features & HAS(COPIES))
+    return generate_copies(arena, seed);
+  Generator generator = {arena, {arena}, hash_mix(1, seed), features, {arena}}, *g = &generator;
+  g->tensors = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->tensors);
+  g->buffers = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->buffers);
+  g->scalars = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->scalars);
+  g->counters = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->counters);
+  g->matrix_percent = 35 * below(g, 3);
+  g->hidden_percent = chance(g, 40) ? 35 : 0;
+  choose_menu(g);
+  if (has(g, HAS(TENSORS)))
+    write_tensor_globals(g);
+  if (has(g, HAS(BOXES))) {
+    g->boxed = random_buffer_shape(g);
+    g->box_slots = below(g, 3);
+  }
+  g->function_count = 1 + below(g, MAX_FUNCTIONS - has(g, HAS(BUFFERS)));
   for (int i = 1; i < g->function_count; i++) {
     Function *function = &g->functions[i];
     function->arguments = random_group(g, i > 1 ? &g->functions[i - 1].arguments : NULL);
     function->results = random_group(g, &function->arguments);
     function->pure = chance(g, 30);
+    choose_visibility(g, function);
   }
   for (int i = 0; i < g->function_count; i++)
     write_function(g, i);
+  write_str(&g->out, writer_result(&g->symbols));
   return writer_result(&g->out);
 }
 
-Str generate_with(Arena *arena, uint64_t seed, Features features) {
-  return (features & HAS(COPIES) ? generate_copies : generate_program)(arena, seed);
+Str generate_program(Arena *arena, uint64_t seed) {
+  return generate_with(arena, seed, HAS(TENSORS));
 }

@@ -1,7 +1,7 @@
 // The generator's branches, loops, calls and functions.
 #include "tests/differential/generator/generator.h"
 
-// Groups of tensors
+// Groups of values
 
 typedef enum Listing { NAMES, TYPES, DECLARATIONS, TYPED } Listing;
 
@@ -28,8 +28,8 @@ static Text assignments(Generator *g, const Group *arguments, const Group *value
 static Group group_around(Generator *g, const Var *subject) {
   Group group = {1 + below(g, MAX_GROUP), {subject}};
   for (int i = 1; i < group.count; i++) {
-    const Var *var = chance(g, 60) ? tensor_of(g, subject->shape) : any_tensor(g);
-    if (chance(g, g->hidden_percent)) {
+    const Var *var = chance(g, 60) ? value_of(g, subject->shape) : any_value(g);
+    if (var->shape.form == TENSOR && chance(g, g->hidden_percent)) {
       Var *loose = ARENA_NEW(g->arena, Var);
       *loose = *converted(g, var, loosened(var->shape));
       *loose = (Var){loose->name, loose->type, loosened(var->shape)};
@@ -61,8 +61,8 @@ static Group next_values(Generator *g, const Group *wanted, const Group *given) 
     Shape shape = wanted->items[i]->shape;
     const Var *var = given->count ? given->items[(i + shift) % given->count] : NULL;
     if (!var || !shape_fits(shape, var->shape) || chance(g, 25))
-      var = tensor_of(g, shape);
-    if (chance(g, 60))
+      var = value_of(g, shape);
+    if (chance(g, 60) && !shape.unique)
       var = updated(g, var);
     next.items[i] = converted(g, var, shape);
   }
@@ -75,13 +75,14 @@ static Group write_body(Generator *g, const Group *wanted, const Group *given) {
   return next_values(g, wanted, given);
 }
 
-// Returns the scope to go back to.
-static Scope enter(Generator *g, bool new_region, bool loop) {
+Scope enter(Generator *g, bool new_region, bool loop) {
   Scope outer = g->scope;
   g->scope.depth++;
   g->scope.loops += loop;
-  if (new_region)
+  if (new_region) {
     g->scope.exit = NULL;
+    g->scope.must_finish = false;
+  }
   return outer;
 }
 
@@ -190,7 +191,7 @@ static const Var *write_while(Generator *g, const Var *subject) {
 static const Var *write_forall(Generator *g, const Var *subject) {
   Group inits = {1, {subject}};
   if (chance(g, 30))
-    inits.items[inits.count++] = tensor_of(g, subject->shape);
+    inits.items[inits.count++] = value_of(g, subject->shape);
   Group shared = group_like(g, &inits), results = group_like(g, &inits), tiles = inits;
   Shape tile = static_shape(subject->shape);
   tile.sizes[0] = tile.sizes[0] % 2 == 0 && chance(g, 60) ? 2 : 1;
@@ -200,7 +201,7 @@ static const Var *write_forall(Generator *g, const Var *subject) {
   line(g, "%s = scf.forall (%s) in (%d) shared_outs(%s) -> (%s) {", list(g, &results, NAMES),
        counter, trips - chance(g, 15), assignments(g, &shared, &inits), list(g, &results, TYPES));
   Scope outer = enter(g, true, true);
-  g->scope.pure = true;
+  freeze(g);
   declare_counter(g, counter, trips - 1);
   Text offset = assign(g, "affine.apply affine_map<(i) -> (i * %d)>(%s)",
                        interleaved ? 1 : tile.sizes[0], counter);
@@ -256,7 +257,7 @@ static const Var *write_diamond(Generator *g, const Var *subject) {
     Group arguments = group_like(g, &values);
     line(g, "%s(%s):", labels[i], list(g, &arguments, DECLARATIONS));
     declare_group(g, &arguments);
-    if (i > 0 && g->scope.exit_values->count && chance(g, 30)) {
+    if (i > 0 && g->scope.exit_values->count && !g->scope.must_finish && chance(g, 30)) {
       write_exit(g, &arguments);
     } else {
       Group passed = write_body(g, &values, &arguments);
@@ -309,6 +310,7 @@ static const Var *write_block_loop(Generator *g, const Var *subject) {
   if (irreducible) {
     g->scope = before;
     g->tensors = arena_copy(g->arena, g->tensors, MAX_IN_SCOPE * sizeof *g->tensors);
+    g->buffers = arena_copy(g->arena, g->buffers, MAX_IN_SCOPE * sizeof *g->buffers);
     g->scalars = arena_copy(g->arena, g->scalars, MAX_IN_SCOPE * sizeof *g->scalars);
     g->counters = arena_copy(g->arena, g->counters, MAX_IN_SCOPE * sizeof *g->counters);
   }
@@ -316,6 +318,7 @@ static const Var *write_block_loop(Generator *g, const Var *subject) {
   line(g, "cf.br %s\n%s:",
        edge(g, head, assign(g, "arith.addi %s, %%c1 : index", latch_counter), &next), done);
   g->tensors = kept.tensors;
+  g->buffers = kept.buffers;
   g->scalars = kept.scalars;
   g->counters = kept.counters;
   g->scope = after;
@@ -324,14 +327,31 @@ static const Var *write_block_loop(Generator *g, const Var *subject) {
 
 // Functions
 
+// A callee's arguments or results as one call sees them. The call lends it the subject's roots.
+static Group at_call(Generator *g, const Group *declared, const Var *subject) {
+  Roots lent = subject->shape.boxes ? subject->shape.holds : subject->shape.roots;
+  lent = lent & READ_ONLY ? 0 : lent;
+  Group group = *declared;
+  for (int i = 0; i < group.count; i++) {
+    Shape shape = group.items[i]->shape;
+    shape.roots = shape.form != TENSOR && !shape.unique ? lent : 0;
+    shape.holds = shape.boxes ? lent : 0;
+    shape.unique = false;
+    group.items[i] = var_named(g, group.items[i]->name, shape);
+  }
+  return group;
+}
+
 static Group emit_call(Generator *g, int callee, Text fuel, const Var *subject) {
   const Function *function = &g->functions[callee];
-  Group arguments = function->arguments, results = group_like(g, &function->results);
+  Group arguments = at_call(g, &function->arguments, subject);
+  Group results = at_call(g, &function->results, subject);
+  results = group_like(g, &results);
   for (int i = 0; i < arguments.count; i++) {
     Shape shape = arguments.items[i]->shape;
     arguments.items[i] = shape_fits(shape, subject->shape) && chance(g, 50)
                              ? converted(g, subject, shape)
-                             : tensor_of(g, shape);
+                             : value_of(g, shape);
   }
   line(g, "%s = func.call @f%d(%s, %s) : (index, %s) -> (%s)", list(g, &results, NAMES), callee,
        fuel, list(g, &arguments, NAMES), list(g, &arguments, TYPES), list(g, &results, TYPES));
@@ -353,8 +373,8 @@ static const Var *write_call(Generator *g, const Var *subject) {
   }
   if (g->recursions++ > 0)
     return subject;
-  const Group *wanted = &g->functions[callee].results;
-  Group results = group_like(g, wanted);
+  Group wanted = at_call(g, &g->functions[callee].results, subject);
+  Group results = group_like(g, &wanted);
   line(g, "%s = scf.if %s -> (%s) {", list(g, &results, NAMES),
        assign(g, "arith.cmpi sgt, %%n, %%c0 : index"), list(g, &results, TYPES));
   for (int arm = 0; arm < 2; arm++) {
@@ -362,7 +382,7 @@ static const Var *write_call(Generator *g, const Var *subject) {
     Group given = {1, {subject}};
     if (arm == 0)
       given = emit_call(g, callee, assign(g, "arith.subi %%n, %%c1 : index"), subject);
-    given = next_values(g, wanted, &given);
+    given = next_values(g, &wanted, &given);
     line(g, "scf.yield %s\n%s", list(g, &given, TYPED), arm ? "}" : "} else {");
     g->scope = outer;
   }
@@ -376,8 +396,12 @@ static void write_signature(Generator *g, int index) {
   for (int i = 0; i < function->arguments.count; i++)
     arguments = text(g, "%s, %s: %s%s", arguments, function->arguments.items[i]->name,
                      function->arguments.items[i]->type,
-                     chance(g, 15) ? " {bufferization.writable = false}" : "");
-  line(g, "func.func %s@f%d(%s) -> (%s) {", chance(g, 70) ? "private " : "", index, arguments,
+                     function->arguments.items[i]->shape.form == TENSOR && chance(g, 15)
+                         ? " {bufferization.writable = false}"
+                         : "");
+  bool is_private =
+      function->visibility == EITHER ? chance(g, 70) : function->visibility == PRIVATE;
+  line(g, "func.func %s@f%d(%s) -> (%s) {", is_private ? "private " : "", index, arguments,
        list(g, &function->results, TYPES));
 }
 
@@ -386,7 +410,11 @@ void write_function(Generator *g, int index) {
   g->scope = (Scope){.pure = function->pure, .exit = "return", .exit_values = &function->results};
   g->current = index;
   g->recursions = 0;
+  g->next_root = FIRST_ROOT;
+  g->dead = EXHAUSTED;
+  // A statement on buffers is longer, and one that fails would hide the others.
   g->budget = index ? 2 + below(g, 10) : 4 + below(g, 24);
+  g->budget = has(g, HAS(BUFFERS)) ? 1 + g->budget * 2 / 3 : g->budget;
   if (index)
     write_signature(g, index);
   else
@@ -399,24 +427,29 @@ void write_function(Generator *g, int index) {
   write_statements(g, g->budget / 2);
   for (int callee = index + 1; callee < g->function_count; callee++)
     if (index == 0 || (chance(g, 30) && (!function->pure || g->functions[callee].pure)))
-      emit_call(g, callee, "%n", any_tensor(g));
+      emit_call(g, callee, "%n", any_value(g));
   write_statements(g, g->budget);
   g->budget = 2;
-  for (int prints = index ? 0 : 1 + below(g, 5); prints > 0; prints--)
-    write_print(g, any_tensor(g));
+  for (int prints = index ? 0 : 1 + below(g, 5); prints > 0; prints--) {
+    const Var *var = any_value(g);
+    if (var->shape.form == TENSOR)
+      write_print(g, var);
+    else
+      observe_buffer(g, var);
+  }
   write_exit(g, &function->arguments);
   line(g, "}");
 }
 
 const Statement control_statements[] = {
-    {write_if, 3, UPDATES | NESTS},
-    {write_index_switch, 1, UPDATES | NESTS},
-    {write_execute_region, 1, UPDATES | NESTS},
-    {write_for, 5, UPDATES | NESTS},
-    {write_while, 2, UPDATES | NESTS},
+    {write_if, 3, UPDATES | NESTS, ON_ANY},
+    {write_index_switch, 1, UPDATES | NESTS, ON_ANY},
+    {write_execute_region, 1, UPDATES | NESTS, ON_ANY},
+    {write_for, 5, UPDATES | NESTS, ON_ANY},
+    {write_while, 2, UPDATES | NESTS, ON_ANY},
     {write_forall, 2, UPDATES | NESTS | EXACT},
-    {write_diamond, 2, UPDATES | NESTS | BLOCKS},
-    {write_block_loop, 2, UPDATES | NESTS | BLOCKS},
-    {write_call, 5, UPDATES | NESTS},
+    {write_diamond, 2, UPDATES | NESTS | BLOCKS, ON_ANY},
+    {write_block_loop, 2, UPDATES | NESTS | BLOCKS, ON_ANY},
+    {write_call, 5, UPDATES | NESTS, ON_ANY},
     {NULL},
 };

@@ -21,11 +21,6 @@ static const Var *bind_new(Generator *g, Shape shape, Text op) {
   return bind(g, new_var(g, shape), op);
 }
 
-// Reads a tensor from outside a payload, which is no operand of its op.
-static Text captured_element(Generator *g, const Var *var) {
-  return assign(g, "tensor.extract %s[%s] : %s", var->name, indices_in(g, var->shape), var->type);
-}
-
 // The region of a tensor.generate or tensor.pad, after its opening brace.
 static void write_element_region(Generator *g, Shape shape) {
   Scope outer = g->scope;
@@ -34,7 +29,7 @@ static void write_element_region(Generator *g, Shape shape) {
   declare_counter(g, row, shape.sizes[0] - 1);
   Text element = NULL;
   if (g->scope.tensors && chance(g, 50))
-    element = captured_element(g, any_tensor(g));
+    element = element_of(g, any_tensor(g));
   else
     element = chance(g, 50) ? any_scalar(g) : assign(g, "arith.index_cast %s : index to i32", row);
   line(g, "tensor.yield %s : i32", element);
@@ -106,7 +101,7 @@ static const Var *write_concat(Generator *g, const Var *subject) {
   int dim = below(g, shape.rank);
   if ((shape.sizes[dim] *= 2) > MAX_SIZE)
     return subject;
-  const Var *other = tensor_of(g, subject->shape);
+  const Var *other = value_of(g, subject->shape);
   return bind_new(g, shape,
                   text(g, "tensor.concat dim(%d) %s, %s : (%s, %s) -> %s", dim, subject->name,
                        other->name, subject->type, other->type, tensor_type(g, shape)));
@@ -122,7 +117,7 @@ static const Var *write_insert(Generator *g, const Var *subject) {
 }
 
 static const Var *write_extract(Generator *g, const Var *subject) {
-  Text element = captured_element(g, subject);
+  Text element = element_of(g, subject);
   declare_scalar(g, element);
   if (!g->scope.pure && chance(g, 70))
     line(g, "vector.print %s : i32", element);
@@ -174,7 +169,7 @@ static const Var *insert_slice(Generator *g, const Var *part, const Var *whole, 
 static const Var *write_insert_slice(Generator *g, const Var *subject) {
   const Var *part = any_tensor(g);
   if (part->shape.loose || !shape_fits(part->shape, subject->shape))
-    part = tensor_of(g, random_part(g, subject->shape));
+    part = value_of(g, random_part(g, subject->shape));
   return insert_slice(g, part, subject, random_slice(g, part->shape, subject->shape));
 }
 
@@ -183,7 +178,7 @@ static const Var *put_back(Generator *g, const Var *part, const Var *slice) {
   const Var *whole = slice->whole;
   part = converted(g, part, slice->shape);
   if (chance(g, 20))
-    whole = chance(g, 50) ? tensor_of(g, whole->shape) : updated(g, whole);
+    whole = chance(g, 50) ? value_of(g, whole->shape) : updated(g, whole);
   return insert_slice(g, part, whole,
                       chance(g, 80) ? slice->slice : random_slice(g, part->shape, whole->shape));
 }
@@ -245,7 +240,7 @@ static const Var *write_cast(Generator *g, const Var *subject) {
     return converted(g, subject, shape);
   Text unranked = assign(g, "tensor.cast %s : %s to tensor<*xi32>", subject->name, subject->type);
   if (chance(g, 40)) {
-    const Var *other = tensor_of(g, shape);
+    const Var *other = value_of(g, shape);
     Text second = assign(g, "tensor.cast %s : %s to tensor<*xi32>", other->name, other->type);
     unranked =
         assign(g, "arith.select %s, %s, %s : tensor<*xi32>", any_condition(g), unranked, second);
@@ -287,7 +282,7 @@ static const Var *write_reshape(Generator *g, const Var *subject) {
 }
 
 static const Var *write_select(Generator *g, const Var *subject) {
-  const Var *other = tensor_of(g, subject->shape);
+  const Var *other = value_of(g, subject->shape);
   return bind_like(g, subject,
                    text(g, "arith.select %s, %s, %s : %s", any_condition(g), subject->name,
                         other->name, subject->type));
@@ -303,10 +298,6 @@ typedef struct Indexed {
   const Var *var;
   Text map; // Its results, in i and j.
 } Indexed;
-
-static Text combined(Generator *g, Text a, Text b) {
-  return assign(g, "arith.subi %s, %s : i32", assign(g, "arith.addi %s, %s : i32", a, a), b);
-}
 
 // The first of `outs` results is returned. A second loop that is a reduction accumulates.
 static const Var *write_generic(Generator *g, const Indexed *operands, int ins, int outs, int loops,
@@ -339,7 +330,7 @@ static const Var *write_generic(Generator *g, const Indexed *operands, int ins, 
     if (chance(g, 70))
       yields[out] = combined(g, yields[out], elements[below(g, ins + outs)]);
     if (chance(g, 20))
-      yields[out] = combined(g, yields[out], captured_element(g, any_tensor(g)));
+      yields[out] = combined(g, yields[out], element_of(g, any_tensor(g)));
     if (reduces && chance(g, 80))
       yields[out] = assign(g, "arith.addi %s, %s : i32", yields[out], elements[ins + out]);
   }
@@ -359,12 +350,12 @@ static Shape transposed(Shape shape) {
 static Indexed operand_over(Generator *g, Shape loops, bool is_input) {
   int kind = below(g, 10);
   if (loops.rank == 2 && kind < 2)
-    return (Indexed){tensor_of(g, transposed(loops)), "j, i"};
+    return (Indexed){value_of(g, transposed(loops)), "j, i"};
   if (loops.rank == 2 && kind == 2 && is_input)
-    return (Indexed){tensor_of(g, (Shape){1, {loops.sizes[1]}}), "j"};
+    return (Indexed){value_of(g, (Shape){1, {loops.sizes[1]}}), "j"};
   if (loops.rank == 1 && kind < 2 && is_input)
-    return (Indexed){tensor_of(g, loops), kind ? text(g, "%d - i", loops.sizes[0] - 1) : "0"};
-  return (Indexed){tensor_of(g, loops), loops.rank == 2 ? "i, j" : "i"};
+    return (Indexed){value_of(g, loops), kind ? text(g, "%d - i", loops.sizes[0] - 1) : "0"};
+  return (Indexed){value_of(g, loops), loops.rank == 2 ? "i, j" : "i"};
 }
 
 static const Var *write_elementwise(Generator *g, const Var *subject) {
@@ -380,7 +371,7 @@ static const Var *write_reduction(Generator *g, const Var *subject) {
   if (subject->shape.rank == 2)
     return write_elementwise(g, subject);
   Shape loops = {2, {subject->shape.sizes[0], 2 + 2 * below(g, 2)}};
-  Indexed operands[3] = {{tensor_of(g, loops), "i, j"}, [2] = {subject, "i"}};
+  Indexed operands[3] = {{value_of(g, loops), "i, j"}, [2] = {subject, "i"}};
   operands[1] = chance(g, 30) ? operands[2] : operand_over(g, loops, true);
   return write_generic(g, operands, 2, 1, 2, true);
 }
@@ -394,7 +385,7 @@ static const Var *write_partial(Generator *g, const Var *subject) {
     length = shape.sizes[1];
     map = shape.sizes[0] == length && chance(g, 50) ? "i, i" : "0, i";
   }
-  Indexed operands[] = {{tensor_of(g, (Shape){1, {length}}), "i"}, {subject, map}};
+  Indexed operands[] = {{value_of(g, (Shape){1, {length}}), "i"}, {subject, map}};
   return write_generic(g, operands, 1, 1, 1, false);
 }
 
@@ -406,7 +397,7 @@ static const Var *write_named(Generator *g, const Var *subject) {
     name = "matmul";
     left.sizes[1] = right.sizes[0] = shape.sizes[below(g, 2)];
   }
-  const Var *a = tensor_of(g, kind == 2 ? transposed(shape) : left);
+  const Var *a = value_of(g, kind == 2 ? transposed(shape) : left);
   if (kind == 2)
     return bind_like(
         g, subject,
@@ -415,7 +406,7 @@ static const Var *write_named(Generator *g, const Var *subject) {
     return bind_like(
         g, subject,
         text(g, "linalg.copy ins(%s : %s) %s -> %s", a->name, a->type, outs, subject->type));
-  const Var *b = tensor_of(g, right);
+  const Var *b = value_of(g, right);
   return bind_like(g, subject,
                    text(g, "linalg.%s ins(%s, %s : %s, %s) %s -> %s", name, a->name, b->name,
                         a->type, b->type, outs, subject->type));
@@ -432,7 +423,7 @@ static Text any_mask(Generator *g, Shape shape) {
 static const Var *write_transfer(Generator *g, const Var *subject) {
   Shape shape = static_shape(chance(g, 50) ? subject->shape : random_part(g, subject->shape));
   Text type = shaped_type(g, "vector", shape, "i32");
-  const Var *source = tensor_of(g, shape);
+  const Var *source = value_of(g, shape);
   Text mask = chance(g, 20) ? text(g, ", %s", any_mask(g, shape)) : "";
   Text vector = assign(g, "vector.transfer_read %s[%s], %%pad%s : %s, %s", source->name,
                        origin(shape), mask, source->type, type);
@@ -461,7 +452,7 @@ static const Var *write_global_store(Generator *g, const Var *subject) {
   int global = below(g, MAX_GLOBALS);
   Shape shape = g->globals[global];
   const Var *var =
-      shape_fits(shape, subject->shape) ? converted(g, subject, shape) : tensor_of(g, shape);
+      shape_fits(shape, subject->shape) ? converted(g, subject, shape) : value_of(g, shape);
   line(g, "ml_program.global_store @g%d = %s : %s", global, var->name, var->type);
   return var;
 }
@@ -470,7 +461,7 @@ static const Var *write_global_access(Generator *g, const Var *subject) {
   return (g->scope.pure || chance(g, 55) ? write_global_load : write_global_store)(g, subject);
 }
 
-const Statement data_statements[] = {
+const Statement tensor_statements[] = {
     {write_insert, 4, UPDATES}, // The first is in every program.
     {write_extract, 3},
     {write_print, 3, EFFECT},

@@ -1,0 +1,164 @@
+// The generator's statements in which tensors meet buffers, frees and functions with no body.
+#include "tests/differential/generator/generator.h"
+
+static void observe_tensor(Generator *g, const Var *tensor) {
+  if (g->scope.pure)
+    observe(g, element_of(g, tensor));
+  else
+    write_print(g, tensor);
+}
+
+static Shape tensor_shape(Shape buffer) {
+  return (Shape){1, {buffer.sizes[0]}, {buffer.hidden[0]}};
+}
+
+// The name of the detail is the op's flags.
+
+static Text to_tensor(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  return assign(g, "bufferization.to_tensor %s %s : %s to %s", operands[0]->name,
+                action->detail->name, operands[0]->type, action->result_type);
+}
+
+static Text to_buffer(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  return assign(g, "bufferization.to_buffer %s %s : %s to %s", operands[0]->name,
+                action->detail->name, operands[0]->type, action->result_type);
+}
+
+static const Var *snapshot(Generator *g, const Var *buffer, Text flags) {
+  Shape shape = tensor_shape(buffer->shape);
+  Action action = {to_tensor, tensor_type(g, shape), true, {1, {buffer}}, other_var(g, flags, "")};
+  return declare(g, var_named(g, perform(g, action), shape));
+}
+
+// The tensor keeps its value when the buffer is written, and stays in scope when that is freed.
+static const Var *write_snapshot(Generator *g, const Var *subject) {
+  const Var *tensor = snapshot(g, subject, "");
+  if (!(subject->shape.roots & READ_ONLY) && chance(g, 50)) {
+    fill_buffer(g, subject, any_scalar(g));
+    observe_tensor(g, tensor);
+  }
+  return subject;
+}
+
+// No other tensor may lie in the buffer, so that is never put in scope.
+static const Var *write_restricted(Generator *g, const Var *subject) {
+  const Var *buffer = begin_temporary(g, subject->shape);
+  initialize(g, buffer);
+  const Var *tensor = snapshot(g, buffer, chance(g, 60) ? "restrict writable" : "restrict");
+  if (chance(g, 50))
+    tensor = updated_meanwhile(g, tensor);
+  if (chance(g, 40)) {
+    fill_buffer(g, buffer, any_scalar(g));
+    observe_buffer(g, buffer);
+  }
+  if (buffer->shape.roots)
+    end_temporary(g, buffer);
+  write_decoy(g, buffer->shape);
+  observe_tensor(g, tensor);
+  return subject;
+}
+
+static const Var *write_to_buffer(Generator *g, const Var *subject) {
+  Shape shape = plain_shape(subject->shape);
+  shape.form = chance(g, 50) ? PLAIN : STRIDED;
+  shape.roots = chance(g, 50) ? READ_ONLY : 0;
+  const Var *flags = other_var(g, shape.roots ? "read_only" : "", "");
+  Action action = {to_buffer, buffer_type(g, shape), false, {1, {subject}}, flags};
+  const Var *buffer = declare(g, var_named(g, perform(g, action), shape));
+  if (chance(g, 40))
+    return subject;
+  const Var *next = updated_meanwhile(g, chance(g, 50) ? subject : buffer);
+  observe_buffer(g, buffer);
+  next = next->shape.form == TENSOR ? next : subject;
+  observe_tensor(g, next);
+  return next;
+}
+
+static const Var *write_materialize(Generator *g, const Var *subject) {
+  const Var *tensor = value_of(g, tensor_shape(subject->shape));
+  SNIPPET(g, "bufferization.materialize_in_destination $0 in writable $2 : ($1, $3) -> ()",
+          tensor->name, tensor->type, subject->name, subject->type);
+  return subject;
+}
+
+// A chain of updates that nothing else uses, and whose end is freed. Reading an older link forces a
+// copy, which is the compiler's to free.
+static const Var *write_freed_chain(Generator *g, const Var *subject) {
+  static const Text links[] = {
+      "%_r = tensor.insert $2 into $0[%c0] : $1",
+      "%_r = tensor.insert $2 into $0[%c0] : $1\n%_old = tensor.extract $0[%c0] : $1\n"
+      "vector.print %_old : i32",
+      "%_r = scf.for %_i = %c0 to %n step %c1 iter_args(%_t = $0) -> ($1) {\n"
+      "%_u = tensor.insert $2 into %_t[%c0] : $1\nscf.yield %_u : $1\n}",
+      "%_r = scf.for %_i = %c0 to %c2 step %c1 iter_args(%_t = $0) -> ($1) {\n"
+      "%_u = tensor.insert $2 into %_t[%c0] : $1\n%_old = tensor.extract %_t[%c0] : $1\n"
+      "vector.print %_old : i32\nscf.yield %_u : $1\n}",
+      "%_go = arith.cmpi eq, %n, %c1 : index\n%_r = scf.if %_go -> ($1) {\n"
+      "%_u = tensor.insert $2 into $0[%c0] : $1\nscf.yield %_u : $1\n"
+      "} else {\nscf.yield $0 : $1\n}",
+  };
+  Text type = subject->type, op = chance(g, 50) ? "tensor.empty" : "bufferization.alloc_tensor";
+  Text link = SNIPPET(g, "%_e = $0($1) : $2\n%_r = linalg.fill ins($3 : i32) outs(%_e : $2) -> $2",
+                      op, hidden_sizes(g, subject->shape), type, any_scalar(g));
+  for (int count = below(g, 3); count > 0; count--) {
+    Text scalar = any_scalar(g);
+    link = SNIPPET(g, links[below(g, COUNT_OF(links))], link, type, scalar);
+  }
+  write_meanwhile(g);
+  write_print(g, var_named(g, link, subject->shape));
+  line(g, "bufferization.dealloc_tensor %s : %s", link, type);
+  return subject;
+}
+
+// Functions with no body
+
+static const Var *write_external_call(Generator *g, const Var *subject) {
+  static const Text kinds[] = {"same", "same", "copy", "bump"};
+  int kind = below(g, COUNT_OF(kinds));
+  Text access = kind < 3 && chance(g, 70) ? " {bufferization.access = \"read\"}" : "";
+  Text callee =
+      external(g, kinds[kind], text(g, "(%s%s) -> %s", subject->type, access, subject->type));
+  Text name =
+      SNIPPET(g, "%_r = func.call $2($0) : ($1) -> $1", subject->name, subject->type, callee);
+  const Var *result = declare(g, var_named(g, name, subject->shape));
+  if (chance(g, 50))
+    return result;
+  const Var *next = updated_meanwhile(g, chance(g, 50) ? result : subject);
+  observe_tensor(g, chance(g, 50) ? result : subject);
+  return next;
+}
+
+static Text export_number(Generator *g, const Action *action) {
+  (void)action;
+  Text callee = external(g, "export", "(i32)");
+  line(g, "func.call %s(%s) : (i32) -> ()", callee, any_scalar(g));
+  return NULL;
+}
+
+// The tensor that was loaded keeps its value when unknown code stores to the global.
+static const Var *write_export(Generator *g, const Var *subject) {
+  void **defined = str_map_slot(g->arena, &g->externals, str("@exported"));
+  if (!*defined)
+    write_symbol(g, "ml_program.global public mutable @exported(dense<[1, 2, 3, 4]> : "
+                    "tensor<4xi32>) : tensor<4xi32>");
+  *defined = g;
+  const Var *loaded =
+      declare(g, var_named(g, assign(g, "ml_program.global_load @exported : tensor<4xi32>"),
+                           (Shape){1, {4}}));
+  perform(g, (Action){export_number, NULL, true});
+  write_print(g, loaded);
+  return subject;
+}
+
+const Statement conversion_statements[] = {
+    {write_snapshot, 10, 0, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_restricted, 5, NESTS, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_materialize, 3, WRITES, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_to_buffer, 14, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR, HAS(CONVERSIONS)},
+    {write_freed_chain, 10, OF_RANK_1 | NESTS | EFFECT, ON_TENSOR, HAS(DEALLOC_TENSOR)},
+    {write_external_call, 10, UPDATES | NESTS, ON_TENSOR, HAS(EXTERNALS)},
+    {write_export, 3, EFFECT, ON_TENSOR, HAS(EXTERNALS)},
+    {NULL},
+};

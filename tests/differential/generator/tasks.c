@@ -1,0 +1,334 @@
+// The generator's tasks and DMA transfers. Each writes only a new buffer, which is not in scope
+// until the wait. Until then all other buffers are only read, both in the task and beside it.
+#include "tests/differential/generator/generator.h"
+
+// Statements that run while a task may. They may update any tensor that it reads.
+static void write_alongside(Generator *g, const Var *read) {
+  Scope outer = g->scope;
+  freeze(g);
+  if (read->shape.form == TENSOR && chance(g, 70))
+    observe(g, element_of(g, updated_meanwhile(g, read)));
+  write_decoy(g, read->shape);
+  write_meanwhile(g);
+  g->scope.frozen = outer.frozen;
+  g->scope.pure = outer.pure;
+  for (uint32_t i = outer.scalars; i < g->scope.scalars && !outer.pure; i++)
+    observe(g, g->scalars[i]);
+}
+
+// The subject, or a new buffer that looks dead once the task has started.
+static const Var *to_read(Generator *g, const Var *subject) {
+  return subject->shape.form != TENSOR && !subject->shape.boxes && chance(g, 50)
+             ? new_buffer(g, subject->shape)
+             : subject;
+}
+
+static const Var *new_output(Generator *g) {
+  const Var *out = begin_temporary(g, (Shape){1, {4}});
+  fill_buffer(g, out, "%pad");
+  return out;
+}
+
+// Tasks
+
+// In each text, $0 is the task's token, and $1 to $3 are the token that it follows, that token's
+// type and how many there are.
+typedef struct Runtime {
+  Text token; // The type. NULL if a wait is for all tasks.
+  Text begin, end, wait;
+} Runtime;
+
+#define INDICES "index, index, index, index, index, index"
+
+static const Runtime runtimes[] = {
+    {"!async.token", "$0 = \"async.execute\"($1) <{operandSegmentSizes = array<i32: $3, 0>}> ({",
+     "\"async.yield\"() : () -> ()\n}) : ($2) -> !async.token",
+     "\"async.await\"($0) : (!async.token) -> ()"},
+    {NULL, "\"omp.task\"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, 0, 0, 0, 0>}> ({",
+     "\"omp.terminator\"() : () -> ()\n}) : () -> ()", "\"omp.taskwait\"() : () -> ()"},
+    {"!gpu.async.token",
+     "$0 = \"gpu.launch\"($1$4%c1, %c1, %c1, %c1, %c1, %c1) "
+     "<{operandSegmentSizes = array<i32: $3, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0>}> ({\n"
+     "^bb0(%_a: index, %_b: index, %_c: index, %_d: index, %_e: index, %_f: index, "
+     "%_g: index, %_h: index, %_i: index, %_j: index, %_k: index, %_l: index):",
+     "\"gpu.terminator\"() : () -> ()\n}) : ($2$4" INDICES ") -> !gpu.async.token",
+     "\"gpu.wait\"($0) : (!gpu.async.token) -> ()"},
+};
+
+static const Runtime *any_runtime(Generator *g) {
+  const Features features[] = {HAS(ASYNC), HAS(OMP), HAS(GPU)};
+  int chosen = below(g, COUNT_OF(features));
+  while (!has(g, features[chosen]))
+    chosen = below(g, COUNT_OF(features));
+  return &runtimes[chosen];
+}
+
+// A task that reads `source`, and adds to an element of `out`. `after` may be NULL. Returns the
+// token.
+static Text write_task(Generator *g, const Runtime *runtime, Text after, const Var *source,
+                       const Var *out, Text index, int statements) {
+  const Text texts[] = {new_name(g), after ? after : "", after ? runtime->token : "",
+                        after ? "1" : "0", after ? ", " : ""};
+  write_snippet(g, runtime->begin, texts);
+  Scope outer = enter(g, true, false);
+  freeze(g);
+  write_statements(g, statements);
+  Text element = element_of(g, source);
+  if (statements)
+    element = combined(g, element, element_of(g, any_value(g)));
+  SNIPPET(g,
+          "%_old = memref.load $0[$2] : $1\n"
+          "%_new = arith.addi %_old, $3 : i32\n"
+          "memref.store %_new, $0[$2] : $1",
+          out->name, out->type, index, element);
+  g->scope = outer;
+  write_snippet(g, runtime->end, texts);
+  return texts[0];
+}
+
+static const Var *finish(Generator *g, const Var *out, const Var *subject) {
+  observe_buffer(g, out);
+  end_temporary(g, out);
+  return subject;
+}
+
+static const Var *write_tasks(Generator *g, const Var *subject) {
+  const Runtime *runtime = any_runtime(g);
+  const Var *out = new_output(g), *source = to_read(g, subject);
+  Text token = write_task(g, runtime, NULL, source, out, "%c0", below(g, 3));
+  write_alongside(g, source);
+  if (chance(g, 30))
+    token = write_task(g, runtime, runtime->token ? token : NULL, source, out,
+                       runtime->token ? "%c0" : "%c1", 0);
+  SNIPPET(g, runtime->wait, token);
+  return finish(g, out, subject);
+}
+
+static const Var *new_source(Generator *g, Shape shape) {
+  shape = plain_shape(shape);
+  if (!has(g, HAS(TENSORS)) || chance(g, 50))
+    return new_buffer(g, shape);
+  return fresh_tensor(g, (Shape){1, {shape.sizes[0]}});
+}
+
+// Each iteration makes what its task reads, and the wait comes after the loop.
+static const Var *write_task_loop(Generator *g, const Var *subject) {
+  const Runtime *runtime = any_runtime(g);
+  const Var *out = new_output(g);
+  Text counter = new_name(g), bound = text(g, "%%c%d", 1 + below(g, 3));
+  Text group = NULL, last = "", previous = NULL;
+  if (runtime == runtimes && chance(g, 60))
+    group = assign(g, "\"async.create_group\"(%s) : (index) -> !async.group", bound);
+  if (group || !runtime->token) {
+    line(g, "scf.for %s = %%c0 to %s step %%c1 {", counter, bound);
+  } else {
+    Text first = write_task(g, runtime, NULL, subject, out, "%c0", 0);
+    previous = new_name(g);
+    last = SNIPPET(g, "%_r = scf.for $0 = %c0 to $1 step %c1 iter_args($2 = $3) -> ($4) {", counter,
+                   bound, previous, first, runtime->token);
+  }
+  Scope outer = enter(g, true, true);
+  freeze(g);
+  declare_counter(g, counter, 2);
+  Text token = write_task(g, runtime, previous, new_source(g, subject->shape), out, counter, 0);
+  if (group)
+    assign(g, "\"async.add_to_group\"(%s, %s) : (!async.token, !async.group) -> index", token,
+           group);
+  if (previous)
+    line(g, "scf.yield %s : %s", token, runtime->token);
+  line(g, "}");
+  g->scope = outer;
+  write_alongside(g, subject);
+  if (group)
+    line(g, "\"async.await_all\"(%s) : (!async.group) -> ()", group);
+  else
+    SNIPPET(g, runtime->wait, last);
+  return finish(g, out, subject);
+}
+
+// Only where it returns the token may a callee let a task read a buffer that it allocates.
+static Text start_task(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  Text token_type = action->result_type;
+  const Runtime *runtime = runtimes;
+  while (runtime->token != token_type)
+    runtime++;
+  const Var *source = token_type && chance(g, 40) ? new_source(g, operands[0]->shape) : operands[0];
+  Text token = write_task(g, runtime, NULL, source, operands[1], "%c0", 0);
+  return token_type ? token : NULL;
+}
+
+static const Var *write_task_in_callee(Generator *g, const Var *subject) {
+  const Runtime *runtime = any_runtime(g);
+  const Var *out = new_output(g), *source = to_read(g, subject);
+  Text token =
+      perform_in_callee(g, (Action){start_task, runtime->token, false, {2, {source, out}}});
+  write_alongside(g, source);
+  SNIPPET(g, runtime->wait, token ? token : "");
+  return finish(g, out, subject);
+}
+
+// One task yields a number or a buffer, and a second may take that as its argument.
+static const Var *write_async_value(Generator *g, const Var *subject) {
+  const Var *source = to_read(g, subject), *made = NULL;
+  Text pair = new_name(g);
+  line(g, "%s:2 = \"async.execute\"() <{operandSegmentSizes = array<i32: 0, 0>}> ({", pair);
+  Scope outer = enter(g, true, false);
+  freeze(g);
+  write_statements(g, below(g, 2));
+  Text yielded = element_of(g, source), type = "i32";
+  if (chance(g, 30)) {
+    made = allocate(g, "memref.alloc", plain_shape(source->shape));
+    fill_buffer(g, made, yielded);
+    yielded = made->name, type = made->type;
+  }
+  g->scope = outer;
+  static const Text end =
+      "\"async.yield\"($0) : ($1) -> ()\n}) : ($2) -> (!async.token, !async.value<$1>)";
+  SNIPPET(g, end, yielded, type, "");
+  write_alongside(g, source);
+  if (chance(g, 30)) {
+    Text first = pair, argument = new_name(g);
+    pair = new_name(g);
+    SNIPPET(g,
+            "$0:2 = \"async.execute\"($1#1) <{operandSegmentSizes = array<i32: 0, 1>}> ({\n"
+            "^bb0($2: $3):",
+            pair, first, argument, type);
+    SNIPPET(g, end, argument, type, text(g, "!async.value<%s>", type));
+  }
+  Text value = assign(g, "\"async.await\"(%s#1) : (!async.value<%s>) -> %s", pair, type, type);
+  if (made)
+    observe_buffer(g, var_named(g, value, made->shape));
+  else
+    observe(g, value);
+  return subject;
+}
+
+// Four threads, and no token: the launch is over when the op is.
+static const Var *write_kernel(Generator *g, const Var *subject) {
+  const Var *out = new_output(g);
+  Text thread = new_name(g);
+  SNIPPET(g,
+          "\"gpu.launch\"(%c1, %c1, %c1, %c4, %c1, %c1) "
+          "<{operandSegmentSizes = array<i32: 0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0>}> ({\n"
+          "^bb0(%_a: index, %_b: index, %_c: index, $0: index, %_e: index, %_f: index, "
+          "%_g: index, %_h: index, %_i: index, %_j: index, %_k: index, %_l: index):",
+          thread);
+  Scope outer = enter(g, true, true);
+  freeze(g);
+  declare_counter(g, thread, 3);
+  write_statements(g, below(g, 3));
+  Text element = element_of(g, subject);
+  element = combined(g, element, element_of(g, any_value(g)));
+  line(g, "memref.store %s, %s[%s] : %s", element, out->name, thread, out->type);
+  g->scope = outer;
+  line(g, "\"gpu.terminator\"() : () -> ()\n}) : (" INDICES ") -> ()");
+  return finish(g, out, subject);
+}
+
+#define TASKS(feature)                                                                             \
+  {write_tasks, 6, UPDATES | NESTS, ON_ANY, HAS(feature)},                                         \
+      {write_task_loop, 3, UPDATES | NESTS, ON_ANY, HAS(feature)}, {                               \
+    write_task_in_callee, 3, UPDATES | NESTS, ON_ANY, HAS(feature)                                 \
+  }
+
+const Statement task_statements[] = {
+    TASKS(ASYNC),
+    TASKS(OMP),
+    TASKS(GPU),
+    {write_async_value, 5, UPDATES | NESTS, ON_ANY, HAS(ASYNC)},
+    {write_kernel, 3, UPDATES | NESTS, ON_ANY, HAS(GPU)},
+    {NULL},
+};
+
+// DMA
+
+// `at` is a constant or the counter of an affine.for, so that both dialects can take it. It is the
+// place in the target and among the tags.
+static void start_transfer(Generator *g, const Var *from, const Var *to, const Var *tags, Text at,
+                           Text count) {
+  SNIPPET(g,
+          chance(g, 50) ? "memref.dma_start $0[%c0], $2[$6], $7, $4[$6] : $1, $3, $5"
+                        : "affine.dma_start $0[0], $2[$6], $4[$6], $7 : $1, $3, $5",
+          from->name, from->type, to->name, to->type, tags->name, tags->type, at, count);
+}
+
+static void await_transfer(Generator *g, const Var *tags, Text at, Text count) {
+  line(g, "%s.dma_wait %s[%s], %s : %s", chance(g, 50) ? "memref" : "affine", tags->name, at, count,
+       tags->type);
+}
+
+static const Var *new_tags(Generator *g) {
+  return allocate(g, chance(g, 50) ? "memref.alloc" : "memref.alloca",
+                  plain_shape((Shape){1, {4}}));
+}
+
+static Text start_whole(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  start_transfer(g, operands[0], operands[1], operands[2], "%c0",
+                 text(g, "%%c%d", operands[0]->shape.sizes[0]));
+  return NULL;
+}
+
+// The detail has the size.
+static Text await_whole(Generator *g, const Action *action) {
+  await_transfer(g, action->operands.items[0], "%c0",
+                 text(g, "%%c%d", action->detail->shape.sizes[0]));
+  return NULL;
+}
+
+static const Var *write_transfer(Generator *g, const Var *subject) {
+  const Var *from = to_read(g, subject), *to = begin_temporary(g, subject->shape);
+  const Var *tags = new_tags(g);
+  perform(g, (Action){start_whole, NULL, true, {3, {from, to, tags}}});
+  write_alongside(g, from);
+  perform(g, (Action){await_whole, NULL, true, {1, {tags}}, from});
+  if (!(from->shape.roots & READ_ONLY) && chance(g, 30))
+    fill_buffer(g, from, any_scalar(g));
+  observe_buffer(g, to);
+  return end_temporary(g, to);
+}
+
+// The second source is filled while the first is in flight.
+static const Var *write_double_buffering(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *tags = new_tags(g), *sources[2];
+  for (int i = 0; i < 2; i++) {
+    sources[i] = begin_temporary(g, subject->shape);
+    initialize(g, sources[i]);
+    start_transfer(g, sources[i], out, tags, i ? "%c1" : "%c0", "%c1");
+  }
+  for (int i = 0; i < 2; i++)
+    await_transfer(g, tags, i ? "%c1" : "%c0", "%c1");
+  for (int i = 0; i < 2; i++)
+    end_temporary(g, sources[i]);
+  return finish(g, out, subject);
+}
+
+// Each iteration starts a transfer from a buffer of its own, and waits for that of the iteration
+// before, or leaves all the waiting until after the loop.
+static const Var *write_pipelined(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *tags = new_tags(g);
+  Text counter = new_name(g);
+  int trips = 2 + below(g, 3);
+  bool overlaps = chance(g, 60);
+  start_transfer(g, new_buffer(g, subject->shape), out, tags, "%c0", "%c1");
+  line(g, "affine.for %s = 1 to %d {", counter, trips);
+  Scope outer = enter(g, true, true);
+  start_transfer(g, new_buffer(g, subject->shape), out, tags, counter, "%c1");
+  if (overlaps)
+    await_transfer(g, tags, assign(g, "affine.apply affine_map<(i) -> (i - 1)>(%s)", counter),
+                   "%c1");
+  line(g, "}");
+  g->scope = outer;
+  write_decoy(g, subject->shape);
+  for (int i = overlaps ? trips - 1 : 0; i < trips; i++)
+    await_transfer(g, tags, text(g, "%%c%d", i), "%c1");
+  return finish(g, out, subject);
+}
+
+const Statement dma_statements[] = {
+    {write_transfer, 8, NESTS | CONTIGUOUS, ON_BUFFER},
+    {write_double_buffering, 3, 0, ON_BUFFER},
+    {write_pipelined, 4, 0, ON_BUFFER},
+    {NULL},
+};
