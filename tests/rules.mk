@@ -17,6 +17,7 @@ REPORT := $(call objects,clients/opt/report $(addprefix clients/common/,messages
 
 $(BUILD)/lib/libtest.a: $(call objects,tests/support)
 $(TESTS)/shortage_test: $(REPORT)
+$(TESTS)/differential_test: $(call objects,tests/differential/generator tests/differential/pipelines.c)
 $(SUITES): $(TESTS)/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LIB) $(COMPILER_LIB)
 $(SUITES): TEST_LINK = $(shell pkg-config --libs check)
 $(TESTS)/shortage_test: TEST_LINK += $(call wrap,arena_alloc_slow arena_copy malloc regcomp)

@@ -59,9 +59,7 @@ static void catch_signals(void) {
 }
 
 static const char *run_guarded(TestJob *job, void (*body)(void *), void *data) {
-  sigjmp_buf here;
-  innermost_job = &here;
-  switch (sigsetjmp(here, 0)) {
+  switch (sigsetjmp(*innermost_job, 0)) {
   case 0:
     return guard_run(&job->ctx.guard, body, data) == STOP_NONE ? "" : "stops with no error";
   case SIGVTALRM:
@@ -75,7 +73,8 @@ static const char *run_guarded(TestJob *job, void (*body)(void *), void *data) {
 
 bool job_try(TestJob *job, void (*body)(void *), void *data) {
   catch_signals();
-  sigjmp_buf *outer = innermost_job;
+  sigjmp_buf here, *outer = innermost_job;
+  innermost_job = &here;
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MAX_SECONDS}, NULL);
   const char *stop = run_guarded(job, body, data);
   innermost_job = outer;

@@ -193,15 +193,17 @@ static void make_edit(void *data) {
     editor->edited = job_print(&editor->job, false);
 }
 
-static bool fails_alike(Arena *arena, const Setup *setup, Str symptom) {
+// A public function that comes to return its argument would be a fault of the smaller program.
+static bool fails_alike(Arena *arena, const Setup *setup, const Trial *first) {
   ArenaMark mark = arena_mark(arena);
   Trial trial = run_trial(arena, setup);
-  bool alike = trial_failed(&trial) && str_equal(trial_symptom(arena, &trial), symptom);
+  bool alike = trial_failed(&trial) && trial.may_be_refused <= first->may_be_refused &&
+               str_equal(trial_symptom(arena, &trial), trial_symptom(arena, first));
   arena_rewind(arena, mark);
   return alike;
 }
 
-static bool drop_stages(Arena *arena, Setup *setup, Str symptom) {
+static bool drop_stages(Arena *arena, Setup *setup, const Trial *first) {
   StrVec stages = pipeline_stages(arena, setup->passes);
   uint32_t before = stages.count;
   // Without its frees, any pipeline leaks.
@@ -210,7 +212,7 @@ static bool drop_stages(Arena *arena, Setup *setup, Str symptom) {
     memmove(&rest[i], &rest[i + 1], (stages.count - i - 1) * sizeof *rest);
     Setup shorter = *setup;
     shorter.passes = pipeline_of_stages(arena, rest, stages.count - 1);
-    if (!fails_alike(arena, &shorter, symptom))
+    if (!fails_alike(arena, &shorter, first))
       continue;
     *setup = shorter;
     stages.items = rest;
@@ -219,7 +221,7 @@ static bool drop_stages(Arena *arena, Setup *setup, Str symptom) {
   return stages.count < before;
 }
 
-static bool edit_program(Arena *arena, Setup *setup, Str symptom) {
+static bool edit_program(Arena *arena, Setup *setup, const Trial *first) {
   bool shrunk = false;
   for (uint32_t edit = 0, more = true; more;) {
     Editor editor = {.program = setup->program, .to_skip = edit};
@@ -229,7 +231,7 @@ static bool edit_program(Arena *arena, Setup *setup, Str symptom) {
     Setup smaller = *setup;
     smaller.program = editor.edited;
     if (more && editor.edited.length && !str_equal(editor.edited, setup->program) &&
-        fails_alike(arena, &smaller, symptom)) {
+        fails_alike(arena, &smaller, first)) {
       setup->program = str_copy(arena, editor.edited);
       shrunk = true;
     } else {
@@ -242,11 +244,10 @@ static bool edit_program(Arena *arena, Setup *setup, Str symptom) {
 
 Setup reduce_setup(Arena *arena, Setup setup) {
   Trial trial = run_trial(arena, &setup);
-  Str symptom = trial_symptom(arena, &trial);
   setup.cuts = trial.verdict == VERDICT_CUT_DIFFERS ? CUT_EVERYWHERE : CUT_NOWHERE;
   for (bool shrunk = true; shrunk;) {
-    shrunk = drop_stages(arena, &setup, symptom);
-    shrunk |= edit_program(arena, &setup, symptom);
+    shrunk = drop_stages(arena, &setup, &trial);
+    shrunk |= edit_program(arena, &setup, &trial);
   }
   return setup;
 }

@@ -18,12 +18,13 @@ typedef struct Running {
   Trial trial;
   StrVec stages;
   Promises promises;
-  bool has_tensors, may_refuse;
+  bool has_tensors;
   Observed expected[SCHEDULE_COUNT];
   Str output;
 
   // What the next job is to do.
   TestJob job;
+  PtrMap argument_attrs; // On its context.
   Str input, passes;
   bool generic;
   Twins twins;
@@ -32,6 +33,7 @@ typedef struct Running {
 static bool run_job(Running *running, void (*body)(void *)) {
   TestJob *job = &running->job;
   job_begin(job, running->arena->pool);
+  running->argument_attrs = (PtrMap){0};
   bool succeeded = job_try(job, body, running);
   running->trial.message = str_copy(running->arena, job->error);
   running->trial.line = job->line;
@@ -97,7 +99,7 @@ static void run_source(Running *running) {
   Context *ctx = &running->job.ctx;
   Op *root = running->job.module->root;
   for (Schedule schedule = 0; schedule < SCHEDULE_COUNT; schedule++) {
-    Rules rules = {&test_host, schedule, .tensors_take_buffers = true};
+    Rules rules = {&test_host, schedule, .tensors_take_buffers = true, &running->argument_attrs};
     running->expected[schedule] = schedule == SCHEDULE_EARLY || running->expected->tasks
                                       ? kept(running->arena, interpret(ctx, root, &rules))
                                       : *running->expected;
@@ -129,8 +131,9 @@ static Observed check_output(Running *running, bool no_leaks) {
     if (schedule != SCHEDULE_EARLY && !early.tasks)
       break;
     trial->verdict = VERDICT_FAULT;
-    Observed actual =
-        interpret(ctx, root, &(Rules){&test_host, schedule, running->promises.racy_copies});
+    Rules rules = {&test_host, schedule, running->promises.racy_copies,
+                   .argument_attrs = &running->argument_attrs};
+    Observed actual = interpret(ctx, root, &rules);
     trial->verdict = VERDICT_WRONG_VALUE;
     compare(ctx, root, &running->expected[schedule], &actual);
     trial->verdict = VERDICT_LEAK;
@@ -226,7 +229,7 @@ static void run_plain(void *data) {
   job_read(job, running->setup->program);
   running->promises =
       pipeline_promises(&running->stages, has_tensors(&job->ctx, job->module->root));
-  running->may_refuse = returns_view_in_public(&job->ctx, job->module->root);
+  running->trial.may_be_refused = returns_view_in_public(&job->ctx, job->module->root);
   run_source(running);
 
   compile(running, running->setup->passes);
@@ -310,7 +313,7 @@ Trial run_trial(Arena *arena, const Setup *setup) {
   Trial *trial = &running.trial;
   if (run_job(&running, run_plain) && survives_cuts(&running) && survives_twins(&running))
     trial->verdict = VERDICT_PASSED;
-  else if (trial->verdict == VERDICT_NOT_COMPILED && running.may_refuse &&
+  else if (trial->verdict == VERDICT_NOT_COMPILED && trial->may_be_refused &&
            strstr(trial->message.data, "a clone would change"))
     trial->verdict = VERDICT_REFUSED;
   return *trial;

@@ -39,6 +39,7 @@ typedef struct Trial {
   uint32_t line;             // Of the op that the message is about, or 0.
   Observed expected, actual; // Under the early schedule.
   uint32_t twins;            // How many ops were replaced.
+  bool may_be_refused;       // A public function returns a view of its argument.
 } Trial;
 
 static inline bool trial_failed(const Trial *trial) {

@@ -49,7 +49,7 @@ static const Twin twins[] = {
     {"memref.copy", "twin.copy", "canonicalize plan-buffers",
      "'pure': true, 'operands': [{'name': 'source', 'copied': true}, "
      "{'name': 'target', 'reads': false, 'overwrites': true, 'elementwise': true}]"},
-    {"memref.cast", "twin.cast", "canonicalize plan-buffers",
+    {"memref.cast", "twin.cast", "canonicalize plan-buffers one-shot-bufferize -results",
      "'pure': true, 'results': [{'name': 'result'}], "
      "'operands': [{'name': 'source', 'reads': false, 'equivalent_to': 'result'}]"},
     {"memref.subview", "twin.subview", "canonicalize plan-buffers",
@@ -112,13 +112,24 @@ static void rename_op(Context *ctx, Op *op, const char *name, const char *termin
       op_body(op, i)->last->info = op_info(ctx, str(terminator));
 }
 
-// A fill of a tensor is left alone: its twin would need another description.
+// A fill of a tensor would need another description. No key says which operands are the sizes of
+// an allocation, and passes and the rules for affine symbols look through a `dim` of one.
+static bool has_twin(const Op *op) {
+  if (op_has(op, OP_STRUCTURED))
+    return !op->result_count;
+  if (!op_is(op, "memref.alloc"))
+    return true;
+  FOR_EACH_USE (use, op->results)
+    if (op_is(use->op, "memref.dim"))
+      return false;
+  return !op->operand_count;
+}
+
 uint32_t twins_put(Context *ctx, Op *root, Twins chosen) {
   uint32_t count = 0;
   WALK_OPS (op, ctx, root)
     for (size_t i = 0; i < COUNT_OF(twins); i++) {
-      if (!(chosen >> i & 1) || !op_is(op, twins[i].built_in) ||
-          (op_has(op, OP_STRUCTURED) && op->result_count))
+      if (!(chosen >> i & 1) || !op_is(op, twins[i].built_in) || !has_twin(op))
         continue;
       rename_op(ctx, op, twins[i].name, "twin.yield");
       count++;

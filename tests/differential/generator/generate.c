@@ -416,17 +416,19 @@ static Group random_group(Generator *g, const Group *models) {
   return group;
 }
 
+// In at least that many boxes.
+static bool has_buffers(const Group *group, int boxes) {
+  for (int i = 0; i < MAX_GROUP && group->items[i]; i++)
+    if (group->items[i]->shape.form != TENSOR && group->items[i]->shape.boxes >= boxes)
+      return true;
+  return false;
+}
+
 // A caller from outside frees each result of a public function, and knows of no other buffer that
 // the function allocates. So such a function returns only new buffers, and gets no boxes.
 static void choose_visibility(Generator *g, Function *function) {
-  bool has_boxes = false, returns_buffers = false;
-  for (int i = 0; i < function->arguments.count; i++)
-    has_boxes |= function->arguments.items[i]->shape.boxes > 0;
-  for (int i = 0; i < function->results.count; i++) {
-    has_boxes |= function->results.items[i]->shape.boxes > 0;
-    returns_buffers |= function->results.items[i]->shape.form != TENSOR;
-  }
-  if (!has_boxes && !returns_buffers)
+  bool has_boxes = has_buffers(&function->arguments, 1) || has_buffers(&function->results, 1);
+  if (!has_boxes && !has_buffers(&function->results, 0))
     return;
   function->visibility = has_boxes || has(g, HAS(ALL_FREES)) || chance(g, 75) ? PRIVATE : PUBLIC;
   for (int i = 0; i < function->results.count && function->visibility == PUBLIC; i++) {

@@ -38,6 +38,10 @@ typedef struct Rules {
   // After a `to_tensor restrict writable` the buffer is undefined. This holds for what a user
   // writes. A partial bufferization may keep the op and go on reading the buffer.
   bool tensors_take_buffers;
+
+  // Remembers which arguments are read-only, by the name of their function, since bufferizing drops
+  // that attribute. It starts empty, and runs in one context may share it. May be NULL.
+  PtrMap *argument_attrs;
 } Rules;
 
 typedef struct Observed {

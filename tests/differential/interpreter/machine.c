@@ -226,9 +226,15 @@ void run_once(Machine *m, const Op *op, uint32_t region) {
 
 // Calls
 
-static bool is_read_only(const Op *function, uint32_t argument) {
+static bool is_read_only(Machine *m, const Op *function, uint32_t argument) {
   const Attr *all = op_property(function, "arg_attrs");
-  const Attr *writable = all ? dict_get(all->items[argument], "bufferization.writable") : NULL;
+  if (m->rules->argument_attrs) {
+    void **first = ptr_map_slot(&m->ctx->arena, m->rules->argument_attrs, symbol_name(function));
+    all = *first = *first ? *first : (void *)all;
+  }
+  const Attr *writable = all && argument < all->count
+                             ? dict_get(all->items[argument], "bufferization.writable")
+                             : NULL;
   return writable && !writable->value;
 }
 
@@ -254,7 +260,7 @@ void call_function(Machine *m, Op *function, Passed *values) {
   Frame *caller = m->frame, *frame = m->frame = frame_new(m, function);
   for (uint32_t i = 0; i < values->count; i++) {
     const View *view = values->items[i].view;
-    if (view && is_read_only(function, i) && !(view->lent_to && view->lent_to->running)) {
+    if (view && is_read_only(m, function, i) && !(view->lent_to && view->lent_to->running)) {
       View *lent = view_alias(m, view);
       lent->lent_to = frame;
       values->items[i].view = lent;

@@ -119,7 +119,6 @@ struct Machine {
   uint32_t depth;
   const int64_t *loop_indices; // Of the linalg op that is running.
   const View *mask;            // Of the vector.mask that is running.
-  uint64_t random;
 
   VEC(Storage *) buffers;   // All but those of values, in order.
   VEC(Storage *) addresses; // The last to have each.
@@ -250,8 +249,8 @@ const View *global_view(Machine *m, const Op *global);
 
 // run_parallel.c
 
-// Runs the op's region once for each of `count` iterations, in a random order. `enter` defines the
-// arguments, and `leave`, which may be NULL, gets the terminator.
+// Runs the op's region once for each of `count` iterations, in a shuffled order. `enter` defines
+// the arguments, and `leave`, which may be NULL, gets the terminator.
 typedef struct Iterations {
   int64_t count;
   void (*enter)(Machine *m, const Op *op, int64_t iteration, void *data);

@@ -1,12 +1,14 @@
-// The interpreter's parallel loops. Iterations run one at a time, in a random order, and races.c
+// The interpreter's parallel loops. Iterations run one at a time, in a shuffled order, and races.c
 // reports any that depend on each other.
 #include "tests/differential/interpreter/machine.h"
 
+// The order depends on nothing that ran before, so erasing one loop leaves the others as they were.
 static int64_t *shuffled(Machine *m, int64_t count) {
   int64_t *order = ARENA_ARRAY(m->arena, int64_t, (size_t)count);
+  uint64_t random = (uint64_t)count;
   for (int64_t i = 0; i < count; i++) {
-    m->random = hash_mix(m->random, (uint64_t)i + 1);
-    int64_t other = (int64_t)((m->random >> 32) % (uint64_t)(i + 1));
+    random = hash_mix(random, (uint64_t)i + 1);
+    int64_t other = (int64_t)((random >> 32) % (uint64_t)(i + 1));
     order[i] = order[other];
     order[other] = i;
   }
