@@ -147,6 +147,7 @@ static void run_elementwise(Machine *m, const Op *op, const Semantics *row) {
     *datum_of(m, op->results) = (Datum){compute_element(m, op, row, NULL)};
     return;
   }
+  EXPECT(m, !type_is_memref(op->results->type), "has no meaning on buffers");
   const View *first = view_operand(m, op, 0);
   const View *view = view_new(m, HOME_VALUE, op->results->type, first->rank, first->sizes);
   FOR_EACH_POINT (at, view->rank, view->sizes)

@@ -356,3 +356,12 @@ func.func @main() {
   memref.store %box, %slot[] : memref<memref<memref<i32>>>
   return
 }
+
+// -----
+// The verifier accepts it, but nothing can lower it.
+// CHECK: 'arith.index_cast' op has no meaning on buffers
+func.func @main() {
+  %m = memref.alloca() : memref<2xi32>
+  %wide = arith.index_cast %m : memref<2xi32> to memref<2xindex>
+  return
+}
