@@ -86,7 +86,7 @@ static void label_function(Labels *labels) {
   const Type *type = function->tensor_type;
   const Attr **same = ARENA_ARRAY(&ctx->scratch, const Attr *, type->results.count);
   for (uint32_t i = 0; i < type->results.count; i++)
-    same[i] = attr_i64(ctx, function->results[i].same_as);
+    same[i] = attr_i64(ctx, result_same_as(&function->summary->results[i]));
   for (uint32_t i = 0; i < unit->returns.count; i++)
     if (unit->returns.items[i]->access_count)
       label(labels, unit->returns.items[i]->op, str("__equivalent_func_args__"),
@@ -100,7 +100,8 @@ static void label_function(Labels *labels) {
     dicts[i] = old ? old->items[i] : attr_dict(ctx, NULL, 0);
     if (!type_is_tensor_like(type->inputs.items[i]))
       continue;
-    const char *access = accesses[function->arguments[i].read][function->arguments[i].written];
+    Fates fates = function->summary->arguments[i].fates;
+    const char *access = accesses[(fates & FATE_READ) != 0][(fates & FATE_WRITTEN) != 0];
     dicts[i] = dict_with(ctx, dicts[i], str("bufferization.access"), attr_string(ctx, str(access)));
     changed = true;
   }

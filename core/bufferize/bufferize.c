@@ -13,7 +13,8 @@ enum { LOOP_ROUNDS = 4 };
 typedef struct Survey {
   CallGraphOps graph;
   OpVec addressed; // Functions whose address is taken, so that their types cannot change.
-  OpVec others;    // Units that are no functions.
+  bool has_unknown_code;
+  OpVec others; // Units that are no functions.
 } Survey;
 
 static void find_units(Program *program, Op *root, Survey *survey) {
@@ -21,11 +22,13 @@ static void find_units(Program *program, Op *root, Survey *survey) {
   WALK_OPS (op, ctx, root) {
     const BufferModel *model = op->info->row->buffers;
     call_graph_note(ctx, &survey->graph, op);
-    Op *addressed = function_addressed_by(&program->symbols, op);
+    survey->has_unknown_code |= op_is_unknown_code(op) || op_has(op, OP_INDIRECT_CALL);
+    Op *addressed = function_addressed_by(&program->summaries.symbols, op);
     if (addressed)
       VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
+      survey->has_unknown_code |= !op_body(op, 0);
       *ptr_map_slot(&ctx->scratch, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
       VEC_PUSH(&ctx->scratch, &survey->others, op);
@@ -37,6 +40,15 @@ static void find_units(Program *program, Op *root, Survey *survey) {
   }
 }
 
+const Lifetimes *unit_lifetimes(Unit *unit) {
+  Program *program = unit->program;
+  if (unit->lifetimes)
+    return unit->lifetimes;
+  while (program->summarized_groups < program->rewritten_groups)
+    summarize_group(&program->summaries, &program->groups.items[program->summarized_groups++]);
+  return unit->lifetimes = lifetimes_of(buffer_graph(&program->summaries, unit->order));
+}
+
 static Unit *analyze(Program *program, Op *root) {
   ArenaMark mark = arena_mark(&program->ctx->scratch);
   for (unsigned round = 1;; round++) {
@@ -44,6 +56,7 @@ static Unit *analyze(Program *program, Op *root) {
     unit_find_windows(unit);
     unit_find_liveness(unit);
     unit_decide(unit);
+    unit_find_snapshots(unit);
     if (program->options->allocs_from_loops ||
         !unit_find_allocating_loops(unit, round < LOOP_ROUNDS))
       return unit;
@@ -102,7 +115,7 @@ static void bufferize_group(Program *program, const CallGroup *group) {
 }
 
 void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOptions *options) {
-  Program program = {.ctx = ctx, .options = options, .symbols = {.ctx = ctx, .arena = &ctx->arena}};
+  Program program = {.ctx = ctx, .options = options, .summaries = summaries_new(ctx)};
   for (uint32_t i = 0; i < options->unanalyzed_functions.count; i++)
     *str_map_slot(&ctx->scratch, &program.unanalyzed, options->unanalyzed_functions.items[i]) =
         &program;
@@ -115,9 +128,11 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
     if (function)
       function->bufferized = false;
   }
-  CallGroups groups = call_groups_among(&program.symbols, survey.graph);
-  for (uint32_t i = 0; i < groups.count; i++)
-    bufferize_group(&program, &groups.items[i]);
+  if (survey.has_unknown_code)
+    program_note_unknown_code(&program);
+  program.groups = call_groups_among(&program.summaries.symbols, survey.graph);
+  for (; program.rewritten_groups < program.groups.count; program.rewritten_groups++)
+    bufferize_group(&program, &program.groups.items[program.rewritten_groups]);
   for (uint32_t i = 0; i < survey.others.count; i++)
     bufferize_unit(&program, survey.others.items[i]);
 }

@@ -20,11 +20,13 @@ static GlobalSet all_globals(const Program *program) {
 static void describe_call_results(Unit *unit, Step *step, const Function *callee) {
   for (uint32_t i = 0; i < step->op->result_count; i++) {
     Tensor *result = step_result(unit, step, i);
-    const ResultSummary *summary = &callee->results[i];
+    const ResultSummary *summary = &callee->summary->results[i];
     if (!result)
       continue;
-    result->read_only = summary->read_only;
-    if (summary->group != (int32_t)i) {
+    result->read_only = summary->origins & ORIGIN_CONSTANT;
+    if (summary->origins & ORIGIN_MEMORY)
+      tensor_from_buffer(unit, result);
+    if (summary->group != (int32_t)i && step_result(unit, step, (uint32_t)summary->group)) {
       result->shares_with = step_result(unit, step, (uint32_t)summary->group);
       result->shares_with->definition = DEFINED_UNKNOWN;
     }
@@ -33,26 +35,42 @@ static void describe_call_results(Unit *unit, Step *step, const Function *callee
   }
   for (uint32_t i = 0; i < step->op->result_count; i++) {
     Tensor *result = step_result(unit, step, i);
-    if (result && callee->results[i].same_as != NO_POSITION && !result->read_only) {
+    if (result && callee->summary->results[i].same.kind != TWIN_NONE && !result->read_only) {
       result->definition = DEFINED_PASSED;
-      result->passed = step_access(step, (uint32_t)callee->results[i].same_as);
+      result->passed = step_access(step, callee->summary->results[i].same.index);
     }
   }
 }
 
+static void may_store(Unit *unit, Step *step, GlobalSet globals) {
+  globals &= all_globals(unit->program);
+  unit->stored_globals |= globals;
+  step_store_globals(unit, step, globals);
+}
+
+void describe_unknown_stores(Unit *unit, Step *step) {
+  may_store(unit, step, ~(GlobalSet)0);
+}
+
 void describe_call(Unit *unit, Step *step) {
   const Function *callee = step->callee;
-  GlobalSet stored = all_globals(unit->program) & (callee ? callee->stored_globals : ~(GlobalSet)0);
-  unit->stored_globals |= stored;
-  step_store_globals(unit, step, stored);
+  may_store(unit, step, callee ? callee->stored_globals : ~(GlobalSet)0);
   if (!step->model || !callee)
     return;
   for (uint32_t i = 0; i < step->access_count; i++) {
     Access *access = &step->accesses[i];
-    const ArgumentSummary *argument = &callee->arguments[use_index(access->use)];
-    access->flags = (argument->read ? ACCESS_READS : 0) | (argument->written ? ACCESS_WRITES : 0);
-    if (argument->group != NO_POSITION)
-      access_flows_to(access, step_result(unit, step, (uint32_t)argument->group), access->flags);
+    const ArgumentSummary *argument = &callee->summary->arguments[use_index(access->use)];
+    Fates fates = argument->fates;
+    access->flags =
+        (fates & FATE_READ ? ACCESS_READS : 0) | (fates & FATE_WRITTEN ? ACCESS_WRITES : 0) |
+        (fates & FATE_FREED ? ACCESS_FREES : 0) | (fates & FATE_LENT ? ACCESS_LENT : 0) |
+        (fates & FATE_ESCAPED ? ACCESS_KEPT : 0);
+    Tensor *result =
+        argument->group == NO_INDEX ? NULL : step_result(unit, step, (uint32_t)argument->group);
+    if (result)
+      access_flows_to(access, result, access->flags);
+    else if (argument->group != NO_INDEX)
+      access->flags |= ACCESS_KEPT;
   }
   describe_call_results(unit, step, callee);
 }
@@ -130,7 +148,7 @@ void rewrite_call(Unit *unit, Step *step) {
     }
     result->type = returned.items[i];
     if (tensor)
-      tensor->buffer = emit_cast(&after, result, expected);
+      tensor->buffer = emit_cast(&after, result, tensor->view_type);
   }
 }
 
@@ -164,7 +182,7 @@ static const Type *infer_result(Unit *unit, uint32_t position, const Type *decla
       builder.cause = layout_cause(unit, unit->returns.items[i], position, value->type, agreed);
       value = emit_copy_of(unit, &builder, value,
                            buffer_type_to_copy_into(unit->ctx, value->type, agreed), true);
-      unit->function->results[position].is_certainly_same = false;
+      unit->function->summary->results[position].base.kind = TWIN_NONE;
     }
     use_set(&op->operands[position], emit_cast(&builder, value, agreed));
     if (!old->uses && old->op)
@@ -180,12 +198,12 @@ static void note_certain_results(Unit *unit) {
     const Step *step = unit->returns.items[i];
     for (uint32_t j = 0; j < step->access_count; j++) {
       const Access *access = &step->accesses[j];
-      ResultSummary *result = &function->results[use_index(access->use)];
-      result->is_certainly_same =
-          (i == 0 || result->is_certainly_same) && result->same_as != NO_POSITION &&
+      ResultSummary *result = &function->summary->results[use_index(access->use)];
+      bool is_certain =
+          (i == 0 || result->base.kind != TWIN_NONE) && result->same.kind != TWIN_NONE &&
           !access->copied_type &&
-          access->tensor->origin ==
-              unit_tensor(unit, block_argument(entry, (uint32_t)result->same_as));
+          access->tensor->origin == unit_tensor(unit, block_argument(entry, result->same.index));
+      result->base = is_certain ? result->same : (Twin){TWIN_NONE};
     }
   }
 }

@@ -4,12 +4,6 @@
 
 #include "core/bufferize/model.h"
 
-// A direct call, or an op that is handed a function.
-static inline bool op_may_call(const Op *op) {
-  return op_has(op, OP_CALL) ||
-         (op->operand_count && op_operand_type(op, 0)->kind == TYPE_FUNCTION);
-}
-
 // summary.c
 
 // Starts from a function that touches nothing, or from what a declaration's attributes say.
@@ -21,12 +15,11 @@ bool function_summarize(Unit *unit);
 // A summary that holds for any body. Without `of_writes`, what it writes stays as it was.
 void function_assume_worst(Function *function, bool of_writes);
 
-// A bufferization.NAME attribute of an argument, or NULL.
-const Attr *function_argument_attr(const Op *function, uint32_t argument, const char *name);
-
 // calls.c
 
 void describe_argument(Unit *unit, Tensor *argument);
+// Of an op whose effects are not all stated.
+void describe_unknown_stores(Unit *unit, Step *step);
 void describe_call(Unit *unit, Step *step);
 void describe_return(Unit *unit, Step *step);
 

@@ -1,7 +1,7 @@
 #include "core/bufferize/causes.h"
 
+#include "core/analysis/explain.h"
 #include "core/bufferize/model.h"
-#include "core/buffers/explain.h"
 #include "core/ir/spelling.h"
 
 const Cause *step_cause(const Unit *unit, const Step *step) {
@@ -54,7 +54,7 @@ static const char *layout_fix(const Unit *unit, const Op *user, const Tensor *so
   if (op_has(user, OP_CALL) || unit_returns_at(unit, user))
     return "let the signature take any layout, as with "
            "function-boundary-type-conversion=fully-dynamic-layout-map";
-  if (contents && contents->is_foreign)
+  if (contents && contents->stays_tensor)
     return "set unknown-type-conversion=identity-layout-map";
   if (contents && source->window->whole == source->window->root && !source->window->root->birth)
     return "have callers pass contiguous buffers, with "
@@ -84,7 +84,7 @@ const Cause *layout_cause(const Unit *unit, const Step *step, uint32_t position,
 static void find_causes(Unit *unit) {
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
-    if (!access->copied_type && !access->copies_result)
+    if ((!access->copied_type && !access->copies_result) || access_is_dropped(access))
       continue;
     const Cause *cause = access->in_place
                              ? layout_cause(unit, access->step, use_index(access->use),

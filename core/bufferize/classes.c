@@ -101,8 +101,16 @@ void class_add(Unit *unit, AliasClass *class, Event *event) {
   event->priority = (uint32_t)hash_mix(hash_mix(0, event->tiebreak), 0);
   *tree = insert(*tree, event);
   class->size++;
-  class->escapes |= event->kind == EVENT_ESCAPE && event->end == END_OF_TIME;
-  class->written |= event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES);
+  class->fates |= event->fates;
+  if (event->kind == EVENT_ESCAPE) {
+    class->leaves |= (event->access->flags & ACCESS_LEAVES) != 0;
+    class->is_held_over |=
+        event->end == LAST_POSITION || event->start < event->access->step->interval.start;
+  }
+  if (event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES))
+    class->fates |= FATE_WRITTEN;
+  if (event->kind == EVENT_FREED && event->start < class->first_free)
+    class->first_free = event->start;
 }
 
 void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
@@ -114,9 +122,12 @@ void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
   large->size += small->size;
   large->writes = unite(large->writes, small->writes);
   large->segments = unite(large->segments, small->segments);
-  large->read_only |= small->read_only;
-  large->escapes |= small->escapes;
-  large->written |= small->written;
+  large->origins |= small->origins;
+  large->fates |= small->fates;
+  large->leaves |= small->leaves;
+  large->is_held_over |= small->is_held_over;
+  if (small->first_free < large->first_free)
+    large->first_free = small->first_free;
   if (small->earliest < large->earliest)
     large->earliest = small->earliest;
 }
@@ -128,7 +139,7 @@ static bool changes_nothing(const Event *write, const Event *segment) {
          source->tensor->contents == segment->tensor->contents;
 }
 
-static bool is_elementwise(const Event *write, const Event *read, Time end) {
+static bool is_elementwise(const Event *write, const Event *read, Position end) {
   return read->access->step == write->access->step && read->access->pattern &&
          read->access->pattern == write->access->pattern &&
          windows_aligned(read->window, write->window) &&
@@ -171,19 +182,32 @@ static bool is_overwritten_in_chain(const Event *write, const Access *use, bool 
 static bool harms_read(Unit *unit, const Event *write, const Event *read) {
   const Op *writer = write->access->step->op;
   const Reach *reach = read->reach;
-  Time end = reach && timeline_is_last_visit(&unit->timeline, writer, reach) ? reach->visit_end
-                                                                             : read->end;
+  Position end =
+      reach && reach_is_last_visit(&unit->paths, writer, reach) ? reach->visit_end : read->end;
   return write->start < end && !is_elementwise(write, read, end) && !changes_nothing(write, read) &&
          !is_overwritten_in_chain(write, read->access, reach && reach->repeated) &&
-         (!reach || timeline_may_precede(&unit->timeline, writer, reach));
+         (!reach || reach_may_precede(&unit->paths, writer, reach));
 }
 
 // An index that is defined before a tensor keeps its value while the tensor is live. A later one
 // may change if a loop repeats the use, and any may differ between parallel iterations.
-static Time stable_until(const Event *segment) {
+static Position stable_until(const Event *segment) {
   if (segment->kind != EVENT_READ && segment->kind != EVENT_WRITE)
     return 0;
-  return segment->reach && segment->reach->repeated ? segment->tensor->time : END_OF_TIME;
+  return segment->reach && segment->reach->repeated ? segment->tensor->time : LAST_POSITION;
+}
+
+// A loop that frees the buffer which it carries gives back another under the same window.
+static bool follows_free(Unit *unit, const Event *write, const Event *freed) {
+  const Op *release = freed->access->step->op;
+  const Cycle *cycle = block_order(unit->order, release->block)->cycle;
+  const Window *root = freed->tensor->window->root;
+  if (cycle->depth && write->start > cycle->interval.end && root->kind == WINDOW_ANY &&
+      write->tensor->window->root == root)
+    return false;
+  Reach reach = {LAST_POSITION, .anchor = write->access->step->op,
+                 .definition = freed->tensor->block, .conditional = true};
+  return reach_may_precede(&unit->paths, release, &reach);
 }
 
 bool write_harms(Unit *unit, const Event *write, const Event *segment) {
@@ -200,6 +224,10 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
            !is_inserted(unit, write, segment->tensor);
   case EVENT_READ:
     return harms_read(unit, write, segment);
+  case EVENT_FREED:
+    return follows_free(unit, write, segment);
+  case EVENT_REUSED:
+    return write->access->flags & ACCESS_FREES;
   case EVENT_RACE:
   case EVENT_ESCAPE:
     break;
@@ -212,7 +240,7 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
 typedef struct Search {
   Unit *unit;
   const Event *event;
-  Time after, before;
+  Position after, before;
   unsigned pairs_without_fuel;
   Conflict found;
 } Search;

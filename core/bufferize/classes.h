@@ -12,23 +12,26 @@ typedef enum EventKind {
   EVENT_READ_ONLY, // All the time.
   EVENT_RACE,      // While iterations run at once that all reach the buffer.
   EVENT_SHARE,     // While iterations run at once, outside the slices that this one inserts.
-  EVENT_ESCAPE,    // While a memref gives access to the buffer.
+  EVENT_ESCAPE,    // While a memref, a task or unknown code has access to the buffer.
+  EVENT_FREED,     // From a free on.
+  EVENT_REUSED,    // While a loop uses the buffer again in each iteration. Only a free harms it.
 } EventKind;
 
 // A write at the moment `start`, or a segment strictly between `start` and `end`.
 typedef struct Event {
-  Time start, end;
+  Position start, end;
   EventKind kind;
 
   // A node of a treap that is ordered by `start`. No address plays a part, so the conflict that a
   // search meets first is the same on every run.
-  Time latest_end; // Of the subtree.
+  Position latest_end; // Of the subtree.
   uint32_t tiebreak, priority;
   struct Event *left, *right;
 
   const Window *window;
   const Tensor *tensor;
   const Access *access; // The write, or the use that ends the segment. May be NULL for a segment.
+  Fates fates;          // Of an escape: how callers must count the buffer as kept.
   const Reach *reach;   // NULL when a read is needed from every point of the segment, and once.
 } Event;
 
@@ -36,11 +39,14 @@ struct AliasClass {
   AliasClass *parent; // NULL for the root, which alone has the fields below.
   Event *writes, *segments;
   uint32_t size;
-  Time earliest;  // The first definition of a member; 0 if a buffer from outside may be in it.
-  bool read_only; // Some member is, other than an argument.
-  bool written;   // By something other than a store to a global.
-  bool escapes;   // A memref may give access to it when the unit ends.
-  bool pinned;    // A buffer in it may outlive the iteration that allocates it.
+  Position earliest;   // The first definition of a member; 0 if a buffer from outside may be in it.
+  Position first_free; // Or LAST_POSITION.
+  Origins origins;     // As for a result in a summary.
+  Fates fates;         // Likewise for an argument. A store to a global is no write here.
+  bool leaves;         // An op that stays on tensors may hand it on.
+  bool
+      is_held_over; // What one iteration has in it may be read in the next, though not as a tensor.
+  bool pinned;      // A buffer in it may outlive the iteration that allocates it.
   int32_t first_result; // For summaries.
 };
 
@@ -68,6 +74,10 @@ void classes_begin(Unit *unit);
 // The events that an access adds if it is in place; NULL when there is none.
 Event *access_write_event(Unit *unit, const Access *access);
 Event *access_hold_event(Unit *unit, const Access *access);
+
+// With ACCESS_FREES, the time after the free. Otherwise, in a unit that frees, the loop that would
+// need the buffer again if it were freed.
+Event *access_free_event(Unit *unit, const Access *access);
 
 // order.c: every access at least once, as the heuristic and the seed order them.
 AccessVec decision_order(Unit *unit);

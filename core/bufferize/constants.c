@@ -61,10 +61,10 @@ const Attr *emit_constant_global(Unit *unit, const Op *user, const Attr *element
   const Attr *properties = attr_dict(ctx, state.properties.items, state.properties.count);
   void **global = global_slot(ctx, globals_of(program, table), properties);
   if (!*global) {
-    Str name = symbol_unused_name(&program->symbols, table, constant_name(ctx, type));
+    Str name = symbol_unused_name(&program->summaries.symbols, table, constant_name(ctx, type));
     state_set(&state, "sym_name", attr_string(ctx, name));
     *global = build_end(&builder, &state);
-    symbol_add(&program->symbols, *global);
+    symbol_add(&program->summaries.symbols, *global);
   }
   return attr_symbol(ctx, symbol_name(*global)->text);
 }

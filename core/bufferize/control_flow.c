@@ -30,7 +30,7 @@ static AccessFlags handoff_flags(const Unit *unit, const Step *step, Handoff han
     bool iterates = step->model->always_iterates && step->model->always_iterates(op);
     return ACCESS_ENTERS | (iterates ? ACCESS_ITERATES : 0);
   }
-  const BlockTime *blocks = unit->timeline.blocks;
+  const BlockOrder *blocks = unit->order->blocks;
   if (handoff.block &&
       blocks[handoff.block->id].interval.start <= blocks[op->block->id].interval.start)
     return ACCESS_REPEATS;

@@ -6,23 +6,26 @@
 // A value for the next iteration that lies in buffers allocated during this one. No write to them
 // can have harmed an older tensor, and no older write can have harmed them.
 static bool is_new_this_iteration(const Unit *unit, const Access *access) {
-  if (!access->target || !(access->flags & ACCESS_REPEATS) || class_of(access->tensor)->escapes)
+  if (!access->target || !(access->flags & ACCESS_REPEATS) ||
+      class_of(access->tensor)->is_held_over)
     return false;
-  const BlockTime *header = &unit->timeline.blocks[access->target->block->id];
-  const BlockTime *latch = &unit->timeline.blocks[access->step->block->id];
+  const BlockOrder *header = &unit->order->blocks[access->target->block->id];
+  const BlockOrder *latch = &unit->order->blocks[access->step->block->id];
   return class_of(access->tensor)->earliest > header->interval.start &&
          (!access->step->op->successor_count || flow_dominates(header->node, latch->node));
 }
 
-static Conflict find_conflict(Unit *unit, const Access *access, const Event *write,
-                              const Event *hold) {
-  if (write && hold && hold->kind == EVENT_RACE)
-    return (Conflict){write, hold};
+// What an access adds to its class if it is in place. Any may be NULL.
+enum { WRITE, HOLD, FREE, EVENT_COUNT };
+
+static Conflict find_conflict(Unit *unit, const Access *access, Event *const *events) {
+  if (events[WRITE] && events[HOLD] && events[HOLD]->kind == EVENT_RACE)
+    return (Conflict){events[WRITE], events[HOLD]};
   const AliasClass *own = class_of(access->tensor);
   const AliasClass *target = access->target ? class_of(access->target) : own;
-  const Event *events[] = {write, hold};
+
   Conflict found = {0};
-  for (size_t i = 0; i < COUNT_OF(events) && !found.write; i++) {
+  for (size_t i = 0; i < EVENT_COUNT && !found.write; i++) {
     if (events[i])
       found = class_conflict(unit, own, events[i]);
     if (events[i] && !found.write && target != own)
@@ -54,12 +57,13 @@ static void decide(Unit *unit, Access *access) {
   access->decided = true;
   access->in_place = !(access->flags & ACCESS_COPIED);
   if (!access->in_place ||
-      (!access->target && !(access->flags & (ACCESS_WRITES | ACCESS_ESCAPES | ACCESS_LEAVES))))
+      (!access->target && !(access->flags & (ACCESS_WRITES | ACCESS_FREES | ACCESSES_HOLDING))))
     return;
-  Event *write = access_write_event(unit, access), *hold = access_hold_event(unit, access);
+  Event *events[] = {access_write_event(unit, access), access_hold_event(unit, access),
+                     access_free_event(unit, access)};
   // A store comes before any load has joined its global, so the loads will give way to it.
   Conflict conflict =
-      access->flags & ACCESS_STORES ? (Conflict){0} : find_conflict(unit, access, write, hold);
+      access->flags & ACCESS_STORES ? (Conflict){0} : find_conflict(unit, access, events);
   if (conflict.write) {
     access->in_place = false;
     access->refused_write = conflict.write;
@@ -68,21 +72,30 @@ static void decide(Unit *unit, Access *access) {
       refuse(unit, access);
     return;
   }
-  if (write)
-    class_add(unit, class_of(access->tensor), write);
-  if (hold)
-    class_add(unit, class_of(access->tensor), hold);
+  access->held_until = events[HOLD] ? events[HOLD]->end : 0;
+  for (size_t i = 0; i < EVENT_COUNT; i++)
+    if (events[i])
+      class_add(unit, class_of(access->tensor), events[i]);
   if (access->target)
     classes_merge(unit, class_of(access->tensor), class_of(access->target));
 }
 
 // The rounds of decisions, in order. The last two wait until it is known what else their buffers
 // hold.
-typedef enum Round { ROUND_FORCED, ROUND_EAGER, ROUND_ORDINARY, ROUND_REPEATS, ROUND_LEAVES } Round;
+typedef enum Round {
+  ROUND_FORCED,
+  ROUND_FREES,
+  ROUND_EAGER,
+  ROUND_ORDINARY,
+  ROUND_REPEATS,
+  ROUND_LEAVES
+} Round;
 
 static Round round_of(const Access *access) {
   if (access->flags & ACCESS_FORCED)
     return ROUND_FORCED;
+  if (access->flags & ACCESS_FREES)
+    return ROUND_FREES;
   if (access->flags & ACCESS_EAGER)
     return ROUND_EAGER;
   if (access->flags & ACCESS_LEAVES)
@@ -118,6 +131,8 @@ void unit_decide(Unit *unit) {
   AccessVec order = decision_order(unit);
   if (unit->all_flags & ACCESS_FORCED)
     decide_in_order(unit, &order, ROUND_FORCED);
+  if (unit->all_flags & ACCESS_FREES)
+    decide_in_order(unit, &order, ROUND_FREES);
   if (unit->all_flags & ACCESS_EAGER)
     decide_in_order(unit, &order, ROUND_EAGER);
   decide_in_order(unit, &order, ROUND_ORDINARY);

@@ -3,6 +3,7 @@
 
 #include "core/bufferize/calls.h"
 #include "core/bufferize/starter.h"
+#include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -21,7 +22,7 @@ Tensor *tensor_for(Unit *unit, Value *value) {
   return *slot;
 }
 
-static void define(Unit *unit, Tensor *tensor, const Block *block, Time time) {
+static void define(Unit *unit, Tensor *tensor, const Block *block, Position time) {
   tensor->block = block;
   tensor->time = time;
   VEC_PUSH(&unit->ctx->scratch, &unit->tensors, tensor);
@@ -33,9 +34,13 @@ void tensor_from_outside(Tensor *tensor, bool writable) {
 }
 
 // Its buffer, if it gets one, is not ours to write.
-static void make_foreign(Tensor *tensor) {
+static void keep_as_tensor(Tensor *tensor) {
   tensor_from_outside(tensor, false);
-  tensor->is_foreign = true;
+  tensor->stays_tensor = true;
+}
+
+void tensor_from_buffer(Unit *unit, Tensor *result) {
+  VEC_PUSH(&unit->ctx->scratch, &unit->snapshots, result);
 }
 
 static void link_access(Access *access, Step *step, Tensor *tensor, AccessFlags flags) {
@@ -98,7 +103,7 @@ static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags
   Tensor **global = &unit->globals[bucket];
   if (!*global) {
     *global = ARENA_NEW(&unit->ctx->scratch, Tensor);
-    make_foreign(*global);
+    keep_as_tensor(*global);
     define(unit, *global, NULL, 1);
   }
   return step_add_access(unit, step, *global, flags);
@@ -123,7 +128,7 @@ void step_store_global(Unit *unit, Step *step) {
 void step_load_global(Unit *unit, Step *step) {
   Tensor *loaded = step_result(unit, step, 0);
   int32_t bucket = bucket_of(unit, step);
-  if (bucket == NO_POSITION) {
+  if (bucket == NO_INDEX) {
     tensor_from_outside(loaded, false);
     return;
   }
@@ -153,7 +158,7 @@ static void refuse_if_unbufferizable(const Unit *unit, const Op *op) {
 
 // An op that is filtered out may hand an operand on as a result or a block argument. A later run
 // would then use the same buffer for it, for a time that this run cannot see.
-static void describe_foreign(Step *step) {
+static void describe_unbufferized(Step *step) {
   const Op *op = step->op;
   bool hands_on = op->successor_count || op_has(op, OP_RETURN_LIKE) || op->region_count;
   for (uint32_t i = 0; i < op->result_count; i++)
@@ -162,7 +167,7 @@ static void describe_foreign(Step *step) {
   for (uint32_t i = 0;
        hands_on && op->info->row->buffers && !op_has(op, OP_STRUCTURED) && i < step->access_count;
        i++)
-    if (!step->accesses[i].tensor->is_foreign)
+    if (!step->accesses[i].tensor->stays_tensor)
       step->accesses[i].flags |= ACCESS_LEAVES;
 }
 
@@ -180,7 +185,7 @@ static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
   step->op = op;
   step->result_count = op->result_count;
   step->block = op->block;
-  step->interval = unit->timeline.ops[op->id];
+  step->interval = unit->order->ops[op->id];
   step->traits = op->info->row->traits;
   step->model = program_model(unit->program, op);
   step->callee = op_has(op, OP_CALL) ? program_callee(unit->program, op) : NULL;
@@ -201,7 +206,7 @@ static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
     if (result)
       result->step = step;
     if (result && !step->model)
-      make_foreign(result);
+      keep_as_tensor(result);
   }
   VEC_PUSH(arena, &unit->steps, step);
   return step;
@@ -218,50 +223,90 @@ static Step *describe_op(Unit *unit, Op *op) {
   has_tensors |= tensor_operands > 0;
   const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && unit_returns_at(unit, op);
-  if (!has_tensors && !is_return && !op_may_call(op) &&
+  bool is_call = op_has(op, OP_CALL | OP_INDIRECT_CALL), is_unknown = op_is_unknown_code(op);
+  if (!has_tensors && !is_return && !is_call && !op_is_task(op) &&
+      !(is_unknown && unit->program->stored_global_count) &&
       !(model && (model->traits & MODEL_IS_GLOBAL)))
     return NULL;
 
   Step *step = make_step(unit, op, tensor_operands);
   if (has_tensors)
     refuse_if_unbufferizable(unit, op);
+  else if (!is_return && !is_call && !(model && (model->traits & MODEL_IS_GLOBAL)))
+    step->model = NULL;
+  if (is_unknown && !is_return)
+    describe_unknown_stores(unit, step);
   if (is_return)
     describe_return(unit, step);
-  else if (op_may_call(op))
+  else if (is_call)
     describe_call(unit, step);
   else if (step->model && (step->model->traits & MODEL_CONTROL_FLOW))
     describe_control_flow(unit, step);
   else if (step->model && step->model->describe)
     step->model->describe(unit, step);
   if (!step->model && !is_return)
-    describe_foreign(step);
+    describe_unbufferized(step);
   if (unit->copies_before_writes)
     copy_before_writes(step);
   return step;
 }
 
+// A task reads outer tensors at any later time, so each is like an operand that it keeps. Within
+// the task, another tensor takes its place.
+static void capture_tensors(Unit *unit, Step *task) {
+  Arena *scratch = &unit->ctx->scratch;
+  task->captures = ARENA_NEW(scratch, AccessVec);
+  Op *root = task->op;
+  for (Op *op = walk_next(unit->ctx, root, root); op;
+       op = (op_has(op, OP_ISOLATED) ? walk_skip : walk_next)(unit->ctx, root, op))
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+      Tensor *outer = unit_tensor(unit, op_operand(op, i));
+      if (!outer || !outer->time || outer->time >= task->interval.start || outer->stays_tensor)
+        continue;
+      Tensor *inner = unit->tensor_by_id[outer->value->id] =
+          SLAB_NEW(scratch, &unit->tensor_slab, Tensor);
+      *inner = (Tensor){outer->value, outer->type, .definition = DEFINED_SAME};
+      Access *access = step_add_access(unit, task, outer, 0);
+      access->use = &op->operands[i];
+      access_flows_to(access, inner, ACCESS_KEEPS | ACCESS_CAPTURED);
+      define(unit, inner, task->block, task->interval.start + MOMENT_AFTER);
+      VEC_PUSH(scratch, task->captures, access);
+    }
+}
+
+static void release_captures(Unit *unit, const Step *task) {
+  for (uint32_t i = 0; i < task->captures->count; i++) {
+    Tensor *outer = task->captures->items[i]->tensor;
+    unit->tensor_by_id[outer->value->id] = outer;
+  }
+}
+
 static void describe_regions(Unit *unit, const Op *op, bool may_race);
 
 static void describe_block(Unit *unit, const Block *block, bool may_race) {
-  const Timeline *timeline = &unit->timeline;
+
   for (uint32_t i = 0; i < block->arguments.count; i++) {
     Tensor *argument = tensor_for(unit, block_argument(block, i));
     if (!argument)
       continue;
-    define(unit, argument, block, timeline->blocks[block->id].interval.start);
+    define(unit, argument, block, block_order(unit->order, block)->interval.start);
     if (block == op_body(unit->root, 0) && unit->function && unit->function->bufferized)
       describe_argument(unit, argument);
     else if (!argument->sources)
-      make_foreign(argument);
+      keep_as_tensor(argument);
   }
   FOR_EACH_OP (op, block) {
     guard_poll(&unit->ctx->guard);
     Step *step = describe_op(unit, op);
     if (step)
       step->may_race = may_race;
+    if (step && op_is_task(op))
+      capture_tensors(unit, step);
     if (op->region_count && !op_has(op, OP_ISOLATED))
       describe_regions(unit, op,
                        may_race || !(op_runs_regions_once(op) || op_is_sequential_loop(op)));
+    if (step && step->captures)
+      release_captures(unit, step);
     for (uint32_t i = 0; step && i < step->access_count; i++)
       VEC_PUSH(&unit->ctx->scratch, &unit->accesses, &step->accesses[i]);
     for (uint32_t i = 0; step && i < op->result_count; i++)
@@ -272,9 +317,8 @@ static void describe_block(Unit *unit, const Block *block, bool may_race) {
 
 static void describe_regions(Unit *unit, const Op *op, bool may_race) {
   for (uint32_t i = 0; i < op->region_count; i++)
-    for (const Block *block = NULL;
-         (block = timeline_next_block(&unit->timeline, op->regions[i], block));)
-      describe_block(unit, block, may_race);
+    FOR_EACH_BLOCK_IN_ORDER(at, unit->order, op->regions[i])
+  describe_block(unit, at->block, may_race);
 }
 
 Unit *unit_describe(Program *program, Op *root) {
@@ -288,11 +332,11 @@ Unit *unit_describe(Program *program, Op *root) {
   const Attr *name = unit->function ? symbol_name(root) : NULL;
   unit->copies_before_writes =
       unit->options->copy_before_write || (name && str_map_get(&program->unanalyzed, name->text));
-  timeline_build(ctx, &unit->timeline, root);
-  unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->timeline.counts.values);
-  VEC_RESERVE(&ctx->scratch, &unit->tensors, unit->timeline.counts.values);
-  VEC_RESERVE(&ctx->scratch, &unit->steps, unit->timeline.counts.ops);
-  VEC_RESERVE(&ctx->scratch, &unit->accesses, unit->timeline.counts.operands);
+  unit->paths.order = unit->order = order_of(ctx, root, UNREACHABLE_ERASED);
+  unit->tensor_by_id = ARENA_ARRAY(&ctx->scratch, Tensor *, unit->order->counts.values);
+  VEC_RESERVE(&ctx->scratch, &unit->tensors, unit->order->counts.values);
+  VEC_RESERVE(&ctx->scratch, &unit->steps, unit->order->counts.ops);
+  VEC_RESERVE(&ctx->scratch, &unit->accesses, unit->order->counts.operands);
   describe_regions(unit, root, false);
   SWEEP (i, &ctx->guard, unit->accesses)
     unit->all_flags |= unit->accesses.items[i]->flags;

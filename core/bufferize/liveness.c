@@ -30,12 +30,13 @@ static bool writes(const Access *access) {
   const Tensor *target = access->target;
   if (access->flags & ACCESS_COPIED)
     return false;
-  return (access->flags & ACCESS_WRITES) ||
+  return (access->flags & (ACCESS_WRITES | ACCESS_FREES)) ||
          (target && (target->written || (target->twin && target->twin->written)));
 }
 
 static bool mingles_through(const Access *access) {
   const Tensor *target = access->target;
+
   return target && (target->mingles || !tensor_is_view(target) || target->sources->next_source);
 }
 
@@ -117,7 +118,33 @@ static void claim_for_loops(Unit *unit) {
   }
 }
 
+// Such a slice cannot be written in place. Inserting it again with the same strides would be
+// undefined if they did repeat an element, so a program that does that promises that they do not.
+static void copy_repeating_slices(Unit *unit) {
+  PtrMap inserted = {0};
+  AccessVec views = {0};
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
+    Access *access = unit->accesses.items[i];
+    if (!access->slice || !slice_may_repeat(access->slice))
+      continue;
+    if (access->flags & ACCESS_WRITES)
+      *ptr_map_slot(&unit->ctx->scratch, &inserted, access->window) = access;
+    else
+      VEC_PUSH(&unit->ctx->scratch, &views, access);
+  }
+  for (uint32_t i = 0; i < views.count; i++) {
+    Access *view = views.items[i];
+    const Access *insertion = ptr_map_get(&inserted, view->window);
+    if (insertion && (insertion->step->block == view->step->block ||
+                      (insertion->step->traits & OP_IN_TERMINATOR)))
+      continue;
+    view->flags |= view->target->written ? ACCESS_COPIED : 0;
+    view->target->may_repeat = !view->target->written;
+  }
+}
+
 void unit_find_liveness(Unit *unit) {
+  bool has_repeating_slices = false;
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];
     find_contents(tensor);
@@ -128,8 +155,11 @@ void unit_find_liveness(Unit *unit) {
     if (access->slice && (access->flags & ACCESS_WRITES) &&
         access->window == access->tensor->window)
       access->flags &= ~(AccessFlags)ACCESS_KEEPS;
+    has_repeating_slices |= access->slice && slice_may_repeat(access->slice);
   }
   propagate_backwards(unit);
+  if (has_repeating_slices)
+    copy_repeating_slices(unit);
   if (unit->all_flags & (ACCESS_ENTERS | ACCESS_REPEATS))
     claim_for_loops(unit);
 }

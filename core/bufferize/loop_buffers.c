@@ -6,19 +6,21 @@
 #include "core/bufferize/describe.h"
 #include "core/ir/signature.h"
 
-static Time allocation_through(const Access *source) {
+static Position allocation_through(const Access *source) {
   return source->in_place ? source->tensor->allocated : source->step->interval.start;
 }
 
 // What a callee allocates cannot be moved out of the loop, so it does not count.
-static Time allocation_of(const Tensor *tensor) {
+static Position allocation_of(const Tensor *tensor) {
+  if (tensor->is_snapshot)
+    return tensor->time;
   if (tensor->definition == DEFINED_FRESH)
     return tensor->step->traits & OP_CALL ? 0 : tensor->time;
   bool has_ended = tensor->definition == DEFINED_TWIN;
-  Time latest = 0;
+  Position latest = 0;
   for (const Access *source = (has_ended ? tensor->twin : tensor)->sources; source;
        source = source->next_source) {
-    Time time = has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(source) : 0;
+    Position time = has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(source) : 0;
     latest = time > latest ? time : latest;
   }
   return latest;
@@ -38,10 +40,10 @@ bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
     const Access *access = unit->accesses.items[i];
     Op *op = access->step->op;
     bool carries = carries_an_allocation(access);
-    bool is_freed = access->step->model && (access->step->model->traits & MODEL_FREES);
-    if (carries || is_freed || (access->flags & (ACCESS_ESCAPES | ACCESS_LEAVES)))
+    if (carries || (access->flags & (ACCESS_FREES | ACCESSES_HOLDING)))
       class_of(carries ? access->target : access->tensor)->pinned = true;
     if (may_mark && carries && op_has(op, OP_RETURN_LIKE) &&
+        class_of(access->target)->first_free > access->step->interval.start &&
         type_has_static_shape(access->tensor->type)) {
       void **slot = ptr_map_slot(&unit->ctx->arena, &unit->program->copying_loops, op);
       found |= !*slot;
@@ -154,10 +156,10 @@ void rewrite_copies_back(Unit *unit, Step *yield, Builder *builder) {
 }
 
 static bool is_pinned(const Unit *unit, const Step *step) {
-  bool pinned = false;
+  bool pinned = step->captures != NULL;
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
-    pinned |= (access->flags & (ACCESS_ESCAPES | ACCESS_LEAVES)) ||
+    pinned |= (access->flags & (ACCESS_FREES | ACCESSES_HOLDING)) ||
               (access->target && class_of(access->target)->pinned);
   }
   for (uint32_t i = 0; i < step->result_count; i++)

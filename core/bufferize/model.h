@@ -11,11 +11,9 @@ typedef uint32_t ModelTraits;
 enum {
   MODEL_CONTROL_FLOW =
       1 << 0, // Flow and marks say it all, so it does not describe, and rewrites last.
-  MODEL_GIVES_SIZE = 1 << 1,    // Its result is the size of operand 0 along dimension operand 1.
   MODEL_IS_GLOBAL = 1 << 2,     // It needs rewriting although it has no operand or result.
   MODEL_NAMES_GLOBAL = 1 << 3,  // In its `global` property.
   MODEL_STORES_GLOBAL = 1 << 4, // To the one that it names.
-  MODEL_FREES = 1 << 5,         // It ends the life of its operand's buffer.
   MODEL_ANY_BUFFER = 1 << 6,    // Its buffers need not be memrefs.
   MODEL_IGNORES_CASTS = 1 << 7, // A buffer of the right rank will do, whatever its type says.
   MODEL_ASKS_FOR_COPY = 1 << 8, // Copying its tensor operand is what it is for.
@@ -71,6 +69,9 @@ void access_copies(Access *write, Access *source);
 
 // The tensor lies in a buffer that was there before the op.
 void tensor_from_outside(Tensor *tensor, bool writable);
+
+// The result is the contents that the op's buffer operands have now.
+void tensor_from_buffer(Unit *unit, Tensor *result);
 
 // The op writes or loads the global that its `global` property names; a load gives result 0.
 void step_store_global(Unit *unit, Step *step);

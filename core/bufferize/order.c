@@ -21,7 +21,7 @@ static void add_step(Unit *unit, AccessVec *order, const Step *step) {
 
 // The ops through which a buffer reaches a terminator, from the terminator backwards.
 static void add_from_terminators(Unit *unit, AccessVec *order) {
-  bool *seen = ARENA_ARRAY(&unit->ctx->scratch, bool, unit->timeline.counts.ops);
+  bool *seen = ARENA_ARRAY(&unit->ctx->scratch, bool, unit->order->counts.ops);
   for (uint32_t i = 0, next = 0; i < unit->steps.count; i++) {
     guard_poll(&unit->ctx->guard);
     const Step *terminator = unit->steps.items[i];

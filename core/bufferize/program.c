@@ -98,20 +98,25 @@ const BufferModel *program_model(Program *program, const Op *op) {
 }
 
 Function *program_callee(Program *program, const Op *call) {
-  Op *callee = call_callee(&program->symbols, call);
+  Op *callee = call_callee(&program->summaries.symbols, call);
   return callee ? ptr_map_get(&program->functions, callee) : NULL;
 }
 
 Op *program_global(Program *program, const Op *user) {
-  return symbol_global_of(&program->symbols, user);
+  return symbol_global_of(&program->summaries.symbols, user);
 }
 
 Global *program_global_state(Program *program, const Op *global) {
   Arena *arena = &program->ctx->arena;
   void **slot = ptr_map_slot(arena, &program->globals, global);
   if (!*slot)
-    *slot = arena_copy(arena, &(Global){.bucket = NO_POSITION}, sizeof(Global));
+    *slot = arena_copy(arena, &(Global){.bucket = NO_INDEX}, sizeof(Global));
   return *slot;
+}
+
+static void note_store(Program *program, Global *global) {
+  if (global->bucket == NO_INDEX)
+    global->bucket = (int32_t)(program->stored_global_count++ % GLOBAL_BUCKETS);
 }
 
 void program_note_global(Program *program, const Op *op) {
@@ -123,6 +128,13 @@ void program_note_global(Program *program, const Op *op) {
   Global *global = program_global_state(program, named);
   global->in_roots |= named == op;
   global->stays |= !has_allowed_model(program, op);
-  if ((traits & MODEL_STORES_GLOBAL) && global->bucket == NO_POSITION)
-    global->bucket = (int32_t)(program->stored_global_count++ % GLOBAL_BUCKETS);
+  if (traits & MODEL_STORES_GLOBAL)
+    note_store(program, global);
+  if (named == op && symbol_is_public(op) && op_property(op, "is_mutable"))
+    VEC_PUSH(&program->ctx->arena, &program->public_globals, (Op *)op);
+}
+
+void program_note_unknown_code(Program *program) {
+  for (uint32_t i = 0; i < program->public_globals.count; i++)
+    note_store(program, program_global_state(program, program->public_globals.items[i]));
 }

@@ -3,6 +3,7 @@
 #ifndef BUFD_CORE_BUFFERIZE_PROGRAM_H
 #define BUFD_CORE_BUFFERIZE_PROGRAM_H
 
+#include "core/analysis/summaries.h"
 #include "core/bufferize/bufferize.h"
 #include "core/ir/symbols.h"
 
@@ -11,34 +12,27 @@
 enum { GLOBAL_BUCKETS = 64 };
 typedef uint64_t GlobalSet;
 
-enum { NO_POSITION = -1 };
-
-typedef struct ArgumentSummary {
-  bool read, written;
-  int32_t group; // The first result that may be the same buffer, or NO_POSITION.
-} ArgumentSummary;
-
-typedef struct ResultSummary {
-  int32_t group;   // The first result that may be the same buffer, which may be itself.
-  int32_t same_as; // An argument that it either is exactly or does not overlap, or NO_POSITION.
-  bool read_only;
-  bool is_certainly_same; // It is that argument's buffer on every path. Set by the rewrite.
-} ResultSummary;
-
+// On tensors, a summary says this of a result: ORIGIN_CONSTANT that it is read-only, and
+// ORIGIN_MEMORY that it may lie in a buffer of the program's, with the origins of that. `same` is
+// an argument that it either is exactly or does not overlap. The rewrite sets `base` if it is that
+// one on every path.
 typedef struct Function {
   Op *op;
   const Type *tensor_type; // Its type before the pass.
   const Type *type;        // Its type so far. The op gets it once it is final.
-  ArgumentSummary *arguments;
-  ResultSummary *results;
+  Summary *summary;
   GlobalSet stored_globals;
   bool bufferized; // Its signature changes.
   bool recursive;
   bool summarized;
 } Function;
 
+static inline int32_t result_same_as(const ResultSummary *result) {
+  return result->same.kind == TWIN_ARGUMENT ? (int32_t)result->same.index : NO_INDEX;
+}
+
 typedef struct Global {
-  int32_t bucket; // NO_POSITION if nothing stores to it.
+  int32_t bucket; // NO_INDEX if nothing stores to it.
   bool in_roots;
   bool stays; // It, or an op that names it, cannot be bufferized, so none of them is.
 } Global;
@@ -46,7 +40,10 @@ typedef struct Global {
 typedef struct Program {
   Context *ctx;
   const BufferizeOptions *options;
-  SymbolTables symbols;
+  Summaries summaries; // On buffers, of the functions that have been rewritten.
+  CallGroups groups;
+  uint32_t rewritten_groups, summarized_groups;
+  OpVec public_globals;      // Those that can change.
   PtrMap functions, globals; // By op.
   PtrMap verdicts;           // Whether an op's info passes the filters, or a region's branches do.
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
@@ -67,6 +64,9 @@ Function *program_callee(Program *program, const Op *call);
 // The global that the op names, or NULL.
 Op *program_global(Program *program, const Op *user);
 Global *program_global_state(Program *program, const Op *global);
+
+// Tells the program that code which it cannot see may run, and so store to public globals.
+void program_note_unknown_code(Program *program);
 
 // Records an op that is a global or names one. It must see them all before program_model is asked.
 void program_note_global(Program *program, const Op *op);

@@ -63,7 +63,7 @@ static void note_copy_fix(const Refusal *refusal, Cause *cause, Loc loc, const c
 static bool may_depend_on(const Unit *unit, const Op *reader, const Op *writer) {
   const Op *pending[DEPENDENCE_OPS] = {reader};
   uint32_t count = 1, budget = DEPENDENCE_OPS * DEPENDENCE_OPS / 8;
-  Time written = unit->timeline.ops[writer->id].start;
+  Position written = unit->order->ops[writer->id].start;
   for (uint32_t next = 0; next < count; next++)
     WALK_OPS (op, unit->ctx, (Op *)pending[next]) {
       if (op == writer || budget <= op->operand_count)
@@ -72,10 +72,10 @@ static bool may_depend_on(const Unit *unit, const Op *reader, const Op *writer) 
       for (uint32_t i = 0; i < op->operand_count; i++) {
         const Value *operand = op_operand(op, i);
         const Op *source = operand->op;
-        if (!source && unit->timeline.blocks[value_block(operand)->id].interval.start > written &&
+        if (!source && unit->order->blocks[value_block(operand)->id].interval.start > written &&
             !op_contains(pending[next], block_parent(value_block(operand))))
           return true;
-        if (!source || unit->timeline.ops[source->id].end < written ||
+        if (!source || unit->order->ops[source->id].end < written ||
             op_contains(pending[next], source))
           continue;
         if (count == DEPENDENCE_OPS)
@@ -100,7 +100,7 @@ static bool is_made_from_nothing(const Tensor *tensor) {
 static bool is_read_in_next_iteration(const Refusal *refusal) {
   const Access *read = refusal->segment->access, *write = refusal->write;
   const Reach *reach = refusal->segment->reach;
-  const Interval *ops = refusal->unit->timeline.ops;
+  const Interval *ops = refusal->unit->order->ops;
   return reach && reach->repeated &&
          (read == write || ops[read->step->op->id].start < ops[write->step->op->id].start);
 }
@@ -167,14 +167,14 @@ static ReadOnly why_read_only(const Tensor *tensor) {
   const Step *step = tensor->step;
   if (!tensor->value || (step && step->model && (step->model->traits & MODEL_NAMES_GLOBAL)))
     return (ReadOnly){"a global", "compute the new contents whole into a tensor.empty"};
-  if (!step && tensor->is_foreign)
+  if (!step && tensor->stays_tensor)
     return (ReadOnly){"an argument that stays a tensor",
                       "bufferize its function or region too, as with bufferize-function-boundaries",
                       true};
   if (!step)
     return (ReadOnly){"an argument that is not writable", "remove 'bufferization.writable = false'",
                       true};
-  if (tensor->is_foreign)
+  if (tensor->stays_tensor)
     return (ReadOnly){"the result of an op that stays on tensors",
                       "bufferize this op too, by a description if it has no form on buffers", true};
   if (op_has(step->op, OP_CALL))
@@ -220,7 +220,19 @@ static const Cause *escape(const Refusal *refusal) {
   cause_note(refusal->ctx, cause, ROLE_READ, loc_of(exit), "and the buffer is handed out here");
   note_fix(refusal, cause, loc_of(exit),
            exit->flags & ACCESS_LEAVES ? "bufferize this op in the same run"
-                                       : "finish with this op's result before the write");
+           : exit->flags & (ACCESS_LENT | ACCESS_KEPT)
+               ? "mark the argument of a declaration 'bufd.no_capture', if it keeps nothing"
+           : exit->flags & ACCESS_CAPTURED ? "describe this op, if its regions are over when it is"
+                                           : "finish with this op's result before the write");
+  return cause;
+}
+
+static const Cause *freed(const Refusal *refusal) {
+  const Access *release =
+      refusal->segment->kind == EVENT_FREED ? refusal->segment->access : refusal->write;
+  Cause *cause = cause_new(refusal->ctx, CAUSE_CONFLICT,
+                           "its buffer would be used after '%s' frees it", name_of(release));
+  cause_note(refusal->ctx, cause, ROLE_WRITE, loc_of(release), "the buffer is freed here");
   return cause;
 }
 
@@ -250,6 +262,10 @@ static const char *action_of(Context *ctx, const Access *access, const Access *w
 
 const Cause *refusal_cause(Unit *unit, const Access *access) {
   Context *ctx = unit->ctx;
+  if (!access->refused_write && access->target && access->target->definition == DEFINED_SLICED)
+    return cause_new(
+        ctx, CAUSE_LAYOUT,
+        "the slice is written, and a stride that may be 0 would make several of its elements one");
   if (!access->refused_write)
     return cause_new(
         ctx, CAUSE_COPY_BEFORE_WRITE, "'%s' writes operand #%u, and %s turns the analysis off",
@@ -269,6 +285,7 @@ const Cause *refusal_cause(Unit *unit, const Access *access) {
     return out_of_fuel(&refusal);
   static const Cause *(*const explainers[])(const Refusal *) = {
       [EVENT_WRITE] = second_write, [EVENT_READ] = later_read, [EVENT_READ_ONLY] = read_only,
-      [EVENT_RACE] = race,          [EVENT_SHARE] = race,      [EVENT_ESCAPE] = escape};
+      [EVENT_RACE] = race,          [EVENT_SHARE] = race,      [EVENT_ESCAPE] = escape,
+      [EVENT_FREED] = freed,        [EVENT_REUSED] = freed};
   return explainers[refusal.segment->kind](&refusal);
 }

@@ -49,7 +49,7 @@ static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     Value *buffer = buffer_of(unit, access->tensor);
-    if (access->copied_type)
+    if (access->copied_type && !access_is_dropped(access))
       buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
     if (step->model->traits & MODEL_IGNORES_CASTS)
       buffer = without_cast(unit, buffer);
@@ -61,7 +61,7 @@ static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     Tensor *tensor = access->tensor;
-    if (tensor->is_foreign)
+    if (tensor->stays_tensor)
       continue;
     Value *buffer = buffer_of(unit, tensor);
     if (access->copied_type)
@@ -125,6 +125,13 @@ void rewrite_to(Unit *unit, Step *step, Value *buffer) {
 
 static void rewrite_step(Unit *unit, Step *step) {
   Builder builder = builder_for(unit, step->op);
+  for (uint32_t i = 0; step->captures && i < step->captures->count; i++) {
+    const Access *access = step->captures->items[i];
+    Value *buffer = buffer_of(unit, access->tensor);
+    access->target->buffer =
+        access->copied_type ? copy_for(unit, builder, access, buffer, access->copied_type) : buffer;
+    access->target->stays_tensor = access->tensor->stays_tensor && !access->copied_type;
+  }
   if (!step->model) {
     give_tensors(unit, step, &builder);
     return;
@@ -143,11 +150,18 @@ static void rewrite_step(Unit *unit, Step *step) {
     step->model->rewrite(unit, step, &builder);
   if (view && view->sources && view->sources->copies_result)
     view->buffer = copy_for(unit, after, view->sources, view->buffer, view->buffer_type);
+  for (uint32_t i = 0; unit->snapshots.count && i < step->op->result_count; i++) {
+    Tensor *result = step->op->block ? step_result(unit, step, i) : NULL;
+    if (!result || !result->is_snapshot)
+      continue;
+    after.cause = ptr_map_get(&unit->causes, result);
+    result->buffer = emit_copy_of(unit, &after, result->buffer, result->buffer_type, true);
+  }
 }
 
 // Block arguments and the results of control flow keep their identity, and change their type.
 static void retype(Tensor *tensor) {
-  bool is_argument = !tensor->step && !tensor->is_foreign;
+  bool is_argument = !tensor->step && !tensor->stays_tensor && !tensor_is_captured(tensor);
   bool is_flow_result = tensor->step && tensor->step->model &&
                         (tensor->step->model->traits & MODEL_CONTROL_FLOW) &&
                         !(tensor->step->traits & OP_CALL);
@@ -185,5 +199,8 @@ void unit_rewrite(Unit *unit) {
   }
   if (unit->function && unit->function->bufferized)
     rewrite_signature(unit);
+  // There are new buffers to free.
+  if (unit->tensors.count)
+    op_set_attribute(unit->ctx, unit->root, DEALLOCATED_ATTRIBUTE, NULL);
   erase_unused(unit);
 }

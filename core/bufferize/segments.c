@@ -4,28 +4,26 @@
 #include "core/bufferize/model.h"
 #include "core/ir/signature.h"
 
-// Views of an escaped buffer are followed this far; beyond that it counts as escaped for good.
-enum { ESCAPED_VIEWS = 64 };
-
 static Event *new_event(Unit *unit, Event event) {
   return arena_copy(&unit->ctx->scratch, &event, sizeof event);
 }
 
 static Interval interval_of(const Unit *unit, const Op *op) {
-  return unit->timeline.ops[op->id];
+  return unit->order->ops[op->id];
 }
 
 static Reach reach_of(const Unit *unit, const Access *access) {
   Interval interval = access->step->interval;
-  Time end = interval.end - 1;
-  if (access->flags & (ACCESS_WRITES | ACCESS_CLAIMS | ACCESS_RETURNS))
+  Position end = interval.end - 1;
+  if (access->flags &
+      (ACCESS_WRITES | ACCESS_FREES | ACCESS_CLAIMS | ACCESS_RETURNS | ACCESS_CAPTURED))
     end = interval.start + MOMENT_BEFORE;
   else if (access->flags & ACCESS_ENTERS || access->pattern)
     end = interval.start + MOMENT_AFTER;
   const Block *definition = access->tensor->block;
   if (definition == access->step->block)
     return (Reach){.end = end, .anchor = access->step->op, .definition = definition};
-  return timeline_reach(&unit->timeline, definition, access->step->op, end);
+  return reach_of_use(unit->order, definition, access->step->op, end);
 }
 
 // Of a view, only the part that it shows is needed.
@@ -33,7 +31,7 @@ static const Window *needed_window(const Access *access) {
   return access_only_views(access) ? access->window : access->tensor->window;
 }
 
-static void add_read(Unit *unit, const Access *access, Time start, Reach reach) {
+static void add_read(Unit *unit, const Access *access, Position start, Reach reach) {
   const Tensor *tensor = access->tensor;
   bool plain = !reach.conditional && !reach.repeated;
   class_add(unit, tensor->class,
@@ -51,7 +49,7 @@ static void add_read(Unit *unit, const Access *access, Time start, Reach reach) 
 // Uses are listed from the last to the first, so one that needs everything on every path usually
 // makes the segments of the others redundant.
 static void add_reads(Unit *unit, const Tensor *tensor) {
-  Time covered = 0;
+  Position covered = 0;
   for (const Access *use = tensor->uses; use; use = use->next_use) {
     guard_poll(&unit->ctx->guard);
     if (!use->use || !access_needs_contents(use))
@@ -98,12 +96,15 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   AliasClass *class = tensor->class;
   class->size = 1;
   class->earliest = tensor->read_only || tensor->definition == DEFINED_OUTSIDE ? 0 : tensor->time;
-  class->first_result = NO_POSITION;
+  class->first_result = NO_INDEX;
+  class->first_free = LAST_POSITION;
+  if (tensor->may_repeat || (tensor->read_only && (tensor->step || tensor->stays_tensor)))
+    class->origins = ORIGIN_CONSTANT;
   Event whole = {.window = tensor->window, .tensor = tensor};
   if (tensor->read_only) {
-    class->read_only = tensor->step || tensor->is_foreign;
+
     whole.kind = EVENT_READ_ONLY;
-    whole.end = END_OF_TIME;
+    whole.end = LAST_POSITION;
     whole.window = root->kind == WINDOW_BUFFER ? root : any_constant;
     class_add(unit, class, new_event(unit, whole));
   }
@@ -123,7 +124,7 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
 }
 
 void classes_begin(Unit *unit) {
-  const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0);
+  const Window *any_constant = window_root(unit->ctx, WINDOW_BUFFER, 0, NULL);
   AliasClass *classes = ARENA_ARRAY(&unit->ctx->scratch, AliasClass, unit->tensors.count);
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     unit->tensors.items[i]->class = &classes[i];
@@ -131,56 +132,97 @@ void classes_begin(Unit *unit) {
   }
 }
 
+static const Window *everything(Unit *unit) {
+  return window_root(unit->ctx, WINDOW_ANY, LAST_POSITION, NULL);
+}
+
 Event *access_write_event(Unit *unit, const Access *access) {
-  if (!(access->flags & (ACCESS_WRITES | ACCESS_CLAIMS)))
+  if (!(access->flags & (ACCESS_WRITES | ACCESS_CLAIMS | ACCESS_FREES)))
     return NULL;
-  Time moment = access->step->interval.start + MOMENT_WRITE;
-  return new_event(unit, (Event){.start = moment,
-                                 .end = moment,
-                                 .kind = EVENT_WRITE,
-                                 .window = access->window,
-                                 .tensor = access->tensor,
-                                 .access = access});
+  Position moment = access->step->interval.start + MOMENT_WRITE;
+  return new_event(
+      unit, (Event){.start = moment,
+                    .end = moment,
+                    .kind = EVENT_WRITE,
+                    .window = access->flags & ACCESS_FREES ? everything(unit) : access->window,
+                    .tensor = access->tensor,
+                    .access = access});
 }
 
-// The last moment at which a memref, or a view of it, is used.
-static Time escape_end(Unit *unit, const Value *memref) {
-  const Value *views[ESCAPED_VIEWS] = {memref};
-  Time end = 0;
-  for (uint32_t next = 0, count = 1; next < count; next++)
-    FOR_EACH_USE (use, views[next]) {
-      const Op *user = use->op;
-      if (op_has(user, OP_TERMINATOR))
-        return END_OF_TIME;
-      Reach reach =
-          timeline_reach(&unit->timeline, value_block(memref), user, interval_of(unit, user).end);
-      end = reach.end > end ? reach.end : end;
-      for (uint32_t i = 0; i < user->result_count; i++) {
-        const Value *result = &user->results[i];
-        bool may_alias = type_is_tensor_like(result->type) || type_is_buffer(result->type);
-        if (!may_alias || (op_result_marks(user, i) & MARK_ALLOC))
-          continue;
-        if (count == ESCAPED_VIEWS || type_is_tensor_like(result->type) || user->region_count)
-          return END_OF_TIME;
-        views[count++] = result;
-      }
-    }
-  return end;
+// From when on writes to the access's buffer may follow it: those earlier in a cycle that starts
+// after `defined` do.
+static Position first_later_moment(const Unit *unit, const Access *access, Position defined) {
+  const Cycle *cycle = order_cycle_after(block_order(unit->order, access->step->block), defined);
+  return cycle ? cycle->interval.start : access->step->interval.end;
 }
 
-// From when on writes to the access's buffer may follow it: those earlier in a loop do, unless each
-// iteration has a buffer of its own.
-static Time first_later_moment(const Unit *unit, const Access *access, Time earliest) {
-  Time moment = access->step->interval.start;
-  for (const Op *op = access->step->op; op != unit->root; op = op_parent(op)) {
-    RegionFlow flow = op_parent(op)->info->row->flow;
-    Time start = interval_of(unit, op_parent(op)).start;
-    bool repeats = op_parent(op) != unit->root && flow != FLOW_ONCE && flow != FLOW_BRANCH;
-    const BlockTime *block = &unit->timeline.blocks[op->block->id];
-    if (block->region_has_loops || (repeats && earliest <= block->interval.start))
-      moment = start;
-  }
-  return moment;
+// While the op's result, a buffer, gives access to the tensor's.
+static void hold_for_buffer(Unit *unit, Event *hold) {
+  const Lifetimes *lifetimes = unit_lifetimes(unit);
+  const Lifetime *lifetime = lifetime_of(lifetimes, hold->access->step->op->results);
+  Fates fates = lifetime->node->fates;
+  bool outlives = fates & (FATES_OUTLIVING | FATE_UNFINISHED);
+  Position named_from = outlives || (fates & FATE_DETACHED)
+                            ? 0
+                            : position_before_carrying(unit->order, lifetime->first_alias);
+  hold->start = first_later_moment(unit, hold->access, named_from);
+  hold->end =
+      outlives ? LAST_POSITION
+               : position_later(live_range_of(lifetimes, lifetime).end,
+                                order_extent(unit->order, hold->access->step->op, named_from).end);
+  hold->fates = (outlives ? FATE_ESCAPED : 0) | (fates & (FATE_LENT | FATE_SHARED) ? FATE_LENT : 0);
+}
+
+// Until the last op in the region that may reach what unknown code has kept, or 0 if none follows.
+static Position last_unknown_access_in(Unit *unit, const Access *access, const Region *region) {
+  Interval scope = region_interval(unit->order, region);
+  Position last = last_position_in(&unit_lifetimes(unit)->graph->unknown_accesses,
+                                   (Interval){access->step->interval.end, scope.end});
+  return last ? order_extent(unit->order, order_op_at(unit->order, last), scope.start).end : 0;
+}
+
+static bool returns_handles(const Unit *unit) {
+  Types results = unit->function ? unit->function->tensor_type->results : (Types){0};
+  for (uint32_t i = 0; i < results.count; i++)
+    if (results.items[i]->kind == TYPE_DIALECT && !type_is_tensor_like(results.items[i]))
+      return true;
+  return false;
+}
+
+static void hold_for_task(Unit *unit, Event *hold) {
+  const Op *task = hold->access->step->op;
+  while (op_parent(task) != unit->root)
+    task = op_parent(task);
+  Position last = last_unknown_access_in(unit, hold->access, task->block->region);
+  hold->start = first_later_moment(unit, hold->access, 0);
+  hold->start = hold->start < hold->access->step->interval.start
+                    ? hold->start
+                    : hold->access->step->interval.start + MOMENT_AFTER;
+  hold->end = last && !returns_handles(unit)
+                  ? position_later(last, order_extent(unit->order, hold->access->step->op, 0).end)
+                  : LAST_POSITION;
+  hold->fates = hold->end == LAST_POSITION ? FATE_ESCAPED : 0;
+}
+
+Event *access_free_event(Unit *unit, const Access *access) {
+  if (!(unit->all_flags & ACCESS_FREES) || !access->use)
+    return NULL;
+  Event event = {access->step->interval.start + MOMENT_WRITE,
+                 LAST_POSITION,
+                 EVENT_FREED,
+                 .window = everything(unit),
+                 .tensor = access->tensor,
+                 .access = access,
+                 .fates = FATE_FREED};
+  if (access->flags & ACCESS_FREES)
+    return new_event(unit, event);
+  const Cycle *cycle =
+      order_cycle_after(block_order(unit->order, access->step->block), access->tensor->time);
+  if (!cycle || !access->target)
+    return NULL;
+  return new_event(unit,
+                   (Event){cycle->interval.start, cycle->interval.end, EVENT_REUSED,
+                           .window = event.window, .tensor = access->tensor, .access = access});
 }
 
 Event *access_hold_event(Unit *unit, const Access *access) {
@@ -195,16 +237,25 @@ Event *access_hold_event(Unit *unit, const Access *access) {
     hold.kind = EVENT_RACE;
     hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;
     hold.end = interval_of(unit, parallel).end;
-  } else if (access->flags & ACCESS_ESCAPES) {
-    hold.kind = EVENT_ESCAPE;
-    hold.end = escape_end(unit, op->results);
-    // A memref that cannot be followed may be carried into the next iteration.
-    Time first = hold.end == END_OF_TIME ? first_later_moment(unit, access, 0) : END_OF_TIME;
-    hold.start = first < interval_of(unit, op).start ? first : interval_of(unit, op).end;
-  } else if (access->flags & ACCESS_LEAVES) {
-    hold.kind = EVENT_ESCAPE;
-    hold.start = first_later_moment(unit, access, class_of(access->tensor)->earliest);
-    hold.end = END_OF_TIME;
+    return new_event(unit, hold);
   }
-  return hold.end > hold.start ? new_event(unit, hold) : NULL;
+  hold.kind = EVENT_ESCAPE;
+  if (access->flags & ACCESS_ESCAPES) {
+    hold_for_buffer(unit, &hold);
+  } else if (access->flags & ACCESS_CAPTURED) {
+    hold_for_task(unit, &hold);
+  } else if (access->flags & (ACCESS_LEAVES | ACCESS_KEPT)) {
+    bool is_kept = access->flags & ACCESS_KEPT;
+    hold.start = first_later_moment(
+        unit, access,
+        is_kept ? 0 : position_before_carrying(unit->order, class_of(access->tensor)->earliest));
+    hold.end = LAST_POSITION;
+    hold.fates = is_kept ? FATE_ESCAPED : 0;
+  } else if (access->flags & ACCESS_LENT) {
+    hold.start = interval_of(unit, op).end;
+    hold.end = position_later(hold.start + 1,
+                              last_unknown_access_in(unit, access, access->tensor->block->region));
+    hold.fates = FATE_LENT;
+  }
+  return hold.end > hold.start || hold.fates ? new_event(unit, hold) : NULL;
 }

@@ -19,7 +19,7 @@ const Type *access_buffer_type(const Access *access) {
 
 static const Type *wanted_type(Unit *unit, const Access *access, const Type *given) {
   const Step *step = access->step;
-  if (!step->model)
+  if (!step->model || (access->flags & ACCESS_CAPTURED))
     return NULL;
   if (step->traits & OP_CALL)
     return step->callee->type->inputs.items[use_index(access->use)];
@@ -35,7 +35,7 @@ static const Type *wanted_type(Unit *unit, const Access *access, const Type *giv
 // Some views are copied after they are taken: a slice because it is smaller, a cast from an
 // unranked buffer because its rank is known, and a load because it has no operand.
 static bool copies_result(const Access *access) {
-  const Tensor *target = access->target;
+  const Tensor *target = access->flags & ACCESS_CAPTURED ? NULL : access->target;
   if (access->in_place || !target || !access->use)
     return !access->in_place && target;
   return target->definition == DEFINED_SLICED ||
@@ -74,7 +74,8 @@ static void fit_operand(Unit *unit, Access *access) {
     return;
   bool stays = access->in_place || access->copies_result;
   const Type *offered = stays ? given : copy_type(unit, access, NULL);
-  require_memref(unit, access->step, offered);
+  if (!(access->flags & ACCESS_CAPTURED))
+    require_memref(unit, access->step, offered);
   access->wanted = wanted_type(unit, access, offered);
   bool fits = !access->wanted || cast_is_certain(unit->ctx, given, access->wanted);
   if (access->target && access->target->definition == DEFINED_RESHAPED)
@@ -127,15 +128,18 @@ static const Type *result_type(Unit *unit, const Tensor *tensor) {
       tensor->definition == DEFINED_FRESH ? BUFD_PLACE_ALLOCATION : BUFD_PLACE_CONSTANT, NULL);
 }
 
-static bool needs_buffer(const Tensor *foreign) {
-  const Access *use = foreign->uses;
+static bool needs_buffer(const Tensor *tensor) {
+  const Access *use = tensor->uses;
   while (use && !use->step->model)
     use = use->next_use;
   return use != NULL;
 }
 
 static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
-  if (tensor->definition == DEFINED_JOINED) {
+  if (tensor_is_captured(tensor)) {
+    fit_operand(unit, tensor->sources);
+    tensor->buffer_type = access_buffer_type(tensor->sources);
+  } else if (tensor->definition == DEFINED_JOINED) {
     tensor->buffer_type = joined_type(unit, tensor, false);
   } else if (tensor->definition == DEFINED_TWIN) {
     tensor->buffer_type =
@@ -143,7 +147,7 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
   } else if (tensor->step && tensor->step->model) {
     tensor->view_type = result_type(unit, tensor);
     require_memref(unit, tensor->step, tensor->view_type);
-    bool copied = tensor->sources && tensor->sources->copies_result;
+    bool copied = tensor->is_snapshot || (tensor->sources && tensor->sources->copies_result);
     tensor->buffer_type = copied ? buffer_type_of_copy(unit, tensor->step->op->loc, tensor->type,
                                                        tensor->view_type, NULL)
                                  : tensor->view_type;
@@ -202,6 +206,8 @@ static const Tensor *joined_origin(const Tensor *tensor, bool loop_has_ended) {
 }
 
 static const Tensor *origin_of(const Tensor *tensor) {
+  if (tensor->is_snapshot)
+    return NULL;
   switch (tensor->definition) {
   case DEFINED_SAME:
   case DEFINED_RESHAPED:
@@ -209,7 +215,9 @@ static const Tensor *origin_of(const Tensor *tensor) {
     return origin_through(tensor->sources);
   case DEFINED_PASSED:
     // Deallocation has the callee return a clone, so a later write would miss the operand.
-    return !tensor->written && tensor->step->callee->results[tensor->value->index].is_certainly_same
+    return !tensor->written &&
+                   tensor->step->callee->summary->results[tensor->value->index].base.kind !=
+                       TWIN_NONE
                ? origin_through(tensor->passed)
                : NULL;
   case DEFINED_JOINED:

@@ -3,9 +3,10 @@
 #ifndef BUFD_CORE_BUFFERIZE_UNIT_H
 #define BUFD_CORE_BUFFERIZE_UNIT_H
 
+#include "core/analysis/lifetimes.h"
+#include "core/analysis/slices.h"
 #include "core/bufferize/program.h"
-#include "core/bufferize/timeline.h"
-#include "core/bufferize/window.h"
+#include "core/bufferize/reach.h"
 #include "core/support/slab.h"
 #include "core/support/sweep.h"
 
@@ -32,23 +33,25 @@ typedef struct Tensor {
   const Type *type;   // The tensor type, even once `value` has a buffer type.
   Step *step;         // The op that defines it; NULL for a block argument.
   const Block *block; // Where it is defined.
-  Time time;          // When it is defined; 0 until the walk gets there.
-  Time allocated;     // The latest time at which this unit may have allocated its buffer, or 0.
+  Position time;      // When it is defined; 0 until the walk gets there.
+  Position allocated; // The latest time at which this unit may have allocated its buffer, or 0.
   Access *sources, *uses;
   const Access *passed;
   struct Tensor *twin;        // Pairs a loop's block argument with the result, both ways.
   struct Tensor *shares_with; // An earlier result of the same op that may be the same buffer.
 
   Definition definition;
-  bool is_foreign : 1; // It stays a tensor.
+  bool stays_tensor : 1; // It stays a tensor.
   bool read_only : 1;
-  bool undefined : 1; // Nothing has written it.
-  bool needed : 1;    // Its contents may be read, through it or through what it becomes.
-  bool written : 1;   // It, or what it becomes, may be written.
-  bool mingles : 1;   // It, or a view of it, may become something other than a view.
-  bool is_quiet : 1;  // Its class can never hold a write.
-  bool drifts : 1;    // A loop brings it back as another window than it first had.
-  bool refilled : 1;  // A loop copies each next value into its buffer.
+  bool undefined : 1;   // Nothing has written it.
+  bool needed : 1;      // Its contents may be read, through it or through what it becomes.
+  bool written : 1;     // It, or what it becomes, may be written.
+  bool mingles : 1;     // It, or a view of it, may become something other than a view.
+  bool is_quiet : 1;    // Its class can never hold a write.
+  bool drifts : 1;      // A loop brings it back as another window than it first had.
+  bool is_snapshot : 1; // Its buffer changes while it is needed, so it is copied out of that.
+  bool may_repeat : 1;  // Two of its elements may be one in memory, so no caller may write it.
+  bool refilled : 1;    // A loop copies each next value into its buffer.
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
@@ -65,18 +68,23 @@ typedef uint32_t AccessFlags;
 enum {
   ACCESS_READS = 1 << 0,
   ACCESS_WRITES = 1 << 1,
-  ACCESS_KEEPS = 1 << 2,    // Contents that are not written pass on to the target.
-  ACCESS_FORCED = 1 << 3,   // A copy would change the meaning, so a conflict is an error.
-  ACCESS_EAGER = 1 << 4,    // Decided first: a copy here would be needed on every path.
-  ACCESS_ENTERS = 1 << 5,   // The first value that a loop carries.
-  ACCESS_REPEATS = 1 << 6,  // The value for the next iteration.
-  ACCESS_ITERATES = 1 << 7, // It enters a loop that runs at least once.
-  ACCESS_CLAIMS = 1 << 8,   // It enters a loop that will write it.
-  ACCESS_ESCAPES = 1 << 9,  // The op's result is a memref that gives access to the buffer.
-  ACCESS_STORES = 1 << 10,  // It writes a global, which tensors can only read.
-  ACCESS_LEAVES = 1 << 11,  // An op that stays on tensors may hand it on.
-  ACCESS_COPIED = 1 << 12,  // It gets a copy, whether it needs one or not.
-  ACCESS_RETURNS = 1 << 13, // It is copied into the buffer that its loop was given.
+  ACCESS_KEEPS = 1 << 2,     // Contents that are not written pass on to the target.
+  ACCESS_FORCED = 1 << 3,    // A copy would change the meaning, so a conflict is an error.
+  ACCESS_EAGER = 1 << 4,     // Decided first: a copy here would be needed on every path.
+  ACCESS_ENTERS = 1 << 5,    // The first value that a loop carries.
+  ACCESS_REPEATS = 1 << 6,   // The value for the next iteration.
+  ACCESS_ITERATES = 1 << 7,  // It enters a loop that runs at least once.
+  ACCESS_CLAIMS = 1 << 8,    // It enters a loop that will write it.
+  ACCESS_ESCAPES = 1 << 9,   // The op's result is a memref that gives access to the buffer.
+  ACCESS_STORES = 1 << 10,   // It writes a global, which tensors can only read.
+  ACCESS_LEAVES = 1 << 11,   // An op that stays on tensors may hand it on.
+  ACCESS_COPIED = 1 << 12,   // It gets a copy, whether it needs one or not.
+  ACCESS_RETURNS = 1 << 13,  // It is copied into the buffer that its loop was given.
+  ACCESS_FREES = 1 << 14,    // It ends the life of the buffer.
+  ACCESS_LENT = 1 << 15,     // A callee gives it to code that may keep it until its region ends.
+  ACCESS_KEPT = 1 << 16,     // A callee keeps it for a time that is not known.
+  ACCESS_CAPTURED = 1 << 17, // The op is a task, whose regions use it at some later time.
+  ACCESSES_HOLDING = ACCESS_ESCAPES | ACCESS_LEAVES | ACCESS_LENT | ACCESS_KEPT | ACCESS_CAPTURED,
 };
 
 // One tensor operand, and the decision whether it uses its tensor's buffer or a copy.
@@ -100,6 +108,7 @@ struct Access {
 
   const struct Event *refused_write, *refused_segment; // Why it is not in place.
 
+  Position held_until;     // Of one that is in place, and holds its buffer.
   const Type *wanted;      // What the op needs it cast to, if anything.
   const Type *copied_type; // That of the copy that the op gets, or NULL.
 };
@@ -113,6 +122,7 @@ struct Step {
   const Function *callee;   // Of a call, unless that lies outside the roots.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
+  AccessVec *captures; // Of a task, or NULL.
 
   // The op as it was before the rewrite. With these, the analysis seldom has to fetch the op
   // itself.
@@ -129,7 +139,10 @@ typedef struct Unit {
   const BufferizeOptions *options;
   Function *function; // NULL unless the root is a function.
   Op *root;
-  Timeline timeline;
+  Order *order;
+  PathSearch paths;
+  const Lifetimes *lifetimes; // Of its buffers. See unit_lifetimes.
+  VEC(Tensor *) snapshots;    // The tensors that lie in buffers of the program.
 
   Tensor **tensor_by_id;
   VEC(Tensor *) tensors; // In order of time.
@@ -166,6 +179,11 @@ static inline bool tensor_is_view(const Tensor *tensor) {
          tensor->definition == DEFINED_SLICED;
 }
 
+// It stands for an outer tensor within a task, and is that tensor's buffer or a copy made before.
+static inline bool tensor_is_captured(const Tensor *tensor) {
+  return tensor->sources && (tensor->sources->flags & ACCESS_CAPTURED);
+}
+
 // The block argument through which parallel iterations reach a result.
 static inline bool tensor_is_shared_by_iterations(const Tensor *tensor) {
   return tensor->twin && !tensor->step && tensor->twin->step->op->info->row->flow == FLOW_PARALLEL;
@@ -174,16 +192,26 @@ static inline bool tensor_is_shared_by_iterations(const Tensor *tensor) {
 // Whether the op, or what follows it, depends on the contents that the operand has.
 bool access_needs_contents(const Access *access);
 
+// A free that cannot be in place goes: its buffer is still needed, or is not this function's.
+static inline bool access_is_dropped(const Access *access) {
+  return access->flags == ACCESS_FREES && !access->in_place && !(access->step->traits & OP_CALL);
+}
+
 // Whether the target is the operand's contents and nothing else.
 static inline bool access_only_views(const Access *access) {
   return (access->flags & (ACCESS_READS | ACCESS_WRITES | ACCESS_KEEPS)) == ACCESS_KEEPS;
 }
+
+// What the model of memory knows of the unit's buffers. Few units have any, so it is found on
+// demand, which must be before the rewrite.
+const Lifetimes *unit_lifetimes(Unit *unit);
 
 // The phases, in order.
 Unit *unit_describe(Program *program, Op *root); // describe.c
 void unit_find_windows(Unit *unit);              // window.c
 void unit_find_liveness(Unit *unit);             // liveness.c
 void unit_decide(Unit *unit);                    // decide.c
+void unit_find_snapshots(Unit *unit);            // snapshots.c
 void unit_choose_types(Unit *unit);              // types.c
 void unit_explain(Unit *unit);                   // causes.c
 void unit_rewrite(Unit *unit);                   // rewrite.c

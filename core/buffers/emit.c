@@ -247,6 +247,19 @@ Value *emit_address(Builder *builder, Value *buffer) {
   return emit_action(builder, ACTION_ADDRESS, buffer, NULL, type_index(builder->ctx))->results;
 }
 
+bool can_compare_addresses(Context *ctx, const Value *value) {
+  return type_is_memref(value->type) ||
+         (type_is_buffer(value->type) &&
+          hooks_choose_op(ctx, value_loc(value), ACTION_ADDRESS, value->type, NULL).info);
+}
+
+bool op_is_usual(Context *ctx, const Op *op, BufferAction action, const Type *type) {
+  ChosenOp chosen = hooks_choose_op(ctx, op->loc, action, type, NULL);
+  if (!chosen.info)
+    chosen.info = op_info(ctx, str(actions[action].usual_op));
+  return op_is_as_chosen(op, chosen);
+}
+
 Value *emit_base_buffer(Builder *builder, Value *buffer) {
   Context *ctx = builder->ctx;
   const Type *type = buffer->type;
@@ -374,6 +387,23 @@ Op *emit_for(Builder *builder, Value *const *operands, uint32_t count) {
   state_add_region(&state, region_new(ctx));
   block_insert(state.regions.items[0], NULL, body);
   return build_end(builder, &state);
+}
+
+static Builder builder_in_body(const Builder *around, const Op *op) {
+  Builder inside = {around->ctx, op_body(op, 0), NULL, around->loc, around->cause};
+  inside.before = build_op(&inside, "scf.yield", NULL, 0, NULL);
+  return inside;
+}
+
+Builder emit_guarded(Builder *builder, Value *condition) {
+  return builder_in_body(builder, emit_if(builder, condition, NULL));
+}
+
+Builder emit_counted_loop(Builder *builder, Value *count, Value **index) {
+  Value *zero = emit_index(builder, 0);
+  const Op *loop = emit_for(builder, (Value *[]){zero, count, emit_index(builder, 1)}, 3);
+  *index = block_argument(op_body(loop, 0), 0);
+  return builder_in_body(builder, loop);
 }
 
 Value *emit_cast(Builder *builder, Value *buffer, const Type *type) {

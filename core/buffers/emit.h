@@ -3,6 +3,7 @@
 #ifndef BUFD_CORE_BUFFERS_EMIT_H
 #define BUFD_CORE_BUFFERS_EMIT_H
 
+#include "core/buffers/hooks.h"
 #include "core/buffers/slice.h"
 #include "core/ir/build.h"
 
@@ -67,6 +68,12 @@ void emit_free(Builder *builder, Value *buffer);
 // An index that is equal for two buffers exactly if they are one allocation.
 Value *emit_address(Builder *builder, Value *buffer);
 
+// Whether emit_address can be asked of this value.
+bool can_compare_addresses(Context *ctx, const Value *value);
+
+// Whether the op is what a pass would make for that action on a buffer of this type.
+bool op_is_usual(Context *ctx, const Op *op, BufferAction action, const Type *type);
+
 // A value that a free may name for the allocation that `buffer` lies in.
 Value *emit_base_buffer(Builder *builder, Value *buffer);
 
@@ -86,6 +93,10 @@ Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Ind
 
 // An scf.if with empty blocks and no terminators. It has an else block if it has a `result`.
 Op *emit_if(Builder *builder, Value *condition, const Type *result);
+
+// These give a builder in the body of a new scf.if, or of a loop from 0 up to `count`.
+Builder emit_guarded(Builder *builder, Value *condition);
+Builder emit_counted_loop(Builder *builder, Value *count, Value **index);
 
 // An scf.for whose body has its arguments and no ops. `operands` are the two bounds, the step and
 // the inits.

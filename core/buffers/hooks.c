@@ -207,8 +207,7 @@ static const OpInfo *info_for_action(Context *ctx, const char *name, BufferActio
   OpRow *row = arena_copy(&ctx->arena, &rows[action], sizeof *row);
   row->name = known->name.data;
   row->traits = OP_PURE;
-  OpInfo info = {known->name, row, signature_compile(ctx, row)};
-  return arena_copy(&ctx->arena, &info, sizeof info);
+  return op_info_of_row(ctx, known->name, row);
 }
 
 ChosenOp hooks_choose_op(Context *ctx, Loc loc, BufferAction action, const Type *first,

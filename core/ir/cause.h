@@ -22,6 +22,7 @@
   X(CAUSE_RETURNED, "returned")                                                                    \
   X(CAUSE_OUT_PARAM, "out-param")                                                                  \
   X(CAUSE_ARENA, "arena")                                                                          \
+  X(CAUSE_POOL, "pool")                                                                            \
   X(CAUSE_PASS, "pass")
 
 typedef enum CauseKind {

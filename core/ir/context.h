@@ -62,7 +62,7 @@ typedef struct Context {
   // If set, locations share so much that spelling out a nested one fails with this.
   const Diagnostic *vast_locations;
   unsigned error_count;
-  bool has_deallocated;
+
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
   uint32_t marks, traits; // Of all those ops together, so that a search can be spared.

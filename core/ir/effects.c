@@ -1,5 +1,6 @@
 #include "core/ir/effects.h"
 
+#include "core/ir/handoff.h"
 #include "core/ir/walk.h"
 
 static Effects effects_of_marks(Marks marks) {
@@ -94,6 +95,34 @@ bool op_only_allocates(const Op *op) {
 bool op_only_frees(const Op *op) {
   return op_has(op, OP_PURE) && op->operand_count == 1 && !op->result_count && !op->region_count &&
          op_operand_marks(op, 0) == MARK_FREE;
+}
+
+bool op_only_accesses(const Op *op, uint32_t operand) {
+  Marks marks = op_operand_marks(op, operand);
+  if (!op_has(op, OP_PURE) || op_handoff_count(op) ||
+      (marks & (MARK_STORED | MARK_EXPOSED | MARK_ASYNC | MARK_KEPT)))
+    return false;
+  if (marks & MARK_FREE)
+    return op_only_frees(op);
+  if (marks & MARK_VIEWED)
+    return op_is_view(op);
+  bool is_accessed = marks & (MARK_READ | MARK_WRITE);
+  for (uint32_t i = 0; !op_is_view(op) && i < op->result_count; i++) {
+    const Type *type = op->results[i].type;
+    if (is_accessed ? type_is_buffer(type) && !(op_result_marks(op, i) & MARK_ALLOC)
+                    : type->kind != TYPE_INDEX)
+      return false;
+  }
+  return is_accessed || (op->result_count && !op->region_count);
+}
+
+int32_t op_measured_dim(const Op *op) {
+  int64_t dim = 0;
+  return op->operand_count == 2 && (op_operand_marks(op, 0) & MARK_MEASURED) &&
+                 value_constant_int(op_operand(op, 1), &dim) && dim >= 0 &&
+                 dim < op_operand_type(op, 0)->rank
+             ? (int32_t)dim
+             : -1;
 }
 
 int64_t asked_alignment(const Op *allocation) {

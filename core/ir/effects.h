@@ -29,6 +29,12 @@ bool op_changes_operand(const Op *op, uint32_t operand);
 // Whether nothing needs the op, leaving aside the effects of the ops in it.
 bool op_is_unused(const Op *op);
 
+// Whether the op may keep its operands, and reach all that such ops and declarations have kept.
+static inline bool op_is_unknown_code(const Op *op) {
+  return !op_has(op,
+                 OP_PURE | OP_CALL | OP_INDIRECT_CALL | OP_ISOLATED | OP_SYMBOL | OP_STATED_MEMORY);
+}
+
 // Whether the op may run its regions at any later time, as async.execute and omp.task do.
 static inline bool op_is_task(const Op *op) {
   return op->region_count && op->info->row->flow == FLOW_UNKNOWN &&
@@ -49,6 +55,13 @@ bool op_only_allocates(const Op *op);
 
 // Whether the op does nothing but free its one operand.
 bool op_only_frees(const Op *op);
+
+// The dimension of operand 0 whose size the op gives, or -1.
+int32_t op_measured_dim(const Op *op);
+
+// Whether the op only reads, writes, views, measures or frees the operand, and is then done with
+// it.
+bool op_only_accesses(const Op *op, uint32_t operand);
 
 // The alignment that an allocation asks for, or 0.
 int64_t asked_alignment(const Op *allocation);

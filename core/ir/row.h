@@ -48,6 +48,8 @@ enum {
   OP_INSERTS = 1 << 26,       // It puts operand 0 into the slice of operand 1 that it names.
   OP_ASSEMBLES = 1 << 27,     // It puts tensors or elements together, and computes nothing.
   OP_KERNEL = 1 << 28,        // It computes whole arrays as OP_STRUCTURED ops do, with no payload.
+  OP_STATED_MEMORY = 1 << 29, // It is not pure, but does no more with buffers than its marks say.
+  OP_INDIRECT_CALL = 1 << 30, // Passes its other operands to the function that is operand 0.
 };
 
 // How control passes through an op's regions.
@@ -150,6 +152,9 @@ typedef struct OpInfo {
 
 // The same pointer for the same name. An old name gives the current op's info.
 const OpInfo *op_info(Context *ctx, Str name);
+
+// A new info that op_info does not know of. The name and the row last as long as the context.
+const OpInfo *op_info_of_row(Context *ctx, Str name, const OpRow *row);
 
 // False if the job has made no op of this name, so that a search for one can be spared.
 static inline bool op_may_occur(const Context *ctx, const char *name) {

@@ -36,8 +36,10 @@ enum {
   MARK_LOADED = 1 << 18, // The memory of an operand that the op reads.
   MARK_GLOBAL = 1 << 19, // The global that the op's `name` refers to.
 
-  MARK_INIT = 1 << 20,  // Destinations or loop-carried values, tied to the results in order.
-  MARK_YIELD = 1 << 21, // What an OP_RETURN_LIKE op hands on.
+  MARK_MEASURED = 1 << 22, // The result is its size along the dimension that the next operand
+                           // gives, or else its rank.
+  MARK_INIT = 1 << 20,     // Destinations or loop-carried values, tied to the results in order.
+  MARK_YIELD = 1 << 21,    // What an OP_RETURN_LIKE op hands on.
 };
 
 Span op_operand_group(const Op *op, const char *name);

@@ -28,6 +28,7 @@ static const struct {
     {"stack", MARK_STACK},
     {"loaded", MARK_LOADED},
     {"global", MARK_GLOBAL},
+    {"measured", MARK_MEASURED},
     {"init", MARK_INIT},
     {"yield", MARK_YIELD},
     {"equal", MARK_EQUAL},

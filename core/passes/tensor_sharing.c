@@ -13,7 +13,7 @@ bool op_materializes(const Op *op) {
 
 static bool frees_operand(const Op *op, uint32_t operand) {
   return type_is_tensor_like(op_operand_type(op, operand)) &&
-         (model_has(op, MODEL_FREES) || (op_operand_marks(op, operand) & MARK_FREE));
+         (op_operand_marks(op, operand) & MARK_FREE);
 }
 
 bool op_frees_tensor(const Op *op) {

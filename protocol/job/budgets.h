@@ -2,7 +2,7 @@
 #ifndef BUFD_PROTOCOL_JOB_BUDGETS_H
 #define BUFD_PROTOCOL_JOB_BUDGETS_H
 
-#include "core/buffers/usage.h"
+#include "core/analysis/usage.h"
 #include "protocol/job/job.h"
 
 // The budgets that a function passes, or for copies helps its module to pass.

@@ -1,6 +1,6 @@
 #include "protocol/job/job.h"
 
-#include "core/buffers/explain.h"
+#include "core/analysis/explain.h"
 #include "core/dialects/dialects.h"
 #include "core/ir/cause.h"
 #include "core/ir/report.h"

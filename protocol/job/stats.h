@@ -3,7 +3,7 @@
 #ifndef BUFD_PROTOCOL_JOB_STATS_H
 #define BUFD_PROTOCOL_JOB_STATS_H
 
-#include "core/buffers/usage.h"
+#include "core/analysis/usage.h"
 #include "protocol/job/budgets.h"
 
 typedef struct FunctionStats {

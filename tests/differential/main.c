@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char default_features[] = "tensors";
+static const char default_features[] = "all";
 
 static const char usage[] =
     "usage: differential [OPTION...]\n"

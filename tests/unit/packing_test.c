@@ -15,7 +15,7 @@ static void check_packing(const PackedItem *items, uint32_t count, int64_t heigh
     const PackedItem *a = &items[i];
     is_sound &= a->offset >= 0 && a->offset % a->alignment == 0 && a->offset + a->bytes <= height;
     for (const PackedItem *b = items; b < a; b++)
-      is_sound &= a->range.last < b->range.first || b->range.last < a->range.first ||
+      is_sound &= a->range.end < b->range.start || b->range.end < a->range.start ||
                   a->offset + a->bytes <= b->offset || b->offset + b->bytes <= a->offset;
   }
   ck_assert(is_sound);
@@ -31,7 +31,7 @@ static void pack_random_items(void *data) {
       uint32_t first = random_below(&random, shape.count);
       items[i].bytes = 1 + random_below(&random, shape.largest);
       items[i].alignment = 1 << random_below(&random, 7);
-      items[i].range = (LiveRange){first, first + random_below(&random, shape.longest)};
+      items[i].range = (Interval){first, first + random_below(&random, shape.longest)};
     }
     int64_t height = pack_items(ctx, items, shape.count);
     int64_t bound = most_live_bytes(ctx, items, shape.count, &(uint32_t){0});

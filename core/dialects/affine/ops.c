@@ -84,7 +84,8 @@ static const OpRow rows[] = {
      .parse = affine_parse_vector_store, .print = affine_print_vector_access,
      OPERAND_RULE(affine_access_rule)},
     // Not pure: as a read with no result, it would be removed as dead.
-    {"affine.prefetch", .operands = "memref:ranked_memref read borrowed, indices:index*",
+    {"affine.prefetch", .operands = "memref:ranked_memref read, indices:index*",
+     .traits = OP_STATED_MEMORY,
      .properties = "isWrite:bool, localityHint:i32, isDataCache:bool, map:map",
      .verify = affine_verify_prefetch, .parse = affine_parse_prefetch,
      .print = affine_print_prefetch, OPERAND_RULE(affine_prefetch_rule)},

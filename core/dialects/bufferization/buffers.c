@@ -32,17 +32,18 @@ const BufferModel alloc_tensor_buffers = {.traits = MODEL_ASKS_FOR_COPY,
 
 static void describe_dealloc_tensor(Unit *unit, Step *step) {
   (void)unit;
-  step->accesses->flags = 0;
+  step->accesses->flags = ACCESS_FREES;
 }
 
 static void rewrite_dealloc_tensor(Unit *unit, Step *step, Builder *builder) {
   (void)unit;
-  emit_free(builder, op_operand(step->op, 0));
+  if (!access_is_dropped(step->accesses))
+    emit_free(builder, op_operand(step->op, 0));
   op_erase(step->op);
 }
 
-const BufferModel dealloc_tensor_buffers = {
-    .traits = MODEL_FREES, .describe = describe_dealloc_tensor, .rewrite = rewrite_dealloc_tensor};
+const BufferModel dealloc_tensor_buffers = {.describe = describe_dealloc_tensor,
+                                            .rewrite = rewrite_dealloc_tensor};
 
 static void describe_materialize(Unit *unit, Step *step) {
   if (step->op->result_count)
@@ -66,7 +67,7 @@ const BufferModel materialize_in_destination_buffers = {.traits = MODEL_ASKS_FOR
 // A tensor that stays one is converted by this very op, which a later run will bufferize.
 static void describe_to_buffer(Unit *unit, Step *step) {
   (void)unit;
-  if (step->accesses->tensor->is_foreign)
+  if (step->accesses->tensor->stays_tensor)
     step->model = NULL;
   else
     step->accesses->flags =
@@ -93,6 +94,7 @@ const BufferModel to_buffer_buffers = {.traits = MODEL_ANY_BUFFER,
 static void describe_to_tensor(Unit *unit, Step *step) {
   tensor_from_outside(step_result(unit, step, 0),
                       op_property(step->op, "restrict") && op_property(step->op, "writable"));
+  tensor_from_buffer(unit, step_result(unit, step, 0));
 }
 
 static const Type *to_tensor_type(Unit *unit, const Tensor *result) {
@@ -105,7 +107,7 @@ static void rewrite_to_tensor(Unit *unit, Step *step, Builder *builder) {
   (void)builder;
   Tensor *result = step_result(unit, step, 0);
   result->buffer = op_operand(step->op, 0);
-  result->is_foreign = true;
+  result->stays_tensor = true;
   VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, step->op);
 }
 

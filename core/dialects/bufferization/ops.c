@@ -127,7 +127,7 @@ static const char *const to_tensor_flags[] = {"restrict", "writable", NULL};
 // alloc_tensor and dealloc_tensor are not OP_PURE: each stands for an allocation or a release, so
 // it must be neither merged nor dropped.
 static const OpRow rows[] = {
-    {"bufferization.alloc_tensor",
+    {"bufferization.alloc_tensor", .traits = OP_STATED_MEMORY,
      .operands = "dynamic_sizes:index*, copy:=result?, size_hint:index?",
      .results = "result:ranked_tensor", .properties = "memory_space:any?",
      .format = "( $dynamic_sizes ) (? copy ( $copy ) )? (? size_hint ~ = ~ $size_hint )? "
@@ -143,7 +143,7 @@ static const OpRow rows[] = {
      .format = "(? _ ( $memrefs : type($memrefs) ) if _ ( $conditions ) )? "
                "(? retain _ ( $retained : type($retained) ) )? attr-dict",
      .traits = OP_PURE, .verify = verify_dealloc, .complete = complete_dealloc},
-    {"bufferization.dealloc_tensor", .operands = "tensor:tensor",
+    {"bufferization.dealloc_tensor", .operands = "tensor:tensor free", .traits = OP_STATED_MEMORY,
      .format = "$tensor attr-dict : type($tensor)", .buffers = &dealloc_tensor_buffers},
     {"bufferization.materialize_in_destination",
      .operands = "source:tensor, dest:tensor|memref overwrite init", .results = "result:tensor?",

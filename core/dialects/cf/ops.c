@@ -222,7 +222,7 @@ static bool switch_needs_generic_form(const Op *op) {
 #define DESTINATION(name) " $" name " (? ( $" name "Operands : type($" name "Operands) ) )? "
 
 static const OpRow rows[] = {
-    {"cf.assert", .operands = "arg:i1", .properties = "msg:string",
+    {"cf.assert", .traits = OP_STATED_MEMORY, .operands = "arg:i1", .properties = "msg:string",
      .format = "$arg , $msg attr-dict", .simplify = cf_simplify_assert},
     {"cf.br", .operands = "destOperands:any*", .successors = "dest",
      .format = DESTINATION("dest") "attr-dict", .traits = OP_PURE | OP_TERMINATOR,

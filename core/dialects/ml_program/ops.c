@@ -172,19 +172,20 @@ static const OpRow rows[] = {
      .properties = "sym_name:name, type:type, is_mutable:unit, value:any?, sym_visibility:string?",
      .traits = OP_SYMBOL | OP_GLOBAL, .parse = parse_global, .print = print_global,
      .verify = verify_global, .buffers = &ml_global_buffers},
-    {"ml_program.global_load", LOAD, .verify_symbols = verify_load},
+    {"ml_program.global_load", .traits = OP_STATED_MEMORY, LOAD, .verify_symbols = verify_load},
     {"ml_program.global_load_const", LOAD, .traits = OP_PURE, .verify_symbols = verify_load_const},
-    {"ml_program.global_store", .operands = "value:any stored", .properties = "global:symbol",
-     .format = "$global = $value : type($value) attr-dict", .verify_symbols = verify_store,
-     .buffers = &ml_global_store_buffers},
+    {"ml_program.global_store", .traits = OP_STATED_MEMORY, .operands = "value:any stored",
+     .properties = "global:symbol", .format = "$global = $value : type($value) attr-dict",
+     .verify_symbols = verify_store, .buffers = &ml_global_store_buffers},
 
     {"ml_program.token", .results = "token:any", .format = "attr-dict", .traits = OP_PURE,
      .complete = complete_token, .verify = verify_tokens},
-    {"ml_program.global_load_graph", .operands = "consumeTokens:any*",
+    {"ml_program.global_load_graph", .traits = OP_STATED_MEMORY, .operands = "consumeTokens:any*",
      .results = "result:any, produceToken:any", GRAPH_ACCESS, .verify_symbols = verify_load,
      RESULT_NAMES("result", "produceToken")},
-    {"ml_program.global_store_graph", .operands = "value:any stored, consumeTokens:any*",
-     .results = "produceToken:any", GRAPH_ACCESS, .verify_symbols = verify_store},
+    {"ml_program.global_store_graph", .traits = OP_STATED_MEMORY,
+     .operands = "value:any stored, consumeTokens:any*", .results = "produceToken:any",
+     GRAPH_ACCESS, .verify_symbols = verify_store},
 };
 
 const Dialect ml_program_dialect = {"ml_program", rows, COUNT_OF(rows)};

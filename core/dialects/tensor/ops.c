@@ -166,7 +166,7 @@ static const OpRow rows[] = {
      .format = "dim ( $dim ) $inputs attr-dict : signature($operands,$results)",
      .traits = OP_PURE | OP_ASSEMBLES, .result_name = "concat", .verify = verify_concat,
      .buffers = &tensor_concat_buffers},
-    {"tensor.dim", .operands = "source:tensor, index:index", .results = "result:index",
+    {"tensor.dim", .operands = "source:tensor measured, index:index", .results = "result:index",
      .format = DIM_FORMAT, .traits = OP_PURE | OP_MAY_TRAP, .result_name = "dim",
      .verify = check_dim_op, .buffers = &tensor_dim_buffers, .simplify = simplify_dim},
     {"tensor.empty", .operands = "dynamicSizes:index*", .results = "result:ranked_tensor",

@@ -9,9 +9,8 @@ static void describe_shape_query(Unit *unit, Step *step) {
   step->accesses->flags = 0;
 }
 
-const BufferModel tensor_dim_buffers = {.traits = MODEL_GIVES_SIZE | MODEL_IGNORES_CASTS,
-                                        .describe = describe_shape_query,
-                                        .becomes = "memref.dim"};
+const BufferModel tensor_dim_buffers = {
+    .traits = MODEL_IGNORES_CASTS, .describe = describe_shape_query, .becomes = "memref.dim"};
 const BufferModel tensor_rank_buffers = {.describe = describe_shape_query,
                                          .becomes = "memref.rank"};
 const BufferModel tensor_extract_buffers = {.traits = MODEL_IGNORES_CASTS,

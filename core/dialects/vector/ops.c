@@ -194,7 +194,7 @@ static const OpRow rows[] = {
      .parse = vector_parse_mask, .print = vector_print_mask, .buffers = &vector_mask_buffers},
     {"vector.yield", RETURN_LIKE("operands"), .buffers = &vector_yield_buffers},
 
-    {"vector.print", .operands = "source:vector|anyint|index|float?",
+    {"vector.print", .traits = OP_STATED_MEMORY, .operands = "source:vector|anyint|index|float?",
      .properties =
          "punctuation:#vector.punctuation(no_punctuation|newline|comma|open|close)=<newline>, "
          "stringLiteral:string?",

@@ -1,8 +1,11 @@
 // The two passes that add frees: one leaves hard cases as bufferization.dealloc, and the pipeline
 // also expands reallocs and lowers everything.
+#include "core/buffers/emit.h"
 #include "core/ir/call_graph.h"
+#include "core/ir/handoff.h"
 #include "core/passes/deallocation/ownership.h"
 #include "core/passes/pass.h"
+#include "core/support/sweep.h"
 
 extern const Pass bufferization_lower_deallocations_pass;
 
@@ -10,118 +13,116 @@ typedef struct DeallocateOptions {
   bool dynamic_ownership;
 } DeallocateOptions;
 
-Contract *contract_of(Deallocation *pass, const Op *function) {
-  Arena *arena = &pass->ctx->arena;
-  void **slot = ptr_map_slot(arena, &pass->contracts, function);
-  if (!*slot) {
-    const Type *type = function_type(function);
-    Contract *contract = *slot = ARENA_NEW(arena, Contract);
-    contract->returns_ownership = op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) != NULL;
-    contract->frees_argument = ARENA_ARRAY(arena, bool, type->inputs.count);
-    // With room for a flag after each.
-    contract->results = ARENA_ARRAY(arena, ResultSharing, 2 * (size_t)type->results.count);
-  }
-  return *slot;
-}
-
-// Adds a flag to the results for each buffer among them, on a function or a call of it.
-static Types add_flag_types(Context *ctx, Op *op, Types results) {
-  TypeVec all = {0};
-  AttrVec attrs = {0};
-  const Attr *old = op_property(op, "res_attrs");
-  for (uint32_t i = 0; i < results.count; i++)
-    VEC_PUSH(&ctx->scratch, &all, results.items[i]);
-  for (uint32_t i = 0; i < results.count; i++)
-    if (type_is_buffer(results.items[i]))
-      VEC_PUSH(&ctx->scratch, &all, type_integer(ctx, 1));
-  for (uint32_t i = 0; old && i < all.count; i++)
-    VEC_PUSH(&ctx->scratch, &attrs, i < old->count ? old->items[i] : attr_dict(ctx, NULL, 0));
-  if (old)
-    op_set_property(ctx, op, "res_attrs", attr_array(ctx, attrs.items, attrs.count));
-  return TYPES_OF(all);
-}
-
-static void return_ownership(Deallocation *pass, Op *const *roots, uint32_t count) {
-  Context *ctx = pass->ctx;
-  PtrMap addressed = addressed_functions(&pass->symbols, roots, count), changed = {0};
-  OpVec calls = {0};
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, ctx, roots[i]) {
-      if (op_has(op, OP_CALL))
-        VEC_PUSH(&ctx->scratch, &calls, op);
-      if (!op_has(op, OP_FUNCTION) || !op_body(op, 0) || symbol_is_public(op) ||
-          ptr_map_get(&addressed, op) || contract_of(pass, op)->returns_ownership)
-        continue;
-      const Type *type = function_type(op);
-      Types results = add_flag_types(ctx, op, type->results);
-      if (results.count == type->results.count)
-        continue;
-      op_set_property(ctx, op, "function_type",
-                      attr_type(ctx, type_function(ctx, type->inputs, results)));
-      contract_of(pass, op)->returns_ownership = true;
-      *ptr_map_slot(&ctx->scratch, &changed, op) = op;
-    }
-  for (uint32_t i = 0; i < calls.count; i++) {
-    Op *call = calls.items[i];
-    if (!ptr_map_get(&changed, call_callee(&pass->symbols, call)))
-      continue;
-    Types results = add_flag_types(ctx, call, op_result_types(ctx, call));
-    op_append_results(
-        ctx, call, (Types){results.items + call->result_count, results.count - call->result_count});
-  }
-}
-
-// The old buffer is left for this pass to free, unless the program frees the new one itself.
-static void expand_reallocs(Deallocation *pass, Op *function) {
-  OpVec reallocs = find_reallocs(pass->ctx, function);
-  const Ownership *ownership =
-      reallocs.count ? ownership_trace(pass, function, TRACE_REALLOCS_ALIAS) : NULL;
+// A public function frees no argument, so that its callers can follow MLIR's contract.
+static void expand_reallocs(Context *ctx, Op *const *roots, uint32_t count) {
+  OpVec reallocs = find_reallocs(ctx, roots, count);
+  Summaries summaries = summaries_new(ctx);
+  if (reallocs.count)
+    summarize_callees(&summaries, roots[0]);
+  bool *frees_old = ARENA_ARRAY(&ctx->scratch, bool, reallocs.count);
+  const BufferGraph *graph = NULL;
   for (uint32_t i = 0; i < reallocs.count; i++) {
-    Op *realloc = reallocs.items[i];
-    const Buffer *result = buffer_of(ownership, realloc->results);
-    if (result)
-      expand_realloc(pass->ctx, realloc, result->is_manual);
+    Op *unit = op_parent(reallocs.items[i]);
+    while (!op_has(unit, OP_ISOLATED) && op_parent(unit))
+      unit = op_parent(unit);
+    frees_old[i] = !op_has(unit, OP_FUNCTION) || !symbol_is_public(unit);
+    if (frees_old[i])
+      continue;
+    if (!graph || graph->order->root != unit)
+      graph = buffer_graph(&summaries, order_of(ctx, unit, UNREACHABLE_LAST));
+    Origins origins = buffer_node(graph, op_operand(reallocs.items[i], 0))->origins;
+    frees_old[i] = !(origins & ORIGIN_ARGUMENT) || (origins & ORIGIN_MEMORY);
   }
+  for (uint32_t i = 0; i < reallocs.count; i++)
+    expand_realloc(ctx, reallocs.items[i], frees_old[i]);
 }
 
+// With a branch that it leaves empty.
+static void erase_free(Op *release) {
+  Op *around = op_parent(release);
+  op_erase(release);
+  bool is_empty = op_runs_regions_once(around) && op_is_unused(around);
+  for (uint32_t i = 0; is_empty && i < around->region_count; i++)
+    is_empty = !op_body(around, i) ||
+               (!op_body(around, i)->next && op_body(around, i)->first == op_body(around, i)->last);
+  if (is_empty && !around->result_count)
+    op_erase(around);
+}
+
+static bool can_replace_frees(Context *ctx, const Family *family) {
+  bool can = !family->is_open && !(family->fates & FATES_KEPT & ~(Fates)(FATE_LENT | FATE_SHARED));
+  for (uint32_t i = 0; can && i < family->frees.count; i++)
+    can = op_is_usual(ctx, family->frees.items[i], ACTION_FREE,
+                      op_operand_type(family->frees.items[i], 0));
+  return can;
+}
+
+// A program may free a buffer on some paths only, or free one of the buffers that a loop makes. No
+// valid program uses a buffer after its free, so where all that a free may be given is the
+// function's own, the free can go and the pass can place its own. Tells whether any went.
+static bool take_over_frees(const BufferGraph *graph) {
+  Context *ctx = graph->ctx;
+  if (!(graph->all_fates & FATE_FREED) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+    return false;
+  Family **families = find_families(graph);
+  SWEEP (i, &ctx->guard, graph->nodes)
+    if (families[i] && graph->nodes.items[i]->is_new &&
+        op_attribute(graph->nodes.items[i]->op, MANUAL_ATTRIBUTE))
+      families[i]->is_open = true;
+  bool any = false;
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    Family *family = node->is_new ? families[i] : NULL;
+    if (!family || family->is_open)
+      continue;
+    bool is_plain = !(family->fates & FATE_FREED_INDIRECTLY) && family->frees.count == 1 &&
+                    family->frees.items[0]->block == node->op->block && node->op->result_count == 1;
+    for (uint32_t k = 0, replaces = !is_plain && can_replace_frees(ctx, family);
+         replaces && k < family->frees.count; k++) {
+      erase_free(family->frees.items[k]);
+      any = true;
+    }
+    family->is_open = true;
+  }
+  return any;
+}
+
+static const Lifetimes *lifetimes_if_allocating(BufferGraph *graph) {
+  return graph->all_origins & ORIGIN_HEAP ? lifetimes_of(graph) : NULL;
+}
+
+// Each step that changes the function starts it again from a new graph, and happens only once.
 static void deallocate_function(Deallocation *pass, Op *function) {
-  Context *ctx = pass->ctx;
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  if (pass->expands_reallocs)
-    expand_reallocs(pass, function);
-  Ownership *ownership = ownership_trace(pass, function, TRACE_PLAIN);
-  ownership_place(ownership);
-  if (ownership_compares_shifted(ownership)) {
-    ownership = ownership_trace(pass, function, TRACE_SHIFTS_ESCAPE);
-    ownership_place(ownership);
+  ArenaMark mark = arena_mark(&pass->ctx->scratch);
+  BufferGraph *graph = graph_of_function(pass, function);
+  if (take_over_frees(graph))
+    graph = graph_of_function(pass, function);
+  const Lifetimes *lifetimes = lifetimes_if_allocating(graph);
+  const bool *shifted = NULL;
+  for (int attempt = 0;; attempt++) {
+    if (lifetimes && pool_buffers(pass, lifetimes, shifted, false))
+      lifetimes = lifetimes_if_allocating(graph = graph_of_function(pass, function));
+    Ownership *ownership = find_owners(pass, graph, lifetimes);
+    place_releases(ownership);
+    shifted = lifetimes && attempt == 0 ? find_shifted_comparisons(ownership) : NULL;
+    if (!shifted) {
+      emit_frees(ownership);
+      break;
+    }
   }
-  ownership_rewrite(ownership);
-  if (ownership->contract->returns_ownership)
-    op_set_attribute(ctx, function, RETURNS_OWNERSHIP_ATTRIBUTE, attr_unit(ctx));
-  arena_rewind(&ctx->scratch, mark);
-}
-
-static void deallocate(Context *ctx, Op *const *roots, uint32_t count,
-                       const DeallocateOptions *options, bool expands_reallocs) {
-  Deallocation pass = {.ctx = ctx,
-                       .symbols = {.ctx = ctx, .arena = &ctx->arena},
-                       .expands_reallocs = expands_reallocs};
-  ctx->has_deallocated = true;
-  if (options->dynamic_ownership)
-    return_ownership(&pass, roots, count);
-  CallGroups groups = call_groups(&pass.symbols, roots, count);
-  for (uint32_t i = 0; i < groups.count; i++)
-    for (uint32_t j = 0; j < groups.items[i].count; j++)
-      if (op_body(groups.items[i].functions[j], 0))
-        deallocate_function(&pass, groups.items[i].functions[j]);
+  arena_rewind(&pass->ctx->scratch, mark);
 }
 
 static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
-  deallocate(ctx, roots, count, chosen, false);
+  Deallocation pass = {ctx, summaries_new(ctx)};
+  settle_contracts(&pass, roots, count, ((const DeallocateOptions *)chosen)->dynamic_ownership);
+  for (uint32_t i = 0; i < pass.functions.count; i++)
+    deallocate_function(&pass, pass.functions.items[i]);
 }
 
 static void run_pipeline(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
-  deallocate(ctx, roots, count, chosen, true);
+  expand_reallocs(ctx, roots, count);
+  run_ownership(ctx, roots, count, chosen);
   for (uint32_t i = 0; i < count; i++)
     bufferization_lower_deallocations_pass.run(ctx, roots[i], NULL);
 }

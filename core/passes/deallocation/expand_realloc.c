@@ -1,14 +1,8 @@
 // Makes a realloc a choice between a larger buffer and a view of the old one.
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
-#include "core/passes/deallocation/ownership.h"
+#include "core/passes/deallocation/deallocation.h"
 #include "core/passes/pass.h"
-
-enum { UNSIGNED_LESS_THAN = 6 };
-
-bool op_is_realloc(const Op *op) {
-  return op_is(op, "memref.realloc");
-}
 
 static Value *emit_grown(Builder *builder, const Op *realloc, Index old_size, Index new_size,
                          bool frees_old) {
@@ -32,13 +26,9 @@ static Value *emit_shrunk(Builder *builder, const Op *realloc, Index new_size) {
 static Value *emit_choice(Builder *builder, const Op *realloc, Index old_size, Index new_size,
                           bool frees_old) {
   Context *ctx = builder->ctx;
-  OpState state;
-  build_begin(builder, &state, "arith.cmpi");
-  state_add_operand(&state, emit_index_value(builder, old_size));
-  state_add_operand(&state, emit_index_value(builder, new_size));
-  state_set(&state, "predicate", attr_i64(ctx, UNSIGNED_LESS_THAN));
-  state_add_result(&state, type_integer(ctx, 1));
-  Op *choice = emit_if(builder, build_end(builder, &state)->results, realloc->results->type);
+  Value *old = emit_index_value(builder, old_size);
+  Value *grows = emit_compare(builder, CMP_ULT, old, emit_index_value(builder, new_size));
+  Op *choice = emit_if(builder, grows, realloc->results->type);
   Builder then = {ctx, op_body(choice, 0), NULL, builder->loc},
           otherwise = {ctx, op_body(choice, 1), NULL, builder->loc};
   build_op(&then, "scf.yield",
@@ -64,13 +54,14 @@ void expand_realloc(Context *ctx, Op *realloc, bool frees_old) {
   op_erase(realloc);
 }
 
-OpVec find_reallocs(Context *ctx, Op *root) {
+OpVec find_reallocs(Context *ctx, Op *const *roots, uint32_t count) {
   OpVec reallocs = {0};
   if (!op_may_occur(ctx, "memref.realloc"))
     return reallocs;
-  WALK_OPS (op, ctx, root)
-    if (op_is_realloc(op))
-      VEC_PUSH(&ctx->scratch, &reallocs, op);
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, ctx, roots[i])
+      if (op_is(op, "memref.realloc"))
+        VEC_PUSH(&ctx->scratch, &reallocs, op);
   return reallocs;
 }
 
@@ -84,7 +75,7 @@ static const PassOption options[] = {
 };
 
 static void run(Context *ctx, Op *root, const void *chosen) {
-  OpVec reallocs = find_reallocs(ctx, root);
+  OpVec reallocs = find_reallocs(ctx, &root, 1);
   for (uint32_t i = 0; i < reallocs.count; i++)
     expand_realloc(ctx, reallocs.items[i], ((const ExpandOptions *)chosen)->emit_deallocs);
 }

@@ -1,7 +1,9 @@
-// Works out which duties are known at compile time, threads flags for the rest, and emits the
+// Works out which owners are known at compile time, threads flags for the rest, and emits the
 // frees.
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
+#include "core/passes/deallocation/conditions.h"
+#include "core/passes/deallocation/lower.h"
 #include "core/passes/deallocation/ownership.h"
 #include "core/support/sweep.h"
 
@@ -24,19 +26,20 @@ static void find_outcomes(const Ownership *ownership) {
   SWEEP (i, arena->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     if (buffer->kind == BUFFER_ALLOCATED)
-      add_outcome(arena, &changed, buffer, !buffer->is_manual, buffer->is_manual || buffer->flag);
+      add_outcome(arena, &changed, buffer, !buffer->is_manual,
+                  buffer->is_manual || buffer->flag || buffer->may_be_operand);
     for (const Link *link = buffer->kind == BUFFER_JOIN ? buffer->sources : NULL; link;
          link = link->next_source)
       if (link->transfer != TRANSFER_MOVED)
-        add_outcome(arena, &changed, buffer, link->transfer == TRANSFER_TANGLED, true);
+        add_outcome(arena, &changed, buffer, link->transfer == TRANSFER_COMPARED, true);
   }
   while (changed.count) {
     guard_poll(arena->guard);
     const Buffer *buffer = VEC_POP(&changed);
     add_outcome(arena, &changed, buffer->result, buffer->may_own, buffer->may_not_own);
-    for (uint32_t i = 0; i < buffer->loans.count; i++)
-      if (buffer->loans.items[i]->transfer == TRANSFER_MOVED)
-        add_outcome(arena, &changed, buffer->loans.items[i]->to, buffer->may_own,
+    for (uint32_t i = 0; i < buffer->handoffs.count; i++)
+      if (buffer->handoffs.items[i]->transfer == TRANSFER_MOVED)
+        add_outcome(arena, &changed, buffer->handoffs.items[i]->to, buffer->may_own,
                     buffer->may_not_own);
   }
 }
@@ -48,30 +51,30 @@ static void want_flag(Arena *arena, BufferVec *wanted, Buffer *buffer) {
   }
 }
 
-static void want_flags_of(Arena *arena, BufferVec *wanted, Buffer *bundle) {
-  Buffer *member = bundle;
+static void want_flags_of(Arena *arena, BufferVec *wanted, Buffer *group) {
+  Buffer *member = group;
   do
     want_flag(arena, wanted, member);
-  while ((member = member->next_member) != bundle);
+  while ((member = member->next_member) != group);
 }
 
-static void want_comparison(Arena *arena, BufferVec *wanted, Edge *edge) {
-  for (uint32_t i = 0; !edge->compares && i < edge->tangled.count; i++)
-    want_flags_of(arena, wanted, edge->tangled.items[i]);
-  edge->compares = true;
+static void want_comparison(Arena *arena, BufferVec *wanted, Exit *exit) {
+  for (uint32_t i = 0; !exit->compares && i < exit->compared.count; i++)
+    want_flags_of(arena, wanted, exit->compared.items[i]);
+  exit->compares = true;
 }
 
-// A buffer that is itself handed on is never freed on the edge.
-static bool tangle_may_free(const Edge *edge) {
-  for (uint32_t i = 0; i < edge->links.count; i++)
-    if (edge->links.items[i]->transfer == TRANSFER_TANGLED)
-      edge->links.items[i]->from->root->handed_on = edge;
-  for (uint32_t i = 0; i < edge->tangled.count; i++) {
-    const Buffer *member = edge->tangled.items[i];
+// A buffer that is itself handed on is never freed on the exit.
+static bool comparison_may_free(const Exit *exit) {
+  for (uint32_t i = 0; i < exit->links.count; i++)
+    if (exit->links.items[i]->transfer == TRANSFER_COMPARED)
+      exit->links.items[i]->from->root->handed_on = exit;
+  for (uint32_t i = 0; i < exit->compared.count; i++) {
+    const Buffer *member = exit->compared.items[i];
     do
-      if (member->may_own && member->handed_on != edge)
+      if (member->may_own && member->handed_on != exit)
         return true;
-    while ((member = member->next_member) != edge->tangled.items[i]);
+    while ((member = member->next_member) != exit->compared.items[i]);
   }
   return false;
 }
@@ -81,17 +84,17 @@ static void find_needed_flags(const Ownership *ownership) {
   BufferVec wanted = {0};
   for (uint32_t i = 0; i < ownership->releases.count; i++) {
     guard_poll(arena->guard);
-    want_flags_of(arena, &wanted, ownership->releases.items[i].bundle);
+    want_flags_of(arena, &wanted, ownership->releases.items[i].group);
   }
-  SWEEP (i, arena->guard, ownership->edges) {
-    Edge *edge = ownership->edges.items[i];
-    for (uint32_t j = 0; j < edge->dying.count; j++)
-      want_flags_of(arena, &wanted, edge->dying.items[j]);
-    if (tangle_may_free(edge))
-      want_comparison(arena, &wanted, edge);
-    for (uint32_t j = 0; j < edge->links.count; j++) {
-      Buffer *returned = edge->links.items[j]->to;
-      if (!returned->value && returned->may_be_borrowed)
+  SWEEP (i, arena->guard, ownership->exits) {
+    Exit *exit = ownership->exits.items[i];
+    for (uint32_t j = 0; j < exit->dying.count; j++)
+      want_flags_of(arena, &wanted, exit->dying.items[j]);
+    if (comparison_may_free(exit))
+      want_comparison(arena, &wanted, exit);
+    for (uint32_t j = 0; j < exit->links.count; j++) {
+      Buffer *returned = exit->links.items[j]->to;
+      if (!returned->value && node_may_be_borrowed(returned->node))
         want_flag(arena, &wanted, returned);
     }
   }
@@ -103,8 +106,8 @@ static void find_needed_flags(const Ownership *ownership) {
     for (const Link *link = buffer->sources; link; link = link->next_source)
       if (link->transfer == TRANSFER_MOVED)
         want_flag(arena, &wanted, link->from->root);
-      else if (link->transfer == TRANSFER_TANGLED)
-        want_comparison(arena, &wanted, link->edge);
+      else if (link->transfer == TRANSFER_COMPARED)
+        want_comparison(arena, &wanted, link->exit);
   }
 }
 
@@ -129,9 +132,36 @@ static void add_result_flags(Ownership *ownership, Op *op) {
   }
 }
 
-static void add_flags(Ownership *ownership) {
+// A function with no body may give back a buffer that it was given, which is then not the caller's.
+static void compare_with_operands(Ownership *ownership, Op *call) {
+  Arena *scratch = &ownership->ctx->scratch;
+  const Summary *summary = summary_of_call(ownership->graph->summaries, call);
+  ValueVec results = {0}, operands = {0};
+  for (uint32_t i = 0; i < call->result_count; i++) {
+    const Buffer *result = buffer_of(ownership, &call->results[i]);
+    if (result && result->may_be_operand && result->needs_flag)
+      VEC_PUSH(scratch, &results, result->value);
+  }
+  for (uint32_t i = 0; i < summary->argument_count; i++) {
+    Value *operand = op_operand(call, call->operand_count - summary->argument_count + i);
+    if (summary->arguments[i].group != NO_INDEX && !(summary->arguments[i].fates & FATE_FREED) &&
+        can_compare_addresses(ownership->ctx, operand))
+      VEC_PUSH(scratch, &operands, operand);
+  }
+  Builder builder = builder_after(ownership->ctx, call);
+  Value **found = emit_address_search(&builder, results, operands);
+  for (uint32_t i = 0; i < results.count; i++) {
+    Value *is_new = condition_and_not(&builder, emit_bool(&builder, true), found[i]);
+    buffer_of(ownership, results.items[i])->flag = is_new ? is_new : emit_bool(&builder, false);
+  }
+  *ptr_map_slot(scratch, &ownership->comparison_ends, call) = builder.before->prev;
+}
+
+static void add_ownership_flags(Ownership *ownership) {
   SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
+    if (buffer->may_be_operand && buffer->needs_flag && !buffer->flag)
+      compare_with_operands(ownership, buffer->value->op);
     if (!gets_flag(buffer) || buffer->flag)
       continue;
     if (buffer->value->op)
@@ -146,12 +176,16 @@ static Value *emit_flag(Builder *builder, const Buffer *buffer) {
   return is_dynamic(buffer) ? buffer->flag : emit_bool(builder, buffer->may_own);
 }
 
-static void add_owners(Arena *arena, BufferVec *owners, Buffer *bundle) {
-  Buffer *member = bundle;
+static void add_owners(Arena *arena, BufferVec *owners, Buffer *group) {
+  Buffer *member = group;
   do
     if (member->may_own)
       VEC_PUSH(arena, owners, member);
-  while ((member = member->next_member) != bundle);
+  while ((member = member->next_member) != group);
+}
+
+static bool may_be_lent(const Buffer *buffer) {
+  return buffer->node->origins & (ORIGIN_ARGUMENT | ORIGIN_BORROWED);
 }
 
 // Frees the owners' allocations once each, except those that a retained value lies in.
@@ -167,47 +201,50 @@ static Op *emit_dealloc(Builder *builder, const BufferVec *owners, const ValueVe
   state_add_group(&state, retained->items, retained->count);
   for (uint32_t i = 0; i < retained->count; i++)
     state_add_result(&state, type_integer(builder->ctx, 1));
-  return build_end(builder, &state);
+  Op *dealloc = build_end(builder, &state);
+  for (uint32_t i = 0; i < owners->count && !op_attribute(dealloc, OWNED_ATTRIBUTE); i++)
+    if (may_be_lent(owners->items[i]))
+      op_set_attribute(builder->ctx, dealloc, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
+  return dealloc;
 }
 
 static Builder builder_in(const Builder *around, const Op *op, uint32_t region) {
   return (Builder){around->ctx, op_body(op, region), NULL, around->loc};
 }
 
-static void free_bundle(Builder *builder, Buffer *bundle) {
+static void free_group(Builder *builder, Buffer *group) {
   Buffer *room[4];
   BufferVec owners = VEC_ON(room);
-  add_owners(&builder->ctx->scratch, &owners, bundle);
+  add_owners(&builder->ctx->scratch, &owners, group);
   if (owners.count > 1) {
     emit_dealloc(builder, &owners, &(ValueVec){0});
   } else if (owners.count && is_dynamic(owners.items[0])) {
-    Builder then = builder_in(builder, emit_if(builder, owners.items[0]->flag, NULL), 0);
+    Builder then = emit_free_guard(builder, owners.items[0]->flag, may_be_lent(owners.items[0]));
     emit_free(&then, emit_base_buffer(&then, owners.items[0]->value));
-    build_op(&then, "scf.yield", NULL, 0, NULL);
   } else if (owners.count) {
     emit_free(builder, emit_base_buffer(builder, owners.items[0]->value));
   }
 }
 
-// Frees what dies on the edge. Gives the flag of each link whose receiver needs one, or NULL.
-static Value **settle_edge(Builder *builder, const Edge *edge) {
+// Frees what dies on the exit. Gives the flag of each link whose receiver needs one, or NULL.
+static Value **settle_exit(Builder *builder, const Exit *exit) {
   Arena *arena = &builder->ctx->scratch;
   BufferVec owners = {0};
   ValueVec retained = {0};
-  for (uint32_t i = 0; i < edge->dying.count; i++)
-    free_bundle(builder, edge->dying.items[i]);
-  for (uint32_t i = 0; edge->compares && i < edge->tangled.count; i++)
-    add_owners(arena, &owners, edge->tangled.items[i]);
-  for (uint32_t i = 0; i < edge->links.count; i++)
-    if (edge->links.items[i]->transfer == TRANSFER_TANGLED)
-      VEC_PUSH(arena, &retained, edge->links.items[i]->from->root->value);
+  for (uint32_t i = 0; i < exit->dying.count; i++)
+    free_group(builder, exit->dying.items[i]);
+  for (uint32_t i = 0; exit->compares && i < exit->compared.count; i++)
+    add_owners(arena, &owners, exit->compared.items[i]);
+  for (uint32_t i = 0; i < exit->links.count; i++)
+    if (exit->links.items[i]->transfer == TRANSFER_COMPARED)
+      VEC_PUSH(arena, &retained, exit->links.items[i]->from->root->value);
   Op *dealloc = owners.count ? emit_dealloc(builder, &owners, &retained) : NULL;
 
-  Value **flags = ARENA_ARRAY(arena, Value *, edge->links.count);
-  for (uint32_t i = 0, tangled = 0; i < edge->links.count; i++) {
-    const Link *link = edge->links.items[i];
+  Value **flags = ARENA_ARRAY(arena, Value *, exit->links.count);
+  for (uint32_t i = 0, next_compared = 0; i < exit->links.count; i++) {
+    const Link *link = exit->links.items[i];
     Value *compared =
-        link->transfer == TRANSFER_TANGLED && dealloc ? &dealloc->results[tangled++] : NULL;
+        link->transfer == TRANSFER_COMPARED && dealloc ? &dealloc->results[next_compared++] : NULL;
     if (link->to->needs_flag)
       flags[i] = compared                           ? compared
                  : link->transfer == TRANSFER_MOVED ? emit_flag(builder, link->from->root)
@@ -216,7 +253,7 @@ static Value **settle_edge(Builder *builder, const Edge *edge) {
   return flags;
 }
 
-static Value *clone_result(Builder builder, Value *buffer, const char *reason) {
+Value *clone_result(Builder builder, Value *buffer, const char *reason) {
   Cause *cause =
       cause_new(builder.ctx, CAUSE_RETURNED, "the caller frees each result, and %s", reason);
   cause_note(builder.ctx, cause, ROLE_DEFINITION, value_loc(buffer), "the result is defined here");
@@ -229,7 +266,7 @@ static Value *clone_result(Builder builder, Value *buffer, const char *reason) {
 
 // A caller frees every result, so one that this function does not own is cloned.
 static Value *ensure_owned(Builder *builder, Value *buffer, const Buffer *returned, Value *flag) {
-  if (!returned->may_be_borrowed || !returned->may_not_own)
+  if (!node_may_be_borrowed(returned->node) || !returned->may_not_own)
     return buffer;
   if (!returned->may_own)
     return clone_result(*builder, buffer, "the function does not own this one");
@@ -243,121 +280,105 @@ static Value *ensure_owned(Builder *builder, Value *buffer, const Buffer *return
   return choice->results;
 }
 
-// Code for one of several edges goes at the start of its target, or in a new block if others lead
+// Code for one of several exits goes at the start of its target, or in a new block if others lead
 // there too. Gives the op that then hands the values on.
-static Op *place_edge(const Ownership *ownership, const Edge *edge, bool has_flags,
+static Op *place_exit(const Ownership *ownership, const Exit *exit, bool has_flags,
                       Builder *builder) {
   Context *ctx = ownership->ctx;
-  Op *op = edge->op;
+  Op *op = exit->op;
   *builder = builder_before(ctx, op);
   if (!op->successor_count || (op->successor_count == 1 && op->info->row->successor_operands))
     return op;
-  Block *target = op->successors[edge->successor];
-  const BlockPlace *place = &ownership->order.blocks[target->id];
-  if (place->predecessor_count == 1 && !has_flags) {
+  Block *target = op->successors[exit->successor];
+  if (block_order(ownership->order, target)->node->predecessors.count == 1 && !has_flags) {
     *builder = (Builder){ctx, target, target->first, op->loc};
     return op;
   }
   Block *between = block_new(ctx);
   block_insert(op->block->region, target->prev ? target : NULL, between);
-  op->successors[edge->successor] = between;
+  op->successors[exit->successor] = between;
   *builder = (Builder){ctx, between, NULL, op->loc};
   OpState state;
   build_begin(builder, &state, "cf.br");
   state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < place->argument_count; i++)
+  for (uint32_t i = 0; i < target->arguments.count && block_argument(target, i)->id; i++)
     state_extend_group(&state,
                        block_add_argument(ctx, between, block_argument(target, i)->type, op->loc));
   state_add_successor(&state, target);
   return builder->before = build_end(builder, &state);
 }
 
-static bool frees_any(const BufferVec *bundles) {
-  for (uint32_t i = 0; i < bundles->count; i++)
-    if (bundles->items[i]->may_own || bundles->items[i]->member_count > 1)
+static bool frees_any(const BufferVec *groups) {
+  for (uint32_t i = 0; i < groups->count; i++)
+    if (groups->items[i]->may_own || groups->items[i]->member_count > 1)
       return true;
   return false;
 }
 
-static void rewrite_edge(Ownership *ownership, const Edge *edge) {
+static void rewrite_exit(Ownership *ownership, const Exit *exit) {
   Context *ctx = ownership->ctx;
   bool has_flags = false;
-  for (uint32_t i = 0; i < edge->links.count; i++)
-    has_flags |= edge->links.items[i]->to->needs_flag || !edge->links.items[i]->to->value;
-  if (!has_flags && !frees_any(&edge->dying) && !edge->compares)
+  for (uint32_t i = 0; i < exit->links.count; i++)
+    has_flags |= exit->links.items[i]->to->needs_flag || !exit->links.items[i]->to->value;
+  if (!has_flags && !frees_any(&exit->dying) && !exit->compares)
     return;
   Builder builder;
-  Op *op = place_edge(ownership, edge, has_flags, &builder);
-  Value **flags = settle_edge(&builder, edge);
+  Op *op = place_exit(ownership, exit, has_flags, &builder);
+  Value **flags = settle_exit(&builder, exit);
   ValueVec added = {0};
-  for (uint32_t i = 0; i < edge->links.count; i++) {
-    const Link *link = edge->links.items[i];
+  for (uint32_t i = 0; i < exit->links.count; i++) {
+    const Link *link = exit->links.items[i];
     Value *flag = flags[i];
-    if (!link->to->value && !ownership->contract->returns_ownership)
+    if (!link->to->value && ownership->contract->keeps_views && !ownership->contract->gains_flags)
+      continue;
+    if (!link->to->value && !ownership->contract->gains_flags)
       use_set(&op->operands[link->operand],
               ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
     else if (flag || !link->to->value)
-      VEC_PUSH(&ctx->scratch, &added,
-               flag ? flag : emit_bool(&builder, link->to->may_own || !link->to->may_be_borrowed));
+      VEC_PUSH(
+          &ctx->scratch, &added,
+          flag ? flag
+               : emit_bool(&builder, link->to->may_own || !node_may_be_borrowed(link->to->node)));
   }
   if (added.count)
     op_append_operands(ctx, op, added.items, added.count);
 }
 
-static void summarize_return(const Ownership *ownership, const Edge *edge, bool is_first) {
-  PtrMap first_of_root = {0};
-  for (uint32_t i = 0; i < edge->links.count; i++) {
-    Link *link = edge->links.items[i];
-    ResultSharing *sharing = &ownership->contract->results[link->operand];
-    void **slot = ptr_map_slot(&ownership->ctx->scratch, &first_of_root, link->from->root);
-    const Link *first = *slot = *slot ? *slot : link;
-    uint32_t same_as = link->to->may_be_borrowed ? link->operand : first->operand;
-    sharing->same_as = is_first || same_as == sharing->same_as ? same_as : link->operand;
+// Whether each buffer is freed once, in the block that allocates it. A later run can see that.
+static bool is_plainly_freed(const Ownership *ownership) {
+  bool is_plain = true;
+  for (uint32_t i = 0; i < ownership->releases.count; i++) {
+    const Buffer *group = ownership->releases.items[i].group;
+    is_plain &= group->kind == BUFFER_ALLOCATED && !is_dynamic(group) && group->member_count == 1 &&
+                group->node->op->result_count == 1 &&
+                ownership->releases.items[i].block == value_block(group->value);
   }
-}
-
-// Results that are not always the same allocation may still be so on some path.
-static void summarize_sharing(const Ownership *ownership, const Edge *edge) {
-  ResultSharing *results = ownership->contract->results;
-  PtrMap first_of_bundle = {0};
-  for (uint32_t i = 0; i < edge->links.count; i++) {
-    Link *link = edge->links.items[i];
-    results[link->operand].may_share |= link->to->may_be_manual;
-    if (results[link->operand].same_as != link->operand && !ownership->contract->returns_ownership)
-      continue;
-    void **slot = ptr_map_slot(&ownership->ctx->scratch, &first_of_bundle, bundle_of(link->to));
-    const Link *first = *slot = *slot ? *slot : link;
-    if (first != link)
-      results[link->operand].may_share = results[first->operand].may_share = true;
+  for (uint32_t i = 0; i < ownership->exits.count; i++) {
+    const Exit *exit = ownership->exits.items[i];
+    is_plain &= !exit->dying.count && !exit->compared.count;
+    for (uint32_t j = 0; j < exit->links.count; j++)
+      is_plain &=
+          exit->links.items[j]->to->value && exit->links.items[j]->transfer == TRANSFER_LENT;
   }
+  return is_plain;
 }
 
-static void summarize(const Ownership *ownership) {
-  Contract *contract = ownership->contract;
-  bool is_settled = op_attribute(ownership->function, RETURNS_OWNERSHIP_ATTRIBUTE) != NULL;
-  for (uint32_t i = 0; i < function_type(ownership->function)->results.count; i++)
-    contract->results[i] = (ResultSharing){i, is_settled};
-  for (uint32_t i = 0; i < ownership->returns.count; i++)
-    summarize_return(ownership, ownership->returns.items[i], i == 0);
-  for (uint32_t i = 0; i < ownership->returns.count; i++)
-    summarize_sharing(ownership, ownership->returns.items[i]);
-  contract->is_summarized = true;
-}
-
-void ownership_rewrite(Ownership *ownership) {
+void emit_frees(Ownership *ownership) {
   Context *ctx = ownership->ctx;
   find_outcomes(ownership);
   find_needed_flags(ownership);
-  summarize(ownership);
-  add_flags(ownership);
+  if (!is_plainly_freed(ownership))
+    op_set_attribute(ctx, ownership->function, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
+  add_ownership_flags(ownership);
   for (uint32_t i = ownership->releases.count; i-- > 0;) {
     guard_poll(&ctx->guard);
     Release release = ownership->releases.items[i];
-    Builder builder = {ctx, release.block,
-                       release.after ? release.after->next : release.block->first,
-                       value_loc(release.bundle->value)};
-    free_bundle(&builder, release.bundle);
+    Op *compared = release.after ? ptr_map_get(&ownership->comparison_ends, release.after) : NULL;
+    Op *after = compared ? compared : release.after;
+    Builder builder = {ctx, release.block, after ? after->next : release.block->first,
+                       value_loc(release.group->value)};
+    free_group(&builder, release.group);
   }
-  SWEEP (i, &ctx->guard, ownership->edges)
-    rewrite_edge(ownership, ownership->edges.items[i]);
+  SWEEP (i, &ctx->guard, ownership->exits)
+    rewrite_exit(ownership, ownership->exits.items[i]);
 }

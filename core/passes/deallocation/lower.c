@@ -3,6 +3,7 @@
 // the retained one's address. Both are a search of part of the list.
 #include "core/passes/deallocation/lower.h"
 
+#include "core/analysis/summaries.h"
 #include "core/buffers/emit.h"
 #include "core/ir/signature.h"
 #include "core/passes/deallocation/conditions.h"
@@ -29,17 +30,6 @@ static Value *address_of(Lowering *lowering, Claim *claim) {
   return claim->address;
 }
 
-static Value *emit_equal(Builder *builder, Value *a, Value *b) {
-  enum { PREDICATE_EQ = 0 };
-  OpState state;
-  build_begin(builder, &state, "arith.cmpi");
-  state_add_operand(&state, a);
-  state_add_operand(&state, b);
-  state_set(&state, "predicate", attr_i64(builder->ctx, PREDICATE_EQ));
-  state_add_result(&state, type_integer(builder->ctx, 1));
-  return build_end(builder, &state)->results;
-}
-
 // On the heap, since the stack would grow if the op is in a loop.
 static void fill_table(Lowering *lowering) {
   Builder *builder = &lowering->builder;
@@ -63,28 +53,19 @@ static void fill_table(Lowering *lowering) {
 
 static Value *search_table(Lowering *lowering, Value *address, uint32_t first, uint32_t end) {
   Builder *builder = &lowering->builder;
-  Context *ctx = builder->ctx;
-  Block *body = block_new(ctx);
-  Value *position = block_add_argument(ctx, body, type_index(ctx), builder->loc);
-  Value *found = block_add_argument(ctx, body, type_integer(ctx, 1), builder->loc);
-  Builder inside = {ctx, body, NULL, builder->loc};
+  Value *operands[4] = {emit_index(builder, first)};
+  operands[1] = emit_index(builder, end);
+  operands[2] = emit_index(builder, 1);
+  operands[3] = emit_bool(builder, false);
+  const Op *loop = emit_for(builder, operands, 4);
+  Builder inside = {builder->ctx, op_body(loop, 0), NULL, builder->loc};
+  Value *position = block_argument(inside.block, 0), *found = block_argument(inside.block, 1);
   Value *entry =
       build_op(&inside, "memref.load", (Value *[]){lowering->table, position}, 2, position->type)
           ->results;
-  Value *next = condition_or(&inside, found, emit_equal(&inside, entry, address));
+  Value *next = condition_or(&inside, found, emit_compare(&inside, CMP_EQ, entry, address));
   build_op(&inside, "scf.yield", &next, 1, NULL);
-
-  OpState loop;
-  build_begin(builder, &loop, "scf.for");
-  state_add_operand(&loop, emit_index(builder, first));
-  state_add_operand(&loop, emit_index(builder, end));
-  state_add_operand(&loop, emit_index(builder, 1));
-  state_add_operand(&loop, emit_bool(builder, false));
-  state_add_result(&loop, found->type);
-  Region *region = region_new(ctx);
-  block_insert(region, NULL, body);
-  state_add_region(&loop, region);
-  return build_end(builder, &loop)->results;
+  return loop->results;
 }
 
 // Whether one of the claims from `first` to before `end` holds on the address of `wanted`.
@@ -102,7 +83,7 @@ static Value *is_claimed(Lowering *lowering, Claim *wanted, uint32_t first, uint
     Value *holds = claims[i].condition;
     if (claims[i].buffer != wanted->buffer) {
       Value *address = address_of(lowering, wanted);
-      Value *same = emit_equal(builder, address, address_of(lowering, &claims[i]));
+      Value *same = emit_compare(builder, CMP_EQ, address, address_of(lowering, &claims[i]));
       holds = holds ? condition_and(builder, same, holds) : same;
     }
     found = condition_or(builder, found, holds);
@@ -110,15 +91,36 @@ static Value *is_claimed(Lowering *lowering, Claim *wanted, uint32_t first, uint
   return found;
 }
 
-static void free_if(Builder builder, Value *condition, Value *buffer) {
+Builder emit_free_guard(Builder *builder, Value *condition, bool tells_ownership) {
+  Builder then = emit_guarded(builder, condition);
+  if (tells_ownership)
+    op_set_attribute(then.ctx, block_parent(then.block), OWNED_ATTRIBUTE, attr_unit(then.ctx));
+  return then;
+}
+
+static void free_if(Builder builder, Value *condition, Value *buffer, bool tells_ownership) {
   if (condition_is_false(condition))
     return;
-  if (!condition_is_true(condition)) {
-    builder.block = op_body(emit_if(&builder, condition, NULL), 0);
-    builder.before = NULL;
-    builder.before = build_op(&builder, "scf.yield", NULL, 0, NULL);
-  }
+  if (!condition_is_true(condition))
+    builder = emit_free_guard(&builder, condition, tells_ownership);
   emit_free(&builder, buffer);
+}
+
+Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among) {
+  Arena *scratch = &builder->ctx->scratch;
+  Lowering lowering = {*builder};
+  uint32_t count = wanted.count + among.count;
+  for (uint32_t i = 0; i < count; i++)
+    VEC_PUSH(scratch, &lowering.claims,
+             (Claim){i < wanted.count ? wanted.items[i] : among.items[i - wanted.count]});
+  if ((uint64_t)wanted.count * among.count > (uint64_t)count * COMPARISONS_PER_CLAIM)
+    fill_table(&lowering);
+  Value **found = ARENA_ARRAY(scratch, Value *, wanted.count);
+  for (uint32_t i = 0; i < wanted.count; i++)
+    found[i] = is_claimed(&lowering, &lowering.claims.items[i], wanted.count, count);
+  if (lowering.table)
+    emit_free(builder, lowering.table);
+  return found;
 }
 
 void lower_deallocation(Context *ctx, Op *dealloc) {
@@ -151,7 +153,7 @@ void lower_deallocation(Context *ctx, Op *dealloc) {
     frees[i] =
         condition_and_not(builder, claims[i].condition, is_claimed(&lowering, &claims[i], 0, i));
   for (uint32_t i = retained.count; i < count; i++)
-    free_if(*builder, frees[i], claims[i].buffer);
+    free_if(*builder, frees[i], claims[i].buffer, op_attribute(dealloc, OWNED_ATTRIBUTE));
   if (lowering.table)
     emit_free(builder, lowering.table);
   op_erase(dealloc);

@@ -1,40 +1,41 @@
-// Who frees each buffer of one function, and where. docs/passes/buffer-deallocation-pipeline.md
-// explains the method. All of it is on the scratch arena, except summaries.
+// Which value owns each allocation of one function at each point, and so where it is freed.
+//
+//   %a = memref.alloc()                  %a owns it.
+//   %r = scf.if %c { yield %a }          Ownership moves to %r on this exit,
+//        else { yield %argument }        and here %a dies, so it is freed.
+//   use(%r)                              %r is freed if a flag, which the scf.if also yields, is
+//   set.
+//
+// All is on the scratch arena.
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_OWNERSHIP_H
 #define BUFD_CORE_PASSES_DEALLOCATION_OWNERSHIP_H
 
-#include "core/ir/handoff.h"
-#include "core/ir/symbols.h"
-#include "core/passes/deallocation/order.h"
-
-// What lets a second run see that its work is done: the first is on an scf.if that clones a buffer
-// unless it is owned, and the second on a function that returns its ownership flags.
-#define OWNED_ATTRIBUTE "bufd.owned"
-#define RETURNS_OWNERSHIP_ATTRIBUTE "bufd.returns_ownership"
+#include "core/passes/deallocation/deallocation.h"
+#include "core/passes/deallocation/exits.h"
 
 typedef struct Buffer Buffer;
-typedef struct Edge Edge;
+typedef struct Exit Exit;
 
 typedef enum BufferKind {
-  BUFFER_FOREIGN,   // Never ours to free: an argument, a global, or a choice among other buffers.
+  BUFFER_BORROWED,  // Never an owner: an argument, a global, a view, or a choice among other
+                    // buffers.
   BUFFER_ALLOCATED, // By an op or by a callee.
-  BUFFER_VIEW,      // Of its one source.
-  BUFFER_JOIN,      // What control flow hands to it, with the duty to free it if that ends there.
+  BUFFER_JOIN,      // What control flow hands to it, with ownership if the source dies there.
 } BufferKind;
 
 typedef enum Transfer {
-  TRANSFER_LENT,    // The duty stays where it is.
-  TRANSFER_MOVED,   // It passes on.
-  TRANSFER_TANGLED, // It passes on if pointers turn out to be equal.
+  TRANSFER_LENT,     // Ownership stays where it is.
+  TRANSFER_MOVED,    // It passes on.
+  TRANSFER_COMPARED, // It passes on if addresses turn out to be equal.
 } Transfer;
 
-// `from` may become `to`.
+// An exit hands `from` to `to`.
 typedef struct Link {
   Buffer *from, *to;
-  Edge *edge; // NULL unless control flow hands it on.
+  Exit *exit;
   uint32_t operand;
   Transfer transfer;
-  struct Link *next_source, *next_target;
+  struct Link *next_source;
 } Link;
 
 typedef VEC(Link *) LinkVec;
@@ -42,128 +43,94 @@ typedef VEC(Buffer *) BufferVec;
 
 // One buffer value, or what one operand of a return becomes.
 struct Buffer {
-  Value *value;
+  BufferNode *node; // For a return, that of the operand.
+  Value *value;     // NULL for a return.
   BufferKind kind;
-  Position defined;
-  Link *sources, *targets;
+  Link *sources;
   Buffer *result;   // Of a loop's block argument: the result that has the same sources.
   Buffer *argument; // The other way.
-  Buffer *root;     // Itself, or the buffer that it is certain to be a view of.
-  bool drifts;      // A loop brings it back as another buffer.
-
-  bool is_manual;          // The program frees it itself, or lets it go where we cannot follow.
-  bool may_be_manual;      // It may lie in such an allocation.
-  bool may_be_ours;        // It may lie in an allocation that we must free.
-  bool may_be_borrowed;    // It may lie in memory that this function did not allocate.
-  bool may_be_lent;        // It may lie in an allocation that another value must free.
-  bool may_be_shifted;     // It may be a shifted view of one of ours.
-  Position last_alias_use; // Of itself and all that it may become.
+  Buffer *root;     // Itself, or the buffer whose allocation it is certain to lie in.
+  bool is_manual;   // The program frees it itself, or hands it to code that this pass cannot see.
+  bool may_be_ours; // It may lie in an allocation that this function must free.
 
   // Of a root.
-  IndexVec uses; // In order.
-  LinkVec loans; // From it and its views to other roots, in order.
+  IndexVec uses;           // In order.
+  LinkVec handoffs;        // From it and its views to other roots.
+  Position borrowed_until; // By what it becomes or is kept in, other than through those.
 
-  // Values defined together that may be one allocation form a bundle, which is freed as one.
+  // Values defined together that may be one allocation form a group, which is freed as one.
   Buffer *leader, *next_member; // A union-find, and a ring.
   uint32_t member_count, members_handed_on;
   Position lent_until;
-  const Edge *dies_on, *handed_on, *tangled_on; // Marks for the edge in hand.
+  const Exit *dies_on, *handed_on, *compared_on; // Marks for the exit in hand.
   Buffer *first_receiver;
   bool is_placed;
 
-  // Whether it has the duty to free its allocation. If both, a run-time flag tells.
+  // Whether it owns its allocation. If both, a run-time flag tells.
   bool may_own, may_not_own, needs_flag;
+  bool may_be_operand; // Of a declaration's result, which then owns only if its address is new.
   Value *flag;
 };
 
 // One way in which control leaves a block or enters a loop.
-struct Edge {
+struct Exit {
   Op *op;
   uint32_t successor;
   Position position; // Of the op.
   LinkVec links;
-  BufferVec dying, tangled; // Leaders. The second kind may be among what is handed on.
+  BufferVec dying, compared; // Leaders. The second kind may be among what is handed on.
   const Buffer *stamp;
   bool is_resolved;
-  bool compares; // A free or a flag depends on how its tangle turns out.
+  bool compares; // A free or a flag depends on the comparison.
 };
 
-// A bundle's last use is `after`, or before the start of `block` if that is NULL.
+// A group's last use is `after`, or before the start of `block` if that is NULL.
 typedef struct Release {
-  Buffer *bundle;
+  Buffer *group;
   Block *block;
   Op *after;
 } Release;
 
-typedef struct ResultSharing {
-  uint32_t same_as; // An earlier result that is always in the same allocation, or itself.
-  bool may_share;   // With the others that say so.
-} ResultSharing;
-
-typedef struct Contract {
-  bool returns_ownership;
-  bool is_summarized;
-  bool *frees_argument;
-  ResultSharing *results;
-} Contract;
-
-typedef struct Deallocation {
-  Context *ctx;
-  SymbolTables symbols;
-  PtrMap contracts; // By function.
-  bool expands_reallocs;
-} Deallocation;
-
 typedef struct Ownership {
   Context *ctx;
-  Deallocation *pass;
   Op *function;
-  Contract *contract;
-  Order order;
-  Buffer **buffer_by_id;
-  BufferVec buffers;  // In order of definition.
-  Edge **edges_by_op; // By op id: an array with one for each way out.
-  VEC(Edge *) edges, returns;
+  const Contract *contract;
+  const Lifetimes *lifetimes; // NULL if nothing is ours, so that there is nothing to place.
+  BufferGraph *graph;
+  Order *order;
+  Buffer *of_node;          // By index.
+  uint32_t *is_lent;        // Likewise: it may lie in an allocation that another value owns.
+  BufferVec buffers;        // In order of definition.
+  bool returns_are_settled; // An earlier run has made it return flags.
+  Exit **exits_by_op;       // By op id: an array with one for each way out.
+  VEC(Exit *) exits;        // In order.
   VEC(Release) releases;
-  bool allocates; // If not, nothing is ours, so there is nothing to place.
+  PtrMap comparison_ends; // For a call, the last op that was added after it to work out flags.
 } Ownership;
 
+// NULL for a value that is no buffer.
 static inline Buffer *buffer_of(const Ownership *ownership, const Value *value) {
-  return ownership->buffer_by_id[value->id];
+  const BufferNode *node =
+      type_is_buffer(value->type) ? buffer_node(ownership->graph, value) : NULL;
+  return node ? &ownership->of_node[node->index] : NULL;
 }
 
-// Whether it could have the duty to free.
-static inline bool buffer_is_owner(const Buffer *buffer) {
-  return buffer->root == buffer && buffer->may_be_ours && buffer->kind != BUFFER_FOREIGN;
+static inline bool buffer_can_own(const Buffer *buffer) {
+  return buffer->root == buffer && buffer->may_be_ours && buffer->kind != BUFFER_BORROWED;
 }
 
-Buffer *bundle_of(Buffer *buffer);
-bool bundle_together(Buffer *a, Buffer *b); // Tells whether they were apart.
-
-// Raises the flag at `offset` in `start` and in all that it may become, or may come from.
-void flood(Ownership *ownership, Buffer *start, size_t offset, bool backwards);
-
-Contract *contract_of(Deallocation *pass, const Op *function);
-
-typedef enum TraceMode {
-  TRACE_PLAIN,
-  TRACE_REALLOCS_ALIAS, // A realloc counts as handing on its operand.
-  TRACE_SHIFTS_ESCAPE,  // What lies under a shifted view is left alone.
-} TraceMode;
+Buffer *group_of(Buffer *buffer);
+bool group_together(Buffer *a, Buffer *b); // Tells whether they were apart.
 
 // The phases, in order.
-Ownership *ownership_trace(Deallocation *pass, Op *function, TraceMode mode); // trace.c
-void ownership_place(Ownership *ownership);                                   // lifetimes.c
-void ownership_rewrite(Ownership *ownership);                                 // frees.c
+Ownership *find_owners(Deallocation *pass, BufferGraph *graph,
+                       const Lifetimes *lifetimes); // owners.c
+void place_releases(Ownership *ownership);          // releases.c
+void emit_frees(Ownership *ownership);              // frees.c
 
-// shifts.c
-bool buffer_is_shifted(const Buffer *buffer);
-// Warns, and returns true, if the frees as placed would compare a shifted view's address.
-bool ownership_compares_shifted(Ownership *ownership);
-
-// expand_realloc.c
-bool op_is_realloc(const Op *op);
-OpVec find_reallocs(Context *ctx, Op *root);
-void expand_realloc(Context *ctx, Op *realloc, bool frees_old);
+// A shifted view has another aligned pointer than its allocation, so comparing addresses would take
+// them for two allocations. This flags the leaders of the classes where that could happen, or gives
+// NULL.
+const bool *find_shifted_comparisons(const Ownership *ownership);
 
 #endif

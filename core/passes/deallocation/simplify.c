@@ -1,13 +1,14 @@
 // Splits each bufferization.dealloc into groups of operands that may alias, and settles what needs
 // no comparison at run time.
-#include "core/buffers/lifetimes.h"
+#include "core/analysis/buffer_graph.h"
 #include "core/ir/signature.h"
 #include "core/passes/deallocation/conditions.h"
 #include "core/passes/pass.h"
 
 // All the operands of one op that are views of one value.
 typedef struct Entry {
-  const Lifetime *lifetime;
+  const BufferNode *base;
+  Position first_origin, last_origin;
   Value *freed, *condition; // NULL if it is not freed.
   Value *retained;          // NULL if it is not retained.
   Value *owned;             // What the results for it become.
@@ -15,8 +16,37 @@ typedef struct Entry {
   struct Entry *next; // In its group.
 } Entry;
 
+// Two values that are visible at one point can be one allocation only if the ranges of the
+// allocations that they may come from overlap, or if both may come from elsewhere.
+typedef struct Provenance {
+  const BufferGraph *graph;
+  Position *first, *last; // By node index.
+  uint32_t *is_foreign;   // An argument, a global, a kept buffer, or one from an earlier iteration.
+} Provenance;
+
+static Provenance find_provenance(const BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  uint32_t count = graph->nodes.count;
+  Provenance found = {graph, ARENA_ARRAY(scratch, Position, count),
+                      ARENA_ARRAY(scratch, Position, count), ARENA_ARRAY(scratch, uint32_t, count)};
+  for (uint32_t i = 0; i < count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    found.first[i] = found.last[i] = node->is_new ? node->defined : 0;
+    found.is_foreign[i] = (node->origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK | ORIGIN_SHIFTED |
+                                                      ORIGIN_BORROWED)) ||
+                          (node->viewed->fates & FATES_KEPT);
+  }
+  for (uint32_t i = 0; i < graph->edges.count; i++)
+    found.is_foreign[graph->edges.items[i]->to->index] |=
+        edge_leads_back(graph, graph->edges.items[i]);
+  graph_spread_positions(graph, found.first, TO_TARGETS, EARLIEST, along_direct_edges);
+  graph_spread_positions(graph, found.last, TO_TARGETS, LATEST, along_direct_edges);
+  graph_spread_flags(graph, found.is_foreign, TO_TARGETS, along_direct_edges);
+  return found;
+}
+
 typedef struct Simplifier {
-  const Lifetimes *lifetimes;
+  const Provenance *provenance;
   Builder builder;
   VEC(Entry *) entries;
   PtrMap by_base;
@@ -24,11 +54,19 @@ typedef struct Simplifier {
 
 static Entry *entry_of(Simplifier *simplifier, const Value *buffer) {
   Arena *scratch = &simplifier->builder.ctx->scratch;
-  const Value *base = lifetime_of(simplifier->lifetimes, buffer)->base;
+  const Provenance *provenance = simplifier->provenance;
+  const BufferNode *base = buffer_node(provenance->graph, buffer)->viewed;
   void **slot = ptr_map_slot(scratch, &simplifier->by_base, base);
   if (!*slot) {
     Entry *entry = *slot = ARENA_NEW(scratch, Entry);
-    entry->lifetime = lifetime_of(simplifier->lifetimes, base);
+    entry->base = base;
+    // A later allocation gets here only from an earlier iteration, which makes the value foreign.
+    if (provenance->first[base->index] <= base->defined) {
+      entry->first_origin = provenance->first[base->index];
+      entry->last_origin = provenance->last[base->index] < base->defined
+                               ? provenance->last[base->index]
+                               : base->defined;
+    }
     VEC_PUSH(scratch, &simplifier->entries, entry);
   }
   return *slot;
@@ -47,13 +85,13 @@ static void add_freed(Simplifier *simplifier, Value *buffer, Value *condition) {
     return;
   Entry *entry = entry_of(simplifier, buffer);
   if (!entry->freed)
-    entry->freed = value_is_allocation(entry->lifetime->base) ? entry->lifetime->base : buffer;
+    entry->freed = value_is_allocation(entry->base->value) ? entry->base->value : buffer;
   entry->condition = condition_or(&simplifier->builder, entry->condition, condition);
 }
 
 static int compare_origins(const void *a, const void *b) {
-  uint32_t left = (*(Entry *const *)a)->lifetime->facts[BUFFER_FIRST_ORIGIN];
-  uint32_t right = (*(Entry *const *)b)->lifetime->facts[BUFFER_FIRST_ORIGIN];
+  uint32_t left = (*(Entry *const *)a)->first_origin;
+  uint32_t right = (*(Entry *const *)b)->first_origin;
   return (left > right) - (left < right);
 }
 
@@ -66,11 +104,11 @@ static Entry **form_groups(const Simplifier *simplifier) {
   bool *is_foreign = ARENA_ARRAY(scratch, bool, count + 1);
   bulk_sort(scratch, sorted, count, sizeof(Entry *), compare_origins);
   for (uint32_t i = 0, group = 0, reach = 0; i < count; i++) {
-    const uint32_t *facts = sorted[i]->lifetime->facts;
-    group += facts[BUFFER_FIRST_ORIGIN] > reach;
-    reach = facts[BUFFER_LAST_ORIGIN] > reach ? facts[BUFFER_LAST_ORIGIN] : reach;
+
+    group += sorted[i]->first_origin > reach;
+    reach = sorted[i]->last_origin > reach ? sorted[i]->last_origin : reach;
     sorted[i]->group = group;
-    is_foreign[group] |= facts[BUFFER_FOREIGN] != 0;
+    is_foreign[group] |= simplifier->provenance->is_foreign[sorted[i]->base->index] != 0;
   }
   Entry **heads = ARENA_ARRAY(scratch, Entry *, count + 1);
   for (uint32_t i = count; i-- > 0;) {
@@ -125,19 +163,16 @@ static void emit_group(Builder *builder, Entry *group, const Attr *attributes) {
 }
 
 static void erase_if_unused_view(Op *op) {
-  if (!op || !op->block || !op_has(op, OP_PURE) || !op_marked_operands(op, MARK_VIEWED).count)
+  if (!op || !op->block || !op_is_view(op) || !op_is_unused(op))
     return;
-  for (uint32_t i = 0; i < op->result_count; i++)
-    if (op->results[i].uses)
-      return;
   op_erase(op);
 }
 
-static void simplify(Context *ctx, const Lifetimes *lifetimes, Op *dealloc) {
+static void simplify(Context *ctx, const Provenance *provenance, Op *dealloc) {
   Span buffers = op_operand_group(dealloc, "memrefs");
   Span conditions = op_operand_group(dealloc, "conditions");
   Span retained = op_operand_group(dealloc, "retained");
-  Simplifier simplifier = {lifetimes, builder_before(ctx, dealloc)};
+  Simplifier simplifier = {provenance, builder_before(ctx, dealloc)};
   Op **definers = ARENA_ARRAY(&ctx->scratch, Op *, buffers.count);
   for (uint32_t i = 0; i < buffers.count; i++) {
     Value *buffer = op_operand(dealloc, buffers.first + i);
@@ -166,16 +201,20 @@ static void simplify(Context *ctx, const Lifetimes *lifetimes, Op *dealloc) {
 
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   (void)options;
+  if (!op_may_occur(ctx, "bufferization.dealloc"))
+    return;
   const OpInfo *dealloc = op_info(ctx, str("bufferization.dealloc"));
-  OpVec found = {0};
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, ctx, roots[i])
-      if (op->info == dealloc && op != roots[i])
-        VEC_PUSH(&ctx->scratch, &found, op);
-  const Lifetimes *lifetimes = found.count ? lifetimes_of(ctx, roots[0]) : NULL;
-  for (uint32_t i = 0; i < found.count; i++) {
+  Summaries summaries = summaries_new(ctx);
+  summarize_callees(&summaries, roots[0]);
+  OpVec units = units_in(ctx, roots, count);
+  for (uint32_t i = 0; i < units.count; i++) {
     ArenaMark mark = arena_mark(&ctx->scratch);
-    simplify(ctx, lifetimes, found.items[i]);
+    const BufferGraph *graph =
+        buffer_graph(&summaries, order_of(ctx, units.items[i], UNREACHABLE_LAST));
+    Provenance provenance = find_provenance(graph);
+    for (uint32_t k = 0; k < graph->uses.count; k++)
+      if (graph->uses.items[k].op->info == dealloc && graph->uses.items[k].op->block)
+        simplify(ctx, &provenance, graph->uses.items[k].op);
     arena_rewind(&ctx->scratch, mark);
   }
 }

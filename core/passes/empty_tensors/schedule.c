@@ -9,8 +9,8 @@ enum { GAP_BITS = 32, SPARE_SHARES = 4, STEPS_FOR_EACH_OP = 16 };
 
 // An op that says `restrict` has its buffer to itself, so it reaches no other such buffer.
 static bool may_access_restricted(const Op *op) {
-  return (op_own_effects(op) & ~(Effects)EFFECT_ALLOCATE) &&
-         !(op_has(op, OP_PURE) && op_property(op, "restrict"));
+  Effects harmless = EFFECT_ALLOCATE | (op_has(op, OP_STATED_MEMORY) ? EFFECT_UNKNOWN : 0);
+  return (op_own_effects(op) & ~harmless) && !(op_has(op, OP_PURE) && op_property(op, "restrict"));
 }
 
 Schedule schedule_of(Context *ctx, Op *root) {

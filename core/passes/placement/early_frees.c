@@ -1,30 +1,25 @@
+#include "core/ir/edit.h"
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
-static void free_early(const Temporary *temporary) {
-  const Lifetime *lifetime = temporary->lifetime;
-  const Sites *sites = temporary->sites;
-  if (lifetime->frees.count != 1 || temporary->site->is_tangled)
+static void free_early(const Temporary *temporary, const void *options) {
+  (void)options;
+  const Order *order = temporary->order;
+  if (temporary->frees.count != 1 || temporary->block->is_irregular)
     return;
-  Op *release = lifetime->frees.items[0], *last = temporary->op;
-  uint32_t last_use = lifetime->facts[BUFFER_LAST_USE];
-  if (release->block != last->block || last_use > sites->before[release->id])
+  Op *release = temporary->frees.items[0], *last = temporary->op;
+  Position last_use = temporary->lifetime->last_use;
+  if (release->block != last->block || last_use > op_interval(order, release).start)
     return;
-  if (last_use > sites->before[last->id])
-    last = op_at_position(sites, last_use);
-  while (last->block != release->block)
-    last = op_parent(last);
+  if (last_use > op_interval(order, last).start)
+    last = op_ancestor_in(order_op_at(order, last_use), release->block);
   op_move(last->block, last->next, release);
 }
 
 // Backwards, so that frees after one op end up in the order of their allocations.
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_ALL);
-  for (uint32_t i = temporaries.count; i-- > 0;) {
-    guard_poll(&ctx->guard);
-    free_early(&temporaries.items[i]);
-  }
+  visit_temporaries(ctx, roots, count,
+                    (TemporarySearch){free_early, options, TEMPORARIES_ALL, .is_backwards = true});
 }
 
 const Pass optimize_allocation_liveness_pass = {

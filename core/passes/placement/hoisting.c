@@ -3,20 +3,21 @@
 #include "core/passes/placement/placement.h"
 
 // Holds for the sites from the allocation's up to some one, and for none above that.
-static bool should_leave(const Temporary *temporary, const Site *site) {
-  return site->depth > temporary->site->once_depth &&
-         temporary->lifetime->facts[BUFFER_LAST_ALIAS] > site->end &&
-         temporary->ready < temporary->sites->before[site->gate->id];
+static bool should_leave(const Temporary *temporary, const BlockOrder *at) {
+  return at->depth > temporary->block->once_depth &&
+         temporary->lifetime->last_alias > at->dominated_end &&
+         temporary->ready < op_interval(temporary->order, at->gate).start;
 }
 
-static void hoist_from_branches(const Temporary *temporary) {
-  const Site *site = temporary->site;
+static void hoist_from_branches(const Temporary *temporary, const void *options) {
+  (void)options;
+  const BlockOrder *at = temporary->block;
   // The paths that did not allocate the buffer would not free it.
-  if (temporary->is_on_stack || temporary->lifetime->frees.count || !should_leave(temporary, site))
+  if (temporary->is_on_stack || temporary->frees.count || !should_leave(temporary, at))
     return;
-  while (should_leave(temporary, site->above))
-    site = should_leave(temporary, site->skip) ? site->skip : site->above;
-  op_move(site->gate->block, site->gate, temporary->op);
+  while (should_leave(temporary, at->above))
+    at = should_leave(temporary, at->skip) ? at->skip : at->above;
+  op_move(at->gate->block, at->gate, temporary->op);
 }
 
 static void hoist_on_stack(const Temporary *temporary) {
@@ -28,20 +29,20 @@ static void hoist_on_stack(const Temporary *temporary) {
 }
 
 static void hoist_on_heap(const Temporary *temporary) {
-  OpVec frees = temporary->lifetime->frees;
+  OpVec frees = temporary->frees;
   Op *release = frees.count ? frees.items[0] : NULL;
   if (frees.count > 1 || (release && release->block != temporary->op->block))
     return;
   Op *gate = NULL;
-  const Site *site = temporary->site;
+  const BlockOrder *at = temporary->block;
   for (uint32_t step = 0; step < PLACEMENT_STEP_LIMIT; step++) {
-    const Site *loop = site->loop;
+    const BlockOrder *loop = at->loop;
     // A loop of branches has no one place after it for the free.
-    if (!loop || site->is_tangled || !can_leave_loop(temporary, loop) ||
+    if (!loop || at->is_irregular || !can_leave_loop(temporary, loop) ||
         (release && loop != loop->entry))
       break;
     gate = loop->gate;
-    site = loop->above;
+    at = loop->above;
   }
   if (!gate)
     return;
@@ -52,22 +53,19 @@ static void hoist_on_heap(const Temporary *temporary) {
   }
 }
 
-static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
+static void hoist_from_loops(const Temporary *temporary, const void *options) {
   (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_NESTED);
-  for (uint32_t i = 0; i < temporaries.count; i++) {
-    guard_poll(&ctx->guard);
-    hoist_from_branches(&temporaries.items[i]);
-  }
+  (temporary->is_on_stack ? hoist_on_stack : hoist_on_heap)(temporary);
+}
+
+static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
+  visit_temporaries(ctx, roots, count,
+                    (TemporarySearch){hoist_from_branches, options, TEMPORARIES_NESTED});
 }
 
 static void run_loop_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  (void)options;
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_NESTED);
-  for (uint32_t i = 0; i < temporaries.count; i++) {
-    guard_poll(&ctx->guard);
-    (temporaries.items[i].is_on_stack ? hoist_on_stack : hoist_on_heap)(&temporaries.items[i]);
-  }
+  visit_temporaries(ctx, roots, count,
+                    (TemporarySearch){hoist_from_loops, options, TEMPORARIES_NESTED});
 }
 
 const Pass buffer_hoisting_pass = {

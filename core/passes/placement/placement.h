@@ -2,33 +2,41 @@
 #ifndef BUFD_CORE_PASSES_PLACEMENT_PLACEMENT_H
 #define BUFD_CORE_PASSES_PLACEMENT_PLACEMENT_H
 
-#include "core/buffers/lifetimes.h"
+#include "core/analysis/lifetimes.h"
 
 // An op that does nothing but allocate one buffer, which does not escape and which only the ops in
-// its `frees` free.
+// `frees` free.
 typedef struct Temporary {
   Context *ctx;
-  const Sites *sites;
+  const Order *order;
   const Lifetime *lifetime;
   Op *op;
-  const Site *site;
+  const BlockOrder *block;
+  OpVec frees;
   bool is_on_stack;
-  uint32_t ready; // The position from which all its operands are defined.
+  Position ready; // The position from which all its operands are defined.
 } Temporary;
-
-typedef VEC(Temporary) TemporaryVec;
 
 typedef enum TemporaryScope {
   TEMPORARIES_ALL,
-  TEMPORARIES_NESTED, // Not those in a root's entry block, which can go no higher.
+  TEMPORARIES_NESTED, // Not those in a function's entry block, which can go no higher.
 } TemporaryScope;
 
-// In the order of the text. Moving or replacing one, or its frees, leaves the others valid.
-TemporaryVec find_temporaries(Context *ctx, Op *const *roots, uint32_t count, TemporaryScope scope);
+// Visits those in the roots, function by function, in the order of the text or against it. Moving
+// or replacing one, or its frees, leaves the others valid.
+typedef void TemporaryVisitor(const Temporary *temporary, const void *options);
+typedef struct TemporarySearch {
+  TemporaryVisitor *visit;
+  const void *options;
+  TemporaryScope scope;
+  bool is_backwards;
+} TemporarySearch;
+
+void visit_temporaries(Context *ctx, Op *const *roots, uint32_t count, TemporarySearch search);
 
 // Whether the buffer can be allocated before the gate of `loop`, once for all iterations. A loop
 // inside that one must have passed already.
-bool can_leave_loop(const Temporary *temporary, const Site *loop);
+bool can_leave_loop(const Temporary *temporary, const BlockOrder *loop);
 
 // The op before which the buffer can be on the stack, once for each run of `*scope`, the op that
 // ends it. NULL if there is none.

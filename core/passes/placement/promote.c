@@ -40,7 +40,7 @@ static bool is_small(const Op *allocation, const PromoteOptions *options) {
     return false;
   for (uint32_t i = 0; i < allocation->operand_count; i++) {
     const Op *size = op_operand(allocation, i)->op;
-    if (!size || !op_is(size, "memref.rank"))
+    if (!size || size->operand_count != 1 || !(op_operand_marks(size, 0) & MARK_MEASURED))
       return false;
   }
   int64_t bytes = element_bytes(type->element);
@@ -50,7 +50,10 @@ static bool is_small(const Op *allocation, const PromoteOptions *options) {
   return bytes != DYNAMIC && bytes <= options->max_bytes;
 }
 
-static void promote(const Temporary *temporary) {
+static void promote(const Temporary *temporary, const void *options) {
+  if (temporary->is_on_stack || (temporary->lifetime->node->fates & FATE_LENT) ||
+      !is_small(temporary->op, options))
+    return;
   Op *scope = NULL, *position = stack_position(temporary, &scope);
   // A parallel loop may be lowered to a sequential one, whose stack would grow.
   if (!position || op_flow(scope) == FLOW_PARALLEL)
@@ -59,19 +62,14 @@ static void promote(const Temporary *temporary) {
   Value *buffer = emit_stack_buffer(&builder, temporary->op);
   if (!buffer)
     return;
-  for (uint32_t i = 0; i < temporary->lifetime->frees.count; i++)
-    op_erase(temporary->lifetime->frees.items[i]);
+  for (uint32_t i = 0; i < temporary->frees.count; i++)
+    op_erase(temporary->frees.items[i]);
   value_replace_uses(temporary->op->results, buffer);
   op_erase(temporary->op);
 }
 
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  TemporaryVec temporaries = find_temporaries(ctx, roots, count, TEMPORARIES_ALL);
-  for (uint32_t i = 0; i < temporaries.count; i++) {
-    guard_poll(&ctx->guard);
-    if (!temporaries.items[i].is_on_stack && is_small(temporaries.items[i].op, options))
-      promote(&temporaries.items[i]);
-  }
+  visit_temporaries(ctx, roots, count, (TemporarySearch){promote, options, TEMPORARIES_ALL});
 }
 
 const Pass promote_buffers_to_stack_pass = {

@@ -26,11 +26,11 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
   LiveBuffer *live = ARENA_ARRAY(&ctx->scratch, LiveBuffer, group->items.count);
   for (uint32_t i = 0; i < group->items.count; i++) {
     const PackedItem *item = &group->items.items[i];
-    if (item->range.first <= position && position <= item->range.last)
+    if (item->range.start <= position && position <= item->range.end)
       live[count++] = (LiveBuffer){group->values.items[i], item->bytes};
   }
   bulk_sort(&ctx->scratch, live, count, sizeof *live, compare_live_buffers);
-  Loc peak = op_at_position(packer->plan->lifetimes->sites, position)->loc;
+  Loc peak = order_op_at(packer->plan->lifetimes->order, position)->loc;
   report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
               most, count, plural(count));
   for (uint32_t i = 0; i < count; i++) {

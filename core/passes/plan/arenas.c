@@ -1,9 +1,9 @@
 // Replaces a function's static temporaries by views of one allocation for each memory space.
 #include "core/passes/plan/arenas.h"
 
+#include "core/analysis/usage.h"
 #include "core/buffers/emit.h"
 #include "core/buffers/hooks.h"
-#include "core/buffers/usage.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
@@ -14,19 +14,6 @@ enum { MALLOC_ALIGNMENT = 16 };
 
 static const Type *arena_type(Context *ctx, int64_t bytes, const Attr *memory_space) {
   return type_memref(ctx, 1, &bytes, type_integer(ctx, 8), NULL, memory_space);
-}
-
-static ChosenOp chosen_op(Context *ctx, Loc loc, BufferAction action, const Type *type) {
-  ChosenOp chosen = hooks_choose_op(ctx, loc, action, type, NULL);
-  if (!chosen.info)
-    chosen.info = op_info(ctx, str(action == ACTION_FREE ? "memref.dealloc" : "memref.alloc"));
-  return chosen;
-}
-
-// Whether the op is what a pass would make for a buffer of that type, so that nothing is lost when
-// the arena's op stands for it.
-static bool is_as_chosen(Context *ctx, const Op *op, BufferAction action, const Type *type) {
-  return op_is_as_chosen(op, chosen_op(ctx, op->loc, action, type));
 }
 
 // Whether one run of the op ends before the next starts.
@@ -51,7 +38,7 @@ static int64_t alignment_of(const Op *op) {
 
 static bool can_drop_frees(Context *ctx, OpVec frees) {
   for (uint32_t i = 0; i < frees.count; i++)
-    if (!is_as_chosen(ctx, frees.items[i], ACTION_FREE, op_operand_type(frees.items[i], 0)))
+    if (!op_is_usual(ctx, frees.items[i], ACTION_FREE, op_operand_type(frees.items[i], 0)))
       return false;
   return true;
 }
@@ -61,12 +48,12 @@ static bool can_pack(const Packer *packer, const Allocation *allocation) {
   const Lifetime *lifetime = allocation->lifetime;
   const Type *type = op->results->type;
   if (op->operand_count || type->layout || buffer_content_bytes(type) == BYTES_UNKNOWN ||
-      lifetime_escapes(lifetime) || buffer_is_carried(packer->plan->lifetimes, op->results) ||
-      !alignment_of(op) || !runs_in_sequence(op, packer->function) ||
-      !is_as_chosen(packer->ctx, op, ACTION_ALLOCATE,
-                    arena_type(packer->ctx, 1, type->memory_space)))
+      lifetime_escapes(lifetime) || lifetime_is_carried(lifetime) || !alignment_of(op) ||
+      !runs_in_sequence(op, packer->function) ||
+      !op_is_usual(packer->ctx, op, ACTION_ALLOCATE,
+                   arena_type(packer->ctx, 1, type->memory_space)))
     return false;
-  return can_drop_frees(packer->ctx, lifetime->frees);
+  return can_drop_frees(packer->ctx, lifetime_frees(lifetime));
 }
 
 static Group *group_for(Packer *packer, const Op *op) {
@@ -106,7 +93,9 @@ static void add_member(const Packer *packer, Group *group, Value *value, int64_t
   int64_t bytes = buffer_content_bytes(value->type);
   VEC_PUSH(&packer->ctx->scratch, &group->values, value);
   VEC_PUSH(&packer->ctx->scratch, &group->items,
-           (PackedItem){bytes ? bytes : 1, alignment, live_range_of(packer->ranges, value)});
+           (PackedItem){bytes ? bytes : 1, alignment,
+                        live_range_of(packer->plan->lifetimes,
+                                      lifetime_of(packer->plan->lifetimes, value))});
   group->alignment = alignment > group->alignment ? alignment : group->alignment;
 }
 
@@ -129,19 +118,20 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
     if (value_is_arena(allocation->op->results) || !can_pack(packer, allocation))
       continue;
     groups[i] = group_for(packer, allocation->op);
-    if (allocation->lifetime->family)
+    if (lifetime_is_freed_indirectly(allocation->lifetime))
       vote(packer, allocation->lifetime->family, groups[i]);
   }
   for (uint32_t i = 0; i < allocations.count; i++) {
     Op *op = allocations.items[i]->op;
     const Lifetime *lifetime = allocations.items[i]->lifetime;
-    if (groups[i] && (!lifetime->family || family_agrees(packer, lifetime->family))) {
+    if (groups[i] &&
+        (!lifetime_is_freed_indirectly(lifetime) || family_agrees(packer, lifetime->family))) {
       if (!groups[i]->values.count)
         VEC_PUSH(&ctx->scratch, &packer->groups, groups[i]);
       add_member(packer, groups[i], op->results, alignment_of(op));
     } else if (value_is_arena(op->results)) {
       check_old_arena(packer, op->results);
-    } else if (!lifetime->facts[BUFFER_RETURNED]) {
+    } else if (!(lifetime->node->fates & FATE_RETURNED)) {
       VEC_PUSH(&ctx->scratch, &packer->left_out, op);
     }
   }
@@ -156,22 +146,23 @@ static Op *view_position(const Packer *packer, const Value *member) {
 }
 
 static void find_extent(const Packer *packer, Group *group) {
-  const Sites *sites = packer->plan->lifetimes->sites;
+  const Order *order = packer->plan->lifetimes->order;
   Block *entry = op_body(packer->function, 0);
-  uint32_t last_use = 0;
-  group->is_deallocated = packer->ctx->has_deallocated;
+  Position last_use = 0;
+
   for (uint32_t i = 0; i < group->values.count; i++) {
     const Lifetime *lifetime = lifetime_of(packer->plan->lifetimes, group->values.items[i]);
     Op *position = view_position(packer, group->values.items[i]);
-    if (!group->first || sites->before[position->id] < sites->before[group->first->id])
+    if (!group->first ||
+        op_interval(order, position).start < op_interval(order, group->first).start)
       group->first = position;
-    if (lifetime->facts[BUFFER_LAST_USE] > last_use)
-      last_use = lifetime->facts[BUFFER_LAST_USE];
-    group->is_deallocated |= lifetime->frees.count || lifetime->family;
+    if (lifetime->last_use > last_use)
+      last_use = lifetime->last_use;
+    group->is_deallocated |= lifetime->family != NULL;
   }
-  group->first = ancestor_in(entry, group->first);
+  group->first = op_ancestor_in(group->first, entry);
   group->first = group->first ? group->first : entry->last;
-  group->last = ancestor_in(entry, op_at_position(sites, last_use));
+  group->last = op_ancestor_in(order_op_at(order, last_use), entry);
   group->last = group->last == entry->last ? NULL : group->last;
 }
 
@@ -191,7 +182,7 @@ static void free_arena(const Packer *packer, const Group *group, Value *arena) {
 // Deallocation tells allocations apart by address, and each view has its own, so it would free an
 // arena while views are in use. MLIR's accepts an existing free only with this attribute.
 static void hide_from_deallocation(Context *ctx, const Value *arena) {
-  const char *name = "bufferization.manual_deallocation";
+  const char *name = MANUAL_ATTRIBUTE;
   op_set_attribute(ctx, arena->op, name, attr_unit(ctx));
   FOR_EACH_USE (use, arena)
     op_set_attribute(ctx, use->op, name, attr_unit(ctx));
@@ -221,7 +212,7 @@ static void replace_by_views(const Packer *packer, const Group *group) {
     guard_poll(&ctx->guard);
     Value *member = group->values.items[i];
     const Lifetime *lifetime = lifetime_of(packer->plan->lifetimes, member);
-    erase_frees(lifetime->frees);
+
     if (lifetime->family && lifetime->family->frees.items[0]->block)
       erase_frees(lifetime->family->frees);
     Builder builder = builder_before(ctx, view_position(packer, member));
@@ -236,14 +227,14 @@ static void replace_by_views(const Packer *packer, const Group *group) {
 // Hooks may choose by size, and so give the arena an op that is not its members'.
 static bool can_allocate(Context *ctx, const Group *group) {
   return group->bytes < INT64_MAX &&
-         is_as_chosen(ctx, group->values.items[0]->op, ACTION_ALLOCATE,
-                      arena_type(ctx, group->bytes, group->memory_space));
+         op_is_usual(ctx, group->values.items[0]->op, ACTION_ALLOCATE,
+                     arena_type(ctx, group->bytes, group->memory_space));
 }
 
-void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
-                 AllocationVec allocations, int64_t max_bytes) {
+void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations,
+                 int64_t max_bytes) {
   Context *ctx = plan->ctx;
-  Packer packer = {ctx, plan, ranges, function, max_bytes};
+  Packer packer = {ctx, plan, function, max_bytes};
   choose_members(&packer, allocations);
   for (uint32_t i = 0; i < packer.groups.count; i++) {
     Group *group = packer.groups.items[i];

@@ -21,7 +21,7 @@ typedef struct Group {
 typedef struct Packer {
   Context *ctx;
   const MemoryPlan *plan;
-  const LiveRanges *ranges;
+
   Op *function;
   int64_t max_bytes;
   VEC(Group *) groups;

@@ -3,7 +3,8 @@
 #ifndef BUFD_CORE_PASSES_PLAN_MEMORY_H
 #define BUFD_CORE_PASSES_PLAN_MEMORY_H
 
-#include "core/buffers/live_ranges.h"
+#include "core/analysis/lifetimes.h"
+#include "core/ir/edit.h"
 
 // An op that does nothing but allocate one buffer on the heap.
 typedef struct Allocation {
@@ -29,21 +30,18 @@ typedef struct MemoryPlan {
 // Whether the op is an allocation that these stages may touch.
 bool allocation_can_move(const Op *op);
 
-MemoryPlan memory_plan_new(Context *ctx, Op *root);
+MemoryPlan memory_plan_new(Summaries *summaries, Op *function);
 
 // Erases the function's unused allocations, and moves the others and their frees next to their
 // users. Gives them in the order of the text.
-AllocationVec place_tightly(const MemoryPlan *plan, Op *function);
+AllocationVec place_tightly(const MemoryPlan *plan);
 
 // Lets allocations take over dead buffers of their type, wherever that cannot raise the peak.
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
 
 // Packs static temporaries, and fails the job if an arena needs more than `max_bytes`.
-void pack_arenas(const MemoryPlan *plan, const LiveRanges *ranges, Op *function,
-                 AllocationVec allocations, int64_t max_bytes);
-
-// The op of `block` that is or holds `op`, or NULL.
-Op *ancestor_in(const Block *block, Op *op);
+void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations,
+                 int64_t max_bytes);
 
 void erase_frees(OpVec frees);
 

@@ -37,8 +37,8 @@ static int64_t larger(int64_t a, int64_t b) {
 static Keyed *events_of(Context *ctx, const PackedItem *items, uint32_t count) {
   Keyed *events = ARENA_ARRAY(&ctx->scratch, Keyed, 2 * (size_t)count), *next = events;
   for (uint32_t i = 0; i < count; i++) {
-    *next++ = (Keyed){2 * (int64_t)items[i].range.first, i};
-    *next++ = (Keyed){2 * (int64_t)items[i].range.last + 1, i};
+    *next++ = (Keyed){2 * (int64_t)items[i].range.start, i};
+    *next++ = (Keyed){2 * (int64_t)items[i].range.end + 1, i};
   }
   sort_keyed(ctx, events, 2 * (size_t)count);
   return events;
@@ -192,7 +192,7 @@ static int64_t largest_first(const PackedItem *item) {
 }
 
 static int64_t longest_first(const PackedItem *item) {
-  return -((int64_t)item->range.last - item->range.first + 1);
+  return -((int64_t)item->range.end - item->range.start + 1);
 }
 
 static int64_t most_area_first(const PackedItem *item) {

@@ -2,12 +2,12 @@
 #ifndef BUFD_CORE_PASSES_PLAN_PACKING_H
 #define BUFD_CORE_PASSES_PLAN_PACKING_H
 
-#include "core/buffers/live_ranges.h"
+#include "core/analysis/order.h"
 
 typedef struct PackedItem {
   int64_t bytes;     // At least 1.
   int64_t alignment; // A power of two.
-  LiveRange range;
+  Interval range;
   int64_t offset; // The answer.
 } PackedItem;
 

@@ -7,37 +7,30 @@ typedef struct Options {
   int64_t max_bytes;
 } Options;
 
-static bool any_allocates(Context *ctx, Op *const *functions, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, ctx, functions[i])
-      if (allocation_can_move(op))
-        return true;
-  return false;
+static void plan_memory(Summaries *summaries, Op *function, const Options *options) {
+  MemoryPlan plan = memory_plan_new(summaries, function);
+  AllocationVec allocations = place_tightly(&plan);
+  if (options->arena || options->max_bytes < INT64_MAX)
+    pack_arenas(&plan, function, allocations, options->max_bytes);
+  else
+    reuse_dead_buffers(&plan, function, allocations);
 }
 
-static void plan_memory(Context *ctx, Op *const *functions, uint32_t count,
-                        const Options *options) {
-  if (!any_allocates(ctx, functions, count))
-    return;
-  bool packs = options->arena || options->max_bytes < INT64_MAX;
-  MemoryPlan plan = memory_plan_new(ctx, functions[0]);
-  LiveRanges ranges = packs ? live_ranges_of(ctx, plan.lifetimes) : (LiveRanges){0};
+// No rewrite makes a function do more to its arguments or to other memory than its summary says.
+static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
+  Summaries summaries = summaries_new(ctx);
+  summarize_callees(&summaries, functions[0]);
   ArenaMark mark = arena_mark(&ctx->scratch);
   for (uint32_t i = 0; i < count; i++) {
-    AllocationVec allocations = place_tightly(&plan, functions[i]);
-    if (packs)
-      pack_arenas(&plan, &ranges, functions[i], allocations, options->max_bytes);
-    else
-      reuse_dead_buffers(&plan, functions[i], allocations);
+    if (!op_body(functions[i], 0))
+      continue;
+    // Copies go first, since that shortens lifetimes.
+    bool allocates = remove_copies(&summaries, functions[i]);
+    arena_rewind(&ctx->scratch, mark);
+    if (allocates)
+      plan_memory(&summaries, functions[i], options);
     arena_rewind(&ctx->scratch, mark);
   }
-}
-
-static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
-  // Copies go first, since that shortens lifetimes.
-  remove_copies(ctx, functions, count);
-
-  plan_memory(ctx, functions, count, options);
 }
 
 static const PassOption option_table[] = {

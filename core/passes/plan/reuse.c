@@ -125,7 +125,7 @@ static bool reuse_in_block(const MemoryPlan *plan, Block *block) {
     if (plan->of_op[op->id]) {
       allocate(&pool, plan->of_op[op->id]);
       allocates = true;
-    } else if (reuse_in_regions(plan, op) ||
+    } else if (op_has(op, OP_ISOLATED) || reuse_in_regions(plan, op) ||
                (op_own_effects(op) & (EFFECT_ALLOCATE | EFFECT_UNKNOWN))) {
       empty_pool(&pool);
       allocates = true;
@@ -147,11 +147,11 @@ static bool reuse_in_regions(const MemoryPlan *plan, Op *holder) {
 // Before deallocation, a buffer that is handed on may yet be freed sooner than its last user.
 static Op *death_of(const Allocation *allocation) {
   const Lifetime *lifetime = allocation->lifetime;
-  if (!allocation->last_user || lifetime->facts[BUFFER_FREED_ELSEWHERE])
+  if (!allocation->last_user || lifetime_is_freed_indirectly(lifetime))
     return NULL;
-  if (lifetime->frees.count)
+  if (lifetime_frees(lifetime).count)
     return allocation->release;
-  return lifetime->facts[BUFFER_HANDED_ON] ? NULL : allocation->last_user;
+  return lifetime->node->fates & FATE_HANDED_ON ? NULL : allocation->last_user;
 }
 
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations) {

@@ -1,18 +1,15 @@
 #include "core/ir/signature.h"
 #include "core/passes/placement/placement.h"
 #include "core/passes/plan/memory.h"
+#include "core/support/sweep.h"
 
-MemoryPlan memory_plan_new(Context *ctx, Op *root) {
-  const Lifetimes *lifetimes = lifetimes_of(ctx, root);
-  uint32_t ops = lifetimes->sites->counts.ops;
+MemoryPlan memory_plan_new(Summaries *summaries, Op *function) {
+  Context *ctx = summaries->ctx;
+  const Lifetimes *lifetimes =
+      lifetimes_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST)));
+  uint32_t ops = lifetimes->order->counts.ops;
   return (MemoryPlan){ctx, lifetimes, ARENA_ARRAY(&ctx->scratch, Allocation *, ops),
                       ARENA_ARRAY(&ctx->scratch, Allocation *, ops)};
-}
-
-Op *ancestor_in(const Block *block, Op *op) {
-  while (op && op->block != block)
-    op = op_parent(op);
-  return op;
 }
 
 void erase_frees(OpVec frees) {
@@ -25,39 +22,40 @@ bool allocation_can_move(const Op *op) {
          !op_is_sealed(op_parent(op)) && !op_has(op_parent(op), OP_UNKNOWN | OP_GRAPH_REGIONS);
 }
 
-static Op *first_user(const Sites *sites, const Op *allocation) {
+static Op *first_user(const Order *order, const Op *allocation) {
   Op *first = NULL;
   FOR_EACH_USE (use, allocation->results)
-    if (!first || sites->before[use->op->id] < sites->before[first->id])
+    if (!first || op_interval(order, use->op).start < op_interval(order, first).start)
       first = use->op;
-  Op *user = ancestor_in(allocation->block, first);
+  Op *user = op_ancestor_in(first, allocation->block);
   if (!user)
     return allocation->block->last;
   return op_only_frees(user) ? NULL : user;
 }
 
 static Allocation *describe(const MemoryPlan *plan, Op *op) {
-  const Sites *sites = plan->lifetimes->sites;
+  const Order *order = plan->lifetimes->order;
   const Lifetime *lifetime = lifetime_of(plan->lifetimes, op->results);
   Allocation *allocation = ARENA_NEW(&plan->ctx->scratch, Allocation);
   *allocation = (Allocation){op, lifetime};
-  uint32_t last_use = lifetime->facts[BUFFER_LAST_USE];
+  Position last_use = lifetime->last_use;
   if (!last_use)
     return allocation;
-  if (lifetime->frees.count == 1 && lifetime->frees.items[0]->block == op->block)
-    allocation->release = lifetime->frees.items[0];
-  allocation->first_user = first_user(sites, op);
-  if (!lifetime_escapes(lifetime) && !buffer_is_carried(plan->lifetimes, op->results) &&
-      (!allocation->release || last_use < sites->before[allocation->release->id]))
-    allocation->last_user = ancestor_in(op->block, op_at_position(sites, last_use));
+  if (lifetime_frees(lifetime).count == 1 && lifetime_frees(lifetime).items[0]->block == op->block)
+    allocation->release = lifetime_frees(lifetime).items[0];
+  allocation->first_user = first_user(order, op);
+  if (!lifetime_escapes(lifetime) && !lifetime_is_carried(lifetime) &&
+      (!allocation->release || last_use < op_interval(order, allocation->release).start))
+    allocation->last_user = op_ancestor_in(order_op_at(order, last_use), op->block);
   return allocation;
 }
 
-AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
+AllocationVec place_tightly(const MemoryPlan *plan) {
   AllocationVec found = {0}, kept = {0};
-  WALK_OPS (op, plan->ctx, function)
-    if (allocation_can_move(op))
-      VEC_PUSH(&plan->ctx->scratch, &found, describe(plan, op));
+  const BufferGraph *graph = plan->lifetimes->graph;
+  SWEEP (i, &plan->ctx->guard, graph->defined)
+    if (graph->defined.items[i]->is_new && allocation_can_move(graph->defined.items[i]->op))
+      VEC_PUSH(&plan->ctx->scratch, &found, describe(plan, graph->defined.items[i]->op));
 
   // Backwards, so that frees after one op end up in the order of their allocations.
   for (uint32_t i = found.count; i-- > 0;) {
@@ -68,8 +66,8 @@ AllocationVec place_tightly(const MemoryPlan *plan, Op *function) {
   for (uint32_t i = 0; i < found.count; i++) {
     guard_poll(&plan->ctx->guard);
     Allocation *allocation = found.items[i];
-    if (!allocation->lifetime->facts[BUFFER_LAST_USE]) {
-      erase_frees(allocation->lifetime->frees);
+    if (!allocation->lifetime->last_use) {
+      erase_frees(lifetime_frees(allocation->lifetime));
       op_erase(allocation->op);
       continue;
     }

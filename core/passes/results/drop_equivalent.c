@@ -4,11 +4,12 @@
 #include "core/passes/results/functions.h"
 
 static bool choose_results(const Function *function) {
-  if (!op_is(function->op, "func.func") || symbol_is_public(function->op) || function->other_user)
+  if (symbol_is_public(function->op) || function->other_user ||
+      op_attribute(function->op, RETURNS_OWNERSHIP_ATTRIBUTE))
     return false;
   bool any = false;
   for (uint32_t i = 0; i < function->type->results.count; i++) {
-    function->results[i].is_removed = function->results[i].twin == TWIN_ARGUMENT;
+    function->results[i].is_removed = function->results[i].twin.kind == TWIN_ARGUMENT;
     any |= function->results[i].is_removed;
   }
   return any;
@@ -18,7 +19,7 @@ static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
   Functions functions;
   functions_collect(&functions, ctx, root);
-  functions_find_origins(&functions, false);
+
   for (uint32_t f = 0; f < functions.all.count; f++) {
     Function *function = functions.all.items[f];
     function->loses_results = choose_results(function);

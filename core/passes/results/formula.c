@@ -2,9 +2,6 @@
 
 #include "core/buffers/emit.h"
 
-// Bounds the recursion here, and the code that one call gains.
-enum { MAX_WEIGHT = 256 };
-
 struct Formula {
   const OpInfo *info; // NULL for an argument.
   const Attr *properties;
@@ -33,7 +30,7 @@ static const Formula *intern(Formulas *formulas, Formula wanted) {
     wanted.weight += wanted.operands[i]->weight;
     hash = hash_pointer(hash, wanted.operands[i]);
   }
-  if (wanted.weight > MAX_WEIGHT)
+  if (wanted.weight > FORMULA_MAX_WEIGHT)
     return NULL;
   Formula *formula = hash_set_find(&formulas->known, hash, same_formula, &wanted);
   if (!formula) {
@@ -90,7 +87,7 @@ static const Formula *of_affine(Formulas *formulas, const AffineExpr *expr, uint
 const Formula *formula_of_op(Formulas *formulas, const Op *op, const Formula *const *operands) {
   if (op_is(op, "affine.apply")) {
     const Attr *map = op_property(op, "map");
-    return of_affine(formulas, map->exprs[0], map->dims, operands, &(uint32_t){MAX_WEIGHT});
+    return of_affine(formulas, map->exprs[0], map->dims, operands, &(uint32_t){FORMULA_MAX_WEIGHT});
   }
   Formula wanted = {op->info, op->properties, op->results[0].type,
                     .operand_count = op->operand_count};

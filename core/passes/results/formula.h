@@ -16,6 +16,9 @@ typedef struct Formulas {
 
 enum { FORMULA_ITSELF = -1, FORMULA_MAX_OPERANDS = 8 };
 
+// Bounds the recursion over a formula, and the code that one call gains.
+enum { FORMULA_MAX_WEIGHT = 256 };
+
 // The size of an argument in one dimension, or with FORMULA_ITSELF its value.
 const Formula *formula_argument(Formulas *formulas, uint32_t argument, int32_t dim);
 const Formula *formula_index(Formulas *formulas, int64_t constant);

@@ -3,14 +3,13 @@
 
 #include "core/buffers/emit.h"
 #include "core/ir/effects.h"
-#include "core/passes/deallocation/ownership.h"
+#include "core/ir/layout.h"
 
 static void add_function(Functions *functions, Op *op) {
   Arena *arena = &functions->ctx->scratch;
   const Type *type = function_type(op);
   Function *function = ARENA_NEW(arena, Function);
-  *function = (Function){op, type, .results = ARENA_ARRAY(arena, Result, type->results.count),
-                         .arguments = ARENA_ARRAY(arena, Sharing, type->inputs.count)};
+  *function = (Function){op, type, .results = ARENA_ARRAY(arena, Result, type->results.count)};
   FOR_EACH_BLOCK (block, op->regions[0]) {
     guard_poll(arena->guard);
     if (block->last && op_has(block->last, OP_RETURN_LIKE) &&
@@ -26,7 +25,7 @@ static void note_references(Functions *functions, Op *op, const Attr *dict) {
   for (uint32_t i = 0; attr_is(dict, ATTR_DICT) && i < dict->count; i++) {
     const NamedAttr *entry = &dict->entries[i];
     const Op *symbol = attr_is(entry->value, ATTR_SYMBOL)
-                           ? symbol_resolve(&functions->symbols, op, entry->value)
+                           ? symbol_resolve(&functions->summaries.symbols, op, entry->value)
                            : NULL;
     Function *function = symbol ? function_of(functions, symbol) : NULL;
     if (!function)
@@ -41,19 +40,52 @@ static void note_references(Functions *functions, Op *op, const Attr *dict) {
   }
 }
 
+static bool can_stand_for(Context *ctx, const Type *from, const Type *to) {
+  return from == to ||
+         (type_is_memref(from) && type_is_memref(to) && memref_cast_is_legal(ctx, from, to));
+}
+
+static void find_twins(Context *ctx, const Function *function) {
+  for (uint32_t i = 0; i < function->summary->result_count; i++) {
+    const ResultSummary *summary = &function->summary->results[i];
+    Types others =
+        summary->same.kind == TWIN_ARGUMENT ? function->type->inputs : function->type->results;
+    if (summary->same.kind != TWIN_NONE &&
+        can_stand_for(ctx, others.items[summary->same.index], function->type->results.items[i]))
+      function->results[i].twin = summary->same;
+    else if (summary->group != (int32_t)i)
+      function->results[i].shares_with_result =
+          function->results[summary->group].shares_with_result = true;
+  }
+}
+
+static bool returns_buffers(const Function *function) {
+  for (uint32_t i = 0; i < function->type->results.count; i++)
+    if (type_is_buffer(function->type->results.items[i]))
+      return true;
+  return false;
+}
+
 void functions_collect(Functions *functions, Context *ctx, Op *root) {
-  *functions =
-      (Functions){ctx, {ctx}, .counts = ir_number(ctx, root), .frees = ctx->has_deallocated};
+  *functions = (Functions){ctx, summaries_new(ctx)};
   WALK_OPS (op, ctx, root)
     if (op_has(op, OP_FUNCTION))
       add_function(functions, op);
   WALK_OPS (op, ctx, root) {
     note_references(functions, op, op->properties);
     note_references(functions, op, op->attributes);
-    functions->frees =
-        functions->frees || (op_own_effects(op) & EFFECT_FREE) || op_attribute(op, OWNED_ATTRIBUTE);
   }
-  functions->groups = call_groups(&functions->symbols, &root, 1);
+  functions->groups = call_groups(&functions->summaries.symbols, &root, 1);
+  summarize_callees(&functions->summaries, root);
+  for (uint32_t i = 0; i < functions->all.count; i++) {
+    Function *function = functions->all.items[i];
+    if (!op_body(function->op, 0) || !returns_buffers(function))
+      continue;
+    if (!summary_of(&functions->summaries, function->op))
+      summarize_group(&functions->summaries, &(CallGroup){&function->op, 1});
+    function->summary = summary_of(&functions->summaries, function->op);
+    find_twins(ctx, function);
+  }
 }
 
 // Calls
@@ -123,12 +155,12 @@ Op *remove_call_results(Functions *functions, Op *call, Value *const *buffers) {
     Value *old = &call->results[i], *value = buffers ? buffers[i] : NULL;
     if (!result->is_removed)
       value = &built->results[kept++];
-    else if (result->twin == TWIN_ARGUMENT)
-      value = op_operand(call, result->twin_index);
-    else if (result->twin == TWIN_RESULT)
+    else if (result->twin.kind == TWIN_ARGUMENT)
+      value = op_operand(call, result->twin.index);
+    else if (result->twin.kind == TWIN_RESULT)
       value = emit_cast(&builder,
-                        ptr_map_get(&functions->replacements, &call->results[result->twin_index]),
-                        call->results[result->twin_index].type);
+                        ptr_map_get(&functions->replacements, &call->results[result->twin.index]),
+                        call->results[result->twin.index].type);
     *ptr_map_slot(&ctx->scratch, &functions->replacements, old) = value;
     if (old->uses)
       value_replace_uses(old, emit_cast(&builder, value, old->type));

@@ -3,39 +3,19 @@
 #ifndef BUFD_CORE_PASSES_RESULTS_FUNCTIONS_H
 #define BUFD_CORE_PASSES_RESULTS_FUNCTIONS_H
 
-#include "core/ir/call_graph.h"
+#include "core/analysis/buffer_graph.h"
 #include "core/ir/walk.h"
 #include "core/passes/results/formula.h"
 
-// What may be true of a buffer.
-typedef uint32_t Sharing;
-enum {
-  SHARED_WITH_ARGUMENT = 1 << 0,
-  SHARED_WITH_RESULT = 1 << 1,
-  SHARED_WITH_MEMORY = 1 << 2, // A global that can change, or a buffer kept in another.
-  BORROWED = 1 << 3,           // Not from an allocation that the function could free.
-  WRITTEN = 1 << 4,
-  FREED = 1 << 5,
-  HANDED_ON = 1 << 6, // To a block or a region's op.
-  RETURNED = 1 << 7,
-  SHARED = SHARED_WITH_ARGUMENT | SHARED_WITH_RESULT | SHARED_WITH_MEMORY,
-};
-
-typedef enum Twin { TWIN_NONE, TWIN_ARGUMENT, TWIN_RESULT } Twin;
-
 typedef struct Result {
-  // From functions_find_origins.
-  Twin twin; // At every return it is argument or earlier result `twin_index`, but for casts.
-  uint32_t twin_index;
-  const Formula **sizes; // Of its dynamic dimensions, by dimension. May be NULL.
-  int64_t alignment;     // The most that an allocation of it asks for.
-
-  // From functions_find_sharing.
-  Sharing sharing;
-  bool sharing_shows;   // A caller could tell it from a copy.
-  bool caller_may_free; // Or returns it.
-
-  bool is_removed; // The pass's decision.
+  Twin twin;               // At every return it is that argument or earlier result, but for casts.
+  const Formula **sizes;   // Of its dynamic dimensions, by dimension. May be NULL.
+  int64_t alignment;       // The most that an allocation of it asks for.
+  bool shares_with_result; // It may be in the allocation of another.
+  bool sharing_shows;      // A caller could tell it from a copy.
+  bool is_freed;           // Callers free it, if it is theirs.
+  bool has_freeing_caller; // Some caller frees buffers, so it would not free a new one.
+  bool is_removed;         // The pass's decision.
 } Result;
 
 typedef struct Function {
@@ -44,32 +24,21 @@ typedef struct Function {
   OpVec returns, calls; // `calls` are those to it.
   const Op *other_user; // The first op that names it and is no call.
   Result *results;
-  Sharing *arguments;
-  bool has_origins;
-  bool loses_results; // The pass's decision.
+  const Summary *summary; // NULL if it has no body, or returns no buffer.
+  bool loses_results;     // The pass's decision.
 } Function;
-
-// A value is its `source`, seen through casts and perhaps reshapes that keep the elements' order.
-typedef struct Origin {
-  Value *source;
-  bool reshaped;
-} Origin;
 
 typedef struct Functions {
   Context *ctx;
-  SymbolTables symbols;
+  Summaries summaries;
   CallGroups groups;
   VEC(Function *) all; // In the order of the text.
   OpVec calls;         // Likewise. Rewriting them in this order moves each use only once.
   PtrMap by_op;        // A function's op and the calls to it give the Function.
-  IrCounts counts;
-  bool frees;                 // Some op frees a buffer, or deallocation is known to have run.
-  Origin *origins;            // By value id.
-  struct AliasClass *classes; // Likewise.
-  PtrMap replacements;        // What became of the results of rewritten calls.
+  PtrMap replacements; // What became of the results of rewritten calls.
 } Functions;
 
-// Numbers `root`.
+// Finds summaries and twins too.
 void functions_collect(Functions *functions, Context *ctx, Op *root);
 
 // The function of a function's op or of a call. NULL for other ops, and for functions outside.
@@ -77,12 +46,9 @@ static inline Function *function_of(const Functions *functions, const Op *op) {
   return op_has(op, OP_FUNCTION | OP_CALL) ? ptr_map_get(&functions->by_op, op) : NULL;
 }
 
-void functions_find_origins(Functions *functions, bool with_sizes);
-Origin buffer_origin(const Functions *functions, Value *buffer);
-
-// After functions_find_origins.
-void functions_find_sharing(Functions *functions);
-Sharing buffer_sharing(const Functions *functions, const Value *buffer);
+// sizes.c: fills in the sizes of the function's results, given those of its callees.
+void find_result_sizes(const Functions *functions, Formulas *formulas, Function *function,
+                       const BufferGraph *graph);
 
 // The rest removes the results that are marked.
 

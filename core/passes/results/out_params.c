@@ -1,10 +1,10 @@
 // buffer-results-to-out-params. See docs/passes/buffer-results-to-out-params.md.
+#include "core/analysis/sharing.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
-#include "core/passes/deallocation/ownership.h"
 #include "core/passes/function_filter.h"
 #include "core/passes/results/functions.h"
 
@@ -12,6 +12,111 @@ typedef struct Options {
   FunctionFilter filter;
   bool add_result_attr, hoist_dynamic_allocs, hoist_static_allocs, modify_public_functions;
 } Options;
+
+// What the functions do with their results
+
+// One operand of one return, as it was before calls were rewritten.
+typedef struct Returned {
+  Value *source; // What it is, seen through casts and reshapes.
+  bool is_reshaped, is_in_place;
+  Fates fates; // Of the source.
+} Returned;
+
+typedef struct Survey {
+  Function *function;
+  Returned *returned;      // By return, then by result.
+  VEC(Result *) passed_on; // Results of its callees that it may return.
+} Survey;
+
+static int64_t alignment_of(const Functions *functions, const Value *buffer) {
+  const Function *callee = buffer->op ? function_of(functions, buffer->op) : NULL;
+  return callee                        ? callee->results[buffer->index].alignment
+         : value_is_allocation(buffer) ? asked_alignment(buffer->op)
+                                       : 0;
+}
+
+static void survey_returns(const Functions *functions, Survey *survey, const BufferGraph *graph) {
+  const Function *function = survey->function;
+  size_t count = function->type->results.count;
+  BufferNode **same = graph_find_roots(graph, MARK_SAME),
+             **reshaped = graph_find_roots(graph, MARK_SAME | MARK_RESHAPED);
+  survey->returned =
+      ARENA_ARRAY(&functions->ctx->scratch, Returned, function->returns.count * count);
+  for (uint32_t r = 0; r < function->returns.count; r++)
+    for (uint32_t i = 0; i < count; i++) {
+      if (!type_is_buffer(function->type->results.items[i]))
+        continue;
+      uint32_t index = buffer_node(graph, op_operand(function->returns.items[r], i))->index;
+      const BufferNode *source = reshaped[index];
+      survey->returned[r * count + i] =
+          (Returned){source->value, source != same[index], .fates = source->fates};
+      if (alignment_of(functions, source->value) > function->results[i].alignment)
+        function->results[i].alignment = alignment_of(functions, source->value);
+    }
+}
+
+// Whether the function frees allocations other than those that say that they are special.
+static bool frees_buffers(const BufferGraph *graph) {
+  bool frees = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  for (uint32_t i = 0; !frees && (graph->all_fates & FATE_FREED) && i < graph->nodes.count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    frees = node->is_new && (node->fates & FATE_FREED) && !op_attribute(node->op, MANUAL_ATTRIBUTE);
+  }
+  return frees;
+}
+
+static void survey_calls(Functions *functions, Survey *survey, BufferGraph *graph, bool frees) {
+  const Function *caller = survey->function;
+  const bool *shown =
+      find_shown_sharing(lifetimes_of(graph), !caller || caller->calls.count || caller->other_user);
+  for (uint32_t c = 0; c < graph->calls.count; c++) {
+    const Op *call = graph->calls.items[c];
+    const Function *callee = function_of(functions, call);
+    for (uint32_t i = 0; callee && i < call->result_count; i++) {
+      if (!type_is_buffer(call->results[i].type))
+        continue;
+      Result *result = &callee->results[i];
+      Fates fates = buffer_node(graph, &call->results[i])->fates;
+      result->sharing_shows |=
+          shown[call->results[i].id] && callee->summary &&
+          (result->shares_with_result || result_may_share(&callee->summary->results[i]));
+      result->is_freed |= (fates & FATE_FREED) != 0;
+      result->has_freeing_caller |= frees;
+      if (fates & FATE_RETURNED)
+        VEC_PUSH(&functions->ctx->scratch, &survey->passed_on, result);
+    }
+  }
+}
+
+// `unit` is a function, or other code that may call one.
+static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
+  Survey survey = {function_of(functions, unit)};
+  Function *function = survey.function;
+  bool has_results = function && function->summary;
+  if (!has_results && !functions->calls.count)
+    return survey;
+  BufferGraph *graph =
+      buffer_graph(&functions->summaries, order_of(functions->ctx, unit, UNREACHABLE_LAST));
+  if (has_results) {
+    survey_returns(functions, &survey, graph);
+    find_result_sizes(functions, formulas, function, graph);
+  }
+  bool frees = frees_buffers(graph);
+  for (uint32_t i = 0; has_results && i < function->type->results.count; i++)
+    function->results[i].is_freed |= frees;
+  if (graph->calls.count)
+    survey_calls(functions, &survey, graph, frees);
+  return survey;
+}
+
+// Whoever frees a function's results also frees what that passes on from its callees.
+static void pass_frees_down(const Survey *survey) {
+  bool is_freed = false;
+  for (uint32_t i = 0; survey->function && i < survey->function->type->results.count; i++)
+    is_freed |= survey->function->results[i].is_freed;
+  for (uint32_t i = 0; is_freed && i < survey->passed_on.count; i++)
+    survey->passed_on.items[i]->is_freed = true;
+}
 
 // Which results go
 
@@ -35,13 +140,15 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return "no caller can work out its size from the arguments";
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
-  if (result->twin != TWIN_NONE)
+  if (result->twin.kind != TWIN_NONE)
     return NULL;
   if (result->sharing_shows)
     return "it may share memory that changes after a call, so a copy would not be the same";
-  if (functions->frees && function->calls.count && (result->sharing & BORROWED))
+  bool is_borrowed =
+      function->summary && (function->summary->results[index].origins & ORIGIN_BORROWED);
+  if (is_borrowed && function->calls.count && (result->is_freed || result->has_freeing_caller))
     return "the module frees its buffers, and callers would not free this one";
-  if (functions->frees && (result->sharing & SHARED_WITH_RESULT))
+  if (result->is_freed && result->shares_with_result)
     return "the module frees its buffers, and this one may be in the allocation of another result";
   return NULL;
 }
@@ -51,8 +158,7 @@ static bool choose_results(const Functions *functions, const Function *function,
   Context *ctx = functions->ctx;
   const Op *op = function->op;
   bool by_default = op_body(op, 0) && (options->modify_public_functions || !symbol_is_public(op));
-  if (!op_is(op, "func.func") ||
-      !function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, op, by_default))
+  if (!function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, op, by_default))
     return false;
   bool any = false;
   for (uint32_t i = 0; i < function->type->results.count; i++) {
@@ -101,44 +207,20 @@ static void convert_call(Functions *functions, const Function *callee, Op *call,
     buffers[i] = emit_new_buffer(&builder, type, sizes.items, hoists ? result->alignment : 0);
   }
   builder = builder_after(ctx, remove_call_results(functions, call, buffers));
-  for (uint32_t i = 0; functions->frees && i < call->result_count; i++)
-    if (buffers[i] && callee->results[i].twin != TWIN_NONE)
+  for (uint32_t i = 0; i < call->result_count; i++)
+    if (buffers[i] && callee->results[i].twin.kind != TWIN_NONE &&
+        (callee->results[i].is_freed || callee->results[i].has_freeing_caller))
       emit_free(&builder, emit_base_buffer(&builder, buffers[i]));
 }
 
 // Bodies
 
-// One operand of one return, as it was before calls were rewritten.
-typedef struct Returned {
-  Origin origin;
-  Sharing sharing;
-  bool is_in_place;
-} Returned;
-
-typedef struct Conversion {
-  const Function *function;
-  Returned *returned; // By return, then by result.
-} Conversion;
-
-static Conversion plan_conversion(const Functions *functions, const Function *function) {
-  size_t count = function->type->results.count;
-  Returned *returned =
-      ARENA_ARRAY(&functions->ctx->scratch, Returned, function->returns.count * count);
-  for (uint32_t r = 0; function->has_origins && r < function->returns.count; r++)
-    for (uint32_t i = 0; i < count; i++) {
-      Value *value = op_operand(function->returns.items[r], i);
-      returned[r * count + i] =
-          (Returned){buffer_origin(functions, value), buffer_sharing(functions, value)};
-    }
-  return (Conversion){function, returned};
-}
-
 // NULL if the buffer is no allocation, or if that has been hoisted already.
 static Op *allocation_of(const Functions *functions, const Returned *returned) {
-  Value *source = returned->origin.source;
+  Value *source = returned->source;
   const Value *replacement = source ? ptr_map_get(&functions->replacements, source) : NULL;
   Op *op = replacement ? replacement->op : source ? source->op : NULL;
-  if (op && replacement && op_is(op, "memref.cast"))
+  if (op && replacement && op_is_view(op) && (op_operand_marks(op, 0) & MARK_SAME))
     op = op_operand(op, 0)->op;
   return op && op->block && op_is_allocation(functions->ctx, op) ? op : NULL;
 }
@@ -152,7 +234,8 @@ static Value *view_as_allocation(Builder *builder, const Function *function, Val
     return out;
   // Only the callers in sight are known to pass the identity layout.
   const Type *plain = buffer_type_like(ctx, out->type, out->type);
-  if (type->layout || !cast_is_certain(ctx, plain, out->type) ||
+  if (!type_is_memref(type) || type->layout || type->memory_space != out->type->memory_space ||
+      !cast_is_certain(ctx, plain, out->type) ||
       (out->type->layout && symbol_is_public(function->op)))
     return NULL;
   if (!reshaped && memref_cast_is_legal(ctx, out->type, type))
@@ -163,14 +246,15 @@ static Value *view_as_allocation(Builder *builder, const Function *function, Val
   return emit_contiguous_view(builder, out, type, sizes.items);
 }
 
-static bool hoist(Context *ctx, const Conversion *conversion, const Returned *returned,
-                  Op *allocation, Value *out, const Options *options) {
+static bool hoist(Context *ctx, const Survey *survey, const Returned *returned, Op *allocation,
+                  Value *out, const Options *options) {
   if (!may_hoist(options, allocation->results[0].type) ||
-      (returned->sharing & (FREED | SHARED_WITH_MEMORY)))
+      (returned->fates &
+       (FATE_FREED | FATE_HELD | FATE_DETACHED | FATE_KEPT_BY_CALLER | FATE_ESCAPED)))
     return false;
   Builder builder = builder_before(ctx, allocation);
-  Value *view = view_as_allocation(&builder, conversion->function, out, allocation,
-                                   returned->origin.reshaped);
+  Value *view =
+      view_as_allocation(&builder, survey->function, out, allocation, returned->is_reshaped);
   if (view) {
     value_replace_uses(allocation->results, view);
     op_erase(allocation);
@@ -180,34 +264,34 @@ static bool hoist(Context *ctx, const Conversion *conversion, const Returned *re
 
 // The out-parameter may stand for one allocation on each path, and that must run once or leave
 // nothing of an earlier run in reach.
-static void hoist_result(const Functions *functions, const Conversion *conversion, uint32_t index,
+static void hoist_result(const Functions *functions, const Survey *survey, uint32_t index,
                          Value *out, const Options *options) {
-  const Function *function = conversion->function;
+  const Function *function = survey->function;
   size_t stride = function->type->results.count;
-  Returned *first = &conversion->returned[index];
+  Returned *first = &survey->returned[index];
   bool is_common = function->returns.count > 0;
   for (uint32_t r = 1; r < function->returns.count; r++)
-    is_common &= first[r * stride].origin.source == first->origin.source &&
-                 first[r * stride].origin.reshaped == first->origin.reshaped;
+    is_common &= first[r * stride].source == first->source &&
+                 first[r * stride].is_reshaped == first->is_reshaped;
   Op *common = is_common ? allocation_of(functions, first) : NULL;
-  bool is_hoisted = common &&
-                    (common->block == op_body(function->op, 0) || !(first->sharing & HANDED_ON)) &&
-                    hoist(functions->ctx, conversion, first, common, out, options);
+  bool is_hoisted =
+      common && (common->block == op_body(function->op, 0) || !(first->fates & FATE_HANDED_ON)) &&
+      hoist(functions->ctx, survey, first, common, out, options);
   for (uint32_t r = 0; r < function->returns.count; r++) {
     Returned *returned = &first[r * stride];
     Op *own = allocation_of(functions, returned);
     returned->is_in_place =
         is_hoisted || (own && own->block == function->returns.items[r]->block &&
-                       hoist(functions->ctx, conversion, returned, own, out, options));
+                       hoist(functions->ctx, survey, returned, own, out, options));
   }
 }
 
 // Whether it fell to callers to free the result.
-static bool was_callers(const Functions *functions, const Function *function,
-                        const Result *result) {
-  return functions->frees && result->twin == TWIN_NONE &&
-         !(result->sharing & (SHARED | BORROWED)) &&
-         (result->caller_may_free || !function->calls.count);
+static bool was_callers(const Function *function, uint32_t index) {
+  const Result *result = &function->results[index];
+  return result->is_freed && result->twin.kind == TWIN_NONE &&
+         !(function->summary->results[index].origins & ORIGIN_BORROWED) &&
+         !(function->summary->results[index].fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED));
 }
 
 static void copy_out(Builder builder, Value *result, Value *out, uint32_t position,
@@ -225,10 +309,9 @@ static void copy_out(Builder builder, Value *result, Value *out, uint32_t positi
   emit_copy(&builder, result, out);
 }
 
-static void convert_body(const Functions *functions, const Conversion *conversion,
-                         const Options *options) {
+static void convert_body(const Functions *functions, const Survey *survey, const Options *options) {
   Context *ctx = functions->ctx;
-  const Function *function = conversion->function;
+  const Function *function = survey->function;
   Types results = function->type->results;
   Value **outs = ARENA_ARRAY(&ctx->scratch, Value *, results.count);
   for (uint32_t i = 0; i < results.count; i++) {
@@ -237,20 +320,19 @@ static void convert_body(const Functions *functions, const Conversion *conversio
     outs[i] =
         block_add_argument(ctx, op_body(function->op, 0), results.items[i], function->op->loc);
     // Callers go on using the twin, so that is where the buffer has to be.
-    if (function->results[i].twin == TWIN_NONE)
-      hoist_result(functions, conversion, i, outs[i], options);
+    if (function->results[i].twin.kind == TWIN_NONE)
+      hoist_result(functions, survey, i, outs[i], options);
   }
   for (uint32_t r = 0; r < function->returns.count; r++) {
     guard_poll(&ctx->guard);
     Op *exit = function->returns.items[r];
-    const Returned *returned = &conversion->returned[(size_t)r * results.count];
+    const Returned *returned = &survey->returned[(size_t)r * results.count];
     Builder builder = builder_before(ctx, exit);
     for (uint32_t i = 0; i < results.count; i++)
       if (outs[i] && !returned[i].is_in_place)
         copy_out(builder, op_operand(exit, i), outs[i], i, options);
     for (uint32_t i = 0; i < results.count; i++)
-      if (outs[i] && !returned[i].is_in_place &&
-          was_callers(functions, function, &function->results[i]))
+      if (outs[i] && !returned[i].is_in_place && was_callers(function, i))
         emit_free(&builder, emit_base_buffer(&builder, op_operand(exit, i)));
   }
 }
@@ -259,25 +341,38 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   const Options *options = chosen;
   Functions functions;
   functions_collect(&functions, ctx, root);
-  functions_find_origins(&functions, true);
-  functions_find_sharing(&functions);
-  VEC(Conversion) conversions = {0};
-  for (uint32_t i = 0; i < functions.all.count; i++) {
-    Function *function = functions.all.items[i];
-    function->loses_results = choose_results(&functions, function, options);
-    if (function->loses_results)
-      VEC_PUSH(&ctx->scratch, &conversions, plan_conversion(&functions, function));
-  }
+  Formulas formulas = {ctx};
+  VEC(Survey) surveys = {0};
+  for (uint32_t g = 0; g < functions.groups.count; g++)
+    for (uint32_t i = 0; i < functions.groups.items[g].count; i++) {
+      Op *op = functions.groups.items[g].functions[i];
+      Survey survey = op_body(op, 0) ? survey_unit(&functions, &formulas, op)
+                                     : (Survey){function_of(&functions, op)};
+      VEC_PUSH(&ctx->scratch, &surveys, survey);
+    }
+  OpVec units = functions.calls.count ? units_in(ctx, &root, 1) : (OpVec){0};
+  for (uint32_t i = 0; i < units.count; i++)
+    if (!op_has(units.items[i], OP_FUNCTION))
+      survey_unit(&functions, &formulas, units.items[i]);
+  // Twice, for the cycles of calls.
+  for (uint32_t i = 2 * surveys.count; i-- > 0;)
+    pass_frees_down(&surveys.items[i % surveys.count]);
+  for (uint32_t i = 0; i < functions.all.count; i++)
+    functions.all.items[i]->loses_results =
+        choose_results(&functions, functions.all.items[i], options);
+
   // Calls go first, so that the buffers which they gain can be hoisted in turn.
   for (uint32_t i = 0; i < functions.calls.count; i++) {
     const Function *callee = function_of(&functions, functions.calls.items[i]);
     if (callee->loses_results)
       convert_call(&functions, callee, functions.calls.items[i], options);
   }
-  for (uint32_t c = 0; c < conversions.count; c++) {
-    const Function *function = conversions.items[c].function;
+  for (uint32_t c = 0; c < surveys.count; c++) {
+    const Function *function = surveys.items[c].function;
+    if (!function->loses_results)
+      continue;
     if (op_body(function->op, 0))
-      convert_body(&functions, &conversions.items[c], options);
+      convert_body(&functions, &surveys.items[c], options);
     remove_function_results(ctx, function, true,
                             options->add_result_attr ? "bufferize.result" : NULL);
   }

@@ -20,6 +20,7 @@ typedef enum Key {
   PURE,
   MAY_TRAP,
   WAITS,
+  ANY_LAYOUT,
   FORMAT,
   BECOMES,
   BUFFERIZE,
@@ -28,15 +29,17 @@ typedef enum Key {
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "name",   "kind", "summary",  "properties", "operands", "results", "regions",   "terminator",
-    "bounds", "pure", "may_trap", "waits",      "format",   "becomes", "bufferize", "outline"};
+    "name",       "kind",       "summary", "properties", "operands", "results",
+    "regions",    "terminator", "bounds",  "pure",       "may_trap", "waits",
+    "any_layout", "format",     "becomes", "bufferize",  "outline"};
 
 #define KEY(key) (1U << (key))
 enum {
   COMMON_KEYS = KEY(NAME) | KEY(KIND) | KEY(SUMMARY) | KEY(PROPERTIES),
   FLOW_KEYS = KEY(OPERANDS) | KEY(TERMINATOR) | KEY(PURE) | KEY(MAY_TRAP) | KEY(FORMAT) |
               KEY(BECOMES) | KEY(OUTLINE),
-  PLAIN_KEYS = FLOW_KEYS | KEY(RESULTS) | KEY(REGIONS) | KEY(BUFFERIZE) | KEY(WAITS),
+  PLAIN_KEYS =
+      FLOW_KEYS | KEY(RESULTS) | KEY(REGIONS) | KEY(BUFFERIZE) | KEY(WAITS) | KEY(ANY_LAYOUT),
 };
 
 // What an op of one kind may say, and what its row has anyway. Passes add and drop the values that
@@ -157,6 +160,7 @@ static OpTraits read_traits(JsonNode *members) {
     json_fail(&members[OUTLINE], "only an op that is 'pure' can be cloned");
   return (is_pure ? OP_PURE : 0) | (description_flag(&members[MAY_TRAP], false) ? OP_MAY_TRAP : 0) |
          (description_flag(&members[WAITS], false) ? OP_WAITS : 0) |
+         (description_flag(&members[ANY_LAYOUT], false) ? OP_ANY_LAYOUT : 0) |
          (outline == NODE ? OP_OUTLINE_NODE : 0);
 }
 

@@ -4,8 +4,8 @@
 // RUN: mlir-opt %t -o /dev/null
 
 !buffer = memref<16xf32>
-func.func private @use(!buffer)
-func.func private @use_both(!buffer, !buffer)
+func.func private @use(!buffer {bufd.no_capture})
+func.func private @use_both(!buffer {bufd.no_capture}, !buffer {bufd.no_capture})
 
 // CHECK-LABEL: @shares_dead_bytes
 // CHECK-NEXT: %[[ARENA:.*]] = memref.alloc() {alignment = 16 : i64} : memref<128xi8>
@@ -90,7 +90,7 @@ func.func @freed_through_result(%c: i1) {
 // CHECK-LABEL: @spaces_and_alignment
 // CHECK-DAG: memref.alloc() {alignment = 256 : i64{{.*}} : memref<260xi8>
 // CHECK-DAG: memref.alloc() {{.*}} : memref<4xi8, 1>
-func.func private @use_small(memref<f32>, memref<f32>, memref<f32, 1>)
+func.func private @use_small(memref<f32> {bufd.no_capture}, memref<f32> {bufd.no_capture}, memref<f32, 1> {bufd.no_capture})
 func.func @spaces_and_alignment() {
   %a = memref.alloc() {alignment = 256} : memref<f32>
   %b = memref.alloc() {alignment = 256} : memref<f32>
@@ -121,8 +121,8 @@ func.func @callee_returns_another() -> !buffer {
 
 // CHECK-LABEL: @left_alone
 // CHECK-NOT: memref.view
-func.func private @use_odd(memref<?xf32>, memref<4xf32, strided<[2]>>, memref<vector<[4]xf32>>)
-func.func private @use_huge(memref<4611686018427387904x8xf32, 2>)
+func.func private @use_odd(memref<?xf32> {bufd.no_capture}, memref<4xf32, strided<[2]>> {bufd.no_capture}, memref<vector<[4]xf32>> {bufd.no_capture})
+func.func private @use_huge(memref<4611686018427387904x8xf32, 2> {bufd.no_capture})
 func.func @left_alone(%n: index, %c: i1, %x: !buffer, %cell: memref<!buffer>) -> !buffer {
   %dynamic = memref.alloc(%n) : memref<?xf32>
   %strided = memref.alloc() : memref<4xf32, strided<[2]>>

@@ -1,5 +1,5 @@
-// Buffers of a dialect's own type keep their copies and stay out of arenas.
-// RUN: bufd-opt %s --dialect-file=tests/ir/policies/tiles.json --one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline --plan-buffers | FileCheck %s
+// Buffers of a dialect's own type keep their copies, are reused and stay out of arenas.
+// RUN: bufd-opt %s --dialect-file=tests/ir/policies/tiles.json --one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline --plan-buffers | FileCheck %s --check-prefixes=CHECK,REUSED
 // RUN: bufd-opt %s --dialect-file=tests/ir/policies/tiles.json --one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline --plan-buffers=arena | FileCheck %s --implicit-check-not=memref.view
 
 !t = !tile.value<4>
@@ -10,10 +10,9 @@
 // CHECK-NEXT: "tile.copy"(%[[ZERO]], %[[COPY]])
 // CHECK-NEXT: "tile.step"(%[[COPY]])
 // CHECK-NEXT: "tile.show"(%[[COPY]])
-// CHECK-NEXT: "tile.delete"(%[[COPY]])
-// CHECK-NEXT: %[[COPY:.*]] = "tile.new"
-// CHECK-NEXT: "tile.copy"(%[[ZERO]], %[[COPY]])
+// REUSED-NEXT: "tile.copy"(%[[ZERO]], %[[COPY]])
 // CHECK: "tile.delete"(%[[COPY]])
+
 // CHECK: "tile.delete"(%[[ZERO]])
 func.func @two_copies() {
   %zero = "tile.zero"() : () -> !t

@@ -4,9 +4,9 @@
 
 // CHECK: memref<192xi8>
 // AGAIN: error: the arena of @too_large needs 192 bytes
-func.func private @use(memref<16xf32>)
-func.func private @use_both(memref<16xf32>, memref<32xf32>)
-func.func private @use_any(memref<?xf32>)
+func.func private @use(memref<16xf32> {bufd.no_capture})
+func.func private @use_both(memref<16xf32> {bufd.no_capture}, memref<32xf32> {bufd.no_capture})
+func.func private @use_any(memref<?xf32> {bufd.no_capture})
 
 // expected-error @below {{the arena of @too_large needs 192 bytes, but max-bytes is 191}}
 func.func @too_large() {

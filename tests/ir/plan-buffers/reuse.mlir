@@ -1,7 +1,7 @@
 // RUN: bufd-opt %s --plan-buffers | FileCheck %s
 // RUN: bufd-opt %s --plan-buffers | mlir-opt -o /dev/null
 
-func.func private @use(memref<8xf32>)
+func.func private @use(memref<8xf32> {bufd.no_capture})
 
 // CHECK-LABEL: @tight
 // CHECK-NEXT: memref.alloc
@@ -42,7 +42,7 @@ func.func @before_deallocation() -> memref<8xf32> {
 // CHECK-NOT: memref.alloc(%arg0)
 // CHECK: memref.dealloc
 // CHECK-NEXT: memref.alloc(%arg1)
-func.func private @use_any(memref<?xf32>)
+func.func private @use_any(memref<?xf32> {bufd.no_capture})
 func.func @same_dynamic_size(%n: index, %m: index) {
   %a = memref.alloc(%n) : memref<?xf32>
   call @use_any(%a) : (memref<?xf32>) -> ()

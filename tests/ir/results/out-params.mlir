@@ -138,7 +138,7 @@ func.func private @ensures_ownership(%lent: memref<2xi32>, %owned: i1) -> memref
   } else {
     %copy = bufferization.clone %m : memref<2xi32> to memref<2xi32>
     scf.yield %copy : memref<2xi32>
-  }
+  } {bufd.owned}
   return %own : memref<2xi32>
 }
 func.func @frees(%c: i1) {

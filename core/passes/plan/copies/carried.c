@@ -2,6 +2,7 @@
 
 #include "core/buffers/emit.h"
 #include "core/ir/edit.h"
+#include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 
 static void expose_in_for(Context *ctx, Op *loop) {
@@ -88,24 +89,14 @@ static void expose_in_branch(Context *ctx, Op *branch) {
   op_drop_results(branch, dropped);
 }
 
-// The dimension that the op asks its buffer for, or -1.
-static int32_t asked_dim(const Op *op) {
-  int64_t dim = 0;
-  return op->operand_count == 2 && op_is(op, "memref.dim") &&
-                 value_constant_int(op_operand(op, 1), &dim) && dim >= 0 &&
-                 dim < op_operand_type(op, 0)->rank
-             ? (int32_t)dim
-             : -1;
-}
-
 static void replace_size(Builder builder, Op *op, Value *buffer) {
   value_replace_uses(op->results,
-                     emit_index_value(&builder, emit_size(&builder, buffer, asked_dim(op))));
+                     emit_index_value(&builder, emit_size(&builder, buffer, op_measured_dim(op))));
   op_erase(op);
 }
 
 static void expose_size(Context *ctx, Op *op) {
-  Value *buffer = asked_dim(op) < 0 ? NULL : op_operand(op, 0);
+  Value *buffer = op_measured_dim(op) < 0 ? NULL : op_operand(op, 0);
   if (buffer && buffer->op && op_is_allocation(ctx, buffer->op))
     replace_size(builder_before(ctx, op), op, buffer);
 }
@@ -116,7 +107,7 @@ static void expose_carried_sizes(Context *ctx, Op *loop, Carried carried) {
   const Type *type = allocation ? allocation->results->type : NULL;
   for (int32_t dim = 0, operand = 0; type && dim < type->rank; dim++) {
     Op *size = type->shape[dim] == DYNAMIC ? op_operand(allocation, (uint32_t)operand++)->op : NULL;
-    if (size && asked_dim(size) == dim && op_operand(size, 0) == carried.argument)
+    if (size && op_measured_dim(size) == dim && op_operand(size, 0) == carried.argument)
       replace_size(builder_before(ctx, loop), size, carried.init);
   }
 }
@@ -165,7 +156,8 @@ Carried carried_as(Value *argument) {
 
 Op *carried_allocation(Context *ctx, Carried carried) {
   const Value *next = carried.next->value;
-  if (next->op && op_is(next->op, "memref.cast"))
+  if (next->op && op_is_view(next->op) && (op_operand_marks(next->op, 0) & MARK_SAME) &&
+      next->op->info->row->view_type)
     next = op_operand(next->op, 0);
   return next->op && next->op->block == carried.next->op->block && type_is_memref(next->type) &&
                  op_is_allocation(ctx, next->op)

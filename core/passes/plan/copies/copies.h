@@ -2,9 +2,9 @@
 #ifndef BUFD_CORE_PASSES_PLAN_COPIES_COPIES_H
 #define BUFD_CORE_PASSES_PLAN_COPIES_COPIES_H
 
-#include "core/ir/op.h"
+#include "core/analysis/summaries.h"
 
-// Changes nothing outside the functions, and leaves nothing on the scratch arena.
-void remove_copies(Context *ctx, Op *const *functions, uint32_t count);
+// Changes nothing outside the function. Tells whether that may allocate on the heap.
+bool remove_copies(Summaries *summaries, Op *function);
 
 #endif

@@ -9,7 +9,8 @@ typedef struct Node {
 } Node;
 
 struct Headroom {
-  Node *nodes; // The root is 1, and position p is leaf_count + p.
+  const Accesses *accesses;
+  Node *nodes; // The root is 1, and the slot p is leaf_count + p.
   size_t leaf_count;
   int64_t peak;
 };
@@ -28,15 +29,15 @@ static int64_t bytes_of(const Storage *storage) {
   return bytes == DYNAMIC || bytes > MOST_BYTES ? MOST_BYTES : bytes;
 }
 
-Stay stay_until(const Touch *last) {
+Interval held_until(const Headroom *headroom, const MemoryAccess *last) {
   const Storage *storage = last->storage;
   const Op *allocation = storage->allocation;
   if (!allocation || last->op == allocation)
-    return (Stay){1, 0};
-  const Op *end = ancestor_in(allocation->block, last->op);
+    return (Interval){1, 0};
+  const Op *end = op_ancestor_in(last->op, allocation->block);
   if (!end || storage->escape)
     end = allocation->block->last;
-  return (Stay){allocation->id, end->last_id};
+  return (Interval){start_of(headroom->accesses, allocation), end_of(headroom->accesses, end)};
 }
 
 static void pull_up(Node *nodes, size_t at) {
@@ -49,10 +50,11 @@ static void raise_node(Node *node, int64_t bytes) {
   node->highest += bytes;
 }
 
-static void add(Headroom *headroom, Stay stay, int64_t bytes) {
-  if (stay.first > stay.last)
+static void add(Headroom *headroom, Interval held, int64_t bytes) {
+  if (held.start > held.end)
     return;
-  size_t first = headroom->leaf_count + stay.first, last = headroom->leaf_count + stay.last;
+  size_t first = headroom->leaf_count + held.start / MOMENTS_PER_OP,
+         last = headroom->leaf_count + held.end / MOMENTS_PER_OP;
   for (size_t low = first, high = last + 1; low < high; low /= 2, high /= 2) {
     if (low % 2)
       raise_node(&headroom->nodes[low++], bytes);
@@ -65,22 +67,23 @@ static void add(Headroom *headroom, Stay stay, int64_t bytes) {
   }
 }
 
-Headroom *headroom_of(const Touches *touches) {
-  Arena *scratch = &touches->ctx->scratch;
+Headroom *headroom_of(const Accesses *accesses) {
+  Arena *scratch = &accesses->ctx->scratch;
   Headroom *headroom = ARENA_NEW(scratch, Headroom);
+  headroom->accesses = accesses;
   headroom->leaf_count = 2;
-  while (headroom->leaf_count <= touches->position_count)
+  while (headroom->leaf_count <= end_of(accesses, accesses->function) / MOMENTS_PER_OP + 1)
     headroom->leaf_count *= 2;
   headroom->nodes = ARENA_ARRAY(scratch, Node, 2 * headroom->leaf_count);
   Node *leaves = headroom->nodes + headroom->leaf_count;
-  for (uint32_t i = 0; i < touches->allocations.count; i++) {
+  for (uint32_t i = 0; i < accesses->allocations.count; i++) {
     guard_poll(scratch->guard);
-    const Storage *storage = touches->allocations.items[i];
-    Stay stay = stay_until(storage->last);
-    if (stay.first > stay.last)
+    const Storage *storage = accesses->allocations.items[i];
+    Interval held = held_until(headroom, storage->last);
+    if (held.start > held.end)
       continue;
-    leaves[stay.first].highest += bytes_of(storage);
-    leaves[stay.last + 1].highest -= bytes_of(storage);
+    leaves[held.start / MOMENTS_PER_OP].highest += bytes_of(storage);
+    leaves[held.end / MOMENTS_PER_OP + 1].highest -= bytes_of(storage);
   }
   for (size_t at = 1; at < headroom->leaf_count; at++) {
     leaves[at].highest += leaves[at - 1].highest;
@@ -88,25 +91,23 @@ Headroom *headroom_of(const Touches *touches) {
       headroom->peak = leaves[at].highest;
   }
   // A callee's own needs are not known, so the peak may be at any call.
-  for (const Touch *touch = touches->foreign.first; touch; touch = touch->next) {
-    guard_poll(scratch->guard);
-    if (op_has(touch->op, OP_CALL))
-      leaves[touch->op->id].highest = headroom->peak;
-  }
+  for (uint32_t i = 0; i < accesses->graph->calls.count; i++)
+    leaves[start_of(accesses, accesses->graph->calls.items[i]) / MOMENTS_PER_OP].highest =
+        headroom->peak;
   for (size_t at = headroom->leaf_count; --at;)
     pull_up(headroom->nodes, at);
   return headroom;
 }
 
-static void apply(Headroom *headroom, StayChange change, int64_t sign) {
-  if (change.from.first == change.to.first && change.from.last == change.to.last)
+static void apply(Headroom *headroom, LifetimeChange change, int64_t sign) {
+  if (change.from.start == change.to.start && change.from.end == change.to.end)
     return;
   int64_t bytes = sign * bytes_of(change.storage);
   add(headroom, change.from, -bytes);
   add(headroom, change.to, bytes);
 }
 
-bool headroom_allows(Headroom *headroom, StayChange shorter, StayChange longer) {
+bool headroom_allows(Headroom *headroom, LifetimeChange shorter, LifetimeChange longer) {
   apply(headroom, shorter, 1);
   apply(headroom, longer, 1);
   if (headroom->nodes[1].highest <= headroom->peak)

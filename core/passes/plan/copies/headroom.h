@@ -1,29 +1,25 @@
 // The bytes that a function's allocations hold at each position, if each were freed after its last
-// touch. It keeps a rewrite that lengthens one lifetime from raising the peak.
+// access. It keeps a rewrite that lengthens one lifetime from raising the peak.
 #ifndef BUFD_CORE_PASSES_PLAN_COPIES_HEADROOM_H
 #define BUFD_CORE_PASSES_PLAN_COPIES_HEADROOM_H
 
-#include "core/passes/plan/copies/touches.h"
+#include "core/passes/plan/copies/accesses.h"
 
 typedef struct Headroom Headroom;
 
-// An allocation's positions, both included. Empty if `first` is greater.
-typedef struct Stay {
-  uint32_t first, last;
-} Stay;
-
-typedef struct StayChange {
+// An interval is empty if it starts after its end.
+typedef struct LifetimeChange {
   const Storage *storage;
-  Stay from, to;
-} StayChange;
+  Interval from, to;
+} LifetimeChange;
 
-Headroom *headroom_of(const Touches *touches);
+Headroom *headroom_of(const Accesses *accesses);
 
-// The stay of a storage if this were its last touch.
-Stay stay_until(const Touch *last);
+// When a storage would be allocated and freed, if this were its last access.
+Interval held_until(const Headroom *headroom, const MemoryAccess *last);
 
 // Records both changes if the peak stays within what it was at first, and tells whether it does.
 // Takes logarithmic time.
-bool headroom_allows(Headroom *headroom, StayChange shorter, StayChange longer);
+bool headroom_allows(Headroom *headroom, LifetimeChange shorter, LifetimeChange longer);
 
 #endif

@@ -1,7 +1,6 @@
 #include "core/passes/plan/copies/loops.h"
 
 #include "core/buffers/emit.h"
-#include "core/buffers/lifetimes.h"
 #include "core/ir/cause.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
@@ -47,13 +46,6 @@ static bool has_invariant_operands(const Op *op) {
   return true;
 }
 
-// Gives a builder in the one arm of a new scf.if.
-static Builder begin_if(Builder *builder, Value *condition) {
-  Builder arm = {builder->ctx, op_body(emit_if(builder, condition, NULL), 0), NULL, builder->loc};
-  arm.before = build_op(&arm, "scf.yield", NULL, 0, NULL);
-  return arm;
-}
-
 static Value *emit_not(Builder *builder, Value *flag) {
   Value *operands[] = {flag, emit_bool(builder, true)};
   return build_op(builder, "arith.xori", operands, 2, flag->type)->results;
@@ -64,53 +56,55 @@ static Value *emit_not(Builder *builder, Value *flag) {
 typedef VEC(Use *) UseVec;
 
 // An op with the loop's own position stands before it.
-static bool is_inside(const Op *loop, const Op *op) {
-  return op->id > loop->id && op->id <= loop->last_id;
+static bool is_inside(const Accesses *accesses, const Op *loop, const Op *op) {
+  return start_of(accesses, op) > start_of(accesses, loop) &&
+         start_of(accesses, op) <= end_of(accesses, loop);
 }
 
-// The uses in the loop through which the touches up to `last` reach their allocation. Gives the
-// first of those touches, or NULL if one goes through a view from outside.
-static const Touch *find_roots(const Touches *touches, const Op *loop, const Touch *last,
-                               UseVec *uses) {
-  const Touch *first = NULL;
-  for (const Touch *touch = last; touch && touch->use && is_inside(loop, touch->op);
-       first = touch, touch = touch->prev) {
-    Use *use = touch->use;
+// The uses in the loop through which the accesses up to `last` reach their allocation. Gives the
+// first of those accesses, or NULL if one goes through a view from outside.
+static const MemoryAccess *find_roots(const Accesses *accesses, const Op *loop,
+                                      const MemoryAccess *last, UseVec *uses) {
+  const MemoryAccess *first = NULL;
+  for (const MemoryAccess *access = last;
+       access && access->use && is_inside(accesses, loop, access->op);
+       first = access, access = access->prev) {
+    Use *use = access->use;
     for (int depth = 0; use->value != last->storage->allocation->results; depth++) {
-      if (depth > VIEW_DEPTH_LIMIT || !view_of(touches, use->value)->parent ||
-          !is_inside(loop, use->value->op))
+      if (depth > VIEW_DEPTH_LIMIT || !view_of(accesses, use->value)->parent ||
+          !is_inside(accesses, loop, use->value->op))
         return NULL;
       use = use->value->op->operands;
     }
-    VEC_PUSH(&touches->ctx->scratch, uses, use);
+    VEC_PUSH(&accesses->ctx->scratch, uses, use);
     if (uses->count > SEARCH_LIMIT)
       return NULL;
   }
   return first;
 }
 
-static bool is_heap_root(const Touch *touch) {
-  const Op *allocation = touch->storage->allocation;
-  return allocation && touched_value(touch) == allocation->results &&
-         !op_is(allocation, "memref.alloca");
+static bool is_heap_root(const MemoryAccess *access) {
+  const Op *allocation = access->storage->allocation;
+  return allocation && accessed_value(access) == allocation->results &&
+         op_result_marks(allocation, 0) == MARK_ALLOC;
 }
 
 // Whether the new value's buffer serves only this loop, and can last from before it until after.
-static bool is_spare(const Op *loop, const Touch *source) {
+static bool is_spare(const Accesses *accesses, const Op *loop, const MemoryAccess *source) {
   const Storage *storage = source->storage;
   const Op *allocation = storage->allocation;
   if (source->next || storage->frees.count > 1 ||
       (storage->frees.count && storage->frees.items[0]->block != allocation->block))
     return false;
   return allocation->block == source->op->block ? has_invariant_operands(allocation)
-                                                : !is_inside(loop, allocation);
+                                                : !is_inside(accesses, loop, allocation);
 }
 
-static void move_spare_out(Op *loop, const Storage *spare, Builder *after) {
+static void move_spare_out(Order *order, Op *loop, const Storage *spare, Builder *after) {
   if (op_parent(spare->allocation) != loop)
     return;
   op_move(loop->block, loop, spare->allocation);
-  take_position(spare->allocation);
+  order_adopt(order, spare->allocation);
   if (!spare->frees.count)
     return;
   use_set(spare->frees.items[0]->operands, spare->allocation->results);
@@ -128,9 +122,11 @@ static void use_last_carried(const Op *loop, UseVec uses) {
 }
 
 // After an odd number of iterations, the last value is in the spare buffer and is copied once.
-static void swap_and_copy_once(Context *ctx, Op *loop, Overwrite *copy, UseVec olds, UseVec news) {
+static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *copy, UseVec olds,
+                               UseVec news) {
+  Context *ctx = accesses->ctx;
   Block *body = copy->op->block;
-  Value *home = touched_value(copy->target), *spare = op_operand(copy->op, 0);
+  Value *home = accessed_value(copy->target), *spare = op_operand(copy->op, 0);
   Builder before = builder_before(ctx, loop), after = builder_after(ctx, loop);
   Builder last = builder_before(ctx, body->last);
   raise_alignment(ctx, home->op, spare->op);
@@ -141,37 +137,38 @@ static void swap_and_copy_once(Context *ctx, Op *loop, Overwrite *copy, UseVec o
   use_last_carried(loop, news);
   yield_more(ctx, body, new, old);
   yield_more(ctx, body, emit_not(&last, carry(ctx, body, emit_bool(&before, false))), NULL);
-  Builder arm = begin_if(&after, result_from_end(loop, 1));
+  Builder arm = emit_guarded(&after, result_from_end(loop, 1));
   use_set(&copy->op->operands[0], spare);
   use_set(&copy->op->operands[1], home);
   op_move(arm.block, arm.before, copy->op);
-  move_spare_out(loop, copy->touches[0].storage, &after);
+  move_spare_out(accesses->order, loop, copy->accesses[0].storage, &after);
 }
 
-void swap_instead_of_copying(Touches *touches) {
+void swap_instead_of_copying(Accesses *accesses) {
   PtrMap swapped = {0}; // For a storage, the last loop that swaps it.
-  for (uint32_t i = 0; i < touches->overwrites.count; i++) {
-    Overwrite *copy = touches->overwrites.items[i];
+  for (uint32_t i = 0; i < accesses->overwrites.count; i++) {
+    Overwrite *copy = accesses->overwrites.items[i];
     Op *loop = copy->op && copy->is_copy ? op_parent(copy->op) : NULL;
-    const Touch *source = &copy->touches[0], *target = copy->target;
+    const MemoryAccess *source = &copy->accesses[0], *target = copy->target;
     if (!loop || !can_carry_more(loop) || !is_heap_root(source) || !is_heap_root(target) ||
         !allocations_are_alike(source->storage->allocation, target->storage->allocation) ||
-        is_inside(loop, target->storage->allocation) || !is_spare(loop, source) ||
-        (target->next && is_inside(loop, target->next->op)))
+        is_inside(accesses, loop, target->storage->allocation) ||
+        !is_spare(accesses, loop, source) ||
+        (target->next && is_inside(accesses, loop, target->next->op)))
       continue;
     const Op *earlier = ptr_map_get(&swapped, target->storage);
-    if ((earlier && is_inside(loop, earlier)) || ptr_map_get(&swapped, source->storage))
+    if ((earlier && is_inside(accesses, loop, earlier)) || ptr_map_get(&swapped, source->storage))
       continue;
     UseVec olds = {0}, news = {0};
-    const Touch *first = find_roots(touches, loop, source, &news);
+    const MemoryAccess *first = find_roots(accesses, loop, source, &news);
     if (!first || first->prev != source->storage->first ||
-        !(touch_starts_afresh(touches, first, copy->op->block) ||
-          touch_starts_afresh(touches, first->prev, copy->op->block)) ||
-        !find_roots(touches, loop, target, &olds))
+        !(access_starts_afresh(accesses, first, copy->op->block) ||
+          access_starts_afresh(accesses, first->prev, copy->op->block)) ||
+        !find_roots(accesses, loop, target, &olds))
       continue;
-    swap_and_copy_once(touches->ctx, loop, copy, olds, news);
-    *ptr_map_slot(&touches->ctx->scratch, &swapped, source->storage) = loop;
-    *ptr_map_slot(&touches->ctx->scratch, &swapped, target->storage) = loop;
+    swap_and_copy_once(accesses, loop, copy, olds, news);
+    *ptr_map_slot(&accesses->ctx->scratch, &swapped, source->storage) = loop;
+    *ptr_map_slot(&accesses->ctx->scratch, &swapped, target->storage) = loop;
   }
 }
 
@@ -191,7 +188,7 @@ static bool stays_in_iteration(Context *ctx, Value *buffer, const Use *handed_on
            around = op_parent(around))
         if (op_is_opaque(around))
           return false;
-      if (!op_accounts_for(user, use_index(use)) || (op_only_frees(user) && *release))
+      if (!op_only_accesses(user, use_index(use)) || (op_only_frees(user) && *release))
         return false;
       if (op_only_frees(user))
         *release = user;
@@ -264,11 +261,18 @@ static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, Carried flag) 
     return;
   Builder after = builder_after(ctx, loop);
   emit_free(&after, result_from_end(loop, 2));
-  Builder arm = begin_if(&after, emit_not(&after, carried_result(flag)));
+  Builder arm = emit_guarded(&after, emit_not(&after, carried_result(flag)));
   emit_free(&arm, result_from_end(loop, 1));
 }
 
-static void swap_carried(Context *ctx, Op *loop, Carried carried) {
+// If not, the second buffer of a pair would be one that nothing frees.
+static bool is_left_to_deallocation(const BufferGraph *graph, const Op *allocation) {
+  const BufferNode *node = buffer_node(graph, allocation->results);
+  return !(node ? node->fates & FATE_FREED : graph->all_fates & FATE_FREED);
+}
+
+static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
+  Context *ctx = graph->ctx;
   Value *old = carried.argument;
   Op *allocation = carried_allocation(ctx, carried), *release = NULL;
   if (!allocation || !has_invariant_operands(allocation) ||
@@ -284,18 +288,18 @@ static void swap_carried(Context *ctx, Op *loop, Carried carried) {
     raise_alignment(ctx, first, allocation);
     raise_alignment(ctx, allocation, first);
     swap_with_first(ctx, loop, allocation, old, release);
-  } else if (!guard || flag.argument) {
+  } else if (guard ? flag.argument != NULL : is_left_to_deallocation(graph, allocation)) {
     if (guard)
       op_erase(guard);
     swap_new_pair(ctx, loop, allocation, flag);
   }
 }
 
-void swap_instead_of_allocating(Context *ctx, Op *loop) {
+void swap_instead_of_allocating(const BufferGraph *graph, Op *loop) {
   const Block *body = loop_body(loop);
   for (uint32_t i = body->arguments.count; i-- > 0 && can_carry_more(loop);) {
     Carried carried = carried_as(block_argument(body, i));
     if (carried.argument)
-      swap_carried(ctx, loop, carried);
+      swap_carried(graph, loop, carried);
   }
 }

@@ -3,12 +3,13 @@
 #ifndef BUFD_CORE_PASSES_PLAN_COPIES_LOOPS_H
 #define BUFD_CORE_PASSES_PLAN_COPIES_LOOPS_H
 
-#include "core/passes/plan/copies/touches.h"
+#include "core/passes/plan/copies/accesses.h"
 
-// For loops that end by copying the new value over the old. It leaves the touches out of date.
-void swap_instead_of_copying(Touches *touches);
+// For loops that end by copying the new value over the old. It leaves the accesses out of date.
+void swap_instead_of_copying(Accesses *accesses);
 
-// For a loop that allocates each new value and yields it.
-void swap_instead_of_allocating(Context *ctx, Op *loop);
+// For a loop that allocates each new value and yields it. The graph may be that of before the
+// rewrites.
+void swap_instead_of_allocating(const BufferGraph *graph, Op *loop);
 
 #endif

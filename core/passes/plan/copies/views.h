@@ -1,33 +1,18 @@
-// The views that can be followed, compared, and taken again of a buffer with another layout.
+// Taking a view again of another buffer, which may have another layout.
 #ifndef BUFD_CORE_PASSES_PLAN_COPIES_VIEWS_H
 #define BUFD_CORE_PASSES_PLAN_COPIES_VIEWS_H
 
-#include "core/passes/plan/copies/touches.h"
+#include "core/passes/plan/copies/accesses.h"
 
 // Longer chains of views are not followed.
 enum { VIEW_DEPTH_LIMIT = 12 };
 
-// Each function gives NULL if it cannot be done.
-typedef struct ViewKind {
-  const char *name;
+// Each gives its argument, or the result of one new op, or NULL if it cannot be done.
 
-  // The type that `view` would have if its source had this one.
-  const Type *(*retype)(Context *ctx, const Op *view, const Type *source);
-
-  // What stands for the source of `view`, given what stands for its result. Only a view that has
-  // all of its source's elements has this.
-  Value *(*invert)(Builder *builder, const Op *view, Value *result);
-} ViewKind;
-
-// NULL for any other op.
-const ViewKind *view_kind(const Op *op);
-
-// What stands for the result of `view`, given what stands for its source, or NULL. Like `invert`,
-// it gives either its argument or the result of one new op.
+// What stands for the result of `view`, given what stands for its source.
 Value *view_again(Builder *builder, const Op *view, Value *source);
 
-// Each says false when in doubt.
-bool views_are_same(const Touches *touches, const Value *a, const Value *b);
-bool views_are_disjoint(const Touches *touches, const Value *a, const Value *b);
+// What stands for the source of a view that has all its elements, given what stands for its result.
+Value *view_inverted(Builder *builder, const Op *view, Value *result);
 
 #endif

@@ -1,0 +1,22 @@
+// Where a slice lies in its base: the nearest window above it that is not just a slice, or a slice
+// with unit dimensions added or dropped. Slices of one base can be compared however they nest.
+#ifndef BUFD_CORE_ANALYSIS_BOX_H
+#define BUFD_CORE_ANALYSIS_BOX_H
+
+#include "core/analysis/linear.h"
+#include "core/analysis/slices.h"
+
+typedef struct Box {
+  const Window *base;
+  uint32_t rank;          // Of the base.
+  struct Extent *extents; // One for each dimension of the base.
+  int32_t *base_dims;     // One for each dimension of the slice; negative if the base has none.
+} Box;
+
+// `parts` has the offsets, then the sizes, then the strides of a slice of `parent`.
+const Box *box_of_slice(Context *ctx, const Window *parent, uint32_t rank, const Linear *parts);
+
+// `stable` is as for linear_difference.
+bool boxes_disjoint(const Box *a, const Box *b, Position stable);
+
+#endif

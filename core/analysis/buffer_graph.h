@@ -1,0 +1,187 @@
+// The one alias analysis on buffers: what each value of a function may be, and what becomes of it.
+// Nodes are values, and an edge leads from a buffer to what it may become or be reached through.
+//
+//   %a = memref.alloc()                    %a --view--> %v --memory--> (contents of %box)
+//   %v = memref.subview %a                                                |memory     |holder
+//   memref.store %v, %box[]                                               v           v
+//   %w = memref.load %box[]                                               %w         %box
+//
+// Origins spread along the edges and fates against them, so a write through %w is a fate of %a, and
+// %a is in use for as long as %box is. Calls follow their callees' summaries.
+//
+// A graph takes near-linear time, is on the scratch arena, and describes the IR as it was.
+#ifndef BUFD_CORE_ANALYSIS_BUFFER_GRAPH_H
+#define BUFD_CORE_ANALYSIS_BUFFER_GRAPH_H
+
+#include "core/analysis/order.h"
+#include "core/analysis/summaries.h"
+
+typedef struct BufferNode BufferNode;
+
+typedef enum EdgeKind {
+  EDGE_VIEW,    // The target is certain to lie in the source's allocation.
+  EDGE_HANDOFF, // Control flow hands the source on.
+  EDGE_EXIT,    // From a loop's block argument to the result that is handed the same values.
+  EDGE_CHOICE,  // The target may be the source, as after a select or a call.
+  EDGE_MEMORY,  // Into the contents of a buffer, or out of them.
+  EDGE_HANDLE,  // The target is an address, a tensor or a token that leads to the source, or comes
+                // of one.
+  EDGE_HOLDER,  // From contents to a buffer that has them.
+} EdgeKind;
+
+typedef struct Edge {
+  BufferNode *from, *to;
+  struct Edge *next_source, *next_target;
+  Use *use; // The operand of a handoff, and otherwise NULL.
+  uint32_t index;
+  uint32_t successor; // Of a handoff.
+  EdgeKind kind;
+  Marks view; // Of a view: MARK_SAME, MARK_RESHAPED or MARK_SLICED, if it is one of those.
+} Edge;
+
+// Whether both ends are one allocation by way of values alone, with no memory or handle between.
+static inline bool edge_is_direct(const Edge *edge) {
+  return edge->kind <= EDGE_CHOICE;
+}
+
+struct BufferNode {
+  Value *value; // NULL for a junction, which keeps the edges of an op linear, and for contents.
+  Op *op;       // That defines it or that it is a junction of, if any.
+  Edge *sources, *targets;
+  BufferNode *viewed; // What views lead back to, or else itself.
+  Op *first_escape;   // The first of its users after which more than its views may lead to it.
+  Position defined;
+  uint32_t index;
+  Origins origins;
+  Fates fates;
+  bool is_new; // Memory is allocated for it, or its callee may have done that.
+
+  bool is_returned; // A return gives it or a view of it.
+  bool is_opaque;   // Control flow that is not known may hand a buffer to it.
+  bool is_address;  // Of a handle: integers that are computed from it may lead to the buffer too.
+  bool holds_handles;
+
+  // Values that may be one allocation form a class. Ask through class_of_node.
+  BufferNode *leader, *next_member;
+  BufferNode *contents;  // Of a leader: what the buffers of its class hold, or NULL.
+  Origins class_origins; // Of a leader: those of all members.
+  Fates class_fates;
+};
+
+typedef VEC(BufferNode *) BufferNodeVec;
+
+// An op's use of a node.
+typedef struct BufferUse {
+  BufferNode *node;
+  Op *op;
+  Use *operand; // NULL where the op reaches the buffer without naming it, as a wait does.
+  Marks marks;  // For a call or unknown code too.
+} BufferUse;
+
+typedef struct BufferGraph {
+  Context *ctx;
+  Order *order;
+  Summaries *summaries;
+  BufferNode **of_value; // By id.
+  BufferNodeVec nodes;   // By index.
+  BufferNodeVec defined; // Buffers and junctions, in order. Handles and contents are left out.
+  VEC(Edge *) edges;     // By index. Direct ones are in the order of their ops.
+  VEC(BufferUse) uses;   // Those of buffers are in order, and come before those of handles.
+  uint32_t buffer_use_count;
+  OpVec returns;
+  OpVec calls; // Direct and indirect, in order.
+  BufferNodeVec
+      leftovers; // For each call that leaves allocations, a junction that stands for them.
+  BufferNode *callers_contents; // What the arguments hold. May be NULL.
+
+  // Sorted positions of the ops that may reach memory which they do not name: what unknown code has
+  // kept, and for the second also globals.
+  IndexVec unknown_accesses, unnamed_writes;
+  Effects effects;          // As in a summary.
+  bool uses_in_terminators; // A buffer is used in a region of a terminator.
+  Fates all_fates;
+  Origins all_origins;
+  struct WriteIndex *writes;
+} BufferGraph;
+
+BufferGraph *buffer_graph(Summaries *summaries, Order *order);
+
+// NULL for a value that neither is a buffer nor leads to one, or that was made later.
+static inline BufferNode *buffer_node(const BufferGraph *graph, const Value *value) {
+  return value->id < graph->order->counts.values ? graph->of_value[value->id] : NULL;
+}
+
+// The leader of the node's class.
+BufferNode *class_of_node(const BufferNode *node);
+
+// The loop's block argument that is handed the same values as this result, or NULL.
+BufferNode *node_carried(const BufferNode *result);
+
+// Whether the edge hands a buffer to a later iteration.
+bool edge_leads_back(const BufferGraph *graph, const Edge *edge);
+
+// Whether other functions or unknown code may have the buffer under another name.
+static inline bool node_is_outside(const BufferNode *node) {
+  const BufferNode *leader = class_of_node(node);
+  return (leader->class_origins & ORIGINS_OUTSIDE) ||
+         (leader->class_fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER));
+}
+
+// Whether the buffer may be one that the function could not give to a caller to free. It can give
+// back an argument that it may free itself, since it has taken that over.
+static inline bool node_may_be_borrowed(const BufferNode *node) {
+  return node->origins & ORIGIN_BORROWED;
+}
+
+// Whether the function has one return, and that gives this allocation or a view of it.
+static inline bool node_is_always_returned(const BufferGraph *graph, const BufferNode *node) {
+  return graph->returns.count == 1 && node->is_returned &&
+         !order_cycle_after(block_order(graph->order, node->op->block), 0);
+}
+
+// The last op that may reach the buffer through what unknown code, a task or a transfer has kept,
+// or 0 if none follows its definition.
+Position last_unknown_access(const BufferGraph *graph, const BufferNode *node);
+
+// propagate.c
+
+typedef enum Direction { TO_TARGETS, TO_SOURCES } Direction;
+
+// The flags that cross an edge, given those at the end that they come from.
+typedef uint32_t EdgeFilter(const Edge *edge, uint32_t flags);
+
+// Spreads flags, which are by node index, until each node has all that reach it.
+void graph_spread_flags(const BufferGraph *graph, uint32_t *flags, Direction direction,
+                        EdgeFilter *filter);
+
+// Spreads just the flags of one node, which has gained some.
+void graph_spread_from(const BufferGraph *graph, uint32_t *flags, BufferNode *node,
+                       Direction direction, EdgeFilter *filter);
+
+// Gives each node the latest or the earliest of the positions that reach it, along the edges that
+// the filter lets any flag cross. Positions are by node index, and 0 stands for none.
+typedef enum Extreme { EARLIEST, LATEST } Extreme;
+void graph_spread_positions(const BufferGraph *graph, Position *positions, Direction direction,
+                            Extreme extreme, EdgeFilter *filter);
+
+EdgeFilter along_any_edge, along_direct_edges;
+
+// By node index, the node that each is certain to come from on every path: through control flow,
+// and through the views of these kinds, or all views for MARK_VIEWED. Where there is none, or it
+// is defined in a region that the node is outside of, that is the node itself.
+BufferNode **graph_find_roots(const BufferGraph *graph, Marks views);
+
+// writes.c
+
+typedef enum Aliases {
+  ALIASES_ALL,
+  ALIASES_RESTRICTED, // The program promises that no other argument is the same memory.
+} Aliases;
+
+// The last op that starts in the interval and may write or free the node's memory, or NULL. With no
+// node, that is the memory of globals and of unknown code. The first call takes near-linear time,
+// and each later one logarithmic time.
+Op *graph_last_write(BufferGraph *graph, const BufferNode *node, Interval interval,
+                     Aliases aliases);
+
+#endif

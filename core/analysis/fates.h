@@ -1,0 +1,62 @@
+// The two things that the model of memory knows of a buffer: where it may come from, and what may
+// become of it. docs/memory.md explains both with examples.
+#ifndef BUFD_CORE_ANALYSIS_FATES_H
+#define BUFD_CORE_ANALYSIS_FATES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// These pass from a buffer to all that it may become.
+typedef uint32_t Origins;
+enum {
+  ORIGIN_HEAP = 1 << 0, // An allocation of this function, or one that a callee hands to it.
+  ORIGIN_STACK = 1 << 1,
+  ORIGIN_ARGUMENT = 1 << 2,
+  ORIGIN_GLOBAL = 1 << 3, // One that can change.
+  ORIGIN_CONSTANT = 1 << 4,
+  ORIGIN_MEMORY = 1 << 5,  // It was loaded from a buffer, or made from an address or a tensor.
+  ORIGIN_UNKNOWN = 1 << 6, // Unknown code gave it, so it may be anything which that code has seen.
+  ORIGIN_SHIFTED = 1 << 7, // Its aligned pointer may differ from that of its allocation.
+
+  ORIGIN_BORROWED = 1 << 8, // It may not be the function's to free, or to hand over.
+
+  ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_UNKNOWN,
+
+};
+
+// These pass from a buffer to all that it may come from.
+typedef uint32_t Fates;
+enum {
+  FATE_READ = 1 << 0,
+  FATE_WRITTEN = 1 << 1,
+  FATE_FREED = 1 << 2,
+  FATE_FREED_INDIRECTLY = 1 << 3, // Other than by a plain free of a view of its allocation.
+  FATE_HANDED_ON = 1 << 4,        // It becomes something other than a view.
+  FATE_RETURNED = 1 << 5,
+  FATE_RETURNED_INDIRECTLY = 1 << 6, // After it has been stored and loaded.
+
+  // It is kept, and can be reached:
+  FATE_HELD = 1 << 7,            // Through a buffer, an address, a tensor or a token in the graph.
+  FATE_LENT = 1 << 8,            // By a function with no body, until the end of its region.
+  FATE_SHARED = 1 << 9,          // Likewise, by an op whose effects are not all stated.
+  FATE_DETACHED = 1 << 10,       // By a task or a transfer, until the end of the function.
+  FATE_KEPT_BY_CALLER = 1 << 11, // Through an argument or a result.
+  FATE_ESCAPED = 1 << 12,        // At any time, as through a global.
+
+  FATE_UNFINISHED = 1 << 13, // Detached, and nothing later in the function could wait for that.
+  FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.
+  FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
+
+  FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
+  FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,
+  FATES_OUTLIVING = FATE_RETURNED | FATE_RETURNED_INDIRECTLY | FATE_KEPT_BY_CALLER | FATE_ESCAPED,
+};
+
+// Tells whether any was new.
+static inline bool add_flags(uint32_t *flags, uint32_t more) {
+  bool grows = more & ~*flags;
+  *flags |= more;
+  return grows;
+}
+
+#endif

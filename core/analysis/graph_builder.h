@@ -1,0 +1,65 @@
+// What the files that build a buffer graph share.
+#ifndef BUFD_CORE_ANALYSIS_GRAPH_BUILDER_H
+#define BUFD_CORE_ANALYSIS_GRAPH_BUILDER_H
+
+#include "core/analysis/buffer_graph.h"
+#include "core/support/slab.h"
+
+typedef struct GraphBuilder {
+  BufferGraph *graph;
+  Arena *arena;
+  Slab node_slab, edge_slab;
+  PtrMap junctions;  // By op with regions.
+  PtrMap globals;    // The first node of each.
+  HashSet transfers; // Those that nothing has waited for yet.
+  VEC(struct Transfer *) all_transfers;
+  PtrMap transfers_by_block;
+  VEC(BufferUse) detached; // By the ops that do it.
+  bool has_contents;
+  BufferNodeVec handles; // Their uses have yet to be followed. Buffers that hold some are here too.
+  PtrMap handle_junctions[2]; // By whether they are for addresses, then by op.
+} GraphBuilder;
+
+// buffer_graph.c
+
+BufferNode *new_node(GraphBuilder *builder, Value *value, Op *op);
+Edge *add_edge(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind kind);
+void add_use(GraphBuilder *builder, BufferNode *node, Op *op, Use *operand, Marks marks);
+
+// NULL unless the value is a buffer. It need not have been defined yet.
+BufferNode *node_for(GraphBuilder *builder, Value *value);
+
+// What the buffers of the node's class hold.
+BufferNode *contents_of(GraphBuilder *builder, BufferNode *node);
+
+// Whether its elements are buffers.
+static inline bool type_holds_buffers(const Type *type) {
+  return type_is_memref(type) && type_is_buffer(type->element);
+}
+
+// handles.c
+
+// The op's results that are no buffers may lead to `source`; integers only with `as_address`.
+void expose(GraphBuilder *builder, BufferNode *source, Op *op, bool as_address);
+
+// The result of a call may lead to `source`.
+void expose_through(GraphBuilder *builder, BufferNode *source, Value *result);
+
+// The op goes on using the node after it ends. Only a handle among its results tells for how long.
+void outlast(GraphBuilder *builder, BufferNode *node, Op *op);
+
+// The op leaves the node to any later unknown code.
+void detach(GraphBuilder *builder, BufferNode *node, Op *op);
+
+// Notes what the tasks around a use do with a node from outside them.
+void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user);
+
+void follow_handles(GraphBuilder *builder);
+
+// transfers.c
+
+void begin_transfer(GraphBuilder *builder, Op *start);
+void end_transfer(GraphBuilder *builder, Op *wait);
+void detach_open_transfers(GraphBuilder *builder);
+
+#endif

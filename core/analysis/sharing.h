@@ -1,0 +1,25 @@
+// Whether a caller could tell the result of a call from a copy of it, as here:
+//
+//   %tail = call @tail(%a)        // returns a view of its argument
+//   memref.store %x, %tail[%c0]
+//   %y = memref.load %a[%c2]      // sees the store only if %tail is that view
+//
+// Deallocation asks before it clones a result, and buffer-results-to-out-params before it copies
+// one.
+#ifndef BUFD_CORE_ANALYSIS_SHARING_H
+#define BUFD_CORE_ANALYSIS_SHARING_H
+
+#include "core/analysis/lifetimes.h"
+
+// By the id of a call's result: whether it may share memory in a way that shows. With
+// `is_called`, what the function returns counts as shown to its own callers. On the scratch arena.
+const bool *find_shown_sharing(const Lifetimes *lifetimes, bool is_called);
+
+// Whether a result may be memory that the caller can also reach in another way.
+static inline bool result_may_share(const ResultSummary *result) {
+  return result->origins & (ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY) ||
+         ((result->origins & ORIGIN_UNKNOWN) && (result->origins & ORIGIN_BORROWED)) ||
+         (result->fates & (FATE_KEPT_BY_CALLER | FATE_DETACHED));
+}
+
+#endif

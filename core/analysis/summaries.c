@@ -1,0 +1,382 @@
+#include "core/analysis/summaries.h"
+
+#include "core/analysis/buffer_graph.h"
+
+// After this many rounds over a cycle of calls, its functions share all that is known of any.
+enum { EXACT_ROUNDS = 8 };
+
+Summary *summary_new(Arena *arena, const Type *type) {
+  Summary *summary = ARENA_NEW(arena, Summary);
+  *summary = (Summary){ARENA_ARRAY(arena, ArgumentSummary, type->inputs.count),
+                       ARENA_ARRAY(arena, ResultSummary, type->results.count), type->inputs.count,
+                       type->results.count};
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    summary->arguments[i].group = NO_INDEX;
+  for (uint32_t i = 0; i < type->results.count; i++)
+    summary->results[i].group = (int32_t)i;
+  return summary;
+}
+
+// Groups are a union-find over the results, whose roots are the first of each.
+
+static int32_t group_root(const Summary *summary, int32_t result) {
+  ResultSummary *results = summary->results;
+  while (results[result].group != result)
+    result = results[result].group = results[results[result].group].group;
+  return result;
+}
+
+bool summary_join_results(Summary *summary, int32_t a, int32_t b) {
+  a = group_root(summary, a);
+  b = group_root(summary, b);
+  summary->results[a > b ? a : b].group = a > b ? b : a;
+  return a != b;
+}
+
+bool summary_join_argument(Summary *summary, uint32_t argument, int32_t result) {
+  int32_t *group = &summary->arguments[argument].group;
+  if (*group != NO_INDEX)
+    return summary_join_results(summary, *group, result);
+  *group = result;
+  return true;
+}
+
+void summary_settle_groups(Summary *summary) {
+  for (uint32_t i = 0; i < summary->result_count; i++)
+    summary->results[i].group = group_root(summary, (int32_t)i);
+  for (uint32_t i = 0; i < summary->argument_count; i++)
+    if (summary->arguments[i].group != NO_INDEX)
+      summary->arguments[i].group = group_root(summary, summary->arguments[i].group);
+}
+
+// Declarations
+
+static const Attr *listed_attr(const Op *function, const char *list, uint32_t index,
+                               const char *name) {
+  const Attr *all = function ? op_property(function, list) : NULL;
+  return all ? dict_get(all->items[index], name) : NULL;
+}
+
+const Attr *function_argument_attr(const Op *function, uint32_t argument, const char *name) {
+  return listed_attr(function, "arg_attrs", argument, name);
+}
+
+static bool is_memory(const Type *type) {
+  return type_is_buffer(type) || type_is_tensor_like(type);
+}
+
+static Fates declared_access(const Op *function, uint32_t argument) {
+  const Attr *access = function_argument_attr(function, argument, "bufferization.access");
+  Str text = attr_is(access, ATTR_STRING) ? access->text : str("");
+  if (str_is(text, "none"))
+    return 0;
+  return (str_is(text, "write") ? 0 : FATE_READ) | (str_is(text, "read") ? 0 : FATE_WRITTEN);
+}
+
+Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *type) {
+  Summary *summary = summary_new(arena, type);
+  summary->is_declared = true;
+  summary->effects = EFFECT_UNKNOWN;
+  int32_t group = NO_INDEX;
+  for (uint32_t i = 0; i < type->results.count; i++) {
+    if (!is_memory(type->results.items[i]))
+      continue;
+    summary->results[i].origins = ORIGIN_HEAP;
+    if (listed_attr(function, "res_attrs", i, "bufd.no_alias"))
+      continue;
+    summary->results[i].origins |= ORIGIN_UNKNOWN;
+    summary->results[i].group = group = group == NO_INDEX ? (int32_t)i : group;
+  }
+  for (uint32_t i = 0; i < type->inputs.count; i++) {
+    ArgumentSummary *argument = &summary->arguments[i];
+    argument->fates = declared_access(function, i);
+    if (!is_memory(type->inputs.items[i]) || function_argument_attr(function, i, "bufd.no_capture"))
+      continue;
+    argument->fates |= FATE_LENT;
+    argument->group = group;
+  }
+  return summary;
+}
+
+static Summary *declared(Summaries *summaries, const Op *function, const Type *type) {
+  Arena *arena = &summaries->ctx->arena;
+  void **slot = ptr_map_slot(arena, &summaries->declared, function ? (const void *)function : type);
+  // A pass may have changed the function's type since.
+  const Summary *known = *slot;
+  if (!known || known->argument_count != type->inputs.count ||
+      known->result_count != type->results.count)
+    *slot = summary_of_declaration(arena, function, type);
+  // A body that has not been looked at may do more than a declaration is allowed to.
+  for (uint32_t i = 0; *slot != known && function && op_body(function, 0) && i < type->inputs.count;
+       i++)
+    ((Summary *)*slot)->arguments[i].fates |= FATE_ESCAPED;
+  return *slot;
+}
+
+const Summary *summary_of_call(Summaries *summaries, const Op *op) {
+  if (!op_has(op, OP_CALL | OP_INDIRECT_CALL))
+    return NULL;
+  if (op_has(op, OP_INDIRECT_CALL))
+    return declared(summaries, NULL, op_operand_type(op, 0));
+  const Op *callee = call_callee(&summaries->symbols, op);
+  const Summary *summary = summary_of(summaries, callee);
+  return summary ? summary : declared(summaries, callee, function_type(callee));
+}
+
+// Bodies
+
+static bool add_flag(bool *flag, bool value) {
+  bool grows = value && !*flag;
+  *flag |= value;
+  return grows;
+}
+
+// Adds what `from` says of the same signature, but for twins. Tells whether that was anything new.
+static bool summary_add(Summary *into, const Summary *from) {
+  bool changed = add_flags(&into->contents, from->contents);
+  changed |= add_flags(&into->effects, from->effects);
+  changed |= add_flags(&into->leftovers, from->leftovers);
+  for (uint32_t i = 0; i < into->result_count; i++) {
+    changed |= add_flags(&into->results[i].origins, from->results[i].origins);
+    changed |= add_flags(&into->results[i].fates, from->results[i].fates);
+    changed |= add_flag(&into->results[i].holds, from->results[i].holds);
+    changed |= summary_join_results(into, (int32_t)i, from->results[i].group);
+  }
+  for (uint32_t i = 0; i < into->argument_count; i++) {
+    changed |= add_flags(&into->arguments[i].fates, from->arguments[i].fates);
+    changed |= add_flag(&into->arguments[i].holds, from->arguments[i].holds);
+    if (from->arguments[i].group != NO_INDEX)
+      changed |= summary_join_argument(into, i, from->arguments[i].group);
+  }
+  summary_settle_groups(into);
+  return changed;
+}
+
+typedef struct Body {
+  const BufferGraph *graph;
+  Summary *summary;
+  bool clones;
+  int32_t *first_results; // By the index of a class's leader, plus one.
+} Body;
+
+// Whether the function gives its caller a clone in place of what it does not own. One that frees an
+// argument has taken it over, and may give it back.
+static bool is_cloned(const Body *body, const BufferNode *node) {
+  return body->clones && node_may_be_borrowed(node);
+}
+
+static void summarize_result(const Body *body, const BufferNode *node, int32_t index) {
+  ResultSummary *result = &body->summary->results[index];
+  const BufferNode *leader = class_of_node(node);
+  if (!type_is_buffer(node->value->type)) {
+    result->origins |= ORIGIN_MEMORY;
+    return;
+  }
+  result->holds |= leader->contents != NULL;
+  Origins origins = node->origins;
+  Fates kept = leader->class_fates & (FATES_KEPT | FATE_UNFINISHED) & ~(Fates)FATE_HELD;
+  if (is_cloned(body, node)) {
+    result->origins |= ORIGIN_HEAP;
+    if (!(origins & ORIGIN_HEAP))
+      return;
+    origins &= ORIGIN_SHIFTED;
+    kept &= FATE_LENT | FATE_SHARED;
+  } else if (kept & FATE_ESCAPED) {
+    // No caller may free it.
+    origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_BORROWED;
+  }
+  result->origins |= origins;
+  result->fates |= kept & ~(Fates)FATE_ESCAPED;
+  int32_t *first = &body->first_results[leader->index];
+  *first = *first ? *first : index + 1;
+  summary_join_results(body->summary, index, *first - 1);
+}
+
+static bool same_twin(Twin a, Twin b) {
+  return a.kind == b.kind && a.index == b.index;
+}
+
+// `field` is the offset of a Twin in ResultSummary.
+static void find_twins(const Body *body, Marks views, size_t field) {
+  const BufferGraph *graph = body->graph;
+  BufferNode **roots = graph_find_roots(graph, views);
+  const Use **firsts = ARENA_ARRAY(&graph->ctx->scratch, const Use *, graph->nodes.count);
+  for (uint32_t r = 0; r < graph->returns.count; r++) {
+    const Op *exit = graph->returns.items[r];
+    for (uint32_t i = 0; i < exit->operand_count; i++) {
+      const BufferNode *node = buffer_node(graph, op_operand(exit, i));
+      Twin here = {TWIN_NONE}, *twin = (Twin *)((char *)&body->summary->results[i] + field);
+      if (node && type_is_buffer(node->value->type) && !is_cloned(body, node)) {
+        const BufferNode *root = roots[node->index];
+        const Use **first = &firsts[root->index];
+        if (!root->op && value_block(root->value) == op_body(graph->order->root, 0))
+          here = (Twin){TWIN_ARGUMENT, root->value->index};
+        else if (*first && (*first)->op == exit)
+          here = (Twin){TWIN_RESULT, use_index(*first)};
+        else
+          *first = &exit->operands[i];
+      }
+      *twin = r == 0 || same_twin(*twin, here) ? here : (Twin){TWIN_NONE};
+    }
+  }
+}
+
+static Fates as_callers_see(const Body *body, Fates fates) {
+  const Fates seen =
+      FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
+  return (fates & seen) |
+         (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
+}
+
+// An allocation that is itself a result is the caller's already.
+static void find_leftovers(const Body *body) {
+  const BufferGraph *graph = body->graph;
+  const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
+  for (uint32_t i = 0; i < graph->nodes.count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (node->is_new && (node->origins & ORIGIN_HEAP) &&
+        !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
+        !node_is_always_returned(graph, node))
+      body->summary->leftovers |= as_callers_see(body, node->fates) & left;
+  }
+}
+
+// The summary is on the scratch arena.
+static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_twins) {
+  Context *ctx = summaries->ctx;
+  const BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
+  Summary *summary = summary_new(&ctx->scratch, function_type(function));
+  Body body = {graph, summary, ptr_map_get(&summaries->cloning, function),
+               ARENA_ARRAY(&ctx->scratch, int32_t, graph->nodes.count)};
+  summary->effects = graph->effects;
+  if (graph->callers_contents)
+    summary->contents = graph->callers_contents->fates;
+  for (uint32_t r = 0; r < graph->returns.count; r++)
+    for (uint32_t i = 0; i < summary->result_count; i++)
+      if (buffer_node(graph, op_operand(graph->returns.items[r], i)))
+        summarize_result(&body, buffer_node(graph, op_operand(graph->returns.items[r], i)),
+                         (int32_t)i);
+  summary_settle_groups(summary);
+
+  Origins *of_group = ARENA_ARRAY(&ctx->scratch, Origins, summary->result_count);
+  for (uint32_t i = 0; i < summary->result_count; i++)
+    of_group[summary->results[i].group] |= summary->results[i].origins;
+  for (uint32_t i = 0; i < summary->argument_count; i++) {
+    const BufferNode *node = buffer_node(graph, block_argument(op_body(function, 0), i));
+    if (!node)
+      continue;
+    int32_t first = body.first_results[class_of_node(node)->index];
+    int32_t group =
+        first && (node->fates & FATE_RETURNED) ? summary->results[first - 1].group : NO_INDEX;
+    summary->arguments[i] = (ArgumentSummary){
+        as_callers_see(&body, node->fates),
+        group != NO_INDEX && (of_group[group] & ORIGIN_ARGUMENT) ? group : NO_INDEX,
+        class_of_node(node)->contents && (node->origins & ORIGIN_ARGUMENT)};
+  }
+  if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
+    find_leftovers(&body);
+  if (finds_twins && (graph->all_fates & FATE_RETURNED)) {
+    find_twins(&body, MARK_VIEWED, offsetof(ResultSummary, base));
+    find_twins(&body, MARK_SAME, offsetof(ResultSummary, same));
+  }
+  return summary;
+}
+
+static Summary *stored_summary(const Summaries *summaries, const Op *function) {
+  return ptr_map_get(&summaries->by_function, function);
+}
+
+// A fact may need a round for each function of a long cycle. Giving all of them what any has ends
+// that after a round for each flag.
+static void share_facts(const Summaries *summaries, const CallGroup *group) {
+  ArgumentSummary argument = {0};
+  ResultSummary result = {0};
+  Summary all = {0};
+  bool returns_arguments = false;
+  for (int spreads = 0; spreads < 2; spreads++)
+    for (uint32_t f = 0; f < group->count; f++) {
+      Summary *summary = stored_summary(summaries, group->functions[f]);
+      const Type *type = function_type(group->functions[f]);
+      summary->contents = all.contents |= summary->contents;
+      summary->effects = all.effects |= summary->effects;
+      summary->leftovers = all.leftovers |= summary->leftovers;
+      int32_t first = NO_INDEX;
+      for (uint32_t i = 0; i < summary->result_count; i++) {
+        if (!type_is_buffer(type->results.items[i]))
+          continue;
+        summary->results[i].origins = result.origins |= summary->results[i].origins;
+        summary->results[i].fates = result.fates |= summary->results[i].fates;
+        summary->results[i].holds = result.holds |= summary->results[i].holds;
+        summary->results[i].group = first = first == NO_INDEX ? (int32_t)i : first;
+      }
+      for (uint32_t i = 0; i < summary->argument_count; i++) {
+        summary->arguments[i].fates = argument.fates |= summary->arguments[i].fates;
+        summary->arguments[i].holds = argument.holds |= summary->arguments[i].holds;
+        returns_arguments |= summary->arguments[i].group != NO_INDEX;
+        summary->arguments[i].group = returns_arguments ? first : NO_INDEX;
+      }
+    }
+}
+
+void summarize_group(Summaries *summaries, const CallGroup *group) {
+  Context *ctx = summaries->ctx;
+  if (!op_body(group->functions[0], 0))
+    return;
+  for (uint32_t i = 0; i < group->count; i++)
+    *ptr_map_slot(&ctx->arena, &summaries->by_function, group->functions[i]) =
+        summary_new(&ctx->arena, function_type(group->functions[i]));
+  for (unsigned round = 1, changed = true; changed; round++) {
+    changed = false;
+    for (uint32_t i = 0; i < group->count; i++) {
+      ArenaMark mark = arena_mark(&ctx->scratch);
+      Summary *stored = stored_summary(summaries, group->functions[i]);
+      const Summary *found = summarize_body(summaries, group->functions[i], !group->is_cycle);
+      changed |= summary_add(stored, found) && group->is_cycle;
+      for (uint32_t k = 0; k < stored->result_count; k++) {
+        stored->results[k].same = found->results[k].same;
+        stored->results[k].base = found->results[k].base;
+      }
+      arena_rewind(&ctx->scratch, mark);
+    }
+    if (changed && round >= EXACT_ROUNDS)
+      share_facts(summaries, group);
+  }
+}
+
+void summarize_callees(Summaries *summaries, Op *root) {
+  Context *ctx = summaries->ctx;
+  if (!(ctx->traits & (OP_CALL | OP_INDIRECT_CALL)))
+    return;
+  while (op_parent(root))
+    root = op_parent(root);
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  CallGraphOps ops = {0};
+  OpVec addressed = {0};
+  PtrMap called = {0};
+  WALK_OPS (op, ctx, root) {
+    call_graph_note(ctx, &ops, op);
+    Op *function = op_has(op, OP_CALL) ? call_callee(&summaries->symbols, op)
+                                       : function_addressed_by(&summaries->symbols, op);
+    if (function)
+      *ptr_map_slot(&ctx->scratch, &called, function) = function;
+    if (function && !op_has(op, OP_CALL) && op_body(function, 0))
+      VEC_PUSH(&ctx->scratch, &addressed, function);
+  }
+  CallGroups groups = call_groups_among(&summaries->symbols, ops);
+  summaries->declared = (PtrMap){0};
+  // An indirect call may also do what any function of its type does whose address is taken.
+  for (unsigned round = 0, changed = true; changed; round++) {
+    for (uint32_t i = 0; i < groups.count; i++)
+      if (ptr_map_get(&called, groups.items[i].functions[0]))
+        summarize_group(summaries, &groups.items[i]);
+    changed = false;
+    for (uint32_t i = 0; i < addressed.count; i++) {
+      Summary *indirect = declared(summaries, NULL, function_type(addressed.items[i]));
+      changed |= summary_add(indirect, stored_summary(summaries, addressed.items[i]));
+      for (uint32_t k = 0; round == EXACT_ROUNDS && k < indirect->argument_count; k++)
+        indirect->arguments[k].fates |= FATE_READ | FATE_WRITTEN | FATE_ESCAPED;
+    }
+    changed &= round <= EXACT_ROUNDS;
+  }
+  arena_rewind(&ctx->scratch, mark);
+}

@@ -1,0 +1,99 @@
+// What a call of a function does with its arguments, and what its results may be. The buffer graph
+// fills a summary in for buffers, and the in-place analysis fills one in for tensors.
+#ifndef BUFD_CORE_ANALYSIS_SUMMARIES_H
+#define BUFD_CORE_ANALYSIS_SUMMARIES_H
+
+#include "core/analysis/fates.h"
+#include "core/ir/call_graph.h"
+#include "core/ir/effects.h"
+
+// Facts that deallocation leaves in the IR. docs/passes/buffer-deallocation-pipeline.md has them.
+#define DEALLOCATED_ATTRIBUTE "bufd.deallocated"
+#define OWNED_ATTRIBUTE "bufd.owned"
+#define RETURNS_OWNERSHIP_ATTRIBUTE "bufd.returns_ownership"
+#define POOL_ATTRIBUTE "bufd.pool"
+#define MANUAL_ATTRIBUTE "bufferization.manual_deallocation"
+
+enum { NO_INDEX = -1 };
+
+// An argument or a result.
+typedef struct Twin {
+  enum { TWIN_NONE, TWIN_ARGUMENT, TWIN_RESULT } kind;
+  uint32_t index;
+} Twin;
+
+typedef struct ArgumentSummary {
+  Fates fates;
+  int32_t group; // The first result that may be in the same allocation, or NO_INDEX.
+  bool holds;    // The function may store buffers in it, or load them from it.
+} ArgumentSummary;
+
+typedef struct ResultSummary {
+  Origins origins; // One that is no buffer has ORIGIN_MEMORY if it may give access to one.
+  Fates fates;     // How the function has kept it.
+  int32_t group;   // The first result that may be in the same allocation, which may be itself.
+  Twin same;       // What it always is, but for casts. A result is an earlier one.
+  Twin base;       // In whose allocation it always lies.
+  bool holds;
+} ResultSummary;
+
+typedef struct Summary {
+  ArgumentSummary *arguments;
+  ResultSummary *results;
+  uint32_t argument_count, result_count;
+  Fates contents; // Of the buffers that its arguments hold.
+  Effects
+      effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
+  Fates leftovers;  // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
+  bool is_declared; // Nothing is known of its body.
+} Summary;
+
+// Of a function of this type that does nothing, and returns nothing that is known.
+Summary *summary_new(Arena *arena, const Type *type);
+
+// Puts two results in one group, and tells whether they were apart.
+bool summary_join_results(Summary *summary, int32_t a, int32_t b);
+
+// Notes that the argument may be in the result's allocation, and tells whether that is new.
+bool summary_join_argument(Summary *summary, uint32_t argument, int32_t result);
+
+// Makes each `group` name the first of its results again, after joins.
+void summary_settle_groups(Summary *summary);
+
+// Of a function with no body, or of an indirect call if `function` is NULL. It may keep and return
+// every argument, unless an attribute says otherwise. It frees none.
+Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *type);
+
+// An attribute of an argument, or NULL.
+const Attr *function_argument_attr(const Op *function, uint32_t argument, const char *name);
+
+// The summaries of a module's functions on buffers. They are on the main arena, so they outlast
+// the graphs that they came from.
+typedef struct Summaries {
+  Context *ctx;
+  SymbolTables symbols;
+  PtrMap by_function;
+  PtrMap declared; // By function, or for indirect calls by type.
+  PtrMap cloning;  // Functions that will clone each result which they do not own.
+} Summaries;
+
+static inline Summaries summaries_new(Context *ctx) {
+  return (Summaries){ctx, {ctx, &ctx->arena}};
+}
+
+// Summarizes each function that is called in the module around `root`. It numbers them.
+void summarize_callees(Summaries *summaries, Op *root);
+
+// Summarizes these, whose callees come before them or are among them.
+void summarize_group(Summaries *summaries, const CallGroup *group);
+
+// NULL if it has not been summarized.
+static inline const Summary *summary_of(const Summaries *summaries, const Op *function) {
+  return ptr_map_get(&summaries->by_function, function);
+}
+
+// Of a direct or indirect call, and NULL for any other op. A callee that has not been summarized
+// may keep every argument for good.
+const Summary *summary_of_call(Summaries *summaries, const Op *op);
+
+#endif

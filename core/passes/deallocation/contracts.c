@@ -1,0 +1,434 @@
+// By MLIR's contract a caller frees every result, so a function clones what it does not own. That
+// changes the program where a caller could tell the clone from the original, and it cannot free
+// what a function leaves in its caller's memory. Such a function gets a contract of its own. If
+// code outside the module may call it, its body moves to a private function first:
+//
+//   func.func @tail(%m) { ...; return %view }
+//
+//   func.func private @tail_body(%m) { ...; return %view }      // for the calls in the module
+//   func.func @tail(%m) { %v = call @tail_body(%m); return %v }  // goes on to clone %v
+#include "core/passes/deallocation/deallocation.h"
+
+#include "core/analysis/sharing.h"
+#include "core/buffers/emit.h"
+#include "core/ir/edit.h"
+#include "core/ir/report.h"
+#include "core/support/sweep.h"
+
+typedef struct Planner {
+  Deallocation *pass;
+  Context *ctx;
+  CallGroups groups;
+  OpVec calls;          // Direct ones, from one of the functions to another.
+  PtrMap lending_types; // Of the functions whose address is taken, and that clone a result.
+} Planner;
+
+static Op *callee_of(Deallocation *pass, const Op *call) {
+  return op_has(call, OP_CALL) ? call_callee(&pass->summaries.symbols, call) : NULL;
+}
+
+static Contract *add_function(Deallocation *pass, Op *function) {
+  Arena *arena = &pass->ctx->arena;
+  VEC_PUSH(arena, &pass->functions, function);
+  return *ptr_map_slot(arena, &pass->contracts, function) = ARENA_NEW(arena, Contract);
+}
+
+static void find_functions(Planner *planner, Op *const *roots, uint32_t count) {
+  Deallocation *pass = planner->pass;
+  planner->groups = call_groups(&pass->summaries.symbols, roots, count);
+  for (uint32_t g = 0; g < planner->groups.count; g++)
+    for (uint32_t i = 0; i < planner->groups.items[g].count; i++) {
+      Op *function = planner->groups.items[g].functions[i];
+      if (op_body(function, 0))
+        add_function(pass, function)->keeps_views =
+            op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE);
+    }
+}
+
+// What a deallocated function returns without owning it, an earlier run chose not to clone.
+static void keep_earlier_contracts(const Deallocation *pass) {
+  for (uint32_t i = 0; i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    Contract *contract = contract_of(pass, function);
+    contract->keeps_views |= op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+                             !symbol_is_public(function) && !contract->is_addressed;
+  }
+}
+
+// A call from code that this pass leaves alone counts as an address that is taken: it keeps to
+// MLIR's contract.
+static void find_calls(Planner *planner, Op *root) {
+  Deallocation *pass = planner->pass;
+  while (op_parent(root))
+    root = op_parent(root);
+  WALK_OPS (op, planner->ctx, root) {
+    Contract *contract = contract_of(
+        pass, op_has(op, OP_CALL) ? callee_of(pass, op)
+                                  : function_addressed_by(&pass->summaries.symbols, op));
+    const Op *unit = contract ? op_parent(op) : NULL;
+    while (unit && !op_has(unit, OP_ISOLATED))
+      unit = op_parent(unit);
+    if (contract && op_has(op, OP_CALL) && contract_of(pass, unit)) {
+      contract->call = op->info;
+      VEC_PUSH(&planner->ctx->scratch, &planner->calls, op);
+    } else if (contract) {
+      contract->is_addressed = true;
+    }
+  }
+}
+
+// Shifted results
+
+// A caller tells results apart by their addresses, and a function compares addresses to find what
+// it returns. Neither works for a view with a byte shift, unless the allocation is plain to see.
+// Passing such a result through memory makes it one that no value owns, so its allocation goes to a
+// pool.
+static bool disown_shifted_results(Deallocation *pass, Op *function) {
+  Context *ctx = pass->ctx;
+  const BufferGraph *graph = graph_of_function(pass, function);
+  const Origins shifted = ORIGIN_SHIFTED | ORIGIN_HEAP;
+  if ((graph->all_origins & shifted) != shifted)
+    return false;
+  BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
+  bool *is_shifted = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
+  bool *is_unclear = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count);
+  for (int sweep = 0; sweep < 2; sweep++)
+    for (uint32_t r = 0; r < graph->returns.count; r++)
+      for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+        Use *use = &graph->returns.items[r]->operands[i];
+        const BufferNode *node = buffer_node(graph, use->value);
+        if (!node || !(node->origins & ORIGIN_HEAP) || !type_is_memref(use->value->type) ||
+            (class_of_node(node)->class_fates & FATE_FREED))
+          continue;
+        uint32_t class = class_of_node(node)->index;
+        is_shifted[class] |= (node->origins & ORIGIN_SHIFTED) != 0;
+        is_unclear[class] |= !roots[node->index]->is_new || roots[node->index]->sources;
+        if (sweep == 0 || !is_shifted[class] || !is_unclear[class])
+          continue;
+        Builder builder = builder_before(ctx, use->op);
+        OpState state;
+        build_begin(&builder, &state, "memref.alloca");
+        state_add_group(&state, NULL, 0);
+        state_add_group(&state, NULL, 0);
+        state_add_result(&state, type_memref(ctx, 0, NULL, use->value->type, NULL, NULL));
+        Value *slot = build_end(&builder, &state)->results;
+        build_op(&builder, "memref.store", (Value *[]){use->value, slot}, 2, NULL);
+        use_set(use, build_op(&builder, "memref.load", &slot, 1, use->value->type)->results);
+        any = true;
+      }
+  return any;
+}
+
+// What callers need
+
+static bool lends_results(const Summary *summary) {
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if (summary->results[i].origins & ORIGIN_BORROWED)
+      return true;
+  return false;
+}
+
+// The first use after `after`, in its block, that has these marks. It looks at only a few.
+static const Op *next_access(const Order *order, const Value *buffer, const Op *after,
+                             Marks marks) {
+  enum { SEARCHED = 64 };
+  const Op *first = NULL;
+  uint32_t searched = 0;
+  FOR_EACH_USE (use, buffer) {
+    if (++searched > SEARCHED)
+      return NULL;
+    Position at = op_interval(order, use->op).start;
+    if (use->op->block == after->block && at > op_interval(order, after).start &&
+        (op_operand_marks(use->op, use_index(use)) & marks) &&
+        (!first || at < op_interval(order, first).start))
+      first = use->op;
+  }
+  return first;
+}
+
+// A caller that writes through one name and reads through the other counts on the view. Callers in
+// other modules would get a clone, so the function has no one meaning.
+static void refuse_plain_dependence(const Order *order, const Op *callee, const Value *result,
+                                    const Value *operand) {
+  Context *ctx = order->ctx;
+  const Value *names[] = {result, operand};
+  for (int side = 0; side < 2; side++) {
+    const Op *write = next_access(order, names[side], result->op, MARK_WRITE);
+    const Op *read = write ? next_access(order, names[!side], write, MARK_READ) : NULL;
+    const Op *rewrite = read ? next_access(order, names[!side], write, MARK_WRITE) : NULL;
+    if (!read || (rewrite && op_interval(order, rewrite).start <= op_interval(order, read).start))
+      continue;
+    Diagnostic *error = report_new(
+        ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, result->op->loc,
+        "result #%u of @%.*s is a view of its argument, and a public function must return a clone, "
+        "but a clone would change a value here; make the function private",
+        result->index, STR_ARG(symbol_name(callee)->text));
+    report_note(ctx, error, write->loc, "this writes the memory");
+    report_note(ctx, error, read->loc, "and this reads it under its other name");
+    report_fail(ctx, error);
+  }
+}
+
+static bool raise_flag(bool *flag) {
+  bool was_down = !*flag;
+  *flag = true;
+  return was_down;
+}
+
+static bool demand_views(Planner *planner, const BufferGraph *graph, const Op *call,
+                         const bool *shown) {
+  const Op *callee = callee_of(planner->pass, call);
+  Contract *contract = contract_of(planner->pass, callee);
+  const Summary *summary = summary_of_call(&planner->pass->summaries, call);
+  bool changed = false;
+  for (uint32_t i = 0; i < call->result_count; i++) {
+    const ResultSummary *result = &summary->results[i];
+    if (!shown[call->results[i].id] || !(result->origins & ORIGIN_BORROWED) ||
+        !result_may_share(result))
+      continue;
+    if (!callee && ptr_map_get(&planner->lending_types, op_operand_type(call, 0)))
+      fail_op(planner->ctx, DIAG_BUFFERIZE, call,
+              "may call a function that must clone result #%u, since its address is taken, but a "
+              "clone would change a value here",
+              i);
+    if (contract && symbol_is_public(callee) && result->base.kind == TWIN_ARGUMENT)
+      refuse_plain_dependence(graph->order, callee, &call->results[i],
+                              op_operand(call, result->base.index));
+    changed |= contract && raise_flag(&contract->keeps_views);
+  }
+  return changed;
+}
+
+// Tells whether the function asks anything new of its callees.
+static bool make_demands(Planner *planner, Op *function) {
+  Deallocation *pass = planner->pass;
+  ArenaMark mark = arena_mark(&planner->ctx->scratch);
+  BufferGraph *graph = graph_of_function(pass, function);
+  const Contract *own = contract_of(pass, function);
+  const bool *shown = graph->calls.count
+                          ? find_shown_sharing(lifetimes_of(graph), own->call || own->is_addressed)
+                          : NULL;
+  bool changed = false;
+  for (uint32_t i = 0; shown && i < graph->calls.count; i++)
+    changed |= demand_views(planner, graph, graph->calls.items[i], shown);
+  for (uint32_t i = 0; i < graph->leftovers.count; i++) {
+    Contract *callee = contract_of(pass, callee_of(pass, graph->leftovers.items[i]->op));
+    if (callee && leftover_can_be_pooled(graph->leftovers.items[i], own)) {
+      changed |= raise_flag(&callee->takes_pools);
+      callee->keeps_views = true;
+    }
+  }
+  if (own->takes_pools)
+    note_pool_types(pass, graph);
+  arena_rewind(&planner->ctx->scratch, mark);
+  return changed;
+}
+
+// In a cycle of calls, what is asked of one function is granted by all that could.
+static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
+  Contract all = {0};
+  for (int sweep = 0; sweep < 2; sweep++)
+    for (uint32_t i = 0; i < cycle->count; i++) {
+      Contract *contract = contract_of(pass, cycle->functions[i]);
+      const Summary *summary = summary_of(&pass->summaries, cycle->functions[i]);
+      all.takes_pools |= contract->takes_pools;
+      contract->takes_pools |= all.takes_pools && summary->leftovers;
+      contract->keeps_views |= contract->takes_pools;
+    }
+}
+
+static void find_demands(Planner *planner) {
+  for (uint32_t g = planner->groups.count; g-- > 0;) {
+    const CallGroup *group = &planner->groups.items[g];
+    for (bool changed = op_body(group->functions[0], 0); changed;) {
+      changed = false;
+      if (group->is_cycle)
+        spread_demands(planner->pass, group);
+      for (uint32_t i = 0; i < group->count; i++)
+        changed |= make_demands(planner, group->functions[i]) && group->is_cycle;
+    }
+  }
+}
+
+// Signatures
+
+// The function keeps its body under a new name, and a new one takes its place. Gives its call.
+static Op *add_wrapper(Deallocation *pass, Op *function) {
+  Context *ctx = pass->ctx;
+  const Type *type = function_type(function);
+  Block *body = block_new(ctx);
+  Builder builder = {ctx, body, NULL, function->loc};
+  Op *exit = op_body(function, 0)->last;
+  FOR_EACH_BLOCK (block, function->regions[0])
+    exit = op_has(block->last, OP_RETURN_LIKE) ? block->last : exit;
+  Str name = symbol_unused_name(
+      &pass->summaries.symbols, op_parent(function),
+      str_format(&ctx->scratch, "%.*s_body", STR_ARG(symbol_name(function)->text)));
+
+  OpState state;
+  state_init(&state, ctx, contract_of(pass, function)->call, function->loc);
+  state_set(&state, "callee", attr_symbol(ctx, name));
+  state_add_group(&state, NULL, 0);
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    state_extend_group(&state, block_add_argument(ctx, body, type->inputs.items[i], function->loc));
+  for (uint32_t i = 0; i < type->results.count; i++)
+    state_add_result(&state, type->results.items[i]);
+  Op *call = build_end(&builder, &state);
+  state_init(&state, ctx, exit->info, function->loc);
+  state_add_group(&state, NULL, 0);
+  for (uint32_t i = 0; i < call->result_count; i++)
+    state_extend_group(&state, &call->results[i]);
+  build_end(&builder, &state);
+
+  state_init(&state, ctx, function->info, function->loc);
+  state_set_all(&state, function->properties);
+  state_set_all(&state, function->attributes);
+  state_add_region(&state, region_new(ctx));
+  block_insert(state.regions.items[0], NULL, body);
+  builder = builder_after(ctx, function);
+  Op *wrapper = build_end(&builder, &state);
+
+  symbol_remove(&pass->summaries.symbols, function);
+  op_set_property(ctx, function, "sym_name", attr_string(ctx, name));
+  op_set_property(ctx, function, "sym_visibility", attr_string(ctx, str("private")));
+  op_set_attribute(ctx, function, "llvm.emit_c_interface", NULL);
+  symbol_add(&pass->summaries.symbols, function);
+  symbol_add(&pass->summaries.symbols, wrapper);
+  add_function(pass, wrapper);
+  contract_of(pass, function)->is_addressed = false;
+  return call;
+}
+
+// The reference with another last name.
+static const Attr *renamed(Context *ctx, const Attr *reference, Str name) {
+  if (!reference->count)
+    return attr_symbol(ctx, name);
+  const Attr **path =
+      arena_copy(&ctx->scratch, reference->items, reference->count * sizeof(Attr *));
+  path[reference->count - 1] = attr_symbol(ctx, name);
+  Attr changed = *reference;
+  changed.items = path;
+  return attr_intern(ctx, &changed);
+}
+
+static void add_wrappers(Planner *planner) {
+  Deallocation *pass = planner->pass;
+  Op **callees = ARENA_ARRAY(&planner->ctx->scratch, Op *, planner->calls.count);
+  uint32_t call_count = planner->calls.count;
+  for (uint32_t i = 0; i < call_count; i++)
+    callees[i] = callee_of(pass, planner->calls.items[i]);
+  for (uint32_t i = 0, count = pass->functions.count; i < count; i++) {
+    Op *function = pass->functions.items[i];
+    Contract *contract = contract_of(pass, function);
+    if (contract->keeps_views && contract->call &&
+        (symbol_is_public(function) || contract->is_addressed)) {
+      Op *call = add_wrapper(pass, function);
+      VEC_PUSH(&planner->ctx->scratch, &planner->calls, call);
+    }
+  }
+  for (uint32_t i = 0; i < call_count; i++) {
+    Op *call = planner->calls.items[i];
+    if (contract_of(pass, callees[i])->keeps_views)
+      op_set_property(
+          planner->ctx, call, "callee",
+          renamed(planner->ctx, op_property(call, "callee"), symbol_name(callees[i])->text));
+  }
+}
+
+// Adds a flag to the results for each buffer among them, on a function or a call of it.
+static Types add_flag_types(Context *ctx, Op *op, Types results) {
+  TypeVec flags = {0};
+  for (uint32_t i = 0; i < results.count; i++)
+    if (type_is_buffer(results.items[i]))
+      VEC_PUSH(&ctx->scratch, &flags, type_integer(ctx, 1));
+  signature_append(ctx, op, SIGNATURE_RESULTS, TYPES_OF(flags), NULL);
+  return TYPES_OF(flags);
+}
+
+// Whether only a flag could tell a caller if it must free some result.
+static bool may_or_may_not_own(const Summary *summary) {
+  const Origins both = ORIGIN_HEAP | ORIGIN_BORROWED;
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if ((summary->results[i].origins & both) == both)
+      return true;
+  return false;
+}
+
+static void return_flags(Planner *planner, bool to_all) {
+  Deallocation *pass = planner->pass;
+  Context *ctx = planner->ctx;
+  SWEEP (i, &ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    Contract *contract = contract_of(pass, function);
+    bool is_own = !symbol_is_public(function) && !contract->is_addressed;
+    if (!is_own || op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) ||
+        !(to_all ||
+          (contract->keeps_views && may_or_may_not_own(summary_of(&pass->summaries, function)))) ||
+        !add_flag_types(ctx, function, function_type(function)->results).count)
+      continue;
+    contract->gains_flags = contract->keeps_views = true;
+    op_set_attribute(ctx, function, RETURNS_OWNERSHIP_ATTRIBUTE, attr_unit(ctx));
+  }
+  SWEEP (i, &ctx->guard, planner->calls) {
+    Op *call = planner->calls.items[i];
+    if (contract_of(pass, callee_of(pass, call))->gains_flags)
+      op_append_results(ctx, call, add_flag_types(ctx, call, op_result_types(ctx, call)));
+  }
+}
+
+// As the functions will be.
+static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
+  pass->summaries.cloning = (PtrMap){0};
+  for (uint32_t i = 0; i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    const Contract *contract = contract_of(pass, function);
+    if (!contract->keeps_views &&
+        !(all_keep_views && !symbol_is_public(function) && !contract->is_addressed))
+      *ptr_map_slot(&pass->ctx->arena, &pass->summaries.cloning, function) = function;
+  }
+  summarize_callees(&pass->summaries, pass->functions.items[0]);
+}
+
+void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags) {
+  Context *ctx = pass->ctx;
+  Planner planner = {pass, ctx};
+  find_functions(&planner, roots, count);
+  if (!pass->functions.count)
+    return;
+  if (ctx->traits & (OP_CALL | OP_INDIRECT_CALL))
+    find_calls(&planner, roots[0]);
+  summarize_callees(&pass->summaries, roots[0]);
+  bool has_changed = false, has_demands = false, has_own_contracts = returns_flags;
+  for (uint32_t i = 0; (ctx->marks & MARK_SHIFT) && i < pass->functions.count; i++) {
+    ArenaMark mark = arena_mark(&ctx->scratch);
+    Op *function = pass->functions.items[i];
+    has_changed |= function_type(function)->results.count && disown_shifted_results(pass, function);
+    arena_rewind(&ctx->scratch, mark);
+  }
+  if (has_changed)
+    summarize_callees(&pass->summaries, roots[0]);
+
+  for (uint32_t i = 0; i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    const Summary *summary = summary_of(&pass->summaries, function);
+    has_demands |= lends_results(summary) || (summary && summary->leftovers);
+    if (contract_of(pass, function)->is_addressed && lends_results(summary))
+      *ptr_map_slot(&ctx->scratch, &planner.lending_types, function_type(function)) = function;
+  }
+  keep_earlier_contracts(pass);
+  if (has_demands)
+    find_demands(&planner);
+  for (uint32_t i = 0; i < pass->functions.count; i++)
+    has_own_contracts |= contract_of(pass, pass->functions.items[i])->keeps_views;
+  if (has_own_contracts)
+    add_wrappers(&planner);
+  for (uint32_t i = 0; pass->pool_types.count && i < pass->functions.count; i++) {
+    ArenaMark mark = arena_mark(&ctx->scratch);
+    pool_buffers(pass, lifetimes_of(graph_of_function(pass, pass->functions.items[i])), NULL, true);
+    arena_rewind(&ctx->scratch, mark);
+  }
+  if (has_demands || has_own_contracts)
+    summarize_contracts(pass, returns_flags);
+  if (has_own_contracts)
+    return_flags(&planner, returns_flags);
+}

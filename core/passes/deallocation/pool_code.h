@@ -1,0 +1,28 @@
+// The code of a pool: a list of allocations that grows at run time. The list is a buffer that holds
+// a memref<?xENTRY>, whose size is the number of entries. Its allocation has room up to the next
+// power of two.
+#ifndef BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
+#define BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
+
+#include "core/ir/build.h"
+
+typedef struct Pool {
+  const Type *entry;
+  Value *list;
+  Value *lock; // NULL unless parallel iterations, tasks or callees add to it.
+} Pool;
+
+// The type that stands for this allocation in a pool. Fails the job if no buffer can hold it.
+const Type *pool_entry_type(Context *ctx, const Value *buffer);
+const Type *pool_list_type(Context *ctx, const Type *entry);
+const Type *pool_lock_type(Context *ctx);
+
+Pool emit_pool(Builder *builder, const Type *entry, bool is_locked);
+
+// With a `condition`, only if that holds.
+void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition);
+
+// Frees the pool, and with `frees_entries` all that it has.
+void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);
+
+#endif
