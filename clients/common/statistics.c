@@ -37,10 +37,17 @@ uint64_t stat_sum(const cJSON *list, const char *name) {
 }
 
 Str stat_function_label(Arena *arena, const cJSON *function) {
-  const char *name = stat_text(function, "name").data;
+  Str name = stat_text(function, "name"), label = str_format(arena, "@%s", name.data);
   uint64_t part = stat_figure(function, "part");
-  return part ? str_format(arena, "@%s (part %" PRIu64 ")", name, part)
-              : str_format(arena, "@%s", name);
+  if (stat_flag(function, "outside_functions"))
+    label = name.length ? str_format(arena, "%s, outside functions", label.data)
+                        : str("outside functions");
+  return part ? str_format(arena, "%s (part %" PRIu64 ")", label.data, part) : label;
+}
+
+bool stat_may_be_more(const cJSON *function, const char *member) {
+  return stat_figure(function, "unknown_sizes") > 0 ||
+         (stat_member(function, "unproven") && strcmp(member, "bytes_copied") != 0);
 }
 
 // The table
@@ -61,8 +68,8 @@ typedef struct Row {
   Str cells[COUNT_OF(columns)], label;
 } Row;
 
-static Str cell(Arena *arena, size_t column, uint64_t figure, bool has_unknown_sizes) {
-  bool is_floor = columns[column].is_bytes && (has_unknown_sizes || figure == LARGEST_FIGURE);
+static Str cell(Arena *arena, size_t column, uint64_t figure, bool may_be_more) {
+  bool is_floor = columns[column].is_bytes && (may_be_more || figure == LARGEST_FIGURE);
   return str_format(arena, "%s%" PRIu64, is_floor ? ">=" : "", figure);
 }
 
@@ -71,8 +78,12 @@ static Row function_row(Arena *arena, const cJSON *function) {
   Row row = {.label = stat_function_label(arena, function)};
   if (unknown)
     row.label = str_format(arena, "%s (%" PRIu64 " of unknown size)", row.label.data, unknown);
+  else if (stat_member(function, "unproven"))
+    row.label = str_format(arena, "%s (unproven: %s)", row.label.data,
+                           stat_text(stat_member(function, "unproven"), "cause").data);
   for (size_t i = 0; i < COUNT_OF(columns); i++)
-    row.cells[i] = cell(arena, i, stat_figure(function, columns[i].member), unknown > 0);
+    row.cells[i] = cell(arena, i, stat_figure(function, columns[i].member),
+                        stat_may_be_more(function, columns[i].member));
   return row;
 }
 

@@ -23,6 +23,9 @@ uint64_t stat_sum(const cJSON *list, const char *name);
 // "@name", with its part if the input was split.
 Str stat_function_label(Arena *arena, const cJSON *function);
 
+// Whether a run may need more than this figure of bytes says.
+bool stat_may_be_more(const cJSON *function, const char *member);
+
 void statistics_print_table(Messages *messages, Arena *arena, const cJSON *functions);
 
 // {"functions": [...]}, with one function on a line.

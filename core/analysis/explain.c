@@ -42,7 +42,8 @@ static const char *amount(Context *ctx, int64_t bytes) {
 }
 
 void explain_buffer_type(Context *ctx, const Op *scope, const Value *tensor, const Type *type) {
-  BufferFacts *facts = facts_for(ctx, scope, type, buffer_content_bytes(type));
+  BufferFacts *facts =
+      facts_for(ctx, scope, type, buffer_content_bytes(data_layout_at(ctx, scope), type));
   facts->is_argument = !tensor->op;
   facts->index = tensor->index;
   Diagnostic *remark =
@@ -87,38 +88,30 @@ static void add_item(Explainer *explainer, const Op *op, Item item) {
   *slot = arena_copy(&explainer->ctx->scratch, &item, sizeof item);
 }
 
-// A view's own layout says little to a reader who wants to know how much is copied.
-static const Type *copied_type(const Op *copy) {
-  const Type *source = op_operand_type(copy, 0);
-  const Type *target = op_operand_type(copy, copy->operand_count - 1);
-  return type_is_memref(source) && source->layout && type_is_memref(target) && !target->layout
-             ? target
-             : source;
-}
-
 static void explain_function(Context *ctx, const Usage *usage) {
-  Explainer explainer = {ctx, usage->function};
+  Explainer explainer = {ctx, usage->unit};
   for (uint32_t i = 0; i < usage->copies.count; i++) {
     const CopyUsage *copy = &usage->copies.items[i];
-    add_item(&explainer, copy->op,
-             (Item){DIAG_COPY, copied_type(copy->op), copy->bytes, copy->in_loop});
+    add_item(&explainer, copy->op, (Item){DIAG_COPY, copy->type, copy->bytes, copy->in_loop});
     *ptr_map_slot(&ctx->scratch, &explainer.copied, cause_of(ctx, copy->op)) = copy->op;
   }
   for (uint32_t i = 0; i < usage->arenas.count; i++) {
-    const ArenaUsage *arena = &usage->arenas.items[i];
-    add_item(&explainer, arena->op,
-             (Item){DIAG_ALLOCATION, arena->op->results->type, arena->bytes, arena->in_loop});
+    const BufferUsage *arena = &usage->arenas.items[i];
+    add_item(
+        &explainer, arena->op,
+        (Item){DIAG_ALLOCATION, arena->type, arena->bytes, arena->in_loop, arena->is_on_stack});
   }
   for (uint32_t i = usage->buffers.count; i-- > 0;) {
     const BufferUsage *buffer = &usage->buffers.items[i];
     if (buffer->arena)
       ((Item *)ptr_map_get(&explainer.items, buffer->arena))->packed++;
-    else
+    else if (buffer->source == BUFFER_ALLOCATED)
       add_item(&explainer, buffer->op,
-               (Item){DIAG_ALLOCATION, buffer->value->type, buffer->bytes, buffer->in_loop,
+               (Item){DIAG_ALLOCATION, buffer->type, buffer->bytes, buffer->in_loop,
                       buffer->is_on_stack});
   }
-  WALK_OPS (op, ctx, usage->function)
+  for (Op *op = walk_next(ctx, usage->unit, usage->unit); op;
+       op = (op_has(op, OP_ISOLATED) ? walk_skip : walk_next)(ctx, usage->unit, op))
     for (const Item *item = ptr_map_get(&explainer.items, op); item; item = item->next)
       explain_item(&explainer, op, item);
 }

@@ -1,208 +1,257 @@
+// Measures callees before their callers. An indirect call may run any function of its type whose
+// address is taken, or one with no body.
 #include "core/analysis/usage.h"
 
-#include "core/analysis/lifetimes.h"
-#include "core/buffers/overwriting.h"
-#include "core/ir/handoff.h"
-#include "core/ir/signature.h"
-#include "core/support/sweep.h"
+#include "core/analysis/order.h"
+#include "core/analysis/usage_unit.h"
+#include "core/ir/references.h"
 
-typedef struct Meter {
+// A function, other code that is isolated from above, or the choice among the functions of a type.
+typedef struct Unit {
+  Op *op; // For a choice, the first op that takes the address of one.
+  const Type *choice;
+  Usage usage;
+  VEC(struct Link {
+    const Op *op;
+    const struct Unit *callee;
+  }) links;
+  const CallGroup *group;
+} Unit;
+
+typedef struct Program {
   Context *ctx;
-  const Order *order;
-  const Lifetimes *lifetimes;
-  bool *is_arena; // By op id.
-} Meter;
+  Summaries summaries;
+  ReferenceSearch references;
+  OpVec vertices;
+  CallEdges edges;
+  PtrMap units;   // By op, and a choice also by type.
+  PtrMap callees; // By op.
+  Unit *linking;
+} Program;
 
-// Figures count positions in steps of one op.
-static uint32_t step_of(Position position) {
-  return position / MOMENTS_PER_OP - 1;
+const char *doubt_name(DoubtKind kind) {
+#define X(kind, name, reason) name,
+  static const char *const names[] = {DOUBTS(X)};
+#undef X
+  return names[kind];
 }
 
-static uint32_t step_at(const Meter *meter, const Op *op) {
-  return step_of(op_interval(meter->order, op).start);
+const char *doubt_reason(DoubtKind kind) {
+#define X(kind, name, reason) reason,
+  static const char *const reasons[] = {DOUBTS(X)};
+#undef X
+  return reasons[kind];
 }
 
-static Interval live_steps(const Meter *meter, const Lifetime *lifetime) {
-  Interval range = live_range_of(meter->lifetimes, lifetime);
-  return (Interval){step_of(range.start), step_of(range.end)};
+// What a function with no body allocates for itself is not the module's. Its results are.
+static Usage usage_of_declaration(Context *ctx, const Op *user, const Type *type) {
+  Usage usage = {.result_bytes = ARENA_ARRAY(&ctx->arena, int64_t, type->results.count)};
+  for (uint32_t i = 0; i < type->results.count; i++)
+    if (type_is_buffer(type->results.items[i])) {
+      usage.result_bytes[i] =
+          buffer_type_bytes(ctx, data_layout_at(ctx, user), type->results.items[i]);
+      usage.peak.bytes = bytes_add(usage.peak.bytes, usage.result_bytes[i]);
+    }
+  return usage;
 }
 
-static bool is_fixed_view(const Op *op, int64_t *offset) {
-  return op_is(op, "memref.view") && value_constant_int(op_operand(op, 1), offset) &&
-         buffer_content_bytes(op->results->type) != BYTES_UNKNOWN;
+// Who may run whom
+
+static Unit *add_unit(Program *program, Op *op, const Type *choice) {
+  Arena *scratch = &program->ctx->scratch;
+  Unit *unit = arena_copy(scratch, &(Unit){op, choice}, sizeof(Unit));
+  const Type *type = choice ? choice : op_has(op, OP_FUNCTION) ? function_type(op) : NULL;
+  unit->usage.result_bytes = ARENA_ARRAY(scratch, int64_t, type ? type->results.count : 0);
+  VEC_PUSH(scratch, &program->vertices, op);
+  return *ptr_map_slot(scratch, &program->units, op) = unit;
 }
 
-bool value_is_arena(const Value *value) {
-  bool has_views = false;
-  if (!value_is_allocation(value) || buffer_content_bytes(value->type) == BYTES_UNKNOWN)
-    return false;
-  FOR_EACH_USE (use, value) {
-    int64_t offset = 0;
-    if (is_fixed_view(use->op, &offset))
-      has_views = true;
-    else if (!op_only_frees(use->op))
-      return false;
-  }
-  return has_views;
+static void add_link(Program *program, Unit *caller, const Op *op, const Unit *callee) {
+  VEC_PUSH(&program->ctx->scratch, &caller->links, (struct Link){op, callee});
+  VEC_PUSH(&program->ctx->scratch, &program->edges, (CallEdge){caller->op, callee->op});
 }
 
-// Copies
-
-static void add_copy(const Meter *meter, Usage *usage, Op *op, bool in_loop) {
-  int64_t bytes = buffer_content_bytes(op_operand_type(op, 0));
-  if (bytes == BYTES_UNKNOWN)
-    bytes = buffer_content_bytes(op->result_count ? op->results->type : op_operand_type(op, 1));
-  VEC_PUSH(&meter->ctx->scratch, &usage->copies,
-           (CopyUsage){op, bytes, in_loop, step_at(meter, op)});
-  usage->bytes_copied = bytes_add(usage->bytes_copied, bytes);
-  usage->unknown_sizes += bytes == BYTES_UNKNOWN;
+static void add_callee(Program *program, const Op *op, const Usage *usage, bool is_called) {
+  Arena *scratch = &program->ctx->scratch;
+  void **first = ptr_map_slot(scratch, &program->callees, op);
+  *first = arena_copy(scratch, &(Callee){usage, is_called, *first}, sizeof(Callee));
 }
 
-// Buffers
-
-// The last position at which the allocation may be freed, or 0 if none is seen.
-static uint32_t last_free(const Meter *meter, const Value *allocation) {
-  const Lifetime *lifetime = lifetime_of(meter->lifetimes, allocation);
-  OpVec frees = lifetime_frees(lifetime);
-  if (frees.count)
-    return step_at(meter, VEC_LAST(&frees));
-  if (!lifetime->family || (lifetime->node->fates & FATE_RETURNED))
-    return 0;
-  return position_later(step_of(lifetime->last_use), live_steps(meter, lifetime).end);
-}
-
-// Whether the block that allocates it is certain to free it, whatever its aliases seem to do.
-static bool is_freed_in_block(const Lifetime *lifetime, const Op *allocation) {
-  return lifetime_frees(lifetime).count == 1 &&
-         lifetime_frees(lifetime).items[0]->block == allocation->block;
-}
-
-static void add_buffer(const Meter *meter, Usage *usage, Value *value, bool in_loop) {
-  Op *op = value->op;
-  const Lifetime *lifetime = lifetime_of(meter->lifetimes, value);
-  Value *allocation = value_is_allocation(value) ? value : op_operand(op, 0);
-  uint32_t end = usage->end;
-  uint32_t allocated = step_at(meter, op), freed = last_free(meter, allocation);
-  Interval range = live_steps(meter, lifetime);
-  if (op_result_marks(op, value->index) & MARK_WRITE && allocated < range.start)
-    range.start = allocated;
-  bool is_bounded = is_freed_in_block(lifetime, op);
-  if (lifetime_escapes(lifetime))
-    range.end =
-        freed && !(lifetime->node->fates & FATE_RETURNED) ? position_later(range.end, freed) : end;
-  if (is_bounded && range.end > freed)
-    range = (Interval){range.start < freed ? range.start : freed, freed};
-  BufferUsage buffer = {
-      .op = op,
-      .value = value,
-      .bytes = buffer_type_bytes(meter->ctx, value->type),
-      .memory_space = value->type->memory_space,
-      .in_loop = in_loop,
-      .is_on_stack = op_result_marks(allocation->op, allocation->index) & MARK_STACK,
-      .escapes = lifetime_escapes(lifetime) && !is_bounded,
-      .allocated = (range.start < allocated ? range.start : allocated),
-      .freed = (freed ? position_later(freed, range.end) : end),
-      .first_use = range.start,
-      .last_use = range.end,
-  };
-  if (allocation != value && is_fixed_view(op, &buffer.offset))
-    buffer.arena = allocation->op;
-  VEC_PUSH(&meter->ctx->scratch, &usage->buffers, buffer);
-  usage->unknown_sizes += buffer.bytes == BYTES_UNKNOWN;
-}
-
-static void add_arena(const Meter *meter, Usage *usage, const Value *value, bool in_loop) {
-  uint32_t freed = last_free(meter, value);
-  meter->is_arena[value->op->id] = true;
-  VEC_PUSH(&meter->ctx->scratch, &usage->arenas,
-           (ArenaUsage){value->op, buffer_content_bytes(value->type), value->type->memory_space,
-                        step_at(meter, value->op), freed ? freed : usage->end, in_loop});
-}
-
-static void measure_op(const Meter *meter, Usage *usage, Op *op, bool in_loop) {
-  if (op_is_copy(meter->ctx, op))
-    add_copy(meter, usage, op, in_loop);
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    Value *result = &op->results[i];
-    if (!type_is_buffer(result->type))
-      continue;
-    const Op *source = op->operand_count ? op_operand(op, 0)->op : NULL;
-    usage->allocations += (op_result_marks(op, i) & MARK_ALLOC) != 0;
-    if (op->result_count == 1 && value_is_arena(result))
-      add_arena(meter, usage, result, in_loop);
-    else if (value_is_allocation(result) || (source && meter->is_arena[source->id]))
-      add_buffer(meter, usage, result, in_loop);
-  }
-}
-
-// Peaks
-
-// Holds any sum of sizes, so that what is added can be taken away again.
-__extension__ typedef __int128 Total __attribute__((aligned(ARENA_ALIGNMENT)));
-
-static void hold(Total *changes, int64_t bytes, uint32_t first, uint32_t last) {
-  if (bytes == BYTES_UNKNOWN)
+// `callee` may be NULL.
+static void may_run(Program *program, const Op *op, const Unit *callee, bool is_called) {
+  if (!callee)
     return;
-  changes[first] += bytes;
-  changes[last + 1] -= bytes;
+  add_link(program, program->linking, op, callee);
+  add_callee(program, op, &callee->usage, is_called);
 }
 
-static Peak find_peak(const Meter *meter, const Usage *usage, bool as_allocated) {
-  Arena *scratch = &meter->ctx->scratch;
-  ArenaMark mark = arena_mark(scratch);
-  Total *changes = ARENA_ARRAY(scratch, Total, usage->end + 2), held = 0, most = 0;
-  for (uint32_t i = 0; i < usage->buffers.count; i++) {
-    const BufferUsage *buffer = &usage->buffers.items[i];
-    if (!as_allocated)
-      hold(changes, buffer->bytes, buffer->first_use, buffer->last_use);
-    else if (!buffer->arena)
-      hold(changes, buffer->bytes, buffer->allocated, buffer->freed);
+static void add_choices(Program *program, Op *root) {
+  WALK_OPS (op, program->ctx, root) {
+    const Op *function = function_addressed_by(&program->summaries.symbols, op);
+    const Unit *callee = function ? ptr_map_get(&program->units, function) : NULL;
+    if (!callee)
+      continue;
+    const Type *type = op->results->type;
+    Unit *choice = ptr_map_get(&program->units, type);
+    if (!choice) {
+      choice = add_unit(program, op, type);
+      *ptr_map_slot(&program->ctx->scratch, &program->units, type) = choice;
+    }
+    add_link(program, choice, NULL, callee);
   }
-  for (uint32_t i = 0; as_allocated && i < usage->arenas.count; i++) {
-    const ArenaUsage *arena = &usage->arenas.items[i];
-    hold(changes, arena->bytes, arena->allocated, arena->freed);
-  }
-  Peak peak = {0};
-  for (uint32_t position = 0; position <= usage->end; position++) {
-    held += changes[position];
-    if (held > most) {
-      most = held;
-      peak.position = position;
+}
+
+// A function of a dialect that is not known is part of the unit around it.
+static void follow_reference(void *data, const Op *user, Op *symbol) {
+  Program *program = data;
+  if (!symbol->region_count || !op_body(symbol, 0))
+    return;
+  while (!ptr_map_get(&program->units, symbol))
+    symbol = op_parent(symbol);
+  may_run(program, user, ptr_map_get(&program->units, symbol), false);
+}
+
+// Whether a function that the op is given can only be called by indirect calls of this module.
+static bool only_passes_on(const Op *op, const Type *type) {
+  return !op_is_unknown_code(op) && !op_has(op, OP_CALL | OP_INDIRECT_CALL) &&
+         (op_has(op, OP_TERMINATOR) || op->region_count ||
+          (op->result_count == 1 && op->results->type == type));
+}
+
+static void link_op(Program *program, Op *op) {
+  Context *ctx = program->ctx;
+  bool is_indirect = op_has(op, OP_INDIRECT_CALL), has_body = false;
+  if (is_indirect || op_has(op, OP_CALL)) {
+    const Op *function = is_indirect ? NULL : call_callee(&program->summaries.symbols, op);
+    const Type *type = is_indirect ? op_operand_type(op, 0) : function_type(function);
+    const Unit *callee = ptr_map_get(&program->units, is_indirect ? (const void *)type : function);
+    has_body = callee && !is_indirect;
+    may_run(program, op, callee, true);
+    if (!callee && op->result_count) {
+      Usage declared = usage_of_declaration(ctx, op, type);
+      add_callee(program, op, arena_copy(&ctx->scratch, &declared, sizeof declared), true);
     }
   }
-  arena_rewind(scratch, mark);
-  peak.bytes = most > INT64_MAX ? INT64_MAX : (int64_t)most;
-  if (most)
-    peak.op = order_op_at(meter->order, (peak.position + 1) * MOMENTS_PER_OP);
-  return peak;
+  for (uint32_t i = is_indirect; !has_body && i < op->operand_count; i++) {
+    const Type *type = op_operand_type(op, i);
+    if (type->kind == TYPE_FUNCTION && !only_passes_on(op, type))
+      may_run(program, op, ptr_map_get(&program->units, type), false);
+  }
+  // What stands in a module does not run what it names or holds: each is measured by itself.
+  if (op_has(op_parent(op), OP_SYMBOL_TABLE))
+    return;
+  if (op_is_unknown_code(op))
+    find_references(&program->references, op, op);
+  if (op_has(op, OP_ISOLATED) && !op_has(op, OP_SYMBOL | OP_SYMBOL_TABLE))
+    may_run(program, op, ptr_map_get(&program->units, op), false);
 }
 
-static Usage measure_function(Summaries *summaries, Op *function) {
-  Context *ctx = summaries->ctx;
-  Order *order = order_of(ctx, function, UNREACHABLE_LAST);
-  Meter meter = {ctx, order, lifetimes_of(buffer_graph(summaries, order)),
-                 ARENA_ARRAY(&ctx->scratch, bool, order->counts.ops)};
-  Usage usage = {function, step_of(op_interval(order, function).end)};
-  for (uint32_t step = 1; step < usage.end; step++) {
-    guard_poll(&ctx->guard);
-    Op *op = order_op_at(order, (step + 1) * MOMENTS_PER_OP);
-    if (step_at(&meter, op) == step)
-      measure_op(&meter, &usage, op, block_order(order, op->block)->cycle->depth);
-  }
-  if (usage.buffers.count) {
-    usage.peak = find_peak(&meter, &usage, true);
-    usage.lower_bound = find_peak(&meter, &usage, false);
+// Measuring
+
+// Raises `bound` to what a call of `other` may need. Tells whether that was more.
+static bool widen(Usage *bound, const Usage *other) {
+  bool grows = other->peak.bytes > bound->peak.bytes || other->left > bound->left;
+  bound->peak.bytes = bytes_max(bound->peak.bytes, other->peak.bytes);
+  bound->lower_bound.bytes = bytes_max(bound->lower_bound.bytes, other->lower_bound.bytes);
+  bound->left = bytes_max(bound->left, other->left);
+  if (!bound->doubt.op)
+    bound->doubt = (Doubt){other->doubt.op, other->doubt.kind, true};
+  return grows;
+}
+
+static Usage measure(Program *program, const Unit *unit) {
+  if (!unit->choice)
+    return usage_of_unit(&program->summaries, unit->op, &program->callees);
+  Usage usage = usage_of_declaration(program->ctx, unit->op, unit->choice);
+  for (uint32_t i = 0; i < unit->links.count; i++) {
+    guard_poll(&program->ctx->guard);
+    const Usage *callee = &unit->links.items[i].callee->usage;
+    widen(&usage, callee);
+    for (uint32_t k = 0; k < unit->choice->results.count; k++)
+      if (usage.result_bytes[k] != BYTES_UNKNOWN)
+        usage.result_bytes[k] = bytes_max(usage.result_bytes[k], callee->result_bytes[k]);
   }
   return usage;
 }
 
-UsageVec usage_of_functions(Context *ctx, Op *root) {
-  Summaries summaries = summaries_new(ctx);
-  summarize_callees(&summaries, root);
+static bool returns_more(const Unit *unit, const Usage *usage) {
+  uint32_t count = unit->choice                    ? unit->choice->results.count
+                   : op_has(unit->op, OP_FUNCTION) ? function_type(unit->op)->results.count
+                                                   : 0;
+  for (uint32_t i = 0; i < count; i++)
+    if (usage->result_bytes[i] > unit->usage.result_bytes[i])
+      return true;
+  return false;
+}
+
+// The first round finds the most that any function of the cycle needs for itself. If no function
+// needs more when each call within the cycle takes that much, then by induction that is a bound.
+static void measure_cycle(Program *program, const CallGroup *group) {
+  Arena *scratch = &program->ctx->scratch;
+  Unit **units = ARENA_ARRAY(scratch, Unit *, group->count);
+  Usage *found = ARENA_ARRAY(scratch, Usage, group->count), bound = {0};
+  for (uint32_t i = 0; i < group->count; i++) {
+    units[i] = ptr_map_get(&program->units, group->functions[i]);
+    units[i]->group = group;
+    found[i] = measure(program, units[i]);
+    widen(&bound, &found[i]);
+  }
+  for (uint32_t i = 0; i < group->count; i++) {
+    units[i]->usage = bound;
+    units[i]->usage.unit = found[i].unit;
+    units[i]->usage.result_bytes = found[i].result_bytes;
+  }
+  bool grows = false;
+  for (uint32_t i = 0; i < group->count; i++) {
+    Usage same = bound;
+    found[i] = measure(program, units[i]);
+    grows |= widen(&same, &found[i]) || returns_more(units[i], &found[i]);
+  }
+  // A doubt that only the second round has shown is also one about the rest of the cycle.
+  Doubt shared = {0};
+  for (uint32_t i = 0; i < group->count && !shared.op; i++)
+    shared = found[i].doubt;
+  for (uint32_t i = 0; grows && i < group->count && !shared.op; i++)
+    for (uint32_t k = 0; k < units[i]->links.count && !shared.op; k++)
+      if (units[i]->links.items[k].callee->group == group)
+        shared = found[i].doubt = (Doubt){units[i]->links.items[k].op, DOUBT_RECURSION};
+  shared.is_inherited = true;
+  for (uint32_t i = 0; i < group->count; i++) {
+    units[i]->usage = found[i];
+    units[i]->usage.doubt = found[i].doubt.op ? found[i].doubt : shared;
+  }
+}
+
+UsageVec usage_of_module(Context *ctx, Op *root) {
+  Program program = {ctx, summaries_new(ctx), {{ctx}, follow_reference, &program}};
+  summarize_callees(&program.summaries, root);
   OpVec units = units_in(ctx, &root, 1);
-  UsageVec all = {0};
   for (uint32_t i = 0; i < units.count; i++)
-    if (op_has(units.items[i], OP_FUNCTION))
-      VEC_PUSH(&ctx->scratch, &all, measure_function(&summaries, units.items[i]));
+    add_unit(&program, units.items[i], NULL);
+  add_choices(&program, root);
+  for (uint32_t i = 0; i < units.count; i++) {
+    Op *unit = units.items[i];
+    program.linking = ptr_map_get(&program.units, unit);
+    for (Op *op = walk_next(ctx, unit, unit); op;
+         op = (op_has(op, OP_ISOLATED) ? walk_skip : walk_next)(ctx, unit, op))
+      link_op(&program, op);
+  }
+
+  CallGroups groups = call_groups_by_edges(ctx, program.vertices, program.edges);
+  for (uint32_t i = 0; i < groups.count; i++) {
+    Unit *first = ptr_map_get(&program.units, groups.items[i].functions[0]);
+    if (groups.items[i].is_cycle)
+      measure_cycle(&program, &groups.items[i]);
+    else
+      first->usage = measure(&program, first);
+  }
+
+  UsageVec all = {0};
+  for (uint32_t i = 0; i < units.count; i++) {
+    const Usage *usage = &((const Unit *)ptr_map_get(&program.units, units.items[i]))->usage;
+    if (op_has(usage->unit, OP_FUNCTION) || usage->buffers.count || usage->copies.count ||
+        usage->calls.count || usage->doubt.op)
+      VEC_PUSH(&ctx->arena, &all, *usage);
+  }
   return all;
 }

@@ -1,24 +1,35 @@
-// How much memory buffers take, as MLIR's lowering to LLVM lays them out on a 64-bit target. Where
-// targets differ, the size is the largest. Sizes stop at INT64_MAX.
+// How much memory buffers take, as MLIR's lowering to LLVM lays them out. Where the data layout
+// says nothing, the target has 64 bits, and where such targets differ the size is the largest.
+// Sizes stop at INT64_MAX, and each may be BYTES_UNKNOWN.
 #ifndef BUFD_CORE_BUFFERS_BYTES_H
 #define BUFD_CORE_BUFFERS_BYTES_H
 
-#include "core/ir/type.h"
+#include "core/buffers/data_layout.h"
 
 enum { BYTES_UNKNOWN = -1 };
 
-// Of an allocation of this type, with the gaps that its layout leaves. May be BYTES_UNKNOWN.
-int64_t buffer_type_bytes(Context *ctx, const Type *type);
+// Of an allocation of this type, with the gaps that its strides leave.
+int64_t buffer_type_bytes(Context *ctx, const DataLayout *layout, const Type *type);
 
-// Of the elements alone. May be BYTES_UNKNOWN.
-int64_t buffer_content_bytes(const Type *type);
+// Of the elements alone.
+int64_t buffer_content_bytes(const DataLayout *layout, const Type *type);
+
+// From one element of a buffer to the next.
+int64_t element_size(const DataLayout *layout, const Type *element);
 
 // The power of two that the address of such an element is a multiple of. Its size must be known.
-int64_t element_alignment(const Type *element);
+int64_t element_alignment(const DataLayout *layout, const Type *element);
+
+// Unknown if either is negative, as DYNAMIC is.
+int64_t bytes_multiply(int64_t a, int64_t b);
 
 // An unknown size adds nothing.
 static inline int64_t bytes_add(int64_t a, int64_t b) {
   return b < 0 ? a : a > INT64_MAX - b ? INT64_MAX : a + b;
+}
+
+static inline int64_t bytes_max(int64_t a, int64_t b) {
+  return a > b ? a : b;
 }
 
 // Rounds up to a multiple of a power of two.

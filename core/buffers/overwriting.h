@@ -2,6 +2,7 @@
 #ifndef BUFD_CORE_BUFFERS_OVERWRITING_H
 #define BUFD_CORE_BUFFERS_OVERWRITING_H
 
+#include "core/buffers/bytes.h"
 #include "core/ir/effects.h"
 
 typedef struct Overwriting {
@@ -14,6 +15,13 @@ typedef struct Overwriting {
 // puts in place of memref.copy counts as that, between buffers of one shape and element type.
 Overwriting op_overwriting(Context *ctx, const Op *op, Marks *marks);
 
-bool op_is_copy(Context *ctx, const Op *op);
+// What the statistics count as a copy: those above, and also ops that a pass could not treat as one
+// because they copy only a part, or later, or do more besides.
+typedef struct Copying {
+  const Type *type; // Of the source, or of the target where that says more. NULL if it is no copy.
+  int64_t bytes;    // Or BYTES_UNKNOWN.
+} Copying;
+
+Copying op_copying(Context *ctx, const DataLayout *layout, const Op *op);
 
 #endif

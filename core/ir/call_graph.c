@@ -38,23 +38,19 @@ PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t cou
   return addressed;
 }
 
-static void find_vertices(Search *search, SymbolTables *symbols, CallGraphOps ops) {
+static void find_vertices(Search *search, OpVec functions, CallEdges edges) {
   Arena *arena = &search->ctx->scratch;
   PtrMap by_op = {0};
-  OpVec calls = ops.calls;
-  for (uint32_t i = 0; i < ops.functions.count; i++) {
+  for (uint32_t i = 0; i < functions.count; i++) {
     guard_poll(arena->guard);
-    Op *op = ops.functions.items[i];
+    Op *op = functions.items[i];
     VEC_PUSH(arena, &search->vertices, arena_copy(arena, &(Vertex){op}, sizeof(Vertex)));
     *ptr_map_slot(arena, &by_op, op) = VEC_LAST(&search->vertices);
   }
-  for (uint32_t i = 0; i < calls.count; i++) {
+  for (uint32_t i = 0; i < edges.count; i++) {
     guard_poll(arena->guard);
-    const Op *around = op_parent(calls.items[i]), *called = call_callee(symbols, calls.items[i]);
-    while (around && !op_has(around, OP_FUNCTION))
-      around = op_parent(around);
-    Vertex *caller = around ? ptr_map_get(&by_op, around) : NULL;
-    Vertex *callee = called ? ptr_map_get(&by_op, called) : NULL;
+    Vertex *caller = ptr_map_get(&by_op, edges.items[i].caller);
+    Vertex *callee = ptr_map_get(&by_op, edges.items[i].callee);
     if (caller && callee) {
       VEC_PUSH(arena, &caller->callees, callee);
       caller->calls_itself |= caller == callee;
@@ -101,13 +97,27 @@ static void search_from(Search *search, Vertex *start) {
   }
 }
 
-CallGroups call_groups_among(SymbolTables *symbols, CallGraphOps ops) {
-  Search search = {symbols->ctx};
-  find_vertices(&search, symbols, ops);
+CallGroups call_groups_by_edges(Context *ctx, OpVec functions, CallEdges edges) {
+  Search search = {ctx};
+  find_vertices(&search, functions, edges);
   for (uint32_t i = 0; i < search.vertices.count; i++)
     if (!search.vertices.items[i]->number)
       search_from(&search, search.vertices.items[i]);
   return search.groups;
+}
+
+CallGroups call_groups_among(SymbolTables *symbols, CallGraphOps ops) {
+  Context *ctx = symbols->ctx;
+  CallEdges edges = {0};
+  for (uint32_t i = 0; i < ops.calls.count; i++) {
+    guard_poll(&ctx->guard);
+    CallEdge edge = {op_parent(ops.calls.items[i]), call_callee(symbols, ops.calls.items[i])};
+    while (edge.caller && !op_has(edge.caller, OP_FUNCTION))
+      edge.caller = op_parent(edge.caller);
+    if (edge.caller && edge.callee)
+      VEC_PUSH(&ctx->scratch, &edges, edge);
+  }
+  return call_groups_by_edges(ctx, ops.functions, edges);
 }
 
 CallGroups call_groups(SymbolTables *symbols, Op *const *roots, uint32_t count) {

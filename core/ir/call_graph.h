@@ -30,6 +30,14 @@ static inline void call_graph_note(Context *ctx, CallGraphOps *ops, Op *op) {
 }
 CallGroups call_groups_among(SymbolTables *symbols, CallGraphOps ops);
 
+// For a caller that knows of more than direct calls. An edge whose ends are not both among the
+// functions is ignored.
+typedef struct CallEdge {
+  const Op *caller, *callee;
+} CallEdge;
+typedef VEC(CallEdge) CallEdges;
+CallGroups call_groups_by_edges(Context *ctx, OpVec functions, CallEdges edges);
+
 // The function that an OP_CALL op calls.
 Op *call_callee(SymbolTables *symbols, const Op *call);
 

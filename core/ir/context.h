@@ -67,6 +67,7 @@ typedef struct Context {
   StrMap op_infos;
   uint32_t marks, traits; // Of all those ops together, so that a search can be spared.
   PtrMap *causes;         // By op. NULL unless the job records them: see cause.h.
+  PtrMap data_layouts;    // By op. See core/buffers/data_layout.h.
   struct HookAnswers *hook_answers;
   const Type *index_type, *integer_types[65]; // Asked for so often that hashing would show.
 } Context;

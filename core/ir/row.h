@@ -118,6 +118,9 @@ typedef struct OpRow {
   // What every element of the operand that the op overwrites becomes, or NULL.
   struct Value *(*filler)(const Op *op);
 
+  // Of a DMA: the number of elements that it copies from operand 0.
+  struct Value *(*transferred)(const Op *op);
+
   // The type that a view would have if its source had this one, or NULL if it could not be taken.
   const Type *(*view_type)(Context *ctx, const Op *view, const Type *source);
 

@@ -135,12 +135,12 @@ static void report_usage(Part *part, Op *root) {
   UsageVec functions = {0};
   if (options->explain) {
     begin_stage(part, "explain");
-    functions = usage_of_functions(ctx, root);
+    functions = usage_of_module(ctx, root);
     explain_buffers(ctx, functions);
   }
   if (wants_stats(options)) {
     begin_stage(part, "measure");
-    measure(part->job, options->explain ? functions : usage_of_functions(ctx, root));
+    measure(part->job, options->explain ? functions : usage_of_module(ctx, root));
   }
 }
 

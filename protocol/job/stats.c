@@ -40,10 +40,10 @@ static void put_memory_space(Context *ctx, Writer *out, const Attr *space) {
     put_text(out, "memory_space", str(attr_text(ctx, space)));
 }
 
-static void write_arena(Context *ctx, Writer *out, const ArenaUsage *arena) {
+static void write_arena(Context *ctx, Writer *out, const BufferUsage *arena) {
   json_object_item(out);
   put_bytes(out, "bytes", arena->bytes);
-  put_memory_space(ctx, out, arena->memory_space);
+  put_memory_space(ctx, out, arena->type->memory_space);
   json_put_count(out, "allocated", arena->allocated);
   json_put_count(out, "freed", arena->freed);
   write_char(out, '}');
@@ -51,11 +51,11 @@ static void write_arena(Context *ctx, Writer *out, const ArenaUsage *arena) {
 
 // `arena` is the usage of the buffer's arena, or NULL.
 static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const BufferUsage *buffer,
-                         const ArenaUsage *arena) {
+                         const BufferUsage *arena) {
   json_object_item(out);
-  put_text(out, "type", str(type_text(ctx, buffer->value->type)));
+  put_text(out, "type", str(type_text(ctx, buffer->type)));
   put_bytes(out, "bytes", buffer->bytes);
-  put_memory_space(ctx, out, buffer->memory_space);
+  put_memory_space(ctx, out, buffer->type->memory_space);
   json_put_bool(out, "in_loop", buffer->in_loop);
   json_put_bool(out, "on_stack", buffer->is_on_stack);
   json_put_bool(out, "in_peak", buffer_is_in_peak(usage, buffer));
@@ -64,6 +64,8 @@ static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const Bu
   json_put_count(out, "freed", buffer->freed);
   json_put_count(out, "first_use", buffer->first_use);
   json_put_count(out, "last_use", buffer->last_use);
+  if (buffer->source != BUFFER_ALLOCATED)
+    put_text(out, "source", str(buffer->source == BUFFER_RETURNED ? "call" : "handed-on"));
   if (arena) {
     json_put_count(out, "arena", (uint64_t)(arena - usage->arenas.items));
     put_bytes(out, "offset", buffer->offset);
@@ -87,8 +89,7 @@ static void put_cause(Context *ctx, Writer *out, const Cause *cause) {
 
 static void write_copy(Context *ctx, Writer *out, const CopyUsage *copy) {
   json_object_item(out);
-  if (copy->op->operand_count > 0)
-    put_text(out, "type", str(type_text(ctx, op_operand_type(copy->op, 0))));
+  put_text(out, "type", str(type_text(ctx, copy->type)));
   put_bytes(out, "bytes", copy->bytes);
   json_put_bool(out, "in_loop", copy->in_loop);
   json_put_count(out, "position", copy->position);
@@ -96,6 +97,45 @@ static void write_copy(Context *ctx, Writer *out, const CopyUsage *copy) {
   const Cause *cause = cause_of(ctx, copy->op);
   if (cause)
     put_cause(ctx, out, cause);
+  write_char(out, '}');
+}
+
+// With the names of the modules around it, other than the root: "inner::f".
+static void write_qualified_name(Writer *out, const Op *op) {
+  const Op *parent = op_parent(op);
+  if (parent && op_parent(parent))
+    write_qualified_name(out, parent);
+  const Attr *name = symbol_name(op);
+  if (name && out->length > 0)
+    write_text(out, "::");
+  if (name)
+    write_str(out, name->text);
+}
+
+static void put_name(Context *ctx, Writer *out, const char *member, const Op *op) {
+  Writer name = {.arena = &ctx->scratch};
+  write_qualified_name(&name, op);
+  put_text(out, member, writer_result(&name));
+}
+
+static void write_call(Context *ctx, Writer *out, const Usage *usage, const CallUsage *call) {
+  json_object_item(out);
+  if (call->callee)
+    put_name(ctx, out, "callee", call->callee);
+  json_put_count(out, "position", call->position);
+  put_bytes(out, "peak_bytes", call->peak);
+  put_bytes(out, "lower_bound_bytes", call->lower_bound);
+  put_bytes(out, "left_bytes", call->left);
+  put_bytes(out, "bytes_in_peak", call_bytes_in_peak(usage, call));
+  put_location(ctx, out, call->op->loc);
+  write_char(out, '}');
+}
+
+static void put_doubt(Context *ctx, Writer *out, Doubt doubt) {
+  json_put(out, "unproven", "{");
+  put_text(out, "cause", str(doubt_name(doubt.kind)));
+  put_text(out, "reason", str(doubt_reason(doubt.kind)));
+  put_location(ctx, out, doubt.op->loc);
   write_char(out, '}');
 }
 
@@ -119,24 +159,18 @@ static void put_details(Context *ctx, Writer *out, const Usage *usage) {
                  buffer->arena ? ptr_map_get(&arenas, buffer->arena) : NULL);
   }
   write_char(out, ']');
+  json_put(out, "calls", "[");
+  for (uint32_t i = 0; i < usage->calls.count; i++) {
+    guard_poll(&ctx->guard);
+    write_call(ctx, out, usage, &usage->calls.items[i]);
+  }
+  write_char(out, ']');
   json_put(out, "copies", "[");
   for (uint32_t i = 0; i < usage->copies.count; i++) {
     guard_poll(&ctx->guard);
     write_copy(ctx, out, &usage->copies.items[i]);
   }
   write_text(out, "]}");
-}
-
-// With the names of the modules around it, other than the root: "inner::f".
-static void write_qualified_name(Writer *out, const Op *op) {
-  const Op *parent = op_parent(op);
-  if (parent && op_parent(parent))
-    write_qualified_name(out, parent);
-  const Attr *name = symbol_name(op);
-  if (name && out->length > 0)
-    write_text(out, "::");
-  if (name)
-    write_str(out, name->text);
 }
 
 static void put_overruns(Writer *out, Overruns overruns) {
@@ -156,10 +190,11 @@ Str stats_to_json(Context *ctx, const FunctionStats *stats) {
   for (uint32_t i = 0; i < usage->copies.count; i++)
     copies_in_loops += usage->copies.items[i].in_loop;
 
-  Writer name = {.arena = &ctx->scratch}, out = {.arena = &ctx->scratch};
-  write_qualified_name(&name, usage->function);
+  Writer out = {.arena = &ctx->scratch};
   write_char(&out, '{');
-  put_text(&out, "name", writer_result(&name));
+  put_name(ctx, &out, "name", usage->unit);
+  if (!op_has(usage->unit, OP_FUNCTION))
+    json_put_bool(&out, "outside_functions", true);
   if (stats->part)
     json_put_count(&out, "part", stats->part);
   json_put_count(&out, "copies", usage->copies.count);
@@ -169,8 +204,10 @@ Str stats_to_json(Context *ctx, const FunctionStats *stats) {
   put_bytes(&out, "peak_bytes", usage->peak.bytes);
   put_bytes(&out, "lower_bound_bytes", usage->lower_bound.bytes);
   json_put_count(&out, "unknown_sizes", usage->unknown_sizes);
+  if (usage->doubt.op)
+    put_doubt(ctx, &out, usage->doubt);
   put_overruns(&out, stats->overruns);
-  put_location(ctx, &out, usage->function->loc);
+  put_location(ctx, &out, usage->unit->loc);
   if (stats->with_details)
     put_details(ctx, &out, usage);
   write_char(&out, '}');

@@ -24,6 +24,7 @@ void summary_add(Summary *summary, Arena *scratch, const Setup *setup, const Tri
   for (uint32_t i = 0; i < trial->expected.printed.count; i++)
     summary->compared += trial->expected.printed.items[i].defined;
   summary->allocations += trial->actual.allocations;
+  summary->proven_peaks += trial->has_proven_peak;
   summary->leaks += trial->actual.leaks;
   if (trial->actual.peak_bytes > summary->peak_bytes)
     summary->peak_bytes = trial->actual.peak_bytes;
@@ -63,9 +64,9 @@ void summary_print(Summary *summary) {
   }
   printf("// %" PRIu64 " programs, %" PRIu64 " runs, %" PRIu64 " failed, %" PRIu64
          " refused; %" PRIu64 " numbers compared; %" PRIu64 " allocations, %" PRIu64
-         " not freed, at most %" PRIu64 " bytes at once",
+         " not freed, at most %" PRIu64 " bytes at once; %" PRIu64 " peaks checked",
          summary->programs, summary->runs, summary->failures, summary->refusals, summary->compared,
-         summary->allocations, summary->leaks, summary->peak_bytes);
+         summary->allocations, summary->leaks, summary->peak_bytes, summary->proven_peaks);
   if (summary->twins)
     printf("; %" PRIu64 " twins", summary->twins);
   putchar('\n');

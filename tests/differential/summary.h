@@ -18,7 +18,7 @@ typedef struct Summary {
   Arena *arena;
   VEC(FailureGroup) groups;
   uint64_t programs, runs, failures, refusals, compared, twins;
-  uint64_t allocations, leaks, peak_bytes;
+  uint64_t allocations, leaks, peak_bytes, proven_peaks;
 } Summary;
 
 // Copies what it keeps. `scratch` is for the trials that find the pass to blame.

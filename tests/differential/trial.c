@@ -1,5 +1,6 @@
 #include "tests/differential/trial.h"
 
+#include "core/analysis/usage.h"
 #include "core/ir/report.h"
 #include "core/ir/symbols.h"
 #include "core/ir/walk.h"
@@ -121,6 +122,23 @@ static void compare(Context *ctx, const Op *root, const Observed *expected,
   }
 }
 
+// A figure that a budget would accept must cover what a run really holds.
+static void check_peak(Running *running, uint64_t real) {
+  Context *ctx = &running->job.ctx;
+  running->trial.verdict = VERDICT_PEAK;
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  UsageVec usages = usage_of_module(ctx, running->job.module->root);
+  arena_rewind(&ctx->scratch, mark);
+  for (const Usage *usage = usages.items; usage < usages.items + usages.count; usage++) {
+    if (usage->doubt.op || !symbol_name(usage->unit) ||
+        !str_is(symbol_name(usage->unit)->text, "main"))
+      continue;
+    running->trial.has_proven_peak = true;
+    REQUIRE(ctx, usage->unit, real <= (uint64_t)usage->peak.bytes,
+            "holds %" PRIu64 " bytes, but its peak is given as %" PRId64, real, usage->peak.bytes);
+  }
+}
+
 // Returns what the early schedule shows.
 static Observed check_output(Running *running, bool no_leaks) {
   Context *ctx = &running->job.ctx;
@@ -139,6 +157,7 @@ static Observed check_output(Running *running, bool no_leaks) {
     trial->verdict = VERDICT_LEAK;
     REQUIRE(ctx, actual.first_leak, !no_leaks || !actual.leaks,
             "leaks %" PRIu64 " of %" PRIu64 " allocations", actual.leaks, actual.allocations);
+    check_peak(running, actual.peak_bytes);
     early = schedule == SCHEDULE_EARLY ? actual : early;
   }
   return early;

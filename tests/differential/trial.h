@@ -24,6 +24,7 @@ typedef struct Setup {
   X(FAULT, "fault")                                                                                \
   X(WRONG_VALUE, "wrong value")                                                                    \
   X(LEAK, "leak")                                                                                  \
+  X(PEAK, "peak too low")                                                                          \
   X(UNSETTLED, "second run")                                                                       \
   X(CUT_DIFFERS, "cut in two")                                                                     \
   X(TWINS_DIFFER, "twins differ")
@@ -39,6 +40,7 @@ typedef struct Trial {
   uint32_t line;             // Of the op that the message is about, or 0.
   Observed expected, actual; // Under the early schedule.
   uint32_t twins;            // How many ops were replaced.
+  bool has_proven_peak;      // The statistics gave a bound for @main, which was checked.
   bool may_be_refused;       // A public function returns a view of its argument.
 } Trial;
 

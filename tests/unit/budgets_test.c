@@ -76,10 +76,11 @@ static const struct {
      "opt in --max-copies=0 2>/dev/null",
      FAILED "old\nin\nout\nr\n" FAILED},
     {DYNAMIC "quiet d --max-peak-bytes=0; quiet d --max-copies=0",
-     "d:1:32: warning: --max-peak-bytes leaves out the buffers of unknown size in @f, such as this "
-     "one\n"},
+     "d:1:32: error: the budget of 0 (--max-peak-bytes) cannot be shown to hold for @f: the size "
+     "of this buffer is not known before the program runs\n" FAILED},
     {"echo 'func.func @f() { %t = tensor.empty() : tensor<2xi8> return }' | quiet --max-copies=0",
-     "<stdin>:1:23: warning: budgets count only buffers, and @f still has tensors\n"},
+     "<stdin>:1:23: error: the budget of 0 (--max-copies) cannot be shown to hold for @f: this op "
+     "is still on tensors, and only buffers can be counted\n" FAILED},
     {"sed '4i // expected-error @below {{budget of 1536}}' in >v\n"
      "quiet v --max-peak-bytes=1536 --verify-diagnostics | grep -c 'unexpected note'",
      "3\n"},

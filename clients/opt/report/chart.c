@@ -124,9 +124,9 @@ static void panel_end(Chart *chart, Panel *panel, const char *kind, Str title) {
 // Totals over time
 
 // `changes` says by how much the total differs from that of the position before.
-static void add_span(double *changes, Span span, const cJSON *json) {
-  changes[span.first] += (double)stat_figure(json, "bytes");
-  changes[span.last + 1] -= (double)stat_figure(json, "bytes");
+static void add_span(double *changes, Span span, uint64_t bytes) {
+  changes[span.first] += (double)bytes;
+  changes[span.last + 1] -= (double)bytes;
 }
 
 // Where positions share a column it shows their highest, so that no peak is lost.
@@ -156,11 +156,17 @@ static void draw_totals(Chart *chart) {
   double *held = ARENA_ARRAY(chart->arena, double, chart->end + 2);
   double *live = ARENA_ARRAY(chart->arena, double, chart->end + 2);
   FOR_EACH_STAT (arena, detail(chart->function, "arenas"))
-    add_span(held, span_of(chart, arena, "allocated", "freed"), arena);
+    add_span(held, span_of(chart, arena, "allocated", "freed"), stat_figure(arena, "bytes"));
   FOR_EACH_STAT (buffer, detail(chart->function, "buffers")) {
     if (!stat_member(buffer, "arena"))
-      add_span(held, span_of(chart, buffer, "allocated", "freed"), buffer);
-    add_span(live, span_of(chart, buffer, "first_use", "last_use"), buffer);
+      add_span(held, span_of(chart, buffer, "allocated", "freed"), stat_figure(buffer, "bytes"));
+    add_span(live, span_of(chart, buffer, "first_use", "last_use"), stat_figure(buffer, "bytes"));
+  }
+  FOR_EACH_STAT (call, detail(chart->function, "calls")) {
+    Span during = span_of(chart, call, "position", "position");
+    add_span(held, during, stat_figure(call, "peak_bytes"));
+    add_span(live, during, stat_figure(call, "lower_bound_bytes"));
+    add_span(held, (Span){during.last + 1, chart->end}, stat_figure(call, "left_bytes"));
   }
   Panel panel = panel_begin(chart, stat_figure(chart->function, "peak_bytes"), CURVE_HEIGHT,
                             MARGIN + 2 * LINE_HEIGHT);
@@ -329,6 +335,8 @@ Str chart_render(Arena *arena, const cJSON *function, uint32_t rank, uint32_t *b
   Writer omissions = {arena};
   note_omission(&omissions, "Buffers of unknown size", unknown);
   note_omission(&omissions, "Further buffers", buffer_count - draw_buffers(&chart, buffers));
+  note_omission(&omissions, "Calls that count in the total",
+                (uint32_t)cJSON_GetArraySize(detail(function, "calls")));
   note_omission(&omissions, "Smaller copies", copy_count - copies.count);
   draw_copies(&chart, copies);
   return rendered(arena, "chart",

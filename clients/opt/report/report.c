@@ -46,8 +46,7 @@ static Slot item_size_slot(const Report *report, const Item *item) {
 // `function` may be NULL.
 static Slot figure_slot(const Report *report, const char *name, const cJSON *function,
                         const char *member) {
-  return size_slot(report, name, stat_figure(function, member),
-                   stat_figure(function, "unknown_sizes") > 0);
+  return size_slot(report, name, stat_figure(function, member), stat_may_be_more(function, member));
 }
 
 static Slot function_slot(const Report *report, const char *name, uint32_t rank) {
@@ -104,6 +103,11 @@ static Slot tags_slot(const Report *report, const cJSON *json) {
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     if (stat_flag(json, flags[i].member))
       add_tag(&tags, str(flags[i].text));
+  if (stat_member(json, "source"))
+    add_tag(&tags, str(str_is(stat_text(json, "source"), "call") ? "from a call" : "handed on"));
+  if (stat_member(json, "unproven"))
+    add_tag(&tags, str_format(report->arena, "unproven: %s",
+                              stat_text(stat_member(json, "unproven"), "cause").data));
   if (stat_member(json, "offset"))
     add_tag(&tags, str_format(report->arena, "offset %s",
                               count_text(report->arena, stat_figure(json, "offset")).data));
@@ -156,11 +160,18 @@ static void render_function_row(const Report *report, Writer *out, const Item *i
                figure_slot(report, "copied", function, "bytes_copied")));
 }
 
+// The item is a buffer or a call.
 static void render_buffer_row(const Report *report, Writer *out, const Item *item) {
-  render(out, "buffer-row",
-         SLOTS(item_size_slot(report, item), text_slot("type", stat_text(item->json, "type")),
-               tags_slot(report, item->json), place_slot(report, item->json),
-               source_slot(report, item->json)));
+  bool is_call = stat_member(item->json, "bytes_in_peak");
+  Str what = !is_call ? stat_text(item->json, "type")
+             : stat_member(item->json, "callee")
+                 ? str_format(report->arena, "call @%s", stat_text(item->json, "callee").data)
+                 : str("indirect call");
+  render(
+      out, "buffer-row",
+      SLOTS(is_call ? size_slot(report, "size", item->bytes, false) : item_size_slot(report, item),
+            text_slot("type", what), tags_slot(report, item->json), place_slot(report, item->json),
+            source_slot(report, item->json)));
 }
 
 static Slot notes_slot(const Report *report, const cJSON *copy) {
@@ -246,6 +257,9 @@ static void render_function(const Report *report, Writer *out, uint32_t rank,
   FOR_EACH_STAT (buffer, detail(function, "buffers"))
     if (stat_flag(buffer, "in_peak"))
       items_add(report->arena, &in_peak, buffer, stat_figure(buffer, "bytes"), rank);
+  FOR_EACH_STAT (call, detail(function, "calls"))
+    if (stat_figure(call, "bytes_in_peak"))
+      items_add(report->arena, &in_peak, call, stat_figure(call, "bytes_in_peak"), rank);
   items_rank(in_peak);
   render(out, "function",
          SLOTS(count_slot(report, "rank", rank),
@@ -291,13 +305,28 @@ static uint64_t most_copies_in_a_part(const cJSON *functions) {
   return most;
 }
 
-static void render_budget(Writer *out, const cJSON *functions, const char *flag, Budget budget,
-                          const char *what, uint64_t figure) {
+// The first doubt that keeps the budget from being shown to hold, or NULL.
+static const cJSON *doubt_about(const cJSON *functions, const char *flag) {
+  FOR_EACH_STAT (function, functions) {
+    const cJSON *doubt = stat_member(function, "unproven");
+    if (doubt && (strcmp(flag, "max-copies") != 0 || str_is(stat_text(doubt, "cause"), "tensors")))
+      return doubt;
+  }
+  return NULL;
+}
+
+static void render_budget(const Report *report, Writer *out, const cJSON *functions,
+                          const char *flag, Budget budget, const char *what, uint64_t figure) {
+  const cJSON *doubt = figure <= budget.most ? doubt_about(functions, flag) : NULL;
   if (budget.given)
-    render(out, is_over(functions, flag) ? "budget-passed" : "budget-met",
+    render(out,
+           doubt                      ? "budget-unproven"
+           : is_over(functions, flag) ? "budget-passed"
+                                      : "budget-met",
            SLOTS(text_slot("flag", str(flag)),
                  text_slot("most", str_format(out->arena, "%" PRIu64, budget.most)),
-                 text_slot("figure", str_format(out->arena, "%s is %" PRIu64, what, figure))));
+                 text_slot("figure", str_format(out->arena, "%s is %" PRIu64, what, figure)),
+                 text_slot("reason", stat_text(doubt, "reason")), place_slot(report, doubt)));
 }
 
 static void rank_functions(Report *report, const cJSON *functions) {
@@ -318,12 +347,13 @@ void report_write(Writer *out, const cJSON *functions, const Command *command, S
   bool has_unknown_copies = false;
   for (uint32_t i = 0; i < copies.count; i++)
     has_unknown_copies |= !has_known_size(copies.items[i].json);
-  bool has_unknown_sizes = stat_sum(functions, "unknown_sizes") > 0;
+  bool may_hold_more =
+      stat_sum(functions, "unknown_sizes") > 0 || doubt_about(functions, "max-peak-bytes");
 
   Writer budgets = {report->arena};
-  render_budget(&budgets, functions, "max-copies", command->options.max_copies,
+  render_budget(report, &budgets, functions, "max-copies", command->options.max_copies,
                 "the count of copies", most_copies_in_a_part(functions));
-  render_budget(&budgets, functions, "max-peak-bytes", command->options.max_peak_bytes,
+  render_budget(report, &budgets, functions, "max-peak-bytes", command->options.max_peak_bytes,
                 "the highest peak in bytes", stat_figure(highest, "peak_bytes"));
   render_page(
       out,
@@ -333,7 +363,7 @@ void report_write(Writer *out, const cJSON *functions, const Command *command, S
             count_slot(report, "copy_count", copies.count),
             size_slot(report, "copied", stat_sum(functions, "bytes_copied"), has_unknown_copies),
             count_slot(report, "allocations", stat_sum(functions, "allocations")),
-            size_slot(report, "peak", stat_figure(highest, "peak_bytes"), has_unknown_sizes),
+            size_slot(report, "peak", stat_figure(highest, "peak_bytes"), may_hold_more),
             figure_slot(report, "lower_bound", highest, "lower_bound_bytes"),
             markup_slot("functions", highest
                                          ? ranked_table(report, &function_table, report->functions)

@@ -210,6 +210,12 @@ static uint32_t list_dma_maps(const Op *op, AppliedMap *maps) {
 
 const OperandRule affine_dma_rule = {DIMS_OR_SYMBOLS, list_dma_maps};
 
+Value *affine_dma_count(const Op *op) {
+  AppliedMap maps[MAX_APPLIED_MAPS];
+  return first_dma_map(op->info) ? NULL
+                                 : op_operand(op, operands_end(maps[list_dma_maps(op, maps) - 1]));
+}
+
 void affine_parse_dma(Parser *parser, OpState *state) {
   uint32_t first = first_dma_map(state->info);
   Subscripted memrefs[MAX_APPLIED_MAPS];

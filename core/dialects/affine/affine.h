@@ -81,6 +81,9 @@ AffineParse affine_parse_dma, affine_parse_load, affine_parse_prefetch, affine_p
     affine_parse_vector_load, affine_parse_vector_store;
 AffinePrint affine_print_access, affine_print_dma, affine_print_prefetch,
     affine_print_vector_access;
+// NULL for affine.dma_wait.
+Value *affine_dma_count(const Op *op);
+
 extern const OperandRule affine_access_rule, affine_dma_rule, affine_prefetch_rule;
 
 // control.c

@@ -21,7 +21,7 @@
     "affine." name, .operands = "operands:any* read write" marks,                                  \
                     .traits = ACCESS | (more_traits), .verify = affine_verify_dma,                 \
                     .parse = affine_parse_dma, .print = affine_print_dma,                          \
-                    OPERAND_RULE(affine_dma_rule)                                                  \
+                    .transferred = affine_dma_count, OPERAND_RULE(affine_dma_rule)                 \
   }
 
 static const OpRow rows[] = {

@@ -121,6 +121,12 @@ static void refine_to_tensor(Context *ctx, const Op *op, Marks *operands) {
   operands[0] |= op_property(op, "writable") ? MARK_WRITE : 0;
 }
 
+// Into a tensor, it may yet turn out to be in place.
+static void refine_materialize(Context *ctx, const Op *op, Marks *operands) {
+  (void)ctx;
+  operands[0] |= op->result_count ? 0 : MARK_COPIED;
+}
+
 static const char *const to_buffer_flags[] = {"read_only", NULL};
 static const char *const to_tensor_flags[] = {"restrict", "writable", NULL};
 
@@ -150,7 +156,7 @@ static const OpRow rows[] = {
      .properties = "restrict:unit, writable:unit",
      .format = "$source in (? restrict $restrict )? (? writable $writable )? $dest attr-dict : "
                "signature($operands,$results)",
-     .traits = OP_PURE, .verify = verify_materialize,
+     .traits = OP_PURE, .verify = verify_materialize, .refine_effects = refine_materialize,
      .buffers = &materialize_in_destination_buffers},
     {"bufferization.to_buffer", .operands = "tensor:tensor_like", .results = "buffer:buffer",
      .properties = "read_only:unit", .traits = OP_PURE, .verify = verify_conversion,

@@ -13,10 +13,28 @@ static bool is_in_step(const Type *input, const Attr *map, const Type *output,
   return true;
 }
 
+// An input is copied if a payload that computes nothing yields it, in step, for some output.
+static void mark_copied(Context *ctx, const Op *op, Span inits, Marks *operands) {
+  const Op *yield = op_body(op, 0)->first;
+  const Attr *const *maps = yield->next ? NULL : linalg_loops(ctx, op).maps;
+  for (uint32_t i = 0; maps && i < inits.count; i++) {
+    const Value *yielded = op_operand(yield, i);
+    uint32_t source = yielded->index, target = inits.first + i;
+    if (value_block(yielded) == yield->block && source < inits.first &&
+        affine_map_is_permutation(ctx, maps[target]) &&
+        is_in_step(op_operand_type(op, source), maps[source], op_operand_type(op, target),
+                   maps[target]))
+      operands[source] |= MARK_COPIED;
+  }
+}
+
 void linalg_refine_effects(Context *ctx, const Op *op, Marks *operands) {
   Span inits = op_marked_operands(op, MARK_INIT);
   // A library's function may do more than the payload says.
-  if (inits.count != 1 || op_property(op, "library_call"))
+  if (op_property(op, "library_call"))
+    return;
+  mark_copied(ctx, op, inits, operands);
+  if (inits.count != 1)
     return;
   uint32_t target = inits.first;
   const Type *output = op_operand_type(op, target);
@@ -30,10 +48,6 @@ void linalg_refine_effects(Context *ctx, const Op *op, Marks *operands) {
   for (uint32_t i = 0; i <= target; i++)
     if (is_in_step(op_operand_type(op, i), maps[i], output, maps[target]))
       operands[i] |= MARK_ELEMENTWISE;
-  const Op *first = op_body(op, 0)->first;
-  if (target == 1 && (operands[0] & MARK_ELEMENTWISE) && !first->next &&
-      op_operand(first, 0) == linalg_payload_argument(op, 0))
-    operands[0] |= MARK_COPIED;
 }
 
 Value *linalg_filler(const Op *op) {

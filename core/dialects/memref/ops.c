@@ -170,6 +170,12 @@ static void verify_dma_start(Context *ctx, const Op *op) {
   REQUIRE(ctx, op, at == op->operand_count, "has more than the %u operands that it can use", at);
 }
 
+// The count follows the subscripts of the target.
+static Value *dma_count(const Op *op) {
+  uint32_t target = 1 + (uint32_t)op_operand_type(op, 0)->rank;
+  return op_operand(op, target + 1 + (uint32_t)op_operand_type(op, target)->rank);
+}
+
 static void verify_dma_wait(Context *ctx, const Op *op) {
   check_indices(ctx, op, "tagIndices", op_operand_type(op, 0));
 }
@@ -370,7 +376,8 @@ static const OpRow rows[] = {
      .traits = OP_PURE, .verify = verify_distinct_objects},
     // The memrefs share one group with their subscripts, so each counts as both read and written.
     {"memref.dma_start", .operands = "operands:any* read write async", .traits = OP_PURE,
-     .verify = verify_dma_start, .parse = parse_memref_dma_start, .print = print_memref_dma_start},
+     .verify = verify_dma_start, .parse = parse_memref_dma_start, .print = print_memref_dma_start,
+     .transferred = dma_count},
     {"memref.dma_wait",
      .operands = "tagMemRef:ranked_memref read write, tagIndices:index*, numElements:index",
      .format = "$tagMemRef [ $tagIndices ] , $numElements attr-dict : type($tagMemRef)",

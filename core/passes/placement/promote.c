@@ -1,3 +1,4 @@
+#include "core/buffers/bytes.h"
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
 #include "core/passes/pass.h"
@@ -14,28 +15,10 @@ static const PassOption option_table[] = {
      .summary = "The highest rank of a buffer whose dynamic sizes come from memref.rank"},
 };
 
-// DYNAMIC if it is not known.
-static int64_t element_bytes(const Type *type) {
-  switch (type->kind) {
-  case TYPE_INTEGER:
-  case TYPE_FLOAT:
-    return ((int64_t)type->width + 7) / 8;
-  case TYPE_INDEX:
-    return sizeof(int64_t);
-  case TYPE_COMPLEX:
-    return size_multiply(2, element_bytes(type->element));
-  case TYPE_VECTOR:
-    return type->scalable ? DYNAMIC
-                          : size_multiply(type_element_count(type), element_bytes(type->element));
-  default:
-    return DYNAMIC;
-  }
-}
-
 // A rank is small enough to count as 1. A layout may spread few elements over much memory.
-static bool is_small(const Op *allocation, const PromoteOptions *options) {
+static bool is_small(Context *ctx, const Op *allocation, const PromoteOptions *options) {
   const Type *type = allocation->results->type;
-  if (!type_is_memref(type) || type->layout ||
+  if (!type_is_memref(type) || type->layout || type_is_buffer(type->element) ||
       (allocation->operand_count && type->rank > options->max_rank))
     return false;
   for (uint32_t i = 0; i < allocation->operand_count; i++) {
@@ -43,16 +26,16 @@ static bool is_small(const Op *allocation, const PromoteOptions *options) {
     if (!size || size->operand_count != 1 || !(op_operand_marks(size, 0) & MARK_MEASURED))
       return false;
   }
-  int64_t bytes = element_bytes(type->element);
+  int64_t bytes = element_size(data_layout_at(ctx, allocation), type->element);
   for (int32_t dim = 0; dim < type->rank; dim++)
     if (type->shape[dim] != DYNAMIC)
-      bytes = size_multiply(bytes, type->shape[dim]);
-  return bytes != DYNAMIC && bytes <= options->max_bytes;
+      bytes = bytes_multiply(bytes, type->shape[dim]);
+  return bytes != BYTES_UNKNOWN && bytes <= options->max_bytes;
 }
 
 static void promote(const Temporary *temporary, const void *options) {
   if (temporary->is_on_stack || (temporary->lifetime->node->fates & FATE_LENT) ||
-      !is_small(temporary->op, options))
+      !is_small(temporary->ctx, temporary->op, options))
     return;
   Op *scope = NULL, *position = stack_position(temporary, &scope);
   // A parallel loop may be lowered to a sequential one, whose stack would grow.

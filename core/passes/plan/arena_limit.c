@@ -62,17 +62,19 @@ void check_limit(const Packer *packer, const Group *group) {
   report_emit(ctx, error);
 }
 
-void warn_of_left_out(const Packer *packer) {
+void check_left_out(const Packer *packer) {
   Context *ctx = packer->ctx;
-  OpVec ops = packer->left_out;
-  if (!ops.count || packer->max_bytes == INT64_MAX)
+  uint32_t count = packer->left_out.count;
+  if (!count || packer->max_bytes == INT64_MAX)
     return;
-  Diagnostic *warning = report_new(
-      ctx, SEVERITY_WARNING, DIAG_BUDGET, packer->function->loc,
-      "max-bytes does not cover %u temporar%s of @%s that cannot be packed", ops.count,
-      ops.count == 1 ? "y" : "ies", op_property(packer->function, "sym_name")->text.data);
-  for (uint32_t i = 0; i < ops.count && i < MOST_NOTES; i++)
-    report_note(ctx, warning, ops.items[i]->loc, "left out of the arena: '%s'",
-                type_text(ctx, ops.items[i]->results->type));
-  report_emit(ctx, warning);
+  Diagnostic *error = report_new(
+      ctx, SEVERITY_ERROR, DIAG_BUDGET, packer->function->loc,
+      "max-bytes cannot be shown to hold for @%s: %u temporar%s cannot be packed",
+      op_property(packer->function, "sym_name")->text.data, count, count == 1 ? "y" : "ies");
+  for (uint32_t i = 0; i < count && i < MOST_NOTES; i++) {
+    const LeftOut *left = &packer->left_out.items[i];
+    report_note(ctx, error, left->value->op->loc, "'%s' stays outside the arena, because %s",
+                type_text(ctx, left->value->type), left->reason);
+  }
+  report_emit(ctx, error);
 }

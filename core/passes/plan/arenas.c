@@ -10,6 +10,8 @@
 // What code may count on from an allocation that asks for no alignment.
 enum { MALLOC_ALIGNMENT = 16 };
 
+#define UNUSUAL_OPS "its ops or attributes are not those that the arena would get"
+
 // Choosing
 
 static const Type *arena_type(Context *ctx, int64_t bytes, const Attr *memory_space) {
@@ -26,9 +28,9 @@ static bool runs_in_sequence(const Op *op, const Op *function) {
 }
 
 // 0 if the arena could not be given it.
-static int64_t alignment_of(const Op *op) {
+static int64_t alignment_of(const Packer *packer, const Op *op) {
   const Attr *asked = op_property(op, "alignment");
-  int64_t natural = element_alignment(op->results->type->element);
+  int64_t natural = element_alignment(packer->plan->layout, op->results->type->element);
   int64_t alignment = attr_is(asked, ATTR_INTEGER) ? asked->value : MALLOC_ALIGNMENT;
   if (alignment <= 0 || (alignment & (alignment - 1)) ||
       (natural > MALLOC_ALIGNMENT && !op_info_has_property(op->info, str("alignment"))))
@@ -43,17 +45,29 @@ static bool can_drop_frees(Context *ctx, OpVec frees) {
   return true;
 }
 
-static bool can_pack(const Packer *packer, const Allocation *allocation) {
+// A clause that says why the allocation stays outside, or NULL if it can be packed.
+static const char *obstacle_to(const Packer *packer, const Allocation *allocation) {
   const Op *op = allocation->op;
   const Lifetime *lifetime = allocation->lifetime;
   const Type *type = op->results->type;
-  if (op->operand_count || type->layout || buffer_content_bytes(type) == BYTES_UNKNOWN ||
-      lifetime_escapes(lifetime) || lifetime_is_carried(lifetime) || !alignment_of(op) ||
-      !runs_in_sequence(op, packer->function) ||
-      !op_is_usual(packer->ctx, op, ACTION_ALLOCATE,
-                   arena_type(packer->ctx, 1, type->memory_space)))
-    return false;
-  return can_drop_frees(packer->ctx, lifetime_frees(lifetime));
+  if (op->operand_count || buffer_content_bytes(packer->plan->layout, type) == BYTES_UNKNOWN)
+    return "its size is not known before the program runs";
+  if (type->layout || type_is_buffer(type->element))
+    return "a view of bytes cannot have its type";
+  if (lifetime_escapes(lifetime))
+    return "its last use is not known";
+  if (lifetime_is_carried(lifetime) || !runs_in_sequence(op, packer->function))
+    return "several may exist at once";
+  bool is_usual = alignment_of(packer, op) &&
+                  op_is_usual(packer->ctx, op, ACTION_ALLOCATE,
+                              arena_type(packer->ctx, 1, type->memory_space)) &&
+                  can_drop_frees(packer->ctx, lifetime_frees(lifetime));
+  return is_usual ? NULL : UNUSUAL_OPS;
+}
+
+static void leave_out(Packer *packer, const Value *value, const char *reason) {
+  if (!(lifetime_of(packer->plan->lifetimes, value)->node->fates & FATE_RETURNED))
+    VEC_PUSH(&packer->ctx->scratch, &packer->left_out, (LeftOut){value, reason});
 }
 
 static Group *group_for(Packer *packer, const Op *op) {
@@ -90,7 +104,7 @@ static bool family_agrees(const Packer *packer, const Family *family) {
 
 // An empty buffer takes a byte, so that it has an address of its own.
 static void add_member(const Packer *packer, Group *group, Value *value, int64_t alignment) {
-  int64_t bytes = buffer_content_bytes(value->type);
+  int64_t bytes = buffer_content_bytes(packer->plan->layout, value->type);
   VEC_PUSH(&packer->ctx->scratch, &group->values, value);
   VEC_PUSH(&packer->ctx->scratch, &group->items,
            (PackedItem){bytes ? bytes : 1, alignment,
@@ -102,7 +116,7 @@ static void add_member(const Packer *packer, Group *group, Value *value, int64_t
 // An arena that is there already stays as it is, since its views may overlap on purpose.
 static void check_old_arena(const Packer *packer, const Value *arena) {
   Group group = {.memory_space = arena->type->memory_space,
-                 .bytes = buffer_content_bytes(arena->type)};
+                 .bytes = buffer_content_bytes(packer->plan->layout, arena->type)};
   FOR_EACH_USE (use, arena)
     if (use->op->result_count)
       add_member(packer, &group, use->op->results, 1);
@@ -115,7 +129,8 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
   for (uint32_t i = 0; i < allocations.count; i++) {
     guard_poll(&ctx->guard);
     const Allocation *allocation = allocations.items[i];
-    if (value_is_arena(allocation->op->results) || !can_pack(packer, allocation))
+    if (value_is_arena(packer->plan->layout, allocation->op->results) ||
+        obstacle_to(packer, allocation))
       continue;
     groups[i] = group_for(packer, allocation->op);
     if (lifetime_is_freed_indirectly(allocation->lifetime))
@@ -128,12 +143,23 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
         (!lifetime_is_freed_indirectly(lifetime) || family_agrees(packer, lifetime->family))) {
       if (!groups[i]->values.count)
         VEC_PUSH(&ctx->scratch, &packer->groups, groups[i]);
-      add_member(packer, groups[i], op->results, alignment_of(op));
-    } else if (value_is_arena(op->results)) {
+      add_member(packer, groups[i], op->results, alignment_of(packer, op));
+    } else if (value_is_arena(packer->plan->layout, op->results)) {
       check_old_arena(packer, op->results);
-    } else if (!(lifetime->node->fates & FATE_RETURNED)) {
-      VEC_PUSH(&ctx->scratch, &packer->left_out, op);
+    } else {
+      leave_out(packer, op->results,
+                groups[i] ? "a free that has to stay may be given it"
+                          : obstacle_to(packer, allocations.items[i]));
     }
+  }
+  const BufferNodeVec *defined = &packer->plan->lifetimes->graph->defined;
+  for (uint32_t i = 0; packer->max_bytes < INT64_MAX && i < defined->count; i++) {
+    const BufferNode *node = defined->items[i];
+    if (node->is_new && (node->origins & ORIGIN_HEAP) && node->op->block &&
+        !packer->plan->of_op[node->op->id])
+      leave_out(packer, node->value,
+                value_is_allocation(node->value) ? "its op cannot be replaced by a view"
+                                                 : "a callee allocates it");
   }
 }
 
@@ -248,7 +274,7 @@ void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations
       replace_by_views(&packer, group);
     else
       for (uint32_t k = 0; k < group->values.count; k++)
-        VEC_PUSH(&ctx->scratch, &packer.left_out, group->values.items[k]->op);
+        leave_out(&packer, group->values.items[k], UNUSUAL_OPS);
   }
-  warn_of_left_out(&packer);
+  check_left_out(&packer);
 }

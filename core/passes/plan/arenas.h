@@ -18,6 +18,12 @@ typedef struct Group {
   bool is_deallocated; // The function has its frees already.
 } Group;
 
+// A temporary on the heap that no arena holds.
+typedef struct LeftOut {
+  const Value *value;
+  const char *reason;
+} LeftOut;
+
 typedef struct Packer {
   Context *ctx;
   const MemoryPlan *plan;
@@ -26,13 +32,13 @@ typedef struct Packer {
   int64_t max_bytes;
   VEC(Group *) groups;
   PtrMap group_of_space, votes;
-  OpVec left_out;
+  VEC(LeftOut) left_out;
 } Packer;
 
 // If the arena is too large, emits an error that lists what is live at its peak. The job goes on.
 void check_limit(const Packer *packer, const Group *group);
 
-// Under a limit, says which temporaries it does not cover.
-void warn_of_left_out(const Packer *packer);
+// Under a limit, emits an error that lists the temporaries outside the arenas. The job goes on.
+void check_left_out(const Packer *packer);
 
 #endif

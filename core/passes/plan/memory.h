@@ -4,6 +4,7 @@
 #define BUFD_CORE_PASSES_PLAN_MEMORY_H
 
 #include "core/analysis/lifetimes.h"
+#include "core/buffers/bytes.h"
 #include "core/ir/edit.h"
 
 // An op that does nothing but allocate one buffer on the heap.
@@ -23,6 +24,7 @@ typedef VEC(Allocation *) AllocationVec;
 typedef struct MemoryPlan {
   Context *ctx;
   const Lifetimes *lifetimes;
+  const DataLayout *layout;
   Allocation **of_op; // By id. NULL for other ops.
   Allocation **dying; // By op id: a list of the buffers that can be reused after it.
 } MemoryPlan;

@@ -27,7 +27,7 @@ static void run(Context *ctx, Op *const *functions, uint32_t count, const void *
     // Copies go first, since that shortens lifetimes.
     bool allocates = remove_copies(&summaries, functions[i]);
     arena_rewind(&ctx->scratch, mark);
-    if (allocates)
+    if (allocates || ((const Options *)options)->max_bytes < INT64_MAX)
       plan_memory(&summaries, functions[i], options);
     arena_rewind(&ctx->scratch, mark);
   }

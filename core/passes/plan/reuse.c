@@ -32,9 +32,10 @@ typedef struct Pool {
 static const int64_t LARGEST_COST = INT64_C(1) << 40;
 
 // False, with a cost of nothing, if the size is not known.
-static bool cost_of(const Op *op, Cost *cost) {
-  int64_t bytes =
-      op->results->type->layout ? BYTES_UNKNOWN : buffer_content_bytes(op->results->type);
+static bool cost_of(const Pool *pool, const Op *op, Cost *cost) {
+  int64_t bytes = op->results->type->layout
+                      ? BYTES_UNKNOWN
+                      : buffer_content_bytes(pool->plan->layout, op->results->type);
   int64_t padded = bytes_add(bytes, asked_alignment(op));
   bool is_known = bytes != BYTES_UNKNOWN && padded < LARGEST_COST;
   *cost = is_known ? (Cost){bytes, padded} : (Cost){0};
@@ -52,7 +53,7 @@ static void subtract_cost(Cost *total, Cost cost) {
 
 static void leave_pool(Pool *pool, Dead *dead) {
   Cost cost;
-  if (dead->allocation && cost_of(dead->allocation->op, &cost))
+  if (dead->allocation && cost_of(pool, dead->allocation->op, &cost))
     subtract_cost(&pool->pooled, cost);
   dead->allocation = NULL;
 }
@@ -75,7 +76,7 @@ static void add_dead(Pool *pool, Allocation *allocation) {
   Arena *scratch = &pool->plan->ctx->scratch;
   enter_space(pool, allocation->op);
   Cost cost;
-  pool->holds_unknown |= !cost_of(allocation->op, &cost);
+  pool->holds_unknown |= !cost_of(pool, allocation->op, &cost);
   add_cost(&pool->pooled, cost);
   add_cost(&pool->room, cost);
   void **newest = ptr_map_slot(scratch, &pool->newest_of_type, allocation->op->results->type);
@@ -105,7 +106,7 @@ static bool take_over(Pool *pool, Allocation *allocation) {
 static void allocate(Pool *pool, Allocation *allocation) {
   enter_space(pool, allocation->op);
   Cost cost;
-  bool is_known = cost_of(allocation->op, &cost);
+  bool is_known = cost_of(pool, allocation->op, &cost);
   bool is_reused = take_over(pool, allocation);
   subtract_cost(&pool->room, cost);
   if (!is_reused && (!is_known || pool->holds_unknown))

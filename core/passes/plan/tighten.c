@@ -8,7 +8,8 @@ MemoryPlan memory_plan_new(Summaries *summaries, Op *function) {
   const Lifetimes *lifetimes =
       lifetimes_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST)));
   uint32_t ops = lifetimes->order->counts.ops;
-  return (MemoryPlan){ctx, lifetimes, ARENA_ARRAY(&ctx->scratch, Allocation *, ops),
+  return (MemoryPlan){ctx, lifetimes, data_layout_at(ctx, function),
+                      ARENA_ARRAY(&ctx->scratch, Allocation *, ops),
                       ARENA_ARRAY(&ctx->scratch, Allocation *, ops)};
 }
 

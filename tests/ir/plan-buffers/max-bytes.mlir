@@ -6,7 +6,6 @@
 // AGAIN: error: the arena of @too_large needs 192 bytes
 func.func private @use(memref<16xf32> {bufd.no_capture})
 func.func private @use_both(memref<16xf32> {bufd.no_capture}, memref<32xf32> {bufd.no_capture})
-func.func private @use_any(memref<?xf32> {bufd.no_capture})
 
 // expected-error @below {{the arena of @too_large needs 192 bytes, but max-bytes is 191}}
 func.func @too_large() {
@@ -18,13 +17,5 @@ func.func @too_large() {
   %b = memref.alloc() : memref<32xf32>
   // expected-note @below {{the peak is here, with 192 bytes live in 2 buffers}}
   call @use_both(%a, %b) : (memref<16xf32>, memref<32xf32>) -> ()
-  return
-}
-
-// expected-warning @below {{max-bytes does not cover 1 temporary of @dynamic that cannot be packed}}
-func.func @dynamic(%n: index) {
-  // expected-note @below {{left out of the arena: 'memref<?xf32>'}}
-  %a = memref.alloc(%n) : memref<?xf32>
-  call @use_any(%a) : (memref<?xf32>) -> ()
   return
 }

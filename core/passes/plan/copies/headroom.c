@@ -16,14 +16,16 @@ struct Headroom {
 };
 
 // The guess for a size that is not known, and a cap that keeps sums from overflowing.
-enum { NOMINAL_SIZE = 64, NOMINAL_BITS = 64 };
+enum { NOMINAL_SIZE = 64, NOMINAL_ELEMENT_BYTES = 8 };
 #define MOST_BYTES ((int64_t)1 << 36)
 
-static int64_t bytes_of(const Storage *storage) {
+static int64_t bytes_of(const Headroom *headroom, const Storage *storage) {
   if (!storage->allocation || !(op_result_marks(storage->allocation, 0) & MARK_ALLOC))
     return 0;
+  const Order *order = headroom->accesses->graph->order;
   const Type *type = storage->allocation->results->type;
-  int64_t bytes = ((type->element->width ? type->element->width : NOMINAL_BITS) + 7) / 8;
+  int64_t bytes = element_size(data_layout_at(order->ctx, order->root), type->element);
+  bytes = bytes == BYTES_UNKNOWN ? NOMINAL_ELEMENT_BYTES : bytes;
   for (int32_t dim = 0; dim < type->rank; dim++)
     bytes = size_multiply(bytes, type->shape[dim] == DYNAMIC ? NOMINAL_SIZE : type->shape[dim]);
   return bytes == DYNAMIC || bytes > MOST_BYTES ? MOST_BYTES : bytes;
@@ -82,8 +84,8 @@ Headroom *headroom_of(const Accesses *accesses) {
     Interval held = held_until(headroom, storage->last);
     if (held.start > held.end)
       continue;
-    leaves[held.start / MOMENTS_PER_OP].highest += bytes_of(storage);
-    leaves[held.end / MOMENTS_PER_OP + 1].highest -= bytes_of(storage);
+    leaves[held.start / MOMENTS_PER_OP].highest += bytes_of(headroom, storage);
+    leaves[held.end / MOMENTS_PER_OP + 1].highest -= bytes_of(headroom, storage);
   }
   for (size_t at = 1; at < headroom->leaf_count; at++) {
     leaves[at].highest += leaves[at - 1].highest;
@@ -102,7 +104,7 @@ Headroom *headroom_of(const Accesses *accesses) {
 static void apply(Headroom *headroom, LifetimeChange change, int64_t sign) {
   if (change.from.start == change.to.start && change.from.end == change.to.end)
     return;
-  int64_t bytes = sign * bytes_of(change.storage);
+  int64_t bytes = sign * bytes_of(headroom, change.storage);
   add(headroom, change.from, -bytes);
   add(headroom, change.to, bytes);
 }
