@@ -240,6 +240,8 @@ static void keep_in_call(Call *call, BufferNode *node, Fates fates, bool holds) 
     add_edge(call->builder, node, call_contents(call), EDGE_MEMORY);
   if (holds)
     share_contents(call->builder, node, call_contents(call));
+  if (holds && type_is_memref(node->value->type) && !type_holds_buffers(node->value->type))
+    VEC_PUSH(call->builder->arena, &call->builder->handle_holders, node);
 }
 
 static void follow_call_result(Call *call, uint32_t index) {
@@ -260,13 +262,17 @@ static void follow_call_result(Call *call, uint32_t index) {
     add_view(builder, base, result, twin_at(call, summary->same) == base ? MARK_SAME : 0);
   } else {
     // Whether an argument is borrowed is for the caller's operand to tell.
-    Origins own = summary->origins & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_BORROWED);
+    Origins own = summary->origins & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_BORROWED |
+                                                (summary->is_pooled ? ORIGIN_HEAP : 0));
     result->origins |=
         own |
         (own & ~(Origins)(ORIGIN_HEAP | ORIGIN_SHIFTED) ? summary->origins & ORIGIN_BORROWED : 0);
-    result->is_new = summary->origins & ORIGIN_HEAP;
-    if (call->groups[summary->group])
+    result->is_new = own & ORIGIN_HEAP;
+    if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGIN_UNKNOWN)))
       add_edge(builder, call->groups[summary->group], result, EDGE_CHOICE);
+    else if (call->groups[summary->group])
+      unite(builder, call->groups[summary->group], result);
+
     else if (summary->group != (int32_t)index &&
              node_for(builder, &call->op->results[summary->group]))
       unite(builder, node_for(builder, &call->op->results[summary->group]), result);
@@ -339,6 +345,14 @@ static BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks 
   return contents;
 }
 
+// An edge would make one class of all that a pool has, and of all that those buffers hold. They
+// meet as memory that unknown code has seen instead.
+static void enter_pool(BufferNode *node, BufferNode *entries) {
+  node->fates |= FATE_RELEASED;
+  node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
+  entries->origins |= ORIGIN_UNKNOWN;
+}
+
 static void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks,
                             BufferNode *contents) {
   bool is_unknown = op_is_unknown_code(op);
@@ -360,7 +374,9 @@ static void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks,
     bool is_stored =
         (marks[i] & MARK_STORED) ||
         (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
-    if (is_stored && contents)
+    if (is_stored && contents && op_attribute(op, POOL_ATTRIBUTE))
+      enter_pool(node, contents);
+    else if (is_stored && contents)
       add_edge(builder, node, contents, EDGE_MEMORY);
     else if (is_stored)
       node->fates |= FATE_ESCAPED;
@@ -492,7 +508,9 @@ static void visit_op(GraphBuilder *builder, Op *op, bool in_task) {
   if (summary) {
     note_effects(builder, op, summary->effects);
     follow_call(builder, op, summary);
-  } else if (op_is_unknown_code(op) || op_has(op, OP_WAITS)) {
+  } else if (op_is_unknown_code(op) || op_has(op, OP_WAITS) ||
+             (concerns_buffers && (graph->ctx->marks & MARK_ATOMIC) &&
+              op_marked_operands(op, MARK_ATOMIC).count)) {
     note_effects(builder, op, EFFECT_UNKNOWN);
   }
   if (concerns_buffers && !summary) {
@@ -560,6 +578,13 @@ static void visit_regions(GraphBuilder *builder, const Op *op, BufferNode *conte
 static uint32_t origins_across(const Edge *edge, uint32_t origins) {
   if (edge->kind == EDGE_HOLDER)
     return 0;
+  // Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one
+  // of their holders does.
+  if (edge->kind == EDGE_MEMORY && edge->to->value && type_holds_buffers(edge->to->value->type) &&
+      origins)
+    origins = (origins | ORIGIN_MEMORY) &
+              ~((edge->from->fates & FATE_ESCAPED ? 0 : ORIGIN_GLOBAL | ORIGIN_UNKNOWN) |
+                (edge->from->fates & FATE_KEPT_BY_CALLER ? 0 : ORIGIN_ARGUMENT));
   // What is loaded is never the loader's to free, whoever allocated it.
   if (!edge_is_direct(edge))
     return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
@@ -615,7 +640,7 @@ static void connect_holders(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *holder = graph->nodes.items[i];
-    if (!holder->value || !type_is_buffer(holder->value->type) || !class_of_node(holder)->contents)
+    if (!node_has_contents(holder))
       continue;
 
     BufferNode *contents = contents_of(builder, holder);
@@ -684,8 +709,8 @@ BufferGraph *buffer_graph(Summaries *summaries, Order *order) {
   // What a buffer holds depends on where it comes from, and a loaded one may hold others in turn.
   if (builder.has_contents) {
     connect_holders(&builder);
-    spread_origins(graph);
     spread_fates(graph);
+    spread_origins(graph);
   }
   note_outside_accesses(&builder);
   SWEEP (i, &ctx->guard, graph->nodes) {

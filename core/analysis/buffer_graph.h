@@ -114,6 +114,18 @@ static inline BufferNode *buffer_node(const BufferGraph *graph, const Value *val
 // The leader of the node's class.
 BufferNode *class_of_node(const BufferNode *node);
 
+// Whether its elements are buffers.
+static inline bool type_holds_buffers(const Type *type) {
+  return type_is_memref(type) && type_is_buffer(type->element);
+}
+
+// Whether the node is a buffer that buffers or handles are stored in, or loaded from.
+static inline bool node_has_contents(const BufferNode *node) {
+  const Type *type = node->value ? node->value->type : NULL;
+  return type && type_is_buffer(type) && class_of_node(node)->contents &&
+         (node->holds_handles || !type_is_memref(type) || type_holds_buffers(type));
+}
+
 // The loop's block argument that is handed the same values as this result, or NULL.
 BufferNode *node_carried(const BufferNode *result);
 
@@ -176,6 +188,7 @@ BufferNode **graph_find_roots(const BufferGraph *graph, Marks views);
 typedef enum Aliases {
   ALIASES_ALL,
   ALIASES_RESTRICTED, // The program promises that no other argument is the same memory.
+  ALIASES_IN_SIGHT,   // Only the values of its class count.
 } Aliases;
 
 // The last op that starts in the interval and may write or free the node's memory, or NULL. With no

@@ -18,10 +18,11 @@ enum {
   ORIGIN_UNKNOWN = 1 << 6, // Unknown code gave it, so it may be anything which that code has seen.
   ORIGIN_SHIFTED = 1 << 7, // Its aligned pointer may differ from that of its allocation.
 
-  ORIGIN_BORROWED = 1 << 8, // It may not be the function's to free, or to hand over.
+  ORIGIN_POOLED = 1 << 8,   // Deallocation has put it into a list, through which it will be freed.
+  ORIGIN_BORROWED = 1 << 9, // It may not be the function's to free, or to hand over.
 
-  ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_UNKNOWN,
-
+  ORIGINS_OUTSIDE =
+      ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED,
 };
 
 // These pass from a buffer to all that it may come from.
@@ -56,6 +57,12 @@ enum {
 static inline bool add_flags(uint32_t *flags, uint32_t more) {
   bool grows = more & ~*flags;
   *flags |= more;
+  return grows;
+}
+
+static inline bool add_flag(bool *flag, bool value) {
+  bool grows = value && !*flag;
+  *flag |= value;
   return grows;
 }
 

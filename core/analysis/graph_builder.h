@@ -16,6 +16,8 @@ typedef struct GraphBuilder {
   PtrMap transfers_by_block;
   VEC(BufferUse) detached; // By the ops that do it.
   bool has_contents;
+  BufferNodeVec handle_holders; // A callee may store handles in them.
+
   BufferNodeVec handles; // Their uses have yet to be followed. Buffers that hold some are here too.
   PtrMap handle_junctions[2]; // By whether they are for addresses, then by op.
 } GraphBuilder;
@@ -31,11 +33,6 @@ BufferNode *node_for(GraphBuilder *builder, Value *value);
 
 // What the buffers of the node's class hold.
 BufferNode *contents_of(GraphBuilder *builder, BufferNode *node);
-
-// Whether its elements are buffers.
-static inline bool type_holds_buffers(const Type *type) {
-  return type_is_memref(type) && type_is_buffer(type->element);
-}
 
 // handles.c
 

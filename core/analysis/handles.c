@@ -176,22 +176,20 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
     pass_through(builder, handle, parent, handle->is_address, !is_tensor);
 }
 
+// A buffer of buffers has handles only further down, where no plain load reaches.
 static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
+  Marks loads = type_holds_buffers(holder->value->type) ? 0 : MARK_READ;
   FOR_EACH_USE (use, holder->value)
-    if (!op_has(use->op, OP_PURE) || (op_operand_marks(use->op, use_index(use)) & MARK_READ))
+    if (!op_has(use->op, OP_PURE | OP_STATED_MEMORY) ||
+        (op_operand_marks(use->op, use_index(use)) & loads))
       pass_through(builder, contents_of(builder, holder), use->op, !op_is_unknown_code(use->op),
                    true);
 }
 
 void follow_handles(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
-  // Contents that cannot be buffers are handles that a callee has stored.
-  for (uint32_t i = 0, count = graph->nodes.count; builder->has_contents && i < count; i++) {
-    BufferNode *node = graph->nodes.items[i];
-    if (node->value && type_is_memref(node->value->type) &&
-        !type_holds_buffers(node->value->type) && class_of_node(node)->contents)
-      hold_handles(builder, node);
-  }
+  for (uint32_t i = 0; i < builder->handle_holders.count; i++)
+    hold_handles(builder, builder->handle_holders.items[i]);
   while (builder->handles.count) {
     guard_poll(&graph->ctx->guard);
     BufferNode *node = VEC_POP(&builder->handles);

@@ -10,7 +10,8 @@ static void join_family(Arena *scratch, BufferNodeVec *pending, Family **familie
     return;
   families[node->index] = family;
   family->allocations += node->is_new;
-  family->is_open |= (node->origins & (ORIGIN_BORROWED | ORIGIN_ARGUMENT)) != 0;
+  family->is_open |=
+      (node->origins & (ORIGIN_ARGUMENT | ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED)) != 0;
   family->fates |= node->fates;
 
   VEC_PUSH(scratch, pending, node);
@@ -49,6 +50,9 @@ Family **find_families(const BufferGraph *graph) {
     else
       family->is_open = true;
   }
+  for (uint32_t i = 0; (graph->all_origins & ORIGIN_POOLED) && i < graph->nodes.count; i++)
+    if (!families[i] && (graph->nodes.items[i]->fates & FATE_FREED))
+      gather_family(scratch, &pending, families, graph->nodes.items[i]);
   return families;
 }
 

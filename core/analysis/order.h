@@ -84,6 +84,14 @@ typedef enum Unreachable {
 // its own. In the order of the text, on the scratch arena.
 OpVec units_in(Context *ctx, Op *const *roots, uint32_t count);
 
+// The nearest op around this one that is isolated from above, or else the outermost.
+static inline Op *unit_around(const Op *op) {
+  Op *unit = op_parent(op);
+  while (unit && !op_has(unit, OP_ISOLATED) && op_parent(unit))
+    unit = op_parent(unit);
+  return unit;
+}
+
 // Numbers `root`. Ops in it that are isolated from above count as having no regions.
 Order *order_of(Context *ctx, Op *root, Unreachable unreachable);
 

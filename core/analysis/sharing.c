@@ -49,6 +49,9 @@ static bool shows(const Lifetimes *lifetimes, const BufferNode *result, bool is_
   if ((result->fates & (FATE_WRITTEN | FATE_FREED | FATES_KEPT)) ||
       (is_called && (result->fates & FATES_OUTLIVING)))
     return true;
+  // A copy would race with the task or transfer.
+  if (class_of_node(result)->class_fates & (FATE_SHARED | FATE_DETACHED))
+    return true;
   Interval live = {result->defined, live_range_of(lifetimes, lifetime).end};
   if (lifetime_is_carried(lifetime))
     live.start = lifetime->first_alias;
@@ -83,8 +86,10 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
     // A free through the result must reach the very allocation.
     bool frees_operand =
         (result->fates & FATE_FREED) && (summary->results[i].origins & ORIGIN_ARGUMENT);
+    // The summary of a function that clones does not tell what a clone holds.
     shown[result->value->id] =
-        frees_operand || (!names[result->index].is_only && shows(lifetimes, result, is_called));
+        frees_operand || type_holds_buffers(result->value->type) ||
+        (!names[result->index].is_only && shows(lifetimes, result, is_called));
   }
 }
 

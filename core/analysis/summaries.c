@@ -125,12 +125,6 @@ const Summary *summary_of_call(Summaries *summaries, const Op *op) {
 
 // Bodies
 
-static bool add_flag(bool *flag, bool value) {
-  bool grows = value && !*flag;
-  *flag |= value;
-  return grows;
-}
-
 // Adds what `from` says of the same signature, but for twins. Tells whether that was anything new.
 static bool summary_add(Summary *into, const Summary *from) {
   bool changed = add_flags(&into->contents, from->contents);
@@ -140,6 +134,7 @@ static bool summary_add(Summary *into, const Summary *from) {
     changed |= add_flags(&into->results[i].origins, from->results[i].origins);
     changed |= add_flags(&into->results[i].fates, from->results[i].fates);
     changed |= add_flag(&into->results[i].holds, from->results[i].holds);
+    changed |= add_flag(&into->results[i].is_pooled, from->results[i].is_pooled);
     changed |= summary_join_results(into, (int32_t)i, from->results[i].group);
   }
   for (uint32_t i = 0; i < into->argument_count; i++) {
@@ -155,8 +150,10 @@ static bool summary_add(Summary *into, const Summary *from) {
 typedef struct Body {
   const BufferGraph *graph;
   Summary *summary;
-  bool clones;
+  bool clones, pools;
+
   int32_t *first_results; // By the index of a class's leader, plus one.
+  bool *is_left;          // Likewise: the class has a leftover.
 } Body;
 
 // Whether the function gives its caller a clone in place of what it does not own. One that frees an
@@ -172,7 +169,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     result->origins |= ORIGIN_MEMORY;
     return;
   }
-  result->holds |= leader->contents != NULL;
+  result->holds |= node_has_contents(node);
   Origins origins = node->origins;
   Fates kept = leader->class_fates & (FATES_KEPT | FATE_UNFINISHED) & ~(Fates)FATE_HELD;
   if (is_cloned(body, node)) {
@@ -184,6 +181,11 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   } else if (kept & FATE_ESCAPED) {
     // No caller may free it.
     origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_BORROWED;
+  } else if (body->is_left[leader->index] && body->pools) {
+    result->is_pooled = true;
+    origins |= ORIGIN_MEMORY | ORIGIN_BORROWED;
+
+    body->summary->leftovers |= FATE_KEPT_BY_CALLER;
   }
   result->origins |= origins;
   result->fates |= kept & ~(Fates)FATE_ESCAPED;
@@ -236,8 +238,10 @@ static void find_leftovers(const Body *body) {
     const BufferNode *node = graph->nodes.items[i];
     if (node->is_new && (node->origins & ORIGIN_HEAP) &&
         !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
-        !node_is_always_returned(graph, node))
+        !node_is_always_returned(graph, node) && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |= as_callers_see(body, node->fates) & left;
+      body->is_left[class_of_node(node)->index] = true;
+    }
   }
 }
 
@@ -246,13 +250,19 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
   Context *ctx = summaries->ctx;
   const BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
   Summary *summary = summary_new(&ctx->scratch, function_type(function));
-  Body body = {graph, summary, ptr_map_get(&summaries->cloning, function),
-               ARENA_ARRAY(&ctx->scratch, int32_t, graph->nodes.count)};
+  Body body = {graph,
+               summary,
+               ptr_map_get(&summaries->cloning, function),
+               ptr_map_get(&summaries->pooling, function),
+               ARENA_ARRAY(&ctx->scratch, int32_t, graph->nodes.count),
+               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
   summary->effects = graph->effects;
+  if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
+    find_leftovers(&body);
   if (graph->callers_contents)
     summary->contents = graph->callers_contents->fates;
   for (uint32_t r = 0; r < graph->returns.count; r++)
-    for (uint32_t i = 0; i < summary->result_count; i++)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++)
       if (buffer_node(graph, op_operand(graph->returns.items[r], i)))
         summarize_result(&body, buffer_node(graph, op_operand(graph->returns.items[r], i)),
                          (int32_t)i);
@@ -271,10 +281,9 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     summary->arguments[i] = (ArgumentSummary){
         as_callers_see(&body, node->fates),
         group != NO_INDEX && (of_group[group] & ORIGIN_ARGUMENT) ? group : NO_INDEX,
-        class_of_node(node)->contents && (node->origins & ORIGIN_ARGUMENT)};
+        node_has_contents(node) && (node->origins & ORIGIN_ARGUMENT)};
   }
-  if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
-    find_leftovers(&body);
+
   if (finds_twins && (graph->all_fates & FATE_RETURNED)) {
     find_twins(&body, MARK_VIEWED, offsetof(ResultSummary, base));
     find_twins(&body, MARK_SAME, offsetof(ResultSummary, same));
@@ -307,6 +316,7 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
         summary->results[i].origins = result.origins |= summary->results[i].origins;
         summary->results[i].fates = result.fates |= summary->results[i].fates;
         summary->results[i].holds = result.holds |= summary->results[i].holds;
+        summary->results[i].is_pooled = result.is_pooled |= summary->results[i].is_pooled;
         summary->results[i].group = first = first == NO_INDEX ? (int32_t)i : first;
       }
       for (uint32_t i = 0; i < summary->argument_count; i++) {

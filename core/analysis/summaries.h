@@ -35,6 +35,7 @@ typedef struct ResultSummary {
   Twin same;       // What it always is, but for casts. A result is an earlier one.
   Twin base;       // In whose allocation it always lies.
   bool holds;
+  bool is_pooled; // It may be a leftover, so all that it may be will be in the caller's pool.
 } ResultSummary;
 
 typedef struct Summary {
@@ -75,6 +76,7 @@ typedef struct Summaries {
   PtrMap by_function;
   PtrMap declared; // By function, or for indirect calls by type.
   PtrMap cloning;  // Functions that will clone each result which they do not own.
+  PtrMap pooling;  // Functions that will put their leftovers into a caller's pool.
 } Summaries;
 
 static inline Summaries summaries_new(Context *ctx) {

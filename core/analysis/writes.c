@@ -8,7 +8,7 @@ typedef struct WriteIndex {
 } WriteIndex;
 
 static bool is_hidden(const BufferNode *leader) {
-  return (leader->class_origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) ||
+  return (leader->class_origins & (ORIGINS_OUTSIDE & ~(Origins)ORIGIN_ARGUMENT)) ||
          (leader->class_fates & FATES_UNSEEN);
 }
 
@@ -38,7 +38,8 @@ Op *graph_last_write(BufferGraph *graph, const BufferNode *node, Interval interv
   const WriteIndex *index = graph->writes = graph->writes ? graph->writes : index_writes(graph);
   const BufferNode *leader = node ? class_of_node(node) : NULL;
   Position last = leader ? last_position_in(&index->of_class[leader->index], interval) : 0;
-  if (!leader || (aliases == ALIASES_ALL ? node_is_outside(leader) : is_hidden(leader))) {
+  if (!leader || (aliases == ALIASES_ALL ? node_is_outside(leader)
+                                         : aliases == ALIASES_RESTRICTED && is_hidden(leader))) {
     last = position_later(
         last,
         last_position_in(aliases == ALIASES_ALL ? &index->outside : &index->hidden, interval));

@@ -65,7 +65,8 @@ static void add_reads(Unit *unit, const Tensor *tensor) {
 }
 
 // Undefined contents may change at any time, except while a parallel loop reads them, which would
-// be a race, or a callee, which counts on what it writes being apart from its other arguments.
+// be a race, or an op that counts on what it writes being apart from what it reads, as a callee
+// does.
 static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
   for (const Access *use = tensor->uses; use; use = use->next_use) {
     guard_poll(&unit->ctx->guard);
@@ -74,9 +75,10 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
     Reach reach = reach_of(unit, use);
     if (reach.parallel && reach.parallel->info->row->flow == FLOW_PARALLEL) {
       add_read(unit, use, interval_of(unit, reach.parallel).start, reach);
-    } else if ((use->step->traits & OP_CALL) && !(use->flags & ACCESS_WRITES)) {
-      Interval call = use->step->interval;
-      add_read(unit, use, call.start, (Reach){.end = call.end - 1});
+    } else if (!(use->flags & (ACCESS_WRITES | ACCESS_ENTERS)) &&
+               ((use->step->traits & OP_CALL) || (!use->pattern && !use->target))) {
+      Interval op = use->step->interval;
+      add_read(unit, use, op.start, (Reach){.end = op.end - 1});
     }
   }
 }
@@ -102,7 +104,6 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
     class->origins = ORIGIN_CONSTANT;
   Event whole = {.window = tensor->window, .tensor = tensor};
   if (tensor->read_only) {
-
     whole.kind = EVENT_READ_ONLY;
     whole.end = LAST_POSITION;
     whole.window = root->kind == WINDOW_BUFFER ? root : any_constant;
@@ -117,7 +118,8 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   tensor->is_quiet = is_quiet(tensor);
   if (tensor->is_quiet)
     return;
-  if (tensor->undefined)
+  // Even undefined contents need their buffer to exist, and to be apart from those of the program.
+  if (tensor->undefined && !(unit->all_flags & (ACCESS_FREES | ACCESS_ESCAPES)))
     add_undefined_reads(unit, tensor);
   else
     add_reads(unit, tensor);

@@ -288,13 +288,13 @@ Value *emit_load(Builder *builder, Value *buffer, Value *const *indices) {
   return build_end(builder, &state)->results;
 }
 
-void emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices) {
+Op *emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices) {
   OpState state;
   build_begin(builder, &state, "memref.store");
   state_add_operand(&state, element);
   state_add_operand(&state, buffer);
   state_add_group(&state, indices, (uint32_t)buffer->type->rank);
-  build_end(builder, &state);
+  return build_end(builder, &state);
 }
 
 Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const *indices) {

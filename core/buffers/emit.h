@@ -54,7 +54,7 @@ void emit_copy(Builder *builder, Value *source, Value *target);
 
 // `indices` has one for each dimension.
 Value *emit_load(Builder *builder, Value *buffer, Value *const *indices);
-void emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices);
+Op *emit_store(Builder *builder, Value *element, Value *buffer, Value *const *indices);
 
 // An scf.if that loads the element if `condition` holds. The caller fills in the else block.
 Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const *indices);

@@ -23,8 +23,8 @@ Effects op_own_effects(const Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     if (type_is_buffer(op->results[i].type))
       marks |= op_result_marks(op, i) | (may_copy_tensor(op) ? MARK_ALLOC : 0);
-  bool is_stated =
-      op_has(op, OP_PURE) && !op_has(op, OP_WAITS) && !(marks & (MARK_ASYNC | MARK_KEPT));
+  bool is_stated = op_has(op, OP_PURE) && !op_has(op, OP_WAITS) &&
+                   !(marks & (MARK_ASYNC | MARK_KEPT | MARK_ATOMIC));
   return effects_of_marks(marks) | (is_stated ? 0 : EFFECT_UNKNOWN);
 }
 

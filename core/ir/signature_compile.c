@@ -17,6 +17,7 @@ static const struct {
     {"stored", MARK_STORED},
     {"exposed", MARK_EXPOSED},
     {"async", MARK_ASYNC},
+    {"atomic", MARK_ATOMIC},
     {"kept", MARK_KEPT},
     {"borrowed", MARK_BORROWED},
     {"viewed", MARK_VIEWED},

@@ -210,10 +210,19 @@ static bool is_only_free_of_temporary(const Op *op) {
          !op_attribute(buffer->op, "bufferization.manual_deallocation") && !is_handed_on(buffer);
 }
 
+// A function that has taken over an argument tells its callers that they own what it returns.
+// Without its frees, that flag would be a lie and not just a leak.
+static bool backs_a_flag(const Op *release) {
+  while (op_parent(release) && !op_has(release, OP_FUNCTION))
+    release = op_parent(release);
+  return op_attribute(release, "bufd.returns_ownership");
+}
+
 static void erase_every_other_free(Context *ctx, Op *root, bool only_of_temporaries) {
   OpVec frees = {0};
   WALK_OPS (op, ctx, root)
-    if (op_is(op, "memref.dealloc") && (!only_of_temporaries || is_only_free_of_temporary(op)))
+    if (op_is(op, "memref.dealloc") &&
+        (only_of_temporaries ? is_only_free_of_temporary(op) : !backs_a_flag(op)))
       VEC_PUSH(&ctx->arena, &frees, op);
   for (uint32_t i = 0; i < frees.count; i += 2)
     op_erase(frees.items[i]);

@@ -161,7 +161,7 @@ static const OpRow rows[] = {
     {"bufferization.to_buffer", .operands = "tensor:tensor_like", .results = "buffer:buffer",
      .properties = "read_only:unit", .traits = OP_PURE, .verify = verify_conversion,
      .parse = parse_conversion, .print = print_conversion, .buffers = &to_buffer_buffers,
-     .details = to_buffer_flags, .simplify = bufferization_simplify_to_buffer},
+     .details = to_buffer_flags},
     {"bufferization.to_tensor", .operands = "buffer:buffer read exposed",
      .results = "result:tensor_like", .properties = "restrict:unit, writable:unit",
      .traits = OP_PURE, .verify = verify_conversion, .parse = parse_conversion,

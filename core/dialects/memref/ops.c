@@ -307,7 +307,7 @@ static void verify_view(Context *ctx, const Op *op) {
   .traits = OP_PURE
 #define ACCESS_COLUMNS                                                                             \
   .properties = "nontemporal:bool?, alignment:i64?", .upgrade = drop_false_nontemporal
-#define ATOMIC_OPERANDS "memref:ranked_memref<int|float> read write, indices:index*"
+#define ATOMIC_OPERANDS "memref:ranked_memref<int|float> read write atomic, indices:index*"
 #define METADATA_FORMAT "$source : type($source) -> type($results) attr-dict"
 
 static const Type *sliced_type(Context *ctx, const Op *view, const Type *source) {

@@ -8,6 +8,10 @@
 // predecessor, and replaces arguments that always get one value. Tells whether anything changed.
 bool simplify_blocks(Context *ctx, Op *root, bool merge);
 
+// Replaces each to_buffer of a to_tensor by the buffer, where no program could tell. Tells whether
+// there was any.
+bool fold_round_trips(Context *ctx, Op *root);
+
 // Erases the ops, results and loop-carried values that no effect depends on, and with
 // `block_arguments` those of branches too. Tells whether more than constants went.
 bool erase_dead_code(Context *ctx, Op *root, bool block_arguments);

@@ -63,6 +63,7 @@ static void run(Context *ctx, Op *root, const void *data) {
     rewrite_all(ctx, root, &budget);
     arena_rewind(&ctx->scratch, mark);
     unfinished = rewrites > 0 && budget == 0;
+    unfinished |= rewrites > 0 && fold_round_trips(ctx, root);
     unfinished |= simplify_blocks(ctx, root, blocks);
     unfinished |= erase_dead_code(ctx, root, blocks);
     arena_rewind(&ctx->scratch, mark);

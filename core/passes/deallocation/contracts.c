@@ -65,58 +65,14 @@ static void find_calls(Planner *planner, Op *root) {
     Contract *contract = contract_of(
         pass, op_has(op, OP_CALL) ? callee_of(pass, op)
                                   : function_addressed_by(&pass->summaries.symbols, op));
-    const Op *unit = contract ? op_parent(op) : NULL;
-    while (unit && !op_has(unit, OP_ISOLATED))
-      unit = op_parent(unit);
-    if (contract && op_has(op, OP_CALL) && contract_of(pass, unit)) {
+
+    if (contract && op_has(op, OP_CALL) && contract_of(pass, unit_around(op))) {
       contract->call = op->info;
       VEC_PUSH(&planner->ctx->scratch, &planner->calls, op);
     } else if (contract) {
       contract->is_addressed = true;
     }
   }
-}
-
-// Shifted results
-
-// A caller tells results apart by their addresses, and a function compares addresses to find what
-// it returns. Neither works for a view with a byte shift, unless the allocation is plain to see.
-// Passing such a result through memory makes it one that no value owns, so its allocation goes to a
-// pool.
-static bool disown_shifted_results(Deallocation *pass, Op *function) {
-  Context *ctx = pass->ctx;
-  const BufferGraph *graph = graph_of_function(pass, function);
-  const Origins shifted = ORIGIN_SHIFTED | ORIGIN_HEAP;
-  if ((graph->all_origins & shifted) != shifted)
-    return false;
-  BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
-  bool *is_shifted = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
-  bool *is_unclear = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count);
-  for (int sweep = 0; sweep < 2; sweep++)
-    for (uint32_t r = 0; r < graph->returns.count; r++)
-      for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
-        Use *use = &graph->returns.items[r]->operands[i];
-        const BufferNode *node = buffer_node(graph, use->value);
-        if (!node || !(node->origins & ORIGIN_HEAP) || !type_is_memref(use->value->type) ||
-            (class_of_node(node)->class_fates & FATE_FREED))
-          continue;
-        uint32_t class = class_of_node(node)->index;
-        is_shifted[class] |= (node->origins & ORIGIN_SHIFTED) != 0;
-        is_unclear[class] |= !roots[node->index]->is_new || roots[node->index]->sources;
-        if (sweep == 0 || !is_shifted[class] || !is_unclear[class])
-          continue;
-        Builder builder = builder_before(ctx, use->op);
-        OpState state;
-        build_begin(&builder, &state, "memref.alloca");
-        state_add_group(&state, NULL, 0);
-        state_add_group(&state, NULL, 0);
-        state_add_result(&state, type_memref(ctx, 0, NULL, use->value->type, NULL, NULL));
-        Value *slot = build_end(&builder, &state)->results;
-        build_op(&builder, "memref.store", (Value *[]){use->value, slot}, 2, NULL);
-        use_set(use, build_op(&builder, "memref.load", &slot, 1, use->value->type)->results);
-        any = true;
-      }
-  return any;
 }
 
 // What callers need
@@ -169,12 +125,6 @@ static void refuse_plain_dependence(const Order *order, const Op *callee, const 
   }
 }
 
-static bool raise_flag(bool *flag) {
-  bool was_down = !*flag;
-  *flag = true;
-  return was_down;
-}
-
 static bool demand_views(Planner *planner, const BufferGraph *graph, const Op *call,
                          const bool *shown) {
   const Op *callee = callee_of(planner->pass, call);
@@ -194,7 +144,7 @@ static bool demand_views(Planner *planner, const BufferGraph *graph, const Op *c
     if (contract && symbol_is_public(callee) && result->base.kind == TWIN_ARGUMENT)
       refuse_plain_dependence(graph->order, callee, &call->results[i],
                               op_operand(call, result->base.index));
-    changed |= contract && raise_flag(&contract->keeps_views);
+    changed |= contract && add_flag(&contract->keeps_views, true);
   }
   return changed;
 }
@@ -214,12 +164,11 @@ static bool make_demands(Planner *planner, Op *function) {
   for (uint32_t i = 0; i < graph->leftovers.count; i++) {
     Contract *callee = contract_of(pass, callee_of(pass, graph->leftovers.items[i]->op));
     if (callee && leftover_can_be_pooled(graph->leftovers.items[i], own)) {
-      changed |= raise_flag(&callee->takes_pools);
+      changed |= add_flag(&callee->takes_pools, true);
       callee->keeps_views = true;
     }
   }
-  if (own->takes_pools)
-    note_pool_types(pass, graph);
+
   arena_rewind(&planner->ctx->scratch, mark);
   return changed;
 }
@@ -349,9 +298,24 @@ static Types add_flag_types(Context *ctx, Op *op, Types results) {
 static bool may_or_may_not_own(const Summary *summary) {
   const Origins both = ORIGIN_HEAP | ORIGIN_BORROWED;
   for (uint32_t i = 0; summary && i < summary->result_count; i++)
-    if ((summary->results[i].origins & both) == both)
+    if ((summary->results[i].origins & (both | ORIGIN_POOLED)) == both &&
+        !summary->results[i].is_pooled)
       return true;
   return false;
+}
+
+// A tensor that became a buffer later would have no flag.
+static bool returns_tensors(const Op *function) {
+  Types results = function_type(function)->results;
+  for (uint32_t i = 0; i < results.count; i++)
+    if (type_is_tensor_like(results.items[i]))
+      return true;
+  return false;
+}
+
+static bool can_return_flags(const Deallocation *pass, const Op *function) {
+  return !symbol_is_public(function) && !contract_of(pass, function)->is_addressed &&
+         !returns_tensors(function);
 }
 
 static void return_flags(Planner *planner, bool to_all) {
@@ -360,8 +324,7 @@ static void return_flags(Planner *planner, bool to_all) {
   SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
-    bool is_own = !symbol_is_public(function) && !contract->is_addressed;
-    if (!is_own || op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) ||
+    if (!can_return_flags(pass, function) || op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) ||
         !(to_all ||
           (contract->keeps_views && may_or_may_not_own(summary_of(&pass->summaries, function)))) ||
         !add_flag_types(ctx, function, function_type(function)->results).count)
@@ -378,15 +341,42 @@ static void return_flags(Planner *planner, bool to_all) {
 
 // As the functions will be.
 static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
-  pass->summaries.cloning = (PtrMap){0};
+  pass->summaries.cloning = pass->summaries.pooling = (PtrMap){0};
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     const Contract *contract = contract_of(pass, function);
-    if (!contract->keeps_views &&
-        !(all_keep_views && !symbol_is_public(function) && !contract->is_addressed))
+    if (contract->takes_pools)
+      *ptr_map_slot(&pass->ctx->arena, &pass->summaries.pooling, function) = function;
+
+    if (!contract->keeps_views && !(all_keep_views && can_return_flags(pass, function)))
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.cloning, function) = function;
   }
   summarize_callees(&pass->summaries, pass->functions.items[0]);
+}
+
+// A function's results depend on those of its callees, so each is summarized again before its
+// callers are looked at.
+static void disown_all_results(const Planner *planner) {
+  enum { EXACT_ROUNDS = 2 };
+  Deallocation *pass = planner->pass;
+  bool any = false;
+  for (uint32_t g = 0; g < planner->groups.count; g++) {
+    const CallGroup *group = &planner->groups.items[g];
+    for (unsigned round = 0, changed = op_body(group->functions[0], 0) != NULL; changed; round++) {
+      if (any && summary_of(&pass->summaries, group->functions[0]))
+        summarize_group(&pass->summaries, group);
+      changed = false;
+      for (uint32_t i = 0; i < group->count; i++) {
+        Op *function = group->functions[i];
+        bool lacks_flags =
+            returns_tensors(function) && may_or_may_not_own(summary_of(&pass->summaries, function));
+        changed |= disown_results(pass, function, lacks_flags || round > EXACT_ROUNDS);
+      }
+      any |= changed;
+    }
+  }
+  if (any)
+    summarize_callees(&pass->summaries, pass->functions.items[0]);
 }
 
 void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags) {
@@ -397,17 +387,12 @@ void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool
     return;
   if (ctx->traits & (OP_CALL | OP_INDIRECT_CALL))
     find_calls(&planner, roots[0]);
+  // Until it is known which functions will take pools, all may.
+  pass->summaries.pooling = pass->contracts;
   summarize_callees(&pass->summaries, roots[0]);
-  bool has_changed = false, has_demands = false, has_own_contracts = returns_flags;
-  for (uint32_t i = 0; (ctx->marks & MARK_SHIFT) && i < pass->functions.count; i++) {
-    ArenaMark mark = arena_mark(&ctx->scratch);
-    Op *function = pass->functions.items[i];
-    has_changed |= function_type(function)->results.count && disown_shifted_results(pass, function);
-    arena_rewind(&ctx->scratch, mark);
-  }
-  if (has_changed)
-    summarize_callees(&pass->summaries, roots[0]);
+  disown_all_results(&planner);
 
+  bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     const Summary *summary = summary_of(&pass->summaries, function);
@@ -422,13 +407,13 @@ void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool
     has_own_contracts |= contract_of(pass, pass->functions.items[i])->keeps_views;
   if (has_own_contracts)
     add_wrappers(&planner);
-  for (uint32_t i = 0; pass->pool_types.count && i < pass->functions.count; i++) {
-    ArenaMark mark = arena_mark(&ctx->scratch);
-    pool_buffers(pass, lifetimes_of(graph_of_function(pass, pass->functions.items[i])), NULL, true);
-    arena_rewind(&ctx->scratch, mark);
-  }
   if (has_demands || has_own_contracts)
     summarize_contracts(pass, returns_flags);
   if (has_own_contracts)
     return_flags(&planner, returns_flags);
+  if (pass->summaries.pooling.count && has_demands) {
+    pass_pools_to_calls(pass);
+    pass->summaries.pooling = (PtrMap){0};
+    summarize_callees(&pass->summaries, roots[0]);
+  }
 }

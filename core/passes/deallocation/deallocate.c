@@ -22,9 +22,7 @@ static void expand_reallocs(Context *ctx, Op *const *roots, uint32_t count) {
   bool *frees_old = ARENA_ARRAY(&ctx->scratch, bool, reallocs.count);
   const BufferGraph *graph = NULL;
   for (uint32_t i = 0; i < reallocs.count; i++) {
-    Op *unit = op_parent(reallocs.items[i]);
-    while (!op_has(unit, OP_ISOLATED) && op_parent(unit))
-      unit = op_parent(unit);
+    Op *unit = unit_around(reallocs.items[i]);
     frees_old[i] = !op_has(unit, OP_FUNCTION) || !symbol_is_public(unit);
     if (frees_old[i])
       continue;
@@ -50,7 +48,8 @@ static void erase_free(Op *release) {
 }
 
 static bool can_replace_frees(Context *ctx, const Family *family) {
-  bool can = !family->is_open && !(family->fates & FATES_KEPT & ~(Fates)(FATE_LENT | FATE_SHARED));
+  bool can = !family->is_open &&
+             !(family->fates & FATES_KEPT & ~(Fates)(FATE_LENT | FATE_SHARED | FATE_HELD));
   for (uint32_t i = 0; can && i < family->frees.count; i++)
     can = op_is_usual(ctx, family->frees.items[i], ACTION_FREE,
                       op_operand_type(family->frees.items[i], 0));
@@ -60,14 +59,17 @@ static bool can_replace_frees(Context *ctx, const Family *family) {
 // A program may free a buffer on some paths only, or free one of the buffers that a loop makes. No
 // valid program uses a buffer after its free, so where all that a free may be given is the
 // function's own, the free can go and the pass can place its own. Tells whether any went.
-static bool take_over_frees(const BufferGraph *graph) {
+static bool take_over_frees(BufferGraph *graph) {
   Context *ctx = graph->ctx;
   if (!(graph->all_fates & FATE_FREED) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
     return false;
   Family **families = find_families(graph);
+  // A pool would keep for longer what the program frees promptly.
+  const uint32_t *unownable =
+      graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
   SWEEP (i, &ctx->guard, graph->nodes)
     if (families[i] && graph->nodes.items[i]->is_new &&
-        op_attribute(graph->nodes.items[i]->op, MANUAL_ATTRIBUTE))
+        (op_attribute(graph->nodes.items[i]->op, MANUAL_ATTRIBUTE) || (unownable && unownable[i])))
       families[i]->is_open = true;
   bool any = false;
   SWEEP (i, &ctx->guard, graph->nodes) {
@@ -98,9 +100,9 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   if (take_over_frees(graph))
     graph = graph_of_function(pass, function);
   const Lifetimes *lifetimes = lifetimes_if_allocating(graph);
-  const bool *shifted = NULL;
+  const uint32_t *shifted = NULL;
   for (int attempt = 0;; attempt++) {
-    if (lifetimes && pool_buffers(pass, lifetimes, shifted, false))
+    if (lifetimes && pool_buffers(pass, lifetimes, shifted))
       lifetimes = lifetimes_if_allocating(graph = graph_of_function(pass, function));
     Ownership *ownership = find_owners(pass, graph, lifetimes);
     place_releases(ownership);
@@ -121,7 +123,10 @@ static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const 
 }
 
 static void run_pipeline(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
+  for (uint32_t i = 0; i < count; i++)
+    bufferization_lower_deallocations_pass.run(ctx, roots[i], NULL);
   expand_reallocs(ctx, roots, count);
+
   run_ownership(ctx, roots, count, chosen);
   for (uint32_t i = 0; i < count; i++)
     bufferization_lower_deallocations_pass.run(ctx, roots[i], NULL);

@@ -21,7 +21,6 @@ typedef struct Deallocation {
   OpVec functions;    // Those with a body in the roots, callees first.
   PtrMap contracts;   // By function, for just those.
   TypeVec pool_types; // A function that takes pools takes one for each, with its lock.
-
 } Deallocation;
 
 // NULL for a function outside the roots, or with no body.
@@ -41,23 +40,52 @@ static inline bool node_needs_free(const BufferNode *node) {
          !op_attribute(node->op, MANUAL_ATTRIBUTE);
 }
 
+// Whether the node's own op may have shifted it, rather than that of something it comes from.
+static inline bool node_is_shift(const BufferNode *node) {
+  return (node->origins & ORIGIN_SHIFTED) && node->op &&
+         (op_has(node->op, OP_CALL | OP_INDIRECT_CALL) ||
+          op_marked_operands(node->op, MARK_SHIFT).count);
+}
+
+static inline bool graph_may_need_pools(const BufferGraph *graph) {
+  return (graph->all_fates & (FATE_HELD | FATE_DETACHED)) || graph->uses_in_terminators;
+}
+
+static inline bool returns_ownership(Summaries *summaries, const Op *call) {
+  return op_has(call, OP_CALL) &&
+         op_attribute(call_callee(&summaries->symbols, call), RETURNS_OWNERSHIP_ATTRIBUTE);
+}
+
+// Of a call that returns ownership: the flags follow the other results, one for each buffer.
+static inline Value *ownership_flag_of(Op *call, uint32_t result) {
+  uint32_t flag = call->result_count;
+  for (uint32_t i = result; i < call->result_count; i++)
+    flag -= type_is_buffer(call->results[i].type);
+  return &call->results[flag];
+}
+
 // contracts.c: fills in the functions and their contracts, changes signatures to match, and leaves
 // summaries that say what each function will do once it has been deallocated.
 void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags);
 
+// disown.c: makes each result that may have to be pooled one that no value owns, or with `all` each
+// that may be an allocation. Tells whether it changed any.
+bool disown_results(Deallocation *pass, Op *function, bool all);
+
 // pools.c
 
-// Adds the types of what the function leaves to its callers to `pool_types`.
-void note_pool_types(Deallocation *pass, const BufferGraph *graph);
+// By node index: whether no value could own it for as long as it can be reached, or it may become
+// such a buffer. Those with a flag in `forced` count too, which may be NULL.
+uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced);
 
 // Whether the caller can free what a call leaves, or have its own caller do that.
 bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller);
 
-// Puts each allocation into a pool if no value could own it for as long as it can be reached, or
-// if `forced` has a flag for the leader of its class. Passes pools to the calls that take them.
-// Tells whether it changed anything.
-bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const bool *forced,
-                  bool passes_pools);
+// Adds the arguments to the functions that take pools and to their calls, and fills those pools.
+void pass_pools_to_calls(Deallocation *pass);
+
+// Puts what find_unownable flags into pools of the function's own. Tells whether there was any.
+bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t *forced);
 
 // frees.c
 

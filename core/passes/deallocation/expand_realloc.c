@@ -76,8 +76,11 @@ static const PassOption options[] = {
 
 static void run(Context *ctx, Op *root, const void *chosen) {
   OpVec reallocs = find_reallocs(ctx, &root, 1);
+  // No later deallocation will see to a function that has had its own.
   for (uint32_t i = 0; i < reallocs.count; i++)
-    expand_realloc(ctx, reallocs.items[i], ((const ExpandOptions *)chosen)->emit_deallocs);
+    expand_realloc(ctx, reallocs.items[i],
+                   ((const ExpandOptions *)chosen)->emit_deallocs ||
+                       op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE));
 }
 
 const Pass expand_realloc_pass = {

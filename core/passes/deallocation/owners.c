@@ -77,16 +77,14 @@ static void define_buffers(Ownership *ownership) {
 static void follow_call(Ownership *ownership, Op *call) {
   Summaries *summaries = ownership->graph->summaries;
   const Summary *summary = summary_of_call(summaries, call);
-  bool has_flags = op_has(call, OP_CALL) && op_attribute(call_callee(&summaries->symbols, call),
-                                                         RETURNS_OWNERSHIP_ATTRIBUTE);
+  bool has_flags = returns_ownership(summaries, call);
   Buffer **firsts = ARENA_ARRAY(&ownership->ctx->scratch, Buffer *, call->result_count);
-  uint32_t next_flag = call->result_count;
-  for (uint32_t i = 0; i < call->result_count; i++)
-    next_flag -= type_is_buffer(call->results[i].type);
+  Value *next_flag = has_flags ? ownership_flag_of(call, 0) : NULL;
+
   for (uint32_t i = 0; i < call->result_count; i++) {
     Buffer *result = buffer_of(ownership, &call->results[i]);
     if (result && has_flags)
-      result->flag = &call->results[next_flag++];
+      result->flag = next_flag++;
     if (!result || result->kind != BUFFER_ALLOCATED)
       continue;
     for (const Edge *edge = result->node->sources; summary->is_declared && edge;
@@ -256,28 +254,26 @@ static const uint32_t *find_our_shifted(const Ownership *ownership) {
   uint32_t *flags = ARENA_ARRAY(&ownership->ctx->scratch, uint32_t, graph->nodes.count);
   SWEEP (i, &ownership->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
-    flags[i] = ownership->of_node[i].may_be_ours && (node->origins & ORIGIN_SHIFTED) && node->op &&
-               (op_has(node->op, OP_CALL | OP_INDIRECT_CALL) ||
-                op_marked_operands(node->op, MARK_SHIFT).count);
+    flags[i] = ownership->of_node[i].may_be_ours && node_is_shift(node);
   }
   graph_spread_flags(graph, flags, TO_TARGETS, along_direct_edges);
   return flags;
 }
 
-const bool *find_shifted_comparisons(const Ownership *ownership) {
+const uint32_t *find_shifted_comparisons(const Ownership *ownership) {
   if (!(ownership->graph->all_origins & ORIGIN_SHIFTED))
     return NULL;
-  bool *classes = ARENA_ARRAY(&ownership->ctx->scratch, bool, ownership->graph->nodes.count),
-       any = false;
+  uint32_t *flags = ARENA_ARRAY(&ownership->ctx->scratch, uint32_t, ownership->graph->nodes.count);
   const uint32_t *is_shifted = find_our_shifted(ownership);
+  bool any = false;
   SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
     bool is_compared = buffer->value && buffer_can_own(buffer) &&
                        (group_of(buffer)->member_count > 1 || buffer->may_be_operand);
     for (const Link *link = buffer->sources; link; link = link->next_source)
       is_compared |= link->transfer == TRANSFER_COMPARED;
-    if (is_compared && is_shifted[buffer->node->index])
-      any = classes[class_of_node(buffer->node)->index] = true;
+    flags[buffer->node->index] |= is_compared && is_shifted[buffer->node->index];
+    any |= flags[buffer->node->index];
   }
-  return any ? classes : NULL;
+  return any ? flags : NULL;
 }

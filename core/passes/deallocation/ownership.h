@@ -129,8 +129,7 @@ void place_releases(Ownership *ownership);          // releases.c
 void emit_frees(Ownership *ownership);              // frees.c
 
 // A shifted view has another aligned pointer than its allocation, so comparing addresses would take
-// them for two allocations. This flags the leaders of the classes where that could happen, or gives
-// NULL.
-const bool *find_shifted_comparisons(const Ownership *ownership);
+// them for two allocations. This flags, by index, the nodes where that could happen, or gives NULL.
+const uint32_t *find_shifted_comparisons(const Ownership *ownership);
 
 #endif

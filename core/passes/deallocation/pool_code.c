@@ -112,8 +112,9 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
   emit_growth(&builder, pool, entries, count, one);
   entries = emit_resized(&builder, emit_load(&builder, pool.list, NULL),
                          emit_arith(&builder, "arith.addi", count, one));
-  emit_store(&builder, emit_reinterpreted(&builder, buffer, pool.entry, (Index){0}, NULL, NULL),
-             entries, &count);
+  Value *entry = emit_reinterpreted(&builder, buffer, pool.entry, (Index){0}, NULL, NULL);
+  op_set_attribute(builder.ctx, emit_store(&builder, entry, entries, &count), POOL_ATTRIBUTE,
+                   attr_unit(builder.ctx));
   emit_store(&builder, entries, pool.list, NULL);
   if (pool.lock)
     emit_exchange(&builder, pool.lock, 0);

@@ -21,8 +21,8 @@
 // What is known of one class of the graph.
 typedef struct Class {
   Interval extent; // From the first definition of anything that leads to it, to the last use.
-  bool is_pooled, is_concurrent;
-  BufferNodeVec sources; // Its allocations, and the calls that leave some.
+  bool is_left, is_concurrent;
+  BufferNodeVec sources; // The allocations to pool, and the calls that leave some.
   struct Home *home;
 } Class;
 
@@ -39,8 +39,9 @@ typedef struct Pooler {
   const Lifetimes *lifetimes;
   const BufferGraph *graph;
   const Contract *contract;
-  Class *classes; // By the index of the leader.
-  Home given;     // The pools that the function takes.
+  Class *classes;      // By the index of the leader.
+  uint32_t *is_pooled; // By node index.
+  Home given;          // The pools that the function takes.
 } Pooler;
 
 static Class *class_at(const Pooler *pooler, const BufferNode *node) {
@@ -54,9 +55,9 @@ static const BlockOrder *block_of(const Order *order, const BufferNode *node) {
 // Which classes
 
 // Whether a holder may be used where the held buffer's value is gone, or stands for a newer one.
-static bool outlives(const Pooler *pooler, const BufferNode *held, const BufferNode *holder) {
-  const Order *order = pooler->graph->order;
-  const Lifetime *lifetime = &pooler->lifetimes->of_node[holder->index];
+static bool outlives(const Lifetimes *lifetimes, const BufferNode *held, const BufferNode *holder) {
+  const Order *order = lifetimes->order;
+  const Lifetime *lifetime = &lifetimes->of_node[holder->index];
   const BlockOrder *home = block_of(order, held);
   // The op that a region yields to, as scf.parallel does its reductions.
   if (holder->op && !holder->value && holder->defined < held->defined &&
@@ -67,19 +68,19 @@ static bool outlives(const Pooler *pooler, const BufferNode *held, const BufferN
           order_cycle_after(home, position_before_carrying(order, lifetime->first_alias)));
 }
 
-static bool is_used_too_late(const Pooler *pooler, const BufferNode *node) {
-  const Order *order = pooler->graph->order;
+static bool is_used_too_late(const Lifetimes *lifetimes, const BufferNode *node) {
+  const Order *order = lifetimes->order;
   const BlockOrder *home = block_of(order, node);
   if (class_of_node(node)->class_fates & FATE_DETACHED) {
     const Cycle *cycle = home->cycle;
     bool repeats =
         cycle->depth && (cycle->region || !op_is_task(order_op_at(order, cycle->interval.start)));
-    if (repeats || last_unknown_access(pooler->graph, node) > home->dominated_end)
+    if (repeats || last_unknown_access(lifetimes->graph, node) > home->dominated_end)
       return true;
   }
   // No free can follow a terminator that uses the buffer in a region of its own.
   const Op *last = home->block->last;
-  Position last_use = pooler->lifetimes->of_node[node->index].last_use;
+  Position last_use = lifetimes->of_node[node->index].last_use;
   return last->region_count && op_has(last, OP_TERMINATOR) &&
          last_use >= op_interval(order, last).start && last_use <= op_interval(order, last).end;
 }
@@ -89,22 +90,56 @@ static bool is_left_to_caller(const BufferGraph *graph, const BufferNode *node) 
          !node_is_always_returned(graph, node);
 }
 
-void note_pool_types(Deallocation *pass, const BufferGraph *graph) {
-  bool *is_left = ARENA_ARRAY(&pass->ctx->scratch, bool, graph->nodes.count);
-  SWEEP (i, &pass->ctx->guard, graph->nodes)
+// Of the function and its callers alike, so a summary has the last word on results.
+static void find_left_classes(const Pooler *pooler) {
+  const BufferGraph *graph = pooler->graph;
+  const Summary *summary = summary_of(graph->summaries, graph->order->root);
+  SWEEP (i, &pooler->ctx->guard, graph->nodes)
     if (node_needs_free(graph->nodes.items[i]) && is_left_to_caller(graph, graph->nodes.items[i]))
-      is_left[class_of_node(graph->nodes.items[i])->index] = true;
-  SWEEP (i, &pass->ctx->guard, graph->defined) {
-    const BufferNode *node = graph->defined.items[i];
-    if (!node->value || !node_needs_free(node) || !is_left[class_of_node(node)->index])
-      continue;
-    const Type *type = pool_entry_type(pass->ctx, node->value);
-    uint32_t at = 0;
-    while (at < pass->pool_types.count && pass->pool_types.items[at] != type)
-      at++;
-    if (at == pass->pool_types.count)
-      VEC_PUSH(&pass->ctx->arena, &pass->pool_types, type);
+      class_at(pooler, graph->nodes.items[i])->is_left = true;
+  for (uint32_t r = 0; r < graph->returns.count; r++)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+      const BufferNode *node = buffer_node(graph, op_operand(graph->returns.items[r], i));
+      if (node && summary->results[i].is_pooled)
+        class_at(pooler, node)->is_left = true;
+    }
+}
+
+// The results of one call that may be one allocation are freed together, or else pooled together.
+static void include_groups(const BufferGraph *graph, uint32_t *flags) {
+  SWEEP (c, &graph->ctx->guard, graph->calls) {
+    Op *call = graph->calls.items[c];
+    const Summary *summary = summary_of_call(graph->summaries, call);
+    uint32_t *groups = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, summary->result_count);
+    for (int sweep = 0; sweep < 2; sweep++)
+      for (uint32_t i = 0; i < summary->result_count; i++) {
+        const BufferNode *node = buffer_node(graph, &call->results[i]);
+        if (node && node->is_new)
+          flags[node->index] = groups[summary->results[i].group] |= flags[node->index];
+      }
   }
+}
+
+uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced) {
+  const BufferGraph *graph = lifetimes->graph;
+  Context *ctx = graph->ctx;
+  uint32_t *flags = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count);
+  BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
+  SWEEP (i, &ctx->guard, graph->edges) {
+    const Edge *edge = graph->edges.items[i];
+    const BufferNode *root = roots[edge->from->index];
+    flags[root->index] |= !edge_is_direct(edge) && root->value && (root->origins & ORIGIN_HEAP) &&
+                          outlives(lifetimes, root, edge->to);
+  }
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (node->origins & ORIGIN_HEAP)
+      flags[i] |= (forced && forced[i]) || (node->fates & FATE_RETURNED_INDIRECTLY) ||
+                  (node->value && roots[i] == node && is_used_too_late(lifetimes, node));
+  }
+  graph_spread_flags(graph, flags, TO_SOURCES, along_direct_edges);
+  include_groups(graph, flags);
+  return flags;
 }
 
 bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller) {
@@ -123,16 +158,20 @@ static bool takes_pools(const Pooler *pooler, const Op *call) {
   return callee && callee->takes_pools;
 }
 
-static void choose_classes(Pooler *pooler, const bool *forced, bool passes_pools) {
+// Without flags, a callee that may free its argument may give it back, and nothing tells whether it
+// has.
+static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
+  Summaries *summaries = pooler->graph->summaries;
+  const Summary *summary = summary_of_call(summaries, node->op);
+  return !summary || summary->is_declared || !node_may_be_borrowed(node) ||
+         returns_ownership(summaries, node->op);
+}
+
+static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_pools) {
   const BufferGraph *graph = pooler->graph;
-  BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
-  SWEEP (i, &pooler->ctx->guard, graph->edges) {
-    const Edge *edge = graph->edges.items[i];
-    const BufferNode *root = roots[edge->from->index];
-    if (!edge_is_direct(edge) && root->value && (root->origins & ORIGIN_HEAP) &&
-        outlives(pooler, root, edge->to))
-      class_at(pooler, root)->is_pooled = true;
-  }
+  const uint32_t *unownable = find_unownable(pooler->lifetimes, forced);
+  if (passes_pools && pooler->contract->takes_pools)
+    find_left_classes(pooler);
   SWEEP (i, &pooler->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
     const Lifetime *lifetime = &pooler->lifetimes->of_node[i];
@@ -144,25 +183,16 @@ static void choose_classes(Pooler *pooler, const bool *forced, bool passes_pools
         class->extent.start && class->extent.start < first ? class->extent.start : first;
     class->extent.end =
         position_later(class->extent.end, position_later(lifetime->last_use, node->defined));
-    if (node->value && roots[i] == node && (node->origins & ORIGIN_HEAP))
-      class->is_pooled |= is_used_too_late(pooler, node);
-    if (!node_needs_free(node) ||
-        (!node->value && !(passes_pools && takes_pools(pooler, node->op))))
+    if (!node_needs_free(node) || !(node->value ? can_tell_owner(pooler, node)
+                                                : passes_pools && takes_pools(pooler, node->op)))
       continue;
     // With no pool from the caller, what it keeps is its own to free.
-    bool is_left = is_left_to_caller(graph, node);
     Fates callers =
         FATE_KEPT_BY_CALLER | (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
-    bool can_leave = passes_pools && pooler->contract->takes_pools;
-    if ((node->fates & callers) && !can_leave)
-      continue;
-    class->is_pooled |= !node->value || (node->fates & FATE_RETURNED_INDIRECTLY) ||
-                        (forced && forced[class_of_node(node)->index]);
-    if (is_left && can_leave) {
-      class->is_pooled = true;
-      class->home = &pooler->given;
+    if (class->is_left || (!(node->fates & callers) && (!node->value || unownable[i]))) {
+      VEC_PUSH(&pooler->ctx->scratch, &class->sources, node);
+      pooler->is_pooled[i] = true;
     }
-    VEC_PUSH(&pooler->ctx->scratch, &class->sources, node);
   }
 }
 
@@ -252,9 +282,10 @@ static Value *emit_owned(Pooler *pooler, Builder *builder, const BufferNode *nod
   ValueVec others = {0};
   int32_t group = summary->results[node->value->index].group;
   for (uint32_t i = (uint32_t)group; i < node->value->index; i++)
-    if (summary->results[i].group == group && type_is_buffer(call->results[i].type))
+    if (summary->results[i].group == group && buffer_node(pooler->graph, &call->results[i]) &&
+        pooler->is_pooled[buffer_node(pooler->graph, &call->results[i])->index])
       VEC_PUSH(&pooler->ctx->scratch, &others, &call->results[i]);
-  for (uint32_t i = 0; i < summary->argument_count; i++) {
+  for (uint32_t i = 0; summary->is_declared && i < summary->argument_count; i++) {
     Value *operand = op_operand(call, op_has(call, OP_INDIRECT_CALL) + i);
     if (summary->arguments[i].group == group && !(summary->arguments[i].fates & FATE_FREED) &&
         type_is_buffer(operand->type))
@@ -263,7 +294,10 @@ static Value *emit_owned(Pooler *pooler, Builder *builder, const BufferNode *nod
   Value *result = node->value,
         *found =
             others.count ? *emit_address_search(builder, (ValueVec){&result, 1}, others) : NULL;
-  return found ? condition_and_not(builder, emit_bool(builder, true), found) : NULL;
+  Value *flag = returns_ownership(&pooler->pass->summaries, call)
+                    ? ownership_flag_of(call, result->index)
+                    : NULL;
+  return found ? condition_and_not(builder, flag ? flag : emit_bool(builder, true), found) : flag;
 }
 
 static void fill_pools(Pooler *pooler, Class *class) {
@@ -280,15 +314,22 @@ static void fill_pools(Pooler *pooler, Class *class) {
   }
 }
 
+static uint32_t along_values(const Edge *edge, uint32_t flags) {
+  return edge->kind == EDGE_HOLDER ? 0 : flags;
+}
+
 // What the function returns of a pool that ends with it has to be cloned first.
 static void clone_pooled_results(const Pooler *pooler) {
-  for (uint32_t r = 0; r < pooler->graph->returns.count; r++) {
-    Op *exit = pooler->graph->returns.items[r];
+  const BufferGraph *graph = pooler->graph;
+  uint32_t *may_end = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
+  for (uint32_t i = 0; i < graph->nodes.count; i++)
+    may_end[i] = pooler->is_pooled[i] && !class_at(pooler, graph->nodes.items[i])->is_left;
+  graph_spread_flags(graph, may_end, TO_TARGETS, along_values);
+  for (uint32_t r = 0; r < graph->returns.count; r++) {
+    Op *exit = graph->returns.items[r];
     for (uint32_t i = 0; i < exit->operand_count; i++) {
-      const BufferNode *node = buffer_node(pooler->graph, op_operand(exit, i));
-      const Class *class =
-          node && type_is_buffer(node->value->type) ? class_at(pooler, node) : NULL;
-      if (class && class->home && class->home != &pooler->given)
+      const BufferNode *node = buffer_node(graph, op_operand(exit, i));
+      if (node && type_is_buffer(node->value->type) && may_end[node->index])
         use_set(&exit->operands[i], clone_result(builder_before(pooler->ctx, exit), node->value,
                                                  "no value owns this one"));
     }
@@ -304,44 +345,91 @@ static void end_pools(const Pooler *pooler, const Home *home) {
     }
 }
 
-bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const bool *forced,
-                  bool passes_pools) {
-  Context *ctx = pass->ctx;
+static Pooler choose_pooled(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t *forced,
+                            bool passes_pools) {
+  Arena *scratch = &pass->ctx->scratch;
   const BufferGraph *graph = lifetimes->graph;
-  if (!forced && !passes_pools && !(graph->all_fates & (FATE_HELD | FATE_DETACHED)) &&
-      !graph->uses_in_terminators)
-    return false;
   Pooler pooler = {pass,
-                   ctx,
+                   pass->ctx,
                    lifetimes,
                    graph,
                    contract_of(pass, graph->order->root),
-                   ARENA_ARRAY(&ctx->scratch, Class, graph->nodes.count)};
-  choose_classes(&pooler, forced, passes_pools);
+                   ARENA_ARRAY(scratch, Class, graph->nodes.count),
+                   ARENA_ARRAY(scratch, uint32_t, graph->nodes.count)};
+  choose_sources(&pooler, forced, passes_pools);
+  return pooler;
+}
+
+static bool rewrite(Pooler *pooler, bool passes_pools) {
+  Context *ctx = pooler->ctx;
+  const BufferGraph *graph = pooler->graph;
   VEC(Class *) chosen = {0};
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
-    Class *class = &pooler.classes[i];
-    if (!class->is_pooled || !class->sources.count)
+    Class *class = &pooler->classes[i];
+    if (!class->sources.count)
       continue;
-    class->home = class->home ? class->home : find_home(&pooler, class, graph->nodes.items[i]);
+    class->home = class->is_left ? &pooler->given : find_home(pooler, class, graph->nodes.items[i]);
     VEC_PUSH(&ctx->scratch, &chosen, class);
   }
-  if (passes_pools && pooler.contract->takes_pools)
-    take_pools(&pooler);
-  clone_pooled_results(&pooler);
+  if (passes_pools && pooler->contract->takes_pools)
+    take_pools(pooler);
+  clone_pooled_results(pooler);
   for (uint32_t i = 0; i < chosen.count; i++)
-    fill_pools(&pooler, chosen.items[i]);
-  for (uint32_t i = 0; passes_pools && i < graph->leftovers.count; i++) {
-    const BufferNode *leftover = graph->leftovers.items[i];
-    bool is_ours = node_needs_free(leftover) &&
-                   (!(leftover->fates & FATE_KEPT_BY_CALLER) || pooler.contract->takes_pools);
-    if (takes_pools(&pooler, leftover->op))
-      pass_pools(&pooler, leftover->op, is_ours ? class_at(&pooler, leftover)->home : NULL);
+    fill_pools(pooler, chosen.items[i]);
+  for (uint32_t i = 0, next = 0; passes_pools && i < graph->calls.count; i++) {
+    Op *call = graph->calls.items[i];
+    const BufferNode *leftover =
+        next < graph->leftovers.count && graph->leftovers.items[next]->op == call
+            ? graph->leftovers.items[next++]
+            : NULL;
+    if (takes_pools(pooler, call))
+      pass_pools(pooler, call,
+                 leftover && pooler->is_pooled[leftover->index] ? class_at(pooler, leftover)->home
+                                                                : NULL);
   }
   for (uint32_t i = 0; i < chosen.count; i++)
-    if (chosen.items[i]->home != &pooler.given)
-      end_pools(&pooler, chosen.items[i]->home);
+    if (!chosen.items[i]->is_left)
+      end_pools(pooler, chosen.items[i]->home);
   if (chosen.count)
     op_set_attribute(ctx, graph->order->root, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
   return chosen.count;
+}
+
+bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t *forced) {
+  if (!forced && !graph_may_need_pools(lifetimes->graph))
+    return false;
+  Pooler pooler = choose_pooled(pass, lifetimes, forced, false);
+  return rewrite(&pooler, false);
+}
+
+static void note_pool_types(const Pooler *pooler) {
+  TypeVec *types = &pooler->pass->pool_types;
+  SWEEP (i, &pooler->ctx->guard, pooler->graph->defined) {
+    const BufferNode *node = pooler->graph->defined.items[i];
+    if (!pooler->is_pooled[node->index] || !class_at(pooler, node)->is_left)
+      continue;
+    const Type *type = pool_entry_type(pooler->ctx, node->value);
+    uint32_t at = 0;
+    while (at < types->count && types->items[at] != type)
+      at++;
+    if (at == types->count)
+      VEC_PUSH(&pooler->ctx->arena, types, type);
+  }
+}
+
+void pass_pools_to_calls(Deallocation *pass) {
+  for (int rewrites = 0; rewrites < 2; rewrites++)
+    for (uint32_t i = 0; i < pass->functions.count; i++) {
+      Op *function = pass->functions.items[i];
+      if (!rewrites && !contract_of(pass, function)->takes_pools)
+        continue;
+      ArenaMark mark = arena_mark(&pass->ctx->scratch);
+      Pooler pooler =
+          choose_pooled(pass, lifetimes_of(graph_of_function(pass, function)), NULL, true);
+      if (rewrites)
+        rewrite(&pooler, true);
+      else
+        note_pool_types(&pooler);
+      arena_rewind(&pass->ctx->scratch, mark);
+    }
 }

@@ -59,6 +59,13 @@ static bool is_plain_allocation(Context *ctx, const Op *op) {
          (op_result_marks(op, 0) == MARK_STACK || op_is_allocation(ctx, op));
 }
 
+static bool is_in_opaque_op(const Accesses *accesses, const Op *op) {
+  do
+    op = op_parent(op);
+  while (op != accesses->function && !op_is_opaque(accesses->graph, op));
+  return op != accesses->function;
+}
+
 static View define_view(Accesses *accesses, const BufferNode *node) {
   Arena *scratch = &accesses->ctx->scratch;
   Op *op = node->op;
@@ -70,7 +77,8 @@ static View define_view(Accesses *accesses, const BufferNode *node) {
           ? symbol_resolve(&accesses->graph->summaries->symbols, op, op_property(op, "name"))
           : NULL;
   const Attr *constant = global ? op_property(global, "initial_value") : NULL;
-  view.is_whole = op && node->is_new && is_plain_allocation(accesses->ctx, op);
+  view.is_whole = op && node->is_new && is_plain_allocation(accesses->ctx, op) &&
+                  !is_in_opaque_op(accesses, op);
   view.is_plain = view.is_whole || constant;
   if (view.is_plain)
     view.storage =
@@ -95,8 +103,12 @@ bool views_are_disjoint(const Accesses *accesses, const Value *a, const Value *b
 
 // Escapes
 
-bool op_is_opaque(const Op *op) {
-  return op->region_count && (op_flow(op) == FLOW_UNKNOWN || op_has(op, OP_ISOLATED));
+bool op_is_opaque(const BufferGraph *graph, const Op *op) {
+  if (!op->region_count)
+    return false;
+  return op_flow(op) == FLOW_UNKNOWN || op_has(op, OP_ISOLATED) ||
+         (op_flow(op) == FLOW_PARALLEL &&
+          last_position_in(&graph->unknown_accesses, op_interval(graph->order, op)));
 }
 
 static void escape(const Accesses *accesses, const BufferNode *node, Op *op) {
@@ -210,8 +222,9 @@ static bool reaches_outside(const Accesses *accesses, const Op *op) {
     if (type_is_tensor_like(op_operand_type(op, i)))
       return true;
   const Summary *callee = summary_of_call(accesses->graph->summaries, op);
-  return callee ? callee->effects || callee->contents
-                : op_is_opaque(op) || op_is_unknown_code(op) || op_has(op, OP_WAITS);
+  return callee
+             ? callee->effects || callee->contents
+             : op_is_opaque(accesses->graph, op) || op_is_unknown_code(op) || op_has(op, OP_WAITS);
 }
 
 // Calls `visit` for each op in order, with its uses. An opaque op has all the uses that are in it.
@@ -226,7 +239,7 @@ static void visit_ops(Accesses *accesses, OpVisitor *visit) {
     Op *op = order_op_at(accesses->order, at);
     if (start_of(accesses, op) != at)
       continue;
-    if (op_is_opaque(op))
+    if (op_is_opaque(accesses->graph, op))
       at = end_of(accesses, op) - MOMENT_RESULT;
     uint32_t first = next;
     while (next < graph->buffer_use_count && start_of(accesses, graph->uses.items[next].op) <= at)
@@ -237,7 +250,7 @@ static void visit_ops(Accesses *accesses, OpVisitor *visit) {
 
 static void find_unclear_uses(Accesses *accesses, Op *op, const BufferUse *uses, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
-    if (op_is_opaque(op) || ((uses[i].marks & MARK_FREE) && !op_only_frees(op)) ||
+    if (op_is_opaque(accesses->graph, op) || ((uses[i].marks & MARK_FREE) && !op_only_frees(op)) ||
         (uses[i].operand && !op_has(op, OP_CALL) &&
          !op_only_accesses(op, use_index(uses[i].operand))))
       escape(accesses, uses[i].node, op);
@@ -250,7 +263,7 @@ static void record_op(Accesses *accesses, Op *op, const BufferUse *uses, uint32_
   // Outside memory gains the allocations that escape, so nothing may move across that point.
   if (reaches_outside(accesses, op) || accesses->is_escape[op->id])
     append_unnamed(accesses, &accesses->outside, op, MEMORY_WRITES);
-  if (!op_is_opaque(op))
+  if (!op_is_opaque(accesses->graph, op))
     record_uses(accesses, op, uses, count);
 }
 

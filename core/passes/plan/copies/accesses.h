@@ -76,8 +76,9 @@ typedef struct Accesses {
   ValueVec orphans;            // They have lost a use.
 } Accesses;
 
-// Whether its regions may run at any time, or see nothing from outside.
-bool op_is_opaque(const Op *op);
+// Whether its regions may run at any time, see nothing from outside, or are parallel iterations
+// that may synchronize with each other.
+bool op_is_opaque(const BufferGraph *graph, const Op *op);
 
 Accesses *accesses_of(Summaries *summaries, Op *function);
 

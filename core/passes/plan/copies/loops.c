@@ -70,6 +70,9 @@ static const MemoryAccess *find_roots(const Accesses *accesses, const Op *loop,
        access && access->use && is_inside(accesses, loop, access->op);
        first = access, access = access->prev) {
     Use *use = access->use;
+    // The sweep erases reads whose results are unused.
+    if (!access->op->block)
+      continue;
     for (int depth = 0; use->value != last->storage->allocation->results; depth++) {
       if (depth > VIEW_DEPTH_LIMIT || !view_of(accesses, use->value)->parent ||
           !is_inside(accesses, loop, use->value->op))
@@ -175,7 +178,9 @@ void swap_instead_of_copying(Accesses *accesses) {
 // Loops that allocate
 
 // Whether a buffer is only read, written and viewed, but for `handed_on` and at most one free.
-static bool stays_in_iteration(Context *ctx, Value *buffer, const Use *handed_on, Op **release) {
+static bool stays_in_iteration(const BufferGraph *graph, Value *buffer, const Use *handed_on,
+                               Op **release) {
+  Context *ctx = graph->ctx;
   ValueVec pending = {0};
   VEC_PUSH(&ctx->scratch, &pending, buffer);
   while (pending.count) {
@@ -186,7 +191,7 @@ static bool stays_in_iteration(Context *ctx, Value *buffer, const Use *handed_on
         continue;
       for (const Op *around = op_parent(user); around != block_parent(value_block(buffer));
            around = op_parent(around))
-        if (op_is_opaque(around))
+        if (op_is_opaque(graph, around))
           return false;
       if (!op_only_accesses(user, use_index(use)) || (op_only_frees(user) && *release))
         return false;
@@ -276,10 +281,10 @@ static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
   Value *old = carried.argument;
   Op *allocation = carried_allocation(ctx, carried), *release = NULL;
   if (!allocation || !has_invariant_operands(allocation) ||
-      !stays_in_iteration(ctx, allocation->results, carried.next, &release) ||
+      !stays_in_iteration(graph, allocation->results, carried.next, &release) ||
       (carried.tested &&
-       !stays_in_iteration(ctx, carried.tested->value, carried.tested, &release)) ||
-      release || !stays_in_iteration(ctx, old, NULL, &release))
+       !stays_in_iteration(graph, carried.tested->value, carried.tested, &release)) ||
+      release || !stays_in_iteration(graph, old, NULL, &release))
     return;
   Op *first = origin_of(carried), *guard = release ? op_parent(release) : NULL;
   Carried flag = guard && guard != loop ? ownership_flag(allocation->block, guard) : (Carried){0};

@@ -1,0 +1,78 @@
+// Callers must know beforehand which results lie in a pool. Passing such a result through memory
+// makes that plain to the summaries: no value owns it, and its allocations are leftovers.
+#include "core/buffers/emit.h"
+#include "core/passes/deallocation/deallocation.h"
+#include "core/support/sweep.h"
+
+enum { IS_SHIFTED = 1, IS_COMPARED = 2, IS_DISOWNED = IS_SHIFTED | IS_COMPARED };
+
+// Callers tell results apart by their addresses, and a function compares addresses where control
+// flow joins. Neither works for a view with a byte shift, unless the allocation is plain to see.
+static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
+  BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
+  SWEEP (i, &graph->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i], *root = roots[node->index];
+    uint32_t *flags = &classes[class_of_node(node)->index];
+    if (!(node->origins & ORIGIN_HEAP) || (node->fates & FATE_FREED))
+      continue;
+    if (node_is_shift(node) && !(root->fates & FATE_FREED))
+      *flags |= IS_SHIFTED | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
+    if ((node->fates & FATE_RETURNED) && (!root->is_new || root->sources))
+      *flags |= IS_COMPARED;
+  }
+}
+
+static void pass_through_memory(Context *ctx, Use *use) {
+  Builder builder = builder_before(ctx, use->op);
+  OpState state;
+  build_begin(&builder, &state, "memref.alloca");
+  state_add_group(&state, NULL, 0);
+  state_add_group(&state, NULL, 0);
+  state_add_result(&state, type_memref(ctx, 0, NULL, use->value->type, NULL, NULL));
+  Value *slot = build_end(&builder, &state)->results;
+  emit_store(&builder, use->value, slot, NULL);
+  use_set(use, emit_load(&builder, slot, NULL));
+}
+
+static bool disown_in(BufferGraph *graph, bool all) {
+  Context *ctx = graph->ctx;
+  uint32_t *classes = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count);
+  if (graph->all_origins & ORIGIN_SHIFTED)
+    find_shifted(graph, classes);
+  bool *is_returned = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
+  const uint32_t *unownable =
+      graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (!node_needs_free(node) || !(node->fates & FATE_RETURNED))
+      continue;
+    is_returned[class_of_node(node)->index] = true;
+    if (all || (unownable && unownable[i] && !(node->fates & FATE_KEPT_BY_CALLER)))
+      classes[class_of_node(node)->index] = IS_DISOWNED;
+  }
+  for (uint32_t r = 0; r < graph->returns.count; r++)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+      Use *use = &graph->returns.items[r]->operands[i];
+      const BufferNode *node = buffer_node(graph, use->value);
+      uint32_t class = node ? class_of_node(node)->index : 0;
+      if (node && (node->origins & ORIGIN_HEAP) && type_is_memref(use->value->type) &&
+          is_returned[class] && classes[class] == IS_DISOWNED) {
+        pass_through_memory(ctx, use);
+        any = true;
+      }
+    }
+  return any;
+}
+
+bool disown_results(Deallocation *pass, Op *function, bool all) {
+  const Summary *summary = summary_of(&pass->summaries, function);
+  bool may_matter = !summary && (pass->ctx->marks & MARK_SHIFT);
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    may_matter |= (summary->results[i].origins & ORIGIN_HEAP) != 0;
+  if (!may_matter || !function_type(function)->results.count)
+    return false;
+  ArenaMark mark = arena_mark(&pass->ctx->scratch);
+  bool any = disown_in(graph_of_function(pass, function), all);
+  arena_rewind(&pass->ctx->scratch, mark);
+  return any;
+}
