@@ -350,6 +350,7 @@ static BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks 
 static void enter_pool(BufferNode *node, BufferNode *entries) {
   node->fates |= FATE_RELEASED;
   node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
+  node->viewed->is_pooled = true;
   entries->origins |= ORIGIN_UNKNOWN;
 }
 
@@ -578,6 +579,7 @@ static void visit_regions(GraphBuilder *builder, const Op *op, BufferNode *conte
 static uint32_t origins_across(const Edge *edge, uint32_t origins) {
   if (edge->kind == EDGE_HOLDER)
     return 0;
+  origins = node_passed_origins(edge->from, origins);
   // Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one
   // of their holders does.
   if (edge->kind == EDGE_MEMORY && edge->to->value && type_holds_buffers(edge->to->value->type) &&

@@ -57,6 +57,7 @@ struct BufferNode {
   bool is_new; // Memory is allocated for it, or its callee may have done that.
 
   bool is_returned; // A return gives it or a view of it.
+  bool is_pooled;   // A pool owns it, so what it becomes is no allocation for anyone to free.
   bool is_opaque;   // Control flow that is not known may hand a buffer to it.
   bool is_address;  // Of a handle: integers that are computed from it may lead to the buffer too.
   bool holds_handles;
@@ -131,6 +132,11 @@ BufferNode *node_carried(const BufferNode *result);
 
 // Whether the edge hands a buffer to a later iteration.
 bool edge_leads_back(const BufferGraph *graph, const Edge *edge);
+
+// The origins that pass on to what the node becomes.
+static inline Origins node_passed_origins(const BufferNode *node, Origins origins) {
+  return node->is_pooled ? origins & ~(Origins)ORIGIN_HEAP : origins;
+}
 
 // Whether other functions or unknown code may have the buffer under another name.
 static inline bool node_is_outside(const BufferNode *node) {

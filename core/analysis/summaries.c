@@ -170,7 +170,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     return;
   }
   result->holds |= node_has_contents(node);
-  Origins origins = node->origins;
+  Origins origins = node_passed_origins(node, node->origins);
   Fates kept = leader->class_fates & (FATES_KEPT | FATE_UNFINISHED) & ~(Fates)FATE_HELD;
   if (is_cloned(body, node)) {
     result->origins |= ORIGIN_HEAP;

@@ -211,18 +211,21 @@ static bool is_only_free_of_temporary(const Op *op) {
 }
 
 // A function that has taken over an argument tells its callers that they own what it returns.
-// Without its frees, that flag would be a lie and not just a leak.
-static bool backs_a_flag(const Op *release) {
+// Without its frees or those of its callees, that flag would be a lie and not just a leak.
+static bool may_back_a_flag(const Op *release, bool has_flags) {
   while (op_parent(release) && !op_has(release, OP_FUNCTION))
     release = op_parent(release);
-  return op_attribute(release, "bufd.returns_ownership");
+  return has_flags && !str_is(symbol_name(release)->text, "main");
 }
 
 static void erase_every_other_free(Context *ctx, Op *root, bool only_of_temporaries) {
   OpVec frees = {0};
+  bool has_flags = false;
+  WALK_OPS (op, ctx, root)
+    has_flags |= op_attribute(op, "bufd.returns_ownership") != NULL;
   WALK_OPS (op, ctx, root)
     if (op_is(op, "memref.dealloc") &&
-        (only_of_temporaries ? is_only_free_of_temporary(op) : !backs_a_flag(op)))
+        (only_of_temporaries ? is_only_free_of_temporary(op) : !may_back_a_flag(op, has_flags)))
       VEC_PUSH(&ctx->arena, &frees, op);
   for (uint32_t i = 0; i < frees.count; i += 2)
     op_erase(frees.items[i]);

@@ -1,7 +1,7 @@
 // A tensor has the contents that its buffer had at the time, so converting it back gives that
 // buffer only if nothing changes it while the result is in use.
 #include "core/analysis/lifetimes.h"
-#include "core/ir/layout.h"
+#include "core/buffers/buffer_type.h"
 #include "core/ir/rewriter.h"
 #include "core/passes/canonicalize/canonicalize.h"
 

@@ -30,7 +30,10 @@ static Op *callee_of(Deallocation *pass, const Op *call) {
 static Contract *add_function(Deallocation *pass, Op *function) {
   Arena *arena = &pass->ctx->arena;
   VEC_PUSH(arena, &pass->functions, function);
-  return *ptr_map_slot(arena, &pass->contracts, function) = ARENA_NEW(arena, Contract);
+  Contract *contract = *ptr_map_slot(arena, &pass->contracts, function) =
+      ARENA_NEW(arena, Contract);
+  contract->was_deallocated = op_attribute(function, DEALLOCATED_ATTRIBUTE);
+  return contract;
 }
 
 static void find_functions(Planner *planner, Op *const *roots, uint32_t count) {
@@ -50,8 +53,8 @@ static void keep_earlier_contracts(const Deallocation *pass) {
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
-    contract->keeps_views |= op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-                             !symbol_is_public(function) && !contract->is_addressed;
+    contract->keeps_views |=
+        contract->was_deallocated && !symbol_is_public(function) && !contract->is_addressed;
   }
 }
 
@@ -298,8 +301,7 @@ static Types add_flag_types(Context *ctx, Op *op, Types results) {
 static bool may_or_may_not_own(const Summary *summary) {
   const Origins both = ORIGIN_HEAP | ORIGIN_BORROWED;
   for (uint32_t i = 0; summary && i < summary->result_count; i++)
-    if ((summary->results[i].origins & (both | ORIGIN_POOLED)) == both &&
-        !summary->results[i].is_pooled)
+    if ((summary->results[i].origins & both) == both && !summary->results[i].is_pooled)
       return true;
   return false;
 }

@@ -61,7 +61,7 @@ static bool can_replace_frees(Context *ctx, const Family *family) {
 // function's own, the free can go and the pass can place its own. Tells whether any went.
 static bool take_over_frees(BufferGraph *graph) {
   Context *ctx = graph->ctx;
-  if (!(graph->all_fates & FATE_FREED) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+  if (!(graph->all_fates & FATE_FREED))
     return false;
   Family **families = find_families(graph);
   // A pool would keep for longer what the program frees promptly.
@@ -97,7 +97,7 @@ static const Lifetimes *lifetimes_if_allocating(BufferGraph *graph) {
 static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
-  if (take_over_frees(graph))
+  if (!contract_of(pass, function)->was_deallocated && take_over_frees(graph))
     graph = graph_of_function(pass, function);
   const Lifetimes *lifetimes = lifetimes_if_allocating(graph);
   const uint32_t *shifted = NULL;

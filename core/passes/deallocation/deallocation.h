@@ -12,6 +12,8 @@ typedef struct Contract {
   bool gains_flags; // With each buffer, it will return whether the caller must free that.
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool is_addressed;
+  bool was_deallocated; // By an earlier run.
+
   const OpInfo *call; // Of an op that calls it, or NULL if none does.
 } Contract;
 

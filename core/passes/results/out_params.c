@@ -80,6 +80,9 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
       result->sharing_shows |=
           shown[call->results[i].id] && callee->summary &&
           (result->shares_with_result || result_may_share(&callee->summary->results[i]));
+      result->may_be_in_flight |=
+          result->twin.kind != TWIN_NONE &&
+          (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED);
       result->is_freed |= (fates & FATE_FREED) != 0;
       result->has_freeing_caller |= frees;
       if (fates & FATE_RETURNED)
@@ -141,7 +144,7 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
   if (result->twin.kind != TWIN_NONE)
-    return NULL;
+    return result->may_be_in_flight ? "a copy could race with a task or a transfer" : NULL;
   if (result->sharing_shows)
     return "it may share memory that changes after a call, so a copy would not be the same";
   bool is_borrowed =
