@@ -23,6 +23,7 @@ const JobFlag job_flags[] = {
     FLAG("stats", stats, "Give the copies and memory of each function"),
     FLAG("stats-details", stats_details, "List each buffer and copy in the JSON statistics"),
     BUDGET("max-copies", max_copies, "Fail if the module has more than N copies"),
-    BUDGET("max-peak-bytes", max_peak_bytes, "Fail if a function holds more than N bytes at once"),
+    BUDGET("max-peak-bytes", max_peak_bytes,
+           "Fail if a function may hold more than N bytes at once"),
     {0},
 };

@@ -41,7 +41,7 @@ AllocationVec place_tightly(const MemoryPlan *plan);
 // Lets allocations take over dead buffers of their type, wherever that cannot raise the peak.
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
 
-// Packs static temporaries, and fails the job if an arena needs more than `max_bytes`.
+// Packs static temporaries, and fails the job unless they all fit in `max_bytes`.
 void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations,
                  int64_t max_bytes);
 

@@ -37,7 +37,7 @@ static const PassOption option_table[] = {
     {"arena", OPTION_BOOL, offsetof(Options, arena),
      .summary = "Pack static temporaries into one allocation for each memory space"},
     {"max-bytes", OPTION_INTEGER, offsetof(Options, max_bytes), "9223372036854775807",
-     .summary = "Fail if an arena needs more bytes than this; implies arena"},
+     .summary = "Fail unless each arena fits in this and holds every temporary; implies arena"},
 };
 
 const Pass plan_buffers_pass = {
