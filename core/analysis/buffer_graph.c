@@ -452,13 +452,18 @@ static void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) 
 
 // The walk
 
-static void note_effects(GraphBuilder *builder, const Op *op, Effects effects) {
+static void note_effects(GraphBuilder *builder, const Op *op, Effects effects, bool in_task) {
   BufferGraph *graph = builder->graph;
   Position start = op_interval(graph->order, op).start;
-  graph->effects |= effects;
   // Nothing can be put after a terminator, so one counts only for what it names.
-  if ((effects & EFFECT_UNKNOWN) && (op->next || !op_has(op, OP_UNKNOWN | OP_TERMINATOR)))
+  bool is_last = !op->next && op_has(op, OP_UNKNOWN | OP_TERMINATOR);
+  if (is_last || in_task || op_is_task(op))
+    effects &= ~(Effects)EFFECT_WAIT;
+  graph->effects |= effects;
+  if ((effects & EFFECT_UNKNOWN) && !is_last)
     VEC_PUSH(builder->arena, &graph->unknown_accesses, start);
+  if (effects & EFFECT_WAIT)
+    VEC_PUSH(builder->arena, &builder->waits, start);
   if (effects & (EFFECT_UNKNOWN | EFFECT_WRITE | EFFECT_FREE))
     VEC_PUSH(builder->arena, &graph->unnamed_writes, start);
 }
@@ -507,12 +512,12 @@ static void visit_op(GraphBuilder *builder, Op *op, bool in_task) {
   bool concerns_buffers = has_buffers(op);
   BufferNode *contents = NULL;
   if (summary) {
-    note_effects(builder, op, summary->effects);
+    note_effects(builder, op, summary->effects, in_task);
     follow_call(builder, op, summary);
   } else if (op_is_unknown_code(op) || op_has(op, OP_WAITS) ||
              (concerns_buffers && (graph->ctx->marks & MARK_ATOMIC) &&
               op_marked_operands(op, MARK_ATOMIC).count)) {
-    note_effects(builder, op, EFFECT_UNKNOWN);
+    note_effects(builder, op, EFFECT_UNKNOWN | EFFECT_WAIT, in_task);
   }
   if (concerns_buffers && !summary) {
     Marks room[16];
@@ -683,11 +688,20 @@ static void note_outside_accesses(GraphBuilder *builder) {
     sort_positions(graph->ctx, &graph->unknown_accesses);
 }
 
+// Whether an op that may wait follows this one, or an op around it, in the same region.
+static bool may_be_awaited(const GraphBuilder *builder, const Op *op) {
+  const Order *order = builder->graph->order;
+  for (; op != order->root; op = op_parent(op))
+    if (last_position_in(
+            &builder->waits,
+            (Interval){op_interval(order, op).end, region_interval(order, op->block->region).end}))
+      return true;
+  return false;
+}
+
 static void find_unfinished(const GraphBuilder *builder) {
-  const BufferGraph *graph = builder->graph;
-  Position last = graph->unknown_accesses.count ? VEC_LAST(&graph->unknown_accesses) : 0;
   for (uint32_t i = 0; i < builder->detached.count; i++)
-    if (last <= op_interval(graph->order, builder->detached.items[i].op).end)
+    if (!may_be_awaited(builder, builder->detached.items[i].op))
       builder->detached.items[i].node->fates |= FATE_UNFINISHED;
 }
 

@@ -15,7 +15,9 @@ typedef struct GraphBuilder {
   VEC(struct Transfer *) all_transfers;
   PtrMap transfers_by_block;
   VEC(BufferUse) detached; // By the ops that do it.
+  IndexVec waits;          // The positions of the ops outside tasks that may wait for one.
   bool has_contents;
+
   BufferNodeVec handle_holders; // A callee may store handles in them.
 
   BufferNodeVec handles; // Their uses have yet to be followed. Buffers that hold some are here too.

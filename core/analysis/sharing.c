@@ -6,8 +6,9 @@
 // of its memory can be given to a call for the last time, and the call's result is then the only
 // one.
 typedef struct Name {
-  struct Name *owner; // The name that this node is part of.
-  Position last_use;
+  struct Name *owner;              // The name that this node is part of.
+  Position last_use, first_escape; // The second is 0 if there is none.
+
   uint32_t successors; // The other names that it may become.
   bool is_only;
 } Name;
@@ -36,6 +37,8 @@ static Name *find_names(const BufferGraph *graph) {
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     const BufferUse *use = &graph->uses.items[i];
     Name *name = names[use->node->index].owner;
+    if (use->op == use->node->first_escape && !name->first_escape)
+      name->first_escape = op_interval(graph->order, use->op).start;
     if (!op_only_frees(use->op))
       name->last_use = position_later(
           name->last_use,
@@ -69,9 +72,11 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
     const BufferNode *node = buffer_node(graph, arguments[i].value);
     const Name *name = node ? names[node->index].owner : NULL;
     if (summary->arguments[i].group != NO_INDEX)
-      counts[summary->arguments[i].group] += !name || !name->is_only || name->successors > 1 ||
-                                             name->last_use > op_interval(graph->order, call).end ||
-                                             (summary->arguments[i].fates & FATES_KEPT);
+      counts[summary->arguments[i].group] +=
+          !name || !name->is_only || name->successors > 1 ||
+          (name->first_escape && name->first_escape < op_interval(graph->order, call).start) ||
+          name->last_use > op_interval(graph->order, call).end ||
+          (summary->arguments[i].fates & FATES_KEPT);
   }
   for (uint32_t i = 0; i < call->result_count; i++)
     counts[summary->results[i].group] +=

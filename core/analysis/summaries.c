@@ -76,7 +76,7 @@ static Fates declared_access(const Op *function, uint32_t argument) {
 Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *type) {
   Summary *summary = summary_new(arena, type);
   summary->is_declared = true;
-  summary->effects = EFFECT_UNKNOWN;
+  summary->effects = EFFECT_UNKNOWN | EFFECT_WAIT;
   int32_t group = NO_INDEX;
   for (uint32_t i = 0; i < type->results.count; i++) {
     if (!is_memory(type->results.items[i]))

@@ -13,6 +13,8 @@ enum {
   EFFECT_ALLOCATE = 1 << 2, // Also of a conversion whose buffer may be a new one each time.
   EFFECT_FREE = 1 << 3,
   EFFECT_UNKNOWN = 1 << 4, // Anything at all.
+  EFFECT_WAIT = 1 << 5,    // Only in summaries: it runs unknown code that may wait for a task.
+
 };
 
 // Of the op alone, and with all the ops in it. The second takes time linear in their number.

@@ -58,6 +58,14 @@ static inline bool returns_ownership(Summaries *summaries, const Op *call) {
          op_attribute(call_callee(&summaries->symbols, call), RETURNS_OWNERSHIP_ATTRIBUTE);
 }
 
+// Of a return with flags: that of the first buffer. Those of the others follow.
+static inline Use *first_returned_flag(Op *exit) {
+  uint32_t flag = exit->operand_count;
+  for (uint32_t i = 0; i < exit->operand_count; i++)
+    flag -= type_is_buffer(op_operand_type(exit, i));
+  return &exit->operands[flag];
+}
+
 // Of a call that returns ownership: the flags follow the other results, one for each buffer.
 static inline Value *ownership_flag_of(Op *call, uint32_t result) {
   uint32_t flag = call->result_count;

@@ -329,18 +329,16 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
   for (uint32_t i = 0; i < exit->links.count; i++) {
     const Link *link = exit->links.items[i];
     Value *flag = flags[i];
-    if (!link->to->value && ownership->contract->keeps_views && !ownership->contract->gains_flags)
-      continue;
-    if (!link->to->value && !ownership->contract->gains_flags)
-      use_set(&op->operands[link->operand],
-              ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
-    else if (flag || !link->to->value)
-      VEC_PUSH(
-          &ctx->scratch, &added,
-          flag ? flag
-               : emit_bool(&builder, link->to->may_own || !node_may_be_borrowed(link->to->node)));
+        if (!link->to->value && !flag && (link->flag || ownership->contract->gains_flags))
+      flag = emit_bool(&builder, link->to->may_own || !node_may_be_borrowed(link->to->node));
+    if (link->flag)
+      use_set(link->flag, flag);
+    else if (flag && (link->to->value || ownership->contract->gains_flags))
+      VEC_PUSH(&ctx->scratch, &added, flag);
+    else if (!link->to->value && !ownership->contract->keeps_views)
+      use_set(&op->operands[link->operand], ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
   }
-  if (added.count)
+if (added.count)
     op_append_operands(ctx, op, added.items, added.count);
 }
 

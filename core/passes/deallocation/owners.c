@@ -4,6 +4,7 @@
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
 #include "core/support/sweep.h"
+#include "core/passes/deallocation/conditions.h"
 
 Buffer *group_of(Buffer *buffer) {
   while (buffer->leader != buffer)
@@ -117,7 +118,16 @@ static void find_ours(Ownership *ownership) {
     flags[graph->uses.items[i].node->index] |=
         graph->uses.items[i].operand && op_interval(graph->order, graph->uses.items[i].op).start <
                                             graph->uses.items[i].node->defined;
+  // A flag that is always false has settled nothing: bufferizing may since have made an allocation of that result.
+  for (uint32_t r = 0; ownership->had_flags && r < graph->returns.count; r++) {
+    Op *exit = graph->returns.items[r];
+    const Use *flag = first_returned_flag(exit);
+    for (uint32_t i = 0; i < exit->operand_count; i++)
+      if (type_is_buffer(op_operand_type(exit, i)))
+        flags[buffer_node(graph, op_operand(exit, i))->index] |= !condition_is_false((flag++)->value);
+  }
   graph_spread_flags(graph, flags, TO_SOURCES, along_direct_edges);
+
 
   SWEEP (i, scratch->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
@@ -126,8 +136,7 @@ static void find_ours(Ownership *ownership) {
       continue;
     // One that is kept by the caller and also returned is the caller's to free.
     buffer->is_manual |= flags[node->index] || !node_needs_free(node) ||
-                         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY |
-                                         (ownership->returns_are_settled ? FATE_RETURNED : 0)));
+                         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY));
     for (Buffer *member = buffer->next_member; buffer->is_manual && !member->is_manual;
          member = member->next_member)
       member->is_manual = true;
@@ -164,16 +173,17 @@ static void find_uses(Ownership *ownership) {
   graph_spread_flags(graph, ownership->is_lent, TO_TARGETS, along_direct_edges);
 }
 
-static void add_link(Ownership *ownership, Buffer *from, Buffer *to, const Use *operand,
+static Link *add_link(Ownership *ownership, Buffer *from, Buffer *to, const Use *operand,
                      uint32_t successor) {
   Arena *scratch = &ownership->ctx->scratch;
   Link *link = ARENA_NEW(scratch, Link);
-  *link = (Link){from, to, &ownership->exits_by_op[operand->op->id][successor], use_index(operand),
-                 .next_source = to->sources};
+  *link = (Link){from, to, &ownership->exits_by_op[operand->op->id][successor], use_index(operand), .next_source = to->sources};
   to->sources = link;
   VEC_PUSH(scratch, &link->exit->links, link);
   if (to->root == to && from->root->may_be_ours)
     VEC_PUSH(scratch, &from->root->handoffs, link);
+  return link;
+
 }
 
 static void add_exits(Ownership *ownership, Op *op) {
@@ -205,17 +215,19 @@ static void find_links(Ownership *ownership) {
       add_link(ownership, buffer_at(ownership, edge->from), buffer_at(ownership, edge->to),
                edge->use, edge->successor);
   }
-  for (uint32_t r = 0; r < graph->returns.count && !ownership->returns_are_settled; r++) {
-    const Op *exit = graph->returns.items[r];
+    for (uint32_t r = 0; r < graph->returns.count; r++) {
+    Op *exit = graph->returns.items[r];
+    Use *next_flag = ownership->had_flags ? first_returned_flag(exit) : NULL;
     for (uint32_t i = 0; i < exit->operand_count; i++) {
-      Buffer *from = buffer_of(ownership, op_operand(exit, i)),
-             *to = from ? ARENA_NEW(scratch, Buffer) : NULL;
-      if (!from)
+      Buffer *from = buffer_of(ownership, op_operand(exit, i));
+      Use *flag = from && next_flag ? next_flag++ : NULL;
+      if (!from || (flag && !(from->may_be_ours && condition_is_false(flag->value))))
         continue;
+      Buffer *to = ARENA_NEW(scratch, Buffer);
       init_buffer(to, from->node, NULL, BUFFER_JOIN);
       to->may_be_ours = from->may_be_ours;
       VEC_PUSH(scratch, &ownership->buffers, to);
-      add_link(ownership, from, to, &exit->operands[i], 0);
+      add_link(ownership, from, to, &exit->operands[i], 0)->flag = flag;
     }
   }
 }
@@ -234,7 +246,7 @@ Ownership *find_owners(Deallocation *pass, BufferGraph *graph, const Lifetimes *
                   ARENA_ARRAY(&ctx->scratch, Buffer, graph->nodes.count),
                   ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count),
                   .exits_by_op = ARENA_ARRAY(&ctx->scratch, Exit *, graph->order->counts.ops)};
-  ownership->returns_are_settled =
+  ownership->had_flags =
       op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) && !ownership->contract->gains_flags;
   VEC_RESERVE(&ctx->scratch, &ownership->buffers, graph->nodes.count);
   define_buffers(ownership);

@@ -34,7 +34,9 @@ typedef struct Link {
   Buffer *from, *to;
   Exit *exit;
   uint32_t operand;
+  Use *flag; // Of a return: the operand that an earlier run has added for it, or NULL.
   Transfer transfer;
+
   struct Link *next_source;
 } Link;
 
@@ -101,7 +103,7 @@ typedef struct Ownership {
   Buffer *of_node;          // By index.
   uint32_t *is_lent;        // Likewise: it may lie in an allocation that another value owns.
   BufferVec buffers;        // In order of definition.
-  bool returns_are_settled; // An earlier run has made it return flags.
+  bool had_flags; // An earlier run has made it return flags.
   Exit **exits_by_op;       // By op id: an array with one for each way out.
   VEC(Exit *) exits;        // In order.
   VEC(Release) releases;

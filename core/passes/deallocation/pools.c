@@ -64,7 +64,7 @@ static bool outlives(const Lifetimes *lifetimes, const BufferNode *held, const B
       op_contains(holder->op, block_parent(home->block)))
     return true;
   return lifetime->last_use > home->dominated_end ||
-         (lifetime->first_alias && lifetime->first_alias < held->defined &&
+         (lifetime->first_alias && lifetime->first_alias <= held->defined &&
           order_cycle_after(home, position_before_carrying(order, lifetime->first_alias)));
 }
 

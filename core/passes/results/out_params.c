@@ -164,10 +164,21 @@ static bool choose_results(const Functions *functions, const Function *function,
   if (!function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, op, by_default))
     return false;
   bool any = false;
+  const char **reasons = ARENA_ARRAY(&ctx->scratch, const char *, function->type->results.count);
+  for (uint32_t i = function->type->results.count; i-- > 0;) {
+    Twin twin = function->results[i].twin;
+    const char *own = type_is_buffer(function->type->results.items[i])
+                          ? reason_to_stay(functions, function, i)
+                          : NULL;
+    reasons[i] = own ? own : reasons[i];
+    if (reasons[i] && twin.kind == TWIN_RESULT)
+      reasons[twin.index] = "another result that stays is the same buffer";
+  }
   for (uint32_t i = 0; i < function->type->results.count; i++) {
     if (!type_is_buffer(function->type->results.items[i]))
       continue;
-    const char *reason = reason_to_stay(functions, function, i);
+    const char *reason = reasons[i];
+
     function->results[i].is_removed = !reason;
     any |= !reason;
     if (!reason)
