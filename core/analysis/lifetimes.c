@@ -10,8 +10,10 @@ static void join_family(Arena *scratch, BufferNodeVec *pending, Family **familie
     return;
   families[node->index] = family;
   family->allocations += node->is_new;
-  family->is_open |=
-      (node->origins & (ORIGIN_ARGUMENT | ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED)) != 0;
+  // What is on the stack or in a global is never freed, so it leaves a family closed.
+  family->is_open |= (node->origins & ORIGIN_ARGUMENT) ||
+                     ((node->origins & ORIGIN_BORROWED) &&
+                      (node->origins & (ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED)));
   family->fates |= node->fates;
 
   VEC_PUSH(scratch, pending, node);

@@ -36,7 +36,7 @@ typedef struct Search {
   // Of the present check.
   uint32_t check;
   BufferNode *node;
-  Ownership *ownership;
+  Owner *ownership;
   const Value *untried; // A flag that might let it pass.
 } Search;
 
@@ -80,7 +80,7 @@ static bool holds(Search *search, const Value *condition) {
 static bool takes_over(Search *search, const Op *op, Handoff handoff, const Value *target) {
   if (!target)
     return true;
-  const Ownership *heir = &search->result.of_node[buffer_node(search->graph, target)->index];
+  const Owner *heir = &search->result.of_node[buffer_node(search->graph, target)->index];
   const Value *flag = heir->flag;
   if (!heir->is_owner || !flag)
     return heir->is_owner;
@@ -178,7 +178,7 @@ static void mark_branch(Search *search, const Op *branch, uint32_t successor) {
 }
 
 static bool passes_check(Search *search) {
-  Ownership *ownership = search->ownership;
+  Owner *ownership = search->ownership;
   ownership->until = ownership->heirs.count = 0;
   search->check++;
   search->untried = NULL;
@@ -279,7 +279,7 @@ Releases find_releases(BufferGraph *graph, const PtrMap *freeing) {
   uint32_t count = graph->nodes.count;
   Search search = {graph,
                    arena,
-                   {graph_find_roots(graph, MARK_VIEWED), ARENA_ARRAY(arena, Ownership, count)},
+                   {graph_find_roots(graph, MARK_VIEWED), ARENA_ARRAY(arena, Owner, count)},
                    ARENA_ARRAY(arena, Release *, count),
                    ARENA_ARRAY(arena, const Value *, count),
                    ARENA_ARRAY(arena, BlockState, graph->order->counts.blocks),

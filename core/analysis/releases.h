@@ -16,16 +16,16 @@
 
 #include "core/analysis/buffer_graph.h"
 
-typedef struct Ownership {
+typedef struct Owner {
   bool is_owner;
   const Value *flag;   // If set, it owns nothing while this is false.
   Position until;      // The last at which it may hold an allocation.
   BufferNodeVec heirs; // The owners that it hands that to.
-} Ownership;
+} Owner;
 
 typedef struct Releases {
   BufferNode **roots; // By node index. Only a root can be an owner, and it stands for its views.
-  Ownership *of_node; // By index.
+  Owner *of_node;     // By index.
 } Releases;
 
 // `freeing` has the operands of calls whose callees are certain to free them. The result is on the

@@ -71,9 +71,13 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
   for (uint32_t i = 0; i < summary->argument_count; i++) {
     const BufferNode *node = buffer_node(graph, arguments[i].value);
     const Name *name = node ? names[node->index].owner : NULL;
+    // Unknown code may use what it has seen until the end of the region that defines it.
+    bool is_seen_longer =
+        node && (node->fates & FATES_UNSEEN) &&
+        value_block(graph->nodes.items[name - names]->value)->region != call->block->region;
     if (summary->arguments[i].group != NO_INDEX)
       counts[summary->arguments[i].group] +=
-          !name || !name->is_only || name->successors > 1 ||
+          !name || is_seen_longer || !name->is_only || name->successors > 1 ||
           (name->first_escape && name->first_escape < op_interval(graph->order, call).start) ||
           name->last_use > op_interval(graph->order, call).end ||
           (summary->arguments[i].fates & FATES_KEPT);

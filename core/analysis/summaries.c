@@ -44,6 +44,13 @@ bool summary_join_argument(Summary *summary, uint32_t argument, int32_t result) 
 void summary_settle_groups(Summary *summary) {
   for (uint32_t i = 0; i < summary->result_count; i++)
     summary->results[i].group = group_root(summary, (int32_t)i);
+  // Results that may be one allocation are pooled together.
+  for (int sweep = 0; sweep < 2; sweep++)
+    for (ResultSummary *result = summary->results;
+         result < summary->results + summary->result_count; result++) {
+      result->is_pooled = summary->results[result->group].is_pooled |= result->is_pooled;
+      result->origins |= result->is_pooled ? ORIGIN_MEMORY | ORIGIN_BORROWED : 0;
+    }
   for (uint32_t i = 0; i < summary->argument_count; i++)
     if (summary->arguments[i].group != NO_INDEX)
       summary->arguments[i].group = group_root(summary, summary->arguments[i].group);
@@ -152,14 +159,21 @@ typedef struct Body {
   Summary *summary;
   bool clones, pools;
 
-  int32_t *first_results; // By the index of a class's leader, plus one.
-  bool *is_left;          // Likewise: the class has a leftover.
+  int32_t *first_results; // See first_result_of.
+  bool *is_left;          // By the index of a class's leader: it has a leftover.
 } Body;
 
 // Whether the function gives its caller a clone in place of what it does not own. One that frees an
 // argument has taken it over, and may give it back.
 static bool is_cloned(const Body *body, const BufferNode *node) {
   return body->clones && node_may_be_borrowed(node);
+}
+
+// One more than the first result that may be in the node's allocation, or 0. A class may have both
+// buffers of buffers and what they hold, which are never one allocation.
+static int32_t *first_result_of(const Body *body, const BufferNode *node) {
+  return &body->first_results[2 * (size_t)class_of_node(node)->index +
+                              type_holds_buffers(node->value->type)];
 }
 
 static void summarize_result(const Body *body, const BufferNode *node, int32_t index) {
@@ -183,13 +197,12 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_BORROWED;
   } else if (body->is_left[leader->index] && body->pools) {
     result->is_pooled = true;
-    origins |= ORIGIN_MEMORY | ORIGIN_BORROWED;
 
     body->summary->leftovers |= FATE_KEPT_BY_CALLER;
   }
   result->origins |= origins;
   result->fates |= kept & ~(Fates)FATE_ESCAPED;
-  int32_t *first = &body->first_results[leader->index];
+  int32_t *first = first_result_of(body, node);
   *first = *first ? *first : index + 1;
   summary_join_results(body->summary, index, *first - 1);
 }
@@ -254,7 +267,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                summary,
                ptr_map_get(&summaries->cloning, function),
                ptr_map_get(&summaries->pooling, function),
-               ARENA_ARRAY(&ctx->scratch, int32_t, graph->nodes.count),
+               ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
   summary->effects = graph->effects;
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
@@ -275,7 +288,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     const BufferNode *node = buffer_node(graph, block_argument(op_body(function, 0), i));
     if (!node)
       continue;
-    int32_t first = body.first_results[class_of_node(node)->index];
+    int32_t first = *first_result_of(&body, node);
     int32_t group =
         first && (node->fates & FATE_RETURNED) ? summary->results[first - 1].group : NO_INDEX;
     summary->arguments[i] = (ArgumentSummary){

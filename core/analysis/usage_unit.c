@@ -271,7 +271,7 @@ static void describe_for_callers(const Meter *meter) {
     }
   for (uint32_t i = 0; i < type->inputs.count; i++) {
     const BufferNode *node = root_of(meter, block_argument(op_body(usage->unit, 0), i));
-    const Ownership *ownership = node ? &meter->releases.of_node[node->index] : NULL;
+    const Owner *ownership = node ? &meter->releases.of_node[node->index] : NULL;
     usage->frees_argument[i] =
         node && ownership->is_owner && !ownership->flag && !(node->fates & FATE_RETURNED);
   }

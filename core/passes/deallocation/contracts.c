@@ -30,10 +30,7 @@ static Op *callee_of(Deallocation *pass, const Op *call) {
 static Contract *add_function(Deallocation *pass, Op *function) {
   Arena *arena = &pass->ctx->arena;
   VEC_PUSH(arena, &pass->functions, function);
-  Contract *contract = *ptr_map_slot(arena, &pass->contracts, function) =
-      ARENA_NEW(arena, Contract);
-  contract->was_deallocated = op_attribute(function, DEALLOCATED_ATTRIBUTE);
-  return contract;
+  return *ptr_map_slot(arena, &pass->contracts, function) = ARENA_NEW(arena, Contract);
 }
 
 static void find_functions(Planner *planner, Op *const *roots, uint32_t count) {
@@ -53,8 +50,8 @@ static void keep_earlier_contracts(const Deallocation *pass) {
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
-    contract->keeps_views |=
-        contract->was_deallocated && !symbol_is_public(function) && !contract->is_addressed;
+    contract->keeps_views |= op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+                             !symbol_is_public(function) && !contract->is_addressed;
   }
 }
 
@@ -392,6 +389,8 @@ void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
   summarize_callees(&pass->summaries, roots[0]);
+  if (take_over_frees(pass))
+    summarize_callees(&pass->summaries, roots[0]);
   disown_all_results(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;

@@ -12,7 +12,6 @@ typedef struct Contract {
   bool gains_flags; // With each buffer, it will return whether the caller must free that.
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool is_addressed;
-  bool was_deallocated; // By an earlier run.
 
   const OpInfo *call; // Of an op that calls it, or NULL if none does.
 } Contract;
@@ -78,6 +77,9 @@ static inline Value *ownership_flag_of(Op *call, uint32_t result) {
 // summaries that say what each function will do once it has been deallocated.
 void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags);
 
+// takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
+bool take_over_frees(Deallocation *pass);
+
 // disown.c: makes each result that may have to be pooled one that no value owns, or with `all` each
 // that may be an allocation. Tells whether it changed any.
 bool disown_results(Deallocation *pass, Op *function, bool all);
@@ -104,6 +106,13 @@ Value *clone_result(Builder builder, Value *buffer, const char *reason);
 
 // expand_realloc.c
 OpVec find_reallocs(Context *ctx, Op *const *roots, uint32_t count);
-void expand_realloc(Context *ctx, Op *realloc, bool frees_old);
+
+// Frees nothing. Gives the op that copies the old buffer when it is outgrown, or NULL if it never
+// is.
+Op *expand_realloc(Context *ctx, Op *realloc);
+void free_outgrown(Context *ctx, Op *copy);
+
+// reallocs.c: expands them all, and frees the old buffers that deallocation would not.
+void expand_reallocs(Context *ctx, Op *const *roots, uint32_t count);
 
 #endif

@@ -5,7 +5,7 @@
 #include "core/passes/pass.h"
 
 static Value *emit_grown(Builder *builder, const Op *realloc, Index old_size, Index new_size,
-                         bool frees_old) {
+                         Op **copy) {
   Value *old = op_operand(realloc, 0);
   builder->cause = cause_new(builder->ctx, CAUSE_REQUESTED, "'memref.realloc' may grow its buffer");
   const Attr *alignment = op_property(realloc, "alignment");
@@ -13,8 +13,8 @@ static Value *emit_grown(Builder *builder, const Op *realloc, Index old_size, In
                                  alignment ? alignment->value : 0);
   Slice start = {1, &(Index){0}, &old_size, &(Index){1}};
   emit_copy(builder, old, emit_subview(builder, grown, &start, NULL));
-  if (frees_old)
-    emit_free(builder, old);
+  *copy = builder->before ? builder->before->prev : builder->block->last;
+
   return grown;
 }
 
@@ -24,34 +24,43 @@ static Value *emit_shrunk(Builder *builder, const Op *realloc, Index new_size) {
 }
 
 static Value *emit_choice(Builder *builder, const Op *realloc, Index old_size, Index new_size,
-                          bool frees_old) {
+                          Op **copy) {
   Context *ctx = builder->ctx;
   Value *old = emit_index_value(builder, old_size);
   Value *grows = emit_compare(builder, CMP_ULT, old, emit_index_value(builder, new_size));
   Op *choice = emit_if(builder, grows, realloc->results->type);
   Builder then = {ctx, op_body(choice, 0), NULL, builder->loc},
           otherwise = {ctx, op_body(choice, 1), NULL, builder->loc};
-  build_op(&then, "scf.yield",
-           (Value *[]){emit_grown(&then, realloc, old_size, new_size, frees_old)}, 1, NULL);
+  build_op(&then, "scf.yield", (Value *[]){emit_grown(&then, realloc, old_size, new_size, copy)}, 1,
+           NULL);
   build_op(&otherwise, "scf.yield", (Value *[]){emit_shrunk(&otherwise, realloc, new_size)}, 1,
            NULL);
   return choice->results;
 }
 
-void expand_realloc(Context *ctx, Op *realloc, bool frees_old) {
+Op *expand_realloc(Context *ctx, Op *realloc) {
+  Op *copy = NULL;
   Builder builder = builder_before(ctx, realloc);
   Index old_size = emit_size(&builder, op_operand(realloc, 0), 0);
   Index new_size = {realloc->results->type->shape[0],
                     realloc->operand_count > 1 ? op_operand(realloc, 1) : NULL};
   Value *result = NULL;
   if ((old_size.value || new_size.value) && new_size.constant != 0)
-    result = emit_choice(&builder, realloc, old_size, new_size, frees_old);
+    result = emit_choice(&builder, realloc, old_size, new_size, &copy);
   else if (!old_size.value && old_size.constant < new_size.constant)
-    result = emit_grown(&builder, realloc, old_size, new_size, frees_old);
+    result = emit_grown(&builder, realloc, old_size, new_size, &copy);
   else
     result = emit_shrunk(&builder, realloc, new_size);
   value_replace_uses(realloc->results, result);
   op_erase(realloc);
+  return copy;
+}
+
+void free_outgrown(Context *ctx, Op *copy) {
+  if (!copy)
+    return;
+  Builder builder = builder_after(ctx, copy);
+  emit_free(&builder, op_operand(copy, 0));
 }
 
 OpVec find_reallocs(Context *ctx, Op *const *roots, uint32_t count) {
@@ -77,10 +86,13 @@ static const PassOption options[] = {
 static void run(Context *ctx, Op *root, const void *chosen) {
   OpVec reallocs = find_reallocs(ctx, &root, 1);
   // No later deallocation will see to a function that has had its own.
-  for (uint32_t i = 0; i < reallocs.count; i++)
-    expand_realloc(ctx, reallocs.items[i],
-                   ((const ExpandOptions *)chosen)->emit_deallocs ||
-                       op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE));
+  for (uint32_t i = 0; i < reallocs.count; i++) {
+    bool frees = ((const ExpandOptions *)chosen)->emit_deallocs ||
+                 op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE);
+    Op *copy = expand_realloc(ctx, reallocs.items[i]);
+    if (frees)
+      free_outgrown(ctx, copy);
+  }
 }
 
 const Pass expand_realloc_pass = {

@@ -18,6 +18,10 @@ static const Type *arena_type(Context *ctx, int64_t bytes, const Attr *memory_sp
   return type_memref(ctx, 1, &bytes, type_integer(ctx, 8), NULL, memory_space);
 }
 
+// Some lowerings ignore the module's layout, as --convert-to-llvm does, so each buffer gets enough
+// room for this one too.
+static const DataLayout default_layout;
+
 // Whether one run of the op ends before the next starts.
 static bool runs_in_sequence(const Op *op, const Op *function) {
   for (const Op *holder = op_parent(op); holder != function; holder = op_parent(holder))
@@ -30,7 +34,9 @@ static bool runs_in_sequence(const Op *op, const Op *function) {
 // 0 if the arena could not be given it.
 static int64_t alignment_of(const Packer *packer, const Op *op) {
   const Attr *asked = op_property(op, "alignment");
-  int64_t natural = element_alignment(packer->plan->layout, op->results->type->element);
+  const Type *element = op->results->type->element;
+  int64_t natural = bytes_max(element_alignment(packer->plan->layout, element),
+                              element_alignment(&default_layout, element));
   int64_t alignment = attr_is(asked, ATTR_INTEGER) ? asked->value : MALLOC_ALIGNMENT;
   if (alignment <= 0 || (alignment & (alignment - 1)) ||
       (natural > MALLOC_ALIGNMENT && !op_info_has_property(op->info, str("alignment"))))
@@ -104,7 +110,8 @@ static bool family_agrees(const Packer *packer, const Family *family) {
 
 // An empty buffer takes a byte, so that it has an address of its own.
 static void add_member(const Packer *packer, Group *group, Value *value, int64_t alignment) {
-  int64_t bytes = buffer_content_bytes(packer->plan->layout, value->type);
+  int64_t bytes = bytes_max(buffer_content_bytes(packer->plan->layout, value->type),
+                            buffer_content_bytes(&default_layout, value->type));
   VEC_PUSH(&packer->ctx->scratch, &group->values, value);
   VEC_PUSH(&packer->ctx->scratch, &group->items,
            (PackedItem){bytes ? bytes : 1, alignment,

@@ -104,6 +104,7 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
     survey_returns(functions, &survey, graph);
     find_result_sizes(functions, formulas, function, graph);
   }
+  functions->has_detached |= (graph->all_fates & FATE_DETACHED) != 0;
   bool frees = frees_buffers(graph);
   for (uint32_t i = 0; has_results && i < function->type->results.count; i++)
     function->results[i].is_freed |= frees;
@@ -144,7 +145,9 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
   if (result->twin.kind != TWIN_NONE)
-    return result->may_be_in_flight ? "a copy could race with a task or a transfer" : NULL;
+    return result->may_be_in_flight && symbol_is_public(function->op)
+               ? "a copy could race with a task or a transfer"
+               : NULL;
   if (result->sharing_shows)
     return "it may share memory that changes after a call, so a copy would not be the same";
   bool is_borrowed =
@@ -323,6 +326,13 @@ static void copy_out(Builder builder, Value *result, Value *out, uint32_t positi
   emit_copy(&builder, result, out);
 }
 
+// Callers in the module go on using the twin, and a private function has no others.
+static bool copy_could_only_race(const Functions *functions, const Function *function,
+                                 uint32_t index) {
+  return functions->has_detached && function->results[index].twin.kind != TWIN_NONE &&
+         !symbol_is_public(function->op);
+}
+
 static void convert_body(const Functions *functions, const Survey *survey, const Options *options) {
   Context *ctx = functions->ctx;
   const Function *function = survey->function;
@@ -343,7 +353,7 @@ static void convert_body(const Functions *functions, const Survey *survey, const
     const Returned *returned = &survey->returned[(size_t)r * results.count];
     Builder builder = builder_before(ctx, exit);
     for (uint32_t i = 0; i < results.count; i++)
-      if (outs[i] && !returned[i].is_in_place)
+      if (outs[i] && !returned[i].is_in_place && !copy_could_only_race(functions, function, i))
         copy_out(builder, op_operand(exit, i), outs[i], i, options);
     for (uint32_t i = 0; i < results.count; i++)
       if (outs[i] && !returned[i].is_in_place && was_callers(function, i))

@@ -6,7 +6,7 @@
 
 module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32, i16 = dense<32> : vector<2xi64>>} {
   // CHECK: outer::f 128 0
-  // ARENA: memref.alloc() {{.*}} memref<128xi8>
+  // ARENA: memref.alloc() {{.*}} memref<192xi8>
   // STACK: memref.alloca() : memref<16xindex>
   // STACK: memref.alloca() : memref<64xvector<8xi1>>
   module @outer {
