@@ -151,10 +151,17 @@ static inline bool node_may_be_borrowed(const BufferNode *node) {
   return node->origins & ORIGIN_BORROWED;
 }
 
-// Whether the function has one return, and that gives this allocation or a view of it.
-static inline bool node_is_always_returned(const BufferGraph *graph, const BufferNode *node) {
-  return graph->returns.count == 1 && node->is_returned &&
-         !order_cycle_after(block_order(graph->order, node->op->block), 0);
+// Whether an earlier deallocation has settled who frees this allocation when it is returned.
+static inline bool node_return_is_settled(const BufferGraph *graph, const BufferNode *node) {
+  return (node->fates & FATE_RETURNED) && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+}
+
+// Whether callers see to this allocation as a result: that is settled, or the function has one
+// return, which gives it or a view of it.
+static inline bool node_goes_to_caller(const BufferGraph *graph, const BufferNode *node) {
+  return node_return_is_settled(graph, node) ||
+         (graph->returns.count == 1 && node->is_returned &&
+          !order_cycle_after(block_order(graph->order, node->op->block), 0));
 }
 
 // The last op that may reach the buffer through what unknown code, a task or a transfer has kept,

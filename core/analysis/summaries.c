@@ -184,7 +184,9 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     return;
   }
   result->holds |= node_has_contents(node);
-  Origins origins = node_passed_origins(node, node->origins);
+  // A shift anywhere in its class may keep the function from telling what it returns.
+  Origins origins =
+      node_passed_origins(node, node->origins) | (leader->class_origins & ORIGIN_SHIFTED);
   Fates kept = leader->class_fates & (FATES_KEPT | FATE_UNFINISHED) & ~(Fates)FATE_HELD;
   if (is_cloned(body, node)) {
     result->origins |= ORIGIN_HEAP;
@@ -251,7 +253,7 @@ static void find_leftovers(const Body *body) {
     const BufferNode *node = graph->nodes.items[i];
     if (node->is_new && (node->origins & ORIGIN_HEAP) &&
         !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
-        !node_is_always_returned(graph, node) && (as_callers_see(body, node->fates) & left)) {
+        !node_goes_to_caller(graph, node) && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |= as_callers_see(body, node->fates) & left;
       body->is_left[class_of_node(node)->index] = true;
     }

@@ -49,6 +49,13 @@ typedef struct Summary {
   bool is_declared; // Nothing is known of its body.
 } Summary;
 
+static inline bool type_returns_tensors(const Type *function) {
+  for (uint32_t i = 0; i < function->results.count; i++)
+    if (type_is_tensor_like(function->results.items[i]))
+      return true;
+  return false;
+}
+
 // Of a function of this type that does nothing, and returns nothing that is known.
 Summary *summary_new(Arena *arena, const Type *type);
 

@@ -97,7 +97,11 @@ static const Type *argument_type(Program *program, const Function *function, uin
   return type_with_layout(ctx, type, layout);
 }
 
+// An earlier deallocation has settled nothing about results that were tensors.
 static void publish_type(Context *ctx, const Function *function) {
+  if (type_returns_tensors(function->tensor_type))
+    op_set_attribute(ctx, function->op, DEALLOCATED_ATTRIBUTE, NULL);
+
   op_set_property(ctx, function->op, "function_type", attr_type(ctx, function->type));
 }
 

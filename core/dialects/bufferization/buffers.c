@@ -102,10 +102,14 @@ static const Type *to_tensor_type(Unit *unit, const Tensor *result) {
   return op_operand_type(result->step->op, 0);
 }
 
-// The op stays for those users that stay on tensors, with its promises.
+// The op stays for those users that stay on tensors, with its promises. A later run cannot see that
+// the others read the buffer, so with any it may not write that.
 static void rewrite_to_tensor(Unit *unit, Step *step, Builder *builder) {
   (void)builder;
   Tensor *result = step_result(unit, step, 0);
+  for (const Access *use = result->uses; use; use = use->next_use)
+    if (use->step->model)
+      op_set_property(unit->ctx, step->op, "writable", NULL);
   result->buffer = op_operand(step->op, 0);
   result->stays_tensor = true;
   VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, step->op);

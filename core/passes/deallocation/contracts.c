@@ -304,17 +304,9 @@ static bool may_or_may_not_own(const Summary *summary) {
 }
 
 // A tensor that became a buffer later would have no flag.
-static bool returns_tensors(const Op *function) {
-  Types results = function_type(function)->results;
-  for (uint32_t i = 0; i < results.count; i++)
-    if (type_is_tensor_like(results.items[i]))
-      return true;
-  return false;
-}
-
 static bool can_return_flags(const Deallocation *pass, const Op *function) {
   return !symbol_is_public(function) && !contract_of(pass, function)->is_addressed &&
-         !returns_tensors(function);
+         !type_returns_tensors(function_type(function));
 }
 
 static void return_flags(Planner *planner, bool to_all) {
@@ -367,8 +359,8 @@ static void disown_all_results(const Planner *planner) {
       changed = false;
       for (uint32_t i = 0; i < group->count; i++) {
         Op *function = group->functions[i];
-        bool lacks_flags =
-            returns_tensors(function) && may_or_may_not_own(summary_of(&pass->summaries, function));
+        bool lacks_flags = type_returns_tensors(function_type(function)) &&
+                           may_or_may_not_own(summary_of(&pass->summaries, function));
         changed |= disown_results(pass, function, lacks_flags || round > EXACT_ROUNDS);
       }
       any |= changed;

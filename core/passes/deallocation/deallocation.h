@@ -11,6 +11,7 @@ typedef struct Contract {
   bool keeps_views; // It returns what it does not own as it is, rather than a clone.
   bool gains_flags; // With each buffer, it will return whether the caller must free that.
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
+  bool has_pools;   // It puts buffers into some.
   bool is_addressed;
 
   const OpInfo *call; // Of an op that calls it, or NULL if none does.

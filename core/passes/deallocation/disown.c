@@ -15,7 +15,8 @@ static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
     uint32_t *flags = &classes[class_of_node(node)->index];
     if (!(node->origins & ORIGIN_HEAP) || (node->fates & FATE_FREED))
       continue;
-    if (node_is_shift(node) && !(root->fates & FATE_FREED))
+    if (node_is_shift(node) && !(root->fates & FATE_FREED) &&
+        (node->fates & (FATE_RETURNED | FATE_HANDED_ON)))
       *flags |= IS_SHIFTED | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
     if ((node->fates & FATE_RETURNED) && (!root->is_new || root->sources))
       *flags |= IS_COMPARED;
@@ -44,7 +45,8 @@ static bool disown_in(BufferGraph *graph, bool all) {
       graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
-    if (!node_needs_free(node) || !(node->fates & FATE_RETURNED))
+    if (!node_needs_free(node) || !(node->fates & FATE_RETURNED) ||
+        node_return_is_settled(graph, node))
       continue;
     is_returned[class_of_node(node)->index] = true;
     if (all || (unownable && unownable[i] && !(node->fates & FATE_KEPT_BY_CALLER)))

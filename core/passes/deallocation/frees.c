@@ -329,16 +329,17 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
   for (uint32_t i = 0; i < exit->links.count; i++) {
     const Link *link = exit->links.items[i];
     Value *flag = flags[i];
-        if (!link->to->value && !flag && (link->flag || ownership->contract->gains_flags))
+    if (!link->to->value && !flag && (link->flag || ownership->contract->gains_flags))
       flag = emit_bool(&builder, link->to->may_own || !node_may_be_borrowed(link->to->node));
     if (link->flag)
       use_set(link->flag, flag);
     else if (flag && (link->to->value || ownership->contract->gains_flags))
       VEC_PUSH(&ctx->scratch, &added, flag);
     else if (!link->to->value && !ownership->contract->keeps_views)
-      use_set(&op->operands[link->operand], ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
+      use_set(&op->operands[link->operand],
+              ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
   }
-if (added.count)
+  if (added.count)
     op_append_operands(ctx, op, added.items, added.count);
 }
 
@@ -365,7 +366,7 @@ void emit_frees(Ownership *ownership) {
   Context *ctx = ownership->ctx;
   find_outcomes(ownership);
   find_needed_flags(ownership);
-  if (!is_plainly_freed(ownership))
+  if (ownership->contract->has_pools || !is_plainly_freed(ownership))
     op_set_attribute(ctx, ownership->function, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
   add_ownership_flags(ownership);
   for (uint32_t i = ownership->releases.count; i-- > 0;) {

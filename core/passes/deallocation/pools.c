@@ -38,7 +38,7 @@ typedef struct Pooler {
   Context *ctx;
   const Lifetimes *lifetimes;
   const BufferGraph *graph;
-  const Contract *contract;
+  Contract *contract;
   Class *classes;      // By the index of the leader.
   uint32_t *is_pooled; // By node index.
   Home given;          // The pools that the function takes.
@@ -87,7 +87,7 @@ static bool is_used_too_late(const Lifetimes *lifetimes, const BufferNode *node)
 
 static bool is_left_to_caller(const BufferGraph *graph, const BufferNode *node) {
   return (node->fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY)) &&
-         !node_is_always_returned(graph, node);
+         !node_goes_to_caller(graph, node);
 }
 
 // Of the function and its callers alike, so a summary has the last word on results.
@@ -183,8 +183,9 @@ static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_p
         class->extent.start && class->extent.start < first ? class->extent.start : first;
     class->extent.end =
         position_later(class->extent.end, position_later(lifetime->last_use, node->defined));
-    if (!node_needs_free(node) || !(node->value ? can_tell_owner(pooler, node)
-                                                : passes_pools && takes_pools(pooler, node->op)))
+    if (!node_needs_free(node) || node_return_is_settled(graph, node) ||
+        !(node->value ? can_tell_owner(pooler, node)
+                      : passes_pools && takes_pools(pooler, node->op)))
       continue;
     // With no pool from the caller, what it keeps is its own to free.
     Fates callers =
@@ -390,8 +391,8 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
   for (uint32_t i = 0; i < chosen.count; i++)
     if (!chosen.items[i]->is_left)
       end_pools(pooler, chosen.items[i]->home);
-  if (chosen.count)
-    op_set_attribute(ctx, graph->order->root, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
+  pooler->contract->has_pools |= chosen.count > 0;
+
   return chosen.count;
 }
 

@@ -89,7 +89,9 @@ static void add_dead(Pool *pool, Allocation *allocation) {
 static bool take_over(Pool *pool, Allocation *allocation) {
   Op *op = allocation->op;
   Dead *dead = ptr_map_get(&pool->newest_of_type, op->results->type);
-  if (!dead || !dead->allocation || !allocations_are_alike(dead->allocation->op, op))
+  // What two buffers of buffers hold could no longer be told apart if they were one.
+  if (!dead || !dead->allocation || !allocations_are_alike(dead->allocation->op, op) ||
+      type_holds_buffers(op->results->type))
     return false;
   *ptr_map_slot(&pool->plan->ctx->scratch, &pool->newest_of_type, op->results->type) =
       dead->same_type;
