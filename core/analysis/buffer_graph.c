@@ -268,7 +268,7 @@ static void follow_call_result(Call *call, uint32_t index) {
         own |
         (own & ~(Origins)(ORIGIN_HEAP | ORIGIN_SHIFTED) ? summary->origins & ORIGIN_BORROWED : 0);
     result->is_new = own & ORIGIN_HEAP;
-    if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGIN_UNKNOWN)))
+    if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGINS_UNSTATED)))
       add_edge(builder, call->groups[summary->group], result, EDGE_CHOICE);
     else if (call->groups[summary->group])
       unite(builder, call->groups[summary->group], result);
@@ -419,7 +419,10 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
   }
   add_edge(builder, *junction, result, EDGE_CHOICE);
   if (!has_views && !op_has(op, OP_ELEMENTWISE) && op_flow(op) != FLOW_PARALLEL)
-    result->origins |= ORIGIN_UNKNOWN;
+    result->origins |=
+        op_has(op, OP_PURE) && op->operand_count == 1 && type_is_tensor_like(op_operand_type(op, 0))
+            ? ORIGIN_TENSOR
+            : ORIGIN_UNKNOWN;
 }
 
 static void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
@@ -671,12 +674,12 @@ static void note_outside_accesses(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   uint32_t sorted = graph->unknown_accesses.count;
   for (uint32_t i = 0;
-       (graph->all_origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) && i < graph->uses.count; i++) {
+       (graph->all_origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)) && i < graph->uses.count; i++) {
     guard_poll(&graph->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
     Origins origins = use->node->origins;
     if (!(use->marks & (MARK_READ | MARK_WRITE | MARK_FREE)) ||
-        !(origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)))
+        !(origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)))
       continue;
     graph->effects |= use->marks & (MARK_WRITE | MARK_FREE) ? EFFECT_WRITE : EFFECT_READ;
     if ((origins & ORIGIN_UNKNOWN) && use->op->next && !op_only_frees(use->op)) {

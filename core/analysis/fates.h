@@ -19,10 +19,12 @@ enum {
   ORIGIN_SHIFTED = 1 << 7, // Its aligned pointer may differ from that of its allocation.
 
   ORIGIN_POOLED = 1 << 8,   // Deallocation has put it into a list, through which it will be freed.
+  ORIGIN_TENSOR = 1 << 10,  // Bufferizing will choose it, so that no tensor sees it change.
   ORIGIN_BORROWED = 1 << 9, // It may not be the function's to free, or to hand over.
 
-  ORIGINS_OUTSIDE =
-      ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED,
+  ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN |
+                    ORIGIN_POOLED | ORIGIN_TENSOR,
+  ORIGINS_UNSTATED = ORIGIN_UNKNOWN | ORIGIN_TENSOR,
 };
 
 // These pass from a buffer to all that it may come from.

@@ -90,13 +90,13 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
   for (uint32_t i = 0; is_first && i < op->result_count; i++) {
     BufferNode *result = node_for(builder, &op->results[i]);
     const Summary *callee = result ? summary_of_call(builder->graph->summaries, op) : NULL;
-    if (callee && (!(callee->results[i].origins & ORIGIN_UNKNOWN) || result->viewed != result))
+    if (callee && (!(callee->results[i].origins & ORIGINS_UNSTATED) || result->viewed != result))
       continue;
     if (result && !value_is_allocation(result->value) && !op_viewed_operand(op)) {
       // The two are not one class, so they meet as memory that unknown code has seen.
       add_edge(builder, junction, result, EDGE_HANDLE);
       junction->fates |= FATE_SHARED;
-      result->origins |= ORIGIN_UNKNOWN;
+      result->origins |= result->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
     }
   }
   for (uint32_t i = 0; is_first && is_storable && i < op->operand_count + op->result_count; i++) {

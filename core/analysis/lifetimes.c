@@ -13,7 +13,7 @@ static void join_family(Arena *scratch, BufferNodeVec *pending, Family **familie
   // What is on the stack or in a global is never freed, so it leaves a family closed.
   family->is_open |= (node->origins & ORIGIN_ARGUMENT) ||
                      ((node->origins & ORIGIN_BORROWED) &&
-                      (node->origins & (ORIGIN_MEMORY | ORIGIN_UNKNOWN | ORIGIN_POOLED)));
+                      (node->origins & (ORIGIN_MEMORY | ORIGINS_UNSTATED | ORIGIN_POOLED)));
   family->fates |= node->fates;
 
   VEC_PUSH(scratch, pending, node);

@@ -18,7 +18,7 @@ const bool *find_shown_sharing(const Lifetimes *lifetimes, bool is_called);
 // Whether a result may be memory that the caller can also reach in another way.
 static inline bool result_may_share(const ResultSummary *result) {
   return result->origins & (ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY) ||
-         ((result->origins & ORIGIN_UNKNOWN) && (result->origins & ORIGIN_BORROWED)) ||
+         ((result->origins & ORIGINS_UNSTATED) && (result->origins & ORIGIN_BORROWED)) ||
          (result->fates & (FATE_KEPT_BY_CALLER | FATE_DETACHED));
 }
 

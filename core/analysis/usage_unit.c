@@ -306,7 +306,7 @@ static void measure_result(Meter *meter, const Value *result) {
   else if (source && meter->arenas[source->id])
     add_packed(meter, op, &meter->usage->arenas.items[meter->arenas[source->id] - 1]);
   else if (op_is_unknown_code(op) && op_flow(op) == FLOW_UNKNOWN && node->viewed == node &&
-           (node->origins & ORIGIN_UNKNOWN) && !op_result_marks(op, result->index))
+           (node->origins & ORIGINS_UNSTATED) && !op_result_marks(op, result->index))
     doubt(meter, DOUBT_UNKNOWN_OP, op);
 }
 

@@ -8,7 +8,8 @@ typedef struct WriteIndex {
 } WriteIndex;
 
 static bool is_hidden(const BufferNode *leader) {
-  return (leader->class_origins & (ORIGINS_OUTSIDE & ~(Origins)ORIGIN_ARGUMENT)) ||
+  return (leader->class_origins &
+          (ORIGINS_OUTSIDE & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_TENSOR))) ||
          (leader->class_fates & FATES_UNSEEN);
 }
 

@@ -64,6 +64,13 @@ static void add_reads(Unit *unit, const Tensor *tensor) {
   }
 }
 
+static bool takes_buffers(const Op *op) {
+  bool any = false;
+  for (uint32_t i = 0; i < op->operand_count && !any; i++)
+    any = type_is_buffer(op_operand_type(op, i));
+  return any;
+}
+
 // Undefined contents may change at any time, except while a parallel loop reads them, which would
 // be a race, or an op that counts on what it writes being apart from what it reads, as a callee
 // does.
@@ -78,7 +85,11 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
     } else if (!(use->flags & (ACCESS_WRITES | ACCESS_ENTERS)) &&
                ((use->step->traits & OP_CALL) || (!use->pattern && !use->target))) {
       Interval op = use->step->interval;
-      add_read(unit, use, op.start, (Reach){.end = op.end - 1});
+      // A buffer of the program may have been made from this tensor at any time before.
+      add_read(unit, use,
+               (unit->all_flags & ACCESS_ESCAPES) && takes_buffers(use->step->op) ? tensor->time
+                                                                                  : op.start,
+               (Reach){.end = op.end - 1});
     }
   }
 }
@@ -118,8 +129,8 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   tensor->is_quiet = is_quiet(tensor);
   if (tensor->is_quiet)
     return;
-  // Even undefined contents need their buffer to exist, and to be apart from those of the program.
-  if (tensor->undefined && !(unit->all_flags & (ACCESS_FREES | ACCESS_ESCAPES)))
+  // Even undefined contents need their buffer to exist.
+  if (tensor->undefined && !(unit->all_flags & ACCESS_FREES))
     add_undefined_reads(unit, tensor);
   else
     add_reads(unit, tensor);

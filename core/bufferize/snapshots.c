@@ -106,7 +106,7 @@ static void check_snapshot(Unit *unit, Tensor *tensor, const ClassUse *usage, bo
           graph_last_write(graph, node, (Interval){used.start, step->interval.start - 1}, aliases);
     ends |= (is_returned ? LAST_POSITION - 1 : used.end) > stack_end(unit->order, node);
     Origins from = class_of_node(node)->class_origins;
-    bool is_hidden = (from & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_MEMORY)) ||
+    bool is_hidden = (from & (ORIGIN_GLOBAL | ORIGINS_UNSTATED | ORIGIN_MEMORY)) ||
                      (class_of_node(node)->class_fates & FATE_ESCAPED);
     shared |= (from & ORIGIN_ARGUMENT) | (is_hidden ? ORIGIN_GLOBAL : 0);
     // A new buffer that is returned or stored beside the tensor is the caller's to write.
