@@ -149,6 +149,14 @@ static void hand_on(GraphBuilder *builder, Op *op, Handoff handoff, uint32_t suc
   }
 }
 
+// Whether what its regions yield can be reached only through its results. An op with no row might
+// be isolated from above, and keep it anywhere.
+static bool op_yields_to_results(const Op *op) {
+  return op_flow(op) == FLOW_UNKNOWN && op->result_count &&
+         (op->results[0].uses || op->results[op->result_count - 1].uses) &&
+         !op_has(op, OP_ISOLATED) && (!op_has(op, OP_UNKNOWN) || op->info->timing == TIMING_FUTURE);
+}
+
 // The operands of a terminator that leads nowhere known.
 static void leave_region(GraphBuilder *builder, Op *op) {
   BufferGraph *graph = builder->graph;
@@ -163,6 +171,8 @@ static void leave_region(GraphBuilder *builder, Op *op) {
     node->viewed->is_returned |= returns;
     if (returns)
       node->fates |= FATE_RETURNED;
+    else if (op_yields_to_results(parent))
+      expose(builder, node, parent, false);
     else if (op_flow(parent) == FLOW_UNKNOWN || op_has(op, OP_UNKNOWN))
       node->fates |= FATE_ESCAPED;
     if (!returns && parent != graph->order->root)
@@ -233,7 +243,7 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, bool holds) {
-  node->fates |= fates & FATES_UNSEEN;
+  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED);
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op);
   if (fates & FATE_KEPT_BY_CALLER)
@@ -268,6 +278,10 @@ static void follow_call_result(Call *call, uint32_t index) {
         own |
         (own & ~(Origins)(ORIGIN_HEAP | ORIGIN_SHIFTED) ? summary->origins & ORIGIN_BORROWED : 0);
     result->is_new = own & ORIGIN_HEAP;
+    result->may_be_given_back = (summary->origins & ORIGIN_ARGUMENT) &&
+                                call->groups[summary->group] &&
+                                call->groups[summary->group]->may_be_given_back;
+
     if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGINS_UNSTATED)))
       add_edge(builder, call->groups[summary->group], result, EDGE_CHOICE);
     else if (call->groups[summary->group])
@@ -298,6 +312,7 @@ static void follow_call(GraphBuilder *builder, Op *op, const Summary *summary) {
     const ArgumentSummary *argument = &summary->arguments[i];
     BufferNode *node = node_for(builder, call.arguments[i].value);
     if (argument->group != NO_INDEX && is_choice[argument->group]) {
+      call_group(&call, argument->group)->may_be_given_back |= (argument->fates & FATE_FREED) != 0;
       if (node)
         add_edge(builder, node, call_group(&call, argument->group), EDGE_CHOICE);
       else if (type_is_tensor_like(call.arguments[i].value->type))
@@ -336,7 +351,8 @@ static BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks 
     const Type *type = op_operand_type(op, i);
     if (!type_is_buffer(type) || !(marks[i] & (MARK_READ | MARK_WRITE)) ||
         (marks[i] & MARK_STORED) ||
-        !(type_holds_buffers(type) || (all & (MARK_STORED | MARK_LOADED))))
+        !(type_holds_buffers(type) || (all & MARK_LOADED) ||
+          ((all & MARK_STORED) && (marks[i] & MARK_WRITE))))
       continue;
     BufferNode *holder = node_for(builder, op_operand(op, i));
     contents = contents ? contents : contents_of(builder, holder);
@@ -357,6 +373,9 @@ static void enter_pool(BufferNode *node, BufferNode *entries) {
 static void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks,
                             BufferNode *contents) {
   bool is_unknown = op_is_unknown_code(op);
+  Marks all = 0;
+  for (uint32_t i = 0; contents && i < op->operand_count; i++)
+    all |= marks[i];
   Span inits = op_flow(op) == FLOW_PARALLEL ? op_marked_operands(op, MARK_INIT) : (Span){0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     BufferNode *node = node_for(builder, op_operand(op, i));
@@ -377,12 +396,13 @@ static void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks,
         (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
     if (is_stored && contents && op_attribute(op, POOL_ATTRIBUTE))
       enter_pool(node, contents);
-    else if (is_stored && contents)
+    else if (is_stored && contents && (all & MARK_WRITE))
       add_edge(builder, node, contents, EDGE_MEMORY);
     else if (is_stored)
       node->fates |= FATE_ESCAPED;
     if (op->region_count && !op_has(op, OP_TERMINATOR) &&
-        (op_flow(op) == FLOW_UNKNOWN || i - inits.first < inits.count))
+        (op_flow(op) == FLOW_UNKNOWN || i - inits.first < inits.count ||
+         (op_flow(op) == FLOW_PAYLOAD && !contents && !op_has(op, OP_STRUCTURED))))
       add_edge(builder, node, junction_of(builder, op), EDGE_CHOICE);
   }
 }
@@ -400,6 +420,17 @@ static bool is_shifted(const Op *op) {
   Span shift = op_marked_operands(op, MARK_SHIFT);
   int64_t bytes = 0;
   return shift.count && !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
+}
+
+// Whether the view may have other elements of the allocation than its source, or tells its layout.
+// One that is taken just to free the allocation does not count.
+static bool sees_past_source(const Op *op, const Use *source) {
+  bool is_used = false;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    is_used |= op->results[i].uses &&
+               !(value_has_one_use(&op->results[i]) && op_only_frees(op->results[i].uses->op));
+  return is_used &&
+         !(op_operand_marks(op, use_index(source)) & (MARK_SAME | MARK_RESHAPED | MARK_SLICED));
 }
 
 // A result of which the row says nothing may be any operand, or anything else.
@@ -442,6 +473,7 @@ static void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) 
       add_view(builder, node_for(builder, viewed->value), result,
                op_operand_marks(op, use_index(viewed)));
       result->origins |= is_shifted(op) ? ORIGIN_SHIFTED : 0;
+      node_for(builder, viewed->value)->fates |= sees_past_source(op, viewed) ? FATE_WIDENED : 0;
     } else if (marks & MARK_GLOBAL) {
       follow_global(builder, result);
     } else {
@@ -573,12 +605,24 @@ static void visit_op(GraphBuilder *builder, Op *op, bool in_task) {
   }
 }
 
+// Control flow may use the operands that it does not hand on for as long as its regions run.
+static void use_own_operands(GraphBuilder *builder, const Op *op, Op *terminator) {
+  bool is_loop = op_is_sequential_loop(op);
+  uint32_t count = is_loop                    ? op_marked_operands(op, MARK_INIT).first
+                   : op_runs_regions_once(op) ? op->operand_count
+                                              : 0;
+  for (uint32_t i = 0; terminator && i < count; i++)
+    if (node_for(builder, op_operand(op, i)))
+      add_use(builder, node_for(builder, op_operand(op, i)), terminator, NULL, MARK_READ);
+}
+
 static void visit_regions(GraphBuilder *builder, const Op *op, BufferNode *contents, bool in_task) {
   for (uint32_t i = 0; i < op->region_count; i++)
     FOR_EACH_BLOCK_IN_ORDER(at, builder->graph->order, op->regions[i]) {
       define_arguments(builder, at->block, contents);
       FOR_EACH_OP (nested, at->block)
         visit_op(builder, nested, in_task);
+      use_own_operands(builder, op, at->block->last);
     }
 }
 
@@ -760,7 +804,8 @@ Position last_unknown_access(const BufferGraph *graph, const BufferNode *node) {
     return 0;
   const Region *scope = (node->value ? value_block(node->value) : node->op->block)->region;
   // An op that is not known may be isolated from above, so what is allocated in it ends in it.
-  while ((fates & FATE_DETACHED) && scope->op != graph->order->root && !op_is_task(scope->op))
+  while ((fates & FATE_DETACHED) && scope->op != graph->order->root &&
+         !op_has_unknown_regions(scope->op))
     scope = scope->op->block->region;
   Interval interval = region_interval(graph->order, scope);
   return last_position_in(&graph->unknown_accesses, (Interval){node->defined, interval.end});

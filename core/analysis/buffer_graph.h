@@ -56,10 +56,11 @@ struct BufferNode {
   Fates fates;
   bool is_new; // Memory is allocated for it, or its callee may have done that.
 
-  bool is_returned; // A return gives it or a view of it.
-  bool is_pooled;   // A pool owns it, so what it becomes is no allocation for anyone to free.
-  bool is_opaque;   // Control flow that is not known may hand a buffer to it.
-  bool is_address;  // Of a handle: integers that are computed from it may lead to the buffer too.
+  bool is_returned;       // A return gives it or a view of it.
+  bool is_pooled;         // A pool owns it, so what it becomes is no allocation for anyone to free.
+  bool may_be_given_back; // Of a result: it may be an operand that the callee may free.
+  bool is_opaque;         // Control flow that is not known may hand a buffer to it.
+  bool is_address; // Of a handle: integers that are computed from it may lead to the buffer too.
   bool holds_handles;
 
   // Values that may be one allocation form a class. Ask through class_of_node.

@@ -49,6 +49,7 @@ enum {
   FATE_UNFINISHED = 1 << 13, // Detached, and nothing later in the function could wait for that.
   FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.
   FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
+  FATE_WIDENED = 1 << 16,  // Its layout is looked at, or other elements of its allocation are.
 
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
   FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,

@@ -13,9 +13,9 @@ typedef struct GraphBuilder {
   PtrMap globals;    // The first node of each.
   HashSet transfers; // Those that nothing has waited for yet.
   VEC(struct Transfer *) all_transfers;
-  PtrMap transfers_by_block;
-  VEC(BufferUse) detached; // By the ops that do it.
-  IndexVec waits;          // The positions of the ops outside tasks that may wait for one.
+  PtrMap transfers_by_block, transfers_by_tag; // The last of each.
+  VEC(BufferUse) detached;                     // By the ops that do it.
+  IndexVec waits; // The positions of the ops outside tasks that may wait for one.
   bool has_contents;
 
   BufferNodeVec handle_holders; // A callee may store handles in them.

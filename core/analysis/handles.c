@@ -145,6 +145,22 @@ static bool has_outer_container(const Op *op, const Value *handle) {
   return false;
 }
 
+// Whether a callee may do more with an integer than compute with it. It looks at only a few ops.
+static bool may_store_operand(const BufferGraph *graph, const Use *operand) {
+  enum { SEARCHED = 32 };
+  const Op *callee = call_callee(&graph->summaries->symbols, operand->op);
+  const Value *found[SEARCHED] = {block_argument(op_body(callee, 0), use_index(operand))};
+  uint32_t count = 1;
+  for (uint32_t i = 0; i < count; i++)
+    FOR_EACH_USE (use, found[i]) {
+      if (count == SEARCHED || use->op->result_count != 1 || use->op->region_count ||
+          op_own_effects(use->op))
+        return true;
+      found[count++] = use->op->results;
+    }
+  return false;
+}
+
 static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   BufferGraph *graph = builder->graph;
   Op *op = use->op, *parent = op_parent(op);
@@ -164,9 +180,10 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
     if (has_outer_container(op, handle->value))
       detach(builder, handle, op);
   }
-  bool is_stored_globally =
-      callee ? !callee->is_declared && (effects & EFFECT_WRITE) && handle->is_address
-             : op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED);
+  bool is_stored_globally = callee
+                                ? !callee->is_declared && (effects & EFFECT_WRITE) &&
+                                      handle->is_address && may_store_operand(graph, use)
+                                : op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED);
   if (!is_tensor && is_stored_globally)
     handle->fates |= FATE_ESCAPED;
 

@@ -10,10 +10,7 @@ static void join_family(Arena *scratch, BufferNodeVec *pending, Family **familie
     return;
   families[node->index] = family;
   family->allocations += node->is_new;
-  // What is on the stack or in a global is never freed, so it leaves a family closed.
-  family->is_open |= (node->origins & ORIGIN_ARGUMENT) ||
-                     ((node->origins & ORIGIN_BORROWED) &&
-                      (node->origins & (ORIGIN_MEMORY | ORIGINS_UNSTATED | ORIGIN_POOLED)));
+  family->is_open |= (node->origins & ORIGIN_ARGUMENT) || node_is_out_of_sight(node);
   family->fates |= node->fates;
 
   VEC_PUSH(scratch, pending, node);

@@ -28,6 +28,12 @@ typedef struct Releases {
   Owner *of_node;     // By index.
 } Releases;
 
+// Whether the function frees this argument on every path.
+static inline bool argument_is_consumed(const Releases *releases, const BufferNode *node) {
+  const Owner *owner = &releases->of_node[node->index];
+  return owner->is_owner && !owner->flag && !(node->fates & FATE_RETURNED);
+}
+
 // `freeing` has the operands of calls whose callees are certain to free them. The result is on the
 // scratch arena.
 Releases find_releases(BufferGraph *graph, const PtrMap *freeing);

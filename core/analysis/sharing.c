@@ -1,5 +1,6 @@
 #include "core/analysis/sharing.h"
 
+#include "core/ir/handoff.h"
 #include "core/support/sweep.h"
 
 // A name is a value with the views that ops other than calls take of it. One that is the only name
@@ -58,6 +59,12 @@ static bool shows(const Lifetimes *lifetimes, const BufferNode *result, bool is_
   Interval live = {result->defined, live_range_of(lifetimes, lifetime).end};
   if (lifetime_is_carried(lifetime))
     live.start = lifetime->first_alias;
+  // A copy reads every element, also those that other iterations write.
+  for (const Op *op = op_parent(result->op); op != lifetimes->order->root; op = op_parent(op))
+    if (!op_runs_regions_once(op) && !op_is_sequential_loop(op)) {
+      Interval all = op_interval(lifetimes->order, op);
+      live = (Interval){all.start, position_later(live.end, all.end)};
+    }
   return lifetime->last_use && graph_last_write(lifetimes->graph, result, live, ALIASES_ALL);
 }
 
@@ -66,6 +73,10 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
   const BufferGraph *graph = lifetimes->graph;
   const Summary *summary = summary_of_call(graph->summaries, call);
   const Use *arguments = call->operands + (call->operand_count - summary->argument_count);
+  // Only a function in the module would clone.
+  Fates kept =
+      FATES_KEPT &
+      ~(Fates)(op_has(call, OP_INDIRECT_CALL) && !summary->has_lending_body ? FATE_LENT : 0);
   // For each group, the names that its memory has after the call.
   uint32_t *counts = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, call->result_count);
   for (uint32_t i = 0; i < summary->argument_count; i++) {
@@ -80,13 +91,14 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
           !name || is_seen_longer || !name->is_only || name->successors > 1 ||
           (name->first_escape && name->first_escape < op_interval(graph->order, call).start) ||
           name->last_use > op_interval(graph->order, call).end ||
-          (summary->arguments[i].fates & FATES_KEPT);
+          (summary->arguments[i].fates & kept);
   }
   for (uint32_t i = 0; i < call->result_count; i++)
     counts[summary->results[i].group] +=
-        1 +
-        (result_may_share(&(ResultSummary){summary->results[i].origins & ~(Origins)ORIGIN_ARGUMENT,
-                                           summary->results[i].fates}));
+        1 + (result_may_share(&(ResultSummary){
+                summary->results[i].origins &
+                    ~(ORIGIN_ARGUMENT | (summary->is_declared ? ORIGIN_BORROWED : 0U)),
+                summary->results[i].fates}));
   for (uint32_t i = 0; i < call->result_count; i++) {
     const BufferNode *result = buffer_node(graph, &call->results[i]);
     if (!result || !type_is_buffer(result->value->type))
@@ -97,7 +109,8 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
         (result->fates & FATE_FREED) && (summary->results[i].origins & ORIGIN_ARGUMENT);
     // The summary of a function that clones does not tell what a clone holds.
     shown[result->value->id] =
-        frees_operand || type_holds_buffers(result->value->type) ||
+        frees_operand || (result->fates & FATE_WIDENED) ||
+        type_holds_buffers(result->value->type) ||
         (!names[result->index].is_only && shows(lifetimes, result, is_called));
   }
 }

@@ -49,6 +49,8 @@ void summary_settle_groups(Summary *summary) {
     for (ResultSummary *result = summary->results;
          result < summary->results + summary->result_count; result++) {
       result->is_pooled = summary->results[result->group].is_pooled |= result->is_pooled;
+      result->has_company = summary->results[result->group].has_company |=
+          result != &summary->results[result->group];
       result->origins |= result->is_pooled ? ORIGIN_MEMORY | ORIGIN_BORROWED : 0;
     }
   for (uint32_t i = 0; i < summary->argument_count; i++)
@@ -239,8 +241,8 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 }
 
 static Fates as_callers_see(const Body *body, Fates fates) {
-  const Fates seen =
-      FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
+  const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER |
+                     FATE_UNFINISHED | FATE_WIDENED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }
@@ -368,12 +370,21 @@ void summarize_group(Summaries *summaries, const CallGroup *group) {
   }
 }
 
-void summarize_callees(Summaries *summaries, Op *root) {
+// The innermost symbol table that has the first and the last in it, and so all that they can name.
+static Op *table_around_both(Op *first, const Op *last) {
+  for (; op_parent(first); first = op_parent(first))
+    for (const Op *op = last; op && op_has(first, OP_SYMBOL_TABLE); op = op_parent(op))
+      if (op == first)
+        return first;
+  return first;
+}
+
+void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count) {
   Context *ctx = summaries->ctx;
   if (!(ctx->traits & (OP_CALL | OP_INDIRECT_CALL)))
     return;
-  while (op_parent(root))
-    root = op_parent(root);
+  Op *root = table_around_both(roots[0], roots[count - 1]);
+
   ArenaMark mark = arena_mark(&ctx->scratch);
   CallGraphOps ops = {0};
   OpVec addressed = {0};
@@ -397,7 +408,11 @@ void summarize_callees(Summaries *summaries, Op *root) {
     changed = false;
     for (uint32_t i = 0; i < addressed.count; i++) {
       Summary *indirect = declared(summaries, NULL, function_type(addressed.items[i]));
-      changed |= summary_add(indirect, stored_summary(summaries, addressed.items[i]));
+      const Summary *body = stored_summary(summaries, addressed.items[i]);
+      changed |= summary_add(indirect, body);
+      for (uint32_t k = 0; k < body->argument_count; k++)
+        indirect->has_lending_body |= (body->arguments[k].fates & FATE_LENT) != 0;
+
       for (uint32_t k = 0; round == EXACT_ROUNDS && k < indirect->argument_count; k++)
         indirect->arguments[k].fates |= FATE_READ | FATE_WRITTEN | FATE_ESCAPED;
     }

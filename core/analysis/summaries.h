@@ -35,7 +35,8 @@ typedef struct ResultSummary {
   Twin same;       // What it always is, but for casts. A result is an earlier one.
   Twin base;       // In whose allocation it always lies.
   bool holds;
-  bool is_pooled; // It may be a leftover, so all that it may be will be in the caller's pool.
+  bool has_company; // Its group has another result.
+  bool is_pooled;   // It may be a leftover, so all that it may be will be in the caller's pool.
 } ResultSummary;
 
 typedef struct Summary {
@@ -45,8 +46,10 @@ typedef struct Summary {
   Fates contents; // Of the buffers that its arguments hold.
   Effects
       effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
-  Fates leftovers;  // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
-  bool is_declared; // Nothing is known of its body.
+  Fates leftovers; // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
+  bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
+                         // too.
+  bool is_declared;      // Nothing is known of its body.
 } Summary;
 
 static inline bool type_returns_tensors(const Type *function) {
@@ -90,8 +93,9 @@ static inline Summaries summaries_new(Context *ctx) {
   return (Summaries){ctx, {ctx, &ctx->arena}};
 }
 
-// Summarizes each function that is called in the module around `root`. It numbers them.
-void summarize_callees(Summaries *summaries, Op *root);
+// Summarizes each function that is called in the module around the roots, which are in the order of
+// the text. It numbers them.
+void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
 
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);

@@ -1,6 +1,7 @@
 // A transfer is an op with MARK_ASYNC operands, such as memref.dma_start. It is certain to be over
 // at a later op of its block that has OP_WAITS and names its tag with the same subscripts, or its
-// token, or no tag or token at all. Any other transfer may last until any later wait.
+// token, or that is of its dialect and names nothing. Any other transfer may last until any later
+// wait, and so may one that shares its tag with such a transfer, since the wait may be for either.
 #include "core/analysis/graph_builder.h"
 
 // What a wait names first: a token, or a tag and its subscripts.
@@ -14,9 +15,11 @@ typedef struct Tag {
 
 typedef struct Transfer {
   Tag tag;
-  Op *start;                                     // NULL once it is over.
+  Op *start, *wait;                              // The second is NULL while it is open.
   struct Transfer *oldest, *newest, *next_alike; // A queue of those with this tag, in its first.
   struct Transfer *previous_in_block;
+  struct Transfer *previous_on_tag; // One that was open when it began.
+
 } Transfer;
 
 static Tag tag_at(const Op *op, uint32_t operand) {
@@ -51,6 +54,18 @@ static bool same_tag(const void *item, const void *key) {
   return same;
 }
 
+// A wait in an inner block may be for a transfer of an outer one, which leaves its own open.
+static void share_tag(GraphBuilder *builder, Transfer *transfer, BufferNode *tag) {
+  void **last = ptr_map_slot(builder->arena, &builder->transfers_by_tag, class_of_node(tag));
+  Transfer *open = *last;
+  while (open && open->wait)
+    open = open->previous_on_tag;
+  transfer->previous_on_tag = open;
+  *last = transfer;
+  if (open && open->start->block != transfer->start->block)
+    detach(builder, tag, transfer->start);
+}
+
 void begin_transfer(GraphBuilder *builder, Op *start) {
   uint32_t last_buffer = start->operand_count - 1;
   while (last_buffer && !type_is_buffer(op_operand_type(start, last_buffer)))
@@ -64,7 +79,12 @@ void begin_transfer(GraphBuilder *builder, Op *start) {
   *last = transfer;
   VEC_PUSH(builder->arena, &builder->all_transfers, transfer);
 
+  BufferNode *tag = start->result_count ? NULL : node_for(builder, op_operand(start, last_buffer));
+  if (tag)
+    share_tag(builder, transfer, tag);
+
   uint64_t hash = hash_tag(&transfer->tag);
+
   Transfer *queue = hash_set_find(&builder->transfers, hash, same_tag, &transfer->tag);
   if (!queue)
     hash_set_add(builder->arena, &builder->transfers, hash, queue = transfer);
@@ -72,25 +92,34 @@ void begin_transfer(GraphBuilder *builder, Op *start) {
   queue->newest = transfer;
 }
 
-// With no `wait`, it stays open.
 static void finish(GraphBuilder *builder, Transfer *transfer, Op *wait) {
   Op *start = transfer->start;
-  transfer->start = NULL;
-  for (uint32_t i = 0; start && i < start->operand_count; i++) {
+  for (uint32_t i = 0; !transfer->wait && i < start->operand_count; i++) {
     BufferNode *node = node_for(builder, op_operand(start, i));
     Marks marks = op_operand_marks(start, i);
-    if (node && (marks & MARK_ASYNC) && wait)
+    if (node && (marks & MARK_ASYNC))
       add_use(builder, node, wait, NULL, marks & (MARK_READ | MARK_WRITE));
-    else if (node && (marks & MARK_ASYNC))
-      outlast(builder, node, start);
   }
+  transfer->wait = transfer->wait ? transfer->wait : wait;
+}
+
+static void leave_open(GraphBuilder *builder, Op *start) {
+  for (uint32_t i = 0; i < start->operand_count; i++)
+    if (node_for(builder, op_operand(start, i)) && (op_operand_marks(start, i) & MARK_ASYNC))
+      outlast(builder, node_for(builder, op_operand(start, i)), start);
+}
+
+static Str dialect_of(const Op *op) {
+  Str name = op->info->name;
+  return str_split(&name, '.');
 }
 
 void end_transfer(GraphBuilder *builder, Op *wait) {
   if (!wait->operand_count) {
     void **last = ptr_map_slot(builder->arena, &builder->transfers_by_block, wait->block);
     for (Transfer *transfer = *last; transfer; transfer = transfer->previous_in_block)
-      finish(builder, transfer, wait);
+      if (str_equal(dialect_of(transfer->start), dialect_of(wait)))
+        finish(builder, transfer, wait);
     *last = NULL;
     return;
   }
@@ -105,6 +134,21 @@ void end_transfer(GraphBuilder *builder, Op *wait) {
 void detach_open_transfers(GraphBuilder *builder) {
   for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
     guard_poll(builder->arena->guard);
-    finish(builder, builder->all_transfers.items[i], NULL);
+    if (!builder->all_transfers.items[i]->wait)
+      leave_open(builder, builder->all_transfers.items[i]->start);
+  }
+  PtrMap open_tags = {0}; // By class.
+  for (uint32_t i = 0; i < builder->detached.count; i++)
+    *ptr_map_slot(builder->arena, &open_tags, class_of_node(builder->detached.items[i].node)) =
+        builder;
+  for (uint32_t i = 0; open_tags.count && i < builder->all_transfers.count; i++) {
+    guard_poll(builder->arena->guard);
+    const Transfer *transfer = builder->all_transfers.items[i];
+    const BufferNode *tag = type_is_buffer(transfer->tag.value->type)
+                                ? buffer_node(builder->graph, transfer->tag.value)
+                                : NULL;
+    if (transfer->wait && transfer->wait->operand_count && tag &&
+        ptr_map_get(&open_tags, class_of_node(tag)))
+      leave_open(builder, transfer->start);
   }
 }

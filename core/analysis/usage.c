@@ -224,7 +224,7 @@ static void measure_cycle(Program *program, const CallGroup *group) {
 
 UsageVec usage_of_module(Context *ctx, Op *root) {
   Program program = {ctx, summaries_new(ctx), {{ctx}, follow_reference, &program}};
-  summarize_callees(&program.summaries, root);
+  summarize_callees(&program.summaries, &root, 1);
   OpVec units = units_in(ctx, &root, 1);
   for (uint32_t i = 0; i < units.count; i++)
     add_unit(&program, units.items[i], NULL);

@@ -271,9 +271,8 @@ static void describe_for_callers(const Meter *meter) {
     }
   for (uint32_t i = 0; i < type->inputs.count; i++) {
     const BufferNode *node = root_of(meter, block_argument(op_body(usage->unit, 0), i));
-    const Owner *ownership = node ? &meter->releases.of_node[node->index] : NULL;
-    usage->frees_argument[i] =
-        node && ownership->is_owner && !ownership->flag && !(node->fates & FATE_RETURNED);
+
+    usage->frees_argument[i] = node && argument_is_consumed(&meter->releases, node);
   }
 }
 
@@ -314,7 +313,7 @@ static void measure_result(Meter *meter, const Value *result) {
 static Scope scope_within(const Meter *meter, const Op *op) {
   Scope scope = meter->scopes[op->block->id];
   uint32_t end = step_of(op_interval(meter->order, op).end);
-  if (scope.has_entries && op_is_task(op) &&
+  if (scope.has_entries && op_has_unknown_regions(op) &&
       (op_parent(op) == meter->order->root || symbol_name(op)))
     return (Scope){.stack_end = end, .has_entries = true};
   scope.has_entries = false;

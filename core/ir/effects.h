@@ -37,10 +37,15 @@ static inline bool op_is_unknown_code(const Op *op) {
                  OP_PURE | OP_CALL | OP_INDIRECT_CALL | OP_ISOLATED | OP_SYMBOL | OP_STATED_MEMORY);
 }
 
-// Whether the op may run its regions at any later time, as async.execute and omp.task do.
-static inline bool op_is_task(const Op *op) {
+// Whether the op may run its regions any number of times, and several at once.
+static inline bool op_has_unknown_regions(const Op *op) {
   return op->region_count && op->info->row->flow == FLOW_UNKNOWN &&
          !op_has(op, OP_PURE | OP_ISOLATED);
+}
+
+// Whether it may also run them at any later time, as async.execute and omp.task do.
+static inline bool op_is_task(const Op *op) {
+  return op_has_unknown_regions(op) && (op->info->timing != TIMING_JOINED || op->result_count);
 }
 
 // The one operand that the op's buffer results are certain to be views of, or NULL.

@@ -12,10 +12,24 @@ const Dialect *dialect_named(const Context *ctx, Str name) {
   return NULL;
 }
 
+// These need no row, but taking them for tasks would keep each buffer that a loop gives them.
+static RegionTiming timing_of(Str name) {
+  static const char *const joined[] = {
+      "gpu.launch",    "omp.critical",  "omp.distribute", "omp.loop",
+      "omp.loop_nest", "omp.masked",    "omp.master",     "omp.ordered.region",
+      "omp.parallel",  "omp.section",   "omp.sections",   "omp.simd",
+      "omp.single",    "omp.taskgroup", "omp.teams",      "omp.wsloop"};
+  for (size_t i = 0; i < COUNT_OF(joined); i++)
+    if (str_is(name, joined[i]))
+      return TIMING_JOINED;
+  return str_is(name, "async.execute") ? TIMING_FUTURE : TIMING_UNKNOWN;
+}
+
 const OpInfo *op_info_of_row(Context *ctx, Str name, const OpRow *row) {
   OpInfo *info = ARENA_NEW(&ctx->arena, OpInfo);
   *info =
-      (OpInfo){name, row, row == &unknown_row ? &unknown_signature : signature_compile(ctx, row)};
+      (OpInfo){name, row, row == &unknown_row ? &unknown_signature : signature_compile(ctx, row),
+               .timing = timing_of(name)};
   ctx->marks |=
       info->signature->parts[ROLE_OPERAND].marks | info->signature->parts[ROLE_RESULT].marks;
   ctx->traits |= row->traits;

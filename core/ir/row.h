@@ -145,12 +145,20 @@ struct Dialect {
   bool is_open; // It may have ops that have no row.
 };
 
+// When the regions of an op with no row run.
+typedef enum RegionTiming {
+  TIMING_UNKNOWN, // At any later time.
+  TIMING_JOINED,  // Before the op ends, unless it gives a token.
+  TIMING_FUTURE,  // At any later time, and its results lead to what they yield.
+} RegionTiming;
+
 typedef struct OpInfo {
   Str name;         // Ends in NUL.
   const OpRow *row; // Never NULL: unknown ops share a row that has only OP_UNKNOWN.
   const struct Signature *signature;
   const struct Format *format; // Compiled by the first reader or printer that needs it.
   void *cache;                 // For the dialect's own functions. Starts as NULL.
+  RegionTiming timing;
 } OpInfo;
 
 // The same pointer for the same name. An old name gives the current op's info.

@@ -55,7 +55,7 @@ static const Twin twins[] = {
     {"memref.subview", "twin.subview", "canonicalize plan-buffers",
      "'pure': true, 'results': [{'name': 'result'}], 'properties': {'static_offsets': 'ints64', "
      "'static_sizes': 'ints64', 'static_strides': 'ints64'}, "
-     "'operands': [{'name': 'source', 'reads': false, 'may_alias': 'result'}, " SLICE "]"},
+     "'operands': [{'name': 'source', 'reads': false, 'viewed_by': 'result'}, " SLICE "]"},
     {"memref.alloc", "twin.alloc", "canonicalize plan-buffers promote",
      "'pure': true, 'properties': {'alignment': 'i64?'}, "
      "'operands': [{'name': 'sizes', 'count': 'variadic'}, {'name': 'symbols', 'count': "

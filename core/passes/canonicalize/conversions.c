@@ -44,7 +44,7 @@ bool fold_round_trips(Context *ctx, Op *root) {
     if (!unit || !op_contains(root, unit))
       continue;
     if (!lifetimes.count)
-      summarize_callees(&summaries, root);
+      summarize_callees(&summaries, &root, 1);
     void **slot = ptr_map_slot(&ctx->scratch, &lifetimes, unit);
     *slot = *slot ? *slot
                   : lifetimes_of(buffer_graph(&summaries, order_of(ctx, unit, UNREACHABLE_LAST)));

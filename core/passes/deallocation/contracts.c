@@ -10,8 +10,10 @@
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/analysis/sharing.h"
+#include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/edit.h"
+#include "core/ir/references.h"
 #include "core/ir/report.h"
 #include "core/support/sweep.h"
 
@@ -22,6 +24,10 @@ typedef struct Planner {
   OpVec calls;          // Direct ones, from one of the functions to another.
   PtrMap lending_types; // Of the functions whose address is taken, and that clone a result.
 } Planner;
+
+static void summarize_all(Deallocation *pass) {
+  summarize_callees(&pass->summaries, pass->roots, pass->root_count);
+}
 
 static Op *callee_of(Deallocation *pass, const Op *call) {
   return op_has(call, OP_CALL) ? call_callee(&pass->summaries.symbols, call) : NULL;
@@ -55,12 +61,19 @@ static void keep_earlier_contracts(const Deallocation *pass) {
   }
 }
 
+static void note_unknown_caller(void *pass, const Op *user, Op *symbol) {
+  (void)user;
+  if (contract_of(pass, symbol))
+    contract_of(pass, symbol)->is_addressed = true;
+}
+
 // A call from code that this pass leaves alone counts as an address that is taken: it keeps to
 // MLIR's contract.
 static void find_calls(Planner *planner, Op *root) {
   Deallocation *pass = planner->pass;
   while (op_parent(root))
     root = op_parent(root);
+  ReferenceSearch references = {{planner->ctx}, note_unknown_caller, pass};
   WALK_OPS (op, planner->ctx, root) {
     Contract *contract = contract_of(
         pass, op_has(op, OP_CALL) ? callee_of(pass, op)
@@ -72,6 +85,8 @@ static void find_calls(Planner *planner, Op *root) {
     } else if (contract) {
       contract->is_addressed = true;
     }
+    if (op_has(op, OP_UNKNOWN))
+      find_references(&references, op, op);
   }
 }
 
@@ -84,57 +99,20 @@ static bool lends_results(const Summary *summary) {
   return false;
 }
 
-// The first use after `after`, in its block, that has these marks. It looks at only a few.
-static const Op *next_access(const Order *order, const Value *buffer, const Op *after,
-                             Marks marks) {
-  enum { SEARCHED = 64 };
-  const Op *first = NULL;
-  uint32_t searched = 0;
-  FOR_EACH_USE (use, buffer) {
-    if (++searched > SEARCHED)
-      return NULL;
-    Position at = op_interval(order, use->op).start;
-    if (use->op->block == after->block && at > op_interval(order, after).start &&
-        (op_operand_marks(use->op, use_index(use)) & marks) &&
-        (!first || at < op_interval(order, first).start))
-      first = use->op;
-  }
-  return first;
-}
-
-// A caller that writes through one name and reads through the other counts on the view. Callers in
-// other modules would get a clone, so the function has no one meaning.
-static void refuse_plain_dependence(const Order *order, const Op *callee, const Value *result,
-                                    const Value *operand) {
-  Context *ctx = order->ctx;
-  const Value *names[] = {result, operand};
-  for (int side = 0; side < 2; side++) {
-    const Op *write = next_access(order, names[side], result->op, MARK_WRITE);
-    const Op *read = write ? next_access(order, names[!side], write, MARK_READ) : NULL;
-    const Op *rewrite = read ? next_access(order, names[!side], write, MARK_WRITE) : NULL;
-    if (!read || (rewrite && op_interval(order, rewrite).start <= op_interval(order, read).start))
-      continue;
-    Diagnostic *error = report_new(
-        ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, result->op->loc,
-        "result #%u of @%.*s is a view of its argument, and a public function must return a clone, "
-        "but a clone would change a value here; make the function private",
-        result->index, STR_ARG(symbol_name(callee)->text));
-    report_note(ctx, error, write->loc, "this writes the memory");
-    report_note(ctx, error, read->loc, "and this reads it under its other name");
-    report_fail(ctx, error);
-  }
-}
-
-static bool demand_views(Planner *planner, const BufferGraph *graph, const Op *call,
-                         const bool *shown) {
+static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown) {
   const Op *callee = callee_of(planner->pass, call);
   Contract *contract = contract_of(planner->pass, callee);
   const Summary *summary = summary_of_call(&planner->pass->summaries, call);
   bool changed = false;
   for (uint32_t i = 0; i < call->result_count; i++) {
     const ResultSummary *result = &summary->results[i];
-    if (!shown[call->results[i].id] || !(result->origins & ORIGIN_BORROWED) ||
-        !result_may_share(result))
+    if (!(result->origins & ORIGIN_BORROWED) || !type_is_buffer(call->results[i].type))
+      continue;
+    // No clone could have a layout that runs backwards, for one.
+    if (contract && type_is_memref(call->results[i].type) &&
+        !buffer_type_can_be_allocated(planner->ctx, call->results[i].type))
+      changed |= add_flag(&contract->keeps_views, true);
+    if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
     if (!callee && ptr_map_get(&planner->lending_types, op_operand_type(call, 0)))
       fail_op(planner->ctx, DIAG_BUFFERIZE, call,
@@ -142,7 +120,7 @@ static bool demand_views(Planner *planner, const BufferGraph *graph, const Op *c
               "clone would change a value here",
               i);
     if (contract && symbol_is_public(callee) && result->base.kind == TWIN_ARGUMENT)
-      refuse_plain_dependence(graph->order, callee, &call->results[i],
+      refuse_plain_dependence(graph, callee, &call->results[i],
                               op_operand(call, result->base.index));
     changed |= contract && add_flag(&contract->keeps_views, true);
   }
@@ -342,7 +320,7 @@ static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
     if (!contract->keeps_views && !(all_keep_views && can_return_flags(pass, function)))
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.cloning, function) = function;
   }
-  summarize_callees(&pass->summaries, pass->functions.items[0]);
+  summarize_all(pass);
 }
 
 // A function's results depend on those of its callees, so each is summarized again before its
@@ -367,22 +345,22 @@ static void disown_all_results(const Planner *planner) {
     }
   }
   if (any)
-    summarize_callees(&pass->summaries, pass->functions.items[0]);
+    summarize_all(pass);
 }
 
-void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags) {
+void settle_contracts(Deallocation *pass, bool returns_flags) {
   Context *ctx = pass->ctx;
   Planner planner = {pass, ctx};
-  find_functions(&planner, roots, count);
+  find_functions(&planner, pass->roots, pass->root_count);
   if (!pass->functions.count)
     return;
-  if (ctx->traits & (OP_CALL | OP_INDIRECT_CALL))
-    find_calls(&planner, roots[0]);
+  if (ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN))
+    find_calls(&planner, pass->roots[0]);
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
-  summarize_callees(&pass->summaries, roots[0]);
+  summarize_all(pass);
   if (take_over_frees(pass))
-    summarize_callees(&pass->summaries, roots[0]);
+    summarize_all(pass);
   disown_all_results(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;
@@ -407,6 +385,6 @@ void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool
   if (pass->summaries.pooling.count && has_demands) {
     pass_pools_to_calls(pass);
     pass->summaries.pooling = (PtrMap){0};
-    summarize_callees(&pass->summaries, roots[0]);
+    summarize_all(pass);
   }
 }

@@ -35,9 +35,9 @@ static void deallocate_function(Deallocation *pass, Op *function) {
 }
 
 static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
-  expand_reallocs(ctx, roots, count);
-  Deallocation pass = {ctx, summaries_new(ctx)};
-  settle_contracts(&pass, roots, count, ((const DeallocateOptions *)chosen)->dynamic_ownership);
+  Deallocation pass = {ctx, summaries_new(ctx), roots, count,
+                       .realloc_frees = expand_reallocs(ctx, roots, count, true)};
+  settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);
   for (uint32_t i = 0; i < pass.functions.count; i++)
     deallocate_function(&pass, pass.functions.items[i]);
 }

@@ -14,15 +14,20 @@ typedef struct Contract {
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
 
+  TypeVec pool_types; // It takes a pool and a lock for each.
   const OpInfo *call; // Of an op that calls it, or NULL if none does.
 } Contract;
 
 typedef struct Deallocation {
   Context *ctx;
   Summaries summaries;
-  OpVec functions;    // Those with a body in the roots, callees first.
-  PtrMap contracts;   // By function, for just those.
-  TypeVec pool_types; // A function that takes pools takes one for each, with its lock.
+  Op *const *roots;
+  uint32_t root_count;
+
+  OpVec functions;  // Those with a body in the roots, callees first.
+  PtrMap contracts; // By function, for just those.
+  PtrMap realloc_frees;
+
 } Deallocation;
 
 // NULL for a function outside the roots, or with no body.
@@ -30,14 +35,22 @@ static inline Contract *contract_of(const Deallocation *pass, const Op *function
   return function ? ptr_map_get(&pass->contracts, function) : NULL;
 }
 
+// takeover.c: a result that may be an operand which the callee may free is the caller's own, unless
+// the caller goes on to use that operand under its old name.
+void claim_given_back(BufferGraph *graph);
+
 // On the scratch arena. It erases the blocks that cannot be reached.
 static inline BufferGraph *graph_of_function(Deallocation *pass, Op *function) {
-  return buffer_graph(&pass->summaries, order_of(pass->ctx, function, UNREACHABLE_ERASED));
+  BufferGraph *graph =
+      buffer_graph(&pass->summaries, order_of(pass->ctx, function, UNREACHABLE_ERASED));
+  if ((graph->all_fates & FATE_FREED) && graph->calls.count)
+    claim_given_back(graph);
+  return graph;
 }
 
 // Whether the node is an allocation that the program leaves to this pass, as far as it shows.
 static inline bool node_needs_free(const BufferNode *node) {
-  return node->is_new && (node->origins & ORIGIN_HEAP) &&
+  return node->is_new && (node->origins & ORIGIN_HEAP) && !node->may_be_given_back &&
          !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
          !op_attribute(node->op, MANUAL_ATTRIBUTE);
 }
@@ -50,7 +63,8 @@ static inline bool node_is_shift(const BufferNode *node) {
 }
 
 static inline bool graph_may_need_pools(const BufferGraph *graph) {
-  return (graph->all_fates & (FATE_HELD | FATE_DETACHED)) || graph->uses_in_terminators;
+  return (graph->all_fates & (FATE_HELD | FATE_DETACHED)) || graph->uses_in_terminators ||
+         graph->ctx->hooks.count;
 }
 
 static inline bool returns_ownership(Summaries *summaries, const Op *call) {
@@ -76,7 +90,12 @@ static inline Value *ownership_flag_of(Op *call, uint32_t result) {
 
 // contracts.c: fills in the functions and their contracts, changes signatures to match, and leaves
 // summaries that say what each function will do once it has been deallocated.
-void settle_contracts(Deallocation *pass, Op *const *roots, uint32_t count, bool returns_flags);
+void settle_contracts(Deallocation *pass, bool returns_flags);
+
+// dependence.c: fails the job if the caller writes through one of the two and reads that through
+// the other.
+void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *result,
+                             const Value *operand);
 
 // takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
 bool take_over_frees(Deallocation *pass);
@@ -105,15 +124,8 @@ bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t
 // A clone of a result, with the reason why the function cannot return the buffer itself.
 Value *clone_result(Builder builder, Value *buffer, const char *reason);
 
-// expand_realloc.c
-OpVec find_reallocs(Context *ctx, Op *const *roots, uint32_t count);
-
-// Frees nothing. Gives the op that copies the old buffer when it is outgrown, or NULL if it never
-// is.
-Op *expand_realloc(Context *ctx, Op *realloc);
-void free_outgrown(Context *ctx, Op *copy);
-
-// reallocs.c: expands them all, and frees the old buffers that deallocation would not.
-void expand_reallocs(Context *ctx, Op *const *roots, uint32_t count);
+// expand_realloc.c: gives the frees of the old buffers, each mapped to itself, on the main arena.
+// Without `frees_old`, only deallocated functions get those.
+PtrMap expand_reallocs(Context *ctx, Op *const *roots, uint32_t count, bool frees_old);
 
 #endif

@@ -38,7 +38,8 @@ static Value *emit_choice(Builder *builder, const Op *realloc, Index old_size, I
   return choice->results;
 }
 
-Op *expand_realloc(Context *ctx, Op *realloc) {
+// Gives the op that copies the old buffer when it is outgrown, or NULL if it never is.
+static Op *expand_realloc(Context *ctx, Op *realloc) {
   Op *copy = NULL;
   Builder builder = builder_before(ctx, realloc);
   Index old_size = emit_size(&builder, op_operand(realloc, 0), 0);
@@ -56,22 +57,25 @@ Op *expand_realloc(Context *ctx, Op *realloc) {
   return copy;
 }
 
-void free_outgrown(Context *ctx, Op *copy) {
-  if (!copy)
-    return;
-  Builder builder = builder_after(ctx, copy);
-  emit_free(&builder, op_operand(copy, 0));
-}
-
-OpVec find_reallocs(Context *ctx, Op *const *roots, uint32_t count) {
+PtrMap expand_reallocs(Context *ctx, Op *const *roots, uint32_t count, bool frees_old) {
   OpVec reallocs = {0};
-  if (!op_may_occur(ctx, "memref.realloc"))
-    return reallocs;
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 0; op_may_occur(ctx, "memref.realloc") && i < count; i++)
     WALK_OPS (op, ctx, roots[i])
       if (op_is(op, "memref.realloc"))
         VEC_PUSH(&ctx->scratch, &reallocs, op);
-  return reallocs;
+  PtrMap frees = {0};
+  for (uint32_t i = 0; i < reallocs.count; i++) {
+    // No later deallocation will see to a function that has had its own.
+    bool frees_it =
+        frees_old || op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE);
+    Op *copy = expand_realloc(ctx, reallocs.items[i]);
+    if (!copy || !frees_it)
+      continue;
+    Builder builder = builder_after(ctx, copy);
+    emit_free(&builder, op_operand(copy, 0));
+    *ptr_map_slot(&ctx->arena, &frees, copy->next) = copy->next;
+  }
+  return frees;
 }
 
 typedef struct ExpandOptions {
@@ -84,15 +88,7 @@ static const PassOption options[] = {
 };
 
 static void run(Context *ctx, Op *root, const void *chosen) {
-  OpVec reallocs = find_reallocs(ctx, &root, 1);
-  // No later deallocation will see to a function that has had its own.
-  for (uint32_t i = 0; i < reallocs.count; i++) {
-    bool frees = ((const ExpandOptions *)chosen)->emit_deallocs ||
-                 op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE);
-    Op *copy = expand_realloc(ctx, reallocs.items[i]);
-    if (frees)
-      free_outgrown(ctx, copy);
-  }
+  expand_reallocs(ctx, &root, 1, ((const ExpandOptions *)chosen)->emit_deallocs);
 }
 
 const Pass expand_realloc_pass = {

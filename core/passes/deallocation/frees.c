@@ -149,7 +149,7 @@ static void compare_with_operands(Ownership *ownership, Op *call) {
       VEC_PUSH(scratch, &operands, operand);
   }
   Builder builder = builder_after(ownership->ctx, call);
-  Value **found = emit_address_search(&builder, results, operands);
+  Value **found = emit_address_search(&builder, results, operands, false);
   for (uint32_t i = 0; i < results.count; i++) {
     Value *is_new = condition_and_not(&builder, emit_bool(&builder, true), found[i]);
     buffer_of(ownership, results.items[i])->flag = is_new ? is_new : emit_bool(&builder, false);
@@ -349,7 +349,7 @@ static bool is_plainly_freed(const Ownership *ownership) {
   for (uint32_t i = 0; i < ownership->releases.count; i++) {
     const Buffer *group = ownership->releases.items[i].group;
     is_plain &= group->kind == BUFFER_ALLOCATED && !is_dynamic(group) && group->member_count == 1 &&
-                group->node->op->result_count == 1 &&
+                group->node->op->result_count == 1 && !(group->node->origins & ORIGIN_SHIFTED) &&
                 ownership->releases.items[i].block == value_block(group->value);
   }
   for (uint32_t i = 0; i < ownership->exits.count; i++) {

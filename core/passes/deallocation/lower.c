@@ -106,18 +106,20 @@ static void free_if(Builder builder, Value *condition, Value *buffer, bool tells
   emit_free(&builder, buffer);
 }
 
-Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among) {
+Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among, bool among_earlier) {
   Arena *scratch = &builder->ctx->scratch;
   Lowering lowering = {*builder};
   uint32_t count = wanted.count + among.count;
   for (uint32_t i = 0; i < count; i++)
     VEC_PUSH(scratch, &lowering.claims,
-             (Claim){i < wanted.count ? wanted.items[i] : among.items[i - wanted.count]});
-  if ((uint64_t)wanted.count * among.count > (uint64_t)count * COMPARISONS_PER_CLAIM)
+             (Claim){i < among.count ? among.items[i] : wanted.items[i - among.count]});
+  if ((uint64_t)wanted.count * (among_earlier ? count : among.count) >
+      (uint64_t)count * COMPARISONS_PER_CLAIM)
     fill_table(&lowering);
   Value **found = ARENA_ARRAY(scratch, Value *, wanted.count);
-  for (uint32_t i = 0; i < wanted.count; i++)
-    found[i] = is_claimed(&lowering, &lowering.claims.items[i], wanted.count, count);
+  for (uint32_t i = among.count; i < count; i++)
+    found[i - among.count] =
+        is_claimed(&lowering, &lowering.claims.items[i], 0, among_earlier ? i : among.count);
   if (lowering.table)
     emit_free(builder, lowering.table);
   return found;

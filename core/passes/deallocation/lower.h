@@ -11,7 +11,7 @@ void lower_deallocation(Context *ctx, Op *dealloc);
 
 // For each of `wanted`, whether it has the address of one of `among`; NULL stands for false. The
 // code is linear in their number.
-Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among);
+Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among, bool among_earlier);
 
 // A branch to put a free in. With `tells_ownership`, it says that the condition holds only for an
 // allocation which the function owns, so that later passes do not take it to free an argument.

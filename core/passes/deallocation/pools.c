@@ -9,6 +9,7 @@
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/buffers/emit.h"
+#include "core/buffers/hooks.h"
 #include "core/ir/edit.h"
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
@@ -39,9 +40,11 @@ typedef struct Pooler {
   const Lifetimes *lifetimes;
   const BufferGraph *graph;
   Contract *contract;
-  Class *classes;      // By the index of the leader.
-  uint32_t *is_pooled; // By node index.
-  Home given;          // The pools that the function takes.
+  Class *classes;          // By the index of the leader.
+  uint32_t *is_pooled;     // By node index.
+  PtrMap lasting_homes[2]; // By whether they need locks, then by region.
+  PtrMap repeats; // See emit_repeats: by a result its answer, and by a call the op after those.
+  Home given;     // The pools that the function takes.
 } Pooler;
 
 static Class *class_at(const Pooler *pooler, const BufferNode *node) {
@@ -74,15 +77,27 @@ static bool is_used_too_late(const Lifetimes *lifetimes, const BufferNode *node)
   if (class_of_node(node)->class_fates & FATE_DETACHED) {
     const Cycle *cycle = home->cycle;
     bool repeats =
-        cycle->depth && (cycle->region || !op_is_task(order_op_at(order, cycle->interval.start)));
+        cycle->depth &&
+        (cycle->region || !op_has_unknown_regions(order_op_at(order, cycle->interval.start)));
     if (repeats || last_unknown_access(lifetimes->graph, node) > home->dominated_end)
       return true;
   }
   // No free can follow a terminator that uses the buffer in a region of its own.
   const Op *last = home->block->last;
   Position last_use = lifetimes->of_node[node->index].last_use;
-  return last->region_count && op_has(last, OP_TERMINATOR) &&
+  return last && last->region_count && op_has(last, OP_TERMINATOR) &&
          last_use >= op_interval(order, last).start && last_use <= op_interval(order, last).end;
+}
+
+// Whether a view that could come to own the allocation would be freed by another op than that
+// needs.
+static bool changes_free(Context *ctx, const Edge *edge) {
+  if (edge->kind != EDGE_VIEW || !(edge->to->fates & (FATE_HANDED_ON | FATE_RETURNED)))
+    return false;
+  Loc loc = edge->to->op->loc;
+  const OpInfo *before = hooks_choose_op(ctx, loc, ACTION_FREE, edge->from->value->type, NULL).info,
+               *after = hooks_choose_op(ctx, loc, ACTION_FREE, edge->to->value->type, NULL).info;
+  return before && after ? !str_equal(before->name, after->name) : before != after;
 }
 
 static bool is_left_to_caller(const BufferGraph *graph, const BufferNode *node) {
@@ -130,6 +145,8 @@ uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced) {
     const BufferNode *root = roots[edge->from->index];
     flags[root->index] |= !edge_is_direct(edge) && root->value && (root->origins & ORIGIN_HEAP) &&
                           outlives(lifetimes, root, edge->to);
+    flags[root->index] |=
+        ctx->hooks.count && (root->origins & ORIGIN_HEAP) && changes_free(ctx, edge);
   }
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
@@ -150,12 +167,14 @@ bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller) 
   return caller->takes_pools || leftover->targets || !(leftover->fates & FATE_UNFINISHED);
 }
 
+static const Contract *contract_at(const Pooler *pooler, const Op *call) {
+  return op_has(call, OP_CALL)
+             ? contract_of(pooler->pass, call_callee(&pooler->pass->summaries.symbols, call))
+             : NULL;
+}
+
 static bool takes_pools(const Pooler *pooler, const Op *call) {
-  const Contract *callee =
-      op_has(call, OP_CALL)
-          ? contract_of(pooler->pass, call_callee(&pooler->pass->summaries.symbols, call))
-          : NULL;
-  return callee && callee->takes_pools;
+  return contract_at(pooler, call) && contract_at(pooler, call)->takes_pools;
 }
 
 // Without flags, a callee that may free its argument may give it back, and nothing tells whether it
@@ -203,12 +222,12 @@ static bool fits_in(const Order *order, const Region *region, const Class *class
                     bool is_detached) {
   Interval all = region_interval(order, region);
   const Op *last = region->last->last;
-  return class->extent.start > all.start && class->extent.end <= all.end &&
-         (!is_detached || op_is_task(region->op)) && region->first == region->last &&
+  return last && class->extent.start > all.start && class->extent.end <= all.end &&
+         (!is_detached || op_has_unknown_regions(region->op)) && region->first == region->last &&
          class->extent.end < op_interval(order, last).start;
 }
 
-static Home *find_home(const Pooler *pooler, Class *class, const BufferNode *leader) {
+static Home *find_home(Pooler *pooler, Class *class, const BufferNode *leader) {
   const Order *order = pooler->graph->order;
   Home *home = ARENA_NEW(&pooler->ctx->scratch, Home);
   Region *region = block_of(order, class->sources.items[0])->block->region;
@@ -227,7 +246,12 @@ static Home *find_home(const Pooler *pooler, Class *class, const BufferNode *lea
       class->is_concurrent |=
           !op_runs_regions_once(op_parent(op)) && !op_is_sequential_loop(op_parent(op));
   }
-  return home;
+  if (home->end)
+    return home;
+  // One for each class would add code for each to every exit.
+  void **shared =
+      ptr_map_slot(&pooler->ctx->scratch, &pooler->lasting_homes[class->is_concurrent], region);
+  return *shared = *shared ? *shared : home;
 }
 
 static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_locked, Loc loc) {
@@ -247,8 +271,8 @@ static void take_pools(Pooler *pooler) {
   Context *ctx = pooler->ctx;
   Op *function = pooler->graph->order->root;
   const Attr *mark = dict_with(ctx, NULL, str(POOL_ATTRIBUTE), attr_unit(ctx));
-  for (uint32_t i = 0; i < pooler->pass->pool_types.count; i++) {
-    const Type *entry = pooler->pass->pool_types.items[i];
+  for (uint32_t i = 0; i < pooler->contract->pool_types.count; i++) {
+    const Type *entry = pooler->contract->pool_types.items[i];
     const Type *types[] = {pool_list_type(ctx, entry), pool_lock_type(ctx)};
     signature_append(ctx, function, SIGNATURE_ARGUMENTS, (Types){types, 2}, mark);
     Value *list = block_add_argument(ctx, op_body(function, 0), types[0], function->loc);
@@ -262,8 +286,9 @@ static void take_pools(Pooler *pooler) {
 static void pass_pools(Pooler *pooler, Op *call, Home *home) {
   Context *ctx = pooler->ctx;
   Builder before = builder_before(ctx, call), after = builder_after(ctx, call);
-  for (uint32_t i = 0; i < pooler->pass->pool_types.count; i++) {
-    const Type *entry = pooler->pass->pool_types.items[i];
+  TypeVec types = contract_at(pooler, call)->pool_types;
+  for (uint32_t i = 0; i < types.count; i++) {
+    const Type *entry = types.items[i];
     Pool pool =
         home ? pool_in(pooler, home, entry, true, call->loc) : emit_pool(&before, entry, true);
     signature_append(ctx, call, SIGNATURE_ARGUMENTS,
@@ -274,27 +299,43 @@ static void pass_pools(Pooler *pooler, Op *call, Home *home) {
   }
 }
 
-// A result of a call may be another of them, or an operand, or not the caller's at all.
-static Value *emit_owned(Pooler *pooler, Builder *builder, const BufferNode *node) {
-  Op *call = node->op;
+// A result of a call may be another of them, or an operand of a declaration. Gives the op after the
+// code that finds out.
+static Op *emit_repeats(Pooler *pooler, Op *call, const Summary *summary) {
+  Arena *scratch = &pooler->ctx->scratch;
+  ValueVec results = {0}, operands = {0};
+  bool may_repeat = false;
+  for (uint32_t i = 0; i < summary->result_count; i++) {
+    const BufferNode *node = buffer_node(pooler->graph, &call->results[i]);
+    if (!node || !pooler->is_pooled[node->index])
+      continue;
+    VEC_PUSH(scratch, &results, node->value);
+    may_repeat |= summary->results[i].group != (int32_t)i;
+  }
+  for (uint32_t i = 0; summary->is_declared && i < summary->argument_count; i++) {
+    Value *operand = op_operand(call, op_has(call, OP_INDIRECT_CALL) + i);
+    if (summary->arguments[i].group != NO_INDEX && !(summary->arguments[i].fates & FATE_FREED) &&
+        type_is_buffer(operand->type))
+      VEC_PUSH(scratch, &operands, operand);
+  }
+  Builder builder = builder_after(pooler->ctx, call);
+  Value **found =
+      may_repeat || operands.count ? emit_address_search(&builder, results, operands, true) : NULL;
+  for (uint32_t i = 0; found && i < results.count; i++)
+    *ptr_map_slot(scratch, &pooler->repeats, results.items[i]) = found[i];
+  return builder.before;
+}
+
+// NULL if the function is certain to own the result. The builder moves past the code for that.
+static Value *emit_owned(Pooler *pooler, Builder *builder, Value *result) {
+  Op *call = result->op;
   const Summary *summary = summary_of_call(&pooler->pass->summaries, call);
   if (!summary)
     return NULL;
-  ValueVec others = {0};
-  int32_t group = summary->results[node->value->index].group;
-  for (uint32_t i = (uint32_t)group; i < node->value->index; i++)
-    if (summary->results[i].group == group && buffer_node(pooler->graph, &call->results[i]) &&
-        pooler->is_pooled[buffer_node(pooler->graph, &call->results[i])->index])
-      VEC_PUSH(&pooler->ctx->scratch, &others, &call->results[i]);
-  for (uint32_t i = 0; summary->is_declared && i < summary->argument_count; i++) {
-    Value *operand = op_operand(call, op_has(call, OP_INDIRECT_CALL) + i);
-    if (summary->arguments[i].group == group && !(summary->arguments[i].fates & FATE_FREED) &&
-        type_is_buffer(operand->type))
-      VEC_PUSH(&pooler->ctx->scratch, &others, operand);
-  }
-  Value *result = node->value,
-        *found =
-            others.count ? *emit_address_search(builder, (ValueVec){&result, 1}, others) : NULL;
+  Op *next = ptr_map_get(&pooler->repeats, call);
+  builder->before = next ? next : emit_repeats(pooler, call, summary);
+  *ptr_map_slot(&pooler->ctx->scratch, &pooler->repeats, call) = builder->before;
+  Value *found = ptr_map_get(&pooler->repeats, result);
   Value *flag = returns_ownership(&pooler->pass->summaries, call)
                     ? ownership_flag_of(call, result->index)
                     : NULL;
@@ -308,7 +349,7 @@ static void fill_pools(Pooler *pooler, Class *class) {
     if (!node->value)
       continue;
     Builder builder = builder_after(pooler->ctx, node->op);
-    Value *owned = emit_owned(pooler, &builder, node);
+    Value *owned = emit_owned(pooler, &builder, node->value);
     Pool pool = pool_in(pooler, class->home, pool_entry_type(pooler->ctx, node->value),
                         class->is_concurrent, node->op->loc);
     emit_pool_add(&builder, pool, node->value, owned);
@@ -337,8 +378,10 @@ static void clone_pooled_results(const Pooler *pooler) {
   }
 }
 
-static void end_pools(const Pooler *pooler, const Home *home) {
-  for (uint32_t i = 0; i < home->pools.count; i++)
+static void end_pools(const Pooler *pooler, Home *home) {
+  uint32_t count = home->pools.count;
+  home->pools.count = 0;
+  for (uint32_t i = 0; i < count; i++)
     FOR_EACH_BLOCK (block, home->region) {
       Builder builder = builder_before(pooler->ctx, home->end ? home->end : block->last);
       if (!block->last->successor_count)
@@ -403,34 +446,61 @@ bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t
   return rewrite(&pooler, false);
 }
 
-static void note_pool_types(const Pooler *pooler) {
-  TypeVec *types = &pooler->pass->pool_types;
-  SWEEP (i, &pooler->ctx->guard, pooler->graph->defined) {
-    const BufferNode *node = pooler->graph->defined.items[i];
-    if (!pooler->is_pooled[node->index] || !class_at(pooler, node)->is_left)
-      continue;
-    const Type *type = pool_entry_type(pooler->ctx, node->value);
+static bool add_types(Context *ctx, TypeVec *types, Types more) {
+  uint32_t before = types->count;
+  for (uint32_t i = 0; i < more.count; i++) {
+    guard_poll(&ctx->guard);
     uint32_t at = 0;
-    while (at < types->count && types->items[at] != type)
+    while (at < types->count && types->items[at] != more.items[i])
       at++;
     if (at == types->count)
-      VEC_PUSH(&pooler->ctx->arena, types, type);
+      VEC_PUSH(&ctx->arena, types, more.items[i]);
   }
+  return types->count > before;
 }
 
+// Tells whether the function takes more pools than was known.
+static bool note_pool_types(const Pooler *pooler) {
+  bool changed = false;
+  SWEEP (i, &pooler->ctx->guard, pooler->graph->nodes) {
+    const BufferNode *node = pooler->graph->nodes.items[i];
+    if (!pooler->is_pooled[i] || !class_at(pooler, node)->is_left)
+      continue;
+    const Type *own = node->value ? pool_entry_type(pooler->ctx, node->value) : NULL;
+    changed |=
+        add_types(pooler->ctx, &pooler->contract->pool_types,
+                  own ? (Types){&own, 1} : TYPES_OF(contract_at(pooler, node->op)->pool_types));
+  }
+  return changed;
+}
+
+// Tells whether any function takes more pools than was known.
+static bool visit_functions(Deallocation *pass, bool rewrites) {
+  bool changed = false;
+  for (uint32_t i = 0; i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    if (!rewrites && !contract_of(pass, function)->takes_pools)
+      continue;
+    ArenaMark mark = arena_mark(&pass->ctx->scratch);
+    Pooler pooler =
+        choose_pooled(pass, lifetimes_of(graph_of_function(pass, function)), NULL, true);
+    changed |= rewrites ? rewrite(&pooler, true) : note_pool_types(&pooler);
+    arena_rewind(&pass->ctx->scratch, mark);
+  }
+  return changed;
+}
+
+// A long cycle of calls could need a round for each function, so after a few all take every pool.
 void pass_pools_to_calls(Deallocation *pass) {
-  for (int rewrites = 0; rewrites < 2; rewrites++)
-    for (uint32_t i = 0; i < pass->functions.count; i++) {
-      Op *function = pass->functions.items[i];
-      if (!rewrites && !contract_of(pass, function)->takes_pools)
-        continue;
-      ArenaMark mark = arena_mark(&pass->ctx->scratch);
-      Pooler pooler =
-          choose_pooled(pass, lifetimes_of(graph_of_function(pass, function)), NULL, true);
-      if (rewrites)
-        rewrite(&pooler, true);
-      else
-        note_pool_types(&pooler);
-      arena_rewind(&pass->ctx->scratch, mark);
+  enum { EXACT_ROUNDS = 4 };
+  for (unsigned round = 1; visit_functions(pass, false); round++) {
+    TypeVec all = {0};
+    for (uint32_t i = 0; round == EXACT_ROUNDS && i < 2 * pass->functions.count; i++) {
+      Contract *contract = contract_of(pass, pass->functions.items[i % pass->functions.count]);
+      add_types(pass->ctx, &all, TYPES_OF(contract->pool_types));
+      if (contract->takes_pools)
+        add_types(pass->ctx, &contract->pool_types, TYPES_OF(all));
     }
+  }
+  visit_functions(pass, true);
 }

@@ -205,7 +205,7 @@ static void run(Context *ctx, Op *const *roots, uint32_t count, const void *opti
     return;
   const OpInfo *dealloc = op_info(ctx, str("bufferization.dealloc"));
   Summaries summaries = summaries_new(ctx);
-  summarize_callees(&summaries, roots[0]);
+  summarize_callees(&summaries, roots, count);
   OpVec units = units_in(ctx, roots, count);
   for (uint32_t i = 0; i < units.count; i++) {
     ArenaMark mark = arena_mark(&ctx->scratch);

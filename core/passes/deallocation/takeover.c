@@ -1,11 +1,139 @@
-// A program may free a buffer on some paths only, or free one of the buffers that a loop makes. No
-// valid program uses a buffer after its free, so where all that a free may be given is the
-// function's own, the free can go and the pass can place its own.
+// A program may free a buffer on some paths only, or in a callee, or free just one of the buffers
+// that a loop makes. No valid program uses a buffer after its free. So where all that some frees
+// may be given is the module's own, they can go, and the pass can place its own.
 #include "core/analysis/releases.h"
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
 #include "core/passes/deallocation/deallocation.h"
 #include "core/support/sweep.h"
+
+enum {
+  // Why the frees stay.
+  IS_OPEN = 1 << 0,     // They may be given memory that deallocation would not free.
+  HAS_OUTSIDE = 1 << 1, // Code outside the module may pass the buffers,
+  FREES_ARGUMENTS =
+      1 << 2, // and count on these frees. By MLIR's contract, not on those of reallocs.
+
+  IS_INCOMPLETE = 1 << 3, // Why they go.
+};
+
+// The families of all functions that calls join. They stay or go together.
+typedef struct Clan {
+  struct Clan *leader;
+  OpVec frees;
+  uint32_t flags;
+} Clan;
+
+typedef struct Takeover {
+  Deallocation *pass;
+  Context *ctx;
+  VEC(Clan *) clans;
+  PtrMap by_argument;
+  PtrMap consumed; // The arguments that are freed on every path.
+
+} Takeover;
+
+static Clan *new_clan(Takeover *takeover) {
+  Clan *clan = ARENA_NEW(&takeover->ctx->arena, Clan);
+  VEC_PUSH(&takeover->ctx->arena, &takeover->clans, clan);
+  return clan->leader = clan;
+}
+
+static Clan *leader_of(Clan *clan) {
+  while (clan->leader != clan)
+    clan = clan->leader = clan->leader->leader;
+  return clan;
+}
+
+static void join_argument(Takeover *takeover, Clan *clan, const Value *argument) {
+  void **slot = ptr_map_slot(&takeover->ctx->arena, &takeover->by_argument, argument);
+  *slot = *slot ? *slot : clan;
+  leader_of(clan)->leader = leader_of(*slot);
+}
+
+static Clan *clan_of(Takeover *takeover, PtrMap *clans, const Family *family) {
+  void **slot = ptr_map_slot(&takeover->ctx->scratch, clans, family);
+  return *slot = *slot ? *slot : new_clan(takeover);
+}
+
+// Callees may have to put a shifted result into a pool, and results of one call may be one buffer.
+static bool is_surely_freed(BufferGraph *graph, const Releases *releases, const BufferNode *node) {
+  const Summary *summary = summary_of_call(graph->summaries, node->op);
+  const ResultSummary *result =
+      summary && node->value ? &summary->results[node->value->index] : NULL;
+  return releases->of_node[node->index].is_owner && !(node->origins & ORIGIN_SHIFTED) &&
+         !(result && result->has_company);
+}
+
+// NULL unless the use is an operand of a call of one of the functions.
+static const Value *argument_for(const Takeover *takeover, const BufferUse *use) {
+  Deallocation *pass = takeover->pass;
+  const Op *callee = use->operand && op_has(use->op, OP_CALL)
+                         ? call_callee(&pass->summaries.symbols, use->op)
+                         : NULL;
+  return contract_of(pass, callee) ? block_argument(op_body(callee, 0), use_index(use->operand))
+                                   : NULL;
+}
+
+static Releases prove_frees(const Takeover *takeover, BufferGraph *graph) {
+  PtrMap freeing = {0};
+  for (uint32_t i = 0; takeover->consumed.count && i < graph->buffer_use_count; i++) {
+    const BufferUse *use = &graph->uses.items[i];
+    const Value *argument = use->marks & MARK_FREE ? argument_for(takeover, use) : NULL;
+    if (argument && ptr_map_get(&takeover->consumed, argument))
+      *ptr_map_slot(&takeover->ctx->scratch, &freeing, use->operand) = use->operand;
+  }
+  return find_releases(graph, &freeing);
+}
+
+static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use) {
+  Deallocation *pass = takeover->pass;
+  bool is_named = use->operand && type_is_buffer(use->operand->value->type);
+  if (is_named && argument_for(takeover, use)) {
+    join_argument(takeover, clan, argument_for(takeover, use));
+  } else if (is_named && op_only_frees(use->op) &&
+             op_is_usual(pass->ctx, use->op, ACTION_FREE, use->operand->value->type)) {
+    VEC_PUSH(&pass->ctx->arena, &clan->frees, use->op);
+    if (use->node->origins & ORIGIN_ARGUMENT)
+      clan->flags |= ptr_map_get(&pass->realloc_frees, use->op) ? IS_INCOMPLETE : FREES_ARGUMENTS;
+  } else {
+    clan->flags |= IS_OPEN;
+  }
+}
+
+static void survey(Takeover *takeover, BufferGraph *graph) {
+  const Op *function = graph->order->root;
+  Family **families = find_families(graph);
+  Releases releases = prove_frees(takeover, graph);
+  bool has_outside =
+      symbol_is_public(function) || contract_of(takeover->pass, function)->is_addressed;
+  bool is_settled = op_attribute(function, DEALLOCATED_ATTRIBUTE);
+  PtrMap clans = {0};
+  SWEEP (i, &takeover->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (!families[i])
+      continue;
+    Clan *clan = clan_of(takeover, &clans, families[i]);
+    if (is_settled || node_is_out_of_sight(node) ||
+        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER)) ||
+        (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
+      clan->flags |= IS_OPEN;
+    if (node->is_new && (node->origins & ORIGIN_HEAP) && !is_surely_freed(graph, &releases, node))
+      clan->flags |= IS_INCOMPLETE;
+    if (node->value && !node->op && value_block(node->value) == op_body(function, 0)) {
+      join_argument(takeover, clan, node->value);
+      clan->flags |= has_outside ? HAS_OUTSIDE : 0;
+      if (argument_is_consumed(&releases, node))
+        *ptr_map_slot(&takeover->ctx->arena, &takeover->consumed, node->value) = node->value;
+    }
+  }
+  for (uint32_t i = 0; i < graph->uses.count; i++) {
+    guard_poll(&takeover->ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    if ((use->marks & MARK_FREE) && families[use->node->index])
+      note_free(takeover, clan_of(takeover, &clans, families[use->node->index]), use);
+  }
+}
 
 // With a branch that it leaves empty.
 static void erase_free(Op *release) {
@@ -19,49 +147,62 @@ static void erase_free(Op *release) {
     op_erase(around);
 }
 
-static bool can_replace_frees(Context *ctx, const Family *family) {
-  bool can = !family->is_open && !(family->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER));
-  for (uint32_t i = 0; can && i < family->frees.count; i++)
-    can = op_is_usual(ctx, family->frees.items[i], ACTION_FREE,
-                      op_operand_type(family->frees.items[i], 0));
-  return can;
-}
-
-static bool take_over_in(BufferGraph *graph) {
-  Context *ctx = graph->ctx;
-  if (!(graph->all_fates & FATE_FREED))
-    return false;
-  Family **families = find_families(graph);
-  SWEEP (i, &ctx->guard, graph->nodes)
-    if (families[i] && graph->nodes.items[i]->is_new &&
-        op_attribute(graph->nodes.items[i]->op, MANUAL_ATTRIBUTE))
-      families[i]->is_open = true;
-  Releases releases = find_releases(graph, &(PtrMap){0});
-  bool any = false;
-  SWEEP (i, &ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    Family *family = node->is_new && (node->origins & ORIGIN_HEAP) ? families[i] : NULL;
-    // A callee may yet have to put a shifted result into a pool.
-    if (!family || (releases.of_node[i].is_owner && !(node->origins & ORIGIN_SHIFTED)))
-      continue;
-    for (uint32_t k = 0, replaces = can_replace_frees(ctx, family);
-         replaces && k < family->frees.count; k++) {
-      erase_free(family->frees.items[k]);
-      any = true;
-    }
-    family->is_open = true;
+void claim_given_back(BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  uint32_t *is_derived = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
+  for (uint32_t i = 0; i < graph->nodes.count; i++)
+    is_derived[i] = graph->nodes.items[i]->may_be_given_back;
+  graph_spread_flags(graph, is_derived, TO_TARGETS, along_direct_edges);
+  // By index: the last use of a node with its views, and that of the rest of a leader's class.
+  Position *own = ARENA_ARRAY(scratch, Position, graph->nodes.count),
+           *others = ARENA_ARRAY(scratch, Position, graph->nodes.count);
+  for (uint32_t i = 0; i < graph->uses.count; i++) {
+    guard_poll(scratch->guard);
+    const BufferNode *node = graph->uses.items[i].node;
+    Position *last =
+        is_derived[node->index] ? &own[node->viewed->index] : &others[class_of_node(node)->index];
+    *last = position_later(
+        *last, order_extent(graph->order, graph->uses.items[i].op, node->viewed->defined).end);
   }
-  return any;
+  SWEEP (i, scratch->guard, graph->defined) {
+    BufferNode *node = graph->defined.items[i];
+    const BufferNode *leader = class_of_node(node);
+    if (!node->may_be_given_back)
+      continue;
+    // The junction of the call comes before its results.
+    bool is_needed = (leader->class_origins & ORIGIN_ARGUMENT) ||
+                     (leader->class_fates & (FATES_KEPT & ~(Fates)FATE_HELD)) ||
+                     others[leader->index] > op_interval(graph->order, node->op).end;
+    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
+      is_needed |=
+          edge->kind == EDGE_CHOICE &&
+          (node->value ? edge->from->may_be_given_back
+                       : own[edge->from->viewed->index] > op_interval(graph->order, node->op).end);
+    node->may_be_given_back = is_needed;
+  }
 }
 
 bool take_over_frees(Deallocation *pass) {
-  bool any = false;
+  Takeover takeover = {pass, pass->ctx};
   for (uint32_t i = 0; (pass->ctx->marks & MARK_FREE) && i < pass->functions.count; i++) {
     ArenaMark mark = arena_mark(&pass->ctx->scratch);
-    Op *function = pass->functions.items[i];
-    any |= !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-           take_over_in(graph_of_function(pass, function));
+    BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
+    if (graph->all_fates & FATE_FREED)
+      survey(&takeover, graph);
     arena_rewind(&pass->ctx->scratch, mark);
+  }
+  for (uint32_t i = 0; i < takeover.clans.count; i++)
+    leader_of(takeover.clans.items[i])->flags |= takeover.clans.items[i]->flags;
+  bool any = false;
+  for (uint32_t i = 0; i < takeover.clans.count; i++) {
+    guard_poll(&pass->ctx->guard);
+    Clan *clan = takeover.clans.items[i];
+    uint32_t flags = leader_of(clan)->flags;
+    bool goes = (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) &&
+                !((flags & HAS_OUTSIDE) && (flags & FREES_ARGUMENTS));
+    for (uint32_t k = 0; goes && k < clan->frees.count; k++)
+      erase_free(clan->frees.items[k]);
+    any |= goes;
   }
   return any;
 }

@@ -1,4 +1,5 @@
 // Moving allocations up: out of branches, and out of loops.
+#include "core/buffers/emit.h"
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
@@ -28,6 +29,21 @@ static void hoist_on_stack(const Temporary *temporary) {
     op_move(position->block, position, temporary->op);
 }
 
+// A computed size may be negative where the loop does not run, as n - 1 is in a loop up to n.
+static void clamp_sizes(Context *ctx, Op *allocation) {
+  Span sizes = op_operand_group(allocation, allocation->info->row->sizes);
+  Builder builder = builder_before(ctx, allocation);
+  for (Use *size = allocation->operands + sizes.first; sizes.count--; size++) {
+    const Op *op = size->value->op;
+    if (op && op->operand_count && op_has(op, OP_PURE) && op_measured_dim(op) < 0 &&
+        !type_is_shaped(op_operand_type(op, 0)) && !op_is(op, "arith.maxsi"))
+      use_set(size,
+              build_op(&builder, "arith.maxsi", (Value *[]){size->value, emit_index(&builder, 0)},
+                       2, size->value->type)
+                  ->results);
+  }
+}
+
 static void hoist_on_heap(const Temporary *temporary) {
   OpVec frees = temporary->frees;
   Op *release = frees.count ? frees.items[0] : NULL;
@@ -47,6 +63,8 @@ static void hoist_on_heap(const Temporary *temporary) {
   if (!gate)
     return;
   op_move(gate->block, gate, temporary->op);
+  if (temporary->op->operand_count && temporary->op->info->row->sizes)
+    clamp_sizes(temporary->order->ctx, temporary->op);
   if (release) {
     use_set(release->operands, temporary->op->results);
     op_move(gate->block, gate->next, release);

@@ -33,7 +33,7 @@ void visit_temporaries(Context *ctx, Op *const *roots, uint32_t count, Temporary
           (search.scope == TEMPORARIES_ALL || op->block != op_body(roots[i], 0)))
         VEC_PUSH(&ctx->scratch, &found, op);
     if (found.count && !has_summaries)
-      summarize_callees(&summaries, roots[i]);
+      summarize_callees(&summaries, roots, count);
     has_summaries |= found.count > 0;
     const Lifetimes *lifetimes =
         found.count

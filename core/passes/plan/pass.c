@@ -19,7 +19,7 @@ static void plan_memory(Summaries *summaries, Op *function, const Options *optio
 // No rewrite makes a function do more to its arguments or to other memory than its summary says.
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
   Summaries summaries = summaries_new(ctx);
-  summarize_callees(&summaries, functions[0]);
+  summarize_callees(&summaries, functions, count);
   ArenaMark mark = arena_mark(&ctx->scratch);
   for (uint32_t i = 0; i < count; i++) {
     if (!op_body(functions[i], 0))

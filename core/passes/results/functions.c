@@ -76,7 +76,7 @@ void functions_collect(Functions *functions, Context *ctx, Op *root) {
     note_references(functions, op, op->attributes);
   }
   functions->groups = call_groups(&functions->summaries.symbols, &root, 1);
-  summarize_callees(&functions->summaries, root);
+  summarize_callees(&functions->summaries, &root, 1);
   for (uint32_t i = 0; i < functions->all.count; i++) {
     Function *function = functions->all.items[i];
     if (!op_body(function->op, 0) || !returns_buffers(function))

@@ -50,6 +50,7 @@ static void survey_returns(const Functions *functions, Survey *survey, const Buf
       const BufferNode *source = reshaped[index];
       survey->returned[r * count + i] =
           (Returned){source->value, source != same[index], .fates = source->fates};
+      function->results[i].may_be_part |= !source->is_new;
       if (alignment_of(functions, source->value) > function->results[i].alignment)
         function->results[i].alignment = alignment_of(functions, source->value);
     }
@@ -83,6 +84,7 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
       result->may_be_in_flight |=
           result->twin.kind != TWIN_NONE &&
           (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED);
+      result->is_widened |= (fates & FATE_WIDENED) != 0;
       result->is_freed |= (fates & FATE_FREED) != 0;
       result->has_freeing_caller |= frees;
       if (fates & FATE_RETURNED)
@@ -148,7 +150,10 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return result->may_be_in_flight && symbol_is_public(function->op)
                ? "a copy could race with a task or a transfer"
                : NULL;
+  if (result->is_widened && result->may_be_part)
+    return "a caller looks at its layout, or at the rest of its allocation";
   if (result->sharing_shows)
+
     return "it may share memory that changes after a call, so a copy would not be the same";
   bool is_borrowed =
       function->summary && (function->summary->results[index].origins & ORIGIN_BORROWED);

@@ -18,7 +18,7 @@ typedef struct Groups {
   Context *ctx;
   OpRow *row;
   DescribedOp *described;
-  bool has_roles, frees;
+  bool has_roles, frees, has_choice, has_copied;
   VEC(Result) results;
   VEC(DescribedOperands) operands;
   VEC(const char *) operand_texts;
@@ -113,7 +113,9 @@ static void read_operand(Groups *groups, JsonNode *node) {
   enum {
     DESTINATION_OF = FIRST_ROLE,
     EQUIVALENT_TO,
+    VIEWED_BY,
     MAY_ALIAS,
+
     READS,
     WRITES,
     OVERWRITES,
@@ -127,9 +129,9 @@ static void read_operand(Groups *groups, JsonNode *node) {
     KEY_COUNT
   };
   static const char *const keys[] = {
-      "name",      "type",   "count",   "summary",    "destination_of", "equivalent_to",
-      "may_alias", "reads",  "writes",  "overwrites", "elementwise",    "frees",
-      "copied",    "stored", "exposed", "async",      "keeps"};
+      "name",      "type",      "count",  "summary", "destination_of", "equivalent_to",
+      "viewed_by", "may_alias", "reads",  "writes",  "overwrites",     "elementwise",
+      "frees",     "copied",    "stored", "exposed", "async",          "keeps"};
   JsonNode members[KEY_COUNT];
   read_members(groups, node, keys, members, KEY_COUNT);
   DescribedOperands operands = {description_word(&members[NAME])};
@@ -137,8 +139,10 @@ static void read_operand(Groups *groups, JsonNode *node) {
     if (!members[key].json)
       continue;
     if (operands.results)
-      json_fail(&members[key], "give one of 'destination_of', 'equivalent_to' and 'may_alias'");
-    operands.aliasing = key == MAY_ALIAS ? ALIASES_PART : ALIASES_EQUIVALENT;
+      json_fail(&members[key],
+                "give one of 'destination_of', 'equivalent_to', 'viewed_by' and 'may_alias'");
+    operands.aliasing = key >= VIEWED_BY ? ALIASES_PART : ALIASES_EQUIVALENT;
+    groups->has_choice |= key == MAY_ALIAS;
     operands.is_destination = key == DESTINATION_OF;
     tie_to_result(groups, &members[key], &operands);
   }
@@ -168,6 +172,10 @@ static void read_operand(Groups *groups, JsonNode *node) {
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (marks[i].applies)
       text = str_format(&groups->ctx->scratch, "%s%s", text, marks[i].mark).data;
+  if (description_flag(&members[COPIED], false) &&
+      (groups->has_copied || *description_count(&members[COUNT])))
+    json_fail(&members[COPIED], "an op copies just one operand, with each element in its place");
+  groups->has_copied |= description_flag(&members[COPIED], false);
   groups->frees |= description_flag(&members[FREES], false);
   VEC_PUSH(&groups->ctx->scratch, &groups->operand_texts, group_text(groups, members, text));
   VEC_PUSH(&groups->ctx->arena, &groups->operands, operands);
@@ -176,8 +184,8 @@ static void read_operand(Groups *groups, JsonNode *node) {
 // Passes take a result with no such mark for any operand or any other buffer, which is true but
 // says less.
 static void set_operands(const Groups *groups) {
-  bool has_one_source =
-      groups->results.count == 1 && groups->results.items->source_count == 1 && !groups->frees;
+  bool has_one_source = groups->results.count == 1 && groups->results.items->source_count == 1 &&
+                        !groups->frees && !groups->has_choice;
   for (uint32_t i = 0; i < groups->operands.count; i++) {
     const char *text = groups->operand_texts.items[i];
     const DescribedOperands *operands = &groups->operands.items[i];

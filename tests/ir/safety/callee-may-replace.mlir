@@ -1,0 +1,32 @@
+// The callee gives the argument back, and the caller frees it under its old name.
+// RUN: differential --file %s --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
+
+!m = memref<4xi32>
+
+func.func private @replace_if(%m: !m, %c: i1) -> !m {
+  %k7 = arith.constant 7 : i32
+  %r = scf.if %c -> !m {
+    memref.dealloc %m : !m
+    %n = memref.alloc() : !m
+    linalg.fill ins(%k7 : i32) outs(%n : !m)
+    scf.yield %n : !m
+  } else {
+    scf.yield %m : !m
+  }
+  return %r : !m
+}
+
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %k1 = arith.constant 1 : i32
+  %false = arith.constant false
+  %a = memref.alloc() : !m
+  linalg.fill ins(%k1 : i32) outs(%a : !m)
+  %r = call @replace_if(%a, %false) : (!m, i1) -> !m
+  %p1 = memref.load %r[%c0] : !m
+  vector.print %p1 : i32
+  %p2 = memref.load %a[%c0] : !m
+  vector.print %p2 : i32
+  memref.dealloc %a : !m
+  return
+}

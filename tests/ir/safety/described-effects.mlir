@@ -1,0 +1,95 @@
+// RUN: bufd-opt %s --dialect-file=tests/ir/safety/effects.json --allow-unregistered-dialect --buffer-deallocation-pipeline | FileCheck %s
+
+!m = memref<4xi32>
+
+// A wait that names nothing ends only the transfers of its own dialect.
+// CHECK-LABEL: @two_kinds_of_wait
+// CHECK: %[[MOVED:.*]] = memref.alloc
+// CHECK: %[[SENT:.*]] = memref.alloc
+// CHECK: "fx.sync"
+// CHECK-NEXT: memref.dealloc %[[SENT]]
+// CHECK-NEXT: memref.dma_wait
+// CHECK-NEXT: memref.dealloc %[[MOVED]]
+func.func @two_kinds_of_wait(%i: index, %to: memref<4xi32, 1>, %tag: memref<1xi32>) {
+  %moved = memref.alloc() : !m
+  %sent = memref.alloc() : !m
+  memref.dma_start %moved[%i], %to[%i], %i, %tag[%i] : !m, memref<4xi32, 1>, memref<1xi32>
+  "fx.send"(%sent) : (!m) -> ()
+  "fx.sync"() : () -> ()
+  memref.dma_wait %tag[%i], %i : memref<1xi32>
+  return
+}
+
+// The loop reads its source in every iteration, so the first may not free it.
+// CHECK-LABEL: @source_is_also_carried
+// CHECK: %[[SOURCE:.*]] = memref.alloc
+// CHECK: "fx.each"(%[[SOURCE]], %[[SOURCE]], %false)
+// CHECK: memref.dealloc %[[SOURCE]]
+func.func @source_is_also_carried() {
+  %a = memref.alloc() : !m
+  %last = "fx.each"(%a, %a) ({
+  ^bb0(%element: i32, %previous: !m):
+    %next = memref.alloc() : !m
+    "fx.yield"(%next) : (!m) -> ()
+  }) : (!m, !m) -> !m
+  return
+}
+
+// The result owns the allocation only if their addresses turn out to be equal.
+// CHECK-LABEL: @may_be_another_buffer
+// CHECK: "fx.or_default"
+// CHECK: arith.cmpi eq
+func.func @may_be_another_buffer(%c: i1, %other: !m, %i: index) -> i32 {
+  %r = scf.if %c -> !m {
+    %a = memref.alloc() : !m
+    %chosen = "fx.or_default"(%a) : (!m) -> !m
+    scf.yield %chosen : !m
+  } else {
+    scf.yield %other : !m
+  }
+  %x = memref.load %r[%i] : !m
+  return %x : i32
+}
+
+// An operand that is only read cannot be where the other is stored.
+// CHECK-LABEL: @stored_elsewhere
+// CHECK: "fx.register"(%{{.*}}, %[[SETTINGS:.*]]) :
+// CHECK-NEXT: memref.dealloc %[[SETTINGS]]
+// CHECK-NEXT: return
+func.func @stored_elsewhere() {
+  %a = memref.alloc() : !m
+  %settings = memref.alloc() : !m
+  "fx.register"(%a, %settings) : (!m, !m) -> ()
+  return
+}
+
+// CHECK-LABEL: @payload_yields_its_argument
+// CHECK: %[[ROW:.*]] = "fx.rows"
+// CHECK-NOT: memref.dealloc
+// CHECK: memref.load %[[ROW]]
+// CHECK: memref.dealloc
+func.func @payload_yields_its_argument(%i: index) -> i32 {
+  %a = memref.alloc() : !m
+  %r = "fx.rows"(%a) ({
+  ^bb0(%row: !m):
+    "fx.yield"(%row) : (!m) -> ()
+  }) : (!m) -> !m
+  %x = memref.load %r[%i] : !m
+  return %x : i32
+}
+
+// The cast's type would choose another op to free it.
+// CHECK-LABEL: @freed_in_its_own_space
+// CHECK: memref.load %{{.*}} : memref<4xi32>
+// CHECK: "fx.free"
+func.func @freed_in_its_own_space(%c: i1, %other: !m, %i: index) -> i32 {
+  %r = scf.if %c -> !m {
+    %a = "fx.alloc"() : () -> memref<4xi32, 3>
+    %cast = memref.memory_space_cast %a : memref<4xi32, 3> to !m
+    scf.yield %cast : !m
+  } else {
+    scf.yield %other : !m
+  }
+  %x = memref.load %r[%i] : !m
+  return %x : i32
+}
