@@ -2,7 +2,6 @@
 #include "core/analysis/graph_builder.h"
 
 #include "core/ir/handoff.h"
-#include "core/support/sweep.h"
 
 // Nodes, edges and classes
 
@@ -29,7 +28,7 @@ BufferNode *node_for(GraphBuilder *builder, Value *value) {
   return node ? node : new_node(builder, value, value->op);
 }
 
-static BufferNode *new_junction(GraphBuilder *builder, Op *op) {
+BufferNode *new_junction(GraphBuilder *builder, Op *op) {
   BufferNode *junction = new_node(builder, NULL, op);
   VEC_PUSH(builder->arena, &builder->graph->defined, junction);
   return junction;
@@ -42,7 +41,7 @@ BufferNode *class_of_node(const BufferNode *node) {
   return at;
 }
 
-static Edge *link_nodes(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind kind) {
+Edge *link_nodes(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind kind) {
   Edge *edge = slab_alloc_raw(builder->arena, &builder->edge_slab, sizeof(Edge));
   *edge = (Edge){from,        to, to->sources, from->targets, .index = builder->graph->edges.count,
                  .kind = kind};
@@ -51,8 +50,7 @@ static Edge *link_nodes(GraphBuilder *builder, BufferNode *from, BufferNode *to,
   return edge;
 }
 
-// Where both classes have contents, each of those becomes the other, and so on downwards.
-static void unite(GraphBuilder *builder, BufferNode *a, BufferNode *b) {
+void unite(GraphBuilder *builder, BufferNode *a, BufferNode *b) {
   while (a && b && (a = class_of_node(a)) != (b = class_of_node(b))) {
     BufferNode *first = a->index < b->index ? a : b, *second = first == a ? b : a;
     BufferNode *after_first = first->next_member;
@@ -77,7 +75,7 @@ BufferNode *contents_of(GraphBuilder *builder, BufferNode *node) {
   return leader->contents;
 }
 
-static void share_contents(GraphBuilder *builder, BufferNode *holder, BufferNode *contents) {
+void share_contents(GraphBuilder *builder, BufferNode *holder, BufferNode *contents) {
   BufferNode *own = contents_of(builder, holder);
   if (own == contents)
     return;
@@ -98,7 +96,7 @@ Edge *add_edge(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind
   return link_nodes(builder, from, to, kind);
 }
 
-static void add_view(GraphBuilder *builder, BufferNode *source, BufferNode *view, Marks kind) {
+void add_view(GraphBuilder *builder, BufferNode *source, BufferNode *view, Marks kind) {
   add_edge(builder, source, view, EDGE_VIEW)->view =
       kind & (MARK_SAME | MARK_RESHAPED | MARK_SLICED);
   view->viewed = source->viewed;
@@ -118,9 +116,7 @@ void add_use(GraphBuilder *builder, BufferNode *node, Op *op, Use *operand, Mark
 
 // Control flow
 
-// It stands for all that passes through an op whose regions hand on in no way that is known. A
-// terminator with regions, such as scf.reduce, shares that of the op which it ends.
-static BufferNode *junction_of(GraphBuilder *builder, Op *op) {
+BufferNode *junction_of(GraphBuilder *builder, Op *op) {
   while (op_has(op, OP_TERMINATOR) && op_parent(op) != builder->graph->order->root)
     op = op_parent(op);
   BufferNode *junction = ptr_map_get(&builder->junctions, op);
@@ -201,288 +197,6 @@ static void follow_control_flow(GraphBuilder *builder, Op *op) {
       argument->origins |= ORIGIN_UNKNOWN;
       argument->is_opaque = true;
     }
-}
-
-// Calls
-
-static Marks marks_of_fates(Fates fates) {
-  return (fates & (FATE_READ | FATES_UNSEEN) ? MARK_READ : 0) |
-         (fates & (FATE_WRITTEN | FATES_UNSEEN) ? MARK_WRITE : 0) |
-         (fates & FATE_FREED ? MARK_FREE : 0);
-}
-
-typedef struct Call {
-  GraphBuilder *builder;
-  Op *op;
-  const Summary *summary;
-  Use *arguments;
-  BufferNode **groups;  // By result.
-  BufferNode *contents; // Of all that the callee keeps where the caller can reach it.
-} Call;
-
-static BufferNode *call_contents(Call *call) {
-  if (!call->contents) {
-    call->contents = new_node(call->builder, NULL, NULL);
-    call->contents->fates = call->summary->contents & FATES_UNSEEN;
-    add_use(call->builder, call->contents, call->op, NULL, marks_of_fates(call->summary->contents));
-  }
-  return call->contents;
-}
-
-static BufferNode *call_group(Call *call, int32_t group) {
-  if (!call->groups[group])
-    call->groups[group] = new_junction(call->builder, call->op);
-  return call->groups[group];
-}
-
-static BufferNode *twin_at(const Call *call, Twin twin) {
-  return twin.kind == TWIN_NONE ? NULL
-                                : node_for(call->builder, twin.kind == TWIN_ARGUMENT
-                                                              ? call->arguments[twin.index].value
-                                                              : &call->op->results[twin.index]);
-}
-
-static void keep_in_call(Call *call, BufferNode *node, Fates fates, bool holds) {
-  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED);
-  if (fates & FATE_UNFINISHED)
-    detach(call->builder, node, call->op);
-  if (fates & FATE_KEPT_BY_CALLER)
-    add_edge(call->builder, node, call_contents(call), EDGE_MEMORY);
-  if (holds)
-    share_contents(call->builder, node, call_contents(call));
-  if (holds && type_is_memref(node->value->type) && !type_holds_buffers(node->value->type))
-    VEC_PUSH(call->builder->arena, &call->builder->handle_holders, node);
-}
-
-static void follow_call_result(Call *call, uint32_t index) {
-  GraphBuilder *builder = call->builder;
-  const ResultSummary *summary = &call->summary->results[index];
-  BufferNode *result = node_for(builder, &call->op->results[index]);
-  if (!result) {
-    if (summary->origins & ORIGIN_MEMORY)
-      expose_through(builder, call_contents(call), &call->op->results[index]);
-    // While a module is being bufferized, a callee may give a buffer where its call has a tensor.
-    if (call->groups[summary->group])
-      expose_through(builder, call->groups[summary->group], &call->op->results[index]);
-    return;
-  }
-  BufferNode *base = twin_at(call, summary->base);
-  result->origins |= summary->origins & ORIGIN_SHIFTED;
-  if (base) {
-    add_view(builder, base, result, twin_at(call, summary->same) == base ? MARK_SAME : 0);
-  } else {
-    // Whether an argument is borrowed is for the caller's operand to tell.
-    Origins own = summary->origins & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_BORROWED |
-                                                (summary->is_pooled ? ORIGIN_HEAP : 0));
-    result->origins |=
-        own |
-        (own & ~(Origins)(ORIGIN_HEAP | ORIGIN_SHIFTED) ? summary->origins & ORIGIN_BORROWED : 0);
-    result->is_new = own & ORIGIN_HEAP;
-    result->may_be_given_back = (summary->origins & ORIGIN_ARGUMENT) &&
-                                call->groups[summary->group] &&
-                                call->groups[summary->group]->may_be_given_back;
-
-    if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGINS_UNSTATED)))
-      add_edge(builder, call->groups[summary->group], result, EDGE_CHOICE);
-    else if (call->groups[summary->group])
-      unite(builder, call->groups[summary->group], result);
-
-    else if (summary->group != (int32_t)index &&
-             node_for(builder, &call->op->results[summary->group]))
-      unite(builder, node_for(builder, &call->op->results[summary->group]), result);
-    if (summary->origins & ORIGIN_MEMORY)
-      add_edge(builder, call_contents(call), result, EDGE_MEMORY);
-  }
-  keep_in_call(call, result, summary->fates, summary->holds);
-}
-
-// The call may have gained results that are no buffers since its callee was summarized.
-static void follow_call(GraphBuilder *builder, Op *op, const Summary *summary) {
-  BufferGraph *graph = builder->graph;
-  Call call = {builder, op, summary, op->operands + (op->operand_count - summary->argument_count),
-               ARENA_ARRAY(builder->arena, BufferNode *, op->result_count)};
-  VEC_PUSH(builder->arena, &graph->calls, op);
-
-  // A group needs no junction if each of its results is a view of something known.
-  bool *is_choice = ARENA_ARRAY(builder->arena, bool, op->result_count);
-  for (uint32_t i = 0; i < summary->result_count; i++)
-    is_choice[summary->results[i].group] |=
-        !type_is_buffer(op->results[i].type) || !twin_at(&call, summary->results[i].base);
-  for (uint32_t i = 0; i < summary->argument_count; i++) {
-    const ArgumentSummary *argument = &summary->arguments[i];
-    BufferNode *node = node_for(builder, call.arguments[i].value);
-    if (argument->group != NO_INDEX && is_choice[argument->group]) {
-      call_group(&call, argument->group)->may_be_given_back |= (argument->fates & FATE_FREED) != 0;
-      if (node)
-        add_edge(builder, node, call_group(&call, argument->group), EDGE_CHOICE);
-      else if (type_is_tensor_like(call.arguments[i].value->type))
-        call_group(&call, argument->group)->origins |= ORIGIN_UNKNOWN;
-    }
-    if (!node)
-      continue;
-    add_use(builder, node, op, &call.arguments[i], marks_of_fates(argument->fates));
-    keep_in_call(&call, node, argument->fates, argument->holds);
-    if (summary->is_declared && (argument->fates & FATE_LENT))
-      expose(builder, node, op, false);
-  }
-  if (summary->leftovers) {
-    BufferNode *leftover = new_node(builder, NULL, op);
-    leftover->origins = ORIGIN_HEAP;
-    leftover->is_new = true;
-    keep_in_call(&call, leftover, summary->leftovers, false);
-    VEC_PUSH(builder->arena, &graph->leftovers, leftover);
-  }
-  for (uint32_t i = 0; i < summary->result_count; i++)
-    follow_call_result(&call, i);
-}
-
-// Other ops
-
-// The contents that the op moves buffers through, or NULL. An op that accesses buffers of buffers
-// may move any of their elements to any other, whatever it marks.
-static BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks) {
-  Marks all = 0;
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    all |= type_is_buffer(op_operand_type(op, i)) ? marks[i] : 0;
-  for (uint32_t i = 0; (builder->graph->ctx->marks & MARK_LOADED) && i < op->result_count; i++)
-    all |= type_is_buffer(op->results[i].type) ? op_result_marks(op, i) & MARK_LOADED : 0;
-  BufferNode *contents = NULL;
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    const Type *type = op_operand_type(op, i);
-    if (!type_is_buffer(type) || !(marks[i] & (MARK_READ | MARK_WRITE)) ||
-        (marks[i] & MARK_STORED) ||
-        !(type_holds_buffers(type) || (all & MARK_LOADED) ||
-          ((all & MARK_STORED) && (marks[i] & MARK_WRITE))))
-      continue;
-    BufferNode *holder = node_for(builder, op_operand(op, i));
-    contents = contents ? contents : contents_of(builder, holder);
-    share_contents(builder, holder, contents);
-  }
-  return contents;
-}
-
-// An edge would make one class of all that a pool has, and of all that those buffers hold. They
-// meet as memory that unknown code has seen instead.
-static void enter_pool(BufferNode *node, BufferNode *entries) {
-  node->fates |= FATE_RELEASED;
-  node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
-  node->viewed->is_pooled = true;
-  entries->origins |= ORIGIN_UNKNOWN;
-}
-
-static void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks,
-                            BufferNode *contents) {
-  bool is_unknown = op_is_unknown_code(op);
-  Marks all = 0;
-  for (uint32_t i = 0; contents && i < op->operand_count; i++)
-    all |= marks[i];
-  Span inits = op_flow(op) == FLOW_PARALLEL ? op_marked_operands(op, MARK_INIT) : (Span){0};
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    BufferNode *node = node_for(builder, op_operand(op, i));
-    if (!node)
-      continue;
-    add_use(builder, node, op, &op->operands[i], marks[i]);
-    bool is_kept = (marks[i] & MARK_KEPT) ||
-                   (is_unknown && !op_is_sequential_loop(op) &&
-                    !(marks[i] & (MARK_BORROWED | MARK_STORED | MARK_ASYNC | MARK_FREE)));
-    node->fates |= is_kept ? FATE_SHARED : 0;
-    if (marks[i] & MARK_KEPT)
-      detach(builder, node, op);
-    if (is_kept || (marks[i] & MARK_EXPOSED))
-      expose(builder, node, op, marks[i] & MARK_EXPOSED);
-    // A payload may store any operand that is an element, as linalg.fill does with its value.
-    bool is_stored =
-        (marks[i] & MARK_STORED) ||
-        (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
-    if (is_stored && contents && op_attribute(op, POOL_ATTRIBUTE))
-      enter_pool(node, contents);
-    else if (is_stored && contents && (all & MARK_WRITE))
-      add_edge(builder, node, contents, EDGE_MEMORY);
-    else if (is_stored)
-      node->fates |= FATE_ESCAPED;
-    if (op->region_count && !op_has(op, OP_TERMINATOR) &&
-        (op_flow(op) == FLOW_UNKNOWN || i - inits.first < inits.count ||
-         (op_flow(op) == FLOW_PAYLOAD && !contents && !op_has(op, OP_STRUCTURED))))
-      add_edge(builder, node, junction_of(builder, op), EDGE_CHOICE);
-  }
-}
-
-static void follow_global(GraphBuilder *builder, BufferNode *node) {
-  const Op *global =
-      symbol_resolve(&builder->graph->summaries->symbols, node->op, op_property(node->op, "name"));
-  node->origins |= op_property(global, "constant") ? ORIGIN_CONSTANT : ORIGIN_GLOBAL;
-  void **first = ptr_map_slot(builder->arena, &builder->globals, global);
-  *first = *first ? *first : node;
-  unite(builder, *first, node);
-}
-
-static bool is_shifted(const Op *op) {
-  Span shift = op_marked_operands(op, MARK_SHIFT);
-  int64_t bytes = 0;
-  return shift.count && !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
-}
-
-// Whether the view may have other elements of the allocation than its source, or tells its layout.
-// One that is taken just to free the allocation does not count.
-static bool sees_past_source(const Op *op, const Use *source) {
-  bool is_used = false;
-  for (uint32_t i = 0; i < op->result_count; i++)
-    is_used |= op->results[i].uses &&
-               !(value_has_one_use(&op->results[i]) && op_only_frees(op->results[i].uses->op));
-  return is_used &&
-         !(op_operand_marks(op, use_index(source)) & (MARK_SAME | MARK_RESHAPED | MARK_SLICED));
-}
-
-// A result of which the row says nothing may be any operand, or anything else.
-static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode **junction) {
-  Op *op = result->op;
-  bool has_views = op_marked_operands(op, MARK_VIEWED).count;
-  if (!*junction && op->region_count)
-    *junction = junction_of(builder, op);
-
-  if (!*junction) {
-    *junction = new_junction(builder, op);
-    for (uint32_t i = 0; i < op->operand_count; i++) {
-      BufferNode *operand = node_for(builder, op_operand(op, i));
-      if (operand && (!has_views || (op_operand_marks(op, i) & MARK_VIEWED)))
-        add_edge(builder, operand, *junction, EDGE_CHOICE);
-    }
-  }
-  add_edge(builder, *junction, result, EDGE_CHOICE);
-  if (!has_views && !op_has(op, OP_ELEMENTWISE) && op_flow(op) != FLOW_PARALLEL)
-    result->origins |=
-        op_has(op, OP_PURE) && op->operand_count == 1 && type_is_tensor_like(op_operand_type(op, 0))
-            ? ORIGIN_TENSOR
-            : ORIGIN_UNKNOWN;
-}
-
-static void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
-  BufferNode *junction = NULL;
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    BufferNode *result = node_for(builder, &op->results[i]);
-    if (!result)
-      continue;
-    Marks marks = op_result_marks(op, i);
-    const Use *viewed = marks & (MARK_ALLOC | MARK_STACK) ? NULL : op_viewed_operand(op);
-    if (marks & (MARK_ALLOC | MARK_STACK)) {
-      result->origins |= marks & MARK_ALLOC ? ORIGIN_HEAP : ORIGIN_STACK;
-      result->is_new = true;
-      if (contents)
-        share_contents(builder, result, contents);
-    } else if (viewed) {
-      add_view(builder, node_for(builder, viewed->value), result,
-               op_operand_marks(op, use_index(viewed)));
-      result->origins |= is_shifted(op) ? ORIGIN_SHIFTED : 0;
-      node_for(builder, viewed->value)->fates |= sees_past_source(op, viewed) ? FATE_WIDENED : 0;
-    } else if (marks & MARK_GLOBAL) {
-      follow_global(builder, result);
-    } else {
-      if (contents)
-        add_edge(builder, contents, result, EDGE_MEMORY);
-      if (!(contents && (marks & MARK_LOADED)))
-        follow_choice(builder, result, &junction);
-    }
-  }
 }
 
 // The walk
@@ -626,132 +340,6 @@ static void visit_regions(GraphBuilder *builder, const Op *op, BufferNode *conte
     }
 }
 
-// Origins and fates
-
-static uint32_t origins_across(const Edge *edge, uint32_t origins) {
-  if (edge->kind == EDGE_HOLDER)
-    return 0;
-  origins = node_passed_origins(edge->from, origins);
-  // Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one
-  // of their holders does.
-  if (edge->kind == EDGE_MEMORY && edge->to->value && type_holds_buffers(edge->to->value->type) &&
-      origins)
-    origins = (origins | ORIGIN_MEMORY) &
-              ~((edge->from->fates & FATE_ESCAPED ? 0 : ORIGIN_GLOBAL | ORIGIN_UNKNOWN) |
-                (edge->from->fates & FATE_KEPT_BY_CALLER ? 0 : ORIGIN_ARGUMENT));
-  // What is loaded is never the loader's to free, whoever allocated it.
-  if (!edge_is_direct(edge))
-    return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
-                         ORIGIN_BORROWED
-                   : 0;
-  bool is_owned =
-      edge->kind == EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
-  return is_owned ? origins & (ORIGIN_HEAP | ORIGIN_SHIFTED) : origins;
-}
-
-static uint32_t fates_across(const Edge *edge, uint32_t fates) {
-  if (edge_is_direct(edge))
-    return fates;
-  const Fates returned = FATE_RETURNED | FATE_RETURNED_INDIRECTLY;
-  if (edge->kind == EDGE_HOLDER)
-    return (fates & (FATES_KEPT | FATE_UNFINISHED)) | (fates & returned ? FATE_KEPT_BY_CALLER : 0);
-  return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
-}
-
-static void spread(BufferGraph *graph, size_t field, Direction direction, EdgeFilter *filter,
-                   uint32_t *all) {
-  ArenaMark mark = arena_mark(&graph->ctx->scratch);
-  uint32_t *flags = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
-  SWEEP (i, &graph->ctx->guard, graph->nodes)
-    flags[i] = *(uint32_t *)((char *)graph->nodes.items[i] + field);
-  graph_spread_flags(graph, flags, direction, filter);
-  SWEEP (i, &graph->ctx->guard, graph->nodes)
-    *all |= *(uint32_t *)((char *)graph->nodes.items[i] + field) = flags[i];
-  arena_rewind(&graph->ctx->scratch, mark);
-}
-
-static void spread_origins(BufferGraph *graph) {
-  spread(graph, offsetof(BufferNode, origins), TO_TARGETS, origins_across, &graph->all_origins);
-}
-
-static void spread_fates(BufferGraph *graph) {
-  spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
-}
-
-// The results of calls have been marked as their summaries say.
-static void mark_borrowed(const BufferGraph *graph) {
-  SWEEP (i, &graph->ctx->guard, graph->nodes) {
-    BufferNode *node = graph->nodes.items[i];
-    bool is_of_call = node->value && node->op && op_has(node->op, OP_CALL | OP_INDIRECT_CALL);
-    Origins own = ORIGIN_HEAP | ORIGIN_SHIFTED | (node->fates & FATE_FREED ? ORIGIN_ARGUMENT : 0);
-    if ((node->origins & ~own) && !is_of_call)
-      node->origins |= ORIGIN_BORROWED;
-  }
-}
-
-// The contents of all arguments are one, since arguments may be.
-static void connect_holders(GraphBuilder *builder) {
-  BufferGraph *graph = builder->graph;
-  SWEEP (i, &graph->ctx->guard, graph->nodes) {
-    BufferNode *holder = graph->nodes.items[i];
-    if (!node_has_contents(holder))
-      continue;
-
-    BufferNode *contents = contents_of(builder, holder);
-    link_nodes(builder, contents, holder, EDGE_HOLDER);
-    contents->origins |= ORIGIN_MEMORY;
-    if (holder->origins & ORIGIN_ARGUMENT) {
-      graph->callers_contents = graph->callers_contents ? graph->callers_contents : contents;
-      contents->origins |= ORIGIN_ARGUMENT;
-      contents->fates |= FATE_KEPT_BY_CALLER;
-      share_contents(builder, holder, graph->callers_contents);
-    }
-    if (holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN))
-      contents->fates |= FATE_ESCAPED;
-    if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
-      contents->origins |= ORIGIN_UNKNOWN;
-  }
-}
-
-// An access to a buffer that unknown code gave may be one to any buffer which that code has seen.
-static void note_outside_accesses(GraphBuilder *builder) {
-  BufferGraph *graph = builder->graph;
-  uint32_t sorted = graph->unknown_accesses.count;
-  for (uint32_t i = 0;
-       (graph->all_origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)) && i < graph->uses.count; i++) {
-    guard_poll(&graph->ctx->guard);
-    const BufferUse *use = &graph->uses.items[i];
-    Origins origins = use->node->origins;
-    if (!(use->marks & (MARK_READ | MARK_WRITE | MARK_FREE)) ||
-        !(origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)))
-      continue;
-    graph->effects |= use->marks & (MARK_WRITE | MARK_FREE) ? EFFECT_WRITE : EFFECT_READ;
-    if ((origins & ORIGIN_UNKNOWN) && use->op->next && !op_only_frees(use->op)) {
-      graph->effects |= EFFECT_UNKNOWN;
-      VEC_PUSH(builder->arena, &graph->unknown_accesses, op_interval(graph->order, use->op).start);
-    }
-  }
-  if (sorted < graph->unknown_accesses.count)
-    sort_positions(graph->ctx, &graph->unknown_accesses);
-}
-
-// Whether an op that may wait follows this one, or an op around it, in the same region.
-static bool may_be_awaited(const GraphBuilder *builder, const Op *op) {
-  const Order *order = builder->graph->order;
-  for (; op != order->root; op = op_parent(op))
-    if (last_position_in(
-            &builder->waits,
-            (Interval){op_interval(order, op).end, region_interval(order, op->block->region).end}))
-      return true;
-  return false;
-}
-
-static void find_unfinished(const GraphBuilder *builder) {
-  for (uint32_t i = 0; i < builder->detached.count; i++)
-    if (!may_be_awaited(builder, builder->detached.items[i].op))
-      builder->detached.items[i].node->fates |= FATE_UNFINISHED;
-}
-
 BufferGraph *buffer_graph(Summaries *summaries, Order *order) {
   Context *ctx = order->ctx;
   BufferGraph *graph = ARENA_NEW(&ctx->scratch, BufferGraph);
@@ -765,24 +353,7 @@ BufferGraph *buffer_graph(Summaries *summaries, Order *order) {
   graph->buffer_use_count = graph->uses.count;
   detach_open_transfers(&builder);
   follow_handles(&builder);
-  find_unfinished(&builder);
-  spread_fates(graph);
-  mark_borrowed(graph);
-  spread_origins(graph);
-  // What a buffer holds depends on where it comes from, and a loaded one may hold others in turn.
-  if (builder.has_contents) {
-    connect_holders(&builder);
-    spread_fates(graph);
-    spread_origins(graph);
-  }
-  note_outside_accesses(&builder);
-  SWEEP (i, &ctx->guard, graph->nodes) {
-    BufferNode *node = graph->nodes.items[i];
-    if ((node->fates & FATE_RELEASED) && (node->origins & ORIGIN_HEAP))
-      graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
-    class_of_node(node)->class_origins |= node->origins;
-    class_of_node(node)->class_fates |= node->fates;
-  }
+  find_origins_and_fates(&builder);
   return graph;
 }
 

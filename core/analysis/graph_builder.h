@@ -30,11 +30,40 @@ BufferNode *new_node(GraphBuilder *builder, Value *value, Op *op);
 Edge *add_edge(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind kind);
 void add_use(GraphBuilder *builder, BufferNode *node, Op *op, Use *operand, Marks marks);
 
+void add_view(GraphBuilder *builder, BufferNode *source, BufferNode *view, Marks kind);
+BufferNode *new_junction(GraphBuilder *builder, Op *op);
+
+// Just the edge: it joins no classes and adds no fate.
+Edge *link_nodes(GraphBuilder *builder, BufferNode *from, BufferNode *to, EdgeKind kind);
+
+// Where both classes have contents, each of those becomes the other, and so on downwards.
+void unite(GraphBuilder *builder, BufferNode *a, BufferNode *b);
+void share_contents(GraphBuilder *builder, BufferNode *holder, BufferNode *contents);
+
+// It stands for all that passes through an op whose regions hand on in no way that is known. A
+// terminator with regions, such as scf.reduce, shares that of the op which it ends.
+BufferNode *junction_of(GraphBuilder *builder, Op *op);
+
 // NULL unless the value is a buffer. It need not have been defined yet.
 BufferNode *node_for(GraphBuilder *builder, Value *value);
 
 // What the buffers of the node's class hold.
 BufferNode *contents_of(GraphBuilder *builder, BufferNode *node);
+
+// graph_calls.c: the call may have gained results that are no buffers since its callee was
+// summarized.
+void follow_call(GraphBuilder *builder, Op *op, const Summary *summary);
+
+// graph_ops.c
+
+// The contents that the op moves buffers through, or NULL. An op that accesses buffers of buffers
+// may move any of their elements to any other, whatever it marks.
+BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks);
+void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNode *contents);
+void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents);
+
+// fates.c
+void find_origins_and_fates(GraphBuilder *builder);
 
 // handles.c
 

@@ -39,6 +39,7 @@ enum {
   MARK_MEASURED = 1 << 22, // The result is its size along the dimension that the next operand
                            // gives, or else its rank.
   MARK_ATOMIC = 1 << 23,   // Threads may synchronize through it, so the op orders other accesses.
+  MARK_WIDENED = 1 << 24,  // The results tell its layout, or lead to the rest of its allocation.
   MARK_INIT = 1 << 20,     // Destinations or loop-carried values, tied to the results in order.
   MARK_YIELD = 1 << 21,    // What an OP_RETURN_LIKE op hands on.
 };

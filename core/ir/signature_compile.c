@@ -18,6 +18,7 @@ static const struct {
     {"exposed", MARK_EXPOSED},
     {"async", MARK_ASYNC},
     {"atomic", MARK_ATOMIC},
+    {"widened", MARK_WIDENED},
     {"kept", MARK_KEPT},
     {"borrowed", MARK_BORROWED},
     {"viewed", MARK_VIEWED},

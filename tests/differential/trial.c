@@ -307,7 +307,7 @@ static bool survives_cuts(Running *running) {
 static void compile_with_twins(Running *running) {
   TestJob *job = &running->job;
   running->trial.verdict = VERDICT_NOT_COMPILED;
-  twins_describe(&job->ctx);
+  twins_describe(&job->ctx, running->twins);
   job_read(job, running->setup->program);
   running->trial.twins += twins_put(&job->ctx, job->module->root, running->twins);
   compile(running, running->setup->passes);

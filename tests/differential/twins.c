@@ -1,5 +1,6 @@
 #include "tests/differential/twins.h"
 
+#include "core/ir/effects.h"
 #include "core/ir/verify.h"
 #include "core/ir/walk.h"
 #include "core/support/writer.h"
@@ -52,11 +53,11 @@ static const Twin twins[] = {
     {"memref.cast", "twin.cast", "canonicalize plan-buffers one-shot-bufferize -results",
      "'pure': true, 'results': [{'name': 'result'}], "
      "'operands': [{'name': 'source', 'reads': false, 'equivalent_to': 'result'}]"},
-    {"memref.subview", "twin.subview", "canonicalize plan-buffers",
+    {"memref.subview", "twin.subview", "canonicalize plan-buffers out-params",
      "'pure': true, 'results': [{'name': 'result'}], 'properties': {'static_offsets': 'ints64', "
      "'static_sizes': 'ints64', 'static_strides': 'ints64'}, "
      "'operands': [{'name': 'source', 'reads': false, 'viewed_by': 'result'}, " SLICE "]"},
-    {"memref.alloc", "twin.alloc", "canonicalize plan-buffers promote",
+    {"memref.alloc", "twin.alloc", "canonicalize plan-buffers promote out-params",
      "'pure': true, 'properties': {'alignment': 'i64?'}, "
      "'operands': [{'name': 'sizes', 'count': 'variadic'}, {'name': 'symbols', 'count': "
      "'variadic'}], 'results': [{'name': 'result', 'buffer': 'uninitialized'}]"},
@@ -92,12 +93,17 @@ Twins twins_exact_under(Str passes) {
   return exact;
 }
 
-void twins_describe(Context *ctx) {
+void twins_describe(Context *ctx, Twins chosen) {
   Writer out = {&ctx->arena};
   write_text(&out, "{'version': 1, 'dialect': 'twin', 'ops': [");
   for (size_t i = 0; i < COUNT_OF(twins); i++)
     write_str(&out, str_format(&ctx->arena, "{'name': '%s', %s}, ", twins[i].name, twins[i].keys));
-  write_text(&out, "{'name': 'twin.yield', 'kind': 'yield', 'becomes': 'scf.yield'}]}");
+  write_text(&out, "{'name': 'twin.yield', 'kind': 'yield', 'becomes': 'scf.yield'}]");
+  // A pass replaces a free only by the op that it would have chosen itself.
+  for (size_t i = 0; i < COUNT_OF(twins); i++)
+    if ((chosen >> i & 1) && strcmp(twins[i].name, "twin.free") == 0)
+      write_text(&out, ", 'policies': {'free': 'twin.free'}");
+  write_text(&out, "}");
   for (size_t i = 0; i < out.length; i++)
     if (out.data[i] == '\'')
       out.data[i] = '"';
@@ -113,10 +119,15 @@ static void rename_op(Context *ctx, Op *op, const char *name, const char *termin
 }
 
 // A fill of a tensor would need another description. No key says which operands are the sizes of
-// an allocation, and passes and the rules for affine symbols look through a `dim` of one.
+// an allocation, and passes and the rules for affine symbols look through a `dim` of one. Nor does
+// one say that a branch always runs some arm, and so is certain to free what each arm does.
 static bool has_twin(const Op *op) {
   if (op_has(op, OP_STRUCTURED))
     return !op->result_count;
+  for (uint32_t i = 0; op_is(op, "scf.if") && !op->result_count && op_body(op, 1) && i < 2; i++)
+    FOR_EACH_OP (inner, op_body(op, i))
+      if (op_only_frees(inner))
+        return false;
   if (!op_is(op, "memref.alloc"))
     return true;
   FOR_EACH_USE (use, op->results)

@@ -11,7 +11,7 @@ Twins twins_choose(uint64_t seed);
 Twins twins_exact_under(Str passes);
 
 // On a context that has made no op yet.
-void twins_describe(Context *ctx);
+void twins_describe(Context *ctx, Twins chosen);
 
 // Returns how many ops it replaced.
 uint32_t twins_put(Context *ctx, Op *root, Twins chosen);

@@ -387,10 +387,10 @@ static const OpRow rows[] = {
      .properties = EXPAND_PROPERTIES, .format = EXPAND_FORMAT, .traits = OP_PURE,
      .result_name = "expand_shape", .verify = verify_expand_shape,
      .simplify = simplify_expand_shape},
-    {"memref.extract_aligned_pointer_as_index", .operands = "source:memref exposed",
+    {"memref.extract_aligned_pointer_as_index", .operands = "source:memref widened exposed",
      .results = "aligned_pointer:index", .format = METADATA_FORMAT, .traits = OP_PURE,
      .result_name = "intptr", .simplify = absorb_casts},
-    {"memref.extract_strided_metadata", .operands = "source:strided_memref viewed",
+    {"memref.extract_strided_metadata", .operands = "source:strided_memref widened viewed",
      .results = "base_buffer:strided_memref, offset:index, sizes:index* equal, strides:index*",
      .format = METADATA_FORMAT, .traits = OP_PURE, .verify = verify_strided_metadata,
      .name_result = name_strided_metadata, .simplify = absorb_casts},
@@ -428,7 +428,7 @@ static const OpRow rows[] = {
      .results = "result:ranked_memref alloc write", .properties = "alignment:i64?",
      .format = "$source (? ( $dynamicResultSize ) )? attr-dict : type($source) to type($result)",
      .traits = OP_PURE, .verify = verify_realloc},
-    {"memref.reinterpret_cast", .operands = "source:memref viewed, " SLICE_OPERANDS,
+    {"memref.reinterpret_cast", .operands = "source:memref widened viewed, " SLICE_OPERANDS,
      .results = "result:strided_memref", .properties = SLICE_PROPERTIES,
      .format = "$source to offset ~ : _ mixed($offsets,$static_offsets) , sizes ~ : _ "
                "mixed($sizes,$static_sizes) , strides ~ : _ mixed($strides,$static_strides) "

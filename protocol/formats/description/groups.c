@@ -164,7 +164,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
       {description_flag(&members[FREES], false), " free"},
       {description_flag(&members[COPIED], false), " copied"},
       {description_flag(&members[STORED], false), " stored"},
-      {description_flag(&members[EXPOSED], false), " exposed"},
+      {description_flag(&members[EXPOSED], false), " exposed widened"},
       {description_flag(&members[ASYNC], false), " async"},
       {members[KEEPS].json, description_flag(&members[KEEPS], false) ? " kept" : " borrowed"},
   };

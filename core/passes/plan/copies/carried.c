@@ -124,19 +124,10 @@ static void expose_in_loop(Context *ctx, Op *loop) {
   }
 }
 
-// A described op may not be valid with other operands or results.
-static bool is_built_in(const Op *op) {
-  return op->info->row->simplify != NULL;
-}
-
-bool loop_is_adjustable(const Op *op) {
-  return op_is_sequential_loop(op) && is_built_in(op);
-}
-
 Carried carried_as(Value *argument) {
   const Block *body = value_block(argument);
   Op *loop = block_parent(body);
-  if (argument->op || !loop_is_adjustable(loop) || body != loop_body(loop))
+  if (argument->op || !op_is_sequential_loop(loop) || body != loop_body(loop))
     return (Carried){0};
   uint32_t indices = body->arguments.count - loop->result_count;
   if (argument->index < indices)
@@ -172,11 +163,10 @@ void expose_buffers(Context *ctx, Op *parent, OpVec *loops) {
         guard_poll(&ctx->guard);
         if (op_flow(op) != FLOW_UNKNOWN && op_flow(op) != FLOW_PAYLOAD && !op_is_sealed(op))
           expose_buffers(ctx, op, loops);
-        if (loop_is_adjustable(op)) {
+        if (op_is_sequential_loop(op)) {
           expose_in_loop(ctx, op);
           VEC_PUSH(&ctx->scratch, loops, op);
-        } else if (op_flow(op) == FLOW_BRANCH && op->region_count > 1 && op->result_count &&
-                   is_built_in(op))
+        } else if (op_flow(op) == FLOW_BRANCH && op->region_count > 1 && op->result_count)
           expose_in_branch(ctx, op);
         else
           expose_size(ctx, op);

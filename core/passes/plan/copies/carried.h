@@ -9,9 +9,6 @@
 // Adds the adjustable loops to `loops`, inner ones first.
 void expose_buffers(Context *ctx, Op *parent, OpVec *loops);
 
-// Whether it is a sequential loop that may carry fewer or more values.
-bool loop_is_adjustable(const Op *op);
-
 // Of a while loop, the block that follows the test.
 static inline Block *loop_body(const Op *loop) {
   return op_body(loop, loop->region_count - 1);

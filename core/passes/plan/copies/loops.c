@@ -12,7 +12,7 @@
 #include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
-  return loop_is_adjustable(loop) && loop->result_count < SEARCH_LIMIT &&
+  return op_is_sequential_loop(loop) && loop->result_count < SEARCH_LIMIT &&
          loop->operand_count < SEARCH_LIMIT;
 }
 

@@ -1,0 +1,150 @@
+// Spreads origins and fates over a graph that has all its other edges.
+#include "core/analysis/graph_builder.h"
+
+#include "core/support/sweep.h"
+
+static uint32_t origins_across(const Edge *edge, uint32_t origins) {
+  if (edge->kind == EDGE_HOLDER)
+    return 0;
+  origins = node_passed_origins(edge->from, origins);
+  // Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one
+  // of their holders does.
+  if (edge->kind == EDGE_MEMORY && edge->to->value && type_holds_buffers(edge->to->value->type) &&
+      origins)
+    origins = (origins | ORIGIN_MEMORY) &
+              ~((edge->from->fates & FATE_ESCAPED ? 0 : ORIGIN_GLOBAL | ORIGIN_UNKNOWN) |
+                (edge->from->fates & FATE_KEPT_BY_CALLER ? 0 : ORIGIN_ARGUMENT));
+  // What is loaded is never the loader's to free, whoever allocated it.
+  if (!edge_is_direct(edge))
+    return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
+                         ORIGIN_BORROWED
+                   : 0;
+  bool is_owned =
+      edge->kind == EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
+  return is_owned ? origins & (ORIGIN_HEAP | ORIGIN_SHIFTED) : origins;
+}
+
+static uint32_t fates_across(const Edge *edge, uint32_t fates) {
+  if (edge_is_direct(edge))
+    return fates;
+  const Fates returned = FATE_RETURNED | FATE_RETURNED_INDIRECTLY;
+  if (edge->kind == EDGE_HOLDER)
+    return (fates & (FATES_KEPT | FATE_UNFINISHED)) | (fates & returned ? FATE_KEPT_BY_CALLER : 0);
+  return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
+}
+
+static void spread(BufferGraph *graph, size_t field, Direction direction, EdgeFilter *filter,
+                   uint32_t *all) {
+  ArenaMark mark = arena_mark(&graph->ctx->scratch);
+  uint32_t *flags = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    flags[i] = *(uint32_t *)((char *)graph->nodes.items[i] + field);
+  graph_spread_flags(graph, flags, direction, filter);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    *all |= *(uint32_t *)((char *)graph->nodes.items[i] + field) = flags[i];
+  arena_rewind(&graph->ctx->scratch, mark);
+}
+
+static void spread_origins(BufferGraph *graph) {
+  spread(graph, offsetof(BufferNode, origins), TO_TARGETS, origins_across, &graph->all_origins);
+}
+
+static void spread_fates(BufferGraph *graph) {
+  spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
+}
+
+// The results of calls have been marked as their summaries say.
+static void mark_borrowed(const BufferGraph *graph) {
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    bool is_of_call = node->value && node->op && op_has(node->op, OP_CALL | OP_INDIRECT_CALL);
+    Origins own = ORIGIN_HEAP | ORIGIN_SHIFTED | (node->fates & FATE_FREED ? ORIGIN_ARGUMENT : 0);
+    if ((node->origins & ~own) && !is_of_call)
+      node->origins |= ORIGIN_BORROWED;
+  }
+}
+
+// The contents of all arguments are one, since arguments may be.
+static void connect_holders(GraphBuilder *builder) {
+  BufferGraph *graph = builder->graph;
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *holder = graph->nodes.items[i];
+    if (!node_has_contents(holder))
+      continue;
+
+    BufferNode *contents = contents_of(builder, holder);
+    link_nodes(builder, contents, holder, EDGE_HOLDER);
+    contents->origins |= ORIGIN_MEMORY;
+    if (holder->origins & ORIGIN_ARGUMENT) {
+      graph->callers_contents = graph->callers_contents ? graph->callers_contents : contents;
+      contents->origins |= ORIGIN_ARGUMENT;
+      contents->fates |= FATE_KEPT_BY_CALLER;
+      share_contents(builder, holder, graph->callers_contents);
+    }
+    if (holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN))
+      contents->fates |= FATE_ESCAPED;
+    if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
+      contents->origins |= ORIGIN_UNKNOWN;
+  }
+}
+
+// An access to a buffer that unknown code gave may be one to any buffer which that code has seen.
+static void note_outside_accesses(GraphBuilder *builder) {
+  BufferGraph *graph = builder->graph;
+  uint32_t sorted = graph->unknown_accesses.count;
+  for (uint32_t i = 0;
+       (graph->all_origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)) && i < graph->uses.count; i++) {
+    guard_poll(&graph->ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    Origins origins = use->node->origins;
+    if (!(use->marks & (MARK_READ | MARK_WRITE | MARK_FREE)) ||
+        !(origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)))
+      continue;
+    graph->effects |= use->marks & (MARK_WRITE | MARK_FREE) ? EFFECT_WRITE : EFFECT_READ;
+    if ((origins & ORIGIN_UNKNOWN) && use->op->next && !op_only_frees(use->op)) {
+      graph->effects |= EFFECT_UNKNOWN;
+      VEC_PUSH(builder->arena, &graph->unknown_accesses, op_interval(graph->order, use->op).start);
+    }
+  }
+  if (sorted < graph->unknown_accesses.count)
+    sort_positions(graph->ctx, &graph->unknown_accesses);
+}
+
+// Whether an op that may wait follows this one, or an op around it, in the same region.
+static bool may_be_awaited(const GraphBuilder *builder, const Op *op) {
+  const Order *order = builder->graph->order;
+  for (; op != order->root; op = op_parent(op))
+    if (last_position_in(
+            &builder->waits,
+            (Interval){op_interval(order, op).end, region_interval(order, op->block->region).end}))
+      return true;
+  return false;
+}
+
+static void find_unfinished(const GraphBuilder *builder) {
+  for (uint32_t i = 0; i < builder->detached.count; i++)
+    if (!may_be_awaited(builder, builder->detached.items[i].op))
+      builder->detached.items[i].node->fates |= FATE_UNFINISHED;
+}
+
+void find_origins_and_fates(GraphBuilder *builder) {
+  BufferGraph *graph = builder->graph;
+  find_unfinished(builder);
+  spread_fates(graph);
+  mark_borrowed(graph);
+  spread_origins(graph);
+  // What a buffer holds depends on where it comes from, and a loaded one may hold others in turn.
+  if (builder->has_contents) {
+    connect_holders(builder);
+    spread_fates(graph);
+    spread_origins(graph);
+  }
+  note_outside_accesses(builder);
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    if ((node->fates & FATE_RELEASED) && (node->origins & ORIGIN_HEAP))
+      graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
+    class_of_node(node)->class_origins |= node->origins;
+    class_of_node(node)->class_fates |= node->fates;
+  }
+}

@@ -1,0 +1,159 @@
+// The nodes and edges of an op other than a call, from its row.
+#include "core/analysis/graph_builder.h"
+
+#include "core/ir/handoff.h"
+
+BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks) {
+  Marks all = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    all |= type_is_buffer(op_operand_type(op, i)) ? marks[i] : 0;
+  for (uint32_t i = 0; (builder->graph->ctx->marks & MARK_LOADED) && i < op->result_count; i++)
+    all |= type_is_buffer(op->results[i].type) ? op_result_marks(op, i) & MARK_LOADED : 0;
+  BufferNode *contents = NULL;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    const Type *type = op_operand_type(op, i);
+    if (!type_is_buffer(type) || !(marks[i] & (MARK_READ | MARK_WRITE)) ||
+        (marks[i] & MARK_STORED) ||
+        !(type_holds_buffers(type) || (all & MARK_LOADED) ||
+          ((all & MARK_STORED) && (marks[i] & MARK_WRITE))))
+      continue;
+    BufferNode *holder = node_for(builder, op_operand(op, i));
+    contents = contents ? contents : contents_of(builder, holder);
+    share_contents(builder, holder, contents);
+  }
+  return contents;
+}
+
+// Whether the results are only freed or compared, as those that deallocation takes are.
+static bool only_serves_frees(const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    FOR_EACH_USE (use, &op->results[i]) {
+      const Type *made = use->op->result_count == 1 ? use->op->results->type : NULL;
+      bool compares = made && made->kind == TYPE_INTEGER && made->width == 1 &&
+                      !type_is_buffer(use->value->type);
+      if (!compares && !(op_operand_marks(use->op, use_index(use)) & MARK_FREE))
+        return false;
+    }
+  return true;
+}
+
+static bool gives_buffers_to_regions(const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++)
+    for (uint32_t k = 0; op_body(op, i) && k < op_body(op, i)->arguments.count; k++)
+      if (type_is_buffer(block_argument(op_body(op, i), k)->type))
+        return true;
+  return false;
+}
+
+// An edge would make one class of all that a pool has, and of all that those buffers hold. They
+// meet as memory that unknown code has seen instead.
+static void enter_pool(BufferNode *node, BufferNode *entries) {
+  node->fates |= FATE_RELEASED;
+  node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
+  node->viewed->is_pooled = true;
+  entries->origins |= ORIGIN_UNKNOWN;
+}
+
+void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNode *contents) {
+  bool is_unknown = op_is_unknown_code(op);
+  bool enters_payload = op_flow(op) == FLOW_PAYLOAD && !contents && gives_buffers_to_regions(op);
+  Marks all = 0;
+  for (uint32_t i = 0; contents && i < op->operand_count; i++)
+    all |= marks[i];
+  Span inits = op_flow(op) == FLOW_PARALLEL ? op_marked_operands(op, MARK_INIT) : (Span){0};
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    BufferNode *node = node_for(builder, op_operand(op, i));
+    if (!node)
+      continue;
+    add_use(builder, node, op, &op->operands[i], marks[i]);
+    bool is_kept = (marks[i] & MARK_KEPT) ||
+                   (is_unknown && !op_is_sequential_loop(op) &&
+                    !(marks[i] & (MARK_BORROWED | MARK_STORED | MARK_ASYNC | MARK_FREE)));
+    node->fates |= (is_kept ? FATE_SHARED : 0) |
+                   ((marks[i] & MARK_WIDENED) && !only_serves_frees(op) ? FATE_WIDENED : 0);
+    if (marks[i] & MARK_KEPT)
+      detach(builder, node, op);
+    if (is_kept || (marks[i] & MARK_EXPOSED))
+      expose(builder, node, op, marks[i] & MARK_EXPOSED);
+    // A payload may store any operand that is an element, as linalg.fill does with its value.
+    bool is_stored =
+        (marks[i] & MARK_STORED) ||
+        (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
+    if (is_stored && contents && op_attribute(op, POOL_ATTRIBUTE))
+      enter_pool(node, contents);
+    else if (is_stored && contents && (all & MARK_WRITE))
+      add_edge(builder, node, contents, EDGE_MEMORY);
+    else if (is_stored)
+      node->fates |= FATE_ESCAPED;
+    if (op->region_count && !op_has(op, OP_TERMINATOR) &&
+        (op_flow(op) == FLOW_UNKNOWN || i - inits.first < inits.count || enters_payload))
+      add_edge(builder, node, junction_of(builder, op), EDGE_CHOICE);
+  }
+}
+
+static void follow_global(GraphBuilder *builder, BufferNode *node) {
+  const Op *global =
+      symbol_resolve(&builder->graph->summaries->symbols, node->op, op_property(node->op, "name"));
+  node->origins |= op_property(global, "constant") ? ORIGIN_CONSTANT : ORIGIN_GLOBAL;
+  void **first = ptr_map_slot(builder->arena, &builder->globals, global);
+  *first = *first ? *first : node;
+  unite(builder, *first, node);
+}
+
+static bool is_shifted(const Op *op) {
+  Span shift = op_marked_operands(op, MARK_SHIFT);
+  int64_t bytes = 0;
+  return shift.count && !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
+}
+
+// A result of which the row says nothing may be any operand, or anything else.
+static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode **junction) {
+  Op *op = result->op;
+  bool has_views = op_marked_operands(op, MARK_VIEWED).count;
+  if (!*junction && op->region_count)
+    *junction = junction_of(builder, op);
+
+  if (!*junction) {
+    *junction = new_junction(builder, op);
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+      BufferNode *operand = node_for(builder, op_operand(op, i));
+      if (operand && (!has_views || (op_operand_marks(op, i) & MARK_VIEWED)))
+        add_edge(builder, operand, *junction, EDGE_CHOICE);
+    }
+  }
+  add_edge(builder, *junction, result, EDGE_CHOICE);
+  if (!has_views && !op_has(op, OP_ELEMENTWISE) && op_flow(op) != FLOW_PARALLEL)
+    result->origins |=
+        op_has(op, OP_PURE) && op->operand_count == 1 && type_is_tensor_like(op_operand_type(op, 0))
+            ? ORIGIN_TENSOR
+            : ORIGIN_UNKNOWN;
+}
+
+void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
+  BufferNode *junction = NULL;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    BufferNode *result = node_for(builder, &op->results[i]);
+    if (!result)
+      continue;
+    Marks marks = op_result_marks(op, i);
+    const Use *viewed = marks & (MARK_ALLOC | MARK_STACK) ? NULL : op_viewed_operand(op);
+    if (marks & (MARK_ALLOC | MARK_STACK)) {
+      result->origins |= marks & MARK_ALLOC ? ORIGIN_HEAP : ORIGIN_STACK;
+      result->is_new = true;
+      if (contents)
+        share_contents(builder, result, contents);
+    } else if (viewed) {
+      add_view(builder, node_for(builder, viewed->value), result,
+               op_operand_marks(op, use_index(viewed)));
+      result->origins |= is_shifted(op) ? ORIGIN_SHIFTED : 0;
+
+    } else if (marks & MARK_GLOBAL) {
+      follow_global(builder, result);
+    } else {
+      if (contents)
+        add_edge(builder, contents, result, EDGE_MEMORY);
+      if (!(contents && (marks & MARK_LOADED)))
+        follow_choice(builder, result, &junction);
+    }
+  }
+}
