@@ -46,7 +46,8 @@ static void flood_from(Flood *flood, BufferNode *start) {
 // A node gains each flag once, so this is linear.
 void graph_spread_flags(const BufferGraph *graph, uint32_t *flags, Direction direction,
                         EdgeFilter *filter) {
-  Flood flood = {graph, flags, NULL, direction, filter};
+  Flood flood = {graph, .direction = direction, .filter = filter};
+  flood.facts = flags;
   for (uint32_t i = 0, count = graph->nodes.count; i < count; i++) {
     uint32_t index = direction == TO_TARGETS ? i : count - 1 - i;
     if (flags[index])
@@ -75,8 +76,8 @@ void graph_spread_positions(const BufferGraph *graph, Position *positions, Direc
     next[i] = heads[positions[i] / MOMENTS_PER_OP];
     heads[positions[i] / MOMENTS_PER_OP] = i + 1;
   }
-  Flood flood = {graph, positions, ARENA_ARRAY(scratch, bool, graph->nodes.count), direction,
-                 filter};
+  Flood flood = {graph, NULL, ARENA_ARRAY(scratch, bool, graph->nodes.count), direction, filter};
+  flood.facts = positions;
   for (uint32_t i = 0; i < slots; i++)
     for (uint32_t at = heads[extreme == EARLIEST ? i : slots - 1 - i]; at; at = next[at - 1]) {
       if (flood.is_set[at - 1])

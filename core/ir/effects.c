@@ -70,9 +70,9 @@ Use *op_viewed_operand(const Op *op) {
 }
 
 bool op_is_view(const Op *op) {
-  return op->result_count && op->operand_count && op_viewed_operand(op) == op->operands &&
-         !op->region_count && !(op_own_effects(op) & ~(Effects)EFFECT_READ) &&
-         !(op_operand_marks(op, 0) & MARK_READ);
+  const Use *viewed = op->result_count ? op_viewed_operand(op) : NULL;
+  return viewed && viewed == op->operands && !op->region_count &&
+         !(op_own_effects(op) & ~(Effects)EFFECT_READ) && !(op_operand_marks(op, 0) & MARK_READ);
 }
 
 bool value_is_allocation(const Value *value) {

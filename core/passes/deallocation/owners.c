@@ -3,8 +3,8 @@
 
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
-#include "core/support/sweep.h"
 #include "core/passes/deallocation/conditions.h"
+#include "core/support/sweep.h"
 
 Buffer *group_of(Buffer *buffer) {
   while (buffer->leader != buffer)
@@ -118,16 +118,17 @@ static void find_ours(Ownership *ownership) {
     flags[graph->uses.items[i].node->index] |=
         graph->uses.items[i].operand && op_interval(graph->order, graph->uses.items[i].op).start <
                                             graph->uses.items[i].node->defined;
-  // A flag that is always false has settled nothing: bufferizing may since have made an allocation of that result.
+  // A flag that is always false has settled nothing: bufferizing may since have made an allocation
+  // of that result.
   for (uint32_t r = 0; ownership->had_flags && r < graph->returns.count; r++) {
     Op *exit = graph->returns.items[r];
     const Use *flag = first_returned_flag(exit);
     for (uint32_t i = 0; i < exit->operand_count; i++)
       if (type_is_buffer(op_operand_type(exit, i)))
-        flags[buffer_node(graph, op_operand(exit, i))->index] |= !condition_is_false((flag++)->value);
+        flags[buffer_node(graph, op_operand(exit, i))->index] |=
+            !condition_is_false((flag++)->value);
   }
   graph_spread_flags(graph, flags, TO_SOURCES, along_direct_edges);
-
 
   SWEEP (i, scratch->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
@@ -174,16 +175,16 @@ static void find_uses(Ownership *ownership) {
 }
 
 static Link *add_link(Ownership *ownership, Buffer *from, Buffer *to, const Use *operand,
-                     uint32_t successor) {
+                      uint32_t successor) {
   Arena *scratch = &ownership->ctx->scratch;
   Link *link = ARENA_NEW(scratch, Link);
-  *link = (Link){from, to, &ownership->exits_by_op[operand->op->id][successor], use_index(operand), .next_source = to->sources};
+  *link = (Link){from, to, &ownership->exits_by_op[operand->op->id][successor], use_index(operand),
+                 .next_source = to->sources};
   to->sources = link;
   VEC_PUSH(scratch, &link->exit->links, link);
   if (to->root == to && from->root->may_be_ours)
     VEC_PUSH(scratch, &from->root->handoffs, link);
   return link;
-
 }
 
 static void add_exits(Ownership *ownership, Op *op) {
@@ -215,7 +216,7 @@ static void find_links(Ownership *ownership) {
       add_link(ownership, buffer_at(ownership, edge->from), buffer_at(ownership, edge->to),
                edge->use, edge->successor);
   }
-    for (uint32_t r = 0; r < graph->returns.count; r++) {
+  for (uint32_t r = 0; r < graph->returns.count; r++) {
     Op *exit = graph->returns.items[r];
     Use *next_flag = ownership->had_flags ? first_returned_flag(exit) : NULL;
     for (uint32_t i = 0; i < exit->operand_count; i++) {

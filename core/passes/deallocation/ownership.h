@@ -100,12 +100,12 @@ typedef struct Ownership {
   const Lifetimes *lifetimes; // NULL if nothing is ours, so that there is nothing to place.
   BufferGraph *graph;
   Order *order;
-  Buffer *of_node;          // By index.
-  uint32_t *is_lent;        // Likewise: it may lie in an allocation that another value owns.
-  BufferVec buffers;        // In order of definition.
-  bool had_flags; // An earlier run has made it return flags.
-  Exit **exits_by_op;       // By op id: an array with one for each way out.
-  VEC(Exit *) exits;        // In order.
+  Buffer *of_node;    // By index.
+  uint32_t *is_lent;  // Likewise: it may lie in an allocation that another value owns.
+  BufferVec buffers;  // In order of definition.
+  bool had_flags;     // An earlier run has made it return flags.
+  Exit **exits_by_op; // By op id: an array with one for each way out.
+  VEC(Exit *) exits;  // In order.
   VEC(Release) releases;
   PtrMap comparison_ends; // For a call, the last op that was added after it to work out flags.
 } Ownership;

@@ -397,7 +397,7 @@ static Pooler choose_pooled(Deallocation *pass, const Lifetimes *lifetimes, cons
                    pass->ctx,
                    lifetimes,
                    graph,
-                   contract_of(pass, graph->order->root),
+                   ptr_map_get(&pass->contracts, graph->order->root),
                    ARENA_ARRAY(scratch, Class, graph->nodes.count),
                    ARENA_ARRAY(scratch, uint32_t, graph->nodes.count)};
   choose_sources(&pooler, forced, passes_pools);

@@ -93,7 +93,7 @@ static void hold(Life *life, Block *home, Op *definition) {
   for (uint32_t next = first, end = life->block_exits.count; next < end;) {
     guard_poll(&life->ownership->ctx->guard);
     BlockExit way = life->block_exits.items[next];
-    uint32_t all = way.block->last ? way.block->last->successor_count : 0;
+    uint32_t all = way.block->last->successor_count;
     if (all == 0 || (way.successor == 0 && next + all <= end &&
                      life->block_exits.items[next + all - 1].block == way.block)) {
       end_in_block(life, way.block, way.block == home ? definition : NULL);

@@ -21,7 +21,7 @@ typedef struct Entry {
 typedef struct Provenance {
   const BufferGraph *graph;
   Position *first, *last; // By node index.
-  uint32_t *is_foreign;   // An argument, a global, a kept buffer, or one from an earlier iteration.
+  uint32_t *is_outside;   // An argument, a global, a kept buffer, or one from an earlier iteration.
 } Provenance;
 
 static Provenance find_provenance(const BufferGraph *graph) {
@@ -32,16 +32,16 @@ static Provenance find_provenance(const BufferGraph *graph) {
   for (uint32_t i = 0; i < count; i++) {
     const BufferNode *node = graph->nodes.items[i];
     found.first[i] = found.last[i] = node->is_new ? node->defined : 0;
-    found.is_foreign[i] = (node->origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK | ORIGIN_SHIFTED |
+    found.is_outside[i] = (node->origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK | ORIGIN_SHIFTED |
                                                       ORIGIN_BORROWED)) ||
                           (node->viewed->fates & FATES_KEPT);
   }
   for (uint32_t i = 0; i < graph->edges.count; i++)
-    found.is_foreign[graph->edges.items[i]->to->index] |=
+    found.is_outside[graph->edges.items[i]->to->index] |=
         edge_leads_back(graph, graph->edges.items[i]);
   graph_spread_positions(graph, found.first, TO_TARGETS, EARLIEST, along_direct_edges);
   graph_spread_positions(graph, found.last, TO_TARGETS, LATEST, along_direct_edges);
-  graph_spread_flags(graph, found.is_foreign, TO_TARGETS, along_direct_edges);
+  graph_spread_flags(graph, found.is_outside, TO_TARGETS, along_direct_edges);
   return found;
 }
 
@@ -60,7 +60,7 @@ static Entry *entry_of(Simplifier *simplifier, const Value *buffer) {
   if (!*slot) {
     Entry *entry = *slot = ARENA_NEW(scratch, Entry);
     entry->base = base;
-    // A later allocation gets here only from an earlier iteration, which makes the value foreign.
+    // A later allocation gets here only from an earlier iteration, which puts the value outside.
     if (provenance->first[base->index] <= base->defined) {
       entry->first_origin = provenance->first[base->index];
       entry->last_origin = provenance->last[base->index] < base->defined
@@ -95,25 +95,25 @@ static int compare_origins(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-// Overlapping ranges of origins form a group, and all groups with a foreign member are group 0.
-// Gives the first entry of each group.
+// Overlapping ranges of origins form a group, and all groups with a member from outside are group
+// 0. Gives the first entry of each group.
 static Entry **form_groups(const Simplifier *simplifier) {
   Arena *scratch = &simplifier->builder.ctx->scratch;
   uint32_t count = simplifier->entries.count;
   Entry **sorted = arena_copy(scratch, simplifier->entries.items, count * sizeof(Entry *));
-  bool *is_foreign = ARENA_ARRAY(scratch, bool, count + 1);
+  bool *is_outside = ARENA_ARRAY(scratch, bool, count + 1);
   bulk_sort(scratch, sorted, count, sizeof(Entry *), compare_origins);
   for (uint32_t i = 0, group = 0, reach = 0; i < count; i++) {
 
     group += sorted[i]->first_origin > reach;
     reach = sorted[i]->last_origin > reach ? sorted[i]->last_origin : reach;
     sorted[i]->group = group;
-    is_foreign[group] |= simplifier->provenance->is_foreign[sorted[i]->base->index] != 0;
+    is_outside[group] |= simplifier->provenance->is_outside[sorted[i]->base->index] != 0;
   }
   Entry **heads = ARENA_ARRAY(scratch, Entry *, count + 1);
   for (uint32_t i = count; i-- > 0;) {
     Entry *entry = simplifier->entries.items[i];
-    entry->group = is_foreign[entry->group] ? 0 : entry->group;
+    entry->group = is_outside[entry->group] ? 0 : entry->group;
     entry->next = heads[entry->group];
     heads[entry->group] = entry;
   }

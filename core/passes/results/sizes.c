@@ -66,7 +66,8 @@ static const Formula *formula_of(void *data, const Value *value, int32_t dim) {
 static const Formula *agreed_size(const Sizer *sizer, const BufferNode *node, int32_t dim) {
   const Formula *agreed = NULL;
   for (const Edge *edge = node->sources; edge; edge = edge->next_source) {
-    if (edge->kind == EDGE_CHOICE && !edge->from->value && op_has(node->op, OP_ELEMENTWISE))
+    if (edge->kind == EDGE_CHOICE && !edge->from->value && node->op &&
+        op_has(node->op, OP_ELEMENTWISE))
       return agreed_size(sizer, edge->from, dim);
     if (edge->kind == EDGE_HOLDER ||
         (edge->from->value && has_dynamic_sizes(edge->from->value->type) &&
@@ -104,8 +105,8 @@ static const Formula *find_size(Sizer *sizer, const BufferNode *node, int32_t di
   const Op *op = node->op;
   if (is_argument(sizer, node->value))
     return formula_argument(sizer->formulas, node->value->index, dim);
-  if (!op && !value_block(node->value)->prev &&
-      !op_is_sequential_loop(block_parent(value_block(node->value))))
+  const Block *block = value_block(node->value);
+  if (!op && !block->prev && !op_is_sequential_loop(block->region->op))
     return NULL;
   if (!op || op_runs_regions_once(op) || op_is_sequential_loop(op) || op_has(op, OP_ELEMENTWISE))
     return agreed_size(sizer, node, dim);

@@ -103,7 +103,7 @@ bool views_are_disjoint(const Accesses *accesses, const Value *a, const Value *b
 // Tells of an op that has been inserted to take a view.
 void accesses_add_view(Accesses *accesses, Op *op);
 
-// `after` is a access of the storage, or NULL for the front.
+// `after` is an access of the storage, or NULL for the front.
 void access_link(MemoryAccess *access, Storage *storage, MemoryAccess *after);
 void access_unlink(MemoryAccess *access);
 

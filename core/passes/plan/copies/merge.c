@@ -21,7 +21,7 @@ typedef struct Move {
   MemoryAccess *leaving, *staying; // The op's accesses of the two storages.
   MemoryAccess *first, *last;      // The run.
   Op *start, *end;                 // The ops of the block that hold those.
-  MemoryAccess *cursor; // A access of the storage that stays, before all of the run, or NULL.
+  MemoryAccess *cursor; // An access of the storage that stays, before all of the run, or NULL.
   OpVec hoisted;        // What must come before the start, in order.
   OpVec built;
   VEC(StandIn) stand_ins; // First those of the op's operand and its parents, upwards.

@@ -6,7 +6,7 @@
 
 #include "core/passes/plan/copies/headroom.h"
 
-// `source` is a access of the op with MEMORY_IN_STEP. If this succeeds, a copy has nothing left to
+// `source` is an access of the op with MEMORY_IN_STEP. If this succeeds, a copy has nothing left to
 // do.
 bool merge_source_and_target(Accesses *accesses, Headroom *headroom, Overwrite *overwrite,
                              MemoryAccess *source);
