@@ -199,11 +199,19 @@ BufferNode **graph_find_roots(const BufferGraph *graph, Marks views);
 
 // writes.c
 
+// Which writes count, besides those through the buffer's own class. Each includes those before it.
 typedef enum Aliases {
-  ALIASES_ALL,
-  ALIASES_RESTRICTED, // The program promises that no other argument is the same memory.
-  ALIASES_IN_SIGHT,   // Only the values of its class count.
+  ALIASES_NAMED,      // Those of the module's own code to globals and to what it loads or is given.
+  ALIASES_IN_SIGHT,   // Those through arguments.
+  ALIASES_RESTRICTED, // Those of unknown code.
+  ALIASES_ALL,        // All others, such as those to a buffer that an op calls `restrict`.
 } Aliases;
+
+// Whether other code may change the buffer. What has only a tensor of it cannot.
+static inline bool node_is_let_out(const BufferNode *node) {
+  const BufferNode *leader = class_of_node(node);
+  return (leader->class_origins & ORIGINS_OUTSIDE) || (leader->class_fates & FATE_LET_OUT);
+}
 
 // The last op that starts in the interval and may write or free the node's memory, or NULL. With no
 // node, that is the memory of globals and of unknown code. The first call takes near-linear time,

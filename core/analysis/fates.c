@@ -28,6 +28,8 @@ static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge_is_direct(edge))
     return fates;
   const Fates returned = FATE_RETURNED | FATE_RETURNED_INDIRECTLY;
+  if (edge->to->value && type_is_tensor_like(edge->to->value->type))
+    fates &= ~(Fates)FATE_LET_OUT;
   if (edge->kind == EDGE_HOLDER)
     return (fates & (FATES_KEPT | FATE_UNFINISHED)) | (fates & returned ? FATE_KEPT_BY_CALLER : 0);
   return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
@@ -130,6 +132,9 @@ static void find_unfinished(const GraphBuilder *builder) {
 void find_origins_and_fates(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   find_unfinished(builder);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    if (graph->nodes.items[i]->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER))
+      graph->nodes.items[i]->fates |= FATE_LET_OUT;
   spread_fates(graph);
   mark_borrowed(graph);
   spread_origins(graph);
@@ -144,6 +149,9 @@ void find_origins_and_fates(GraphBuilder *builder) {
     BufferNode *node = graph->nodes.items[i];
     if ((node->fates & FATE_RELEASED) && (node->origins & ORIGIN_HEAP))
       graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
+    if ((node->fates & FATE_DETACHED) && node->is_new &&
+        op_attribute(node->op, STANDS_IN_ATTRIBUTE))
+      graph->all_fates |= node->fates |= FATE_UNFINISHED;
     class_of_node(node)->class_origins |= node->origins;
     class_of_node(node)->class_fates |= node->fates;
   }

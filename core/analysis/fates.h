@@ -50,6 +50,7 @@ enum {
   FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.
   FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
   FATE_WIDENED = 1 << 16,  // Its layout is looked at, or other elements of its allocation are.
+  FATE_LET_OUT = 1 << 17,  // Unseen or kept by the caller, and not just by way of a tensor.
 
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
   FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,

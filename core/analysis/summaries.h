@@ -14,6 +14,9 @@
 #define POOL_ATTRIBUTE "bufd.pool"
 #define MANUAL_ATTRIBUTE "bufferization.manual_deallocation"
 
+// On a copy of what may be a caller's memory, so that a task may use it after the function returns.
+#define STANDS_IN_ATTRIBUTE "bufd.stands_in"
+
 enum { NO_INDEX = -1 };
 
 // An argument or a result.

@@ -298,6 +298,10 @@ static void measure_result(Meter *meter, const Value *result) {
     doubt(meter, DOUBT_TENSORS, op);
   if (!type_is_buffer(result->type))
     return;
+  // A buffer of a tensor that the program may write can yet become a copy.
+  if (op->operand_count && type_is_tensor_like(op_operand_type(op, 0)) &&
+      !op_property(op, "read_only"))
+    doubt(meter, DOUBT_TENSORS, op);
   const BufferNode *node = lifetime_of(meter->lifetimes, result)->node;
   const Op *source = op->operand_count ? op_operand(op, 0)->op : NULL;
   if (value_is_allocation(result))

@@ -2,21 +2,35 @@
 #include "core/analysis/buffer_graph.h"
 
 typedef struct WriteIndex {
-  IndexVec *of_class; // By the index of the leader.
-  IndexVec outside;   // To any memory that others may have.
-  IndexVec hidden;    // To that which is not reached through an argument.
+  IndexVec *of_class;                // By the index of the leader.
+  IndexVec outside[ALIASES_ALL + 1]; // To memory that others may have, by where they first count.
 } WriteIndex;
 
-static bool is_hidden(const BufferNode *leader) {
-  return (leader->class_origins &
-          (ORIGINS_OUTSIDE & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_TENSOR))) ||
-         (leader->class_fates & FATES_UNSEEN);
+// Bufferizing chooses the buffer of a tensor so that no other tensor sees a write to it.
+static bool is_of_tensor(const BufferNode *node) {
+  const Op *op = node->viewed->op;
+  return (node->origins & ORIGIN_TENSOR) && op && op->operand_count == 1 && op_has(op, OP_PURE) &&
+         type_is_tensor_like(op_operand_type(op, 0));
+}
+
+static Aliases first_counted_in(const BufferNode *node, bool is_restricted) {
+  const BufferNode *leader = class_of_node(node);
+  if (is_restricted || is_of_tensor(node))
+    return ALIASES_ALL;
+  if ((leader->class_origins & ORIGINS_OUTSIDE & ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_TENSOR)) ||
+      (leader->class_fates & FATE_ESCAPED))
+    return ALIASES_NAMED;
+  return leader->class_origins & ORIGIN_ARGUMENT ? ALIASES_IN_SIGHT : ALIASES_ALL;
 }
 
 static WriteIndex *index_writes(const BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   WriteIndex *index = ARENA_NEW(scratch, WriteIndex);
   index->of_class = ARENA_ARRAY(scratch, IndexVec, graph->nodes.count);
+  bool *is_restricted = ARENA_ARRAY(scratch, bool, graph->nodes.count);
+  for (uint32_t i = 0; i < graph->uses.count; i++)
+    is_restricted[graph->uses.items[i].node->index] |=
+        op_property(graph->uses.items[i].op, "restrict") != NULL;
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
@@ -26,11 +40,17 @@ static WriteIndex *index_writes(const BufferGraph *graph) {
     const BufferNode *leader = class_of_node(use->node);
     Position position = op_interval(graph->order, use->op).start;
     VEC_PUSH(scratch, &index->of_class[leader->index], position);
+    Aliases kind = first_counted_in(use->node, is_restricted[use->node->index]);
     if (node_is_outside(leader))
-      VEC_PUSH(scratch, &index->outside, position);
-    if (is_hidden(leader))
-      VEC_PUSH(scratch, &index->hidden, position);
+      VEC_PUSH(scratch, &index->outside[kind], position);
   }
+  for (uint32_t i = 0; i < graph->calls.count; i++)
+    if (summary_of_call(graph->summaries, graph->calls.items[i])->effects &
+        (EFFECT_WRITE | EFFECT_FREE))
+      VEC_PUSH(scratch, &index->outside[ALIASES_NAMED],
+               op_interval(graph->order, graph->calls.items[i]).start);
+  sort_positions(graph->ctx, &index->outside[ALIASES_NAMED]);
+  index->outside[ALIASES_RESTRICTED] = graph->unnamed_writes;
   return index;
 }
 
@@ -39,12 +59,10 @@ Op *graph_last_write(BufferGraph *graph, const BufferNode *node, Interval interv
   const WriteIndex *index = graph->writes = graph->writes ? graph->writes : index_writes(graph);
   const BufferNode *leader = node ? class_of_node(node) : NULL;
   Position last = leader ? last_position_in(&index->of_class[leader->index], interval) : 0;
-  if (!leader || (aliases == ALIASES_ALL ? node_is_outside(leader)
-                                         : aliases == ALIASES_RESTRICTED && is_hidden(leader))) {
-    last = position_later(
-        last,
-        last_position_in(aliases == ALIASES_ALL ? &index->outside : &index->hidden, interval));
-    last = position_later(last, last_position_in(&graph->unnamed_writes, interval));
-  }
+  // What unknown code gave may be any allocation that it has seen.
+  if (aliases == ALIASES_RESTRICTED && leader && (leader->class_origins & ORIGIN_UNKNOWN))
+    aliases = ALIASES_ALL;
+  for (Aliases kind = 0; kind <= aliases && (!leader || node_is_let_out(leader)); kind++)
+    last = position_later(last, last_position_in(&index->outside[kind], interval));
   return last ? order_op_at(graph->order, last) : NULL;
 }

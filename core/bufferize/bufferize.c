@@ -128,6 +128,11 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
     if (function)
       function->bufferized = false;
   }
+  SWEEP (i, &ctx->guard, survey.graph.calls) {
+    Function *callee = program_callee(&program, survey.graph.calls.items[i]);
+    if (callee)
+      callee->is_called = true;
+  }
   if (survey.has_unknown_code)
     program_note_unknown_code(&program);
   program.groups = call_groups_among(&program.summaries.symbols, survey.graph);

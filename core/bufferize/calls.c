@@ -26,6 +26,7 @@ static void describe_call_results(Unit *unit, Step *step, const Function *callee
     result->read_only = summary->origins & ORIGIN_CONSTANT;
     if (summary->origins & ORIGIN_MEMORY)
       tensor_from_buffer(unit, result);
+    step_keep_result(unit, step, result, summary->fates);
     if (summary->group != (int32_t)i && step_result(unit, step, (uint32_t)summary->group)) {
       result->shares_with = step_result(unit, step, (uint32_t)summary->group);
       result->shares_with->definition = DEFINED_UNKNOWN;
@@ -61,25 +62,23 @@ void describe_call(Unit *unit, Step *step) {
     Access *access = &step->accesses[i];
     const ArgumentSummary *argument = &callee->summary->arguments[use_index(access->use)];
     Fates fates = argument->fates;
-    access->flags =
-        (fates & FATE_READ ? ACCESS_READS : 0) | (fates & FATE_WRITTEN ? ACCESS_WRITES : 0) |
-        (fates & FATE_FREED ? ACCESS_FREES : 0) | (fates & FATE_LENT ? ACCESS_LENT : 0) |
-        (fates & FATE_ESCAPED ? ACCESS_KEPT : 0);
+    access->flags = (fates & FATE_READ ? ACCESS_READS : 0) |
+                    (fates & FATE_WRITTEN ? ACCESS_WRITES : 0) |
+                    (fates & FATE_FREED ? ACCESS_FREES : 0);
     Tensor *result =
         argument->group == NO_INDEX ? NULL : step_result(unit, step, (uint32_t)argument->group);
     if (result)
       access_flows_to(access, result, access->flags);
-    else if (argument->group != NO_INDEX)
-      access->flags |= ACCESS_KEPT;
+    access_keeps(access, fates | (!result && argument->group != NO_INDEX ? FATE_ESCAPED : 0));
   }
   describe_call_results(unit, step, callee);
 }
 
-// The caller may store to any global while it still holds a result, so no result stays in one.
+// The caller may store to any global while it still holds a result, or a buffer or a task that this
+// function leaves, so none of those stays in one.
 void describe_return(Unit *unit, Step *step) {
   VEC_PUSH(&unit->ctx->scratch, &unit->returns, step);
-  if (step->access_count)
-    step_store_globals(unit, step, all_globals(unit->program));
+  step_store_globals(unit, step, all_globals(unit->program));
 }
 
 static const Type *argument_type(Program *program, const Function *function, uint32_t position) {

@@ -102,11 +102,9 @@ void class_add(Unit *unit, AliasClass *class, Event *event) {
   *tree = insert(*tree, event);
   class->size++;
   class->fates |= event->fates;
-  if (event->kind == EVENT_ESCAPE) {
-    class->leaves |= (event->access->flags & ACCESS_LEAVES) != 0;
+  if (event->kind == EVENT_ESCAPE)
     class->is_held_over |=
         event->end == LAST_POSITION || event->start < event->access->step->interval.start;
-  }
   if (event->kind == EVENT_WRITE && !(event->access->flags & ACCESS_STORES))
     class->fates |= FATE_WRITTEN;
   if (event->kind == EVENT_FREED && event->start < class->first_free)
@@ -124,7 +122,6 @@ void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
   large->segments = unite(large->segments, small->segments);
   large->origins |= small->origins;
   large->fates |= small->fates;
-  large->leaves |= small->leaves;
   large->is_held_over |= small->is_held_over;
   if (small->first_free < large->first_free)
     large->first_free = small->first_free;
@@ -279,7 +276,7 @@ Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event)
     if (search_tree(&search, class->segments))
       return search.found;
     search.after--;
-    search.before++;
+    search.before += search.before < LAST_POSITION;
   }
   search_tree(&search, class->writes);
   return search.found;

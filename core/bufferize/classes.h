@@ -17,7 +17,8 @@ typedef enum EventKind {
   EVENT_REUSED,    // While a loop uses the buffer again in each iteration. Only a free harms it.
 } EventKind;
 
-// A write at the moment `start`, or a segment strictly between `start` and `end`.
+// A write at the moment `start`, or a segment strictly between `start` and `end`. A write through a
+// buffer that the program is given may also come at any time until `end`.
 typedef struct Event {
   Position start, end;
   EventKind kind;
@@ -43,7 +44,6 @@ struct AliasClass {
   Position first_free; // Or LAST_POSITION.
   Origins origins;     // As for a result in a summary.
   Fates fates;         // Likewise for an argument. A store to a global is no write here.
-  bool leaves;         // An op that stays on tensors may hand it on.
   bool
       is_held_over; // What one iteration has in it may be read in the next, though not as a tensor.
   bool pinned;      // A buffer in it may outlive the iteration that allocates it.

@@ -19,11 +19,13 @@ static bool is_new_this_iteration(const Unit *unit, const Access *access) {
 enum { WRITE, HOLD, FREE, EVENT_COUNT };
 
 static Conflict find_conflict(Unit *unit, const Access *access, Event *const *events) {
-  if (events[WRITE] && events[HOLD] && events[HOLD]->kind == EVENT_RACE)
+  // Undefined contents have no segment that would keep the buffers of two iterations apart.
+  if (events[WRITE] && events[HOLD] &&
+      (events[HOLD]->kind == EVENT_RACE ||
+       (access->tensor->undefined && events[HOLD]->start < events[WRITE]->start)))
     return (Conflict){events[WRITE], events[HOLD]};
   const AliasClass *own = class_of(access->tensor);
   const AliasClass *target = access->target ? class_of(access->target) : own;
-
   Conflict found = {0};
   for (size_t i = 0; i < EVENT_COUNT && !found.write; i++) {
     if (events[i])
@@ -61,6 +63,11 @@ static void decide(Unit *unit, Access *access) {
     return;
   Event *events[] = {access_write_event(unit, access), access_hold_event(unit, access),
                      access_free_event(unit, access)};
+  access->fates |= events[HOLD] ? events[HOLD]->fates : 0;
+  // Whatever is given a buffer to write may do that for as long as it has it.
+  if (events[WRITE] && events[HOLD] && !access->target &&
+      ((access->flags & ACCESS_ESCAPES) || (access->fates & FATE_ESCAPED)))
+    events[WRITE]->end = events[HOLD]->end;
   // A store comes before any load has joined its global, so the loads will give way to it.
   Conflict conflict =
       access->flags & ACCESS_STORES ? (Conflict){0} : find_conflict(unit, access, events);
@@ -84,6 +91,7 @@ static void decide(Unit *unit, Access *access) {
 // hold.
 typedef enum Round {
   ROUND_FORCED,
+  ROUND_LOANS, // A copy that is made to be lent may end before the tensor does.
   ROUND_FREES,
   ROUND_EAGER,
   ROUND_ORDINARY,
@@ -94,6 +102,8 @@ typedef enum Round {
 static Round round_of(const Access *access) {
   if (access->flags & ACCESS_FORCED)
     return ROUND_FORCED;
+  if (access->flags & ACCESS_LENDS)
+    return ROUND_LOANS;
   if (access->flags & ACCESS_FREES)
     return ROUND_FREES;
   if (access->flags & ACCESS_EAGER)
@@ -128,9 +138,15 @@ void unit_decide(Unit *unit) {
     if (partner)
       classes_merge(unit, class_of(tensor), class_of(partner));
   }
+  // A result that is kept has no copy to fall back on, so all else gives way to it.
+  for (uint32_t i = 0; (unit->all_flags & ACCESS_KEPT) && i < unit->accesses.count; i++)
+    if (!unit->accesses.items[i]->use && (unit->accesses.items[i]->flags & ACCESS_KEPT))
+      decide(unit, unit->accesses.items[i]);
   AccessVec order = decision_order(unit);
   if (unit->all_flags & ACCESS_FORCED)
     decide_in_order(unit, &order, ROUND_FORCED);
+  if (unit->all_flags & ACCESS_LENDS)
+    decide_in_order(unit, &order, ROUND_LOANS);
   if (unit->all_flags & ACCESS_FREES)
     decide_in_order(unit, &order, ROUND_FREES);
   if (unit->all_flags & ACCESS_EAGER)

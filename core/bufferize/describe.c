@@ -99,6 +99,18 @@ Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flag
   return access;
 }
 
+enum { FATES_OF_HOLDS = FATE_LENT | FATE_DETACHED | FATE_ESCAPED | FATE_KEPT_BY_CALLER };
+
+void access_keeps(Access *access, Fates fates) {
+  access->fates |= fates & FATES_OF_HOLDS;
+  access->flags |= access->fates ? ACCESS_KEPT : 0;
+}
+
+void step_keep_result(Unit *unit, Step *step, Tensor *result, Fates fates) {
+  if (fates & FATES_OF_HOLDS)
+    access_keeps(step_add_access(unit, step, result, 0), fates);
+}
+
 static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags flags) {
   Tensor **global = &unit->globals[bucket];
   if (!*global) {
@@ -167,8 +179,10 @@ static void describe_unbufferized(Step *step) {
   for (uint32_t i = 0;
        hands_on && op->info->row->buffers && !op_has(op, OP_STRUCTURED) && i < step->access_count;
        i++)
-    if (!step->accesses[i].tensor->stays_tensor)
+    if (!step->accesses[i].tensor->stays_tensor) {
       step->accesses[i].flags |= ACCESS_LEAVES;
+      access_keeps(&step->accesses[i], FATE_KEPT_BY_CALLER);
+    }
 }
 
 static void copy_before_writes(Step *step) {
@@ -269,6 +283,7 @@ static void capture_tensors(Unit *unit, Step *task) {
       Access *access = step_add_access(unit, task, outer, 0);
       access->use = &op->operands[i];
       access_flows_to(access, inner, ACCESS_KEEPS | ACCESS_CAPTURED);
+      access_keeps(access, FATE_DETACHED);
       define(unit, inner, task->block, task->interval.start + MOMENT_AFTER);
       VEC_PUSH(scratch, task->captures, access);
     }
@@ -284,7 +299,6 @@ static void release_captures(Unit *unit, const Step *task) {
 static void describe_regions(Unit *unit, const Op *op, bool may_race);
 
 static void describe_block(Unit *unit, const Block *block, bool may_race) {
-
   for (uint32_t i = 0; i < block->arguments.count; i++) {
     Tensor *argument = tensor_for(unit, block_argument(block, i));
     if (!argument)

@@ -9,65 +9,120 @@ static const DescribedOp *description_of(const Op *op) {
   return op->info->row->details;
 }
 
-static AccessFlags flags_of(const DescribedOperands *operands) {
+static AccessFlags flags_of(const DescribedOperands *operands, Marks marks) {
   bool reads = operands->reads ||
                (operands->aliasing == ALIASES_PART && (operands->keeps || !operands->writes));
   bool keeps = operands->aliasing == ALIASES_EQUIVALENT && (operands->keeps || !operands->writes);
-  return (reads ? ACCESS_READS : keeps ? ACCESS_KEEPS : 0) | (operands->writes ? ACCESS_WRITES : 0);
+  return (reads   ? ACCESS_READS
+          : keeps ? ACCESS_KEEPS
+                  : 0) |
+         (operands->writes ? ACCESS_WRITES : 0) | (marks & MARK_FREE ? ACCESS_FREES : 0);
 }
 
-// NULL if it aliases none.
-static Tensor *aliased_result(Unit *unit, const Step *step, const DescribedOperands *operands,
-                              uint32_t position) {
+// As the buffer graph has them, but it cannot follow a tensor's buffer into memory or an address.
+static Fates fates_of(const Op *op, Marks marks) {
+  if (marks & (MARK_STORED | MARK_EXPOSED))
+    return FATE_ESCAPED;
+  if (marks & (MARK_ASYNC | MARK_KEPT))
+    return FATE_DETACHED;
+  return op_is_unknown_code(op) && !(marks & (MARK_BORROWED | MARK_FREE)) ? FATE_LENT : 0;
+}
+
+static bool is_memory(const Type *type) {
+  return type_is_tensor_like(type) || type_is_buffer(type);
+}
+
+// NULL if it aliases none. Only a tensor has to.
+static Value *aliased_result(Unit *unit, const Step *step, const DescribedOperands *operands,
+                             uint32_t position, bool is_tensor) {
   if (operands->aliasing == ALIASES_NOTHING)
     return NULL;
   Span results = op_result_group(step->op, operands->results);
   uint32_t offset = operands->aliasing == ALIASES_EQUIVALENT ? position : 0;
-  Tensor *result = offset < results.count ? step_result(unit, step, results.first + offset) : NULL;
-  if (!result)
+  Value *result = offset < results.count ? &step->op->results[results.first + offset] : NULL;
+  if (is_tensor && !(result && is_memory(result->type)))
     fail_op(unit->ctx, DIAG_BUFFERIZE, step->op,
-            "has no tensor among '%s' for its operand '%s' to become", operands->results,
+            "has no tensor or buffer among '%s' for its operand '%s' to become", operands->results,
             operands->group);
   return result;
 }
 
+// The program may write the buffer, as it may that of to_buffer, unless it is `read_only`.
+static void give_buffer(Access *access, const DescribedOperands *operands, const Value *buffer) {
+  const DescribedOp *described = description_of(buffer->op);
+  bool is_read_only = false;
+  for (uint32_t i = 0; i < described->result_count; i++)
+    is_read_only |=
+        described->results[i].read_only && !strcmp(described->results[i].group, operands->results);
+  access->flags |= (access->flags & ACCESS_KEEPS ? ACCESS_READS : 0) | ACCESS_ESCAPES |
+                   (is_read_only ? 0 : ACCESS_WRITES);
+  access->result = buffer->index;
+}
+
+static void describe_operand(Unit *unit, Access *access, const DescribedOperands *operands,
+                             Value *aliased) {
+  Step *step = access->step;
+  Marks marks = op_operand_marks(step->op, use_index(access->use));
+  access->flags = flags_of(operands, marks);
+  access->pattern = operands->elementwise ? step : NULL;
+  access_keeps(access, fates_of(step->op, marks));
+  if (!aliased)
+    return;
+  Tensor *result = unit_tensor(unit, aliased);
+  if (!result) {
+    give_buffer(access, operands, aliased);
+    return;
+  }
+  bool is_same = operands->aliasing == ALIASES_EQUIVALENT && !result->sources &&
+                 result->type == access->tensor->type;
+  result->definition = is_same ? DEFINED_SAME : DEFINED_UNKNOWN;
+  access_flows_to(access, result, access->flags);
+  step_keep_result(unit, step, result, access->fates);
+}
+
+// A tensor that may lie in a buffer operand is marked read-only, since others may lie there too.
 static void describe_operands(Unit *unit, Step *step, const DescribedOperands *operands) {
   Span span = op_operand_group(step->op, operands->group);
   for (uint32_t i = 0; i < span.count; i++) {
     Access *access = step_access(step, span.first + i);
-    if (!access)
-      continue;
-    access->flags = flags_of(operands);
-    access->pattern = operands->elementwise ? step : NULL;
-    Tensor *result = aliased_result(unit, step, operands, i);
-    if (!result)
-      continue;
-    bool is_same = operands->aliasing == ALIASES_EQUIVALENT && !result->sources &&
-                   result->type == access->tensor->type;
-    if (operands->is_destination && !is_same)
+    const Type *type = op_operand_type(step->op, span.first + i);
+    Value *aliased = aliased_result(unit, step, operands, i, access);
+    Tensor *result = aliased ? unit_tensor(unit, aliased) : NULL;
+    if (aliased && operands->is_destination && (access || result) && aliased->type != type)
       fail_op(unit->ctx, DIAG_BUFFERIZE, step->op,
               "needs its destination '%s' and its result to have one type", operands->group);
-    result->definition = is_same ? DEFINED_SAME : DEFINED_UNKNOWN;
-    access_flows_to(access, result, access->flags);
+    if (access)
+      describe_operand(unit, access, operands, aliased);
+    else if (result && type_is_buffer(type))
+      result->read_only = true;
   }
+}
+
+static void describe_result(Unit *unit, Tensor *result, const DescribedResults *results,
+                            bool takes_buffers) {
+  bool is_in_operand = result->read_only;
+  result->undefined = results->undefined && !results->existing && !result->sources;
+  result->read_only |= results->read_only;
+  bool is_outside = (results->existing || result->read_only) && !result->sources;
+  if (is_outside || is_in_operand)
+    result->definition = is_outside ? DEFINED_OUTSIDE : DEFINED_UNKNOWN;
+  if (is_in_operand || (is_outside && takes_buffers))
+    tensor_from_buffer(unit, result);
 }
 
 static void describe(Unit *unit, Step *step) {
   const DescribedOp *described = description_of(step->op);
+  bool takes_buffers = false;
+  for (uint32_t i = 0; i < step->op->operand_count; i++)
+    takes_buffers |= type_is_buffer(op_operand_type(step->op, i));
   for (uint32_t i = 0; i < described->operand_count; i++)
     describe_operands(unit, step, &described->operands[i]);
   for (uint32_t i = 0; i < described->result_count; i++) {
     const DescribedResults *results = &described->results[i];
     Span span = op_result_group(step->op, results->group);
-    for (uint32_t j = 0; j < span.count; j++) {
-      Tensor *result = step_result(unit, step, span.first + j);
-      if (!result)
-        continue;
-      result->undefined = results->undefined && !results->existing && !result->sources;
-      result->read_only = results->read_only;
-      if ((results->existing || results->read_only) && !result->sources)
-        result->definition = DEFINED_OUTSIDE;
-    }
+    for (uint32_t j = span.first; j < span.first + span.count; j++)
+      if (step_result(unit, step, j))
+        describe_result(unit, step_result(unit, step, j), results, takes_buffers);
   }
 }
 
@@ -76,6 +131,8 @@ static const Type *result_type(Unit *unit, const Tensor *result) {
     return access_buffer_type(result->sources);
   const Type *near = result->sources ? result->sources->tensor->buffer_type : NULL;
   bool is_new = result->definition == DEFINED_FRESH;
+  const Use *viewed = near ? NULL : op_viewed_operand(result->step->op);
+  near = viewed ? viewed->value->type : near;
   return buffer_type_for(unit->program, result->step->op->loc, result->type,
                          is_new ? BUFD_PLACE_ALLOCATION : BUFD_PLACE_UNKNOWN_OP, near);
 }

@@ -26,6 +26,19 @@ static void find_contents(Tensor *tensor) {
     tensor->contents = tensor->sources->tensor->contents;
 }
 
+static bool hands_on_unchanged(const Access *access) {
+  return access->use &&
+         !(access->flags & (ACCESS_WRITES | ACCESS_FREES | ACCESS_ENTERS | ACCESS_REPEATS));
+}
+
+static void find_oldest(Tensor *tensor) {
+  tensor->oldest = tensor;
+  for (const Access *source = tensor->sources; source && !tensor->twin;
+       source = source->next_source)
+    if (hands_on_unchanged(source) && source->tensor->oldest->time < tensor->oldest->time)
+      tensor->oldest = source->tensor->oldest;
+}
+
 static bool writes(const Access *access) {
   const Tensor *target = access->target;
   if (access->flags & ACCESS_COPIED)
@@ -36,7 +49,6 @@ static bool writes(const Access *access) {
 
 static bool mingles_through(const Access *access) {
   const Tensor *target = access->target;
-
   return target && (target->mingles || !tensor_is_view(target) || target->sources->next_source);
 }
 
@@ -143,11 +155,24 @@ static void copy_repeating_slices(Unit *unit) {
   }
 }
 
+static void find_loans(Unit *unit) {
+  SWEEP_BACK (i, &unit->ctx->guard, unit->accesses) {
+    Access *access = unit->accesses.items[i];
+    if (!hands_on_unchanged(access) || !((access->fates & (FATE_LENT | FATE_DETACHED)) ||
+                                         (access->target && access->target->is_lent)))
+      continue;
+    access->tensor->is_lent = true;
+    access->flags |= ACCESS_LENDS;
+    unit->all_flags |= ACCESS_LENDS;
+  }
+}
+
 void unit_find_liveness(Unit *unit) {
   bool has_repeating_slices = false;
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];
     find_contents(tensor);
+    find_oldest(tensor);
     tensor->needed = tensor_is_shared_by_iterations(tensor);
   }
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
@@ -155,9 +180,16 @@ void unit_find_liveness(Unit *unit) {
     if (access->slice && (access->flags & ACCESS_WRITES) &&
         access->window == access->tensor->window)
       access->flags &= ~(AccessFlags)ACCESS_KEEPS;
+    // Nothing can tell one new buffer with no contents from another, and cse may have merged two.
+    if ((access->flags & ACCESS_FORCED) && access->target && access->tensor->undefined) {
+      access->flags ^= ACCESS_FORCED | ACCESS_EAGER;
+      unit->all_flags |= ACCESS_EAGER;
+    }
     has_repeating_slices |= access->slice && slice_may_repeat(access->slice);
   }
   propagate_backwards(unit);
+  if (unit->all_flags & ACCESS_KEPT)
+    find_loans(unit);
   if (has_repeating_slices)
     copy_repeating_slices(unit);
   if (unit->all_flags & (ACCESS_ENTERS | ACCESS_REPEATS))

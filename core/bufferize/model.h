@@ -10,7 +10,8 @@
 typedef uint32_t ModelTraits;
 enum {
   MODEL_CONTROL_FLOW =
-      1 << 0, // Flow and marks say it all, so it does not describe, and rewrites last.
+      1 << 0,              // Flow and marks say it all, so it does not describe, and rewrites last.
+  MODEL_CONVERTS = 1 << 1, // Its tensor is just its operand, and it stays for users on tensors.
   MODEL_IS_GLOBAL = 1 << 2,     // It needs rewriting although it has no operand or result.
   MODEL_NAMES_GLOBAL = 1 << 3,  // In its `global` property.
   MODEL_STORES_GLOBAL = 1 << 4, // To the one that it names.
@@ -66,6 +67,13 @@ void access_flows_to(Access *access, Tensor *target, AccessFlags flags);
 
 // The write is a copy of `source`, element by element.
 void access_copies(Access *write, Access *source);
+
+// The buffer is used after the op, as these say: FATE_LENT, FATE_DETACHED, FATE_ESCAPED or
+// FATE_KEPT_BY_CALLER. Other fates are ignored. No write harms it while it may be.
+void access_keeps(Access *access, Fates fates);
+
+// The same of a result, which is kept whether or not an operand was copied.
+void step_keep_result(Unit *unit, Step *step, Tensor *result, Fates fates);
 
 // The tensor lies in a buffer that was there before the op.
 void tensor_from_outside(Tensor *tensor, bool writable);

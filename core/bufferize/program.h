@@ -13,16 +13,18 @@ enum { GLOBAL_BUCKETS = 64 };
 typedef uint64_t GlobalSet;
 
 // On tensors, a summary says this of a result: ORIGIN_CONSTANT that it is read-only, and
-// ORIGIN_MEMORY that it may lie in a buffer of the program's, with the origins of that. `same` is
-// an argument that it either is exactly or does not overlap. The rewrite sets `base` if it is that
-// one on every path.
+// ORIGIN_MEMORY that it may lie in a buffer of the program's, with the origins of that. Its fates
+// are the ways in which its buffer is still in use. `same` is an argument that it either is exactly
+// or does not overlap. The rewrite sets `base` if it is that one on every path.
 typedef struct Function {
   Op *op;
   const Type *tensor_type; // Its type before the pass.
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
   GlobalSet stored_globals;
-  bool bufferized; // Its signature changes.
+  bool bufferized;     // Its signature changes.
+  bool passes_handles; // An argument or a result may be, or hold, the token of a task.
+  bool is_called;      // From within the roots.
   bool recursive;
   bool summarized;
 } Function;

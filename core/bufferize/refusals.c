@@ -219,11 +219,12 @@ static const Cause *escape(const Refusal *refusal) {
   note_write(refusal, cause);
   cause_note(refusal->ctx, cause, ROLE_READ, loc_of(exit), "and the buffer is handed out here");
   note_fix(refusal, cause, loc_of(exit),
-           exit->flags & ACCESS_LEAVES ? "bufferize this op in the same run"
-           : exit->flags & (ACCESS_LENT | ACCESS_KEPT)
-               ? "mark the argument of a declaration 'bufd.no_capture', if it keeps nothing"
+           exit->flags & ACCESS_LEAVES     ? "bufferize this op in the same run"
            : exit->flags & ACCESS_CAPTURED ? "describe this op, if its regions are over when it is"
-                                           : "finish with this op's result before the write");
+           : exit->fates & FATE_LENT && op_has(exit->step->op, OP_CALL)
+               ? "mark the argument of a declaration 'bufd.no_capture', if it keeps nothing"
+           : exit->flags & ACCESS_KEPT ? "compute the new contents whole into a tensor.empty"
+                                       : "finish with this op's result before the write");
   return cause;
 }
 

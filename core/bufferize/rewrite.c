@@ -1,5 +1,6 @@
 // Puts buffers in place of tensors, in one walk in the order of time.
 #include "core/bufferize/calls.h"
+#include "core/bufferize/classes.h"
 #include "core/bufferize/describe.h"
 #include "core/ir/signature.h"
 
@@ -27,8 +28,9 @@ static Value *buffer_of(Unit *unit, Tensor *tensor) {
 }
 
 static bool is_worth_copying(const Access *access) {
-  return access->use ? access_needs_contents(access) && !access->tensor->undefined
-                     : access->target->needed;
+  bool is_load = access->target && !access->use;
+  return is_load ? access->target->needed
+                 : access_needs_contents(access) && !access->tensor->undefined;
 }
 
 static Value *without_cast(Unit *unit, Value *buffer) {
@@ -39,17 +41,29 @@ static Value *without_cast(Unit *unit, Value *buffer) {
   return cast->operands->value;
 }
 
+// A caller may be the one to wait for a task that reads its memory, so a copy must last as long.
+static Value *standing_in(Unit *unit, Value *copy, const Tensor *original, Fates fates) {
+  if ((fates & FATE_DETACHED) && unit->function && unit->function->is_called &&
+      (original->is_snapshot || !tensor_is_allocated_here(original)))
+    op_set_attribute(unit->ctx, copy->op, STANDS_IN_ATTRIBUTE, attr_unit(unit->ctx));
+  return copy;
+}
+
 static Value *copy_for(Unit *unit, Builder builder, const Access *access, Value *buffer,
                        const Type *type) {
   builder.cause = access_cause(unit, access);
-  return emit_copy_of(unit, &builder, buffer, type, is_worth_copying(access));
+  Fates fates =
+      access->fates |
+      (access->flags & ACCESS_LENDS && access->target ? class_of(access->target)->fates : 0);
+  return standing_in(unit, emit_copy_of(unit, &builder, buffer, type, is_worth_copying(access)),
+                     access->tensor, fates);
 }
 
 static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     Value *buffer = buffer_of(unit, access->tensor);
-    if (access->copied_type && !access_is_dropped(access))
+    if (access->copied_type)
       buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
     if (step->model->traits & MODEL_IGNORES_CASTS)
       buffer = without_cast(unit, buffer);
@@ -136,6 +150,10 @@ static void rewrite_step(Unit *unit, Step *step) {
     give_tensors(unit, step, &builder);
     return;
   }
+  if (step->access_count && access_is_dropped(step->accesses)) {
+    op_erase(step->op);
+    return;
+  }
   give_buffers(unit, step, &builder);
   Tensor *view = step->op->result_count == 1 ? step_result(unit, step, 0) : NULL;
   Builder after = builder_after(unit->ctx, builder.before);
@@ -150,12 +168,13 @@ static void rewrite_step(Unit *unit, Step *step) {
     step->model->rewrite(unit, step, &builder);
   if (view && view->sources && view->sources->copies_result)
     view->buffer = copy_for(unit, after, view->sources, view->buffer, view->buffer_type);
-  for (uint32_t i = 0; unit->snapshots.count && i < step->op->result_count; i++) {
-    Tensor *result = step->op->block ? step_result(unit, step, i) : NULL;
+  for (uint32_t i = 0; unit->snapshots.count && i < step->result_count; i++) {
+    Tensor *result = step_result(unit, step, i);
     if (!result || !result->is_snapshot)
       continue;
     after.cause = ptr_map_get(&unit->causes, result);
     result->buffer = emit_copy_of(unit, &after, result->buffer, result->buffer_type, true);
+    standing_in(unit, result->buffer, result, class_of(result)->fates);
   }
 }
 

@@ -2,7 +2,8 @@
 #include "core/bufferize/classes.h"
 
 #include "core/bufferize/model.h"
-#include "core/ir/signature.h"
+#include "core/bufferize/snapshots.h"
+#include "core/ir/handoff.h"
 
 static Event *new_event(Unit *unit, Event event) {
   return arena_copy(&unit->ctx->scratch, &event, sizeof event);
@@ -64,13 +65,6 @@ static void add_reads(Unit *unit, const Tensor *tensor) {
   }
 }
 
-static bool takes_buffers(const Op *op) {
-  bool any = false;
-  for (uint32_t i = 0; i < op->operand_count && !any; i++)
-    any = type_is_buffer(op_operand_type(op, i));
-  return any;
-}
-
 // Undefined contents may change at any time, except while a parallel loop reads them, which would
 // be a race, or an op that counts on what it writes being apart from what it reads, as a callee
 // does.
@@ -85,11 +79,7 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
     } else if (!(use->flags & (ACCESS_WRITES | ACCESS_ENTERS)) &&
                ((use->step->traits & OP_CALL) || (!use->pattern && !use->target))) {
       Interval op = use->step->interval;
-      // A buffer of the program may have been made from this tensor at any time before.
-      add_read(unit, use,
-               (unit->all_flags & ACCESS_ESCAPES) && takes_buffers(use->step->op) ? tensor->time
-                                                                                  : op.start,
-               (Reach){.end = op.end - 1});
+      add_read(unit, use, op.start, (Reach){.end = op.end - 1});
     }
   }
 }
@@ -162,30 +152,6 @@ Event *access_write_event(Unit *unit, const Access *access) {
                     .access = access});
 }
 
-// From when on writes to the access's buffer may follow it: those earlier in a cycle that starts
-// after `defined` do.
-static Position first_later_moment(const Unit *unit, const Access *access, Position defined) {
-  const Cycle *cycle = order_cycle_after(block_order(unit->order, access->step->block), defined);
-  return cycle ? cycle->interval.start : access->step->interval.end;
-}
-
-// While the op's result, a buffer, gives access to the tensor's.
-static void hold_for_buffer(Unit *unit, Event *hold) {
-  const Lifetimes *lifetimes = unit_lifetimes(unit);
-  const Lifetime *lifetime = lifetime_of(lifetimes, hold->access->step->op->results);
-  Fates fates = lifetime->node->fates;
-  bool outlives = fates & (FATES_OUTLIVING | FATE_UNFINISHED);
-  Position named_from = outlives || (fates & FATE_DETACHED)
-                            ? 0
-                            : position_before_carrying(unit->order, lifetime->first_alias);
-  hold->start = first_later_moment(unit, hold->access, named_from);
-  hold->end =
-      outlives ? LAST_POSITION
-               : position_later(live_range_of(lifetimes, lifetime).end,
-                                order_extent(unit->order, hold->access->step->op, named_from).end);
-  hold->fates = (outlives ? FATE_ESCAPED : 0) | (fates & (FATE_LENT | FATE_SHARED) ? FATE_LENT : 0);
-}
-
 // Until the last op in the region that may reach what unknown code has kept, or 0 if none follows.
 static Position last_unknown_access_in(Unit *unit, const Access *access, const Region *region) {
   Interval scope = region_interval(unit->order, region);
@@ -194,27 +160,59 @@ static Position last_unknown_access_in(Unit *unit, const Access *access, const R
   return last ? order_extent(unit->order, order_op_at(unit->order, last), scope.start).end : 0;
 }
 
-static bool returns_handles(const Unit *unit) {
-  Types results = unit->function ? unit->function->tensor_type->results : (Types){0};
-  for (uint32_t i = 0; i < results.count; i++)
-    if (results.items[i]->kind == TYPE_DIALECT && !type_is_tensor_like(results.items[i]))
-      return true;
-  return false;
+// What is lent stays so in the region that defines the tensor under any of its names, and in those
+// that this region may yield it to. That of an argument may be a caller's.
+static Position end_of_loan(Unit *unit, const Access *access) {
+  const Tensor *oldest = access->tensor->oldest;
+  if (unit->function && unit->function->is_called && !oldest->step &&
+      oldest->block == op_body(unit->root, 0))
+    return LAST_POSITION;
+  const Region *region = oldest->block->region;
+  while (region->op != unit->root && op_runs_regions_once(region->op))
+    region = region->op->block->region;
+  return last_unknown_access_in(unit, access, region);
 }
 
-static void hold_for_task(Unit *unit, Event *hold) {
-  const Op *task = hold->access->step->op;
-  while (op_parent(task) != unit->root)
-    task = op_parent(task);
-  Position last = last_unknown_access_in(unit, hold->access, task->block->region);
-  hold->start = first_later_moment(unit, hold->access, 0);
-  hold->start = hold->start < hold->access->step->interval.start
-                    ? hold->start
-                    : hold->access->step->interval.start + MOMENT_AFTER;
-  hold->end = last && !returns_handles(unit)
-                  ? position_later(last, order_extent(unit->order, hold->access->step->op, 0).end)
-                  : LAST_POSITION;
-  hold->fates = hold->end == LAST_POSITION ? FATE_ESCAPED : 0;
+// No op is known to wait for a task. Only one that reads this function's own buffer, and whose
+// token cannot reach a caller, must be over by the last op that might.
+static Position end_of_task(Unit *unit, const Access *access) {
+  if (!tensor_is_allocated_here(access->tensor) ||
+      (unit->function && unit->function->passes_handles))
+    return LAST_POSITION;
+  const Op *outermost = access->step->op;
+  while (op_parent(outermost) != unit->root)
+    outermost = op_parent(outermost);
+  Position last = last_unknown_access_in(unit, access, outermost->block->region);
+  return last ? last : LAST_POSITION;
+}
+
+// From the op on, and in all of a cycle whose next iteration the hold may last into.
+static void find_hold(Unit *unit, Event *hold) {
+  const Access *access = hold->access;
+  const Op *op = access->step->op;
+  Position named_from = LAST_POSITION;
+  hold->fates = access->fates;
+  if (access->flags & ACCESS_ESCAPES) {
+    BufferHold buffer = buffer_hold(unit_lifetimes(unit), &op->results[access->result]);
+    named_from = buffer.named_from;
+    hold->end = buffer.end;
+    hold->fates |= buffer.fates;
+  }
+  if (hold->fates & (FATE_ESCAPED | FATE_DETACHED | FATE_KEPT_BY_CALLER))
+    named_from = access->flags & ACCESS_LEAVES
+                     ? position_before_carrying(unit->order, class_of(access->tensor)->earliest)
+                     : 0;
+  if (hold->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER))
+    hold->end = LAST_POSITION;
+  else if (hold->fates & FATE_DETACHED)
+    hold->end = position_later(hold->end, end_of_task(unit, access));
+  else if (access->fates & FATE_LENT)
+    hold->end = position_later(hold->end, end_of_loan(unit, access));
+  Interval own = access->step->interval, repeated = order_extent(unit->order, op, named_from);
+  hold->start = repeated.start < own.start        ? repeated.start
+                : access->flags & ACCESS_CAPTURED ? own.start + MOMENT_AFTER
+                                                  : own.end;
+  hold->end = position_later(hold->end, position_later(repeated.end, own.end + 1));
 }
 
 Event *access_free_event(Unit *unit, const Access *access) {
@@ -239,36 +237,20 @@ Event *access_free_event(Unit *unit, const Access *access) {
 }
 
 Event *access_hold_event(Unit *unit, const Access *access) {
-  const Op *op = access->step->op;
   Event hold = {.window = access->window, .tensor = access->tensor, .access = access};
-  if (!access->use)
-    return NULL;
-  const Op *parallel = unit->options->check_parallel_regions && access->step->may_race
-                           ? reach_of(unit, access).parallel
-                           : NULL;
+  const Op *parallel =
+      access->use && unit->options->check_parallel_regions && access->step->may_race
+          ? reach_of(unit, access).parallel
+          : NULL;
   if (parallel && (access->target || (access->flags & ACCESS_WRITES))) {
     hold.kind = EVENT_RACE;
     hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;
     hold.end = interval_of(unit, parallel).end;
-    return new_event(unit, hold);
+  } else if (access->flags & ACCESSES_HOLDING) {
+    hold.kind = EVENT_ESCAPE;
+    find_hold(unit, &hold);
+  } else {
+    return NULL;
   }
-  hold.kind = EVENT_ESCAPE;
-  if (access->flags & ACCESS_ESCAPES) {
-    hold_for_buffer(unit, &hold);
-  } else if (access->flags & ACCESS_CAPTURED) {
-    hold_for_task(unit, &hold);
-  } else if (access->flags & (ACCESS_LEAVES | ACCESS_KEPT)) {
-    bool is_kept = access->flags & ACCESS_KEPT;
-    hold.start = first_later_moment(
-        unit, access,
-        is_kept ? 0 : position_before_carrying(unit->order, class_of(access->tensor)->earliest));
-    hold.end = LAST_POSITION;
-    hold.fates = is_kept ? FATE_ESCAPED : 0;
-  } else if (access->flags & ACCESS_LENT) {
-    hold.start = interval_of(unit, op).end;
-    hold.end = position_later(hold.start + 1,
-                              last_unknown_access_in(unit, access, access->tensor->block->region));
-    hold.fates = FATE_LENT;
-  }
-  return hold.end > hold.start || hold.fates ? new_event(unit, hold) : NULL;
+  return new_event(unit, hold);
 }

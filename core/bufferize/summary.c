@@ -15,6 +15,15 @@ static void check_access_attr(Context *ctx, const Op *function, uint32_t positio
           position);
 }
 
+static bool has_handles(Types types) {
+  for (uint32_t i = 0; i < types.count; i++) {
+    const Type *type = type_element_or_self(types.items[i]);
+    if (type->kind == TYPE_DIALECT && !type_is_tensor_like(type))
+      return true;
+  }
+  return false;
+}
+
 Function *function_new(Program *program, Op *op) {
   Context *ctx = program->ctx;
   const Type *type = function_type(op);
@@ -22,6 +31,7 @@ Function *function_new(Program *program, Op *op) {
   function->op = op;
   function->type = function->tensor_type = type;
   function->bufferized = op->info->row->buffers && program_allows(program, op);
+  function->passes_handles = has_handles(type->inputs) || has_handles(type->results);
   if (op_body(op, 0)) {
     function->summary = summary_new(&ctx->scratch, type);
     return function;
@@ -30,10 +40,14 @@ Function *function_new(Program *program, Op *op) {
     check_access_attr(ctx, op, i);
   function->summary = summary_of_declaration(&ctx->scratch, op, type);
   function->stored_globals = ~(GlobalSet)0;
-  // What may be any buffer may be a constant.
+  // What may be any buffer may be a constant, or a buffer that the function is given and may keep.
+  Origins any = ORIGIN_CONSTANT;
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    if (type_is_buffer(type->inputs.items[i]) && function->summary->arguments[i].group != NO_INDEX)
+      any |= ORIGIN_MEMORY | ORIGIN_ARGUMENT;
   for (uint32_t i = 0; i < type->results.count; i++)
     if (function->summary->results[i].origins & ORIGIN_UNKNOWN)
-      function->summary->results[i].origins = ORIGIN_CONSTANT;
+      function->summary->results[i].origins = any;
   return function;
 }
 
@@ -45,10 +59,12 @@ void function_assume_worst(Function *function, bool of_writes) {
       continue;
     if (group == NO_INDEX)
       group = (int32_t)i;
-    function->summary->results[i] =
-        (ResultSummary){function->summary->results[i].origins | ORIGIN_CONSTANT, .group = group};
-    if (of_writes)
-      function->summary->results[i].origins |= ORIGIN_MEMORY | ORIGINS_OUTSIDE;
+    ResultSummary *result = &function->summary->results[i];
+    *result = (ResultSummary){result->origins | ORIGIN_CONSTANT, result->fates, group};
+    if (of_writes) {
+      result->origins |= ORIGIN_MEMORY | ORIGINS_OUTSIDE;
+      result->fates |= FATE_ESCAPED;
+    }
   }
   for (uint32_t i = 0; i < type->inputs.count; i++)
     function->summary->arguments[i] =
@@ -78,6 +94,7 @@ static bool summarize_return(Unit *unit, const Step *step, const PtrMap *argumen
       class->first_result = position;
     changed |= summary_join_results(function->summary, position, class->first_result);
     changed |= add_flags(&result->origins, class->origins);
+    changed |= add_flags(&result->fates, class->fates & FATES_KEPT);
     int32_t same_as = same_argument(arguments, returned);
     if (!is_first && same_as != result_same_as(result))
       same_as = NO_INDEX;
@@ -85,28 +102,6 @@ static bool summarize_return(Unit *unit, const Step *step, const PtrMap *argumen
     result->same =
         same_as == NO_INDEX ? (Twin){TWIN_NONE} : (Twin){TWIN_ARGUMENT, (uint32_t)same_as};
   }
-  return changed;
-}
-
-// A buffer that escaped as a memref may come back through to_tensor, as any read-only result.
-static bool summarize_escapes(Unit *unit) {
-  Function *function = unit->function;
-  int32_t count = (int32_t)function->tensor_type->results.count, first = 0;
-  while (first < count && !(function->summary->results[first].origins & ORIGIN_CONSTANT))
-    first++;
-  bool changed = false, any = false;
-  for (uint32_t i = 0; first < count && i < unit->tensors.count; i++) {
-    AliasClass *class = class_of(unit->tensors.items[i]);
-    if (!(class->fates & FATE_ESCAPED) && !class->leaves)
-      continue;
-    any = true;
-    if (class->first_result == NO_INDEX)
-      class->first_result = first;
-    changed |= summary_join_results(function->summary, first, class->first_result);
-  }
-  for (int32_t i = first; any && i < count; i++)
-    if ((function->summary->results[i].origins & ORIGIN_CONSTANT))
-      changed |= summary_join_results(function->summary, first, i);
   return changed;
 }
 
@@ -139,7 +134,6 @@ bool function_summarize(Unit *unit) {
   for (uint32_t i = 0; i < unit->returns.count; i++)
     changed |=
         summarize_return(unit, unit->returns.items[i], &arguments, i == 0 && !function->summarized);
-  changed |= summarize_escapes(unit);
   for (uint32_t i = 0; i < type->inputs.count; i++)
     if (unit_tensor(unit, block_argument(entry, i)))
       changed |= summarize_argument(function->summary, unit_tensor(unit, block_argument(entry, i)));

@@ -47,6 +47,7 @@ typedef struct Tensor {
   bool needed : 1;      // Its contents may be read, through it or through what it becomes.
   bool written : 1;     // It, or what it becomes, may be written.
   bool mingles : 1;     // It, or a view of it, may become something other than a view.
+  bool is_lent : 1;     // Unknown code or a task gets it, or what it becomes with no write.
   bool is_quiet : 1;    // Its class can never hold a write.
   bool drifts : 1;      // A loop brings it back as another window than it first had.
   bool is_snapshot : 1; // Its buffer changes while it is needed, so it is copied out of that.
@@ -55,6 +56,7 @@ typedef struct Tensor {
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.
+  const struct Tensor *oldest;   // The first that it may be, with no write or loop between.
   AliasClass *class;
 
   const Type *buffer_type;
@@ -75,26 +77,28 @@ enum {
   ACCESS_REPEATS = 1 << 6,   // The value for the next iteration.
   ACCESS_ITERATES = 1 << 7,  // It enters a loop that runs at least once.
   ACCESS_CLAIMS = 1 << 8,    // It enters a loop that will write it.
-  ACCESS_ESCAPES = 1 << 9,   // The op's result is a memref that gives access to the buffer.
+  ACCESS_ESCAPES = 1 << 9,   // The op's `result` is a buffer that gives access to the tensor's.
   ACCESS_STORES = 1 << 10,   // It writes a global, which tensors can only read.
-  ACCESS_LEAVES = 1 << 11,   // An op that stays on tensors may hand it on.
+  ACCESS_LEAVES = 1 << 11,   // An op that stays on tensors may hand it on. It is decided last.
   ACCESS_COPIED = 1 << 12,   // It gets a copy, whether it needs one or not.
   ACCESS_RETURNS = 1 << 13,  // It is copied into the buffer that its loop was given.
   ACCESS_FREES = 1 << 14,    // It ends the life of the buffer.
-  ACCESS_LENT = 1 << 15,     // A callee gives it to code that may keep it until its region ends.
-  ACCESS_KEPT = 1 << 16,     // A callee keeps it for a time that is not known.
-  ACCESS_CAPTURED = 1 << 17, // The op is a task, whose regions use it at some later time.
-  ACCESSES_HOLDING = ACCESS_ESCAPES | ACCESS_LEAVES | ACCESS_LENT | ACCESS_KEPT | ACCESS_CAPTURED,
+  ACCESS_KEPT = 1 << 15,     // Its buffer is used after the op, for as long as `fates` tell.
+  ACCESS_CAPTURED = 1 << 16, // The op is a task, whose regions use it at some later time.
+  ACCESS_LENDS = 1 << 17,    // It leads to unknown code or a task, with no write between.
+  ACCESSES_HOLDING = ACCESS_ESCAPES | ACCESS_KEPT,
 };
 
 // One tensor operand, and the decision whether it uses its tensor's buffer or a copy.
 struct Access {
   Step *step;
-  Use *use; // NULL when the op reaches a global, or a loop's own buffer.
+  Use *use; // NULL when the op reaches a global or a loop's own buffer, or keeps its result.
   Tensor *tensor;
   Tensor *target; // What the buffer becomes, if anything.
   Access *next_source, *next_use;
   AccessFlags flags;
+  Fates fates;     // With ACCESS_KEPT. Once it is decided, with ACCESS_ESCAPES too.
+  uint32_t result; // With ACCESS_ESCAPES.
   bool decided, in_place;
   bool copies_result; // The op takes its view first, and that is copied.
 
@@ -179,6 +183,11 @@ static inline bool tensor_is_view(const Tensor *tensor) {
          tensor->definition == DEFINED_SLICED;
 }
 
+// Whether its buffer is certain to be one that this unit, or a callee of it, allocates.
+static inline bool tensor_is_allocated_here(const Tensor *tensor) {
+  return tensor->window->root->kind == WINDOW_BUFFER && tensor->window->root->birth;
+}
+
 // It stands for an outer tensor within a task, and is that tensor's buffer or a copy made before.
 static inline bool tensor_is_captured(const Tensor *tensor) {
   return tensor->sources && (tensor->sources->flags & ACCESS_CAPTURED);
@@ -192,9 +201,12 @@ static inline bool tensor_is_shared_by_iterations(const Tensor *tensor) {
 // Whether the op, or what follows it, depends on the contents that the operand has.
 bool access_needs_contents(const Access *access);
 
-// A free that cannot be in place goes: its buffer is still needed, or is not this function's.
+// An op that only frees goes if it cannot be in place: its buffer is still needed, or is not this
+// function's. Any other op that frees gets a copy.
 static inline bool access_is_dropped(const Access *access) {
-  return access->flags == ACCESS_FREES && !access->in_place && !(access->step->traits & OP_CALL);
+  const Step *step = access->step;
+  return access->flags == ACCESS_FREES && !access->in_place && !step->result_count &&
+         step->op->operand_count == 1 && (step->traits & (OP_PURE | OP_STATED_MEMORY));
 }
 
 // Whether the target is the operand's contents and nothing else.

@@ -20,6 +20,9 @@ Effects op_own_effects(const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (type_is_buffer(op_operand_type(op, i)))
       marks |= op_operand_marks(op, i);
+    else if (type_is_tensor_like(op_operand_type(op, i)) &&
+             (op_operand_marks(op, i) & (MARK_FREE | MARK_STORED | MARK_ASYNC | MARK_KEPT)))
+      marks |= MARK_KEPT; // What it does to the tensor's buffer outlasts it.
   for (uint32_t i = 0; i < op->result_count; i++)
     if (type_is_buffer(op->results[i].type))
       marks |= op_result_marks(op, i) | (may_copy_tensor(op) ? MARK_ALLOC : 0);

@@ -37,8 +37,7 @@ static void describe_dealloc_tensor(Unit *unit, Step *step) {
 
 static void rewrite_dealloc_tensor(Unit *unit, Step *step, Builder *builder) {
   (void)unit;
-  if (!access_is_dropped(step->accesses))
-    emit_free(builder, op_operand(step->op, 0));
+  emit_free(builder, op_operand(step->op, 0));
   op_erase(step->op);
 }
 
@@ -115,7 +114,7 @@ static void rewrite_to_tensor(Unit *unit, Step *step, Builder *builder) {
   VEC_PUSH(&unit->ctx->scratch, &unit->maybe_unused, step->op);
 }
 
-const BufferModel to_tensor_buffers = {.traits = MODEL_ANY_BUFFER,
+const BufferModel to_tensor_buffers = {.traits = MODEL_ANY_BUFFER | MODEL_CONVERTS,
                                        .describe = describe_to_tensor,
                                        .result_type = to_tensor_type,
                                        .rewrite = rewrite_to_tensor};

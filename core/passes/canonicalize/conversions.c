@@ -1,11 +1,11 @@
 // A tensor has the contents that its buffer had at the time, so converting it back gives that
 // buffer only if nothing changes it while the result is in use.
-#include "core/analysis/lifetimes.h"
+#include "core/bufferize/snapshots.h"
 #include "core/buffers/buffer_type.h"
 #include "core/ir/rewriter.h"
 #include "core/passes/canonicalize/canonicalize.h"
 
-// The tensor must be the only way to the buffer, and nothing may see a write through the result.
+// Nothing may see a write through the result, so a tensor must then be the only way to the buffer.
 static bool is_round_trip(Context *ctx, const Op *op) {
   const Value *tensor = op_is(op, "bufferization.to_buffer") ? op_operand(op, 0) : NULL;
   const Op *first = tensor ? tensor->op : NULL;
@@ -17,19 +17,21 @@ static bool is_round_trip(Context *ctx, const Op *op) {
   return is_unseen && cast_is_certain(ctx, op_operand_type(first, 0), op->results->type);
 }
 
+// A pair that stays cannot be lowered, and unknown code is what most often uses one. So `restrict`
+// is believed of such code, and of callers outside the module.
 static bool stays_the_same(const Lifetimes *lifetimes, const Op *op) {
   const Order *order = lifetimes->order;
-  const Value *tensor = op_operand(op, 0);
-  const Lifetime *result = lifetime_of(lifetimes, op->results);
-  Interval live = live_range_of(lifetimes, result);
-  Position made = value_position(order, tensor);
-  Interval used = {lifetime_is_carried(result) && result->first_alias < made ? result->first_alias
-                                                                             : made,
-                   position_later(live.end, order_extent(order, op, made).end)};
-  if (result->node->fates & (FATES_OUTLIVING | FATE_UNFINISHED))
-    used.end = LAST_POSITION;
-  const BufferNode *buffer = buffer_node(lifetimes->graph, op_operand(tensor->op, 0));
-  return !graph_last_write(lifetimes->graph, buffer, used, ALIASES_IN_SIGHT);
+  const Op *first = op_operand(op, 0)->op;
+  BufferHold hold = buffer_hold(lifetimes, op->results);
+  Position made = op_interval(order, first).end;
+  Interval repeated = order_extent(order, op, hold.named_from < made ? hold.named_from : made);
+  bool is_called = summary_of(lifetimes->graph->summaries, order->root);
+  Demand demand = {
+      {repeated.start < made ? repeated.start : made, position_later(hold.end, repeated.end)},
+      hold.fates & (FATE_ESCAPED | FATE_DETACHED),
+      is_called ? ALIASES_IN_SIGHT : ALIASES_NAMED};
+  const BufferNode *buffer = buffer_node(lifetimes->graph, op_operand(first, 0));
+  return !buffer_change(lifetimes->graph, buffer, demand).is_possible;
 }
 
 bool fold_round_trips(Context *ctx, Op *root) {

@@ -33,7 +33,7 @@ func.func @f(%n: index, %t: tensor<4xf32>, %m: memref<4xf32>, %v: !toy.value<1>)
 // -----
 
 func.func @f(%n: index, %t: tensor<4xf32>, %m: memref<4xf32>, %v: !toy.value<1>) {
-  // expected-error @+1 {{has no tensor among 'y'}}
+  // expected-error @+1 {{has no tensor or buffer among 'y'}}
   %r = "toy.part"(%t) : (tensor<4xf32>) -> f32
   return
 }
