@@ -36,7 +36,9 @@ static Datum sum_of(Machine *m, const View *view) {
 // Each gets the first argument and the function's type, and gives the result if there is one.
 
 static Datum call_same(Machine *m, Datum argument, const Type *type) {
-  (void)m, (void)type;
+  if (type->results.count && type_is_tensor(type->results.items[0]) &&
+      !type_is_tensor(type->inputs.items[0]))
+    argument.view = view_clone(m, HOME_VALUE, type->results.items[0], argument.view);
   return argument;
 }
 

@@ -28,6 +28,8 @@ static const Twin twins[] = {
      "'pure': true, 'may_trap': true, 'becomes': 'memref.store', 'results': [{'name': 'result'}], "
      "'operands': [{'name': 'scalar'}, "
      "{'name': 'dest', 'reads': false, 'destination_of': 'result'}, " INDICES "]"},
+    {"bufferization.dealloc_tensor", "twin.drop", "-filter= outline",
+     "'pure': true, 'operands': [{'name': 'tensor', 'reads': false, 'frees': true}]"},
     {"scf.for", "twin.for", "canonicalize -filter= promote",
      "'kind': 'for', 'pure': true, 'becomes': 'scf.for', 'bounds': {'lower': 'from', 'upper': "
      "'to'}, 'operands': [{'name': 'from'}, {'name': 'to'}, {'name': 'step'}]",
@@ -94,15 +96,22 @@ Twins twins_exact_under(Str passes) {
 }
 
 void twins_describe(Context *ctx, Twins chosen) {
-  Writer out = {&ctx->arena};
-  write_text(&out, "{'version': 1, 'dialect': 'twin', 'ops': [");
-  for (size_t i = 0; i < COUNT_OF(twins); i++)
-    write_str(&out, str_format(&ctx->arena, "{'name': '%s', %s}, ", twins[i].name, twins[i].keys));
-  write_text(&out, "{'name': 'twin.yield', 'kind': 'yield', 'becomes': 'scf.yield'}]");
   // A pass replaces a free only by the op that it would have chosen itself.
+  const char *free_op = "memref.dealloc";
   for (size_t i = 0; i < COUNT_OF(twins); i++)
     if ((chosen >> i & 1) && strcmp(twins[i].name, "twin.free") == 0)
-      write_text(&out, ", 'policies': {'free': 'twin.free'}");
+      free_op = twins[i].name;
+  Writer out = {&ctx->arena};
+  write_text(&out, "{'version': 1, 'dialect': 'twin', 'ops': [");
+  for (size_t i = 0; i < COUNT_OF(twins); i++) {
+    write_str(&out, str_format(&ctx->arena, "{'name': '%s', %s", twins[i].name, twins[i].keys));
+    if (strcmp(twins[i].name, "twin.drop") == 0)
+      write_str(&out, str_format(&ctx->arena, ", 'becomes': '%s'", free_op));
+    write_text(&out, "}, ");
+  }
+  write_text(&out, "{'name': 'twin.yield', 'kind': 'yield', 'becomes': 'scf.yield'}]");
+  if (strcmp(free_op, "twin.free") == 0)
+    write_text(&out, ", 'policies': {'free': 'twin.free'}");
   write_text(&out, "}");
   for (size_t i = 0; i < out.length; i++)
     if (out.data[i] == '\'')

@@ -76,6 +76,120 @@ static const Var *write_to_buffer(Generator *g, const Var *subject) {
   return next;
 }
 
+static Shape read_only_shape(Shape shape) {
+  shape = plain_shape(shape);
+  shape.roots = READ_ONLY;
+  return shape;
+}
+
+static Text round_trip(Generator *g, const Action *action) {
+  const Var *buffer = action->operands.items[0];
+  return SNIPPET(g,
+                 "%_t = bufferization.to_tensor $0 $2 : $1 to $3\n"
+                 "%_r = bufferization.to_buffer %_t read_only : $3 to $4",
+                 buffer->name, buffer->type, action->detail->name,
+                 tensor_type(g, tensor_shape(buffer->shape)), action->result_type);
+}
+
+static Text overwrite(Generator *g, const Action *action) {
+  fill_buffer(g, action->operands.items[0], any_scalar(g));
+  return NULL;
+}
+
+// The second buffer keeps its contents when the first is written, even if a callee made it.
+static const Var *write_round_trip(Generator *g, const Var *subject) {
+  const Var *buffer = begin_temporary(g, subject->shape);
+  initialize(g, buffer);
+  Shape shape = read_only_shape(buffer->shape);
+  const Var *flags = other_var(g, chance(g, 60) ? "restrict" : "", "");
+  Text name = perform(g, (Action){round_trip, buffer_type(g, shape), false, {1, {buffer}}, flags});
+  if (chance(g, 70))
+    perform(g, (Action){overwrite, NULL, true, {1, {buffer}}});
+  if (buffer->shape.roots)
+    end_temporary(g, buffer);
+  observe_buffer(g, var_named(g, name, shape));
+  return subject;
+}
+
+static Text read_after_write(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  Shape shape = tensor_shape(operands[0]->shape);
+  Text tensor = assign(g, "bufferization.to_tensor %s restrict : %s to %s", operands[0]->name,
+                       operands[0]->type, tensor_type(g, shape));
+  fill_buffer(g, operands[1], any_scalar(g));
+  return element_of(g, var_named(g, tensor, shape));
+}
+
+// `restrict` rules out other tensors in the buffer, and no other names for it.
+static const Var *write_two_names(Generator *g, const Var *subject) {
+  const Var *buffer = begin_temporary(g, subject->shape);
+  initialize(g, buffer);
+  observe(g, perform(g, (Action){read_after_write, "i32", true, {2, {buffer, buffer}}}));
+  if (buffer->shape.roots)
+    end_temporary(g, buffer);
+  return subject;
+}
+
+// The name of the detail is that of the global.
+static Text buffer_of_global(Generator *g, const Action *action) {
+  return SNIPPET(g,
+                 "%_t = ml_program.global_load $0 : tensor<4xi32>\n"
+                 "%_r = bufferization.to_buffer %_t read_only : tensor<4xi32> to memref<4xi32>",
+                 action->detail->name);
+}
+
+static const Var *write_buffer_of_global(Generator *g, const Var *subject) {
+  Text global = new_symbol(g, "state");
+  write_symbol(g, text(g,
+                       "ml_program.global private mutable %s(dense<[4, 3, 2, 1]> : tensor<4xi32>) "
+                       ": tensor<4xi32>",
+                       global));
+  Shape shape = {1, {4}};
+  Text name =
+      perform(g, (Action){buffer_of_global, "memref<4xi32>", false, {0}, other_var(g, global, "")});
+  line(g, "ml_program.global_store %s = %s : tensor<4xi32>", global, fresh_tensor(g, shape)->name);
+  observe_buffer(g, var_named(g, name, read_only_shape(shape)));
+  return subject;
+}
+
+static Text make_and_box(Generator *g, const Action *action) {
+  const Var *tensor = fresh_tensor(g, (Shape){1, {4}});
+  SNIPPET(g,
+          "%_m = bufferization.to_buffer $0 read_only : tensor<4xi32> to memref<4xi32>\n"
+          "memref.store %_m, $1[] : memref<memref<4xi32>>",
+          tensor->name, action->operands.items[0]->name);
+  return tensor->name;
+}
+
+// A callee returns a tensor whose buffer it has let out, so updating the tensor must not show
+// there.
+static const Var *write_boxed_result(Generator *g, const Var *subject) {
+  Shape shape = {1, {4}};
+  const Var *box =
+      other_var(g, assign(g, "memref.alloca() : memref<memref<4xi32>>"), "memref<memref<4xi32>>");
+  Text name = perform_in_callee(g, (Action){make_and_box, "tensor<4xi32>", false, {1, {box}}});
+  observe_tensor(g, updated_meanwhile(g, declare(g, var_named(g, name, shape))));
+  Text buffer = assign(g, "memref.load %s[] : %s", box->name, box->type);
+  observe_buffer(g, var_named(g, buffer, read_only_shape(shape)));
+  return subject;
+}
+
+// cse makes one destination of the two.
+static const Var *write_materialize_twice(Generator *g, const Var *subject) {
+  const Var *results[2];
+  for (int i = 0; i < 2; i++) {
+    Text source = i ? value_of(g, subject->shape)->name : subject->name;
+    Text name = SNIPPET(g,
+                        "%_e = tensor.empty($2) : $1\n"
+                        "%_r = bufferization.materialize_in_destination $0 in %_e : ($1, $1) -> $1",
+                        source, subject->type, hidden_sizes(g, subject->shape));
+    results[i] = var_named(g, name, subject->shape);
+  }
+  observe_tensor(g, results[0]);
+  observe_tensor(g, results[1]);
+  return subject;
+}
+
 static const Var *write_materialize(Generator *g, const Var *subject) {
   const Var *tensor = value_of(g, tensor_shape(subject->shape));
   SNIPPET(g, "bufferization.materialize_in_destination $0 in writable $2 : ($1, $3) -> ()",
@@ -130,6 +244,34 @@ static const Var *write_external_call(Generator *g, const Var *subject) {
   return next;
 }
 
+static const Var *write_external_snapshot(Generator *g, const Var *subject) {
+  Shape shape = tensor_shape(subject->shape);
+  Text signature = text(g, "(%s) -> %s", subject->type, tensor_type(g, shape));
+  Text name =
+      assign(g, "func.call %s(%s) : %s", external(g, "same", signature), subject->name, signature);
+  fill_buffer(g, subject, any_scalar(g));
+  observe_tensor(g, var_named(g, name, shape));
+  return subject;
+}
+
+static Text lend(Generator *g, const Action *action) {
+  const Var *tensor = action->operands.items[0];
+  Text callee =
+      external(g, "keep", text(g, "(%s {bufferization.access = \"read\"})", tensor->type));
+  line(g, "func.call %s(%s) : (%s) -> ()", callee, tensor->name, tensor->type);
+  return NULL;
+}
+
+// Unknown code reads a tensor that it has kept, after an update of that.
+static const Var *write_loan(Generator *g, const Var *subject) {
+  const Var *tensor = declare(g, fresh_tensor(g, subject->shape));
+  perform(g, (Action){lend, NULL, true, {1, {tensor}}});
+  observe_tensor(g, updated_meanwhile(g, tensor));
+  observe(g, assign(g, "func.call %s() : () -> i32", external(g, "read", "() -> i32")));
+  line(g, "func.call %s() : () -> ()", external(g, "release", "()"));
+  return subject;
+}
+
 static Text export_number(Generator *g, const Action *action) {
   (void)action;
   Text callee = external(g, "export", "(i32)");
@@ -155,6 +297,13 @@ static const Var *write_export(Generator *g, const Var *subject) {
 const Statement conversion_statements[] = {
     {write_snapshot, 10, 0, ON_BUFFER, HAS(CONVERSIONS)},
     {write_restricted, 5, NESTS, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_round_trip, 5, 0, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_two_names, 2, 0, ON_BUFFER, HAS(CONVERSIONS)},
+    {write_buffer_of_global, 2, EFFECT, ON_TENSOR, HAS(CONVERSIONS)},
+    {write_boxed_result, 3, NESTS, ON_TENSOR, HAS(CONVERSIONS)},
+    {write_materialize_twice, 2, EXACT, ON_TENSOR, HAS(CONVERSIONS)},
+    {write_external_snapshot, 4, WRITES | CONTIGUOUS, ON_BUFFER, HAS(CONVERSIONS) | HAS(EXTERNALS)},
+    {write_loan, 4, OF_RANK_1 | NESTS | EFFECT, ON_TENSOR, HAS(EXTERNALS)},
     {write_materialize, 3, WRITES, ON_BUFFER, HAS(CONVERSIONS)},
     {write_to_buffer, 14, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR, HAS(CONVERSIONS)},
     {write_freed_chain, 10, OF_RANK_1 | NESTS | EFFECT, ON_TENSOR, HAS(DEALLOC_TENSOR)},

@@ -168,6 +168,38 @@ static const Var *write_task_in_callee(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
+// The callee goes on to unknown code that is no wait, and may then update the tensor itself.
+static Text start_unawaited_task(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  bool has_group = action->operands.count == 3;
+  Text token = write_task(g, &runtimes[!has_group], NULL, operands[0], operands[1], "%c0", 0);
+  if (has_group)
+    assign(g, "\"async.add_to_group\"(%s, %s) : (!async.token, !async.group) -> index", token,
+           operands[2]->name);
+  else
+    SNIPPET(g, "%_no = arith.cmpi slt, %n, %c0 : index\nscf.if %_no {\n$0\n}", runtimes[1].wait);
+  if (chance(g, 60))
+    return element_of(g, operands[0]);
+  Text scalar = any_scalar(g);
+  Text next = assign(g, "tensor.insert %s into %s[%%c0] : %s", scalar, operands[0]->name,
+                     operands[0]->type);
+  return element_of(g, var_named(g, next, operands[0]->shape));
+}
+
+static const Var *write_unawaited_task(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *source = declare(g, fresh_tensor(g, subject->shape));
+  Action action = {start_unawaited_task, "i32", false, {2, {source, out}}};
+  Text group = NULL;
+  if (!has(g, HAS(OMP)) || (has(g, HAS(ASYNC)) && chance(g, 50))) {
+    group = assign(g, "\"async.create_group\"(%%c1) : (index) -> !async.group");
+    action.operands.items[action.operands.count++] = other_var(g, group, "!async.group");
+  }
+  observe(g, perform_in_callee(g, action));
+  write_alongside(g, source);
+  SNIPPET(g, group ? "\"async.await_all\"($0) : (!async.group) -> ()" : runtimes[1].wait, group);
+  return finish(g, out, subject);
+}
+
 // One task yields a number or a buffer, and a second may take that as its argument.
 static const Var *write_async_value(Generator *g, const Var *subject) {
   const Var *source = to_read(g, subject), *made = NULL;
@@ -236,6 +268,8 @@ const Statement task_statements[] = {
     TASKS(ASYNC),
     TASKS(OMP),
     TASKS(GPU),
+    {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(ASYNC)},
+    {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(OMP)},
     {write_async_value, 5, UPDATES | NESTS, ON_ANY, HAS(ASYNC)},
     {write_kernel, 3, UPDATES | NESTS, ON_ANY, HAS(GPU)},
     {NULL},
