@@ -147,7 +147,7 @@ void find_origins_and_fates(GraphBuilder *builder) {
   note_outside_accesses(builder);
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    if ((node->fates & FATE_RELEASED) && (node->origins & ORIGIN_HEAP))
+    if (((node->fates & FATE_RELEASED) || node->is_pooled) && (node->origins & ORIGIN_HEAP))
       graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
     if ((node->fates & FATE_DETACHED) && node->is_new &&
         op_attribute(node->op, STANDS_IN_ATTRIBUTE))

@@ -78,7 +78,10 @@ static void follow_call_result(Call *call, uint32_t index) {
                                 call->groups[summary->group] &&
                                 call->groups[summary->group]->may_be_given_back;
 
-    if (call->groups[summary->group] && (summary->origins & (ORIGIN_ARGUMENT | ORIGINS_UNSTATED)))
+    if (call->groups[summary->group] &&
+        ((summary->origins & ORIGIN_ARGUMENT) ||
+         ((summary->origins & ORIGINS_UNSTATED) &&
+          (call->summary->is_declared || (summary->origins & ORIGIN_BORROWED)))))
       add_edge(builder, call->groups[summary->group], result, EDGE_CHOICE);
     else if (call->groups[summary->group])
       unite(builder, call->groups[summary->group], result);

@@ -48,7 +48,7 @@ static bool gives_buffers_to_regions(const Op *op) {
 // An edge would make one class of all that a pool has, and of all that those buffers hold. They
 // meet as memory that unknown code has seen instead.
 static void enter_pool(BufferNode *node, BufferNode *entries) {
-  node->fates |= FATE_RELEASED;
+
   node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
   node->viewed->is_pooled = true;
   entries->origins |= ORIGIN_UNKNOWN;

@@ -206,6 +206,9 @@ static bool is_handed_on(const Value *buffer) {
 
 static bool is_only_free_of_temporary(const Op *op) {
   const Value *buffer = op_operand(op, 0);
+  FOR_EACH_USE (use, buffer)
+    if (use->op != op && op_is(use->op, "memref.dealloc"))
+      return false;
   return buffer->op && op_is(buffer->op, "memref.alloc") && buffer->op->block == op->block &&
          !op_attribute(buffer->op, "bufferization.manual_deallocation") && !is_handed_on(buffer);
 }

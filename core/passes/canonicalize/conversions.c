@@ -43,7 +43,7 @@ bool fold_round_trips(Context *ctx, Op *root) {
   OpVec folded = {0};
   WALK_OPS (op, ctx, root) {
     Op *unit = is_round_trip(ctx, op) ? unit_around(op) : NULL;
-    if (!unit || !op_contains(root, unit))
+    if (!unit || unit == unit_around(root))
       continue;
     if (!lifetimes.count)
       summarize_callees(&summaries, &root, 1);

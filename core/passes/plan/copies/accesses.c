@@ -330,20 +330,20 @@ void overwrite_erase(Accesses *accesses, Overwrite *overwrite) {
   overwrite->op = NULL;
 }
 
+// If so, its views become orphans.
 static bool is_only_freed(Accesses *accesses, const Storage *storage) {
-  ValueVec pending = {0};
-  VEC_PUSH(&accesses->ctx->scratch, &pending, storage->allocation->results);
-  while (pending.count) {
-    const Value *value = VEC_POP(&pending);
-    FOR_EACH_USE (use, value) {
-      if (!op_is_view(use->op) && !op_only_frees(use->op))
+  ValueVec *orphans = &accesses->orphans;
+  uint32_t first = orphans->count;
+  VEC_PUSH(&accesses->ctx->scratch, orphans, storage->allocation->results);
+  for (uint32_t next = first; next < orphans->count; next++)
+    FOR_EACH_USE (use, orphans->items[next]) {
+      if (!op_is_view(use->op) && !op_only_frees(use->op)) {
+        orphans->count = first;
         return false;
-      for (uint32_t i = 0; i < use->op->result_count; i++) {
-        VEC_PUSH(&accesses->ctx->scratch, &pending, &use->op->results[i]);
-        VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, &use->op->results[i]);
       }
+      for (uint32_t i = 0; i < use->op->result_count; i++)
+        VEC_PUSH(&accesses->ctx->scratch, orphans, &use->op->results[i]);
     }
-  }
   return true;
 }
 
