@@ -375,9 +375,14 @@ Position last_unknown_access(const BufferGraph *graph, const BufferNode *node) {
     return 0;
   const Region *scope = (node->value ? value_block(node->value) : node->op->block)->region;
   // An op that is not known may be isolated from above, so what is allocated in it ends in it.
+  Position left = 0; // The end of the last op that it outlasts.
   while ((fates & FATE_DETACHED) && scope->op != graph->order->root &&
-         !op_has_unknown_regions(scope->op))
+         (!op_has_unknown_regions(scope->op) ||
+          ((fates & FATE_UNJOINED) && scope->op->info->timing != TIMING_UNKNOWN))) {
+    left = op_has_unknown_regions(scope->op) ? op_interval(graph->order, scope->op).end : left;
     scope = scope->op->block->region;
+  }
   Interval interval = region_interval(graph->order, scope);
-  return last_position_in(&graph->unknown_accesses, (Interval){node->defined, interval.end});
+  return position_later(
+      left, last_position_in(&graph->unknown_accesses, (Interval){node->defined, interval.end}));
 }

@@ -17,7 +17,7 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
   // What is loaded is never the loader's to free, whoever allocated it.
   if (!edge_is_direct(edge))
     return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
-                         ORIGIN_BORROWED
+                         ORIGIN_UNSEEN | ORIGIN_BORROWED
                    : 0;
   bool is_owned =
       edge->kind == EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
@@ -31,7 +31,8 @@ static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge->to->value && type_is_tensor_like(edge->to->value->type))
     fates &= ~(Fates)FATE_LET_OUT;
   if (edge->kind == EDGE_HOLDER)
-    return (fates & (FATES_KEPT | FATE_UNFINISHED)) | (fates & returned ? FATE_KEPT_BY_CALLER : 0);
+    return (fates & (FATES_KEPT | FATE_UNFINISHED | FATE_RUNNING | FATE_UNJOINED)) |
+           (fates & returned ? FATE_KEPT_BY_CALLER : 0);
   return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
 }
 
@@ -59,10 +60,14 @@ static void spread_fates(BufferGraph *graph) {
 static void mark_borrowed(const BufferGraph *graph) {
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
+    node->is_shift = node->origins & ORIGIN_SHIFTED;
     bool is_of_call = node->value && node->op && op_has(node->op, OP_CALL | OP_INDIRECT_CALL);
     Origins own = ORIGIN_HEAP | ORIGIN_SHIFTED | (node->fates & FATE_FREED ? ORIGIN_ARGUMENT : 0);
     if ((node->origins & ~own) && !is_of_call)
       node->origins |= ORIGIN_BORROWED;
+    if (((node->origins & ORIGINS_UNSTATED) && !is_of_call) ||
+        (node->origins & (ORIGIN_MEMORY | ORIGIN_POOLED)))
+      node->origins |= ORIGIN_UNSEEN;
   }
 }
 
@@ -76,7 +81,7 @@ static void connect_holders(GraphBuilder *builder) {
 
     BufferNode *contents = contents_of(builder, holder);
     link_nodes(builder, contents, holder, EDGE_HOLDER);
-    contents->origins |= ORIGIN_MEMORY;
+    contents->origins |= ORIGIN_MEMORY | ORIGIN_UNSEEN;
     if (holder->origins & ORIGIN_ARGUMENT) {
       graph->callers_contents = graph->callers_contents ? graph->callers_contents : contents;
       contents->origins |= ORIGIN_ARGUMENT;
@@ -99,6 +104,11 @@ static void note_outside_accesses(GraphBuilder *builder) {
     guard_poll(&graph->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
     Origins origins = use->node->origins;
+    // The function may yet have to clone it.
+    if (op_parent(use->op) == graph->order->root && op_has(use->op, OP_RETURN_LIKE) &&
+        (origins & ORIGIN_UNKNOWN) && (origins & ORIGIN_UNSEEN))
+      VEC_PUSH(builder->arena, &graph->unknown_accesses, op_interval(graph->order, use->op).start);
+
     if (!(use->marks & (MARK_READ | MARK_WRITE | MARK_FREE)) ||
         !(origins & (ORIGIN_GLOBAL | ORIGINS_UNSTATED)))
       continue;
@@ -112,21 +122,29 @@ static void note_outside_accesses(GraphBuilder *builder) {
     sort_positions(graph->ctx, &graph->unknown_accesses);
 }
 
-// Whether an op that may wait follows this one, or an op around it, in the same region.
-static bool may_be_awaited(const GraphBuilder *builder, const Op *op) {
+// They depend on whether an op that may wait follows the use, or an op around it, in the same
+// region.
+static Fates fates_of_detaching(const GraphBuilder *builder, const BufferUse *use) {
   const Order *order = builder->graph->order;
-  for (; op != order->root; op = op_parent(op))
+  Fates fates = 0;
+  for (const Op *op = use->op; op != order->root; op = op_parent(op)) {
+    guard_poll(builder->arena->guard);
     if (last_position_in(
             &builder->waits,
             (Interval){op_interval(order, op).end, region_interval(order, op->block->region).end}))
-      return true;
-  return false;
+      return fates;
+    RegionTiming timing = op_parent(op)->info->timing;
+    fates |= timing != TIMING_UNKNOWN && (use->marks & MARK_ASYNC) ? FATE_UNJOINED : 0;
+    if (timing == TIMING_JOINS_TASKS)
+      return fates;
+  }
+  return fates | FATE_UNFINISHED | (use->marks & MARK_ASYNC ? FATE_RUNNING : 0);
 }
 
 static void find_unfinished(const GraphBuilder *builder) {
   for (uint32_t i = 0; i < builder->detached.count; i++)
-    if (!may_be_awaited(builder, builder->detached.items[i].op))
-      builder->detached.items[i].node->fates |= FATE_UNFINISHED;
+    builder->detached.items[i].node->fates |=
+        fates_of_detaching(builder, &builder->detached.items[i]);
 }
 
 void find_origins_and_fates(GraphBuilder *builder) {

@@ -20,6 +20,7 @@ enum {
 
   ORIGIN_POOLED = 1 << 8,   // Deallocation has put it into a list, through which it will be freed.
   ORIGIN_TENSOR = 1 << 10,  // Bufferizing will choose it, so that no tensor sees it change.
+  ORIGIN_UNSEEN = 1 << 11,  // It may be an allocation that has no node, and is no argument.
   ORIGIN_BORROWED = 1 << 9, // It may not be the function's to free, or to hand over.
 
   ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN |
@@ -51,6 +52,9 @@ enum {
   FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
   FATE_WIDENED = 1 << 16,  // Its layout is looked at, or other elements of its allocation are.
   FATE_LET_OUT = 1 << 17,  // Unseen or kept by the caller, and not just by way of a tensor.
+
+  FATE_RUNNING = 1 << 18,  // Unfinished, by an op that is known to go on after it ends.
+  FATE_UNJOINED = 1 << 19, // Detached, and nothing could wait for that in the thread's own region.
 
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
   FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,

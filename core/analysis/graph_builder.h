@@ -76,8 +76,9 @@ void expose_through(GraphBuilder *builder, BufferNode *source, Value *result);
 // The op goes on using the node after it ends. Only a handle among its results tells for how long.
 void outlast(GraphBuilder *builder, BufferNode *node, Op *op);
 
-// The op leaves the node to any later unknown code.
-void detach(GraphBuilder *builder, BufferNode *node, Op *op);
+// The op leaves the node to any later unknown code. With `is_known` it is certain to, and that is
+// not just the worst case.
+void detach(GraphBuilder *builder, BufferNode *node, Op *op, bool is_known);
 
 // Notes what the tasks around a use do with a node from outside them.
 void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user);

@@ -1,7 +1,9 @@
 // The nodes and edges of an op other than a call, from its row.
 #include "core/analysis/graph_builder.h"
 
+#include "core/buffers/buffer_type.h"
 #include "core/ir/handoff.h"
+#include "core/ir/layout.h"
 
 BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks) {
   Marks all = 0;
@@ -14,8 +16,9 @@ BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks)
     const Type *type = op_operand_type(op, i);
     if (!type_is_buffer(type) || !(marks[i] & (MARK_READ | MARK_WRITE)) ||
         (marks[i] & MARK_STORED) ||
-        !(type_holds_buffers(type) || (all & MARK_LOADED) ||
-          ((all & MARK_STORED) && (marks[i] & MARK_WRITE))))
+        !(type_holds_buffers(type) ||
+          (!type_is_memref(type) && op_has(op, OP_PURE) && !op->region_count) ||
+          (all & MARK_LOADED) || ((all & MARK_STORED) && (marks[i] & MARK_WRITE))))
       continue;
     BufferNode *holder = node_for(builder, op_operand(op, i));
     contents = contents ? contents : contents_of(builder, holder);
@@ -30,11 +33,24 @@ static bool only_serves_frees(const Op *op) {
     FOR_EACH_USE (use, &op->results[i]) {
       const Type *made = use->op->result_count == 1 ? use->op->results->type : NULL;
       bool compares = made && made->kind == TYPE_INTEGER && made->width == 1 &&
-                      !type_is_buffer(use->value->type);
+                      op->result_count == 1 && !type_is_buffer(use->value->type);
       if (!compares && !(op_operand_marks(use->op, use_index(use)) & MARK_FREE))
         return false;
     }
   return true;
+}
+
+// Whether the op could tell an operand from a copy of its elements.
+static bool counts_on_layout(Context *ctx, const Op *op, Marks marks, const Type *type) {
+  if (marks & MARK_WIDENED)
+    return !only_serves_frees(op);
+  if (op->properties && op_property(op, "alignment") && !(marks & MARK_FREE))
+    return true;
+  const Type *cast = (marks & MARK_SAME) && op->result_count ? op->results->type : NULL;
+  return cast && type_is_memref(cast) && type_is_memref(type) && cast->layout &&
+         cast->layout != type->layout &&
+         cast->layout != layout_fully_dynamic(ctx, (uint32_t)cast->rank) &&
+         !cast_is_certain(ctx, type, cast);
 }
 
 static bool gives_buffers_to_regions(const Op *op) {
@@ -69,10 +85,11 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
     bool is_kept = (marks[i] & MARK_KEPT) ||
                    (is_unknown && !op_is_sequential_loop(op) &&
                     !(marks[i] & (MARK_BORROWED | MARK_STORED | MARK_ASYNC | MARK_FREE)));
-    node->fates |= (is_kept ? FATE_SHARED : 0) |
-                   ((marks[i] & MARK_WIDENED) && !only_serves_frees(op) ? FATE_WIDENED : 0);
+    node->fates |=
+        (is_kept ? FATE_SHARED : 0) |
+        (counts_on_layout(builder->graph->ctx, op, marks[i], node->value->type) ? FATE_WIDENED : 0);
     if (marks[i] & MARK_KEPT)
-      detach(builder, node, op);
+      detach(builder, node, op, false);
     if (is_kept || (marks[i] & MARK_EXPOSED))
       expose(builder, node, op, marks[i] & MARK_EXPOSED);
     // A payload may store any operand that is an element, as linalg.fill does with its value.
@@ -126,7 +143,10 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
     result->origins |=
         op_has(op, OP_PURE) && op->operand_count == 1 && type_is_tensor_like(op_operand_type(op, 0))
             ? ORIGIN_TENSOR
-            : ORIGIN_UNKNOWN;
+            : ORIGIN_UNKNOWN | (type_is_memref(result->value->type) && op_is_unknown_code(op) &&
+                                        (*junction)->sources
+                                    ? ORIGIN_SHIFTED
+                                    : 0);
 }
 
 void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
@@ -136,7 +156,8 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
     if (!result)
       continue;
     Marks marks = op_result_marks(op, i);
-    const Use *viewed = marks & (MARK_ALLOC | MARK_STACK) ? NULL : op_viewed_operand(op);
+    const Use *viewed =
+        marks & (MARK_ALLOC | MARK_STACK | MARK_LOADED) ? NULL : op_viewed_operand(op);
     if (marks & (MARK_ALLOC | MARK_STACK)) {
       result->origins |= marks & MARK_ALLOC ? ORIGIN_HEAP : ORIGIN_STACK;
       result->is_new = true;

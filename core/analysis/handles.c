@@ -53,16 +53,17 @@ void expose(GraphBuilder *builder, BufferNode *source, Op *op, bool as_address) 
     add_edge(builder, source, junction, EDGE_HANDLE);
 }
 
-void detach(GraphBuilder *builder, BufferNode *node, Op *op) {
+void detach(GraphBuilder *builder, BufferNode *node, Op *op, bool is_known) {
   node->fates |= FATE_DETACHED;
-  VEC_PUSH(builder->arena, &builder->detached, (BufferUse){node, op});
+  VEC_PUSH(builder->arena, &builder->detached,
+           (BufferUse){node, op, .marks = is_known ? MARK_ASYNC : 0});
 }
 
 void outlast(GraphBuilder *builder, BufferNode *node, Op *op) {
   node->fates |= FATE_SHARED;
   expose(builder, node, op, false);
   if (!op->result_count || op->results[0].type->kind != TYPE_DIALECT)
-    detach(builder, node, op);
+    detach(builder, node, op, !op->region_count || op->info->timing != TIMING_UNKNOWN);
 }
 
 void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user) {
@@ -134,15 +135,20 @@ static bool follow_handoff(GraphBuilder *builder, BufferNode *handle, const Use 
 
 // Unknown code may put the handle into any value of a dialect's type, as async.add_to_group puts a
 // token into a group. One from another region outlasts the handle's.
-static bool has_outer_container(const Op *op, const Value *handle) {
+static void put_in_containers(GraphBuilder *builder, BufferNode *handle, Op *op) {
   enum { SEARCHED = 16 };
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    const Value *other = op_operand(op, i);
-    bool is_outer = !other->op || value_block(other)->region != value_block(handle)->region;
-    if (i == SEARCHED || (other->type->kind == TYPE_DIALECT && other != handle && is_outer))
-      return true;
+  bool is_outer = op->operand_count > SEARCHED;
+  for (uint32_t i = 0; i < op->operand_count && i < SEARCHED; i++) {
+    Value *other = op_operand(op, i);
+    if (other->type->kind != TYPE_DIALECT || other == handle->value)
+      continue;
+    if (other->op && value_block(other)->region == value_block(handle->value)->region)
+      lead_to(builder, handle, other, false);
+    else
+      is_outer = true;
   }
-  return false;
+  if (is_outer)
+    detach(builder, handle, op, handle->op && handle->op->info->timing != TIMING_UNKNOWN);
 }
 
 // Whether a callee may do more with an integer than compute with it. It looks at only a few ops.
@@ -177,8 +183,7 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   Effects effects = callee ? callee->effects : op_is_unknown_code(op) ? EFFECT_UNKNOWN : 0;
   if (!is_tensor && (effects & EFFECT_UNKNOWN)) {
     handle->fates |= FATE_SHARED;
-    if (has_outer_container(op, handle->value))
-      detach(builder, handle, op);
+    put_in_containers(builder, handle, op);
   }
   bool is_stored_globally = callee
                                 ? !callee->is_declared && (effects & EFFECT_WRITE) &&
@@ -201,9 +206,13 @@ static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
   Marks loads = type_holds_buffers(holder->value->type) ? 0 : MARK_READ;
   FOR_EACH_USE (use, holder->value)
     if (!op_has(use->op, OP_PURE | OP_STATED_MEMORY) ||
-        (op_operand_marks(use->op, use_index(use)) & loads))
+        (op_operand_marks(use->op, use_index(use)) & loads)) {
+      const Summary *callee = summary_of_call(builder->graph->summaries, use->op);
+      if (callee && !callee->is_declared && (callee->effects & EFFECT_WRITE))
+        contents_of(builder, holder)->fates |= FATE_ESCAPED;
       pass_through(builder, contents_of(builder, holder), use->op, !op_is_unknown_code(use->op),
                    true);
+    }
 }
 
 void follow_handles(GraphBuilder *builder) {

@@ -10,7 +10,7 @@ static void join_family(Arena *scratch, BufferNodeVec *pending, Family **familie
     return;
   families[node->index] = family;
   family->allocations += node->is_new;
-  family->is_open |= (node->origins & ORIGIN_ARGUMENT) || node_is_out_of_sight(node);
+  family->is_open |= (node->origins & (ORIGIN_ARGUMENT | ORIGIN_UNSEEN)) != 0;
   family->fates |= node->fates;
 
   VEC_PUSH(scratch, pending, node);

@@ -32,13 +32,6 @@ typedef struct Lifetimes {
 
 Lifetimes *lifetimes_of(BufferGraph *graph);
 
-// Whether it may be an allocation that the graph has no node for, other than an argument. What is
-// on the stack or in a global is never freed, so it does not count.
-static inline bool node_is_out_of_sight(const BufferNode *node) {
-  return (node->origins & ORIGIN_BORROWED) &&
-         (node->origins & (ORIGIN_MEMORY | ORIGINS_UNSTATED | ORIGIN_POOLED));
-}
-
 // By node index. NULL for a buffer that nothing may free.
 Family **find_families(const BufferGraph *graph);
 

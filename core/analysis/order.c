@@ -277,6 +277,13 @@ void order_adopt(Order *order, Op *op) {
 
 // Questions
 
+const Op *concurrent_op_around(const Op *op) {
+  const Op *found = NULL;
+  for (op = op_parent(op); op && !op_has(op, OP_ISOLATED); op = op_parent(op))
+    found = op_runs_regions_once(op) || op_is_sequential_loop(op) ? found : op;
+  return found;
+}
+
 Interval region_interval(const Order *order, const Region *region) {
   const BlockOrder *entry = block_order(order, region->first);
   return (Interval){entry->interval.start, entry->dominated_end};

@@ -92,6 +92,9 @@ static inline Op *unit_around(const Op *op) {
   return unit;
 }
 
+// The outermost op around this one in its unit that may run it several times at once, or NULL.
+const Op *concurrent_op_around(const Op *op);
+
 // Numbers `root`. Ops in it that are isolated from above count as having no regions.
 Order *order_of(Context *ctx, Op *root, Unreachable unreachable);
 

@@ -1,6 +1,6 @@
 #include "core/analysis/sharing.h"
 
-#include "core/ir/handoff.h"
+#include "core/ir/layout.h"
 #include "core/support/sweep.h"
 
 // A name is a value with the views that ops other than calls take of it. One that is the only name
@@ -60,12 +60,22 @@ static bool shows(const Lifetimes *lifetimes, const BufferNode *result, bool is_
   if (lifetime_is_carried(lifetime))
     live.start = lifetime->first_alias;
   // A copy reads every element, also those that other iterations write.
-  for (const Op *op = op_parent(result->op); op != lifetimes->order->root; op = op_parent(op))
-    if (!op_runs_regions_once(op) && !op_is_sequential_loop(op)) {
-      Interval all = op_interval(lifetimes->order, op);
-      live = (Interval){all.start, position_later(live.end, all.end)};
-    }
+  const Op *concurrent = concurrent_op_around(result->op);
+  if (is_called && lifetimes->graph->summaries->has_concurrent_calls && node_is_outside(result))
+    return true;
+  if (concurrent) {
+    Interval all = op_interval(lifetimes->order, concurrent);
+    live = (Interval){all.start, position_later(live.end, all.end)};
+  }
   return lifetime->last_use && graph_last_write(lifetimes->graph, result, live, ALIASES_ALL);
+}
+
+static bool repeats_elements(Context *ctx, const Type *type) {
+  const Attr *strides = type_is_memref(type) && type->layout ? memref_strides(ctx, type) : NULL;
+  for (int32_t dim = 0; strides && dim < type->rank; dim++)
+    if (strides->ints[dim] == 0 && type->shape[dim] != 1)
+      return true;
+  return false;
 }
 
 static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, bool is_called,
@@ -88,7 +98,8 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
         value_block(graph->nodes.items[name - names]->value)->region != call->block->region;
     if (summary->arguments[i].group != NO_INDEX)
       counts[summary->arguments[i].group] +=
-          !name || is_seen_longer || !name->is_only || name->successors > 1 ||
+          !name || is_seen_longer || (graph->nodes.items[name - names]->fates & FATE_WIDENED) ||
+          !name->is_only || name->successors > 1 ||
           (name->first_escape && name->first_escape < op_interval(graph->order, call).start) ||
           name->last_use > op_interval(graph->order, call).end ||
           (summary->arguments[i].fates & kept);
@@ -103,7 +114,8 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
     const BufferNode *result = buffer_node(graph, &call->results[i]);
     if (!result || !type_is_buffer(result->value->type))
       continue;
-    names[result->index].is_only = counts[summary->results[i].group] == 1;
+    names[result->index].is_only = counts[summary->results[i].group] == 1 &&
+                                   !repeats_elements(graph->ctx, result->value->type);
     // A free through the result must reach the very allocation.
     bool frees_operand =
         (result->fates & FATE_FREED) && (summary->results[i].origins & ORIGIN_ARGUMENT);

@@ -3,7 +3,8 @@
 #include "core/analysis/buffer_graph.h"
 
 // After this many rounds over a cycle of calls, its functions share all that is known of any.
-enum { EXACT_ROUNDS = 8 };
+// A short one gets more, since a fact may need one for each argument that it is passed through.
+enum { EXACT_ROUNDS = 8, SHORT_CYCLE = 16, SHORT_CYCLE_ROUNDS = 64 };
 
 Summary *summary_new(Arena *arena, const Type *type) {
   Summary *summary = ARENA_NEW(arena, Summary);
@@ -198,7 +199,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     kept &= FATE_LENT | FATE_SHARED;
   } else if (kept & FATE_ESCAPED) {
     // No caller may free it.
-    origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_BORROWED;
+    origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_BORROWED;
   } else if (body->is_left[leader->index] && body->pools) {
     result->is_pooled = true;
 
@@ -242,7 +243,7 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 
 static Fates as_callers_see(const Body *body, Fates fates) {
   const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER |
-                     FATE_UNFINISHED | FATE_WIDENED;
+                     FATE_UNFINISHED | FATE_RUNNING | FATE_WIDENED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }
@@ -256,7 +257,7 @@ static void find_leftovers(const Body *body) {
     if (node->is_new && (node->origins & ORIGIN_HEAP) &&
         !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
         !node_goes_to_caller(graph, node) && (as_callers_see(body, node->fates) & left)) {
-      body->summary->leftovers |= as_callers_see(body, node->fates) & left;
+      body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATE_RUNNING);
       body->is_left[class_of_node(node)->index] = true;
     }
   }
@@ -365,7 +366,7 @@ void summarize_group(Summaries *summaries, const CallGroup *group) {
       }
       arena_rewind(&ctx->scratch, mark);
     }
-    if (changed && round >= EXACT_ROUNDS)
+    if (changed && round >= (group->count <= SHORT_CYCLE ? SHORT_CYCLE_ROUNDS : EXACT_ROUNDS))
       share_facts(summaries, group);
   }
 }
@@ -395,6 +396,8 @@ void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count) {
                                        : function_addressed_by(&summaries->symbols, op);
     if (function)
       *ptr_map_slot(&ctx->scratch, &called, function) = function;
+    summaries->has_concurrent_calls |=
+        op_has(op, OP_CALL | OP_INDIRECT_CALL) && concurrent_op_around(op);
     if (function && !op_has(op, OP_CALL) && op_body(function, 0))
       VEC_PUSH(&ctx->scratch, &addressed, function);
   }

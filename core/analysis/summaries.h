@@ -87,9 +87,10 @@ typedef struct Summaries {
   Context *ctx;
   SymbolTables symbols;
   PtrMap by_function;
-  PtrMap declared; // By function, or for indirect calls by type.
-  PtrMap cloning;  // Functions that will clone each result which they do not own.
-  PtrMap pooling;  // Functions that will put their leftovers into a caller's pool.
+  PtrMap declared;           // By function, or for indirect calls by type.
+  PtrMap cloning;            // Functions that will clone each result which they do not own.
+  PtrMap pooling;            // Functions that will put their leftovers into a caller's pool.
+  bool has_concurrent_calls; // Some function may run beside other code.
 } Summaries;
 
 static inline Summaries summaries_new(Context *ctx) {

@@ -63,7 +63,7 @@ static void share_tag(GraphBuilder *builder, Transfer *transfer, BufferNode *tag
   transfer->previous_on_tag = open;
   *last = transfer;
   if (open && open->start->block != transfer->start->block)
-    detach(builder, tag, transfer->start);
+    detach(builder, tag, transfer->start, false);
 }
 
 void begin_transfer(GraphBuilder *builder, Op *start) {

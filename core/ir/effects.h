@@ -45,7 +45,9 @@ static inline bool op_has_unknown_regions(const Op *op) {
 
 // Whether it may also run them at any later time, as async.execute and omp.task do.
 static inline bool op_is_task(const Op *op) {
-  return op_has_unknown_regions(op) && (op->info->timing != TIMING_JOINED || op->result_count);
+  return op_has_unknown_regions(op) &&
+         ((op->info->timing != TIMING_JOINED && op->info->timing != TIMING_JOINS_TASKS) ||
+          op->result_count);
 }
 
 // The one operand that the op's buffer results are certain to be views of, or NULL.

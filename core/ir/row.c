@@ -12,17 +12,20 @@ const Dialect *dialect_named(const Context *ctx, Str name) {
   return NULL;
 }
 
-// These need no row, but taking them for tasks would keep each buffer that a loop gives them.
+// These need no row, but taking them all for tasks would keep each buffer that a loop gives them.
 static RegionTiming timing_of(Str name) {
-  static const char *const joined[] = {
-      "gpu.launch",    "omp.critical",  "omp.distribute", "omp.loop",
-      "omp.loop_nest", "omp.masked",    "omp.master",     "omp.ordered.region",
-      "omp.parallel",  "omp.section",   "omp.sections",   "omp.simd",
-      "omp.single",    "omp.taskgroup", "omp.teams",      "omp.wsloop"};
-  for (size_t i = 0; i < COUNT_OF(joined); i++)
-    if (str_is(name, joined[i]))
-      return TIMING_JOINED;
-  return str_is(name, "async.execute") ? TIMING_FUTURE : TIMING_UNKNOWN;
+  static const char *const names[] = {
+      [TIMING_JOINED] =
+          "gpu.launch omp.critical omp.distribute omp.loop omp.loop_nest omp.masked omp.master "
+          "omp.ordered.region omp.section omp.sections omp.simd omp.single omp.wsloop",
+      [TIMING_JOINS_TASKS] = "omp.parallel omp.taskgroup omp.teams",
+      [TIMING_LATER] = "omp.task",
+      [TIMING_FUTURE] = "async.execute"};
+  for (RegionTiming timing = TIMING_JOINED; timing < COUNT_OF(names); timing++)
+    for (Str rest = str(names[timing]); rest.length;)
+      if (str_equal(name, str_split(&rest, ' ')))
+        return timing;
+  return TIMING_UNKNOWN;
 }
 
 const OpInfo *op_info_of_row(Context *ctx, Str name, const OpRow *row) {

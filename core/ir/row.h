@@ -147,9 +147,11 @@ struct Dialect {
 
 // When the regions of an op with no row run.
 typedef enum RegionTiming {
-  TIMING_UNKNOWN, // At any later time.
-  TIMING_JOINED,  // Before the op ends, unless it gives a token.
-  TIMING_FUTURE,  // At any later time, and its results lead to what they yield.
+  TIMING_UNKNOWN,     // At any later time.
+  TIMING_JOINED,      // Before the op ends, unless it gives a token.
+  TIMING_JOINS_TASKS, // Likewise, and the tasks that they start are over by then too.
+  TIMING_LATER,       // At any later time, as is known.
+  TIMING_FUTURE,      // Likewise, and its results lead to what they yield.
 } RegionTiming;
 
 typedef struct OpInfo {

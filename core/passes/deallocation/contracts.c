@@ -80,7 +80,7 @@ static void find_calls(Planner *planner, Op *root) {
                                   : function_addressed_by(&pass->summaries.symbols, op));
 
     if (contract && op_has(op, OP_CALL) && contract_of(pass, unit_around(op))) {
-      contract->call = op->info;
+      contract->call = op;
       VEC_PUSH(&planner->ctx->scratch, &planner->calls, op);
     } else if (contract) {
       contract->is_addressed = true;
@@ -193,7 +193,9 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
       str_format(&ctx->scratch, "%.*s_body", STR_ARG(symbol_name(function)->text)));
 
   OpState state;
-  state_init(&state, ctx, contract_of(pass, function)->call, function->loc);
+  state_init(&state, ctx, contract_of(pass, function)->call->info, function->loc);
+  state_set_all(&state, contract_of(pass, function)->call->properties);
+
   state_set(&state, "callee", attr_symbol(ctx, name));
   state_add_group(&state, NULL, 0);
   for (uint32_t i = 0; i < type->inputs.count; i++)
@@ -323,6 +325,32 @@ static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
   summarize_all(pass);
 }
 
+// A clone of a poison result would read through it. Any new buffer will do in its place.
+static bool replace_returned_poison(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  bool any = false;
+  for (uint32_t i = 0; op_may_occur(ctx, "ub.poison") && i < pass->functions.count; i++) {
+    ArenaMark mark = arena_mark(&ctx->scratch);
+    const BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
+    SWEEP (k, &ctx->guard, graph->defined) {
+      const BufferNode *node = graph->defined.items[k];
+      if (!node->value || !node->op || !op_has(node->op, OP_CONSTANT) ||
+          !(node->fates & FATE_RETURNED) || !type_is_memref(node->value->type) ||
+          !buffer_type_can_be_allocated(ctx, node->value->type))
+        continue;
+      Builder builder = builder_before(ctx, node->op);
+      ValueVec sizes = {0};
+      while (sizes.count < type_dynamic_dims(node->value->type))
+        VEC_PUSH(&ctx->scratch, &sizes, emit_index(&builder, 0));
+      value_replace_uses(node->value, emit_new_buffer(&builder, node->value->type, sizes.items, 0));
+      op_erase(node->op);
+      any = true;
+    }
+    arena_rewind(&ctx->scratch, mark);
+  }
+  return any;
+}
+
 // A function's results depend on those of its callees, so each is summarized again before its
 // callers are looked at.
 static void disown_all_results(const Planner *planner) {
@@ -359,7 +387,8 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
   summarize_all(pass);
-  if (take_over_frees(pass))
+  bool has_changed = replace_returned_poison(pass);
+  if (take_over_frees(pass) || has_changed)
     summarize_all(pass);
   disown_all_results(&planner);
 

@@ -15,7 +15,7 @@ typedef struct Contract {
   bool is_addressed;
 
   TypeVec pool_types; // It takes a pool and a lock for each.
-  const OpInfo *call; // Of an op that calls it, or NULL if none does.
+  const Op *call;     // One that calls it, or NULL if none does.
 } Contract;
 
 typedef struct Deallocation {
@@ -53,13 +53,6 @@ static inline bool node_needs_free(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) && !node->may_be_given_back &&
          !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
          !op_attribute(node->op, MANUAL_ATTRIBUTE);
-}
-
-// Whether the node's own op may have shifted it, rather than that of something it comes from.
-static inline bool node_is_shift(const BufferNode *node) {
-  return (node->origins & ORIGIN_SHIFTED) && node->op &&
-         (op_has(node->op, OP_CALL | OP_INDIRECT_CALL) ||
-          op_marked_operands(node->op, MARK_SHIFT).count);
 }
 
 static inline bool graph_may_need_pools(const BufferGraph *graph) {

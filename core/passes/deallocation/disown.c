@@ -15,7 +15,7 @@ static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
     uint32_t *flags = &classes[class_of_node(node)->index];
     if (!(node->origins & ORIGIN_HEAP) || (node->fates & FATE_FREED))
       continue;
-    if (node_is_shift(node) && !(root->fates & FATE_FREED) &&
+    if (node->is_shift && !(root->fates & FATE_FREED) &&
         (node->fates & (FATE_RETURNED | FATE_HANDED_ON)))
       *flags |= IS_SHIFTED | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
     if ((node->fates & FATE_RETURNED) && (!root->is_new || root->sources))

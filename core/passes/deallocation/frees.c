@@ -226,13 +226,12 @@ static void free_group(Builder *builder, Buffer *group) {
   }
 }
 
-// Frees what dies on the exit. Gives the flag of each link whose receiver needs one, or NULL.
+// Frees what is compared on the exit. Gives the flag of each link whose receiver needs one, or
+// NULL.
 static Value **settle_exit(Builder *builder, const Exit *exit) {
   Arena *arena = &builder->ctx->scratch;
   BufferVec owners = {0};
   ValueVec retained = {0};
-  for (uint32_t i = 0; i < exit->dying.count; i++)
-    free_group(builder, exit->dying.items[i]);
   for (uint32_t i = 0; exit->compares && i < exit->compared.count; i++)
     add_owners(arena, &owners, exit->compared.items[i]);
   for (uint32_t i = 0; i < exit->links.count; i++)
@@ -324,7 +323,15 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
     return;
   Builder builder;
   Op *op = place_exit(ownership, exit, has_flags, &builder);
+  // What unknown code gave may lie in a buffer that dies here, so it is cloned first.
+  bool clones_first = false;
+  for (uint32_t i = 0; i < exit->links.count; i++)
+    clones_first |= !exit->links.items[i]->to->value &&
+                    (exit->links.items[i]->to->node->origins & ORIGIN_UNKNOWN);
+  for (uint32_t i = 0; !clones_first && i < exit->dying.count; i++)
+    free_group(&builder, exit->dying.items[i]);
   Value **flags = settle_exit(&builder, exit);
+
   ValueVec added = {0};
   for (uint32_t i = 0; i < exit->links.count; i++) {
     const Link *link = exit->links.items[i];
@@ -339,7 +346,10 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
       use_set(&op->operands[link->operand],
               ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
   }
+  for (uint32_t i = 0; clones_first && i < exit->dying.count; i++)
+    free_group(&builder, exit->dying.items[i]);
   if (added.count)
+
     op_append_operands(ctx, op, added.items, added.count);
 }
 

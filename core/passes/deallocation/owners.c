@@ -3,6 +3,7 @@
 
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
+#include "core/ir/report.h"
 #include "core/passes/deallocation/conditions.h"
 #include "core/support/sweep.h"
 
@@ -75,6 +76,21 @@ static void define_buffers(Ownership *ownership) {
 
 // Calls
 
+// The edge leads from the operands of a declaration to its result. Buffers of a dialect's own type
+// are one only if their types are.
+static bool could_be_operand(Context *ctx, const Edge *edge) {
+  const Value *result = edge->to->value;
+  if (can_compare_addresses(ctx, result))
+    return true;
+  for (const Edge *operand = edge->from->sources; operand; operand = operand->next_source)
+    if (operand->from->value && operand->from->value->type == result->type)
+      fail_op(ctx, DIAG_BUFFERIZE, result->op,
+              "may give back an operand as result #%u, and no policy names an op for its address; "
+              "name one, or mark the callee's result bufd.no_alias",
+              result->index);
+  return false;
+}
+
 static void follow_call(Ownership *ownership, Op *call) {
   Summaries *summaries = ownership->graph->summaries;
   const Summary *summary = summary_of_call(summaries, call);
@@ -90,10 +106,10 @@ static void follow_call(Ownership *ownership, Op *call) {
       continue;
     for (const Edge *edge = result->node->sources; summary->is_declared && edge;
          edge = edge->next_source)
-      result->may_be_operand |=
-          edge->kind == EDGE_CHOICE && can_compare_addresses(ownership->ctx, result->value);
+      result->may_be_operand |= edge->kind == EDGE_CHOICE && could_be_operand(ownership->ctx, edge);
     // A callee that may free its argument may give it back, and nothing tells whether it has.
-    result->is_manual |= node_may_be_borrowed(result->node) && !has_flags && !summary->is_declared;
+    result->is_manual |= node_may_be_borrowed(result->node) && !result->node->is_claimed &&
+                         !has_flags && !summary->is_declared;
     Buffer **first = &firsts[summary->results[i].group];
     group_together(*first = *first ? *first : result, result);
   }
@@ -137,7 +153,8 @@ static void find_ours(Ownership *ownership) {
       continue;
     // One that is kept by the caller and also returned is the caller's to free.
     buffer->is_manual |= flags[node->index] || !node_needs_free(node) ||
-                         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY));
+                         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY)) ||
+                         ((node->fates & FATE_RUNNING) && !(node->fates & FATE_RETURNED));
     for (Buffer *member = buffer->next_member; buffer->is_manual && !member->is_manual;
          member = member->next_member)
       member->is_manual = true;
@@ -267,7 +284,7 @@ static const uint32_t *find_our_shifted(const Ownership *ownership) {
   uint32_t *flags = ARENA_ARRAY(&ownership->ctx->scratch, uint32_t, graph->nodes.count);
   SWEEP (i, &ownership->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
-    flags[i] = ownership->of_node[i].may_be_ours && node_is_shift(node);
+    flags[i] = ownership->of_node[i].may_be_ours && node->is_shift;
   }
   graph_spread_flags(graph, flags, TO_TARGETS, along_direct_edges);
   return flags;

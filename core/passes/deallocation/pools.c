@@ -182,7 +182,7 @@ static bool takes_pools(const Pooler *pooler, const Op *call) {
 static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
   Summaries *summaries = pooler->graph->summaries;
   const Summary *summary = summary_of_call(summaries, node->op);
-  return !summary || summary->is_declared || !node_may_be_borrowed(node) ||
+  return !summary || summary->is_declared || !node_may_be_borrowed(node) || node->is_claimed ||
          returns_ownership(summaries, node->op);
 }
 
@@ -207,8 +207,8 @@ static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_p
                       : passes_pools && takes_pools(pooler, node->op)))
       continue;
     // With no pool from the caller, what it keeps is its own to free.
-    Fates callers =
-        FATE_KEPT_BY_CALLER | (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
+    Fates callers = FATE_KEPT_BY_CALLER | FATE_RUNNING |
+                    (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
     if (class->is_left || (!(node->fates & callers) && (!node->value || unownable[i]))) {
       VEC_PUSH(&pooler->ctx->scratch, &class->sources, node);
       pooler->is_pooled[i] = true;

@@ -56,12 +56,14 @@ static Clan *clan_of(Takeover *takeover, PtrMap *clans, const Family *family) {
   return *slot = *slot ? *slot : new_clan(takeover);
 }
 
-// Callees may have to put a shifted result into a pool, and results of one call may be one buffer.
+// One that is returned may need a flag. Callees may have to put a shifted result into a pool, and
+// the result of a call may be an operand or another result.
 static bool is_surely_freed(BufferGraph *graph, const Releases *releases, const BufferNode *node) {
   const Summary *summary = summary_of_call(graph->summaries, node->op);
   const ResultSummary *result =
       summary && node->value ? &summary->results[node->value->index] : NULL;
-  return releases->of_node[node->index].is_owner && !(node->origins & ORIGIN_SHIFTED) &&
+  return releases->of_node[node->index].is_owner && !(node->fates & FATE_RETURNED) &&
+         !(node->origins & ORIGIN_SHIFTED) && !(result && node->sources) &&
          !(result && result->has_company);
 }
 
@@ -86,7 +88,7 @@ static Releases prove_frees(const Takeover *takeover, BufferGraph *graph) {
   return find_releases(graph, &freeing);
 }
 
-static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use) {
+static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool is_argument) {
   Deallocation *pass = takeover->pass;
   bool is_named = use->operand && type_is_buffer(use->operand->value->type);
   if (is_named && argument_for(takeover, use)) {
@@ -94,11 +96,17 @@ static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use) {
   } else if (is_named && op_only_frees(use->op) &&
              op_is_usual(pass->ctx, use->op, ACTION_FREE, use->operand->value->type)) {
     VEC_PUSH(&pass->ctx->arena, &clan->frees, use->op);
-    if (use->node->origins & ORIGIN_ARGUMENT)
+    if (is_argument)
       clan->flags |= ptr_map_get(&pass->realloc_frees, use->op) ? IS_INCOMPLETE : FREES_ARGUMENTS;
   } else {
     clan->flags |= IS_OPEN;
   }
+}
+
+// No caller counts on a function freeing its argument as the result of unknown code.
+static uint32_t not_through_declarations(const Edge *edge, uint32_t flags) {
+  return edge_is_direct(edge) && !(edge->to->is_new && (edge->to->origins & ORIGIN_UNKNOWN)) ? flags
+                                                                                             : 0;
 }
 
 static void survey(Takeover *takeover, BufferGraph *graph) {
@@ -108,13 +116,19 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
   bool has_outside =
       symbol_is_public(function) || contract_of(takeover->pass, function)->is_addressed;
   bool is_settled = op_attribute(function, DEALLOCATED_ATTRIBUTE);
+  // No pool can hold a buffer of a dialect's own type.
+  const uint32_t *unownable =
+      graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
+  uint32_t *is_argument = ARENA_ARRAY(&takeover->ctx->scratch, uint32_t, graph->nodes.count);
   PtrMap clans = {0};
+
   SWEEP (i, &takeover->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     if (!families[i])
       continue;
     Clan *clan = clan_of(takeover, &clans, families[i]);
-    if (is_settled || node_is_out_of_sight(node) ||
+    if (is_settled || (node->origins & ORIGIN_UNSEEN) ||
+        (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
         (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER)) ||
         (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
       clan->flags |= IS_OPEN;
@@ -122,16 +136,20 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
       clan->flags |= IS_INCOMPLETE;
     if (node->value && !node->op && value_block(node->value) == op_body(function, 0)) {
       join_argument(takeover, clan, node->value);
+      is_argument[i] = true;
+
       clan->flags |= has_outside ? HAS_OUTSIDE : 0;
       if (argument_is_consumed(&releases, node))
         *ptr_map_slot(&takeover->ctx->arena, &takeover->consumed, node->value) = node->value;
     }
   }
+  graph_spread_flags(graph, is_argument, TO_TARGETS, not_through_declarations);
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     guard_poll(&takeover->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
     if ((use->marks & MARK_FREE) && families[use->node->index])
-      note_free(takeover, clan_of(takeover, &clans, families[use->node->index]), use);
+      note_free(takeover, clan_of(takeover, &clans, families[use->node->index]), use,
+                is_argument[use->node->index]);
   }
 }
 
@@ -179,6 +197,9 @@ void claim_given_back(BufferGraph *graph) {
           (node->value ? edge->from->may_be_given_back
                        : own[edge->from->viewed->index] > op_interval(graph->order, node->op).end);
     node->may_be_given_back = is_needed;
+    node->is_claimed =
+        !is_needed && !(leader->class_origins &
+                        (ORIGIN_STACK | ORIGIN_GLOBAL | ORIGIN_CONSTANT | ORIGINS_UNSTATED));
   }
 }
 

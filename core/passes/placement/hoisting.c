@@ -3,6 +3,23 @@
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
+// A computed size may be negative where the op would not have run, as n - 1 is in a loop up to n.
+static void clamp_sizes(Context *ctx, Op *allocation) {
+  if (!allocation->operand_count || !allocation->info->row->sizes)
+    return;
+  Span sizes = op_operand_group(allocation, allocation->info->row->sizes);
+  Builder builder = builder_before(ctx, allocation);
+  for (Use *size = allocation->operands + sizes.first; sizes.count--; size++) {
+    const Op *op = size->value->op;
+    if (op && op->operand_count && op_has(op, OP_PURE) && op_measured_dim(op) < 0 &&
+        !type_is_shaped(op_operand_type(op, 0)) && !op_is(op, "arith.maxsi"))
+      use_set(size,
+              build_op(&builder, "arith.maxsi", (Value *[]){size->value, emit_index(&builder, 0)},
+                       2, size->value->type)
+                  ->results);
+  }
+}
+
 // Holds for the sites from the allocation's up to some one, and for none above that.
 static bool should_leave(const Temporary *temporary, const BlockOrder *at) {
   return at->depth > temporary->block->once_depth &&
@@ -19,6 +36,7 @@ static void hoist_from_branches(const Temporary *temporary, const void *options)
   while (should_leave(temporary, at->above))
     at = should_leave(temporary, at->skip) ? at->skip : at->above;
   op_move(at->gate->block, at->gate, temporary->op);
+  clamp_sizes(temporary->order->ctx, temporary->op);
 }
 
 static void hoist_on_stack(const Temporary *temporary) {
@@ -27,21 +45,6 @@ static void hoist_on_stack(const Temporary *temporary) {
   Op *position = temporary->op->operand_count ? NULL : stack_position(temporary, &scope);
   if (position)
     op_move(position->block, position, temporary->op);
-}
-
-// A computed size may be negative where the loop does not run, as n - 1 is in a loop up to n.
-static void clamp_sizes(Context *ctx, Op *allocation) {
-  Span sizes = op_operand_group(allocation, allocation->info->row->sizes);
-  Builder builder = builder_before(ctx, allocation);
-  for (Use *size = allocation->operands + sizes.first; sizes.count--; size++) {
-    const Op *op = size->value->op;
-    if (op && op->operand_count && op_has(op, OP_PURE) && op_measured_dim(op) < 0 &&
-        !type_is_shaped(op_operand_type(op, 0)) && !op_is(op, "arith.maxsi"))
-      use_set(size,
-              build_op(&builder, "arith.maxsi", (Value *[]){size->value, emit_index(&builder, 0)},
-                       2, size->value->type)
-                  ->results);
-  }
 }
 
 static void hoist_on_heap(const Temporary *temporary) {
@@ -63,8 +66,7 @@ static void hoist_on_heap(const Temporary *temporary) {
   if (!gate)
     return;
   op_move(gate->block, gate, temporary->op);
-  if (temporary->op->operand_count && temporary->op->info->row->sizes)
-    clamp_sizes(temporary->order->ctx, temporary->op);
+  clamp_sizes(temporary->order->ctx, temporary->op);
   if (release) {
     use_set(release->operands, temporary->op->results);
     op_move(gate->block, gate->next, release);

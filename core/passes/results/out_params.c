@@ -226,7 +226,8 @@ static void convert_call(Functions *functions, const Function *callee, Op *call,
         VEC_PUSH(&ctx->scratch, &sizes, formula_emit(&builder, result->sizes[dim], call, &emitted));
     builder.cause =
         cause_new(ctx, CAUSE_OUT_PARAM, "the caller provides the buffer for result #%u", i);
-    buffers[i] = emit_new_buffer(&builder, type, sizes.items, hoists ? result->alignment : 0);
+    buffers[i] = emit_new_buffer(&builder, type, sizes.items,
+                                 hoists || result->is_widened ? result->alignment : 0);
   }
   builder = builder_after(ctx, remove_call_results(functions, call, buffers));
   for (uint32_t i = 0; i < call->result_count; i++)

@@ -184,8 +184,12 @@ static void read_operand(Groups *groups, JsonNode *node) {
 // Passes take a result with no such mark for any operand or any other buffer, which is true but
 // says less.
 static void set_operands(const Groups *groups) {
-  bool has_one_source = groups->results.count == 1 && groups->results.items->source_count == 1 &&
-                        !groups->frees && !groups->has_choice;
+  uint32_t sources = 0;
+  for (const Result *result = groups->results.items;
+       result < groups->results.items + groups->results.count; result++)
+    if (result->origin != NEW && result->origin != UNINITIALIZED && result->origin != LOADED)
+      sources += result->source_count == 1 ? 1 : 2;
+  bool has_one_source = sources == 1 && !groups->frees && !groups->has_choice;
   for (uint32_t i = 0; i < groups->operands.count; i++) {
     const char *text = groups->operand_texts.items[i];
     const DescribedOperands *operands = &groups->operands.items[i];

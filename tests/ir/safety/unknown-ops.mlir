@@ -41,3 +41,44 @@ func.func @empty_block() {
   }) : (!m) -> ()
   return
 }
+
+// The task is over only when the threads have joined.
+// CHECK-LABEL: @task_ends_at_the_barrier
+// CHECK: "omp.task"
+// CHECK-NOT: memref.dealloc
+// CHECK-COUNT-3: "omp.terminator"
+// CHECK: memref.dealloc
+func.func @task_ends_at_the_barrier(%i: index) {
+  "omp.parallel"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, 0>}> ({
+    "omp.single"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0>}> ({
+      %a = memref.alloc() : !m
+      "omp.task"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, 0, 0, 0, 0>}> ({
+        %x = memref.load %a[%i] : !m
+        "omp.terminator"() : () -> ()
+      }) : () -> ()
+      "omp.terminator"() : () -> ()
+    }) : () -> ()
+    "omp.terminator"() : () -> ()
+  }) : () -> ()
+  return
+}
+
+// CHECK-LABEL: @caller_waits
+// CHECK: memref.dma_start
+// CHECK-NEXT: return
+func.func @caller_waits(%i: index, %to: memref<4xi32, 1>, %tag: memref<1xi32>) {
+  %a = memref.alloc() : !m
+  memref.dma_start %a[%i], %to[%i], %i, %tag[%i] : !m, memref<4xi32, 1>, memref<1xi32>
+  return
+}
+
+// The result may be the buffer that was pushed.
+// CHECK-LABEL: @given_back_later
+// CHECK: memref.copy
+// CHECK-NEXT: memref.dealloc
+func.func @given_back_later() -> !m {
+  %a = memref.alloc() : !m
+  "other.push"(%a) : (!m) -> ()
+  %r = "other.pop"() : () -> !m
+  return %r : !m
+}

@@ -250,7 +250,9 @@ static void visit_ops(Accesses *accesses, OpVisitor *visit) {
 
 static void find_unclear_uses(Accesses *accesses, Op *op, const BufferUse *uses, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
-    if (op_is_opaque(accesses->graph, op) || ((uses[i].marks & MARK_FREE) && !op_only_frees(op)) ||
+    if (op_is_opaque(accesses->graph, op) ||
+        (op_has(op, OP_CALL) && (uses[i].node->fates & FATE_WIDENED)) ||
+        ((uses[i].marks & MARK_FREE) && !op_only_frees(op)) ||
         (uses[i].operand && !op_has(op, OP_CALL) &&
          !op_only_accesses(op, use_index(uses[i].operand))))
       escape(accesses, uses[i].node, op);
