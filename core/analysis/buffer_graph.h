@@ -192,7 +192,8 @@ typedef enum Extreme { EARLIEST, LATEST } Extreme;
 void graph_spread_positions(const BufferGraph *graph, Position *positions, Direction direction,
                             Extreme extreme, EdgeFilter *filter);
 
-EdgeFilter along_any_edge, along_direct_edges;
+// The last takes all but those from contents to their holders.
+EdgeFilter along_any_edge, along_direct_edges, along_values;
 
 // By node index, the node that each is certain to come from on every path: through control flow,
 // and through the views of these kinds, or all views for MARK_VIEWED. Where there is none, or it

@@ -11,6 +11,10 @@ uint32_t along_direct_edges(const Edge *edge, uint32_t flags) {
   return edge_is_direct(edge) ? flags : 0;
 }
 
+uint32_t along_values(const Edge *edge, uint32_t flags) {
+  return edge->kind == EDGE_HOLDER ? 0 : flags;
+}
+
 // What a flood carries: flags that add up, or a position that only the first flood to come sets.
 typedef struct Flood {
   const BufferGraph *graph;

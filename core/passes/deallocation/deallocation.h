@@ -35,8 +35,7 @@ static inline Contract *contract_of(const Deallocation *pass, const Op *function
   return function ? ptr_map_get(&pass->contracts, function) : NULL;
 }
 
-// takeover.c: a result that may be an operand which the callee may free is the caller's own, unless
-// the caller goes on to use that operand under its old name.
+// given_back.c: turns `may_be_given_back` into `is_claimed` where the result is the caller's own.
 void claim_given_back(BufferGraph *graph);
 
 // On the scratch arena. It erases the blocks that cannot be reached.
@@ -92,6 +91,10 @@ void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *
 
 // takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
 bool take_over_frees(Deallocation *pass);
+
+// takeover.c: whether one free of this new buffer is certain to be right. A callee may have to put
+// a shifted result into a pool, and its result may be an operand or another result.
+bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 
 // disown.c: makes each result that may have to be pooled one that no value owns, or with `all` each
 // that may be an allocation. Tells whether it changed any.

@@ -359,7 +359,8 @@ static bool is_plainly_freed(const Ownership *ownership) {
   for (uint32_t i = 0; i < ownership->releases.count; i++) {
     const Buffer *group = ownership->releases.items[i].group;
     is_plain &= group->kind == BUFFER_ALLOCATED && !is_dynamic(group) && group->member_count == 1 &&
-                group->node->op->result_count == 1 && !(group->node->origins & ORIGIN_SHIFTED) &&
+                group->node->op->result_count == 1 &&
+                node_is_plain_allocation(ownership->graph, group->node) &&
                 ownership->releases.items[i].block == value_block(group->value);
   }
   for (uint32_t i = 0; i < ownership->exits.count; i++) {

@@ -189,6 +189,10 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
 static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_pools) {
   const BufferGraph *graph = pooler->graph;
   const uint32_t *unownable = find_unownable(pooler->lifetimes, forced);
+  uint32_t *is_manual = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
+  SWEEP (i, &pooler->ctx->guard, graph->nodes)
+    is_manual[i] = !node_needs_free(graph->nodes.items[i]);
+  include_groups(graph, is_manual);
   if (passes_pools && pooler->contract->takes_pools)
     find_left_classes(pooler);
   SWEEP (i, &pooler->ctx->guard, graph->nodes) {
@@ -202,7 +206,7 @@ static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_p
         class->extent.start && class->extent.start < first ? class->extent.start : first;
     class->extent.end =
         position_later(class->extent.end, position_later(lifetime->last_use, node->defined));
-    if (!node_needs_free(node) || node_return_is_settled(graph, node) ||
+    if (is_manual[i] || node_return_is_settled(graph, node) ||
         !(node->value ? can_tell_owner(pooler, node)
                       : passes_pools && takes_pools(pooler, node->op)))
       continue;
@@ -354,10 +358,6 @@ static void fill_pools(Pooler *pooler, Class *class) {
                         class->is_concurrent, node->op->loc);
     emit_pool_add(&builder, pool, node->value, owned);
   }
-}
-
-static uint32_t along_values(const Edge *edge, uint32_t flags) {
-  return edge->kind == EDGE_HOLDER ? 0 : flags;
 }
 
 // What the function returns of a pool that ends with it has to be cloned first.

@@ -56,15 +56,20 @@ static Clan *clan_of(Takeover *takeover, PtrMap *clans, const Family *family) {
   return *slot = *slot ? *slot : new_clan(takeover);
 }
 
-// One that is returned may need a flag. Callees may have to put a shifted result into a pool, and
-// the result of a call may be an operand or another result.
-static bool is_surely_freed(BufferGraph *graph, const Releases *releases, const BufferNode *node) {
+bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node) {
   const Summary *summary = summary_of_call(graph->summaries, node->op);
-  const ResultSummary *result =
-      summary && node->value ? &summary->results[node->value->index] : NULL;
+  bool is_plain = !(node->origins & ORIGIN_SHIFTED) &&
+                  !(summary && node->value && summary->results[node->value->index].has_company);
+  for (const Edge *edge = node->sources; is_plain && edge; edge = edge->next_source)
+    is_plain = !edge_is_direct(edge);
+  return is_plain;
+}
+
+// One that is returned may need a flag.
+static bool is_surely_freed(const BufferGraph *graph, const Releases *releases,
+                            const BufferNode *node) {
   return releases->of_node[node->index].is_owner && !(node->fates & FATE_RETURNED) &&
-         !(node->origins & ORIGIN_SHIFTED) && !(result && node->sources) &&
-         !(result && result->has_company);
+         node_is_plain_allocation(graph, node);
 }
 
 // NULL unless the use is an operand of a call of one of the functions.
@@ -163,44 +168,6 @@ static void erase_free(Op *release) {
                (!op_body(around, i)->next && op_body(around, i)->first == op_body(around, i)->last);
   if (is_empty && !around->result_count)
     op_erase(around);
-}
-
-void claim_given_back(BufferGraph *graph) {
-  Arena *scratch = &graph->ctx->scratch;
-  uint32_t *is_derived = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
-  for (uint32_t i = 0; i < graph->nodes.count; i++)
-    is_derived[i] = graph->nodes.items[i]->may_be_given_back;
-  graph_spread_flags(graph, is_derived, TO_TARGETS, along_direct_edges);
-  // By index: the last use of a node with its views, and that of the rest of a leader's class.
-  Position *own = ARENA_ARRAY(scratch, Position, graph->nodes.count),
-           *others = ARENA_ARRAY(scratch, Position, graph->nodes.count);
-  for (uint32_t i = 0; i < graph->uses.count; i++) {
-    guard_poll(scratch->guard);
-    const BufferNode *node = graph->uses.items[i].node;
-    Position *last =
-        is_derived[node->index] ? &own[node->viewed->index] : &others[class_of_node(node)->index];
-    *last = position_later(
-        *last, order_extent(graph->order, graph->uses.items[i].op, node->viewed->defined).end);
-  }
-  SWEEP (i, scratch->guard, graph->defined) {
-    BufferNode *node = graph->defined.items[i];
-    const BufferNode *leader = class_of_node(node);
-    if (!node->may_be_given_back)
-      continue;
-    // The junction of the call comes before its results.
-    bool is_needed = (leader->class_origins & ORIGIN_ARGUMENT) ||
-                     (leader->class_fates & (FATES_KEPT & ~(Fates)FATE_HELD)) ||
-                     others[leader->index] > op_interval(graph->order, node->op).end;
-    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      is_needed |=
-          edge->kind == EDGE_CHOICE &&
-          (node->value ? edge->from->may_be_given_back
-                       : own[edge->from->viewed->index] > op_interval(graph->order, node->op).end);
-    node->may_be_given_back = is_needed;
-    node->is_claimed =
-        !is_needed && !(leader->class_origins &
-                        (ORIGIN_STACK | ORIGIN_GLOBAL | ORIGIN_CONSTANT | ORIGINS_UNSTATED));
-  }
 }
 
 bool take_over_frees(Deallocation *pass) {
