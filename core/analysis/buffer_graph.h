@@ -63,7 +63,7 @@ struct BufferNode {
   bool is_claimed;        // It might have been given back, but nothing else needs that operand.
   bool is_opaque;         // Control flow that is not known may hand a buffer to it.
   bool is_address; // Of a handle: integers that are computed from it may lead to the buffer too.
-  bool holds_handles;
+  Holds holds;     // Besides what its type shows.
 
   // Values that may be one allocation form a class. Ask through class_of_node.
   BufferNode *leader, *next_member;
@@ -123,11 +123,11 @@ static inline bool type_holds_buffers(const Type *type) {
   return type_is_memref(type) && type_is_buffer(type->element);
 }
 
-// Whether the node is a buffer that buffers or handles are stored in, or loaded from.
-static inline bool node_has_contents(const BufferNode *node) {
+static inline Holds node_holds(const BufferNode *node) {
   const Type *type = node->value ? node->value->type : NULL;
-  return type && type_is_buffer(type) && class_of_node(node)->contents &&
-         (node->holds_handles || !type_is_memref(type) || type_holds_buffers(type));
+  if (!type || !type_is_buffer(type) || !class_of_node(node)->contents)
+    return 0;
+  return node->holds | (!type_is_memref(type) || type_holds_buffers(type) ? HOLDS_BUFFERS : 0);
 }
 
 // The loop's block argument that is handed the same values as this result, or NULL.

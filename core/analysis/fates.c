@@ -76,7 +76,7 @@ static void connect_holders(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *holder = graph->nodes.items[i];
-    if (!node_has_contents(holder))
+    if (!node_holds(holder))
       continue;
 
     BufferNode *contents = contents_of(builder, holder);
@@ -126,12 +126,13 @@ static void note_outside_accesses(GraphBuilder *builder) {
 // region.
 static Fates fates_of_detaching(const GraphBuilder *builder, const BufferUse *use) {
   const Order *order = builder->graph->order;
+  bool is_awaited = ptr_map_get(&builder->awaited, use->op);
   Fates fates = 0;
   for (const Op *op = use->op; op != order->root; op = op_parent(op)) {
     guard_poll(builder->arena->guard);
-    if (last_position_in(
-            &builder->waits,
-            (Interval){op_interval(order, op).end, region_interval(order, op->block->region).end}))
+    Interval later = region_interval(order, op->block->region);
+    later.start = is_awaited ? later.start : op_interval(order, op).end;
+    if (last_position_in(&builder->waits, later))
       return fates;
     RegionTiming timing = op_parent(op)->info->timing;
     fates |= timing != TIMING_UNKNOWN && (use->marks & MARK_ASYNC) ? FATE_UNJOINED : 0;

@@ -61,6 +61,10 @@ enum {
   FATES_OUTLIVING = FATE_RETURNED | FATE_RETURNED_INDIRECTLY | FATE_KEPT_BY_CALLER | FATE_ESCAPED,
 };
 
+// What may be stored in a buffer, or loaded from it.
+typedef uint32_t Holds;
+enum { HOLDS_BUFFERS = 1 << 0, HOLDS_HANDLES = 1 << 1 };
+
 // Tells whether any was new.
 static inline bool add_flags(uint32_t *flags, uint32_t more) {
   bool grows = more & ~*flags;

@@ -5,6 +5,11 @@
 #include "core/analysis/buffer_graph.h"
 #include "core/support/slab.h"
 
+typedef struct Holder {
+  BufferNode *node;
+  Holds holds;
+} Holder;
+
 typedef struct GraphBuilder {
   BufferGraph *graph;
   Arena *arena;
@@ -16,9 +21,10 @@ typedef struct GraphBuilder {
   PtrMap transfers_by_block, transfers_by_tag; // The last of each.
   VEC(BufferUse) detached;                     // By the ops that do it.
   IndexVec waits; // The positions of the ops outside tasks that may wait for one.
+  PtrMap awaited; // The transfers that no caller could wait for, but a loop's next iteration may.
   bool has_contents;
 
-  BufferNodeVec handle_holders; // A callee may store handles in them.
+  VEC(Holder) holders; // Their types do not show that they have contents.
 
   BufferNodeVec handles; // Their uses have yet to be followed. Buffers that hold some are here too.
   PtrMap handle_junctions[2]; // By whether they are for addresses, then by op.
@@ -69,6 +75,9 @@ void find_origins_and_fates(GraphBuilder *builder);
 
 // The op's results that are no buffers may lead to `source`; integers only with `as_address`.
 void expose(GraphBuilder *builder, BufferNode *source, Op *op, bool as_address);
+
+// Buffers or handles may be stored in this buffer, whatever its type says.
+void note_holder(GraphBuilder *builder, BufferNode *holder, Holds holds);
 
 // The result of a call may lead to `source`.
 void expose_through(GraphBuilder *builder, BufferNode *source, Value *result);

@@ -19,7 +19,7 @@ typedef struct Call {
 static BufferNode *call_contents(Call *call) {
   if (!call->contents) {
     call->contents = new_node(call->builder, NULL, NULL);
-    call->contents->fates = call->summary->contents & FATES_UNSEEN;
+    call->contents->fates = call->summary->contents & (FATES_UNSEEN | FATE_WIDENED);
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents & FATE_RUNNING);
     add_use(call->builder, call->contents, call->op, NULL, marks_of_fates(call->summary->contents));
@@ -40,16 +40,16 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
                                                               : &call->op->results[twin.index]);
 }
 
-static void keep_in_call(Call *call, BufferNode *node, Fates fates, bool holds) {
+static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
   node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED);
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op, fates & FATE_RUNNING);
   if (fates & FATE_KEPT_BY_CALLER)
     add_edge(call->builder, node, call_contents(call), EDGE_MEMORY);
-  if (holds)
-    share_contents(call->builder, node, call_contents(call));
-  if (holds && type_is_memref(node->value->type) && !type_holds_buffers(node->value->type))
-    VEC_PUSH(call->builder->arena, &call->builder->handle_holders, node);
+  if (!holds)
+    return;
+  share_contents(call->builder, node, call_contents(call));
+  note_holder(call->builder, node, holds);
 }
 
 static void follow_call_result(Call *call, uint32_t index) {
@@ -129,7 +129,7 @@ void follow_call(GraphBuilder *builder, Op *op, const Summary *summary) {
     BufferNode *leftover = new_node(builder, NULL, op);
     leftover->origins = ORIGIN_HEAP;
     leftover->is_new = true;
-    keep_in_call(&call, leftover, summary->leftovers, false);
+    keep_in_call(&call, leftover, summary->leftovers, 0);
     VEC_PUSH(builder->arena, &graph->leftovers, leftover);
   }
   for (uint32_t i = 0; i < summary->result_count; i++)

@@ -23,6 +23,7 @@ BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks)
     BufferNode *holder = node_for(builder, op_operand(op, i));
     contents = contents ? contents : contents_of(builder, holder);
     share_contents(builder, holder, contents);
+    note_holder(builder, holder, HOLDS_BUFFERS);
   }
   return contents;
 }
@@ -45,6 +46,10 @@ static bool counts_on_layout(Context *ctx, const Op *op, Marks marks, const Type
   if (marks & MARK_WIDENED)
     return !only_serves_frees(op);
   if (op->properties && op_property(op, "alignment") && !(marks & MARK_FREE))
+    return true;
+  // Wider elements count on its alignment.
+  if ((marks & MARK_VIEWED) && op->result_count == 1 && type_is_memref(type) &&
+      type_is_memref(op->results->type) && op->results->type->element != type->element)
     return true;
   const Type *cast = (marks & MARK_SAME) && op->result_count ? op->results->type : NULL;
   return cast && type_is_memref(cast) && type_is_memref(type) && cast->layout &&
@@ -167,7 +172,8 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
       add_view(builder, node_for(builder, viewed->value), result,
                op_operand_marks(op, use_index(viewed)));
       result->origins |= is_shifted(op) ? ORIGIN_SHIFTED : 0;
-
+      if (type_holds_buffers(result->value->type))
+        note_holder(builder, node_for(builder, viewed->value), HOLDS_BUFFERS);
     } else if (marks & MARK_GLOBAL) {
       follow_global(builder, result);
     } else {

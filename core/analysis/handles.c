@@ -62,7 +62,8 @@ void detach(GraphBuilder *builder, BufferNode *node, Op *op, bool is_known) {
 void outlast(GraphBuilder *builder, BufferNode *node, Op *op) {
   node->fates |= FATE_SHARED;
   expose(builder, node, op, false);
-  if (!op->result_count || op->results[0].type->kind != TYPE_DIALECT)
+  // A transfer may also end at a wait that names no token.
+  if (!op->region_count || !op->result_count || op->results[0].type->kind != TYPE_DIALECT)
     detach(builder, node, op, !op->region_count || op->info->timing != TIMING_UNKNOWN);
 }
 
@@ -74,10 +75,14 @@ void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user) {
       outlast(builder, node, around);
 }
 
-static void hold_handles(GraphBuilder *builder, BufferNode *holder) {
-  for (; !holder->holds_handles; holder = holder->next_member) {
-    holder->holds_handles = true;
-    if (holder->value)
+void note_holder(GraphBuilder *builder, BufferNode *holder, Holds holds) {
+  if (type_is_memref(holder->value->type) && !type_holds_buffers(holder->value->type))
+    VEC_PUSH(builder->arena, &builder->holders, (Holder){holder, holds});
+}
+
+static void hold(GraphBuilder *builder, BufferNode *holder, Holds holds) {
+  for (; add_flags(&holder->holds, holds); holder = holder->next_member) {
+    if (holder->value && (holds & HOLDS_HANDLES))
       VEC_PUSH(builder->arena, &builder->handles, holder);
   }
 }
@@ -86,8 +91,7 @@ static void hold_handles(GraphBuilder *builder, BufferNode *holder) {
 static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool is_address,
                          bool is_storable) {
   BufferNode *junction = junction_for(builder, op, is_address);
-  bool is_first = !junction->holds_handles;
-  junction->holds_handles = true;
+  bool is_first = add_flags(&junction->holds, HOLDS_HANDLES);
   for (uint32_t i = 0; is_first && i < op->result_count; i++) {
     BufferNode *result = node_for(builder, &op->results[i]);
     const Summary *callee = result ? summary_of_call(builder->graph->summaries, op) : NULL;
@@ -109,7 +113,7 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
         (type_is_memref(value->type) && !can_be_handle(value->type->element, is_address)))
       continue;
     add_edge(builder, junction, contents_of(builder, holder), EDGE_HANDLE);
-    hold_handles(builder, holder);
+    hold(builder, holder, HOLDS_HANDLES);
   }
   if (junction->targets)
     add_edge(builder, source, junction, EDGE_HANDLE);
@@ -194,8 +198,9 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
 
   // An op that has destinations computes its tensors in them.
   Span inits = op_marked_operands(op, MARK_INIT);
+  bool computes = !op_is_unknown_code(op) || (!callee && can_be_address(handle->value->type));
   if (!is_tensor || !inits.count || use_index(use) - inits.first < inits.count)
-    pass_through(builder, handle, op, handle->is_address && !op_is_unknown_code(op), !is_tensor);
+    pass_through(builder, handle, op, handle->is_address && computes, !is_tensor);
   if (!op->next && !op->successor_count && parent != graph->order->root &&
       op_has(op, OP_TERMINATOR | OP_UNKNOWN))
     pass_through(builder, handle, parent, handle->is_address, !is_tensor);
@@ -217,8 +222,8 @@ static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
 
 void follow_handles(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
-  for (uint32_t i = 0; i < builder->handle_holders.count; i++)
-    hold_handles(builder, builder->handle_holders.items[i]);
+  for (uint32_t i = 0; i < builder->holders.count; i++)
+    hold(builder, builder->holders.items[i].node, builder->holders.items[i].holds);
   while (builder->handles.count) {
     guard_poll(&graph->ctx->guard);
     BufferNode *node = VEC_POP(&builder->handles);

@@ -78,7 +78,7 @@ static bool repeats_elements(Context *ctx, const Type *type) {
   return false;
 }
 
-static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, bool is_called,
+static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, Callers callers,
                        bool *shown) {
   const BufferGraph *graph = lifetimes->graph;
   const Summary *summary = summary_of_call(graph->summaries, call);
@@ -121,17 +121,17 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
         (result->fates & FATE_FREED) && (summary->results[i].origins & ORIGIN_ARGUMENT);
     // The summary of a function that clones does not tell what a clone holds.
     shown[result->value->id] =
-        frees_operand || (result->fates & FATE_WIDENED) ||
+        frees_operand || node_is_widened(result, callers) ||
         type_holds_buffers(result->value->type) ||
-        (!names[result->index].is_only && shows(lifetimes, result, is_called));
+        (!names[result->index].is_only && shows(lifetimes, result, callers.exist));
   }
 }
 
-const bool *find_shown_sharing(const Lifetimes *lifetimes, bool is_called) {
+const bool *find_shown_sharing(const Lifetimes *lifetimes, Callers callers) {
   const BufferGraph *graph = lifetimes->graph;
   bool *shown = ARENA_ARRAY(&graph->ctx->scratch, bool, graph->order->counts.values);
   Name *names = find_names(graph);
   SWEEP (i, &graph->ctx->guard, graph->calls)
-    visit_call(lifetimes, names, graph->calls.items[i], is_called, shown);
+    visit_call(lifetimes, names, graph->calls.items[i], callers, shown);
   return shown;
 }

@@ -11,9 +11,21 @@
 
 #include "core/analysis/lifetimes.h"
 
-// By the id of a call's result: whether it may share memory in a way that shows. With
-// `is_called`, what the function returns counts as shown to its own callers. On the scratch arena.
-const bool *find_shown_sharing(const Lifetimes *lifetimes, bool is_called);
+// What the module's own code does with a function's results.
+typedef struct Callers {
+  bool exist;
+  bool widen; // See FATE_WIDENED.
+} Callers;
+
+// Whether the buffer is widened, here or by a caller that it reaches.
+static inline bool node_is_widened(const BufferNode *node, Callers callers) {
+  return (node->fates & FATE_WIDENED) || (callers.widen && (node->fates & FATE_RETURNED)) ||
+         (callers.exist && (node->fates & FATES_OUTLIVING & ~(Fates)FATE_RETURNED));
+}
+
+// By the id of a call's result: whether it may share memory in a way that shows, also to the
+// function's own callers. On the scratch arena.
+const bool *find_shown_sharing(const Lifetimes *lifetimes, Callers callers);
 
 // Whether a result may be memory that the caller can also reach in another way.
 static inline bool result_may_share(const ResultSummary *result) {

@@ -143,13 +143,13 @@ static bool summary_add(Summary *into, const Summary *from) {
   for (uint32_t i = 0; i < into->result_count; i++) {
     changed |= add_flags(&into->results[i].origins, from->results[i].origins);
     changed |= add_flags(&into->results[i].fates, from->results[i].fates);
-    changed |= add_flag(&into->results[i].holds, from->results[i].holds);
+    changed |= add_flags(&into->results[i].holds, from->results[i].holds);
     changed |= add_flag(&into->results[i].is_pooled, from->results[i].is_pooled);
     changed |= summary_join_results(into, (int32_t)i, from->results[i].group);
   }
   for (uint32_t i = 0; i < into->argument_count; i++) {
     changed |= add_flags(&into->arguments[i].fates, from->arguments[i].fates);
-    changed |= add_flag(&into->arguments[i].holds, from->arguments[i].holds);
+    changed |= add_flags(&into->arguments[i].holds, from->arguments[i].holds);
     if (from->arguments[i].group != NO_INDEX)
       changed |= summary_join_argument(into, i, from->arguments[i].group);
   }
@@ -186,7 +186,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     result->origins |= ORIGIN_MEMORY;
     return;
   }
-  result->holds |= node_has_contents(node);
+  result->holds |= node_holds(node);
   // A shift anywhere in its class may keep the function from telling what it returns.
   Origins origins =
       node_passed_origins(node, node->origins) | (leader->class_origins & ORIGIN_SHIFTED);
@@ -299,7 +299,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     summary->arguments[i] = (ArgumentSummary){
         as_callers_see(&body, node->fates),
         group != NO_INDEX && (of_group[group] & ORIGIN_ARGUMENT) ? group : NO_INDEX,
-        node_has_contents(node) && (node->origins & ORIGIN_ARGUMENT)};
+        node->origins & ORIGIN_ARGUMENT ? node_holds(node) : 0};
   }
 
   if (finds_twins && (graph->all_fates & FATE_RETURNED)) {

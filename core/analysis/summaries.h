@@ -28,7 +28,7 @@ typedef struct Twin {
 typedef struct ArgumentSummary {
   Fates fates;
   int32_t group; // The first result that may be in the same allocation, or NO_INDEX.
-  bool holds;    // The function may store buffers in it, or load them from it.
+  Holds holds;
 } ArgumentSummary;
 
 typedef struct ResultSummary {
@@ -37,7 +37,8 @@ typedef struct ResultSummary {
   int32_t group;   // The first result that may be in the same allocation, which may be itself.
   Twin same;       // What it always is, but for casts. A result is an earlier one.
   Twin base;       // In whose allocation it always lies.
-  bool holds;
+  Holds holds;
+
   bool has_company; // Its group has another result.
   bool is_pooled;   // It may be a leftover, so all that it may be will be in the caller's pool.
 } ResultSummary;

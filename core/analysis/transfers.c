@@ -3,6 +3,7 @@
 // token, or that is of its dialect and names nothing. Any other transfer may last until any later
 // wait, and so may one that shares its tag with such a transfer, since the wait may be for either.
 #include "core/analysis/graph_builder.h"
+#include "core/support/sweep.h"
 
 // What a wait names first: a token, or a tag and its subscripts.
 typedef struct Tag {
@@ -100,6 +101,9 @@ static void finish(GraphBuilder *builder, Transfer *transfer, Op *wait) {
     if (node && (marks & MARK_ASYNC))
       add_use(builder, node, wait, NULL, marks & (MARK_READ | MARK_WRITE));
   }
+  for (uint32_t i = 0; !transfer->wait && i < start->result_count; i++)
+    if (node_for(builder, &start->results[i]))
+      add_use(builder, node_for(builder, &start->results[i]), wait, NULL, MARK_WRITE);
   transfer->wait = transfer->wait ? transfer->wait : wait;
 }
 
@@ -107,6 +111,9 @@ static void leave_open(GraphBuilder *builder, Op *start) {
   for (uint32_t i = 0; i < start->operand_count; i++)
     if (node_for(builder, op_operand(start, i)) && (op_operand_marks(start, i) & MARK_ASYNC))
       outlast(builder, node_for(builder, op_operand(start, i)), start);
+  for (uint32_t i = 0; i < start->result_count; i++)
+    if (node_for(builder, &start->results[i]))
+      outlast(builder, node_for(builder, &start->results[i]), start);
 }
 
 static Str dialect_of(const Op *op) {
@@ -131,7 +138,40 @@ void end_transfer(GraphBuilder *builder, Op *wait) {
   }
 }
 
+static const BufferNode *tag_buffer(const GraphBuilder *builder, const Transfer *transfer) {
+  return type_is_buffer(transfer->tag.value->type)
+             ? buffer_node(builder->graph, transfer->tag.value)
+             : NULL;
+}
+
+// A pipelined loop waits for the last iteration's transfer before it starts its own. If only this
+// function has the tag, then no caller could finish the last one, so the function does.
+static void find_awaited(GraphBuilder *builder) {
+  const BufferGraph *graph = builder->graph;
+  enum { WAITED = 1, SHARED = 2 };
+  uint8_t *classes = ARENA_ARRAY(builder->arena, uint8_t, graph->nodes.count);
+  SWEEP (i, builder->arena->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if ((node->origins & ORIGINS_OUTSIDE) ||
+        (node->fates & (FATE_RETURNED | FATES_KEPT) & ~(Fates)FATE_DETACHED))
+      classes[class_of_node(node)->index] |= SHARED;
+  }
+  for (uint32_t i = 0; i < graph->uses.count; i++)
+    if (op_has(graph->uses.items[i].op, OP_WAITS) && graph->uses.items[i].operand)
+      classes[class_of_node(graph->uses.items[i].node)->index] |= WAITED;
+  for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
+    const Transfer *transfer = builder->all_transfers.items[i];
+    const BufferNode *tag = tag_buffer(builder, transfer);
+    if (tag && classes[class_of_node(tag)->index] == WAITED &&
+        order_cycle_after(block_order(graph->order, transfer->start->block), 0))
+      *ptr_map_slot(builder->arena, &builder->awaited, transfer->start) = builder;
+  }
+}
+
 void detach_open_transfers(GraphBuilder *builder) {
+  if (builder->all_transfers.count)
+    find_awaited(builder);
+
   for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
     guard_poll(builder->arena->guard);
     if (!builder->all_transfers.items[i]->wait)
@@ -144,9 +184,7 @@ void detach_open_transfers(GraphBuilder *builder) {
   for (uint32_t i = 0; open_tags.count && i < builder->all_transfers.count; i++) {
     guard_poll(builder->arena->guard);
     const Transfer *transfer = builder->all_transfers.items[i];
-    const BufferNode *tag = type_is_buffer(transfer->tag.value->type)
-                                ? buffer_node(builder->graph, transfer->tag.value)
-                                : NULL;
+    const BufferNode *tag = tag_buffer(builder, transfer);
     if (transfer->wait && transfer->wait->operand_count && tag &&
         ptr_map_get(&open_tags, class_of_node(tag)))
       leave_open(builder, transfer->start);

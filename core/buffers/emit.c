@@ -3,6 +3,7 @@
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/hooks.h"
 #include "core/ir/cause.h"
+#include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -223,7 +224,7 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
                  : emit_plain_alloc(builder, type, sizes, alignment);
 }
 
-Value *emit_stack_buffer(Builder *builder, const Op *like) {
+Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
   if (!op_is(like, "memref.alloc"))
     return NULL;
   OpState state;
@@ -233,10 +234,42 @@ Value *emit_stack_buffer(Builder *builder, const Op *like) {
     state_extend_group(&state, op_operand(like, i));
   state_set_all(&state, like->attributes);
   state_set_all(&state, like->properties);
+  if (alignment > asked_alignment(like))
+    state_set(&state, "alignment", attr_i64(builder->ctx, alignment));
   state_add_result(&state, like->results->type);
   Op *op = build_end(builder, &state);
   cause_set(builder->ctx, op, cause_of(builder->ctx, like));
   return op->results;
+}
+
+static bool may_be_negative(const Value *size) {
+  int64_t constant = 0;
+  if (value_constant_int(size, &constant))
+    return constant < 0;
+  const Op *op = size->op;
+  if (op && op_is(op, "arith.maxsi") && value_constant_int(op_operand(op, 1), &constant))
+    return constant < 0;
+  return !op || !op->operand_count || !(op_operand_marks(op, 0) & MARK_MEASURED);
+}
+
+void clamp_sizes(Context *ctx, Op *allocation) {
+  if (!allocation->operand_count || !allocation->info->row->sizes)
+    return;
+  Span sizes = op_operand_group(allocation, allocation->info->row->sizes);
+  Builder builder = builder_before(ctx, allocation);
+  for (Use *size = allocation->operands + sizes.first; sizes.count--; size++)
+    if (may_be_negative(size->value))
+      use_set(size,
+              build_op(&builder, "arith.maxsi", (Value *[]){size->value, emit_index(&builder, 0)},
+                       2, size->value->type)
+                  ->results);
+}
+
+bool are_freed_alike(Context *ctx, Loc loc, const Type *a, const Type *b) {
+  ChosenOp x = hooks_choose_op(ctx, loc, ACTION_FREE, a, NULL),
+           y = hooks_choose_op(ctx, loc, ACTION_FREE, b, NULL);
+  return x.attributes == y.attributes &&
+         (x.info && y.info ? str_equal(x.info->name, y.info->name) : x.info == y.info);
 }
 
 void emit_free(Builder *builder, Value *buffer) {

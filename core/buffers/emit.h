@@ -44,8 +44,16 @@ Value *emit_buffer_like(Builder *builder, Value *like, const Type *type, int64_t
 // first operands are then the dynamic sizes.
 bool op_is_allocation(Context *ctx, const Op *op);
 
-// What the heap allocation `like` gives, on the stack. NULL if that op has no such form.
-Value *emit_stack_buffer(Builder *builder, const Op *like);
+// What malloc gives when nothing more is asked for.
+enum { HEAP_ALIGNMENT = 16 };
+
+// What the heap allocation `like` gives, on the stack, with at least this alignment. NULL if that
+// op has no such form.
+Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment);
+
+// For an allocation that has moved to where it runs more often. A size may be negative where the op
+// would not have run, as n - 1 is in a loop up to n.
+void clamp_sizes(Context *ctx, Op *allocation);
 
 // A new buffer with the type and contents of `buffer`.
 Value *emit_clone(Builder *builder, Value *buffer);
@@ -64,6 +72,9 @@ void emit_linalg_fill(Builder *builder, Value *buffer, Value *element);
 
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);
+
+// Whether emit_free makes the same op for both types.
+bool are_freed_alike(Context *ctx, Loc loc, const Type *a, const Type *b);
 
 // An index that is equal for two buffers exactly if they are one allocation.
 Value *emit_address(Builder *builder, Value *buffer);

@@ -99,18 +99,23 @@ static bool lends_results(const Summary *summary) {
   return false;
 }
 
-static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown) {
+static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
+                         Callers callers) {
   const Op *callee = callee_of(planner->pass, call);
   Contract *contract = contract_of(planner->pass, callee);
   const Summary *summary = summary_of_call(&planner->pass->summaries, call);
   bool changed = false;
   for (uint32_t i = 0; i < call->result_count; i++) {
     const ResultSummary *result = &summary->results[i];
-    if (!(result->origins & ORIGIN_BORROWED) || !type_is_buffer(call->results[i].type))
+    if (!type_is_buffer(call->results[i].type))
+      continue;
+    bool is_widened = node_is_widened(buffer_node(graph, &call->results[i]), callers);
+    changed |= contract && add_flag(&contract->is_widened, is_widened);
+    if (!(result->origins & ORIGIN_BORROWED))
       continue;
     // No clone could have a layout that runs backwards, for one.
     if (contract && type_is_memref(call->results[i].type) &&
-        !buffer_type_can_be_allocated(planner->ctx, call->results[i].type))
+        (is_widened || !buffer_type_can_be_allocated(planner->ctx, call->results[i].type)))
       changed |= add_flag(&contract->keeps_views, true);
     if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
@@ -133,12 +138,11 @@ static bool make_demands(Planner *planner, Op *function) {
   ArenaMark mark = arena_mark(&planner->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
   const Contract *own = contract_of(pass, function);
-  const bool *shown = graph->calls.count
-                          ? find_shown_sharing(lifetimes_of(graph), own->call || own->is_addressed)
-                          : NULL;
+  Callers callers = {own->call || own->is_addressed, own->is_widened};
+  const bool *shown = graph->calls.count ? find_shown_sharing(lifetimes_of(graph), callers) : NULL;
   bool changed = false;
   for (uint32_t i = 0; shown && i < graph->calls.count; i++)
-    changed |= demand_views(planner, graph, graph->calls.items[i], shown);
+    changed |= demand_views(planner, graph, graph->calls.items[i], shown, callers);
   for (uint32_t i = 0; i < graph->leftovers.count; i++) {
     Contract *callee = contract_of(pass, callee_of(pass, graph->leftovers.items[i]->op));
     if (callee && leftover_can_be_pooled(graph->leftovers.items[i], own)) {
@@ -158,6 +162,7 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
     for (uint32_t i = 0; i < cycle->count; i++) {
       Contract *contract = contract_of(pass, cycle->functions[i]);
       const Summary *summary = summary_of(&pass->summaries, cycle->functions[i]);
+      contract->is_widened = all.is_widened |= contract->is_widened;
       all.takes_pools |= contract->takes_pools;
       contract->takes_pools |= all.takes_pools && summary->leftovers;
       contract->keeps_views |= contract->takes_pools;

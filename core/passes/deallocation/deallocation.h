@@ -13,6 +13,7 @@ typedef struct Contract {
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
+  bool is_widened; // A caller does that to some result.
 
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.

@@ -13,7 +13,8 @@ const Type *pool_entry_type(Context *ctx, const Value *buffer) {
             "this buffer outlives its region, and no list can hold a %s until then; free it in the "
             "program, or mark it " MANUAL_ATTRIBUTE,
             type_text(ctx, type));
-  return type_memref(ctx, 0, NULL, type->element, NULL, type->memory_space);
+  const Type *bare = type_memref(ctx, 0, NULL, type->element, NULL, type->memory_space);
+  return are_freed_alike(ctx, value_loc(buffer), type, bare) ? bare : type;
 }
 
 static const Type *entries_type(Context *ctx, const Type *entry) {
@@ -112,7 +113,9 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
   emit_growth(&builder, pool, entries, count, one);
   entries = emit_resized(&builder, emit_load(&builder, pool.list, NULL),
                          emit_arith(&builder, "arith.addi", count, one));
-  Value *entry = emit_reinterpreted(&builder, buffer, pool.entry, (Index){0}, NULL, NULL);
+  Value *entry = buffer->type == pool.entry
+                     ? buffer
+                     : emit_reinterpreted(&builder, buffer, pool.entry, (Index){0}, NULL, NULL);
   op_set_attribute(builder.ctx, emit_store(&builder, entry, entries, &count), POOL_ATTRIBUTE,
                    attr_unit(builder.ctx));
   emit_store(&builder, entries, pool.list, NULL);

@@ -9,7 +9,6 @@
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/buffers/emit.h"
-#include "core/buffers/hooks.h"
 #include "core/ir/edit.h"
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
@@ -92,12 +91,8 @@ static bool is_used_too_late(const Lifetimes *lifetimes, const BufferNode *node)
 // Whether a view that could come to own the allocation would be freed by another op than that
 // needs.
 static bool changes_free(Context *ctx, const Edge *edge) {
-  if (edge->kind != EDGE_VIEW || !(edge->to->fates & (FATE_HANDED_ON | FATE_RETURNED)))
-    return false;
-  Loc loc = edge->to->op->loc;
-  const OpInfo *before = hooks_choose_op(ctx, loc, ACTION_FREE, edge->from->value->type, NULL).info,
-               *after = hooks_choose_op(ctx, loc, ACTION_FREE, edge->to->value->type, NULL).info;
-  return before && after ? !str_equal(before->name, after->name) : before != after;
+  return edge->kind == EDGE_VIEW && (edge->to->fates & (FATE_HANDED_ON | FATE_RETURNED)) &&
+         !are_freed_alike(ctx, edge->to->op->loc, edge->from->value->type, edge->to->value->type);
 }
 
 static bool is_left_to_caller(const BufferGraph *graph, const BufferNode *node) {

@@ -134,7 +134,7 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
     Clan *clan = clan_of(takeover, &clans, families[i]);
     if (is_settled || (node->origins & ORIGIN_UNSEEN) ||
         (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
-        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER)) ||
+        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER | FATE_RUNNING)) ||
         (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
       clan->flags |= IS_OPEN;
     if (node->is_new && (node->origins & ORIGIN_HEAP) && !is_surely_freed(graph, &releases, node))

@@ -3,23 +3,6 @@
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
-// A computed size may be negative where the op would not have run, as n - 1 is in a loop up to n.
-static void clamp_sizes(Context *ctx, Op *allocation) {
-  if (!allocation->operand_count || !allocation->info->row->sizes)
-    return;
-  Span sizes = op_operand_group(allocation, allocation->info->row->sizes);
-  Builder builder = builder_before(ctx, allocation);
-  for (Use *size = allocation->operands + sizes.first; sizes.count--; size++) {
-    const Op *op = size->value->op;
-    if (op && op->operand_count && op_has(op, OP_PURE) && op_measured_dim(op) < 0 &&
-        !type_is_shaped(op_operand_type(op, 0)) && !op_is(op, "arith.maxsi"))
-      use_set(size,
-              build_op(&builder, "arith.maxsi", (Value *[]){size->value, emit_index(&builder, 0)},
-                       2, size->value->type)
-                  ->results);
-  }
-}
-
 // Holds for the sites from the allocation's up to some one, and for none above that.
 static bool should_leave(const Temporary *temporary, const BlockOrder *at) {
   return at->depth > temporary->block->once_depth &&

@@ -42,7 +42,9 @@ static void promote(const Temporary *temporary, const void *options) {
   if (!position || op_flow(scope) == FLOW_PARALLEL)
     return;
   Builder builder = {temporary->ctx, position->block, position, temporary->op->loc};
-  Value *buffer = emit_stack_buffer(&builder, temporary->op);
+  // A view with wider elements counts on the heap's alignment.
+  bool is_widened = temporary->lifetime->node->fates & FATE_WIDENED;
+  Value *buffer = emit_stack_buffer(&builder, temporary->op, is_widened ? HEAP_ALIGNMENT : 0);
   if (!buffer)
     return;
   for (uint32_t i = 0; i < temporary->frees.count; i++)

@@ -7,9 +7,6 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
-// What code may count on from an allocation that asks for no alignment.
-enum { MALLOC_ALIGNMENT = 16 };
-
 #define UNUSUAL_OPS "its ops or attributes are not those that the arena would get"
 
 // Choosing
@@ -37,9 +34,9 @@ static int64_t alignment_of(const Packer *packer, const Op *op) {
   const Type *element = op->results->type->element;
   int64_t natural = bytes_max(element_alignment(packer->plan->layout, element),
                               element_alignment(&default_layout, element));
-  int64_t alignment = attr_is(asked, ATTR_INTEGER) ? asked->value : MALLOC_ALIGNMENT;
+  int64_t alignment = attr_is(asked, ATTR_INTEGER) ? asked->value : HEAP_ALIGNMENT;
   if (alignment <= 0 || (alignment & (alignment - 1)) ||
-      (natural > MALLOC_ALIGNMENT && !op_info_has_property(op->info, str("alignment"))))
+      (natural > HEAP_ALIGNMENT && !op_info_has_property(op->info, str("alignment"))))
     return 0;
   return alignment > natural ? alignment : natural;
 }

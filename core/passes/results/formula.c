@@ -9,18 +9,21 @@ struct Formula {
   const Formula *operands[FORMULA_MAX_OPERANDS];
   uint32_t operand_count, argument;
   int32_t dim;
+  const Attr *attributes;
+
   uint32_t weight; // Its size as a tree.
 };
 
 static bool same_formula(const void *item, const void *key) {
   const Formula *a = item, *b = key;
-  return a->info == b->info && a->properties == b->properties && a->type == b->type &&
-         a->argument == b->argument && a->dim == b->dim &&
+  return a->info == b->info && a->properties == b->properties && a->attributes == b->attributes &&
+         a->type == b->type && a->argument == b->argument && a->dim == b->dim &&
          memcmp(a->operands, b->operands, sizeof a->operands) == 0;
 }
 
 static const Formula *intern(Formulas *formulas, Formula wanted) {
-  uint64_t hash = hash_mix(wanted.argument, (uint64_t)wanted.dim << 32);
+  uint64_t hash =
+      hash_pointer(hash_mix(wanted.argument, (uint64_t)wanted.dim << 32), wanted.attributes);
   hash =
       hash_pointer(hash_pointer(hash_pointer(hash, wanted.info), wanted.properties), wanted.type);
   wanted.weight = 1;
@@ -90,7 +93,7 @@ const Formula *formula_of_op(Formulas *formulas, const Op *op, const Formula *co
     return of_affine(formulas, map->exprs[0], map->dims, operands, &(uint32_t){FORMULA_MAX_WEIGHT});
   }
   Formula wanted = {op->info, op->properties, op->results[0].type,
-                    .operand_count = op->operand_count};
+                    .operand_count = op->operand_count, .attributes = op->attributes};
   memcpy(wanted.operands, operands, op->operand_count * sizeof *operands);
   return intern(formulas, wanted);
 }
@@ -117,6 +120,7 @@ Value *formula_emit(Builder *builder, const Formula *formula, const Op *call, Pt
     state_add_group(&state, NULL, 0);
     for (uint32_t i = 0; i < formula->operand_count; i++)
       state_extend_group(&state, formula_emit(builder, formula->operands[i], call, emitted));
+    state_set_all(&state, formula->attributes);
     state_set_all(&state, formula->properties);
     state_add_result(&state, formula->type);
     value = build_end(builder, &state)->results;

@@ -13,11 +13,12 @@ typedef struct Result {
   int64_t alignment;       // The most that an allocation of it asks for.
   bool shares_with_result; // It may be in the allocation of another.
   bool sharing_shows;      // A caller could tell it from a copy.
-  bool is_widened, may_be_part; // See FATE_WIDENED. The second: it may not be a whole allocation.
-  bool may_be_in_flight;        // A task or a transfer may be writing it when the function returns.
-  bool is_freed;                // Callers free it, if it is theirs.
-  bool has_freeing_caller;      // Some caller frees buffers, so it would not free a new one.
-  bool is_removed;              // The pass's decision.
+  bool is_widened;         // See FATE_WIDENED.
+  bool is_whole;           // It is all of a new allocation.
+  bool may_be_in_flight;   // A task or a transfer may be writing it when the function returns.
+  bool is_freed;           // Callers free it, if it is theirs.
+  bool has_freeing_caller; // Some caller frees buffers, so it would not free a new one.
+  bool is_removed;         // The pass's decision.
 } Result;
 
 typedef struct Function {

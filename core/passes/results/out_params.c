@@ -24,8 +24,9 @@ typedef struct Returned {
 
 typedef struct Survey {
   Function *function;
-  Returned *returned;      // By return, then by result.
-  VEC(Result *) passed_on; // Results of its callees that it may return.
+  Returned *returned;        // By return, then by result.
+  ValueVec passed_on;        // Results of its callees that it may return.
+  bool is_freed, is_widened; // What it has told those.
 } Survey;
 
 static int64_t alignment_of(const Functions *functions, const Value *buffer) {
@@ -33,6 +34,13 @@ static int64_t alignment_of(const Functions *functions, const Value *buffer) {
   return callee                        ? callee->results[buffer->index].alignment
          : value_is_allocation(buffer) ? asked_alignment(buffer->op)
                                        : 0;
+}
+
+// A callee that has not been surveyed yet, as in a cycle, has no result that is.
+static bool is_whole(const Functions *functions, const BufferNode *source) {
+  const Function *callee = source->is_new ? function_of(functions, source->op) : NULL;
+  return callee ? callee->results[source->value->index].is_whole
+                : source->is_new && !op_has(source->op, OP_CALL | OP_INDIRECT_CALL);
 }
 
 static void survey_returns(const Functions *functions, Survey *survey, const BufferGraph *graph) {
@@ -50,7 +58,8 @@ static void survey_returns(const Functions *functions, Survey *survey, const Buf
       const BufferNode *source = reshaped[index];
       survey->returned[r * count + i] =
           (Returned){source->value, source != same[index], .fates = source->fates};
-      function->results[i].may_be_part |= !source->is_new;
+      function->results[i].is_whole =
+          (!r || function->results[i].is_whole) && is_whole(functions, source);
       if (alignment_of(functions, source->value) > function->results[i].alignment)
         function->results[i].alignment = alignment_of(functions, source->value);
     }
@@ -68,8 +77,8 @@ static bool frees_buffers(const BufferGraph *graph) {
 
 static void survey_calls(Functions *functions, Survey *survey, BufferGraph *graph, bool frees) {
   const Function *caller = survey->function;
-  const bool *shown =
-      find_shown_sharing(lifetimes_of(graph), !caller || caller->calls.count || caller->other_user);
+  Callers callers = {!caller || caller->calls.count || caller->other_user};
+  const bool *shown = find_shown_sharing(lifetimes_of(graph), callers);
   for (uint32_t c = 0; c < graph->calls.count; c++) {
     const Op *call = graph->calls.items[c];
     const Function *callee = function_of(functions, call);
@@ -84,11 +93,11 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
       result->may_be_in_flight |=
           result->twin.kind != TWIN_NONE &&
           (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED);
-      result->is_widened |= (fates & FATE_WIDENED) != 0;
+      result->is_widened |= node_is_widened(buffer_node(graph, &call->results[i]), callers);
       result->is_freed |= (fates & FATE_FREED) != 0;
       result->has_freeing_caller |= frees;
       if (fates & FATE_RETURNED)
-        VEC_PUSH(&functions->ctx->scratch, &survey->passed_on, result);
+        VEC_PUSH(&functions->ctx->scratch, &survey->passed_on, &call->results[i]);
     }
   }
 }
@@ -115,13 +124,31 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
   return survey;
 }
 
-// Whoever frees a function's results also frees what that passes on from its callees.
-static void pass_frees_down(const Survey *survey) {
-  bool is_freed = false;
-  for (uint32_t i = 0; survey->function && i < survey->function->type->results.count; i++)
-    is_freed |= survey->function->results[i].is_freed;
-  for (uint32_t i = 0; is_freed && i < survey->passed_on.count; i++)
-    survey->passed_on.items[i]->is_freed = true;
+// Whoever frees or widens a function's results does so to what that passes on from its callees.
+static void pass_down(const Functions *functions, Survey *surveys, uint32_t count) {
+  Arena *scratch = &functions->ctx->scratch;
+  PtrMap by_function = {0};
+  VEC(Survey *) pending = {0};
+  for (Survey *survey = surveys; survey < surveys + count; survey++) {
+    *ptr_map_slot(scratch, &by_function, survey->function) = survey;
+    VEC_PUSH(scratch, &pending, survey);
+  }
+  while (pending.count) {
+    guard_poll(scratch->guard);
+    Survey *survey = VEC_POP(&pending);
+    bool changed = false;
+    for (uint32_t i = 0; i < survey->function->type->results.count; i++) {
+      changed |= add_flag(&survey->is_freed, survey->function->results[i].is_freed);
+      changed |= add_flag(&survey->is_widened, survey->function->results[i].is_widened);
+    }
+    for (uint32_t i = 0; changed && i < survey->passed_on.count; i++) {
+      const Function *callee = function_of(functions, survey->passed_on.items[i]->op);
+      Result *result = &callee->results[survey->passed_on.items[i]->index];
+      result->is_freed |= survey->is_freed;
+      result->is_widened |= survey->is_widened;
+      VEC_PUSH(scratch, &pending, ptr_map_get(&by_function, callee));
+    }
+  }
 }
 
 // Which results go
@@ -150,7 +177,7 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return result->may_be_in_flight && symbol_is_public(function->op)
                ? "a copy could race with a task or a transfer"
                : NULL;
-  if (result->is_widened && result->may_be_part)
+  if (result->is_widened && !result->is_whole)
     return "a caller looks at its layout, or at the rest of its allocation";
   if (result->sharing_shows)
 
@@ -384,9 +411,7 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   for (uint32_t i = 0; i < units.count; i++)
     if (!op_has(units.items[i], OP_FUNCTION))
       survey_unit(&functions, &formulas, units.items[i]);
-  // Twice, for the cycles of calls.
-  for (uint32_t i = 2 * surveys.count; i-- > 0;)
-    pass_frees_down(&surveys.items[i % surveys.count]);
+  pass_down(&functions, surveys.items, surveys.count);
   for (uint32_t i = 0; i < functions.all.count; i++)
     functions.all.items[i]->loses_results =
         choose_results(&functions, functions.all.items[i], options);

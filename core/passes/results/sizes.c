@@ -87,7 +87,7 @@ static const Formula *size_of_view(Sizer *sizer, const Op *op, int32_t dim) {
   const Attr *permutation = op_property(op, "permutation"),
              *groups = op_property(op, "reassociation");
   Marks marks = op_operand_marks(op, 0);
-  if (marks & (MARK_SAME | MARK_COPIED))
+  if ((marks & MARK_SAME) || ((marks & MARK_COPIED) && !op_marked_operands(op, MARK_WRITE).count))
     return size_of(sizer, source, dim);
   if (attr_is(permutation, ATTR_AFFINE_MAP) && !op->info->row->details)
     return size_of(sizer, source, (int32_t)permutation->exprs[dim]->value);

@@ -145,6 +145,7 @@ func.func @stored(%n: index, %box: memref<?xmemref<1xi32>>) {
 
 // ALL-LABEL: func.func @sized_by_iteration
 // ALL-NEXT: scf.for
+// LOOP: arith.maxsi
 // LOOP-NEXT: memref.alloc(
 // ALL: scf.for
 func.func @sized_by_iteration(%n: index) {

@@ -93,3 +93,51 @@ func.func @freed_in_its_own_space(%c: i1, %other: !m, %i: index) -> i32 {
   %x = memref.load %r[%i] : !m
   return %x : i32
 }
+
+// A transfer with a token may still end at a wait that names none, and its results last as long.
+// CHECK-LABEL: @fence_after_posts
+// CHECK: "fx.post"
+// CHECK-NOT: memref.dealloc {{.*}} : memref<4xi32>
+// CHECK: "fx.sync"
+// CHECK: memref.dealloc {{.*}} : memref<i32>
+func.func @fence_after_posts(%n: index) {
+  scf.for %i = %n to %n step %n {
+    %a = memref.alloc() : !m
+    %token, %reply = "fx.post"(%a) : (!m) -> (!fx.token, !m)
+  }
+  "fx.sync"() : () -> ()
+  return
+}
+
+func.func private @enqueue(%ring: memref<8xi64>, %item: !m) {
+  "fx.put"(%item, %ring) : (!m, memref<8xi64>) -> ()
+  return
+}
+
+// The type of the ring does not say that it holds buffers.
+// CHECK-LABEL: @ring_of_words
+// CHECK: %[[ITEM:.*]] = memref.alloc() : memref<4xi32>
+// CHECK: memref.load
+// CHECK: memref.dealloc %[[ITEM]]
+func.func @ring_of_words(%i: index) -> i32 {
+  %ring = memref.alloc() : memref<8xi64>
+  %a = memref.alloc() : !m
+  call @enqueue(%ring, %a) : (memref<8xi64>, !m) -> ()
+  %b = "fx.get"(%ring) : (memref<8xi64>) -> !m
+  %x = memref.load %b[%i] : !m
+  return %x : i32
+}
+
+// A pool frees with the op that the policy names for the buffer's own type.
+// CHECK-LABEL: @pooled_by_rank
+// CHECK: "fx.free_cube"
+func.func @pooled_by_rank(%n: index) {
+  %box = memref.alloc(%n) : memref<?xmemref<2x2x2xi32>>
+  scf.for %i = %n to %n step %n {
+    %a = memref.alloc() : memref<2x2x2xi32>
+    memref.store %a, %box[%i] : memref<?xmemref<2x2x2xi32>>
+  }
+  %last = memref.load %box[%n] : memref<?xmemref<2x2x2xi32>>
+  %x = memref.load %last[%n, %n, %n] : memref<2x2x2xi32>
+  return
+}

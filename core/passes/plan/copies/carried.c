@@ -44,13 +44,15 @@ static void expose_after_test(Op *loop, bool *dropped) {
 
 static void expose_in_while(Context *ctx, Op *loop) {
   Block *head = op_body(loop, 0), *body = loop_body(loop);
-  uint32_t count = loop->operand_count;
-  bool *inits = ARENA_ARRAY(&ctx->scratch, bool, count);
+  Span given = op_handoff(loop, 0).operands;
+  uint32_t count = given.count;
+  bool *operands = ARENA_ARRAY(&ctx->scratch, bool, loop->operand_count);
+  bool *inits = operands + given.first;
   bool *tested = ARENA_ARRAY(&ctx->scratch, bool, head->last->operand_count);
   bool *results = tested + op_handoff(head->last, 0).operands.first;
   expose_after_test(loop, results);
   for (uint32_t i = 0; i < count; i++) {
-    Value *init = op_operand(loop, i), *next = op_operand(body->last, i);
+    Value *init = op_operand(loop, given.first + i), *next = op_operand(body->last, i);
     inits[i] = type_is_buffer(init->type) &&
                (next == init ||
                 (value_block(next) == body && carried_as(next).next == &body->last->operands[i]));
@@ -58,7 +60,7 @@ static void expose_in_while(Context *ctx, Op *loop) {
       value_replace_uses(block_argument(head, i), init);
   }
   expose_after_test(loop, results);
-  op_drop_operands(ctx, loop, inits);
+  op_drop_operands(ctx, loop, operands);
   op_drop_operands(ctx, body->last, inits);
   op_drop_operands(ctx, head->last, tested);
   block_drop_arguments(head, inits, count);

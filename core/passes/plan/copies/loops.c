@@ -229,6 +229,7 @@ static Carried ownership_flag(const Block *body, const Op *guard) {
 static Value *allocate_before(Context *ctx, Op *loop, const Op *allocation) {
   Op *twin = op_clone(ctx, allocation, &(PtrMap){0});
   op_insert(loop->block, loop, twin);
+  clamp_sizes(ctx, twin);
   cause_set(ctx, twin, cause_of(ctx, allocation));
   return twin->results;
 }
