@@ -27,6 +27,7 @@ typedef struct Connection {
   LIST_ENTRY(Connection) link;
   size_t references; // One for the stream, and one for each job.
   bool closed;
+  bool awaits_exit; // It has asked the daemon to stop.
 
   Line line;
   size_t attached_left;  // Raw bytes that are due before the next line.

@@ -3,6 +3,8 @@
 #include "server/log.h"
 #include "server/loop.h"
 
+#include <fcntl.h>
+
 typedef struct Call {
   Connection *connection;
   Server *server;
@@ -90,6 +92,12 @@ static bool call_stop(Call *call) {
     return rpc_fail(
         &call->error, RPC_DENIED,
         "only the daemon's own user or root may stop it, on a Unix socket or with SIGTERM");
+  // The client takes the end of its stream to mean that the daemon has left. A second descriptor,
+  // which only the exit closes, keeps that end from coming before the last line of the log.
+  Connection *connection = call->connection;
+  uv_os_fd_t socket = -1;
+  if (!connection->awaits_exit && uv_fileno(&connection->handle, &socket) == 0)
+    connection->awaits_exit = fcntl(socket, F_DUPFD_CLOEXEC, 0) >= 0;
   write_text(&call->result, "{}");
   server_drain(call->server);
   return true;

@@ -14,13 +14,13 @@ const Dialect *dialect_named(const Context *ctx, Str name) {
 
 // These need no row, but taking them all for tasks would keep each buffer that a loop gives them.
 static RegionTiming timing_of(Str name) {
-  static const char *const names[] = {
-      [TIMING_JOINED] =
-          "gpu.launch omp.critical omp.distribute omp.loop omp.loop_nest omp.masked omp.master "
-          "omp.ordered.region omp.section omp.sections omp.simd omp.single omp.wsloop",
-      [TIMING_JOINS_TASKS] = "omp.parallel omp.taskgroup omp.teams",
-      [TIMING_LATER] = "omp.task",
-      [TIMING_FUTURE] = "async.execute"};
+  static const char joined[] =
+      "gpu.launch omp.critical omp.distribute omp.loop omp.loop_nest omp.masked omp.master "
+      "omp.ordered.region omp.section omp.sections omp.simd omp.single omp.wsloop";
+  static const char *const names[] = {[TIMING_JOINED] = joined,
+                                      [TIMING_JOINS_TASKS] = "omp.parallel omp.taskgroup omp.teams",
+                                      [TIMING_LATER] = "omp.task",
+                                      [TIMING_FUTURE] = "async.execute"};
   for (RegionTiming timing = TIMING_JOINED; timing < COUNT_OF(names); timing++)
     for (Str rest = str(names[timing]); rest.length;)
       if (str_equal(name, str_split(&rest, ' ')))

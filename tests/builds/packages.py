@@ -88,8 +88,11 @@ class Installed(InProject):
         socket = self.scratch / "socket"
         run(USR / "bin/bufd", "serve", "--listen", f"unix:{socket}", "--detach",
             "--log-file", self.scratch / "log")
-        self.addCleanup(run, USR / "bin/bufd", "stop", "--server", f"unix:{socket}")
-        self.check_client(sys.executable, "-I", "-S", "client.py", socket)
+        try:
+            self.check_client(sys.executable, "-I", "-S", "client.py", socket)
+        finally:
+            run(USR / "bin/bufd", "stop", "--server", f"unix:{socket}")
+        self.assertIn('"stopped"', (self.scratch / "log").read_text())
 
     def link(self, source, package):
         flags = run("pkg-config", "--define-prefix", "--cflags", "--libs", package,
