@@ -3,6 +3,7 @@
 #include "core/bufferize/model.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
+#include "core/ir/spelling.h"
 #include "core/ir/verify_signature.h"
 
 static const DescribedOp *description_of(const Op *op) {
@@ -80,6 +81,15 @@ static void describe_operand(Unit *unit, Access *access, const DescribedOperands
   step_keep_result(unit, step, result, access->fates);
 }
 
+static void require_one_space(const Unit *unit, const Op *op, const Type *first,
+                              const Type *second) {
+  if (first && type_is_memref(first) && type_is_memref(second) &&
+      first->memory_space != second->memory_space)
+    fail_op(unit->ctx, DIAG_BUFFERIZE, op,
+            "has inconsistent memory spaces: a result may be %s or %s", type_text(unit->ctx, first),
+            type_text(unit->ctx, second));
+}
+
 // A tensor that may lie in a buffer operand is marked read-only, since others may lie there too.
 static void describe_operands(Unit *unit, Step *step, const DescribedOperands *operands) {
   Span span = op_operand_group(step->op, operands->group);
@@ -91,10 +101,13 @@ static void describe_operands(Unit *unit, Step *step, const DescribedOperands *o
     if (aliased && operands->is_destination && (access || result) && aliased->type != type)
       fail_op(unit->ctx, DIAG_BUFFERIZE, step->op,
               "needs its destination '%s' and its result to have one type", operands->group);
-    if (access)
+    if (access) {
       describe_operand(unit, access, operands, aliased);
-    else if (result && type_is_buffer(type))
+    } else if (result && type_is_buffer(type)) {
+      require_one_space(unit, step->op, result->viewed_type, type);
+      result->viewed_type = type;
       result->read_only = true;
+    }
   }
 }
 
@@ -129,10 +142,12 @@ static void describe(Unit *unit, Step *step) {
 static const Type *result_type(Unit *unit, const Tensor *result) {
   if (result->definition == DEFINED_SAME)
     return access_buffer_type(result->sources);
-  const Type *near = result->sources ? result->sources->tensor->buffer_type : NULL;
+  const Type *near = result->viewed_type;
+  for (const Access *source = result->sources; source; source = source->next_source) {
+    require_one_space(unit, result->step->op, near, source->tensor->buffer_type);
+    near = near ? near : source->tensor->buffer_type;
+  }
   bool is_new = result->definition == DEFINED_FRESH;
-  const Use *viewed = near ? NULL : op_viewed_operand(result->step->op);
-  near = viewed ? viewed->value->type : near;
   return buffer_type_for(unit->program, result->step->op->loc, result->type,
                          is_new ? BUFD_PLACE_ALLOCATION : BUFD_PLACE_UNKNOWN_OP, near);
 }

@@ -61,6 +61,7 @@ typedef struct Tensor {
 
   const Type *buffer_type;
   const Type *loop_type;       // What an earlier sweep found that a loop needs for it, if anything.
+  const Type *viewed_type;     // That of the buffer operand which it may lie in, if any.
   const Type *view_type;       // What its op gives; another type only when that is then copied.
   const struct Tensor *origin; // Equal origins are certain to lie in the same buffer.
   Value *buffer;

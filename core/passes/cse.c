@@ -29,7 +29,14 @@ typedef struct Merger {
 typedef struct Contents {
   Effects effects;
   uint32_t op_count;
+  bool may_ask_position; // As linalg.index does, which means something else in each payload.
 } Contents;
+
+// The regions whose edges an op is not merged across.
+typedef struct Scope {
+  const Region *of_all;
+  const Region *of_positions; // For ops that may ask for the position.
+} Scope;
 
 static const Effects changes_memory = EFFECT_WRITE | EFFECT_FREE | EFFECT_UNKNOWN;
 
@@ -68,12 +75,10 @@ static bool has_lookalike(Merger *merger, const Known *key, uint32_t op_count) {
 }
 
 // An earlier op with the same results. If there is none, later ops will find this one.
-static Op *find_or_add(Merger *merger, Op *op, const void *scope, Contents contents) {
-  // An op such as linalg.index means something else in each payload.
+static Op *find_or_add(Merger *merger, Op *op, Scope scope, Contents contents) {
   bool reads = contents.effects & EFFECT_READ;
-  bool is_local = reads || (op->operand_count == 0 && !op_has(op, OP_CONSTANT) &&
-                            op_has(op_parent(op), OP_STRUCTURED));
-  Known key = {op, is_local ? op->block : scope, merger->writes, merger->ctx};
+  const void *region = contents.may_ask_position ? scope.of_positions : scope.of_all;
+  Known key = {op, reads ? op->block : region, merger->writes, merger->ctx};
   if (op->region_count && !has_lookalike(merger, &key, contents.op_count))
     return NULL;
   uint64_t hash = hash_known(&key);
@@ -87,17 +92,22 @@ static Op *find_or_add(Merger *merger, Op *op, const void *scope, Contents conte
   return NULL;
 }
 
-static void merge_in_region(Merger *merger, Region *region, const void *scope, Contents *contents);
+static void merge_in_region(Merger *merger, Region *region, Scope scope, Contents *contents);
 
-static void merge_op(Merger *merger, Op *op, const void *scope, Contents *around) {
+static Scope scope_within(const Region *region, Scope around) {
+  RegionFlow flow = region->op->info->row->flow;
+  return (Scope){op_has(region->op, OP_ISOLATED | OP_UNKNOWN) ? region : around.of_all,
+                 flow == FLOW_PAYLOAD || flow == FLOW_UNKNOWN ? region : around.of_positions};
+}
+
+static void merge_op(Merger *merger, Op *op, Scope scope, Contents *around) {
   guard_poll(&merger->ctx->guard);
-  Contents contents = {0, 1};
+  Contents contents = {0, 1, !op->operand_count && op->result_count && !op_has(op, OP_CONSTANT)};
   if (op_is_sealed(op))
     contents.effects = op_effects(merger->ctx, op);
   else
     for (uint32_t i = 0; i < op->region_count; i++)
-      merge_in_region(merger, op->regions[i],
-                      op_has(op, OP_ISOLATED | OP_UNKNOWN) ? op->regions[i] : scope, &contents);
+      merge_in_region(merger, op->regions[i], scope_within(op->regions[i], scope), &contents);
   if (!(contents.effects & changes_memory) && op_is_unused(op)) {
     op_erase(op);
     return;
@@ -105,6 +115,7 @@ static void merge_op(Merger *merger, Op *op, const void *scope, Contents *around
   contents.effects |= op_own_effects(op);
   merger->writes += (contents.effects & changes_memory) != 0;
   around->effects |= contents.effects;
+  around->may_ask_position |= contents.may_ask_position;
   Op *earlier = op->result_count && !(contents.effects & ~(Effects)EFFECT_READ)
                     ? find_or_add(merger, op, scope, contents)
                     : NULL;
@@ -117,13 +128,13 @@ static void merge_op(Merger *merger, Op *op, const void *scope, Contents *around
   op_erase(op);
 }
 
-static void open_block(Merger *merger, Block *block, const void *scope, Contents *contents) {
+static void open_block(Merger *merger, Block *block, Scope scope, Contents *contents) {
   merger->is_open[block->id] = true;
   FOR_EACH_OP_SAFE (op, block)
     merge_op(merger, op, scope, contents);
 }
 
-static void merge_in_region(Merger *merger, Region *region, const void *scope, Contents *contents) {
+static void merge_in_region(Merger *merger, Region *region, Scope scope, Contents *contents) {
   if (!region->first)
     return;
   if (region->first == region->last) {
@@ -151,7 +162,8 @@ static void run(Context *ctx, Op *root, const void *options) {
     return;
   Merger merger = {ctx, .is_open = ARENA_ARRAY(&ctx->scratch, bool, ir_number(ctx, root).blocks)};
   for (uint32_t i = 0; i < root->region_count; i++)
-    merge_in_region(&merger, root->regions[i], root->regions[i], &(Contents){0});
+    merge_in_region(&merger, root->regions[i], (Scope){root->regions[i], root->regions[i]},
+                    &(Contents){0});
 }
 
 const Pass cse_pass = {

@@ -1,5 +1,6 @@
 #include "core/dialects/common/described_checks.h"
 
+#include "core/bufferize/described.h"
 #include "core/dialects/common/checks.h"
 #include "core/dialects/common/function.h"
 #include "core/ir/handoff.h"
@@ -77,7 +78,23 @@ static void verify_control_flow(Context *ctx, const Op *op) {
   }
 }
 
+// The results may all be left out, as those of destinations are on buffers.
+static void verify_pairs(Context *ctx, const Op *op) {
+  const DescribedOp *described = op->info->row->details;
+  for (uint32_t i = 0; i < described->operand_count; i++) {
+    const DescribedOperands *tied = &described->operands[i];
+    if (tied->aliasing != ALIASES_EQUIVALENT)
+      continue;
+    uint32_t operands = op_operand_group(op, tied->group).count,
+             results = op_result_group(op, tied->results).count;
+    REQUIRE(ctx, op, !results || results == operands,
+            "has %u of '%s' and %u of '%s', which must pair off", operands, tied->group, results,
+            tied->results);
+  }
+}
+
 void verify_described(Context *ctx, const Op *op) {
+  verify_pairs(ctx, op);
   if (op_has(op, OP_RETURN_LIKE))
     verify_yield(ctx, op);
   else if (op_has(op, OP_FUNCTION))

@@ -190,13 +190,16 @@ static void set_operands(const Groups *groups) {
     if (result->origin != NEW && result->origin != UNINITIALIZED && result->origin != LOADED)
       sources += result->source_count == 1 ? 1 : 2;
   bool has_one_source = sources == 1 && !groups->frees && !groups->has_choice;
+  // Passes take an op's only result for the one that is the same, though that may be left out.
+  bool has_one_result = groups->results.count == 1;
   for (uint32_t i = 0; i < groups->operands.count; i++) {
     const char *text = groups->operand_texts.items[i];
     const DescribedOperands *operands = &groups->operands.items[i];
     if (has_one_source && operands->results)
-      text = str_format(&groups->ctx->arena, "%s %s", text,
-                        operands->aliasing == ALIASES_EQUIVALENT ? "same" : "viewed")
-                 .data;
+      text =
+          str_format(&groups->ctx->arena, "%s %s", text,
+                     has_one_result && operands->aliasing == ALIASES_EQUIVALENT ? "same" : "viewed")
+              .data;
     groups->row->operands = description_join(groups->ctx, groups->row->operands, text);
   }
 }
