@@ -1,4 +1,5 @@
 #include "core/passes/pass.h"
+#include "core/ir/walk.h"
 #include "core/passes/plan/copies/copies.h"
 #include "core/passes/plan/memory.h"
 
@@ -16,16 +17,25 @@ static void plan_memory(Summaries *summaries, Op *function, const Options *optio
     reuse_dead_buffers(&plan, function, allocations);
 }
 
+static bool any_has_linalg(Context *ctx, Op *const *functions, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    WALK_OPS (op, ctx, functions[i])
+      if (op_has(op, OP_STRUCTURED))
+        return true;
+  return false;
+}
+
 // No rewrite makes a function do more to its arguments or to other memory than its summary says.
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
   Summaries summaries = summaries_new(ctx);
   summarize_callees(&summaries, functions, count);
+  bool has_linalg = any_has_linalg(ctx, functions, count);
   ArenaMark mark = arena_mark(&ctx->scratch);
   for (uint32_t i = 0; i < count; i++) {
     if (!op_body(functions[i], 0))
       continue;
     // Copies go first, since that shortens lifetimes.
-    bool allocates = remove_copies(&summaries, functions[i]);
+    bool allocates = remove_copies(&summaries, functions[i], has_linalg);
     arena_rewind(&ctx->scratch, mark);
     if (allocates || ((const Options *)options)->max_bytes < INT64_MAX)
       plan_memory(&summaries, functions[i], options);

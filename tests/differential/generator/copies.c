@@ -147,6 +147,75 @@ static void add_elementwise(Program *p) {
        a.name, b.name, a.type, b.type, target.name, target.type);
 }
 
+static const int sizes[SHAPE_COUNT][2] = {{2, 4}, {4, 4}, {8}};
+
+// Opens the loops of the counter %cNAME_DIM, and tells how many there are.
+static int open_counter(Program *p, int name, int dim, int size) {
+  int tile = 2 + below(p, 3);
+  switch (below(p, 16)) {
+  case 0:
+    line(p, "affine.for %%c%d_%d = 0 to %d {", name, dim, size - 1);
+    return 1;
+  case 1:
+    line(p, "affine.for %%c%d_%d = 0 to %d step 2 {", name, dim, size);
+    return 1;
+  case 2:
+    line(p, "affine.for %%t%d_%d = 0 to 2 {", name, dim);
+    line(p, "affine.for %%c%d_%d = 0 to %d {", name, dim, size);
+    return 2;
+  case 3:
+  case 4:
+  case 5:
+  case 6:
+    line(p, "affine.for %%t%d_%d = 0 to %d step %d {", name, dim, size, tile);
+    line(p, "affine.for %%c%d_%d = affine_map<(t) -> (t)>(%%t%d_%d)", name, dim, name, dim);
+    line(p, "  to min affine_map<(t) -> (t + %d, %d)>(%%t%d_%d) {",
+         below(p, 3) ? tile : tile - 1 + 2 * below(p, 2), size, name, dim);
+    return 2;
+  default:
+    line(p, "affine.for %%c%d_%d = 0 to %d {", name, dim, size);
+    return 1;
+  }
+}
+
+static const char *subscripts(Program *p, int name, Shape shape, bool in_order) {
+  if (shape == STRIP)
+    return str_format(p->arena, "%s%%c%d_0", in_order ? "" : "7 - ", name).data;
+  if (shape == SHEET && !in_order)
+    return str_format(p->arena, "%%c%d_1, %%c%d_0", name, name).data;
+  return str_format(p->arena, "%%c%d_0, %s%%c%d_1", name, in_order ? "" : "3 - ", name).data;
+}
+
+// Affine loops that fill the target, copy one source, or add two. Some miss elements or repeat
+// them.
+static void nest(Program *p, Buffer target, const Buffer *sources, int count) {
+  int name = p->names++, loops = 0;
+  // Loops that skip elements must leave none undefined.
+  if (target.is_allocation)
+    fill(p, target);
+  for (int dim = 0; dim < 2 && sizes[target.shape][dim]; dim++)
+    loops += open_counter(p, name, dim, sizes[target.shape][dim]);
+  for (int i = 0; i < count; i++)
+    line(p, "%%v%d_%d = affine.load %%b%d[%s] : %s", name, i + 1, sources[i].name,
+         subscripts(p, name, target.shape, below(p, 5)), sources[i].type);
+  if (count == 2)
+    line(p, "%%v%d_3 = arith.addi %%v%d_1, %%v%d_2 : i32", name, name, name);
+  line(p, "affine.store %s, %%b%d[%s] : %s",
+       count ? str_format(p->arena, "%%v%d_%d", name, 2 * count - 1).data : "%k2", target.name,
+       subscripts(p, name, target.shape, true), target.type);
+  while (loops--)
+    line(p, "}");
+}
+
+static void add_nest(Program *p) {
+  Shape shape = some_shape(p);
+  Buffer sources[2];
+  int count = below(p, 3);
+  for (int i = 0; i < count; i++)
+    sources[i] = pick(p, shape, false);
+  nest(p, destination(p, shape), sources, count);
+}
+
 // It may read out of step, load for itself, and read its output.
 static void add_generic(Program *p) {
   Buffer a = pick(p, TILE, false), b = pick(p, TILE, false), target = destination(p, TILE);
@@ -261,10 +330,10 @@ static void add_statements(Program *p, int count) {
   static const struct {
     void (*add)(Program *p);
     int weight;
-  } kinds[] = {{add_copy, 18},    {add_copy_to_slice, 12}, {add_elementwise, 14},
-               {add_generic, 12}, {add_fill, 6},           {add_view, 8},
-               {add_store, 5},    {add_print, 10},         {add_global, 4},
-               {add_escape, 2},   {add_control, 6},        {add_recurrence, 3}};
+  } kinds[] = {{add_copy, 14},     {add_nest, 14},  {add_copy_to_slice, 10}, {add_elementwise, 10},
+               {add_generic, 8},   {add_fill, 6},   {add_view, 8},           {add_store, 5},
+               {add_print, 10},    {add_global, 4}, {add_escape, 2},         {add_control, 6},
+               {add_recurrence, 3}};
   while (count-- > 0) {
     size_t kind = 0;
     for (int roll = below(p, 100); roll >= kinds[kind].weight; kind++)

@@ -47,15 +47,20 @@ static void run_for(Machine *m, const Op *op) {
   run_counted(m, op, int_operand(m, op, 0), int_operand(m, op, 1), int_operand(m, op, 2));
 }
 
-static int64_t affine_bound(Machine *m, const Op *op, const char *property, const char *group) {
-  const Attr *map = op_property(op, property);
-  EXPECT(m, map->count == 1, "is interpreted only with one bound on each side");
-  return apply_map(m, op, map, 0, op_operand_group(op, group));
+static int64_t affine_bound(Machine *m, const Op *op, bool is_upper) {
+  const Attr *map = op_property(op, is_upper ? "upperBoundMap" : "lowerBoundMap");
+  const char *group = is_upper ? "upperBoundOperands" : "lowerBoundOperands";
+  int64_t bound = 0;
+  for (uint32_t i = 0; i < map->count; i++) {
+    int64_t value = apply_map(m, op, map, i, op_operand_group(op, group));
+    if (i == 0 || (value < bound) == is_upper)
+      bound = value;
+  }
+  return bound;
 }
 
 static void run_affine_for(Machine *m, const Op *op) {
-  run_counted(m, op, affine_bound(m, op, "lowerBoundMap", "lowerBoundOperands"),
-              affine_bound(m, op, "upperBoundMap", "upperBoundOperands"),
+  run_counted(m, op, affine_bound(m, op, false), affine_bound(m, op, true),
               op_property(op, "step")->value);
 }
 

@@ -6,6 +6,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
+#include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
@@ -170,6 +171,13 @@ static Storage *storage_at(Accesses *accesses, const Value *value, const Op *op)
 
 // What ops do
 
+static void add_overwrite(Accesses *accesses, Overwrite found) {
+  Arena *scratch = &accesses->ctx->scratch;
+  found.target->flags |= MEMORY_DISCARDS;
+  found.target->overwrite = arena_copy(scratch, &found, sizeof found);
+  VEC_PUSH(scratch, &accesses->overwrites, found.target->overwrite);
+}
+
 static void describe_overwrite(Accesses *accesses, Op *op, MemoryAccess *operands) {
   Context *ctx = accesses->ctx;
   Marks *marks = ARENA_ARRAY(&ctx->scratch, Marks, op->operand_count);
@@ -177,17 +185,39 @@ static void describe_overwrite(Accesses *accesses, Op *op, MemoryAccess *operand
   if (!found.target || !type_is_memref(found.target->value->type) ||
       (found.is_copy && !type_is_memref(op_operand_type(op, 0))))
     return;
-  Overwrite *overwrite = ARENA_NEW(&ctx->scratch, Overwrite);
-  *overwrite =
-      (Overwrite){op, &operands[use_index(found.target)], operands, found.is_copy, found.filler};
+  MemoryAccess *target = &operands[use_index(found.target)];
   for (uint32_t i = 0; i < op->operand_count; i++)
-    if (operands[i].storage && &operands[i] != overwrite->target &&
+    if (operands[i].storage && &operands[i] != target &&
         (marks[i] & marks[use_index(found.target)] & MARK_ELEMENTWISE) &&
         (found.is_copy || type_same_shape(op_operand_type(op, i), found.target->value->type)))
       operands[i].flags |= MEMORY_IN_STEP;
-  overwrite->target->flags |= MEMORY_DISCARDS;
-  overwrite->target->overwrite = overwrite;
-  VEC_PUSH(&ctx->scratch, &accesses->overwrites, overwrite);
+  add_overwrite(accesses,
+                (Overwrite){op, target, operands, op->operand_count, found.is_copy, found.filler});
+}
+
+// The uses are those of the nest's loads and of its store, in order.
+static void record_nest(Accesses *accesses, Op *nest, Op *store, const BufferUse *uses,
+                        uint32_t count) {
+  MemoryAccess *all = ARENA_ARRAY(&accesses->ctx->scratch, MemoryAccess, count), *next = all;
+  bool has_stored = false;
+  for (const BufferUse *use = uses; use < uses + count; use++) {
+    has_stored |= use->op == store;
+    if (use->op != store)
+      *next++ = (MemoryAccess){
+          .op = nest,
+          .use = use->op->operands,
+          .flags = !has_stored && nest_load_is_aligned(use->op, store) ? MEMORY_IN_STEP : 0};
+  }
+  *next = (MemoryAccess){.op = nest, .use = &store->operands[1], .flags = MEMORY_WRITES};
+  for (MemoryAccess *access = all; access <= next; access++) {
+    Storage *storage = storage_at(accesses, accessed_value(access), nest);
+    access_link(access, storage, storage->last);
+  }
+  Value *stored = op_operand(store, 0);
+  bool is_copy = count == 2 && (all->flags & MEMORY_IN_STEP) && stored->op == all->use->op &&
+                 value_has_one_use(stored);
+  bool is_fill = count == 1 && !is_defined_in(stored, nest);
+  add_overwrite(accesses, (Overwrite){nest, next, all, count, is_copy, is_fill ? stored : NULL});
 }
 
 // The target goes last, so that the other operands' accesses do not see it discarded.
@@ -227,10 +257,11 @@ static bool reaches_outside(const Accesses *accesses, const Op *op) {
              : op_is_opaque(accesses->graph, op) || op_is_unknown_code(op) || op_has(op, OP_WAITS);
 }
 
-// Calls `visit` for each op in order, with its uses. An opaque op has all the uses that are in it.
+// Calls `visit` for each op in order, with its uses. An opaque op has all the uses that are in it,
+// and with `joins_nests` so has a loop nest that overwrites a buffer.
 typedef void OpVisitor(Accesses *accesses, Op *op, const BufferUse *uses, uint32_t count);
 
-static void visit_ops(Accesses *accesses, OpVisitor *visit) {
+static void visit_ops(Accesses *accesses, OpVisitor *visit, bool joins_nests) {
   const BufferGraph *graph = accesses->graph;
   Interval all = op_interval(accesses->order, accesses->function);
   uint32_t next = 0;
@@ -239,7 +270,7 @@ static void visit_ops(Accesses *accesses, OpVisitor *visit) {
     Op *op = order_op_at(accesses->order, at);
     if (start_of(accesses, op) != at)
       continue;
-    if (op_is_opaque(accesses->graph, op))
+    if (op_is_opaque(accesses->graph, op) || (joins_nests && nest_store(accesses->ctx, op)))
       at = end_of(accesses, op) - MOMENT_RESULT;
     uint32_t first = next;
     while (next < graph->buffer_use_count && start_of(accesses, graph->uses.items[next].op) <= at)
@@ -265,7 +296,12 @@ static void record_op(Accesses *accesses, Op *op, const BufferUse *uses, uint32_
   // Outside memory gains the allocations that escape, so nothing may move across that point.
   if (reaches_outside(accesses, op) || accesses->is_escape[op->id])
     append_unnamed(accesses, &accesses->outside, op, MEMORY_WRITES);
-  if (!op_is_opaque(accesses->graph, op))
+  if (op_is_opaque(accesses->graph, op))
+    return;
+  Op *store = count ? nest_store(accesses->ctx, op) : NULL;
+  if (store)
+    record_nest(accesses, op, store, uses, count);
+  else
     record_uses(accesses, op, uses, count);
 }
 
@@ -283,12 +319,12 @@ Accesses *accesses_of(Summaries *summaries, Op *function) {
       accesses->views.items[node->value->id] = define_view(accesses, node);
   }
   find_escapes(accesses);
-  visit_ops(accesses, find_unclear_uses);
+  visit_ops(accesses, find_unclear_uses, false);
   accesses->is_escape = ARENA_ARRAY(&ctx->scratch, bool, order->counts.ops);
   for (uint32_t i = 0; i < accesses->allocations.count; i++)
     if (accesses->allocations.items[i]->escape)
       accesses->is_escape[accesses->allocations.items[i]->escape->id] = true;
-  visit_ops(accesses, record_op);
+  visit_ops(accesses, record_op, true);
   for (uint32_t i = 0; i < accesses->allocations.count; i++) {
     Storage *storage = accesses->allocations.items[i];
     if (storage->escape)
@@ -322,13 +358,11 @@ bool is_dead_after(const Accesses *accesses, const MemoryAccess *access, const B
 // Erasing
 
 void overwrite_erase(Accesses *accesses, Overwrite *overwrite) {
-  Op *op = overwrite->op;
-  for (uint32_t i = 0; i < op->operand_count; i++) {
+  for (uint32_t i = 0; i < overwrite->access_count; i++)
     if (overwrite->accesses[i].storage)
       access_unlink(&overwrite->accesses[i]);
-    VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, op_operand(op, i));
-  }
-  op_erase(op);
+  push_inputs(accesses->ctx, overwrite->op, &accesses->orphans);
+  op_erase(overwrite->op);
   overwrite->op = NULL;
 }
 

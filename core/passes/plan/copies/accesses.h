@@ -38,20 +38,26 @@ enum {
 struct MemoryAccess {
   MemoryAccess *prev, *next;
   Storage *storage;
-  Op *op;
+  Op *op;   // For a load or a store in a loop nest that overwrites a buffer, that nest.
   Use *use; // NULL for an allocation, and for an op that may do anything to the storage.
   Overwrite *overwrite;
   MemoryAccessFlags flags;
 };
 
-// An op that changes nothing but one operand, and all of that.
+// An op that changes nothing but one operand, and all of that, or a loop nest that does the same.
 struct Overwrite {
   Op *op;
   MemoryAccess *target;
-  MemoryAccess *accesses; // By operand. One that is no buffer has no storage.
-  bool is_copy;           // Of operand 0.
-  Value *filler;          // What every element becomes, or NULL.
+  // By operand, where one that is no buffer has no storage. A nest has its loads, then its store.
+  MemoryAccess *accesses;
+  uint32_t access_count;
+  bool is_copy;  // Of what the first access reads.
+  Value *filler; // What every element becomes, or NULL.
 };
+
+static inline bool overwrite_is_nest(const Overwrite *overwrite) {
+  return overwrite->target->use->op != overwrite->op;
+}
 
 // What is known of a buffer value.
 typedef struct View {

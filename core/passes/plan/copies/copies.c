@@ -4,6 +4,7 @@
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/loops.h"
 #include "core/passes/plan/copies/merge.h"
+#include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
@@ -58,40 +59,77 @@ static Value *splat_in(const Accesses *accesses, Builder *builder, const Value *
   return filler;
 }
 
-static void replace_by_fill(Accesses *accesses, Overwrite *copy, Value *filler) {
-  Op *old = copy->op;
-  Builder builder = builder_before(accesses->ctx, old);
-  emit_linalg_fill(&builder, accessed_value(copy->target), filler);
-  copy->op = copy->target->op = old->prev;
-  order_adopt(accesses->order, copy->op);
-  copy->target->use = &copy->op->operands[1];
+static void become_fill(Accesses *accesses, Overwrite *copy, Value *filler) {
   copy->is_copy = false;
   copy->filler = filler;
-  access_unlink(&copy->accesses[0]);
+  VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, accessed_value(copy->accesses));
+  access_unlink(copy->accesses);
   copy->accesses[0] = (MemoryAccess){0};
-  VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, op_operand(old, 0));
+}
+
+static void store_instead_of_loading(Accesses *accesses, Overwrite *nest, Value *filler) {
+  Op *load = nest->accesses->use->op;
+  become_fill(accesses, nest, filler);
+  use_set(nest->target->use->op->operands, filler);
+  op_erase(load);
+}
+
+// The fill stands just before the copy. `writer` is the op that has the target as its operand 1.
+static void replace_by_fill(Accesses *accesses, Overwrite *copy, Value *filler, Op *writer) {
+  Op *old = copy->op;
+  become_fill(accesses, copy, filler);
+  copy->op = copy->target->op = old->prev;
+  order_adopt(accesses->order, copy->op);
+  copy->target->use = &writer->operands[1];
   op_erase(old);
 }
 
-static bool copies_onto_itself(const Accesses *accesses, const Overwrite *copy) {
-  return views_are_same(accesses, op_operand(copy->op, 0), accessed_value(copy->target));
+static bool can_repeat_nest(const MemoryAccess *write, const Value *target) {
+  return overwrite_is_nest(write->overwrite) &&
+         type_same_shape(accessed_value(write)->type, target->type) &&
+         !op_property(write->use->op, "alignment");
 }
 
-static void simplify_copy(Accesses *accesses, Overwrite *copy) {
-  const Value *source = op_operand(copy->op, 0);
+static void repeat_nest(Accesses *accesses, Overwrite *copy, const Overwrite *fill) {
+  Op *again = op_clone(accesses->ctx, fill->op, &(PtrMap){0});
+  op_insert(copy->op->block, copy->op, again);
+  Op *store = nest_store(accesses->ctx, again);
+  use_set(&store->operands[1], accessed_value(copy->target));
+  replace_by_fill(accesses, copy, fill->filler, store);
+}
+
+static bool copies_onto_itself(const Accesses *accesses, const Overwrite *copy) {
+  return views_are_same(accesses, accessed_value(copy->accesses), accessed_value(copy->target));
+}
+
+static void simplify_copy(Accesses *accesses, Overwrite *copy, bool has_linalg) {
+  Value *source = accessed_value(copy->accesses), *target = accessed_value(copy->target);
   const MemoryAccess *write = only_write_before(accesses, &copy->accesses[0]);
   bool is_undefined = write && write->op == write->storage->allocation;
   if (is_undefined || copies_onto_itself(accesses, copy)) {
     overwrite_erase(accesses, copy);
     return;
   }
-  if (!can_fill(source->type, accessed_value(copy->target)->type))
+  if (!can_fill(source->type, target->type))
     return;
   Builder builder = builder_before(accesses->ctx, copy->op);
   Value *filler = filler_in(accesses, write, source);
+  bool is_nest = overwrite_is_nest(copy);
+  if (filler && !is_nest && can_repeat_nest(write, target)) {
+    repeat_nest(accesses, copy, write->overwrite);
+    return;
+  }
+  if (!is_nest && !has_linalg)
+    return;
   filler = filler ? filler : splat_in(accesses, &builder, source);
-  if (filler && filler->type == source->type->element)
-    replace_by_fill(accesses, copy, filler);
+  if (!filler || filler->type != source->type->element)
+    return;
+  if (is_nest) {
+    store_instead_of_loading(accesses, copy, filler);
+  } else {
+    emit_linalg_fill(&builder, target, filler);
+    replace_by_fill(accesses, copy, filler, copy->op->prev);
+  }
 }
 
 // Writes that nobody reads
@@ -106,10 +144,10 @@ static bool is_never_read(const Accesses *accesses, const Overwrite *overwrite) 
 
 // The order of stages
 
-static void simplify_copies(Accesses *accesses) {
+static void simplify_copies(Accesses *accesses, bool has_linalg) {
   SWEEP (i, &accesses->ctx->guard, accesses->overwrites) {
     if (accesses->overwrites.items[i]->is_copy)
-      simplify_copy(accesses, accesses->overwrites.items[i]);
+      simplify_copy(accesses, accesses->overwrites.items[i], has_linalg);
   }
 }
 
@@ -139,19 +177,19 @@ static void overwrite_dying_inputs(Accesses *accesses, Headroom *headroom) {
     if (!overwrite->op || overwrite->is_copy)
       continue;
     for (MemoryAccess *input = overwrite->accesses;
-         input < overwrite->accesses + overwrite->op->operand_count; input++)
+         input < overwrite->accesses + overwrite->access_count; input++)
       if ((input->flags & MEMORY_IN_STEP) &&
           merge_source_and_target(accesses, headroom, overwrite, input))
         break;
   }
 }
 
-bool remove_copies(Summaries *summaries, Op *function) {
+bool remove_copies(Summaries *summaries, Op *function, bool has_linalg) {
   Context *ctx = summaries->ctx;
   OpVec loops = {0};
   expose_buffers(ctx, function, &loops);
   Accesses *accesses = accesses_of(summaries, function);
-  simplify_copies(accesses);
+  simplify_copies(accesses, has_linalg);
   drop_unread_writes(accesses);
   if (accesses->allocations.count && accesses->overwrites.count) {
     Headroom *headroom = headroom_of(accesses);

@@ -4,7 +4,8 @@
 
 #include "core/analysis/summaries.h"
 
-// Changes nothing outside the function. Tells whether that may allocate on the heap.
-bool remove_copies(Summaries *summaries, Op *function);
+// Changes nothing outside the function. Tells whether that may allocate on the heap. Without
+// `has_linalg` it makes no linalg op, since the pipeline may have lowered them all for good.
+bool remove_copies(Summaries *summaries, Op *function, bool has_linalg);
 
 #endif

@@ -8,6 +8,7 @@
 #include "core/passes/placement/placement.h"
 #include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/carried.h"
+#include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
@@ -124,12 +125,22 @@ static void use_last_carried(const Op *loop, UseVec uses) {
   }
 }
 
+// Whether the copy would be valid after the loop. A nest has bounds, besides its two buffers.
+static bool can_follow(Context *ctx, Op *copy, const Op *loop) {
+  ValueVec inputs = {0};
+  push_inputs(ctx, copy, &inputs);
+  for (uint32_t i = 0; i < inputs.count; i++)
+    if (!type_is_buffer(inputs.items[i]->type) && is_defined_in(inputs.items[i], loop))
+      return false;
+  return true;
+}
+
 // After an odd number of iterations, the last value is in the spare buffer and is copied once.
 static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *copy, UseVec olds,
                                UseVec news) {
   Context *ctx = accesses->ctx;
   Block *body = copy->op->block;
-  Value *home = accessed_value(copy->target), *spare = op_operand(copy->op, 0);
+  Value *home = accessed_value(copy->target), *spare = accessed_value(copy->accesses);
   Builder before = builder_before(ctx, loop), after = builder_after(ctx, loop);
   Builder last = builder_before(ctx, body->last);
   raise_alignment(ctx, home->op, spare->op);
@@ -141,8 +152,8 @@ static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *co
   yield_more(ctx, body, new, old);
   yield_more(ctx, body, emit_not(&last, carry(ctx, body, emit_bool(&before, false))), NULL);
   Builder arm = emit_guarded(&after, result_from_end(loop, 1));
-  use_set(&copy->op->operands[0], spare);
-  use_set(&copy->op->operands[1], home);
+  use_set(copy->accesses->use, spare);
+  use_set(copy->target->use, home);
   op_move(arm.block, arm.before, copy->op);
   move_spare_out(accesses->order, loop, copy->accesses[0].storage, &after);
 }
@@ -156,7 +167,7 @@ void swap_instead_of_copying(Accesses *accesses) {
     if (!loop || !can_carry_more(loop) || !is_heap_root(source) || !is_heap_root(target) ||
         !allocations_are_alike(source->storage->allocation, target->storage->allocation) ||
         is_inside(accesses, loop, target->storage->allocation) ||
-        !is_spare(accesses, loop, source) ||
+        !is_spare(accesses, loop, source) || !can_follow(accesses->ctx, copy->op, loop) ||
         (target->next && is_inside(accesses, loop, target->next->op)))
       continue;
     const Op *earlier = ptr_map_get(&swapped, target->storage);

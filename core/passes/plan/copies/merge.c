@@ -3,6 +3,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/passes/plan/allocations.h"
+#include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
@@ -65,8 +66,11 @@ static bool can_run_earlier(const Move *move, const Op *op) {
 static bool hoist_value(Move *move, const Value *value, int depth);
 
 static bool hoist_op(Move *move, Op *op, int depth) {
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (!hoist_value(move, op_operand(op, i), depth + 1))
+  Value *room[8];
+  ValueVec inputs = VEC_ON(room);
+  push_inputs(move->accesses->ctx, op, &inputs);
+  for (uint32_t i = 0; i < inputs.count; i++)
+    if (!hoist_value(move, inputs.items[i], depth + 1))
       return false;
   VEC_PUSH(&move->accesses->ctx->scratch, &move->hoisted, op);
   return move->hoisted.count <= MOST_HOISTED;
@@ -151,8 +155,8 @@ static bool takes_vectors(const Op *op) {
 // Only an op that takes any layout may get another type. One that may count on the alignment of an
 // allocation must still get a whole one.
 static bool accepts(const Move *move, const MemoryAccess *access, const Value *value) {
-  const Op *op = access->op;
-  if (op == move->overwrite->op && move->overwrite->is_copy)
+  const Op *op = access->use->op;
+  if (access->op == move->overwrite->op && move->overwrite->is_copy)
     return true;
   bool is_same = value->type == accessed_value(access)->type;
   if ((op_has(op, OP_ANY_LAYOUT) || (is_same && op_has(op, OP_PURE) && !takes_vectors(op))) &&
