@@ -290,6 +290,17 @@ static void add_copy(const Meter *meter, Op *op) {
   usage->unknown_sizes += copy.bytes == BYTES_UNKNOWN;
 }
 
+// Bufferizing may yet add a copy for a tensor that an op takes. A function may return one, and a
+// buffer of one that nothing writes needs no copy.
+static void measure_operands(const Meter *meter, const Op *op) {
+  if (op_has(op, OP_RETURN_LIKE) ||
+      (op_has(op, OP_PURE) && op->operand_count == 1 && op_property(op, "read_only")))
+    return;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_tensor_like(op_operand_type(op, i)))
+      doubt(meter, DOUBT_TENSORS, op);
+}
+
 static void measure_result(Meter *meter, const Value *result) {
   Op *op = result->op;
   // A tensor that only stands for a buffer, as at the edge of a function, is no work left undone.
@@ -298,10 +309,6 @@ static void measure_result(Meter *meter, const Value *result) {
     doubt(meter, DOUBT_TENSORS, op);
   if (!type_is_buffer(result->type))
     return;
-  // A buffer of a tensor that the program may write can yet become a copy.
-  if (op->operand_count && type_is_tensor_like(op_operand_type(op, 0)) &&
-      !op_property(op, "read_only"))
-    doubt(meter, DOUBT_TENSORS, op);
   const BufferNode *node = lifetime_of(meter->lifetimes, result)->node;
   const Op *source = op->operand_count ? op_operand(op, 0)->op : NULL;
   if (value_is_allocation(result))
@@ -339,6 +346,7 @@ static void measure_regions(Meter *meter, const Op *holder, Scope around) {
       FOR_EACH_OP (op, at->block) {
         guard_poll(&meter->ctx->guard);
         add_copy(meter, op);
+        measure_operands(meter, op);
         for (const Callee *callee = ptr_map_get(meter->callees, op); callee; callee = callee->next)
           add_call(meter, op, callee);
         for (uint32_t k = 0; k < op->result_count; k++)

@@ -167,6 +167,20 @@ static Value *inferred_result(const Step *step, uint32_t position, const Type *d
              : returned;
 }
 
+// Returns that agree on a memory space need not leave it, even if their layouts differ.
+static const Type *in_returned_space(const Unit *unit, uint32_t position, const Type *declared) {
+  const Attr *space = declared->memory_space;
+  for (uint32_t i = 0; i < unit->returns.count; i++) {
+    const Type *type = op_operand_type(unit->returns.items[i]->op, position);
+    if (!type_is_memref(type) || !type_is_memref(declared) || (i && type->memory_space != space))
+      return declared;
+    space = type->memory_space;
+  }
+  return space == declared->memory_space ? declared
+                                         : type_memref(unit->ctx, declared->rank, declared->shape,
+                                                       declared->element, declared->layout, space);
+}
+
 static const Type *infer_result(Unit *unit, uint32_t position, const Type *declared) {
   const Type *agreed = NULL;
   for (uint32_t i = 0; i < unit->returns.count; i++) {
@@ -175,6 +189,8 @@ static const Type *infer_result(Unit *unit, uint32_t position, const Type *decla
     if (agreed == declared)
       break;
   }
+  if (agreed == declared)
+    agreed = declared = in_returned_space(unit, position, declared);
   for (uint32_t i = 0; i < unit->returns.count; i++) {
     Op *op = unit->returns.items[i]->op;
     Value *old = op_operand(op, position);

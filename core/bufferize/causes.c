@@ -86,10 +86,10 @@ static void find_causes(Unit *unit) {
     const Access *access = unit->accesses.items[i];
     if ((!access->copied_type && !access->copies_result) || access_is_dropped(access))
       continue;
-    const Cause *cause = access->in_place
-                             ? layout_cause(unit, access->step, use_index(access->use),
-                                            access->tensor->buffer_type, access->wanted)
-                             : refusal_cause(unit, access);
+    const Type *wanted = access->copies_result ? access->target->buffer_type : access->wanted;
+    const Cause *cause = access->in_place ? layout_cause(unit, access->step, use_index(access->use),
+                                                         access->tensor->buffer_type, wanted)
+                                          : refusal_cause(unit, access);
     *ptr_map_slot(&unit->ctx->scratch, &unit->causes, access) = (Cause *)cause;
   }
 }

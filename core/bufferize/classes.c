@@ -139,8 +139,7 @@ static bool changes_nothing(const Event *write, const Event *segment) {
 static bool is_elementwise(const Event *write, const Event *read, Position end) {
   return read->access->step == write->access->step && read->access->pattern &&
          read->access->pattern == write->access->pattern &&
-         windows_aligned(read->window, write->window) &&
-         end == write->start - MOMENT_WRITE + MOMENT_AFTER;
+         windows_aligned(read->window, write->window) && end < write->access->step->interval.end;
 }
 
 static bool replaces_slice(const Access *use) {

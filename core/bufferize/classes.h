@@ -46,7 +46,7 @@ struct AliasClass {
   Fates fates;         // Likewise for an argument. A store to a global is no write here.
   bool
       is_held_over; // What one iteration has in it may be read in the next, though not as a tensor.
-  bool pinned;      // A buffer in it may outlive the iteration that allocates it.
+  Interval carried; // A buffer of it that is allocated in this time may outlive its iteration.
   int32_t first_result; // For summaries.
 };
 

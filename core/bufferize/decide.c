@@ -1,6 +1,7 @@
 // Decides, for each operand, whether it can use its tensor's buffer.
 #include "core/bufferize/classes.h"
 
+#include "core/ir/handoff.h"
 #include "core/ir/report.h"
 
 // A value for the next iteration that lies in buffers allocated during this one. No write to them
@@ -54,6 +55,17 @@ static _Noreturn void refuse(const Unit *unit, const Access *access) {
   report_fail(ctx, error);
 }
 
+// Whether the destination's own definition or uses forbid the write. Any other conflict comes from
+// what a callee does with its results, or from how often a region runs.
+static bool program_forbids(const Unit *unit, const Access *access) {
+  const Event *segment = access->refused_segment;
+  if (segment->kind == EVENT_RACE)
+    return op_flow(order_op_at(unit->order, segment->start)) == FLOW_PARALLEL;
+  const Step *definition = segment->tensor->step;
+  return !definition || !(definition->traits & OP_CALL) ||
+         (segment->kind == EVENT_READ && segment->tensor == access->tensor);
+}
+
 static void decide(Unit *unit, Access *access) {
   guard_poll(&unit->ctx->guard);
   access->decided = true;
@@ -75,7 +87,9 @@ static void decide(Unit *unit, Access *access) {
     access->in_place = false;
     access->refused_write = conflict.write;
     access->refused_segment = conflict.segment;
-    if ((access->flags & ACCESS_FORCED) && !(access->target && unit->copies_before_writes))
+    bool may_move =
+        access->target && (unit->copies_before_writes || !program_forbids(unit, access));
+    if ((access->flags & ACCESS_FORCED) && !may_move)
       refuse(unit, access);
     return;
   }

@@ -185,6 +185,15 @@ static void describe_unbufferized(Step *step) {
     }
 }
 
+// A structured op that is filtered out needs no contents for an output that it only overwrites.
+static void describe_overwritten(Unit *unit, Step *step) {
+  Marks *marks = ARENA_ARRAY(&unit->ctx->scratch, Marks, step->op->operand_count);
+  op_operand_effects(unit->ctx, step->op, marks);
+  for (uint32_t i = 0; i < step->access_count; i++)
+    if ((marks[use_index(step->accesses[i].use)] & (MARK_OVERWRITE | MARK_READ)) == MARK_OVERWRITE)
+      step->accesses[i].flags = 0;
+}
+
 static void copy_before_writes(Step *step) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     Access *access = &step->accesses[i];
@@ -260,6 +269,8 @@ static Step *describe_op(Unit *unit, Op *op) {
     step->model->describe(unit, step);
   if (!step->model && !is_return)
     describe_unbufferized(step);
+  if (!step->model && op_has(op, OP_STRUCTURED))
+    describe_overwritten(unit, step);
   if (unit->copies_before_writes)
     copy_before_writes(step);
   return step;

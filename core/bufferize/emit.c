@@ -91,14 +91,19 @@ const Type *buffer_type_for(const Program *program, Loc loc, const Type *tensor,
 
 const Type *result_type_near_operand(Unit *unit, const Tensor *result) {
   const Step *step = result->step;
-  uint32_t operand = 0;
-  while (operand < step->access_count &&
-         step->accesses[operand].tensor->type->element != result->type->element)
-    operand++;
-  const Tensor *near = step->accesses[operand < step->access_count ? operand : 0].tensor;
-  bool is_encoded = unit->options->encoding_is_memory_space && result->type->encoding;
+  const Type *near = NULL;
+  bool is_free = unit->options->encoding_is_memory_space && result->type->encoding;
+  for (uint32_t i = 0; i < step->access_count; i++) {
+    const Tensor *operand = step->accesses[i].tensor;
+    if (operand->type->element != result->type->element)
+      continue;
+    is_free |= near && near->memory_space != operand->buffer_type->memory_space;
+    near = near ? near : operand->buffer_type;
+  }
   return buffer_type_for(unit->program, step->op->loc, result->type, BUFD_PLACE_ALLOCATION,
-                         is_encoded ? NULL : near->buffer_type);
+                         is_free ? NULL
+                         : near  ? near
+                                 : step->accesses->tensor->buffer_type);
 }
 
 const Type *buffer_type_of_copy(const Unit *unit, Loc loc, const Type *tensor, const Type *given,

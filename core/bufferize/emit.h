@@ -15,7 +15,8 @@ const Type *buffer_type_in_space(const Program *program, Loc loc, const Type *te
                                  bufd_place place, const Attr *space);
 
 // A model's `result_type` for a new buffer in the memory space of the operand that its elements
-// come from: the first with the result's element type, or else the first.
+// come from: those with the result's element type, or else the first. If they disagree, it is in
+// the space that a tensor.empty would be in.
 const Type *result_type_near_operand(Unit *unit, const Tensor *result);
 
 // What to allocate for a copy of a `given` buffer that will be cast to `wanted`, which may be NULL.

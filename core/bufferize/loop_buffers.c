@@ -1,6 +1,6 @@
 // A loop that yields a buffer which it allocated would allocate in every iteration. Unless the
 // options allow that, such a loop keeps the buffers that it was given and copies each next value
-// into them. Its other buffers then die with the iteration, so they are allocated once, before the
+// into them. Those of its other buffers that die with the iteration are allocated once, before the
 // loop.
 #include "core/bufferize/classes.h"
 #include "core/bufferize/describe.h"
@@ -10,7 +10,8 @@ static Position allocation_through(const Access *source) {
   return source->in_place ? source->tensor->allocated : source->step->interval.start;
 }
 
-// What a callee allocates cannot be moved out of the loop, so it does not count.
+// It may miss one, which only leaves a loop allocating. What a callee allocates cannot be moved out
+// of the loop, so it does not count.
 static Position allocation_of(const Tensor *tensor) {
   if (tensor->is_snapshot)
     return tensor->time;
@@ -30,6 +31,19 @@ static bool carries_an_allocation(const Access *access) {
   return (access->flags & ACCESS_REPEATS) && allocation_through(access) > access->target->time;
 }
 
+// A buffer can reach the next run of the op that allocated it only by going back, from after that
+// op to before it. Its class has every way that it may take, whatever is copied for a layout later.
+static void note_lifetime(const Access *access) {
+  if (access->flags & (ACCESS_FREES | ACCESSES_HOLDING))
+    class_of(access->tensor)->carried = (Interval){0, LAST_POSITION};
+  if (!(access->flags & ACCESS_REPEATS))
+    return;
+  Interval *carried = &class_of(access->target)->carried;
+  if (!carried->end || access->target->time < carried->start)
+    carried->start = access->target->time;
+  carried->end = position_later(carried->end, access->step->interval.end);
+}
+
 bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
   if (!(unit->all_flags & (ACCESS_REPEATS | ACCESS_RETURNS)))
     return false;
@@ -39,10 +53,8 @@ bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     Op *op = access->step->op;
-    bool carries = carries_an_allocation(access);
-    if (carries || (access->flags & (ACCESS_FREES | ACCESSES_HOLDING)))
-      class_of(carries ? access->target : access->tensor)->pinned = true;
-    if (may_mark && carries && op_has(op, OP_RETURN_LIKE) &&
+    note_lifetime(access);
+    if (may_mark && carries_an_allocation(access) && op_has(op, OP_RETURN_LIKE) &&
         class_of(access->target)->first_free > access->step->interval.start &&
         type_has_static_shape(access->tensor->type)) {
       void **slot = ptr_map_slot(&unit->ctx->arena, &unit->program->copying_loops, op);
@@ -155,15 +167,20 @@ void rewrite_copies_back(Unit *unit, Step *yield, Builder *builder) {
     emit_moves(unit, builder, &moves);
 }
 
+static bool may_outlive_iteration(const Tensor *tensor, const Step *allocating) {
+  Interval carried = tensor ? class_of(tensor)->carried : (Interval){0};
+  return carried.start <= allocating->interval.start && allocating->interval.start < carried.end;
+}
+
 static bool is_pinned(const Unit *unit, const Step *step) {
   bool pinned = step->captures != NULL;
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
     pinned |= (access->flags & (ACCESS_FREES | ACCESSES_HOLDING)) ||
-              (access->target && class_of(access->target)->pinned);
+              may_outlive_iteration(access->target, step);
   }
   for (uint32_t i = 0; i < step->result_count; i++)
-    pinned |= step_result(unit, step, i) && class_of(step_result(unit, step, i))->pinned;
+    pinned |= may_outlive_iteration(step_result(unit, step, i), step);
   return pinned;
 }
 

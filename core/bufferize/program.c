@@ -103,7 +103,7 @@ Function *program_callee(Program *program, const Op *call) {
 }
 
 Op *program_global(Program *program, const Op *user) {
-  return symbol_global_of(&program->summaries.symbols, user);
+  return ptr_map_get(&program->named_globals, user);
 }
 
 Global *program_global_state(Program *program, const Op *global) {
@@ -122,9 +122,11 @@ static void note_store(Program *program, Global *global) {
 void program_note_global(Program *program, const Op *op) {
   const BufferModel *model = op->info->row->buffers;
   ModelTraits traits = model ? model->traits : 0;
-  const Op *named = traits & MODEL_IS_GLOBAL ? op : program_global(program, op);
+  const Op *named =
+      traits & MODEL_IS_GLOBAL ? op : symbol_global_of(&program->summaries.symbols, op);
   if (!named)
     return;
+  *ptr_map_slot(&program->ctx->arena, &program->named_globals, op) = (Op *)named;
   Global *global = program_global_state(program, named);
   global->in_roots |= named == op;
   global->stays |= !has_allowed_model(program, op);

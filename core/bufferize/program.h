@@ -47,6 +47,7 @@ typedef struct Program {
   uint32_t rewritten_groups, summarized_groups;
   OpVec public_globals;      // Those that can change.
   PtrMap functions, globals; // By op.
+  PtrMap named_globals;      // By user. Once a global is rewritten, a lookup would pass over it.
   PtrMap verdicts;           // Whether an op's info passes the filters, or a region's branches do.
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
   PtrMap constants;     // For emit_constant_global.

@@ -38,6 +38,8 @@ Reach reach_of_use(const Order *order, const Block *definition, const Op *user, 
     reach.cycle_region = NULL;
     if (flow != FLOW_FOR && flow != FLOW_WHILE)
       reach.parallel = parent;
+    if (flow == FLOW_PAYLOAD)
+      reach.payload = parent;
   }
   if (op->block != definition)
     cross_blocks(order, &reach, op->block, block_order(order, definition)->interval.start);

@@ -20,6 +20,7 @@ typedef struct Reach {
   const Block *definition;
   const Region *cycle_region; // The outermost region whose branches repeat the user, if any.
   const Op *parallel;         // The outermost op that may run the user many times at once, if any.
+  const Op *payload;          // Likewise, of the ops whose region is a payload.
   bool repeated;    // Values that the user sees may have been others earlier in the reach.
   bool conditional; // The reach may hold points from which the user cannot be reached.
 } Reach;

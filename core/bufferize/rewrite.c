@@ -155,7 +155,6 @@ static void rewrite_step(Unit *unit, Step *step) {
     return;
   }
   give_buffers(unit, step, &builder);
-  Tensor *view = step->op->result_count == 1 ? step_result(unit, step, 0) : NULL;
   Builder after = builder_after(unit->ctx, builder.before);
   builder.cause = step_cause(unit, step);
   if (op_has(step->op, OP_CALL))
@@ -166,10 +165,10 @@ static void rewrite_step(Unit *unit, Step *step) {
     rewrite_as(unit, step, step->model->becomes);
   else
     step->model->rewrite(unit, step, &builder);
-  if (view && view->sources && view->sources->copies_result)
-    view->buffer = copy_for(unit, after, view->sources, view->buffer, view->buffer_type);
-  for (uint32_t i = 0; unit->snapshots.count && i < step->result_count; i++) {
+  for (uint32_t i = 0; i < step->result_count; i++) {
     Tensor *result = step_result(unit, step, i);
+    if (result && result->sources && result->sources->copies_result)
+      result->buffer = copy_for(unit, after, result->sources, result->buffer, result->buffer_type);
     if (!result || !result->is_snapshot)
       continue;
     after.cause = ptr_map_get(&unit->causes, result);

@@ -19,7 +19,7 @@ static Reach reach_of(const Unit *unit, const Access *access) {
   if (access->flags &
       (ACCESS_WRITES | ACCESS_FREES | ACCESS_CLAIMS | ACCESS_RETURNS | ACCESS_CAPTURED))
     end = interval.start + MOMENT_BEFORE;
-  else if (access->flags & ACCESS_ENTERS || access->pattern)
+  else if (access->flags & ACCESS_ENTERS)
     end = interval.start + MOMENT_AFTER;
   const Block *definition = access->tensor->block;
   if (definition == access->step->block)
@@ -236,12 +236,18 @@ Event *access_free_event(Unit *unit, const Access *access) {
                            .window = event.window, .tensor = access->tensor, .access = access});
 }
 
+// The op whose runs of the user would all reach the buffer. Options cannot vouch for a payload,
+// since the op around it may be reading or writing that same buffer.
+static const Op *op_sharing_buffer(const Unit *unit, const Access *access) {
+  if (!access->use || !access->step->may_race)
+    return NULL;
+  Reach reach = reach_of(unit, access);
+  return unit->options->check_parallel_regions ? reach.parallel : reach.payload;
+}
+
 Event *access_hold_event(Unit *unit, const Access *access) {
   Event hold = {.window = access->window, .tensor = access->tensor, .access = access};
-  const Op *parallel =
-      access->use && unit->options->check_parallel_regions && access->step->may_race
-          ? reach_of(unit, access).parallel
-          : NULL;
+  const Op *parallel = op_sharing_buffer(unit, access);
   if (parallel && (access->target || (access->flags & ACCESS_WRITES))) {
     hold.kind = EVENT_RACE;
     hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;

@@ -39,8 +39,19 @@ static bool copies_result(const Access *access) {
   if (access->in_place || !target || !access->use)
     return !access->in_place && target;
   return target->definition == DEFINED_SLICED ||
-         (target->definition != DEFINED_RESHAPED && access_only_views(access) &&
+         (target->definition == DEFINED_SAME && access_only_views(access) &&
           access->tensor->type->rank == UNRANKED && target->type->rank != UNRANKED);
+}
+
+// The type of a copy of the view, if its new encoding asks for another memory space. Otherwise
+// NULL.
+static const Type *moved_view_type(Unit *unit, const Access *access) {
+  const Tensor *view = access->target;
+  if (!view || !view->step || !tensor_is_view(view) || !access_only_views(access) ||
+      !view->type->encoding || view->type->encoding == access->tensor->type->encoding)
+    return NULL;
+  const Type *type = result_type_near_operand(unit, view);
+  return type->memory_space != access->tensor->buffer_type->memory_space ? type : NULL;
 }
 
 static const Type *copy_type(const Unit *unit, const Access *access, const Type *wanted) {
@@ -68,7 +79,7 @@ static bool may_be_scattered(const Tensor *tensor) {
 }
 
 static void fit_operand(Unit *unit, Access *access) {
-  access->copies_result = copies_result(access);
+  access->copies_result = copies_result(access) || moved_view_type(unit, access);
   const Type *given = access->tensor->buffer_type;
   if (!access->use || !given)
     return;
@@ -110,6 +121,9 @@ static const Type *joined_type(Unit *unit, const Tensor *tensor, bool with_repea
                      source->in_place ? source->tensor->buffer_type : copy_type(unit, source, NULL),
                      joined);
   assert(joined);
+  // Iterations insert into slices of the very buffer, so a copy has to come before the loop.
+  if (tensor_is_shared_by_iterations(tensor) && !memref_strides(unit->ctx, joined))
+    return buffer_type_like(unit->ctx, joined, joined);
   return agree(unit, tensor, tensor->loop_type, joined);
 }
 
@@ -148,8 +162,9 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
     tensor->view_type = result_type(unit, tensor);
     require_memref(unit, tensor->step, tensor->view_type);
     bool copied = tensor->is_snapshot || (tensor->sources && tensor->sources->copies_result);
+    const Type *moved = copied && tensor->sources ? moved_view_type(unit, tensor->sources) : NULL;
     tensor->buffer_type = copied ? buffer_type_of_copy(unit, tensor->step->op->loc, tensor->type,
-                                                       tensor->view_type, NULL)
+                                                       tensor->view_type, moved)
                                  : tensor->view_type;
   } else if (tensor->value && !tensor->buffer_type && needs_buffer(tensor)) {
     tensor->buffer_type = buffer_type_for(unit->program, value_loc(tensor->value), tensor->type,

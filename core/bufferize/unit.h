@@ -34,7 +34,7 @@ typedef struct Tensor {
   Step *step;         // The op that defines it; NULL for a block argument.
   const Block *block; // Where it is defined.
   Position time;      // When it is defined; 0 until the walk gets there.
-  Position allocated; // The latest time at which this unit may have allocated its buffer, or 0.
+  Position allocated; // The latest time at which this unit is seen to allocate its buffer, or 0.
   Access *sources, *uses;
   const Access *passed;
   struct Tensor *twin;        // Pairs a loop's block argument with the result, both ways.

@@ -36,10 +36,12 @@ bool buffer_type_can_be_allocated(Context *ctx, const Type *buffer) {
   const Attr *strided = memref_strides(ctx, buffer);
   if (!strided)
     return !buffer->layout->symbols;
-  bool descends = strided->value != DYNAMIC && strided->value < 0;
+  // No element may lie before the start of the allocation.
+  int64_t lowest = strided->value;
   for (uint32_t dim = 0; dim < strided->count; dim++)
-    descends |= strided->ints[dim] != DYNAMIC && strided->ints[dim] < 0;
-  return !descends;
+    if (strided->ints[dim] != DYNAMIC && strided->ints[dim] < 0 && buffer->shape[dim] > 0)
+      lowest = size_add(lowest, size_multiply(strided->ints[dim], buffer->shape[dim] - 1));
+  return strided->value == DYNAMIC || lowest >= 0;
 }
 
 static bool is_opaque(Context *ctx, const Type *buffer) {

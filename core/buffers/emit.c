@@ -179,14 +179,15 @@ Value *emit_contiguous_view(Builder *builder, Value *buffer, const Type *type,
   return emit_reinterpreted(builder, buffer, type, (Index){0}, shape, strides);
 }
 
-// Strides that the layout leaves open are chosen to lie outside those that it fixes.
+// Strides that the layout leaves open are chosen to lie outside those that it fixes. Negative ones
+// reach below the offset, so an offset that is left open makes room for them.
 static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr *layout,
                                  Value *const *dynamic_sizes, int64_t alignment) {
   Context *ctx = builder->ctx;
   uint32_t rank = layout->count;
   Index *sizes = ARENA_ARRAY(&ctx->scratch, Index, rank),
         *strides = ARENA_ARRAY(&ctx->scratch, Index, rank);
-  Index offset = {layout->value == DYNAMIC ? 0 : layout->value}, extent = {1};
+  Index offset = {layout->value}, extent = {1}, below = {0};
   for (uint32_t dim = 0; dim < rank; dim++) {
     sizes[dim] = (Index){type->shape[dim],
                          type->shape[dim] == DYNAMIC && dynamic_sizes ? *dynamic_sizes++ : NULL};
@@ -194,18 +195,23 @@ static Value *emit_strided_alloc(Builder *builder, const Type *type, const Attr 
     Index steps = sizes[dim].constant > 0 ? (Index){sizes[dim].constant - 1} : sizes[dim];
     if (layout->ints[dim] > 0)
       extent = emit_sum(builder, extent, emit_product(builder, steps, strides[dim]));
+    else if (layout->ints[dim] < 0 && layout->ints[dim] != DYNAMIC)
+      below = emit_sum(builder, below, emit_product(builder, steps, (Index){-layout->ints[dim]}));
   }
+  extent = emit_sum(builder, extent, below);
   for (uint32_t dim = rank; dim-- > 0;) {
     if (layout->ints[dim] != DYNAMIC)
       continue;
     strides[dim] = (Index){DYNAMIC, emit_index_value(builder, extent)};
     extent = emit_product(builder, extent, sizes[dim]);
   }
-  extent = emit_sum(builder, extent, offset);
+  if (layout->value != DYNAMIC)
+    extent = emit_sum(builder, extent,
+                      below.constant > 0 ? (Index){offset.constant - below.constant} : offset);
   const Type *flat = type_memref(ctx, 1, &extent.constant, type->element, NULL, type->memory_space);
   Value *memory = emit_plain_alloc(builder, flat, &extent.value, alignment);
   if (layout->value == DYNAMIC)
-    offset = (Index){DYNAMIC, emit_index(builder, 0)};
+    offset = (Index){DYNAMIC, emit_index_value(builder, below)};
   return emit_reinterpreted(builder, memory, type, offset, sizes, strides);
 }
 

@@ -46,54 +46,66 @@ Overwriting op_overwriting(Context *ctx, const Op *op, Marks *marks) {
   return found;
 }
 
+// Either side may know a size that the other hides.
+static int64_t common_bytes(const DataLayout *layout, const Type *source, const Type *target) {
+  if (!type_is_shaped(source) || !type_is_memref(target) ||
+      (source->rank == UNRANKED && target->rank == UNRANKED))
+    return BYTES_UNKNOWN;
+  const Type *first = source->rank == UNRANKED ? target : source,
+             *second = target->rank == first->rank ? target : first;
+  int64_t bytes = element_size(layout, target->element);
+  for (int32_t dim = 0; dim < first->rank; dim++)
+    bytes = bytes_multiply(bytes, (first->shape[dim] == DYNAMIC ? second : first)->shape[dim]);
+  return bytes;
+}
+
 // A view's own layout says little to a reader who wants to know how much is copied.
-static Copying whole_copy(const DataLayout *layout, const Type *source, const Type *target) {
-  int64_t bytes = buffer_content_bytes(layout, source);
+static void add_copy(Copying *all, const Type *source, const Type *target, int64_t bytes) {
   bool prefers_target =
       !type_is_buffer(source) || (source->layout && type_is_memref(target) && !target->layout);
-  return (Copying){prefers_target ? target : source,
-                   bytes == BYTES_UNKNOWN ? buffer_content_bytes(layout, target) : bytes};
+  all->type = all->type ? all->type : prefers_target ? target : source;
+  all->bytes = all->bytes < 0 || bytes < 0 ? BYTES_UNKNOWN : bytes_add(all->bytes, bytes);
 }
 
-// A dialect's own type has no element.
-static const void *element_key(const Type *type) {
-  static const char opaque = 0;
-  return type->element ? (const void *)type->element : &opaque;
+// The operand whose elements go to the one that the op overwrites, or NULL. `copied` is the first
+// with that mark, and only a payload can have several.
+static const Value *source_of(const Op *op, const Marks *marks, uint32_t copied, uint32_t target) {
+  if (!op_has(op, OP_STRUCTURED))
+    return op_operand(op, copied);
+  const Value *yielded =
+      op_operand(op_body(op, 0)->last, target - op_marked_operands(op, MARK_INIT).first);
+  return value_block(yielded) == op_body(op, 0) && !yielded->op &&
+                 (marks[yielded->index] & MARK_COPIED)
+             ? op_operand(op, yielded->index)
+             : NULL;
 }
 
-// By element type, the last buffer that the op writes or allocates.
-static PtrMap find_targets(Context *ctx, const Op *op, const Marks *marks) {
-  PtrMap targets = {0};
-  for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
+// Each buffer that is filled counts. One with other elements gets a conversion, which is no copy.
+// If the op only writes some part of a buffer, the source alone tells how much.
+static Copying marked_copies(const DataLayout *layout, const Op *op, const Marks *marks) {
+  Copying whole = {0}, part = {0};
+  uint32_t copied = 0;
+  while (copied < op->operand_count && !(marks[copied] & MARK_COPIED))
+    copied++;
+  for (uint32_t i = 0; copied < op->operand_count && i < op->operand_count + op->result_count;
+       i++) {
     bool is_operand = i < op->operand_count;
-    Value *value = is_operand ? op_operand(op, i) : &op->results[i - op->operand_count];
-    if (type_is_buffer(value->type) &&
-        (is_operand ? (marks[i] & (MARK_WRITE | MARK_COPIED)) == MARK_WRITE
-                    : value_is_allocation(value)))
-      *ptr_map_slot(&ctx->scratch, &targets, element_key(value->type)) = value;
-  }
-  return targets;
-}
-
-// An operand that goes to no buffer of its own elements is converted, which is no copy.
-static Copying marked_copies(Context *ctx, const DataLayout *layout, const Op *op,
-                             const Marks *marks) {
-  Copying all = {0};
-  PtrMap targets = {0};
-  for (uint32_t i = 0, seen = 0; i < op->operand_count; i++) {
-    if (!(marks[i] & MARK_COPIED))
+    const Value *target = is_operand ? op_operand(op, i) : &op->results[i - op->operand_count];
+    if (!type_is_buffer(target->type) ||
+        !(is_operand ? (marks[i] & (MARK_WRITE | MARK_COPIED)) == MARK_WRITE
+                     : value_is_allocation(target)))
       continue;
-    if (!seen++)
-      targets = find_targets(ctx, op, marks);
-    const Type *source = op_operand_type(op, i);
-    const Value *target = ptr_map_get(&targets, element_key(source));
-    if (!target)
+    const Value *source = source_of(op, marks, copied, i);
+    if (!source || source->type->element != target->type->element)
       continue;
-    Copying one = whole_copy(layout, source, target->type);
-    all.type = all.type ? all.type : one.type;
-    all.bytes = all.bytes < 0 || one.bytes < 0 ? BYTES_UNKNOWN : bytes_add(all.bytes, one.bytes);
+    if ((!is_operand || (marks[i] & MARK_OVERWRITE)) &&
+        (!type_is_memref(target->type) || type_compatible_shape(source->type, target->type)))
+      add_copy(&whole, source->type, target->type,
+               common_bytes(layout, source->type, target->type));
+    else if (!part.type)
+      add_copy(&part, source->type, target->type, buffer_content_bytes(layout, source->type));
   }
-  return all;
+  return whole.type ? whole : part;
 }
 
 Copying op_copying(Context *ctx, const DataLayout *layout, const Op *op) {
@@ -119,5 +131,5 @@ Copying op_copying(Context *ctx, const DataLayout *layout, const Op *op) {
             new = buffer_content_bytes(layout, op->results->type);
     return (Copying){source, old < new ? old : new};
   }
-  return marked_copies(ctx, layout, op, marks);
+  return marked_copies(layout, op, marks);
 }

@@ -25,10 +25,17 @@ bool symbol_is_public(const Op *op) {
   return !visibility || str_is(visibility->text, "public");
 }
 
+// An op of an unknown dialect may hold symbols too, as gpu.module does.
+static bool may_hold_symbols(const Op *op) {
+  return op_has(op, OP_SYMBOL_TABLE) || (op_has(op, OP_UNKNOWN) && op->region_count == 1);
+}
+
+// A symbol can only lie directly in a table, which shows that an unknown op is one.
 Op *symbol_table_around(const Op *op) {
   Op *parent = op_parent(op);
-  while (parent && !op_has(parent, OP_SYMBOL_TABLE))
-    parent = op_parent(parent);
+  for (; parent; op = parent, parent = op_parent(parent))
+    if (op_has(parent, OP_SYMBOL_TABLE) || (may_hold_symbols(parent) && symbol_name(op)))
+      break;
   return parent;
 }
 
@@ -54,11 +61,6 @@ static SymbolTable *table_of(SymbolTables *tables, Op *owner) {
 
 Op *symbol_find(SymbolTables *tables, Op *table, Str name) {
   return str_map_get(&table_of(tables, table)->symbols, name);
-}
-
-// An op of an unknown dialect may hold symbols too, as gpu.module does.
-static bool may_hold_symbols(const Op *op) {
-  return op_has(op, OP_SYMBOL_TABLE) || (op_has(op, OP_UNKNOWN) && op->region_count == 1);
 }
 
 Op *symbol_resolve(SymbolTables *tables, const Op *user, const Attr *reference) {

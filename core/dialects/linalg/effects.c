@@ -23,8 +23,10 @@ static void mark_copied(Context *ctx, const Op *op, Span inits, Marks *operands)
     if (value_block(yielded) == yield->block && source < inits.first &&
         affine_map_is_permutation(ctx, maps[target]) &&
         is_in_step(op_operand_type(op, source), maps[source], op_operand_type(op, target),
-                   maps[target]))
+                   maps[target])) {
       operands[source] |= MARK_COPIED;
+      operands[target] |= MARK_OVERWRITE;
+    }
   }
 }
 

@@ -113,7 +113,7 @@ static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, c
     changed |= contract && add_flag(&contract->is_widened, is_widened);
     if (!(result->origins & ORIGIN_BORROWED))
       continue;
-    // No clone could have a layout that runs backwards, for one.
+    // No clone could have a layout that reaches below offset 0, for one.
     if (contract && type_is_memref(call->results[i].type) &&
         (is_widened || !buffer_type_can_be_allocated(planner->ctx, call->results[i].type)))
       changed |= add_flag(&contract->keeps_views, true);

@@ -18,7 +18,8 @@ typedef struct Eliminator {
   const SharedBuffer *buffers; // NULL unless some insertion writes a buffer, or a tensor is freed.
   PtrMap taken;                // For an insertion, the new use of its destination.
   OpVec replaced;
-  Op *insertion; // The one at hand.
+  bool has_memory_spaces; // One arm of a branch must then not move to another space than the rest.
+  Op *insertion;          // The one at hand.
 } Eliminator;
 
 // How far back the source has been followed.
@@ -144,17 +145,40 @@ static Use *companion_of(const Eliminator *eliminator, const Use *use) {
              : NULL;
 }
 
+// A type with the static shape that the part has once the views are undone. NULL if the part does
+// not fit one of them, which a cast can hide.
+static const Type *shape_of_part(const Way *way, const Type *part) {
+  if (way->later)
+    part = shape_of_part(way->later, part);
+  if (!part || !way->view)
+    return part;
+  const Type *from = op_operand_type(way->view, 0);
+  if (!type_compatible_shape(part, from) && has_mark(way->view, 0, MARK_SAME))
+    return NULL;
+  return type_has_static_shape(from) ? from : part;
+}
+
 // Whether the part exists, and has the shape of the empty tensor, even if the insertion never runs.
-static bool is_static(const Op *insertion, const Value *empty) {
+static bool is_static(const Op *insertion, const Way *way, const Value *empty) {
   return insertion->operand_count == 2 && type_has_static_shape(empty->type) &&
          type_has_static_shape(op_operand_type(insertion, 0)) &&
-         type_has_static_shape(op_operand_type(insertion, 1));
+         type_has_static_shape(op_operand_type(insertion, 1)) &&
+         shape_of_part(way, op_operand_type(insertion, 0));
+}
+
+// An encoding may name the memory space that the program wants the tensor in.
+static bool keeps_encoding(const Type *empty, const Type *destination) {
+  return !empty->encoding ||
+         empty->encoding ==
+             (type_is_memref(destination) ? destination->memory_space : destination->encoding);
 }
 
 static bool is_safe(const Eliminator *eliminator, const Way *way, const Use *use, const Op *point) {
   const Op *insertion = eliminator->insertion;
+  if (!keeps_encoding(use->value->type, op_operand_type(insertion, 1)))
+    return false;
   if (way->block != point->block)
-    return !writes_buffer(insertion) && is_static(insertion, use->value);
+    return !writes_buffer(insertion) && is_static(insertion, way, use->value);
   if (!writes_buffer(insertion))
     return true;
   insertion = op_outside_seals(eliminator->insertion);
@@ -169,6 +193,10 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   Use *companion = companion_of(eliminator, use), *first = companion ? companion : use;
   Op *point = op_outside_seals(first->op), *empty = use->value->op;
   if (op_operand(insertion, 1) == use->value && !op_has(insertion, OP_INSERTS))
+    return;
+  // Another materialization would have to write the destination while others may still need it.
+  if (op_materializes(use->op) && op_materializes(insertion) && use_index(use) == 1 &&
+      !writes_buffer(insertion) && !value_has_one_use(op_operand(insertion, 1)))
     return;
   if (!is_safe(eliminator, way, use, point) ||
       !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
@@ -198,7 +226,8 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
     return;
   if (can_be_undone(op))
     follow(eliminator, &(Way){way, op, way->block, way->detours + 1}, op->operands);
-  for (uint32_t i = 0; op_runs_regions_once(op) && i < op->region_count; i++) {
+  bool crosses = op_runs_regions_once(op) && !eliminator->has_memory_spaces;
+  for (uint32_t i = 0; crosses && i < op->region_count; i++) {
     FOR_EACH_BLOCK (block, op->regions[i]) {
       if (!schedule_spend(&eliminator->schedule))
         return;
@@ -223,18 +252,28 @@ static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
   return true;
 }
 
+static bool puts_tensor_in_memory_space(const Op *op) {
+  if (op->result_count == 1 && type_is_tensor(op->results->type) && op_property(op, "memory_space"))
+    return true;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_memref(op_operand_type(op, i)) && op_operand_type(op, i)->memory_space)
+      return is_insertion(op) || op_gives_tensor_of_buffer(op);
+  return false;
+}
+
 static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
   if (!op_may_occur(ctx, "tensor.empty"))
     return;
   OpVec insertions = {0};
-  bool meets_memory = false;
+  bool meets_memory = false, has_memory_spaces = false;
   WALK_OPS (op, ctx, root) {
     if (op != root && is_insertion(op)) {
       VEC_PUSH(&ctx->scratch, &insertions, op);
       meets_memory |= writes_buffer(op);
     }
     meets_memory |= op_frees_tensor(op);
+    has_memory_spaces |= puts_tensor_in_memory_space(op);
   }
   // Values from around a root that is not isolated would have no numbers.
   if (!insertions.count || !op_has(root, OP_ISOLATED))
@@ -242,7 +281,8 @@ static void run(Context *ctx, Op *root, const void *options) {
   IrCounts counts = ir_number(ctx, root);
   Eliminator eliminator = {
       ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
-      meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL};
+      meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL,
+      .has_memory_spaces = has_memory_spaces};
   for (uint32_t i = 0; i < insertions.count; i++) {
     Op *insertion = eliminator.insertion = insertions.items[i];
     eliminator.schedule.budget += STEPS_FOR_EACH_INSERTION;

@@ -188,7 +188,7 @@ static const Var *write_while(Generator *g, const Var *subject) {
 }
 
 // An iteration sees only its own tile of each shared tensor, so there is no race.
-static const Var *write_forall(Generator *g, const Var *subject) {
+const Var *write_forall(Generator *g, const Var *subject) {
   Group inits = {1, {subject}};
   if (chance(g, 30))
     inits.items[inits.count++] = value_of(g, subject->shape);

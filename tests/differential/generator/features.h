@@ -33,6 +33,10 @@
   X(DEALLOC_TENSOR, "dealloc-tensor", 3, HAS(TENSORS))                                             \
   X(UNRANKED_RESHAPES, "unranked", 2, HAS(TENSORS))                                                \
   X(NESTED_INDEX, "nested-index", 1, HAS(TENSORS))                                                 \
+  X(PAYLOAD_WRITES, "payload-writes", 2, HAS(TENSORS))                                             \
+  X(HANDED_ON, "handed-on", 3, HAS(TENSORS))                                                       \
+  X(LAYOUTS, "layouts", 4, HAS(TENSORS))                                                           \
+  X(DESTINATIONS, "destinations", 2, HAS(TENSORS))                                                 \
   X(PAD_EFFECTS, "pad-effects", 2, HAS(TENSORS))                                                   \
   X(GATHER, "gather", 3, HAS(TENSORS))                                                             \
   X(BITCAST, "bitcast", 1, HAS(TENSORS))                                                           \

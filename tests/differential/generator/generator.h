@@ -201,6 +201,7 @@ const Var *updated_meanwhile(Generator *g, const Var *subject);
 
 // Returns the scope to go back to.
 Scope enter(Generator *g, bool new_region, bool loop);
+const Var *write_forall(Generator *g, const Var *subject);
 void write_function(Generator *g, int index);
 
 // buffers.c

@@ -20,6 +20,112 @@ static const Var *write_broadcast(Generator *g, const Var *subject) {
   return result;
 }
 
+// Layouts
+
+static const Var *write_reversal(Generator *g, const Var *subject) {
+  Shape shape = subject->shape;
+  return bind(g,
+              assign(g, "tensor.extract_slice %s[%d] [%s%d] [-1] : %s to %s", subject->name,
+                     shape.sizes[0] - 1, shape.hidden[0] ? "%c" : "", shape.sizes[0], subject->type,
+                     subject->type),
+              shape);
+}
+
+// No view can be cut from such a buffer.
+static const Var *write_unstrided(Generator *g, const Var *subject) {
+  Shape shape = static_shape(subject->shape);
+  const Var *source = converted(g, subject, shape);
+  Text type = text(g, "memref<%dxi32, affine_map<(i) -> ((i + 1) mod %d)>>", shape.sizes[0],
+                   shape.sizes[0]);
+  Text name =
+      SNIPPET(g,
+              "%_m = memref.alloc() : $2\n"
+              "bufferization.materialize_in_destination $0 in writable %_m : ($1, $2) -> ()\n"
+              "%_r = bufferization.to_tensor %_m restrict writable : $2 to $1",
+              source->name, source->type, type);
+  const Var *result = (chance(g, 40) ? write_forall : updated_meanwhile)(g, bind(g, name, shape));
+  observe(g, element_of(g, result));
+  return result;
+}
+
+// Loops
+
+// Gives $0 of type $1 another name. $2 is an older tensor of that type.
+static const char *const detours[] = {
+    "%_a, %_b, %_r = scf.for %_i = %c0 to %c2 step %c1 iter_args(%_x = $0, %_y = $2, %_z = $2) -> "
+    "($1, $1, $1) {\nscf.yield %_z, %_x, %_y : $1, $1, $1\n}",
+
+    "%_n, %_r = scf.while (%_i = %c0, %_x = $2) : (index, $1) -> (index, $1) {\n"
+    "%_more = arith.cmpi eq, %_i, %c0 : index\nscf.condition(%_more) %_i, %_x : index, $1\n"
+    "} do {\n^bb0(%_j: index, %_y: $1):\nscf.yield %c1, $0 : index, $1\n}",
+
+    "%_r = scf.execute_region -> $1 {\ncf.br ^head(%c0, $2 : index, $1)\n"
+    "^head(%_i: index, %_x: $1):\n%_more = arith.cmpi eq, %_i, %c0 : index\n"
+    "cf.cond_br %_more, ^head(%c1, $0 : index, $1), ^done\n^done:\nscf.yield %_x : $1\n}",
+};
+
+// The first value is copied back, so allocations may leave the loop. That of the second may not,
+// since the next iteration reads it after it has made its own.
+static const Var *write_handed_on(Generator *g, const Var *subject) {
+  Shape fixed = static_shape(subject->shape), hidden = fixed;
+  hidden.hidden[0] = true;
+  const Var *first = converted(g, subject, fixed), *second = value_of(g, hidden);
+  const Var *copied = new_var(g, fixed), *kept = new_var(g, hidden), *result = new_var(g, hidden);
+  Text counter = new_name(g);
+  SNIPPET(g, "%_c, $0 = scf.for $1 = %c0 to %c3 step %c1 iter_args($2 = $3, $5 = $6) -> ($4, $7) {",
+          result->name, counter, copied->name, first->name, first->type, kept->name, second->name,
+          second->type);
+  Scope outer = enter(g, true, true);
+  declare_counter(g, counter, 2);
+  Text step = assign(g, "arith.index_cast %s : index to i32", counter);
+  const Var *made = bind(g, assign(g, "tensor.splat %s : %s", step, first->type), fixed);
+  made = converted(g, chance(g, 50) ? updated(g, made) : made, hidden);
+  observe(g, element_of(g, kept));
+  Text next =
+      SNIPPET(g, detours[below(g, COUNT_OF(detours))], made->name, made->type, second->name);
+  SNIPPET(g, "%_new = tensor.splat $0 : $1\nscf.yield %_new, $2 : $1, $3\n}", element_of(g, copied),
+          first->type, next, made->type);
+  g->scope = outer;
+  return converted(g, declare(g, result), subject->shape);
+}
+
+// Destinations
+
+static Text give_constant(Generator *g, const Action *action) {
+  return assign(g, "arith.constant %s : %s", dense_literal(g, action->detail->shape),
+                action->result_type);
+}
+
+static const Var *write_materialization(Generator *g, const Var *subject) {
+  const Var *source = converted(g, subject, static_shape(subject->shape));
+  Text constant = perform_in_callee(g, (Action){give_constant, source->type, .detail = source});
+  Text name = SNIPPET(g, "%_r = bufferization.materialize_in_destination $0 in $2 : ($1, $1) -> $1",
+                      source->name, source->type, constant);
+  return bind(g, name, source->shape);
+}
+
+// The insertion never runs, as the empty tensor has another size than the slice.
+static const Var *write_guarded_insertion(Generator *g, const Var *subject) {
+  Shape shape = static_shape(subject->shape);
+  const Var *whole = converted(g, subject, shape);
+  Text size = text(g, "%d", shape.sizes[0]), scalar = any_scalar(g);
+  Text name = SNIPPET(g,
+                      "%_e = tensor.empty() : tensor<9xi32>\n"
+                      "%_f = linalg.fill ins($3 : i32) outs(%_e : tensor<9xi32>) -> tensor<9xi32>\n"
+                      "%_d = tensor.cast %_f : tensor<9xi32> to tensor<?xi32>\n"
+                      "%_n = tensor.dim %_d, %c0 : tensor<?xi32>\n"
+                      "%_fits = arith.cmpi eq, %_n, %c$2 : index\n"
+                      "%_r = scf.if %_fits -> $1 {\n"
+                      "%_s = tensor.cast %_d : tensor<?xi32> to $1\n"
+                      "%_i = tensor.insert_slice %_s into $0[0] [$2] [1] : $1 into $1\n"
+                      "scf.yield %_i : $1\n"
+                      "} else {\n"
+                      "scf.yield $0 : $1\n"
+                      "}",
+                      whole->name, whole->type, size, scalar);
+  return bind(g, name, shape);
+}
+
 // Reshapes
 
 static Text flatten(Generator *g, const Action *action) {
@@ -88,6 +194,33 @@ static const Var *write_nested_index(Generator *g, const Var *subject) {
   const Var *result = bind(g, name, pair);
   observe(g, element_of(g, result));
   return result;
+}
+
+// Each run of the payload stores the same, so their order does not matter.
+static const Var *write_changing_payload(Generator *g, const Var *subject) {
+  int global = below(g, MAX_GLOBALS);
+  bool stores = !g->scope.pure && g->globals[global].rank == 1 && chance(g, 60);
+  Shape shape = stores ? g->globals[global] : subject->shape;
+  const Var *other = value_of(g, shape), *result = new_var(g, shape);
+  if (stores)
+    subject = bind(g, assign(g, "ml_program.global_load @g%d : %s", global, other->type), shape);
+  Text element = new_name(g);
+  SNIPPET(g,
+          "$0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>], "
+          "iterator_types = [\"parallel\"]} ins($1 : $2) outs($3 : $2) {\n^bb0($4: i32, %_o: i32):",
+          result->name, subject->name, subject->type, chance(g, 50) ? subject->name : other->name,
+          element);
+  Scope outer = enter(g, true, true);
+  freeze(g);
+  g->scope.pure = true;
+  if (stores)
+    line(g, "ml_program.global_store @g%d = %s : %s", global, other->name, other->type);
+  else
+    element = combined(g, element, element_of(g, updated(g, subject)));
+  line(g, "linalg.yield %s : i32\n} -> %s", element, result->type);
+  g->scope = outer;
+  observe(g, element_of(g, result));
+  return declare(g, result);
 }
 
 // The region is undefined or has an effect where the source lies, and does not run there.
@@ -218,6 +351,12 @@ const Statement rare_tensor_statements[] = {
     {write_broadcast, 10, OF_RANK_1 | NESTS, ON_TENSOR, HAS(ZERO_STRIDES)},
     {write_unranked_reshape, 10, EXACT, ON_TENSOR, HAS(UNRANKED_RESHAPES)},
     {write_nested_index, 6, 0, ON_TENSOR, HAS(NESTED_INDEX)},
+    {write_changing_payload, 8, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR, HAS(PAYLOAD_WRITES)},
+    {write_handed_on, 8, UPDATES | EXACT | NESTS, ON_TENSOR, HAS(HANDED_ON)},
+    {write_reversal, 6, UPDATES | OF_RANK_1, ON_TENSOR, HAS(LAYOUTS)},
+    {write_unstrided, 8, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR, HAS(LAYOUTS)},
+    {write_materialization, 6, UPDATES | OF_RANK_1, ON_TENSOR, HAS(DESTINATIONS)},
+    {write_guarded_insertion, 6, UPDATES | OF_RANK_1, ON_TENSOR, HAS(DESTINATIONS)},
     {write_guarded_pad, 8, OF_RANK_1, ON_TENSOR, HAS(PAD_EFFECTS)},
     {write_gather_or_scatter, 12, UPDATES | EXACT, ON_TENSOR, HAS(GATHER)},
     {write_bitcast, 10, UPDATES | EXACT, ON_TENSOR, HAS(BITCAST)},

@@ -14,7 +14,7 @@ func.func @scatter_in_place(%s: tensor<2xf32>, %t: tensor<8xf32>, %at: tensor<2x
 func.func @memory_spaces(%at: tensor<2x1xindex>, %mask: tensor<8xi1>, %other: tensor<8xf32>) -> (tensor<2xf32>, tensor<8xf32>, tensor<8xi32>) {
   %t = bufferization.alloc_tensor() copy(%other) {memory_space = 3} : tensor<8xf32>
   %a = tensor.gather %t[%at] gather_dims([0]) : (tensor<8xf32>, tensor<2x1xindex>) -> tensor<2xf32>
-  %b = arith.select %mask, %t, %other : tensor<8xi1>, tensor<8xf32>
+  %b = arith.select %mask, %t, %t : tensor<8xi1>, tensor<8xf32>
   %c = tensor.bitcast %t : tensor<8xf32> to tensor<8xi32>
   return %a, %b, %c : tensor<2xf32>, tensor<8xf32>, tensor<8xi32>
 }

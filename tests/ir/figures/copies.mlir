@@ -30,6 +30,33 @@ func.func @payloads(%a: memref<8xi32>, %b: memref<8xi32>, %c: memref<8xi16>, %d:
   return
 }
 
+// CHECK-NEXT: two_targets 1 64
+func.func @two_targets(%a: memref<8xi32>, %b: memref<8xi32>, %c: memref<8xi32>) {
+  linalg.generic {indexing_maps = [#id, #id, #id], iterator_types = ["parallel"]}
+      ins(%a : memref<8xi32>) outs(%b, %c : memref<8xi32>, memref<8xi32>) {
+  ^bb0(%in: i32, %out: i32, %out2: i32):
+    linalg.yield %in, %in : i32, i32
+  }
+  return
+}
+
+// CHECK-NEXT: size_of_its_own_target 1 32
+func.func @size_of_its_own_target(%a: memref<?xi32>, %b: memref<8xi32>, %other: memref<99xi32>) {
+  linalg.generic {indexing_maps = [#id, #id, affine_map<(i) -> (i * 2)>], iterator_types = ["parallel"]}
+      ins(%a : memref<?xi32>) outs(%b, %other : memref<8xi32>, memref<99xi32>) {
+  ^bb0(%in: i32, %out: i32, %out2: i32):
+    linalg.yield %in, %out2 : i32, i32
+  }
+  return
+}
+
+// CHECK-NEXT: sizes_from_both_sides 2 64
+func.func @sizes_from_both_sides(%a: memref<?x4xi32>, %b: memref<2x?xi32>, %t: tensor<2x4xi32>) {
+  memref.copy %a, %b : memref<?x4xi32> to memref<2x?xi32>
+  bufferization.materialize_in_destination %t in writable %b : (tensor<2x4xi32>, memref<2x?xi32>) -> ()
+  return
+}
+
 // CHECK-NEXT: transfers 2 24
 func.func @transfers(%a: memref<8xi32>, %b: memref<8xi32, 1>, %tag: memref<1xi32>) {
   %c0 = arith.constant 0 : index

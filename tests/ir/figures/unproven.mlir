@@ -49,6 +49,16 @@ func.func @writes_a_tensor(%t: tensor<2xi8>) -> memref<2xi8> {
   return %a : memref<2xi8>
 }
 
+// CHECK-NEXT: takes_a_tensor tensors
+// COPIES: error: the budget of 9 (--max-copies) cannot be shown to hold for @takes_a_tensor
+func.func private @update(tensor<2xi8>)
+func.func @takes_a_tensor(%t: tensor<2xi8>) {
+  // expected-error @below {{this op is still on tensors}}
+  call @update(%t) : (tensor<2xi8>) -> ()
+  call @update(%t) : (tensor<2xi8>) -> ()
+  return
+}
+
 // CHECK-NEXT: tensors_at_the_edge null
 func.func @tensors_at_the_edge(%t: tensor<2xi8>) -> tensor<2xi8> {
   %a = bufferization.to_buffer %t read_only : tensor<2xi8> to memref<2xi8>

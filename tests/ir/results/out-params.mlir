@@ -93,9 +93,9 @@ func.func private @pointed_at() -> memref<4xi32> {
   return %m : memref<4xi32>
 }
 // expected-warning @below {{no buffer with its layout can be allocated}}
-func.func private @backwards() -> memref<4xi32, strided<[-1], offset: 3>> {
-  %m = "other.source"() : () -> memref<4xi32, strided<[-1], offset: 3>>
-  return %m : memref<4xi32, strided<[-1], offset: 3>>
+func.func private @backwards() -> memref<4xi32, strided<[-1], offset: 2>> {
+  %m = "other.source"() : () -> memref<4xi32, strided<[-1], offset: 2>>
+  return %m : memref<4xi32, strided<[-1], offset: 2>>
 }
 
 // -----

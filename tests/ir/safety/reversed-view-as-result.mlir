@@ -1,4 +1,4 @@
-// No clone could have this layout.
+// A clone with this layout has its first element last.
 // RUN: differential --file %s --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
 
 !m = memref<4xi32>
