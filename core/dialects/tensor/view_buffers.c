@@ -111,7 +111,7 @@ static void rewrite_expand_shape(Unit *unit, Step *step, Builder *builder) {
   Context *ctx = builder->ctx;
   Op *op = step->op;
   Tensor *result = step_result(unit, step, 0);
-  const Type *type = result->view_type;
+  const Type *chosen = result->view_type, *type = chosen;
   // A scalar expands only to static ones.
   if (op_operand_type(op, 0)->rank == 0 && !type_has_static_shape(type)) {
     int64_t *ones = ARENA_ARRAY(&ctx->scratch, int64_t, (size_t)type->rank);
@@ -135,7 +135,7 @@ static void rewrite_expand_shape(Unit *unit, Step *step, Builder *builder) {
   }
   rewrite_as(unit, step, "memref.expand_shape");
   Builder after = builder_after(ctx, op);
-  result->buffer = emit_cast(&after, result->buffer, result->buffer_type);
+  result->buffer = emit_cast(&after, result->buffer, chosen);
 }
 
 const BufferModel tensor_expand_shape_buffers = {.describe = describe_reshape,

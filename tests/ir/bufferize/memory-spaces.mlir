@@ -21,6 +21,14 @@ func.func @slice(%t: tensor<4xf32, 1>) -> tensor<2xf32, 2> {
   return %r : tensor<2xf32, 2>
 }
 
+// CHECK-LABEL: func @expansion(
+// CHECK:         %[[VIEW:.*]] = memref.expand_shape
+// CHECK:         memref.copy %[[VIEW]], {{.*}} to memref<2x2xf32, 2>
+func.func @expansion(%t: tensor<4xf32, 1>) -> tensor<2x2xf32, 2> {
+  %r = tensor.expand_shape %t [[0, 1]] output_shape [2, 2] : tensor<4xf32, 1> into tensor<2x2xf32, 2>
+  return %r : tensor<2x2xf32, 2>
+}
+
 // CHECK-LABEL: func @already_there(
 // CHECK-NOT:     memref.copy
 func.func @already_there(%m: memref<4xf32, 2>) -> tensor<4xf32, 2> {
