@@ -76,6 +76,10 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
     Reach reach = reach_of(unit, use);
     if (reach.parallel && reach.parallel->info->row->flow == FLOW_PARALLEL) {
       add_read(unit, use, interval_of(unit, reach.parallel).start, reach);
+    } else if (tensor->contents->mingles && !use->target && !(use->flags & ACCESS_WRITES)) {
+      // A call may give it back. A write through that result would look like one that the program
+      // counts on seeing here, so deallocation would refuse to clone the result.
+      add_read(unit, use, tensor->time, reach);
     } else if (!(use->flags & (ACCESS_WRITES | ACCESS_ENTERS)) &&
                ((use->step->traits & OP_CALL) || (!use->pattern && !use->target))) {
       Interval op = use->step->interval;
