@@ -213,6 +213,8 @@ static void note_effects(GraphBuilder *builder, const Op *op, Effects effects, b
     VEC_PUSH(builder->arena, &graph->unknown_accesses, start);
   if (effects & EFFECT_WAIT)
     VEC_PUSH(builder->arena, &builder->waits, start);
+  if (op->info->timing == TIMING_TASK_WAIT)
+    *ptr_map_slot(builder->arena, &builder->task_waits, op->block) = (Op *)op;
   if (effects & (EFFECT_UNKNOWN | EFFECT_WRITE | EFFECT_FREE))
     VEC_PUSH(builder->arena, &graph->unnamed_writes, start);
 }

@@ -154,6 +154,11 @@ static inline bool node_may_be_borrowed(const BufferNode *node) {
   return node->origins & ORIGIN_BORROWED;
 }
 
+// Whether it is no buffer at all, as on a path that has no result to give.
+static inline bool node_is_poison(const BufferNode *node) {
+  return node->value && node->op && op_is(node->op, "ub.poison");
+}
+
 // Whether an earlier deallocation has settled who frees this allocation when it is returned.
 static inline bool node_return_is_settled(const BufferGraph *graph, const BufferNode *node) {
   return (node->fates & FATE_RETURNED) && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);

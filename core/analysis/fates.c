@@ -31,7 +31,7 @@ static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge->to->value && type_is_tensor_like(edge->to->value->type))
     fates &= ~(Fates)FATE_LET_OUT;
   if (edge->kind == EDGE_HOLDER)
-    return (fates & (FATES_KEPT | FATE_UNFINISHED | FATE_RUNNING | FATE_UNJOINED)) |
+    return (fates & (FATES_KEPT | FATE_UNFINISHED | FATES_STARTED | FATE_UNJOINED)) |
            (fates & returned ? FATE_KEPT_BY_CALLER : 0);
   return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
 }
@@ -54,6 +54,15 @@ static void spread_origins(BufferGraph *graph) {
 
 static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
+}
+
+// No caller may free an allocation that a global or unknown code can reach at any time.
+static void mark_escaped(const BufferGraph *graph) {
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    if (node->is_new && (node->fates & FATE_ESCAPED))
+      node->origins |= ORIGIN_BORROWED;
+  }
 }
 
 // The results of calls have been marked as their summaries say.
@@ -122,30 +131,61 @@ static void note_outside_accesses(GraphBuilder *builder) {
     sort_positions(graph->ctx, &graph->unknown_accesses);
 }
 
-// They depend on whether an op that may wait follows the use, or an op around it, in the same
-// region.
-static Fates fates_of_detaching(const GraphBuilder *builder, const BufferUse *use) {
+// Whether a caller may have a tag, a token or a group that the function has too. A wait in the
+// function may then be for another one, and leave this one to the caller.
+static bool shares_signals(const BufferGraph *graph) {
+  const Op *root = graph->order->root;
+  const Type *type = op_has(root, OP_FUNCTION) ? function_type(root) : NULL;
+  for (uint32_t i = 0; type && i < type->inputs.count + type->results.count; i++)
+    if ((i < type->inputs.count ? type->inputs.items[i]
+                                : type->results.items[i - type->inputs.count])
+            ->kind == TYPE_DIALECT)
+      return true;
+  enum { IS_TAG = 1, IS_SHARED = 2 };
+  uint32_t *classes = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    uint32_t *flags = &classes[class_of_node(node)->index];
+    *flags |= (node->fates & FATE_TAG ? IS_TAG : 0) | (node_may_be_callers(node) ? IS_SHARED : 0);
+    if (*flags == (IS_TAG | IS_SHARED))
+      return true;
+  }
+  return false;
+}
+
+// They depend on the waits that follow the op, or an op around it, in the same region. `doubted`
+// has the kinds of op that only a certain wait ends: any unknown code ends the others.
+static Fates fates_of_detaching(const GraphBuilder *builder, const Detached *use, Fates doubted) {
   const Order *order = builder->graph->order;
-  bool is_awaited = ptr_map_get(&builder->awaited, use->op);
-  Fates fates = 0;
+  bool is_awaited = ptr_map_get(&builder->awaited, use->op), is_child = true;
+  Fates fates = 0, open = use->started | FATE_UNFINISHED;
   for (const Op *op = use->op; op != order->root; op = op_parent(op)) {
     guard_poll(builder->arena->guard);
+    Position end = op_interval(order, op).end;
+    const Op *wait = is_child ? ptr_map_get(&builder->task_waits, op->block) : NULL;
+    if (wait && op_interval(order, wait).start > end)
+      doubted &= ~(Fates)FATE_IN_TASK;
     Interval later = region_interval(order, op->block->region);
-    later.start = is_awaited ? later.start : op_interval(order, op).end;
+    later.start = is_awaited ? later.start : end;
     if (last_position_in(&builder->waits, later))
+      open &= doubted;
+    if (!open)
       return fates;
     RegionTiming timing = op_parent(op)->info->timing;
-    fates |= timing != TIMING_UNKNOWN && (use->marks & MARK_ASYNC) ? FATE_UNJOINED : 0;
+    fates |= timing != TIMING_UNKNOWN && (open & FATES_STARTED) ? FATE_UNJOINED : 0;
     if (timing == TIMING_JOINS_TASKS)
       return fates;
+    is_child &= !op_is_task(op_parent(op));
   }
-  return fates | FATE_UNFINISHED | (use->marks & MARK_ASYNC ? FATE_RUNNING : 0);
+  return fates | open | FATE_UNFINISHED;
 }
 
 static void find_unfinished(const GraphBuilder *builder) {
+  Fates doubted = FATE_IN_TASK |
+                  (builder->detached.count && shares_signals(builder->graph) ? FATE_SIGNALLED : 0);
   for (uint32_t i = 0; i < builder->detached.count; i++)
     builder->detached.items[i].node->fates |=
-        fates_of_detaching(builder, &builder->detached.items[i]);
+        fates_of_detaching(builder, &builder->detached.items[i], doubted);
 }
 
 void find_origins_and_fates(GraphBuilder *builder) {
@@ -161,6 +201,9 @@ void find_origins_and_fates(GraphBuilder *builder) {
   if (builder->has_contents) {
     connect_holders(builder);
     spread_fates(graph);
+  }
+  if (builder->has_contents || (graph->all_fates & FATE_ESCAPED)) {
+    mark_escaped(graph);
     spread_origins(graph);
   }
   note_outside_accesses(builder);

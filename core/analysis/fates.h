@@ -47,15 +47,21 @@ enum {
   FATE_KEPT_BY_CALLER = 1 << 11, // Through an argument or a result.
   FATE_ESCAPED = 1 << 12,        // At any time, as through a global.
 
-  FATE_UNFINISHED = 1 << 13, // Detached, and nothing later in the function could wait for that.
+  FATE_UNFINISHED = 1 << 13, // Detached, and that may not be over when the function returns.
   FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.
   FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
   FATE_WIDENED = 1 << 16,  // Its layout is looked at, or other elements of its allocation are.
   FATE_LET_OUT = 1 << 17,  // Unseen or kept by the caller, and not just by way of a tensor.
 
-  FATE_RUNNING = 1 << 18,  // Unfinished, by an op that is known to go on after it ends.
-  FATE_UNJOINED = 1 << 19, // Detached, and nothing could wait for that in the thread's own region.
+  FATE_UNJOINED = 1 << 18, // Detached, and that may not be over when the thread's own region ends.
+  FATE_TAG = 1 << 19,      // It is the tag of a transfer that its block does not wait for.
 
+  // It is unfinished, by an op that is known to go on after it ends:
+  FATE_RUNNING = 1 << 20,   // Nothing later in the function could wait for that.
+  FATE_IN_TASK = 1 << 21,   // A wait for all tasks would end it.
+  FATE_SIGNALLED = 1 << 22, // A wait for its tag, its token or its group would.
+
+  FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
   FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,
   FATES_OUTLIVING = FATE_RETURNED | FATE_RETURNED_INDIRECTLY | FATE_KEPT_BY_CALLER | FATE_ESCAPED,

@@ -10,6 +10,12 @@ typedef struct Holder {
   Holds holds;
 } Holder;
 
+typedef struct Detached {
+  BufferNode *node;
+  Op *op;
+  Fates started; // Those of FATES_STARTED that it has if nothing waits.
+} Detached;
+
 typedef struct GraphBuilder {
   BufferGraph *graph;
   Arena *arena;
@@ -19,8 +25,9 @@ typedef struct GraphBuilder {
   HashSet transfers; // Those that nothing has waited for yet.
   VEC(struct Transfer *) all_transfers;
   PtrMap transfers_by_block, transfers_by_tag; // The last of each.
-  VEC(BufferUse) detached;                     // By the ops that do it.
-  IndexVec waits; // The positions of the ops outside tasks that may wait for one.
+  VEC(Detached) detached;
+  PtrMap task_waits; // By block, the last op that waits for all tasks.
+  IndexVec waits;    // The positions of the ops outside tasks that may wait for one.
   PtrMap awaited; // The transfers that no caller could wait for, but a loop's next iteration may.
   bool has_contents;
 
@@ -56,6 +63,13 @@ BufferNode *node_for(GraphBuilder *builder, Value *value);
 // What the buffers of the node's class hold.
 BufferNode *contents_of(GraphBuilder *builder, BufferNode *node);
 
+// Before origins and fates have been spread: whether a caller may have a buffer of the node's
+// class.
+static inline bool node_may_be_callers(const BufferNode *node) {
+  return (node->origins & ORIGINS_OUTSIDE) ||
+         (node->fates & (FATE_RETURNED | FATE_HELD | FATE_KEPT_BY_CALLER | FATE_ESCAPED));
+}
+
 // graph_calls.c: the call may have gained results that are no buffers since its callee was
 // summarized.
 void follow_call(GraphBuilder *builder, Op *op, const Summary *summary);
@@ -85,9 +99,9 @@ void expose_through(GraphBuilder *builder, BufferNode *source, Value *result);
 // The op goes on using the node after it ends. Only a handle among its results tells for how long.
 void outlast(GraphBuilder *builder, BufferNode *node, Op *op);
 
-// The op leaves the node to any later unknown code. With `is_known` it is certain to, and that is
-// not just the worst case.
-void detach(GraphBuilder *builder, BufferNode *node, Op *op, bool is_known);
+// The op leaves the node to any later unknown code. `started` is 0 where that is just the worst
+// case.
+void detach(GraphBuilder *builder, BufferNode *node, Op *op, Fates started);
 
 // Notes what the tasks around a use do with a node from outside them.
 void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user);

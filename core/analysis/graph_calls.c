@@ -21,7 +21,7 @@ static BufferNode *call_contents(Call *call) {
     call->contents = new_node(call->builder, NULL, NULL);
     call->contents->fates = call->summary->contents & (FATES_UNSEEN | FATE_WIDENED);
     if (call->summary->contents & FATE_UNFINISHED)
-      detach(call->builder, call->contents, call->op, call->summary->contents & FATE_RUNNING);
+      detach(call->builder, call->contents, call->op, call->summary->contents);
     add_use(call->builder, call->contents, call->op, NULL, marks_of_fates(call->summary->contents));
   }
   return call->contents;
@@ -41,9 +41,9 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
-  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED);
+  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG);
   if (fates & FATE_UNFINISHED)
-    detach(call->builder, node, call->op, fates & FATE_RUNNING);
+    detach(call->builder, node, call->op, fates);
   if (fates & FATE_KEPT_BY_CALLER)
     add_edge(call->builder, node, call_contents(call), EDGE_MEMORY);
   if (!holds)

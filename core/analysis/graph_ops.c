@@ -94,7 +94,7 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
         (is_kept ? FATE_SHARED : 0) |
         (counts_on_layout(builder->graph->ctx, op, marks[i], node->value->type) ? FATE_WIDENED : 0);
     if (marks[i] & MARK_KEPT)
-      detach(builder, node, op, false);
+      detach(builder, node, op, 0);
     if (is_kept || (marks[i] & MARK_EXPOSED))
       expose(builder, node, op, marks[i] & MARK_EXPOSED);
     // A payload may store any operand that is an element, as linalg.fill does with its value.
@@ -176,6 +176,8 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
         note_holder(builder, node_for(builder, viewed->value), HOLDS_BUFFERS);
     } else if (marks & MARK_GLOBAL) {
       follow_global(builder, result);
+    } else if (node_is_poison(result)) {
+      result->origins |= ORIGIN_CONSTANT; // Nothing writes, frees or shares it.
     } else {
       if (contents)
         add_edge(builder, contents, result, EDGE_MEMORY);

@@ -53,18 +53,19 @@ void expose(GraphBuilder *builder, BufferNode *source, Op *op, bool as_address) 
     add_edge(builder, source, junction, EDGE_HANDLE);
 }
 
-void detach(GraphBuilder *builder, BufferNode *node, Op *op, bool is_known) {
+void detach(GraphBuilder *builder, BufferNode *node, Op *op, Fates started) {
   node->fates |= FATE_DETACHED;
-  VEC_PUSH(builder->arena, &builder->detached,
-           (BufferUse){node, op, .marks = is_known ? MARK_ASYNC : 0});
+  VEC_PUSH(builder->arena, &builder->detached, (Detached){node, op, started & FATES_STARTED});
 }
 
 void outlast(GraphBuilder *builder, BufferNode *node, Op *op) {
   node->fates |= FATE_SHARED;
   expose(builder, node, op, false);
   // A transfer may also end at a wait that names no token.
-  if (!op->region_count || !op->result_count || op->results[0].type->kind != TYPE_DIALECT)
-    detach(builder, node, op, !op->region_count || op->info->timing != TIMING_UNKNOWN);
+  if (!op->region_count)
+    detach(builder, node, op, FATE_RUNNING | FATE_SIGNALLED);
+  else if (!op->result_count || op->results[0].type->kind != TYPE_DIALECT)
+    detach(builder, node, op, op->info->timing != TIMING_UNKNOWN ? FATE_RUNNING | FATE_IN_TASK : 0);
 }
 
 void capture_in_tasks(GraphBuilder *builder, BufferNode *node, const Op *user) {
@@ -151,8 +152,9 @@ static void put_in_containers(GraphBuilder *builder, BufferNode *handle, Op *op)
     else
       is_outer = true;
   }
+  bool is_token = handle->op && handle->op->info->timing != TIMING_UNKNOWN;
   if (is_outer)
-    detach(builder, handle, op, handle->op && handle->op->info->timing != TIMING_UNKNOWN);
+    detach(builder, handle, op, is_token ? FATE_RUNNING | FATE_SIGNALLED : 0);
 }
 
 // Whether a callee may do more with an integer than compute with it. It looks at only a few ops.

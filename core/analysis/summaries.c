@@ -190,21 +190,21 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   // A shift anywhere in its class may keep the function from telling what it returns.
   Origins origins =
       node_passed_origins(node, node->origins) | (leader->class_origins & ORIGIN_SHIFTED);
-  Fates kept = leader->class_fates & (FATES_KEPT | FATE_UNFINISHED) & ~(Fates)FATE_HELD;
+  Fates kept = leader->class_fates &
+               (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
+               ~(Fates)FATE_HELD;
   if (is_cloned(body, node)) {
     result->origins |= ORIGIN_HEAP;
     if (!(origins & ORIGIN_HEAP))
       return;
     origins &= ORIGIN_SHIFTED;
     kept &= FATE_LENT | FATE_SHARED;
-  } else if (kept & FATE_ESCAPED) {
-    // No caller may free it.
-    origins = (origins & ~(Origins)ORIGIN_HEAP) | ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_BORROWED;
   } else if (body->is_left[leader->index] && body->pools) {
     result->is_pooled = true;
-
     body->summary->leftovers |= FATE_KEPT_BY_CALLER;
   }
+  if ((kept & FATE_ESCAPED) && node_may_be_borrowed(node))
+    origins |= ORIGIN_UNKNOWN | ORIGIN_UNSEEN;
   result->origins |= origins;
   result->fates |= kept & ~(Fates)FATE_ESCAPED;
   int32_t *first = first_result_of(body, node);
@@ -243,7 +243,7 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 
 static Fates as_callers_see(const Body *body, Fates fates) {
   const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER |
-                     FATE_UNFINISHED | FATE_RUNNING | FATE_WIDENED;
+                     FATE_UNFINISHED | FATES_STARTED | FATE_TAG | FATE_WIDENED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }
@@ -257,7 +257,7 @@ static void find_leftovers(const Body *body) {
     if (node->is_new && (node->origins & ORIGIN_HEAP) &&
         !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
         !node_goes_to_caller(graph, node) && (as_callers_see(body, node->fates) & left)) {
-      body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATE_RUNNING);
+      body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATES_STARTED);
       body->is_left[class_of_node(node)->index] = true;
     }
   }

@@ -64,7 +64,7 @@ static void share_tag(GraphBuilder *builder, Transfer *transfer, BufferNode *tag
   transfer->previous_on_tag = open;
   *last = transfer;
   if (open && open->start->block != transfer->start->block)
-    detach(builder, tag, transfer->start, false);
+    detach(builder, tag, transfer->start, 0);
 }
 
 void begin_transfer(GraphBuilder *builder, Op *start) {
@@ -107,7 +107,16 @@ static void finish(GraphBuilder *builder, Transfer *transfer, Op *wait) {
   transfer->wait = transfer->wait ? transfer->wait : wait;
 }
 
-static void leave_open(GraphBuilder *builder, Op *start) {
+static BufferNode *tag_buffer(const GraphBuilder *builder, const Transfer *transfer) {
+  return type_is_buffer(transfer->tag.value->type)
+             ? buffer_node(builder->graph, transfer->tag.value)
+             : NULL;
+}
+
+static void leave_open(GraphBuilder *builder, const Transfer *transfer) {
+  Op *start = transfer->start;
+  if (tag_buffer(builder, transfer))
+    tag_buffer(builder, transfer)->fates |= FATE_TAG;
   for (uint32_t i = 0; i < start->operand_count; i++)
     if (node_for(builder, op_operand(start, i)) && (op_operand_marks(start, i) & MARK_ASYNC))
       outlast(builder, node_for(builder, op_operand(start, i)), start);
@@ -138,12 +147,6 @@ void end_transfer(GraphBuilder *builder, Op *wait) {
   }
 }
 
-static const BufferNode *tag_buffer(const GraphBuilder *builder, const Transfer *transfer) {
-  return type_is_buffer(transfer->tag.value->type)
-             ? buffer_node(builder->graph, transfer->tag.value)
-             : NULL;
-}
-
 // A pipelined loop waits for the last iteration's transfer before it starts its own. If only this
 // function has the tag, then no caller could finish the last one, so the function does.
 static void find_awaited(GraphBuilder *builder) {
@@ -152,8 +155,7 @@ static void find_awaited(GraphBuilder *builder) {
   uint8_t *classes = ARENA_ARRAY(builder->arena, uint8_t, graph->nodes.count);
   SWEEP (i, builder->arena->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
-    if ((node->origins & ORIGINS_OUTSIDE) ||
-        (node->fates & (FATE_RETURNED | FATES_KEPT) & ~(Fates)FATE_DETACHED))
+    if (node_may_be_callers(node) || (node->fates & (FATE_LENT | FATE_SHARED)))
       classes[class_of_node(node)->index] |= SHARED;
   }
   for (uint32_t i = 0; i < graph->uses.count; i++)
@@ -175,7 +177,7 @@ void detach_open_transfers(GraphBuilder *builder) {
   for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
     guard_poll(builder->arena->guard);
     if (!builder->all_transfers.items[i]->wait)
-      leave_open(builder, builder->all_transfers.items[i]->start);
+      leave_open(builder, builder->all_transfers.items[i]);
   }
   PtrMap open_tags = {0}; // By class.
   for (uint32_t i = 0; i < builder->detached.count; i++)
@@ -187,6 +189,6 @@ void detach_open_transfers(GraphBuilder *builder) {
     const BufferNode *tag = tag_buffer(builder, transfer);
     if (transfer->wait && transfer->wait->operand_count && tag &&
         ptr_map_get(&open_tags, class_of_node(tag)))
-      leave_open(builder, transfer->start);
+      leave_open(builder, transfer);
   }
 }

@@ -248,6 +248,15 @@ Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
   return op->results;
 }
 
+Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space) {
+  OpState state;
+  build_begin(builder, &state, "memref.alloca");
+  state_add_group(&state, NULL, 0);
+  state_add_group(&state, NULL, 0);
+  state_add_result(&state, type_memref(builder->ctx, 0, NULL, element, NULL, space));
+  return build_end(builder, &state)->results;
+}
+
 static bool may_be_negative(const Value *size) {
   int64_t constant = 0;
   if (value_constant_int(size, &constant))

@@ -51,6 +51,9 @@ enum { HEAP_ALIGNMENT = 16 };
 // op has no such form.
 Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment);
 
+// One element on the stack, as a buffer of rank 0. `space` may be NULL.
+Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space);
+
 // For an allocation that has moved to where it runs more often. A size may be negative where the op
 // would not have run, as n - 1 is in a loop up to n.
 void clamp_sizes(Context *ctx, Op *allocation);

@@ -20,7 +20,8 @@ static RegionTiming timing_of(Str name) {
   static const char *const names[] = {[TIMING_JOINED] = joined,
                                       [TIMING_JOINS_TASKS] = "omp.parallel omp.taskgroup omp.teams",
                                       [TIMING_LATER] = "omp.task",
-                                      [TIMING_FUTURE] = "async.execute"};
+                                      [TIMING_FUTURE] = "async.execute",
+                                      [TIMING_TASK_WAIT] = "omp.barrier omp.taskwait"};
   for (RegionTiming timing = TIMING_JOINED; timing < COUNT_OF(names); timing++)
     for (Str rest = str(names[timing]); rest.length;)
       if (str_equal(name, str_split(&rest, ' ')))

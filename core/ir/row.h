@@ -152,6 +152,7 @@ typedef enum RegionTiming {
   TIMING_JOINS_TASKS, // Likewise, and the tasks that they start are over by then too.
   TIMING_LATER,       // At any later time, as is known.
   TIMING_FUTURE,      // Likewise, and its results lead to what they yield.
+  TIMING_TASK_WAIT,   // It has none, and the tasks that its own task has started are then over.
 } RegionTiming;
 
 typedef struct OpInfo {

@@ -51,13 +51,23 @@ static void find_functions(Planner *planner, Op *const *roots, uint32_t count) {
     }
 }
 
+// No clone could have a layout that reaches below offset 0, for one.
+static bool can_clone_results(Context *ctx, const Op *function) {
+  Types results = function_type(function)->results;
+  for (uint32_t i = 0; i < results.count; i++)
+    if (type_is_memref(results.items[i]) && !buffer_type_can_be_allocated(ctx, results.items[i]))
+      return false;
+  return true;
+}
+
 // What a deallocated function returns without owning it, an earlier run chose not to clone.
-static void keep_earlier_contracts(const Deallocation *pass) {
+static void find_given_contracts(const Deallocation *pass) {
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
-    contract->keeps_views |= op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-                             !symbol_is_public(function) && !contract->is_addressed;
+    contract->keeps_views |=
+        !symbol_is_public(function) && !contract->is_addressed &&
+        (op_attribute(function, DEALLOCATED_ATTRIBUTE) || !can_clone_results(pass->ctx, function));
   }
 }
 
@@ -113,10 +123,8 @@ static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, c
     changed |= contract && add_flag(&contract->is_widened, is_widened);
     if (!(result->origins & ORIGIN_BORROWED))
       continue;
-    // No clone could have a layout that reaches below offset 0, for one.
-    if (contract && type_is_memref(call->results[i].type) &&
-        (is_widened || !buffer_type_can_be_allocated(planner->ctx, call->results[i].type)))
-      changed |= add_flag(&contract->keeps_views, true);
+    changed |= contract && is_widened && type_is_memref(call->results[i].type) &&
+               add_flag(&contract->keeps_views, true);
     if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
     if (!callee && ptr_map_get(&planner->lending_types, op_operand_type(call, 0)))
@@ -330,32 +338,6 @@ static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
   summarize_all(pass);
 }
 
-// A clone of a poison result would read through it. Any new buffer will do in its place.
-static bool replace_returned_poison(Deallocation *pass) {
-  Context *ctx = pass->ctx;
-  bool any = false;
-  for (uint32_t i = 0; op_may_occur(ctx, "ub.poison") && i < pass->functions.count; i++) {
-    ArenaMark mark = arena_mark(&ctx->scratch);
-    const BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
-    SWEEP (k, &ctx->guard, graph->defined) {
-      const BufferNode *node = graph->defined.items[k];
-      if (!node->value || !node->op || !op_has(node->op, OP_CONSTANT) ||
-          !(node->fates & FATE_RETURNED) || !type_is_memref(node->value->type) ||
-          !buffer_type_can_be_allocated(ctx, node->value->type))
-        continue;
-      Builder builder = builder_before(ctx, node->op);
-      ValueVec sizes = {0};
-      while (sizes.count < type_dynamic_dims(node->value->type))
-        VEC_PUSH(&ctx->scratch, &sizes, emit_index(&builder, 0));
-      value_replace_uses(node->value, emit_new_buffer(&builder, node->value->type, sizes.items, 0));
-      op_erase(node->op);
-      any = true;
-    }
-    arena_rewind(&ctx->scratch, mark);
-  }
-  return any;
-}
-
 // A function's results depend on those of its callees, so each is summarized again before its
 // callers are looked at.
 static void disown_all_results(const Planner *planner) {
@@ -392,8 +374,9 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
   summarize_all(pass);
-  bool has_changed = replace_returned_poison(pass);
-  if (take_over_frees(pass) || has_changed)
+  if (replace_poison(pass))
+    summarize_all(pass);
+  if (take_over_frees(pass))
     summarize_all(pass);
   disown_all_results(&planner);
 
@@ -405,7 +388,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
     if (contract_of(pass, function)->is_addressed && lends_results(summary))
       *ptr_map_slot(&ctx->scratch, &planner.lending_types, function_type(function)) = function;
   }
-  keep_earlier_contracts(pass);
+  find_given_contracts(pass);
   if (has_demands)
     find_demands(&planner);
   for (uint32_t i = 0; i < pass->functions.count; i++)

@@ -90,6 +90,9 @@ void settle_contracts(Deallocation *pass, bool returns_flags);
 void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *result,
                              const Value *operand);
 
+// poison.c: tells whether there was any to replace.
+bool replace_poison(Deallocation *pass);
+
 // takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
 bool take_over_frees(Deallocation *pass);
 

@@ -25,12 +25,7 @@ static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
 
 static void pass_through_memory(Context *ctx, Use *use) {
   Builder builder = builder_before(ctx, use->op);
-  OpState state;
-  build_begin(&builder, &state, "memref.alloca");
-  state_add_group(&state, NULL, 0);
-  state_add_group(&state, NULL, 0);
-  state_add_result(&state, type_memref(ctx, 0, NULL, use->value->type, NULL, NULL));
-  Value *slot = build_end(&builder, &state)->results;
+  Value *slot = emit_stack_slot(&builder, use->value->type, NULL);
   emit_store(&builder, use->value, slot, NULL);
   use_set(use, emit_load(&builder, slot, NULL));
 }

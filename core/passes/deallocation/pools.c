@@ -159,7 +159,9 @@ bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller) 
     return false;
   if (leftover->fates & FATE_KEPT_BY_CALLER)
     return caller->takes_pools;
-  return caller->takes_pools || leftover->targets || !(leftover->fates & FATE_UNFINISHED);
+  bool may_be_awaited = (leftover->fates & FATES_STARTED) && !(leftover->fates & FATE_RUNNING);
+  return caller->takes_pools || leftover->targets || !(leftover->fates & FATE_UNFINISHED) ||
+         may_be_awaited;
 }
 
 static const Contract *contract_at(const Pooler *pooler, const Op *call) {

@@ -3,10 +3,13 @@
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
+#include "core/ir/edit.h"
+#include "core/ir/handoff.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/passes/function_filter.h"
 #include "core/passes/results/functions.h"
+#include "core/support/sweep.h"
 
 typedef struct Options {
   FunctionFilter filter;
@@ -24,9 +27,9 @@ typedef struct Returned {
 
 typedef struct Survey {
   Function *function;
-  Returned *returned;        // By return, then by result.
-  ValueVec passed_on;        // Results of its callees that it may return.
-  bool is_freed, is_widened; // What it has told those.
+  Returned *returned;                        // By return, then by result.
+  ValueVec passed_on;                        // Results of its callees that it may return.
+  bool is_freed, is_widened, may_be_invalid; // What it has told those.
 } Survey;
 
 static int64_t alignment_of(const Functions *functions, const Value *buffer) {
@@ -43,7 +46,43 @@ static bool is_whole(const Functions *functions, const BufferNode *source) {
                 : source->is_new && !op_has(source->op, OP_CALL | OP_INDIRECT_CALL);
 }
 
-static void survey_returns(const Functions *functions, Survey *survey, const BufferGraph *graph) {
+// Whether `later`, which comes after `op` in the order, may also run after it in one iteration.
+static bool may_follow(const Op *op, Op *later) {
+  while (!op_contains(op_parent(op), later))
+    op = op_parent(op);
+  return op_ancestor_in_region(later, op->block->region)
+             ? op_ancestor_in(later, op->block) || op->block->last->successor_count
+             : !op_runs_regions_once(op_parent(op));
+}
+
+// A function that fails may return poison or a buffer that it has freed, and say so with another
+// result. This flags, by node index, what may be such a value.
+static uint32_t *find_invalid(const Functions *functions, const BufferGraph *graph) {
+  Arena *scratch = &functions->ctx->scratch;
+  uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
+  const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
+  bool is_deallocated = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  for (uint32_t i = 0; i < graph->buffer_use_count && !is_deallocated; i++) {
+    guard_poll(scratch->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    const Op **last_free = &last_frees[use->node->viewed->index];
+    if (use->marks & MARK_FREE)
+      *last_free = use->op;
+    else if (*last_free && *last_free != use->op)
+      flags[use->node->index] |= may_follow(*last_free, use->op);
+  }
+  SWEEP (i, scratch->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    const Function *callee = node->value && node->op ? function_of(functions, node->op) : NULL;
+    flags[node->index] |=
+        node_is_poison(node) || (callee && callee->results[node->value->index].may_be_invalid);
+  }
+  graph_spread_flags(graph, flags, TO_TARGETS, along_direct_edges);
+  return flags;
+}
+
+static void survey_returns(const Functions *functions, Survey *survey, const BufferGraph *graph,
+                           const uint32_t *is_invalid) {
   const Function *function = survey->function;
   size_t count = function->type->results.count;
   BufferNode **same = graph_find_roots(graph, MARK_SAME),
@@ -58,6 +97,7 @@ static void survey_returns(const Functions *functions, Survey *survey, const Buf
       const BufferNode *source = reshaped[index];
       survey->returned[r * count + i] =
           (Returned){source->value, source != same[index], .fates = source->fates};
+      function->results[i].may_be_invalid |= is_invalid[index] != 0;
       function->results[i].is_whole =
           (!r || function->results[i].is_whole) && is_whole(functions, source);
       if (alignment_of(functions, source->value) > function->results[i].alignment)
@@ -75,7 +115,15 @@ static bool frees_buffers(const BufferGraph *graph) {
   return frees;
 }
 
-static void survey_calls(Functions *functions, Survey *survey, BufferGraph *graph, bool frees) {
+static bool was_given_invalid(const BufferNode *result, const uint32_t *is_invalid) {
+  for (const Edge *edge = result->sources; edge; edge = edge->next_source)
+    if (edge_is_direct(edge) && is_invalid[edge->from->index])
+      return true;
+  return false;
+}
+
+static void survey_calls(Functions *functions, Survey *survey, BufferGraph *graph, bool frees,
+                         const uint32_t *is_invalid) {
   const Function *caller = survey->function;
   Callers callers = {!caller || caller->calls.count || caller->other_user};
   const bool *shown = find_shown_sharing(lifetimes_of(graph), callers);
@@ -92,9 +140,12 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
           (result->shares_with_result || result_may_share(&callee->summary->results[i]));
       result->may_be_in_flight |=
           result->twin.kind != TWIN_NONE &&
-          (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED);
+          (functions->summaries.has_concurrent_calls ||
+           (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED));
       result->is_widened |= node_is_widened(buffer_node(graph, &call->results[i]), callers);
       result->is_freed |= (fates & FATE_FREED) != 0;
+      result->may_be_invalid |=
+          was_given_invalid(buffer_node(graph, &call->results[i]), is_invalid);
       result->has_freeing_caller |= frees;
       if (fates & FATE_RETURNED)
         VEC_PUSH(&functions->ctx->scratch, &survey->passed_on, &call->results[i]);
@@ -111,8 +162,9 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
     return survey;
   BufferGraph *graph =
       buffer_graph(&functions->summaries, order_of(functions->ctx, unit, UNREACHABLE_LAST));
+  const uint32_t *is_invalid = find_invalid(functions, graph);
   if (has_results) {
-    survey_returns(functions, &survey, graph);
+    survey_returns(functions, &survey, graph, is_invalid);
     find_result_sizes(functions, formulas, function, graph);
   }
   functions->has_detached |= (graph->all_fates & FATE_DETACHED) != 0;
@@ -120,7 +172,7 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
   for (uint32_t i = 0; has_results && i < function->type->results.count; i++)
     function->results[i].is_freed |= frees;
   if (graph->calls.count)
-    survey_calls(functions, &survey, graph, frees);
+    survey_calls(functions, &survey, graph, frees, is_invalid);
   return survey;
 }
 
@@ -140,12 +192,16 @@ static void pass_down(const Functions *functions, Survey *surveys, uint32_t coun
     for (uint32_t i = 0; i < survey->function->type->results.count; i++) {
       changed |= add_flag(&survey->is_freed, survey->function->results[i].is_freed);
       changed |= add_flag(&survey->is_widened, survey->function->results[i].is_widened);
+      changed |= add_flag(&survey->may_be_invalid, survey->function->results[i].may_be_invalid);
     }
     for (uint32_t i = 0; changed && i < survey->passed_on.count; i++) {
       const Function *callee = function_of(functions, survey->passed_on.items[i]->op);
       Result *result = &callee->results[survey->passed_on.items[i]->index];
       result->is_freed |= survey->is_freed;
       result->is_widened |= survey->is_widened;
+      result->may_be_invalid |=
+          survey->may_be_invalid && callee->summary &&
+          (callee->summary->results[survey->passed_on.items[i]->index].origins & ORIGIN_ARGUMENT);
       VEC_PUSH(scratch, &pending, ptr_map_get(&by_function, callee));
     }
   }
@@ -158,6 +214,11 @@ static bool sizes_are_known(const Type *type, const Result *result) {
     if (type->shape[dim] == DYNAMIC && !(result->sizes && result->sizes[dim]))
       return false;
   return type->rank != UNRANKED;
+}
+
+// A function that may free its argument may also give it back, and a caller go on using that.
+static bool may_not_be_new(const Function *function, uint32_t index) {
+  return function->summary->results[index].origins & (ORIGIN_BORROWED | ORIGIN_ARGUMENT);
 }
 
 // NULL if the result can become an out-parameter.
@@ -173,18 +234,18 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return "no caller can work out its size from the arguments";
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
+  if (result->may_be_invalid)
+    return "it may be poison or have been freed, so it cannot be copied";
   if (result->twin.kind != TWIN_NONE)
     return result->may_be_in_flight && symbol_is_public(function->op)
-               ? "a copy could race with a task or a transfer"
+               ? "a copy could race with a thread, a task or a transfer"
                : NULL;
   if (result->is_widened && !result->is_whole)
     return "a caller looks at its layout, or at the rest of its allocation";
   if (result->sharing_shows)
-
     return "it may share memory that changes after a call, so a copy would not be the same";
-  bool is_borrowed =
-      function->summary && (function->summary->results[index].origins & ORIGIN_BORROWED);
-  if (is_borrowed && function->calls.count && (result->is_freed || result->has_freeing_caller))
+  if (function->summary && may_not_be_new(function, index) && function->calls.count &&
+      (result->is_freed || result->has_freeing_caller))
     return "the module frees its buffers, and callers would not free this one";
   if (result->is_freed && result->shares_with_result)
     return "the module frees its buffers, and this one may be in the allocation of another result";
@@ -339,8 +400,7 @@ static void hoist_result(const Functions *functions, const Survey *survey, uint3
 // Whether it fell to callers to free the result.
 static bool was_callers(const Function *function, uint32_t index) {
   const Result *result = &function->results[index];
-  return result->is_freed && result->twin.kind == TWIN_NONE &&
-         !(function->summary->results[index].origins & ORIGIN_BORROWED) &&
+  return result->is_freed && result->twin.kind == TWIN_NONE && !may_not_be_new(function, index) &&
          !(function->summary->results[index].fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED));
 }
 
@@ -362,8 +422,8 @@ static void copy_out(Builder builder, Value *result, Value *out, uint32_t positi
 // Callers in the module go on using the twin, and a private function has no others.
 static bool copy_could_only_race(const Functions *functions, const Function *function,
                                  uint32_t index) {
-  return functions->has_detached && function->results[index].twin.kind != TWIN_NONE &&
-         !symbol_is_public(function->op);
+  return (functions->has_detached || functions->summaries.has_concurrent_calls) &&
+         function->results[index].twin.kind != TWIN_NONE && !symbol_is_public(function->op);
 }
 
 static void convert_body(const Functions *functions, const Survey *survey, const Options *options) {

@@ -146,15 +146,29 @@ static const Var *write_task_loop(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
-// Only where it returns the token may a callee let a task read a buffer that it allocates.
+// It could be taken for the wait of an earlier task, but is not.
+static void write_other_wait(Generator *g, const Runtime *runtime) {
+  const Var *own = allocate(g, "memref.alloca", plain_shape((Shape){1, {4}}));
+  initialize(g, own);
+  if (has(g, HAS(EXTERNALS)))
+    SNIPPET(g, "%_r = func.call $2($0) : ($1) -> (i32)", own->name, own->type,
+            external(g, "sum", text(g, "(%s) -> (i32)", own->type)));
+  else if (runtime->token)
+    SNIPPET(g, runtime->wait, write_task(g, runtime, NULL, own, own, "%c0", 0));
+  else
+    SNIPPET(g, "%_no = arith.cmpi slt, %n, %c0 : index\nscf.if %_no {\n$0\n}", runtime->wait);
+}
+
 static Text start_task(Generator *g, const Action *action) {
   const Var *const *operands = action->operands.items;
   Text token_type = action->result_type;
   const Runtime *runtime = runtimes;
   while (runtime->token != token_type)
     runtime++;
-  const Var *source = token_type && chance(g, 40) ? new_source(g, operands[0]->shape) : operands[0];
+  const Var *source = chance(g, 40) ? new_source(g, operands[0]->shape) : operands[0];
   Text token = write_task(g, runtime, NULL, source, operands[1], "%c0", 0);
+  if (chance(g, 30))
+    write_other_wait(g, runtime);
   return token_type ? token : NULL;
 }
 
@@ -165,6 +179,47 @@ static const Var *write_task_in_callee(Generator *g, const Var *subject) {
       perform_in_callee(g, (Action){start_task, runtime->token, false, {2, {source, out}}});
   write_alongside(g, source);
   SNIPPET(g, runtime->wait, token ? token : "");
+  return finish(g, out, subject);
+}
+
+// The group is the callee's last operand, or else its result.
+static Text start_in_group(Generator *g, const Action *action) {
+  const Var *const *operands = action->operands.items;
+  Text group = action->result_type
+                   ? assign(g, "\"async.create_group\"(%%c1) : (index) -> !async.group")
+                   : operands[2]->name;
+  bool is_nested = chance(g, 30);
+  Text parent = new_name(g);
+  const Text texts[] = {parent, "", "", "0"};
+  if (is_nested)
+    write_snippet(g, runtimes->begin, texts);
+  else
+    line(g, "scf.execute_region {");
+  Scope outer = enter(g, true, false);
+  const Var *source = chance(g, 70) ? new_source(g, operands[0]->shape) : operands[0];
+  assign(g, "\"async.add_to_group\"(%s, %s) : (!async.token, !async.group) -> index",
+         write_task(g, runtimes, NULL, source, operands[1], "%c0", 0), group);
+  g->scope = outer;
+  write_snippet(g, is_nested ? runtimes->end : "scf.yield\n}", texts);
+  if (is_nested)
+    SNIPPET(g, runtimes->wait, parent);
+  if (chance(g, 30))
+    write_other_wait(g, runtimes);
+  return action->result_type ? group : NULL;
+}
+
+static const Var *write_group_in_callee(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *source = to_read(g, subject);
+  Action action = {start_in_group, "!async.group", false, {2, {source, out}}};
+  Text group = NULL;
+  if (chance(g, 50)) {
+    group = assign(g, "\"async.create_group\"(%%c1) : (index) -> !async.group");
+    action.operands.items[action.operands.count++] = other_var(g, group, "!async.group");
+    action.result_type = NULL;
+  }
+  Text returned = perform(g, action);
+  write_alongside(g, source);
+  line(g, "\"async.await_all\"(%s) : (!async.group) -> ()", group ? group : returned);
   return finish(g, out, subject);
 }
 
@@ -270,6 +325,7 @@ const Statement task_statements[] = {
     TASKS(GPU),
     {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(ASYNC)},
     {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(OMP)},
+    {write_group_in_callee, 3, NESTS, ON_BUFFER, HAS(ASYNC)},
     {write_async_value, 5, UPDATES | NESTS, ON_ANY, HAS(ASYNC)},
     {write_kernel, 3, UPDATES | NESTS, ON_ANY, HAS(GPU)},
     {NULL},
@@ -360,7 +416,30 @@ static const Var *write_pipelined(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
+// It starts a transfer from a buffer of its own, and waits for the one before.
+static Text advance(Generator *g, const Action *action) {
+  const Var *out = action->operands.items[0], *tags = action->operands.items[1];
+  start_transfer(g, new_buffer(g, action->detail->shape), out, tags, "%c1", "%c1");
+  await_transfer(g, tags, "%c0", "%c1");
+  return NULL;
+}
+
+static Text await_second(Generator *g, const Action *action) {
+  await_transfer(g, action->operands.items[0], "%c1", "%c1");
+  return NULL;
+}
+
+static const Var *write_pipelined_by_callee(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *tags = new_tags(g);
+  start_transfer(g, new_buffer(g, subject->shape), out, tags, "%c0", "%c1");
+  perform(g, (Action){advance, NULL, true, {2, {out, tags}}, subject});
+  write_decoy(g, subject->shape);
+  perform(g, (Action){await_second, NULL, true, {1, {tags}}});
+  return finish(g, out, subject);
+}
+
 const Statement dma_statements[] = {
+    {write_pipelined_by_callee, 3, 0, ON_BUFFER},
     {write_transfer, 8, NESTS | CONTIGUOUS, ON_BUFFER},
     {write_double_buffering, 3, 0, ON_BUFFER},
     {write_pipelined, 4, 0, ON_BUFFER},

@@ -1,5 +1,6 @@
 // A clone would read the elements that other iterations write.
 // RUN: differential --file %s --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
+// RUN: differential --file %s --passes 'buffer-results-to-out-params,buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
 
 !m = memref<4xi32>
 !d = memref<?xi32>

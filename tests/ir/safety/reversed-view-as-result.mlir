@@ -9,6 +9,12 @@ func.func private @rev(%m: !m) -> !r {
   return %v : !r
 }
 
+// No clone could have this layout, and a private function needs none.
+!below = memref<2xi32, strided<[-1]>>
+func.func private @never_called(%m: !below) -> !below {
+  return %m : !below
+}
+
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c3 = arith.constant 3 : index
