@@ -101,6 +101,7 @@ class Manual(unittest.TestCase):
                          listed_flags(help_of("bufd", "batch")) - listed_flags(OPT_FLAGS))
 
     def test_commands_use_flags_that_exist(self):
+        upstream = Path("clients/common/fallback/upstream.c").read_text()
         known = {"bufd-opt": listed_flags(OPT_FLAGS) | set(PASSES),
                  "bufd batch": listed_flags(help_of("bufd", "batch")) | set(PASSES),
                  "bufd (?:serve|status|stop)": listed_flags(help_of("bufd"))}
@@ -108,7 +109,9 @@ class Manual(unittest.TestCase):
             text = page.read_text().replace("\\\n", " ")
             for command, flags in known.items():
                 for arguments in re.findall(rf"{command}( [^`|\n]*)", text):
-                    self.assertLessEqual(set(re.findall(FLAG, arguments)), flags, page)
+                    has_tool = "--fallback" in arguments or page.stem == "fallback"
+                    of_tool = set(re.findall(r"[\w-]+", upstream)) if has_tool else set()
+                    self.assertLessEqual(set(re.findall(FLAG, arguments)), flags | of_tool, page)
 
     def test_the_index_lists_the_passes(self):
         rows = table_rows(text_of("passes/README"), "Pass")

@@ -33,11 +33,14 @@ def _compile(ctx, source):
     if ctx.attr.emit:
         args.add(ctx.attr.emit, format = "--emit=%s")
     args.add_all(ctx.files.dialects, format_each = "--dialect-file=%s")
+    if ctx.attr.fallback:
+        args.add(ctx.executable.fallback, format = "--fallback=./%s")
     args.add_all(ctx.attr.flags)
     ctx.actions.run(
         executable = ctx.executable.compiler,
         arguments = ["--in-process", args],
         inputs = [source] + ctx.files.dialects,
+        tools = [ctx.attr.fallback.files_to_run] if ctx.attr.fallback else [],
         outputs = [output],
         mnemonic = "BufdCompile",
         progress_message = "Compiling %s with bufd" % source.short_path,
@@ -61,10 +64,16 @@ bufd_compile = rule(
         ),
         "dialects": attr.label_list(allow_files = [".json"], doc = "Dialect descriptions."),
         "emit": attr.string(values = ["", "mlir", "generic", "json"], doc = "As for --emit."),
+        "fallback": attr.label(
+            allow_files = True,
+            executable = True,
+            cfg = "exec",
+            doc = "The tool for --fallback.",
+        ),
         "flags": attr.string_list(doc = "Further arguments of bufd-opt."),
         "pipeline": attr.string(doc = "As for --pass-pipeline. It may span lines."),
         "srcs": attr.label_list(
-            allow_files = [".mlir", ".json"],
+            allow_files = [".mlir", ".mlirbc", ".json"],
             mandatory = True,
             doc = "Modules.",
         ),

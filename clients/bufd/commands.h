@@ -8,14 +8,9 @@
 
 enum { EXIT_USAGE = 2 };
 
-typedef struct AddressList {
-  const char *items[MOST_LISTENERS];
-  size_t count;
-} AddressList;
-
 // What the flags say. Strings are NULL where they give none.
 typedef struct Settings {
-  AddressList listen;
+  TextVec listen;
   const char *address, *agent, *token_file, *group, *expected_build;
   bool help, json, prometheus;
   ServerConfig server;
@@ -23,9 +18,6 @@ typedef struct Settings {
 
 // Prints an error and returns `exit_code`.
 int fail(int exit_code, const char *format, ...) PRINTF_LIKE(2);
-
-// Reads the value of a flag, which may end in K, M or G. Prints an error if it returns false.
-bool read_number(const char *flag, const char *text, size_t lowest, size_t highest, size_t *number);
 
 // `argv` starts at the command's name.
 int run_batch(int argc, char **argv);

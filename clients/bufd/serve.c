@@ -21,15 +21,18 @@ static size_t inherited_sockets(void) {
 static int choose_addresses(Settings *settings) {
   ServerConfig *config = &settings->server;
   config->inherited_count = inherited_sockets();
-  if (config->inherited_count > MOST_LISTENERS - settings->listen.count)
-    return fail(EXIT_FAILURE, "a daemon listens on at most %d sockets", MOST_LISTENERS);
+  if (settings->listen.count > MOST_LISTENERS ||
+      config->inherited_count > MOST_LISTENERS - settings->listen.count)
+    return fail(config->inherited_count ? EXIT_FAILURE : EXIT_USAGE,
+                "a daemon listens on at most %d sockets", MOST_LISTENERS);
   config->address_count = settings->listen.count;
   if (config->address_count + config->inherited_count == 0)
     config->address_count = 1; // NULL, for the user's own daemon.
   for (size_t i = 0; i < config->address_count; i++) {
     Address *address = &config->addresses[i];
     BufdError error;
-    if (bufd_resolve(settings->listen.items[i], address, &error) != BUFD_OK)
+    if (bufd_resolve(settings->listen.count ? settings->listen.items[i] : NULL, address, &error) !=
+        BUFD_OK)
       return fail(EXIT_FAILURE, "%s", error.message);
     if (config->detach && !address->tcp && bufd_address_path(address)[0] != '/')
       return fail(EXIT_USAGE, "--detach leaves the working folder, so it needs an absolute path");

@@ -1,13 +1,28 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
+# Adds to the caller's `flags`. A target becomes its `tool`; any other program gets into the depfile.
+function(_bufd_add_fallback program)
+  if(TARGET "${program}")
+    set(tool "${program}" PARENT_SCOPE)
+    set(program "$<TARGET_FILE:${program}>")
+  elseif(program MATCHES "/")
+    cmake_path(ABSOLUTE_PATH program NORMALIZE)
+  endif()
+  if(NOT program STREQUAL "")
+    list(APPEND flags "--fallback=${program}")
+    set(flags "${flags}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 # bufd_compile(<target> SOURCES <file>... [PIPELINE <text>] [DIALECTS <file>...] [OPTIONS <flag>...]
-#              [OUTPUT_DIRECTORY <folder>] [OUTPUTS <variable>] [EXCLUDE_FROM_ALL])
+#              [FALLBACK <target or program>] [OUTPUT_DIRECTORY <folder>] [OUTPUTS <variable>]
+#              [EXCLUDE_FROM_ALL])
 #
 # Adds a target that runs bufd-opt on each source. docs/build-systems.md has the details.
 function(bufd_compile target)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    "EXCLUDE_FROM_ALL" "PIPELINE;OUTPUT_DIRECTORY;OUTPUTS" "SOURCES;DIALECTS;OPTIONS")
+    "EXCLUDE_FROM_ALL" "PIPELINE;FALLBACK;OUTPUT_DIRECTORY;OUTPUTS" "SOURCES;DIALECTS;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "bufd_compile(${target}) does not take: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT DEFINED arg_SOURCES)
@@ -27,6 +42,8 @@ function(bufd_compile target)
     string(REGEX REPLACE "[\r\n]" " " pipeline "${arg_PIPELINE}")
     list(APPEND flags "--pass-pipeline=${pipeline}")
   endif()
+  set(tool "")
+  _bufd_add_fallback("${arg_FALLBACK}")
   set(dialects "")
   foreach(dialect IN LISTS arg_DIALECTS)
     cmake_path(ABSOLUTE_PATH dialect NORMALIZE)
@@ -53,7 +70,7 @@ function(bufd_compile target)
       OUTPUT "${output}"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND bufd::opt "${source}" -o "${output}" "--depfile=${output}.d" ${flags}
-      DEPENDS bufd::opt "${source}" ${dialects} ${argument_files}
+      DEPENDS bufd::opt "${source}" ${dialects} ${argument_files} ${tool}
       DEPFILE "${output}.d"
       COMMENT "Compiling ${name} with bufd"
       VERBATIM)

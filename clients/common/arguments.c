@@ -13,7 +13,7 @@ enum { MOST_FILES = 256 };
 typedef struct Expansion {
   Arena *arena;
   const char *folder;
-  Arguments *expanded;
+  TextVec *expanded;
   const char *complaint;
   unsigned file_count;
   bool only_files; // "--" has been seen.
@@ -57,12 +57,13 @@ static size_t continuation_length(const char *next) {
   return length && next[length - 1] == '\n' ? length : 0;
 }
 
-// Gives where the word ends, or NULL if a quote is left open. Beyond a shell's rules, spaces
-// between braces do not end a word, so that a pipeline needs no quotes.
+// Gives where the word ends, or NULL if a quote is left open. The rules are LLVM's, in which a
+// backslash escapes the next character inside either kind of quote. Beyond those, spaces between
+// braces do not end a word, so that a pipeline needs no quotes.
 static const char *read_word(const char *next, Writer *word) {
   char quote = '\0';
   for (size_t braces = 0; *next;) {
-    size_t skipped = quote == '\'' ? 0 : continuation_length(next);
+    size_t skipped = continuation_length(next);
     if (skipped) {
       next += skipped;
       continue;
@@ -71,7 +72,7 @@ static const char *read_word(const char *next, Writer *word) {
     if (!quote && (c == '\n' || c == '\r' || (braces == 0 && isspace((unsigned char)c))))
       break;
     next++;
-    if (c == '\\' && *next && quote != '\'') {
+    if (c == '\\' && *next) {
       write_char(word, *next++);
     } else if (quote ? c == quote : braces == 0 && (c == '"' || c == '\'')) {
       quote = (char)(quote ? '\0' : c);
@@ -94,7 +95,7 @@ static void add_words(Expansion *expansion, const char *path) {
       refuse(expansion, path, "has a quote that is not closed");
       return;
     }
-    if (!gap)
+    if (word.length > 0)
       add(expansion, writer_result(&word).data);
   }
 }
@@ -111,7 +112,7 @@ static void add(Expansion *expansion, const char *argument) {
 }
 
 const char *arguments_expand(Arena *arena, const char *folder, const char *const *given,
-                             size_t count, Arguments *expanded) {
+                             size_t count, TextVec *expanded) {
   Expansion expansion = {arena, folder, expanded};
   for (size_t i = 0; i < count; i++)
     add(&expansion, given[i]);

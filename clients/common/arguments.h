@@ -4,11 +4,9 @@
 
 #include "core/support/str.h"
 
-typedef VEC(const char *) Arguments;
-
 // Adds `given` to `expanded`, with the contents of each file in its place. Gives NULL, or what is
 // wrong; even then, the rest is added. `folder` is as for path_in.
 const char *arguments_expand(Arena *arena, const char *folder, const char *const *given,
-                             size_t count, Arguments *expanded);
+                             size_t count, TextVec *expanded);
 
 #endif

@@ -1,329 +1,277 @@
 #include "clients/common/command.h"
 
-#include "core/passes/options.h"
-#include "core/passes/pipeline.h"
-#include "protocol/job/job_flags.h"
-
-#include <stdlib.h>
+#include "clients/common/fallback/upstream.h"
+#include "clients/common/flags.h"
 
 // The command line as it is being read.
 typedef struct Reader {
+  FlagReader flags;
+  const CommandSetting *setting;
   Command command;
-  const char *emit, *format, *priority, *deadline, *dialect_file, *ignored_text;
-  const char *misplaced; // These two are for flags that are taken out before parsing.
-  bool misplaced_switch;
-  bool generic, ignored_switch;
-  Writer passes;
-  const char *const *next, *const *end;
-  const char *complaint;
-  Host *host;
+  bool generic;
+  const char *flagfile; // These two are for flags that are taken out before parsing.
+  bool persistent_worker;
+  Str foreign; // The first flag that only a fallback tool can take.
 } Reader;
 
-typedef struct Flag {
-  const char *name;
-  const char *value_name; // NULL for a switch, whose field is a bool rather than a string.
-  size_t offset;
-  const char *summary; // NULL hides the flag from --help.
-} Flag;
-
 #define FIELD(member) offsetof(Reader, member)
+#define SWITCH(member) FLAG_SWITCH, FIELD(member), NULL
+#define TEXT(member, value_name) FLAG_TEXT, FIELD(member), value_name
+// For mlir-opt's flags that bufd only hands on.
+#define TOOL_SWITCH(name, use)                                                                     \
+  { name, FLAG_SWITCH, .uses = USE_UNUSED | (use) }
+#define TOOL_TEXT(name, use)                                                                       \
+  { name, FLAG_TEXT, .uses = USE_UNUSED | (use) }
 
-static const Flag flags[] = {
-    {"o", "FILE", FIELD(command.output), "Write to FILE, if the job succeeds"},
-    {"pass-pipeline", "TEXT", FIELD(command.pipeline), "Run these passes; -p for short"},
-    {"p", "TEXT", FIELD(command.pipeline)},
-    {"emit", "mlir|generic|json", FIELD(emit),
-     "The form of the output; by default that of the input"},
-    {"mlir-print-op-generic", NULL, FIELD(generic), "The same as --emit=generic"},
-    {"dialect-file", "FILE", FIELD(dialect_file), "Read a dialect description; may be repeated"},
-    {"stats-json", "FILE", FIELD(command.stats_json), "Write the statistics to FILE, as JSON"},
-    {"report", "FILE", FIELD(command.report), "Draw the buffers and copies in an HTML page"},
-    {"depfile", "FILE", FIELD(command.depfile), "Name the files that were read, for Make or Ninja"},
-    {"diagnostics-format", "text|json|sarif", FIELD(format), "How standard error is written"},
-    {"server", "ADDRESS", FIELD(command.server), "Use this daemon, not $BUFD_SERVER or your own"},
-    {"token-file", "FILE", FIELD(command.token_file), "Read the token for a TCP daemon from FILE"},
-    {"priority", "batch|interactive", FIELD(priority),
+static const Flag own_flags[] = {
+    {"o", TEXT(command.output, "FILE"), "Write to FILE, if the job succeeds", USE_NOT_IN_BATCH},
+    {"pass-pipeline", TEXT(command.pipeline, "TEXT"), "Run these passes; -p for short"},
+    {"p", TEXT(command.pipeline, "TEXT")},
+    {"fallback", TEXT(command.fallback, "PATH"),
+     "Have this tool do what bufd cannot (default: $BUFD_FALLBACK)"},
+    {"dump-pass-pipeline", SWITCH(command.dump_pipeline), "Print who runs which passes"},
+    {"emit", FLAG_CHOICE, FIELD(command.emit), "mlir|generic|json",
+     "The form of the output; by default that of the input", .lowest = EMIT_MLIR},
+    {"mlir-print-op-generic", SWITCH(generic), "The same as --emit=generic"},
+    {"dialect-file", FLAG_LIST, FIELD(command.dialect_files), "FILE",
+     "Read a dialect description; may be repeated"},
+    {"stats-json", TEXT(command.stats_json, "FILE"), "Write the statistics to FILE, as JSON",
+     USE_NOT_IN_BATCH},
+    {"report", TEXT(command.report, "FILE"), "Draw the buffers and copies in an HTML page",
+     USE_NOT_IN_BATCH},
+    {"depfile", TEXT(command.depfile, "FILE"), "Name the files that were read, for Make or Ninja",
+     USE_NOT_IN_BATCH},
+    {"diagnostics-format", FLAG_CHOICE, FIELD(command.format), "text|json|sarif",
+     "How standard error is written", USE_NOT_IN_BATCH},
+    {"server", TEXT(command.server, "ADDRESS"), "Use this daemon, not $BUFD_SERVER or your own"},
+    {"token-file", TEXT(command.token_file, "FILE"), "Read the token for a TCP daemon from FILE"},
+    {"priority", FLAG_CHOICE, FIELD(command.priority), "batch|interactive",
      "An interactive job goes ahead of batch jobs"},
-    {"deadline-ms", "N", FIELD(deadline), "Have the daemon give up after N milliseconds"},
-    {"in-process", NULL, FIELD(command.in_process), "Compile here, with no daemon"},
-    {"flagfile", "FILE", FIELD(misplaced), "Read arguments from FILE, one on each line"},
-    {"persistent_worker", NULL, FIELD(misplaced_switch), "Serve Bazel's JSON worker protocol"},
-    {"help", NULL, FIELD(command.help), "Print this text"},
-    {"h", NULL, FIELD(command.help)},
-    {"version", NULL, FIELD(command.version), "Print the version"},
+    {"deadline-ms", FLAG_NUMBER, FIELD(command.deadline_ms), "N", "Give up after N milliseconds",
+     .lowest = 1, .highest = UINT32_MAX},
+    {"in-process", SWITCH(command.in_process), "Compile here, with no daemon", USE_NOT_IN_BATCH},
+    {"flagfile", TEXT(flagfile, "FILE"), "Read arguments from FILE, one on each line",
+     USE_NOT_IN_BATCH},
+    {"persistent_worker", SWITCH(persistent_worker), "Serve Bazel's JSON worker protocol",
+     USE_NOT_IN_BATCH},
+    {"list-passes", SWITCH(command.list_passes), "Print the passes and their options",
+     USE_NOT_IN_BATCH},
+    {"show-dialects", SWITCH(command.show_dialects), "Print the dialects", USE_NOT_IN_BATCH},
+    {"help", SWITCH(command.help), "Print this text"},
+    {"h", SWITCH(command.help)},
+    {"version", SWITCH(command.version), "Print the version", USE_NOT_IN_BATCH},
 
     // These tune mlir-opt and have no bearing on the module that comes out.
-    {"mlir-disable-threading", NULL, FIELD(ignored_switch)},
-    {"mlir-print-op-on-diagnostic", NULL, FIELD(ignored_switch)},
-    {"mlir-print-stacktrace-on-diagnostic", NULL, FIELD(ignored_switch)},
-    {"mlir-print-assume-verified", NULL, FIELD(ignored_switch)},
-    {"mlir-very-unsafe-disable-verifier-on-parsing", NULL, FIELD(ignored_switch)},
-    {"mlir-pass-pipeline-local-reproducer", NULL, FIELD(ignored_switch)},
-    {"mlir-pass-pipeline-crash-reproducer", "FILE", FIELD(ignored_text)},
-    {"mlir-timing-display", "MODE", FIELD(ignored_text)},
-    {"color", NULL, FIELD(ignored_switch)},
+    TOOL_SWITCH("mlir-disable-threading", USE_TOOL),
+    TOOL_SWITCH("mlir-print-op-on-diagnostic", USE_TOOL),
+    TOOL_SWITCH("mlir-print-stacktrace-on-diagnostic", USE_TOOL),
+    TOOL_SWITCH("mlir-print-assume-verified", USE_TOOL),
+    TOOL_SWITCH("mlir-very-unsafe-disable-verifier-on-parsing", USE_TOOL),
+    TOOL_SWITCH("mlir-pass-pipeline-local-reproducer", USE_TOOL),
+    TOOL_TEXT("mlir-pass-pipeline-crash-reproducer", USE_TOOL),
+    TOOL_TEXT("mlir-timing-display", USE_TOOL),
+    TOOL_SWITCH("color", 0),
+
+    // A tool's other options go to each of its runs. These need more than that.
+    TOOL_SWITCH("emit-bytecode", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_TEXT("emit-bytecode-version", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("elide-resource-data-from-bytecode", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("mlir-pretty-debuginfo", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_TEXT("mlir-print-elementsattrs-with-hex-if-larger", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("mlir-print-skip-regions", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("mlir-print-unique-ssa-ids", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("mlir-print-value-users", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_SWITCH("mlir-use-nameloc-as-prefix", USE_TOOL_ONLY | USE_TOOL_PRINTS),
+    TOOL_TEXT("irdl-file", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
+    TOOL_TEXT("load-dialect-plugin", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
+    TOOL_TEXT("load-pass-plugin", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
+    TOOL_SWITCH("no-implicit-module", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_ALONE),
+    TOOL_SWITCH("run-reproducer", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_ALONE),
+    {0},
 };
 
-static const char *const emit_names[] = {
-    [EMIT_MLIR] = "mlir", [EMIT_GENERIC] = "generic", [EMIT_JSON] = "json"};
-
-// Keeps the first complaint, and returns false.
-PRINTF_LIKE(2) static bool refuse(Reader *reader, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  if (!reader->complaint)
-    reader->complaint = str_vformat(reader->passes.arena, format, arguments).data;
-  va_end(arguments);
-  return false;
+static void add_tool_flag(Reader *reader, const Argument *argument, unsigned uses) {
+  Arena *arena = reader->flags.arena;
+  const char *value = argument->value;
+  Str text = str_format(arena, "--%.*s%s%s", STR_ARG(argument->name), value ? "=" : "",
+                        value ? value : "");
+  VEC_PUSH(arena, &reader->command.tool_flags, (ToolFlag){text.data, uses});
+  if (value && (uses & USE_TOOL_READS))
+    VEC_PUSH(arena, &reader->command.tool_files, value);
 }
 
-// In these, `value` is what follows '=', or NULL.
-
-static bool read_switch(Reader *reader, const char *name, const char *value, bool *field) {
-  return option_text_to_bool(str(value ? value : ""), field) ||
-         refuse(reader, "'--%s' takes true or false, not '%s'", name, value);
+static void add_pass(Reader *reader, const Argument *argument) {
+  Str options = str_trim(str(argument->value ? argument->value : ""));
+  if (str_starts_with(options, "{") && options.data[options.length - 1] == '}')
+    options = (Str){options.data + 1, options.length - 2};
+  VEC_PUSH(reader->flags.arena, &reader->command.pass_flags,
+           (WrittenPass){argument->name, options});
 }
 
-// Takes the next argument if there is no `value`. NULL, with a complaint, if there is none.
-static const char *take_value(Reader *reader, const char *name, const char *value) {
-  if (!value && reader->next < reader->end)
-    return *reader->next++;
-  if (!value)
-    refuse(reader, "'%s%s' needs a value", name[1] ? "--" : "-", name);
-  return value;
+// A flag that is in none of bufd's tables is one of the tool's options, or else one of its passes.
+static void read_foreign(Reader *reader, Argument *argument) {
+  bool is_pass = upstream_has_pass(argument->name);
+  reader->command.needs_tool_help |= !is_pass;
+  OptionForm form =
+      is_pass ? FORM_NONE : upstream_option_form(reader->setting->tool_help, argument->name);
+  if (form == FORM_NONE)
+    add_pass(reader, argument);
+  else if (form == FORM_SWITCH || flags_take_value(&reader->flags, argument))
+    add_tool_flag(reader, argument, USE_TOOL);
 }
 
-static bool read_job_flag(Reader *reader, const JobFlag *flag, const char *value) {
-  if (!flag->is_budget)
-    return read_switch(reader, flag->name, value, job_flag_field(flag, &reader->command.options));
-  value = take_value(reader, flag->name, value);
-  if (!value)
-    return false;
-  uint64_t most = strtoull(value, NULL, 10);
-  if (!value[0] || value[strspn(value, "0123456789")] || most > LARGEST_FIGURE)
-    return refuse(reader, "'--%s' takes " FIGURE_RULE ", not '%s'", flag->name, value);
-  *job_flag_budget(flag, &reader->command.options) = (Budget){true, most};
-  return true;
+static void read_flag(Reader *reader, Argument *argument) {
+  const CommandHost *host = reader->setting->host;
+  const Flag *hosted = host ? flag_named(host->flags, argument->name) : NULL;
+  const Flag *own = flag_named(own_flags, argument->name);
+  const Flag *flag = own ? own : flag_named(job_flags, argument->name);
+  if (hosted) {
+    flags_set(&reader->flags, hosted, host->fields, argument);
+    return;
+  }
+  if (pass_named(argument->name)) {
+    add_pass(reader, argument);
+    return;
+  }
+  if (!reader->foreign.data && (!flag || (flag->uses & USE_TOOL_ONLY)))
+    reader->foreign = argument->name;
+  if (!flag) {
+    read_foreign(reader, argument);
+    return;
+  }
+  if (host && (flag->uses & USE_NOT_IN_BATCH))
+    flags_refuse(&reader->flags, "'--%s' is only for bufd-opt", flag->name);
+  flags_set(&reader->flags, flag, own ? (void *)reader : &reader->command.options, argument);
+  if (flag->uses & (USE_TOOL | USE_TOOL_PRINTS))
+    add_tool_flag(reader, argument, flag->uses);
 }
 
-static bool read_flag(Reader *reader, const Flag *flag, const char *value) {
-  void *field = (char *)reader + flag->offset;
-  if (!flag->value_name)
-    return read_switch(reader, flag->name, value, field);
-  value = take_value(reader, flag->name, value);
-  if (!value)
-    return false;
-  *(const char **)field = value;
-  if (field == &reader->dialect_file)
-    VEC_PUSH(reader->passes.arena, &reader->command.dialect_files, reader->dialect_file);
-  return true;
+static void read_file_name(Reader *reader, const char *path) {
+  const CommandHost *host = reader->setting->host;
+  if (host)
+    VEC_PUSH(reader->flags.arena, host->files, path);
+  else if (reader->command.input)
+    flags_refuse(&reader->flags, "more than one input file: '%s' and '%s'", reader->command.input,
+                 path);
+  reader->command.input = path;
 }
 
-static void add_pass(Writer *passes, const Pass *pass, const char *value) {
-  if (passes->length > 0)
-    write_char(passes, ',');
-  write_text(passes, pass->name);
-  if (value && str_starts_with(str_trim(str(value)), "{"))
-    write_text(passes, value);
-  else if (value)
-    write_str(passes, str_format(passes->arena, "{%s}", value));
+static void offer_flags(Nearest *nearest, const Flag *table, unsigned without) {
+  for (const Flag *flag = table; flag->name; flag++)
+    if (flag->summary && flag->name[1] && !(flag->uses & without))
+      nearest_offer(nearest, flag->name);
 }
 
-static bool is_taken(const Host *host, const Flag *flag) {
-  for (const char *const *name = host ? host->shared : NULL; name && *name; name++)
-    if (strcmp(*name, flag->name) == 0)
-      return true;
-  return !host || flag->offset == FIELD(ignored_switch) || flag->offset == FIELD(ignored_text);
-}
-
-static bool refuse_unknown(Reader *reader, Str name) {
-  Arena *arena = reader->passes.arena;
+static const char *complain_of_foreign(const Reader *reader) {
+  Arena *arena = reader->flags.arena;
+  const CommandHost *host = reader->setting->host;
+  Str name = reader->foreign;
+  if (upstream_has_pass(name) || flag_named(own_flags, name))
+    return str_format(arena,
+                      "'--%.*s' is a %s of MLIR that bufd lacks; name a tool that has it, as with "
+                      "--fallback=mlir-opt",
+                      STR_ARG(name), upstream_has_pass(name) ? "pass" : "flag")
+        .data;
   Nearest nearest = {.word = name};
   for (const Pass *const *pass = pass_table; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    nearest_offer(&nearest, flag->name);
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (flags[i].summary && flags[i].name[1] && is_taken(reader->host, &flags[i]))
-      nearest_offer(&nearest, flags[i].name);
-  for (size_t i = 0; reader->host && i < reader->host->flag_count; i++)
-    if (reader->host->flags[i].name[1])
-      nearest_offer(&nearest, reader->host->flags[i].name);
-  return refuse(reader, "unknown pass or flag '--%.*s'%s%s", STR_ARG(name),
-                nearest_hint(arena, &nearest, "--"), pipe_hint(arena, &nearest));
+  offer_flags(&nearest, job_flags, 0);
+  offer_flags(&nearest, own_flags, host ? USE_NOT_IN_BATCH : 0);
+  if (host)
+    offer_flags(&nearest, host->flags, 0);
+  return str_format(arena, "unknown flag '--%.*s'%s%s", STR_ARG(name),
+                    nearest_hint(arena, &nearest, "--"), fallback_hint(&nearest))
+      .data;
 }
 
-// `text` has no dashes in front.
-static bool read_named(Reader *reader, const char *text) {
-  Str name = {text, strcspn(text, "=")};
-  const char *value = text[name.length] ? text + name.length + 1 : NULL;
-  Host *host = reader->host;
-  for (size_t i = 0; host && i < host->flag_count; i++)
-    if (str_is(name, host->flags[i].name)) {
-      host->values[i] = take_value(reader, host->flags[i].name, value);
-      return host->values[i] != NULL;
-    }
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (str_is(name, flags[i].name))
-      return is_taken(host, &flags[i])
-                 ? read_flag(reader, &flags[i], value)
-                 : refuse(reader, "'--%s' is only for bufd-opt", flags[i].name);
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    if (str_is(name, flag->name))
-      return read_job_flag(reader, flag, value);
-  const Pass *pass = pass_named(name);
-  if (pass) {
-    add_pass(&reader->passes, pass, value);
-    return true;
-  }
-  return refuse_unknown(reader, name);
-}
-
-// Goes on past a fault, which is to be told in the format that a later flag may ask for.
-static void read_arguments(Reader *reader) {
-  bool only_files = false;
-  while (reader->next < reader->end) {
-    const char *argument = *reader->next++;
-    if (only_files || argument[0] != '-' || argument[1] == '\0') {
-      if (reader->host)
-        VEC_PUSH(reader->passes.arena, &reader->host->files, argument);
-      else if (reader->command.input)
-        refuse(reader, "more than one input file: '%s' and '%s'", reader->command.input, argument);
-      reader->command.input = argument;
-    } else if (strcmp(argument, "--") == 0) {
-      only_files = true;
-    } else {
-      read_named(reader, argument + (argument[1] == '-' ? 2 : 1));
-    }
-  }
-}
-
-static bool settle_emit(Reader *reader, EmitForm *emit) {
-  for (EmitForm form = EMIT_MLIR; reader->emit && form <= EMIT_JSON; form++)
-    if (strcmp(reader->emit, emit_names[form]) == 0)
-      *emit = form;
-  if (reader->emit && *emit == EMIT_AS_INPUT)
-    return refuse(reader, "'--emit' takes mlir, generic or json, not '%s'", reader->emit);
-  if (reader->generic && *emit != EMIT_JSON)
-    *emit = EMIT_GENERIC;
-  return true;
-}
-
-static bool settle_format(Reader *reader) {
-  static const char *const names[] = {
-      [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_SARIF] = "sarif"};
-  for (DiagnosticsFormat format = FORMAT_TEXT; reader->format && format <= FORMAT_SARIF; format++)
-    if (strcmp(reader->format, names[format]) == 0) {
-      reader->command.format = format;
-      return true;
-    }
-  return !reader->format ||
-         refuse(reader, "'--diagnostics-format' takes text, json or sarif, not '%s'",
-                reader->format);
-}
-
-static bool settle_urgency(Reader *reader, Command *command) {
-  const char *priority = reader->priority ? reader->priority : "batch";
-  command->interactive = strcmp(priority, "interactive") == 0;
-  if (!command->interactive && strcmp(priority, "batch") != 0)
-    return refuse(reader, "'--priority' takes batch or interactive, not '%s'", priority);
-  const char *deadline = reader->deadline;
-  if (!deadline)
-    return true;
-  uint64_t milliseconds = strtoull(deadline, NULL, 10);
-  if (deadline[strspn(deadline, "0123456789")] || milliseconds == 0 || milliseconds > UINT32_MAX)
-    return refuse(reader, "'--deadline-ms' takes a number from 1 to %u, not '%s'", UINT32_MAX,
-                  deadline);
-  command->deadline_ms = (uint32_t)milliseconds;
-  return !command->in_process ||
-         refuse(reader, "'--in-process' and '--deadline-ms' cannot be used together");
-}
-
-static bool settle(Reader *reader, Command *command) {
+static const char *settle(Reader *reader, Command *command) {
+  Arena *arena = reader->flags.arena;
   command->input = command->input ? command->input : "-";
   command->output = command->output ? command->output : "-";
   command->print_stats = command->options.stats;
   command->options.stats |= command->stats_json != NULL;
   command->options.stats_details |= command->report != NULL;
-  if (reader->misplaced)
-    return refuse(reader, "write '--flagfile=%s' as one argument, with two dashes",
-                  reader->misplaced);
-  if (reader->misplaced_switch)
-    return refuse(reader,
-                  "'--persistent_worker' stands by itself on the program's own command line");
+  if (reader->generic && command->emit != EMIT_JSON)
+    command->emit = EMIT_GENERIC;
+  if (reader->flagfile)
+    return str_format(arena, "write '--flagfile=%s' as one argument, with two dashes",
+                      reader->flagfile)
+        .data;
+  if (reader->persistent_worker)
+    return "'--persistent_worker' stands by itself on the program's own command line";
   if (command->depfile && strcmp(command->output, "-") == 0)
-    return refuse(reader, "'--depfile' needs '-o FILE', to name as its target");
+    return "'--depfile' needs '-o FILE', to name as its target";
   if (command->in_process && command->server)
-    return refuse(reader, "'--in-process' and '--server' cannot be used together");
-  if (reader->passes.length > 0) {
-    if (command->pipeline)
-      return refuse(reader, "'--pass-pipeline' cannot be used together with passes given as flags");
-    command->pipeline = writer_result(&reader->passes).data;
-  }
-  return settle_emit(reader, &command->emit) && settle_urgency(reader, command);
+    return "'--in-process' and '--server' cannot be used together";
+  if (command->pass_flags.count && command->pipeline)
+    return "'--pass-pipeline' cannot be used together with passes given as flags";
+  if (command->pass_flags.count)
+    command->pipeline = pipeline_write(arena, command->pass_flags).data;
+  return NULL;
 }
 
-const char *command_parse(Arena *arena, const char *const *arguments, size_t count,
+const char *command_parse(Arena *arena, const CommandSetting *setting, TextVec arguments,
                           Command *command) {
-  return command_parse_for(NULL, arena, arguments, count, command);
-}
-
-const char *command_parse_for(Host *host, Arena *arena, const char *const *arguments, size_t count,
-                              Command *command) {
-  Reader reader = {
-      .host = host, .passes = {.arena = arena}, .next = arguments, .end = arguments + count};
-  read_arguments(&reader);
-  if (settle_format(&reader) && !reader.complaint)
-    settle(&reader, &reader.command);
+  Reader reader = {flags_reader(arena, arguments), setting, .command.fallback = setting->fallback};
+  if (setting->host) {
+    setting->host->files->count = 0;
+    flags_set_presets(&reader.flags, setting->host->flags, setting->host->fields);
+  }
+  // It goes on past a fault, which is to be told in the format that a later flag may ask for.
+  for (Argument argument; flags_next(&reader.flags, &argument);)
+    if (argument.name.data)
+      read_flag(&reader, &argument);
+    else
+      read_file_name(&reader, argument.text);
   *command = reader.command;
-  return reader.complaint;
+  if (command->fallback && !command->fallback[0])
+    command->fallback = NULL;
+  command->needs_tool_help &= command->fallback != NULL;
+  if (reader.foreign.data && !command->fallback)
+    return complain_of_foreign(&reader);
+  return reader.flags.complaint ? reader.flags.complaint : settle(&reader, command);
 }
 
 bool command_knows(Str name) {
-  bool known = false;
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    known |= str_is(name, flags[i].name);
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    known |= str_is(name, flag->name);
-  return known || pass_named(name);
+  const Flag *own = flag_named(own_flags, name);
+  return own ? !(own->uses & USE_TOOL_ONLY) : flag_named(job_flags, name) || pass_named(name);
+}
+
+bool command_has_tool_flag(const Command *command, unsigned uses) {
+  for (uint32_t i = 0; i < command->tool_flags.count; i++)
+    if ((command->tool_flags.items[i].uses & uses) == uses)
+      return true;
+  return false;
 }
 
 // Help
 
-static void write_entry(Writer *out, const char *lead, const char *name, const char *value,
-                        const char *summary) {
-  enum { SUMMARY_COLUMN = 34 };
-  Str left = str_format(out->arena, "%s%s%s%s", lead, name, value ? "=" : "", value ? value : "");
-  bool fits = left.length < SUMMARY_COLUMN - 1;
-  write_str(out, str_format(out->arena, "%s%s%*s%s\n", left.data, fits ? "" : "\n",
-                            SUMMARY_COLUMN - (fits ? (int)left.length : 0), "", summary));
-}
-
 static void write_pass(Writer *out, const Pass *pass) {
   static const char *const value_names[] = {
       [OPTION_INTEGER] = "N", [OPTION_STRING] = "TEXT", [OPTION_LIST] = "A,B,..."};
-  write_entry(out, "  --", pass->name, NULL, pass->summary);
+  flags_write_entry(out, "  --", pass->name, NULL, pass->summary);
   for (size_t i = 0; i < pass->option_count; i++) {
     const PassOption *option = &pass->options[i];
     const char *summary = option->summary;
     if (option->fallback)
       summary = str_format(out->arena, "%s (default: %s)", summary, option->fallback).data;
-    write_entry(out, "      ", option->name,
-                option->kind == OPTION_CHOICE ? option->choices : value_names[option->kind],
-                summary);
+    flags_write_entry(out, "      ", option->name,
+                      option->kind == OPTION_CHOICE ? option->choices : value_names[option->kind],
+                      summary);
   }
 }
 
-void command_write_flags(Writer *out, const Host *host) {
-  for (size_t i = 0; host && i < host->flag_count; i++)
-    write_entry(out, host->flags[i].name[1] ? "  --" : "  -", host->flags[i].name,
-                host->flags[i].value_name, host->flags[i].summary);
-  for (size_t i = 0; i < COUNT_OF(flags); i++)
-    if (flags[i].summary && is_taken(host, &flags[i]))
-      write_entry(out, flags[i].name[1] ? "  --" : "  -", flags[i].name, flags[i].value_name,
-                  flags[i].summary);
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    write_entry(out, "  --", flag->name, flag->is_budget ? "N" : NULL, flag->summary);
+void command_write_flags(Writer *out, const CommandHost *host) {
+  if (host)
+    flags_write_help(out, host->flags, 0);
+  flags_write_help(out, own_flags, host ? USE_NOT_IN_BATCH : 0);
+  flags_write_help(out, job_flags, 0);
+}
+
+void command_write_passes(Writer *out) {
+  write_text(out, "Passes, with the options that each takes as in --PASS=\"a b=c\":\n");
+  for (const Pass *const *pass = pass_table; *pass; pass++)
+    write_pass(out, *pass);
 }
 
 void command_write_help(Writer *out) {
@@ -331,9 +279,8 @@ void command_write_help(Writer *out) {
              "usage: bufd-opt [FLAG...] [@FILE...] [FILE]\n\n"
              "Runs passes on a module, given as MLIR text or as JSON. Without FILE, it reads\n"
              "standard input. A flag takes one dash or two. @FILE stands for the arguments in\n"
-             "FILE, quoted as in a shell.\n\nFlags:\n");
+             "FILE, quoted as for mlir-opt.\n\nFlags:\n");
   command_write_flags(out, NULL);
-  write_text(out, "\nPasses, with the options that each takes as in --PASS=\"a b=c\":\n");
-  for (const Pass *const *pass = pass_table; *pass; pass++)
-    write_pass(out, *pass);
+  write_char(out, '\n');
+  command_write_passes(out);
 }

@@ -8,6 +8,35 @@
 // Of a longer line, only this much on each side of the caret is quoted.
 enum { TAB_STOP = 8, WHOLE_LINE_BYTES = 1000, CONTEXT_BYTES = 100 };
 
+Finding finding_of_diagnostic(Arena *arena, const Diagnostic *diagnostic) {
+  Finding *notes = ARENA_ARRAY(arena, Finding, diagnostic->notes.count);
+  for (uint32_t i = 0; i < diagnostic->notes.count; i++)
+    notes[i] = finding_of_diagnostic(arena, &diagnostic->notes.items[i]);
+  return (Finding){diagnostic->severity,
+                   diagnostic_code_name(diagnostic->code),
+                   diagnostic->place,
+                   diagnostic->message,
+                   notes,
+                   diagnostic->notes.count,
+                   diagnostic->buffer ? *diagnostic->buffer : (BufferFacts){.cause = NULL},
+                   note_role_name(diagnostic->role)};
+}
+
+Finding finding_copy(Arena *arena, const Finding *finding) {
+  Finding copy = *finding, *notes = ARENA_ARRAY(arena, Finding, finding->note_count);
+  Str *strings[] = {&copy.place.file, &copy.place.json_path, &copy.message, &copy.buffer.type,
+                    &copy.buffer.function};
+  for (size_t i = 0; i < COUNT_OF(strings); i++)
+    *strings[i] = strings[i]->length ? str_copy(arena, *strings[i]) : str("");
+  const char **texts[] = {&copy.code, &copy.buffer.cause, &copy.role};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    *texts[i] = *texts[i] ? str_copy(arena, str(*texts[i])).data : NULL;
+  for (size_t i = 0; i < finding->note_count; i++)
+    notes[i] = finding_copy(arena, &finding->notes[i]);
+  copy.notes = notes;
+  return copy;
+}
+
 // Prints the first character of `text`, and removes it.
 static void print_character(Messages *messages, Str *text) {
   size_t length = utf8_character_length(*text);
@@ -136,11 +165,12 @@ static void print_place(Messages *messages, Place place) {
   }
 }
 
-void print_diagnostic(Messages *messages, Source *source, Severity severity, Place place,
-                      Str message) {
+void print_finding(Messages *messages, Source *source, const Finding *finding) {
+  Severity severity = finding->severity;
+  Place place = finding->place;
   print_place(messages, place);
   fprintf(messages->stream, ": %s: ", severity_name(severity));
-  print_lines(messages, message);
+  print_lines(messages, finding->message);
 
   // A note does not repeat the line that was just quoted. The lines in a JSON module's locations
   // are those of another text, even if it had the same name.
@@ -151,5 +181,7 @@ void print_diagnostic(Messages *messages, Source *source, Severity severity, Pla
       str_equal(place.file, source->name) && source_line(source, place.line, &line))
     quote_line(messages, line, place.column - 1);
   source->quoted = (Place){.line = place.line, .column = place.column};
+  for (size_t i = 0; i < finding->note_count; i++)
+    print_finding(messages, source, &finding->notes[i]);
   fflush(messages->stream);
 }

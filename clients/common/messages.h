@@ -19,6 +19,11 @@ typedef struct Finding {
   const char *role;   // May be NULL.
 } Finding;
 
+// It borrows the diagnostic's strings.
+Finding finding_of_diagnostic(Arena *arena, const Diagnostic *diagnostic);
+// With its strings and notes.
+Finding finding_copy(Arena *arena, const Finding *finding);
+
 // The text that diagnostics quote. Initialise with `arena`, `name` and `text`.
 typedef struct Source {
   Arena *arena;
@@ -52,8 +57,7 @@ void print_line(Messages *messages, Str text);
 // A piece of an IR dump or a timing report, as it is.
 void print_log(Messages *messages, Str piece);
 
-// One diagnostic, without its notes: "file:line:col: error: message", the line and a caret.
-void print_diagnostic(Messages *messages, Source *source, Severity severity, Place place,
-                      Str message);
+// "file:line:col: error: message", the line and a caret; and then the same for each note.
+void print_finding(Messages *messages, Source *source, const Finding *finding);
 
 #endif

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -21,19 +20,10 @@ typedef struct Staging {
 // Global, so that a signal's handler can remove the files. It does not see those past this many.
 static Staging stagings[512];
 
-static void remove_staging_and_die(int signal_number) {
+void output_remove_staged_files(void) {
   for (size_t i = 0; i < COUNT_OF(stagings); i++)
     if (stagings[i].named)
       unlink(stagings[i].path);
-  raise(signal_number);
-}
-
-void output_clean_up_on_signals(void) {
-  static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGABRT, SIGXFSZ};
-  struct sigaction action = {.sa_handler = remove_staging_and_die, .sa_flags = SA_RESETHAND}, old;
-  for (size_t i = 0; i < COUNT_OF(fatal); i++)
-    if (sigaction(fatal[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-      sigaction(fatal[i], &action, NULL);
 }
 
 static Staging *take_staging(Arena *arena) {

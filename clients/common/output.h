@@ -21,8 +21,8 @@ typedef struct Output {
   StrVec held;
 } Output;
 
-// From now on, a signal that ends the process first removes its staged files.
-void output_clean_up_on_signals(void);
+// For the handler of a signal that ends the process.
+void output_remove_staged_files(void);
 
 // These two give NULL, or what went wrong. `folder` and `path` are as for path_in.
 const char *output_open(Output *output, Arena *arena, const char *folder, const char *path);

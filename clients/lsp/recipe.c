@@ -36,8 +36,8 @@ static void leave_out(Cook *cook, const char *word, Str name) {
   cook->is_cut |= !is_switch;
 }
 
-static Words known_words(Cook *cook, Words words) {
-  Words known = {0};
+static TextVec known_words(Cook *cook, TextVec words) {
+  TextVec known = {0};
   bool follows_unknown = false;
   for (uint32_t i = 0; i < words.count; i++) {
     const char *word = words.items[i], *bare = word + strspn(word, "-");
@@ -124,11 +124,11 @@ static void add_passes(Cook *cook, Str passes, bool stands_alone) {
   write_str(&cook->pipeline, passes);
 }
 
-static void add_stage(Cook *cook, Words words, bool stands_alone) {
+static void add_stage(Cook *cook, TextVec words, bool stands_alone) {
   bool was_cut = cook->is_cut;
-  Words known = known_words(cook, words);
+  TextVec known = known_words(cook, words);
   Command command;
-  const char *complaint = command_parse(cook->arena, known.items, known.count, &command);
+  const char *complaint = command_parse(cook->arena, &(CommandSetting){0}, known, &command);
   if (complaint) {
     NOTICE(cook, "these flags are left out: %s", complaint);
     cook->is_cut = true;
@@ -144,7 +144,8 @@ static void add_stage(Cook *cook, Words words, bool stands_alone) {
   request->emit = command.emit == EMIT_GENERIC ? EMIT_GENERIC : EMIT_MLIR;
   JobOptions *options = &request->options;
   options->allow_unregistered_dialect |= command.options.allow_unregistered_dialect;
-  options->split_input_file |= command.options.split_input_file;
+  if (!options->split_input_file)
+    options->split_input_file = command.options.split_input_file;
   options->print_debuginfo = command.options.print_debuginfo;
   options->print_local_scope = command.options.print_local_scope;
   options->max_copies = command.options.max_copies;

@@ -8,7 +8,7 @@
 typedef struct Settings {
   const char *root;     // The workspace's folder. May be NULL.
   const char *pipeline; // NULL if it is not set.
-  Words flags;          // Of bufd-opt.
+  TextVec flags;        // Of bufd-opt.
 } Settings;
 
 typedef struct Recipe {

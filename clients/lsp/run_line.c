@@ -49,7 +49,7 @@ static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
 
 // A simple command of the shell.
 typedef struct ShellCommand {
-  Words words;
+  TextVec words;
   bool reads_file; // It has %s as a word, or as its standard input.
   bool is_piped;   // Into the next.
 } ShellCommand;
@@ -95,7 +95,7 @@ static ShellCommand take_command(Arena *arena, const char **cursor, const char *
 }
 
 // Takes the program's name off the words, with what only sets how it runs.
-static Str take_program(Words *words) {
+static Str take_program(TextVec *words) {
   while (words->count) {
     const char *word = *words->items++, *slash = strrchr(word, '/');
     words->count--;

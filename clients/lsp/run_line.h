@@ -4,13 +4,11 @@
 
 #include "clients/lsp/positions.h"
 
-typedef VEC(const char *) Words;
-
 typedef struct RunLine {
   Extent extent; // Of its first line.
   // The arguments of each mlir-opt or bufd-opt that the file is piped through, without quotes and
   // redirections. None if no line gives the file to one.
-  VEC(Words) stages;
+  VEC(TextVec) stages;
 } RunLine;
 
 // `folder` is what %S stands for.

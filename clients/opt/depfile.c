@@ -14,8 +14,8 @@ static void write_path(Writer *out, const char *path) {
   }
 }
 
-const char *depfile_write(Writer *out, const Command *command) {
-  VEC(const char *) paths = {0};
+const char *depfile_write(Writer *out, const Command *command, TextVec tool_files) {
+  TextVec paths = {0};
   VEC_PUSH(out->arena, &paths, command->output);
   if (!path_is_standard(command->input))
     VEC_PUSH(out->arena, &paths, command->input);
@@ -23,6 +23,8 @@ const char *depfile_write(Writer *out, const Command *command) {
   for (uint32_t i = 0; i < command->dialect_files.count; i++)
     if (!path_is_standard(command->dialect_files.items[i]))
       VEC_PUSH(out->arena, &paths, command->dialect_files.items[i]);
+  for (uint32_t i = 0; i < tool_files.count; i++)
+    VEC_PUSH(out->arena, &paths, tool_files.items[i]);
 
   for (uint32_t i = 0; i < paths.count; i++) {
     const char *path = paths.items[i];
@@ -38,7 +40,7 @@ const char *depfile_write(Writer *out, const Command *command) {
   }
   write_char(out, '\n');
 
-  // With a rule of its own, a dialect file that is no longer used can be deleted.
+  // With a rule of its own, a dialect file or a tool that is no longer used can be deleted.
   for (uint32_t i = first_dialect; i < paths.count; i++) {
     write_path(out, paths.items[i]);
     write_text(out, ":\n");

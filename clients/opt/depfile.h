@@ -5,6 +5,6 @@
 #include "clients/common/command.h"
 
 // Gives NULL, or why a path cannot be written.
-const char *depfile_write(Writer *out, const Command *command);
+const char *depfile_write(Writer *out, const Command *command, TextVec tool_files);
 
 #endif

@@ -3,13 +3,6 @@
 #include "clients/opt/sarif.h"
 #include "protocol/formats/json_put.h"
 
-static void add_text(Findings *findings, const Finding *finding) {
-  print_diagnostic(findings->messages, findings->source, finding->severity, finding->place,
-                   finding->message);
-  for (size_t i = 0; i < finding->note_count; i++)
-    add_text(findings, &finding->notes[i]);
-}
-
 void findings_put_explanation(Writer *out, const Finding *finding) {
   if (finding->buffer.type.length > 0)
     json_put_buffer(out, &finding->buffer);
@@ -41,7 +34,7 @@ static void print_json(Findings *findings) {
 
 void findings_add(Findings *findings, const Finding *finding) {
   if (findings->format == FORMAT_TEXT) {
-    add_text(findings, finding);
+    print_finding(findings->messages, findings->source, finding);
   } else if (findings->format == FORMAT_SARIF) {
     sarif_add(findings, finding);
   } else {

@@ -1,9 +1,10 @@
 #include "clients/opt/invoke.h"
 
-#include "clients/common/arguments.h"
+#include "clients/common/fallback/tool.h"
 #include "clients/common/request.h"
 #include "clients/opt/run.h"
 #include "clients/opt/side_files.h"
+#include "core/dialects/dialects.h"
 #include "protocol/wire/version.h"
 
 // What must be let go of, even if memory runs out.
@@ -24,12 +25,43 @@ static bool open_input(Run *run, Input *input, const char *path) {
          succeeds(&run->messages, input_open(input, run->arena, run->invocation->folder, path));
 }
 
+static void write_dialects(Writer *out) {
+  write_text(out, "Available Dialects: ");
+  for (const Dialect *const *dialect = builtin_dialects; *dialect; dialect++) {
+    write_text(out, dialect == builtin_dialects ? "" : ",");
+    write_text(out, (*dialect)->name);
+  }
+  write_char(out, '\n');
+}
+
+static bool describes_self(const Command *command) {
+  return command->help || command->version || command->list_passes || command->show_dialects;
+}
+
+// With a fallback tool, its passes are there besides bufd's, and it has all of bufd's dialects.
+static bool write_description(Run *run, Writer *out) {
+  const Command *command = &run->command;
+  if (command->help)
+    command_write_help(out);
+  else if (command->version)
+    write_text(out, "bufd-opt " BUFD_VERSION "\n");
+  else if (command->list_passes)
+    command_write_passes(out);
+  else if (!command->fallback)
+    write_dialects(out);
+  if (command->help || command->version || !command->fallback)
+    return true;
+  Str answer;
+  if (!tool_ask(&run->driver, command->list_passes ? "--list-passes" : "--show-dialects", &answer))
+    return succeeds(&run->messages, run->driver.trouble);
+  write_str(out, answer);
+  return true;
+}
+
 static bool describe_self(Run *run) {
   Writer text = {.arena = run->arena};
-  if (run->command.help)
-    command_write_help(&text);
-  else
-    write_text(&text, "bufd-opt " BUFD_VERSION "\n");
+  if (!write_description(run, &text))
+    return false;
   if (!run->invocation->owns_process) {
     print_log(&run->messages, writer_result(&text));
     return true;
@@ -62,7 +94,7 @@ static bool compile(Run *run, SideFiles *side_files) {
     return false;
   run->stats.arena = run->arena;
   run->source = (Source){run->arena, str(run->input.name), run->input.text};
-  Verdict verdict = run->command.in_process ? run_in_process(run) : run_on_daemon(run);
+  Verdict verdict = run_job(run);
   if (!side_files_finish(side_files, run, verdict))
     return false;
 
@@ -76,25 +108,21 @@ static bool compile(Run *run, SideFiles *side_files) {
 static bool read_command(Run *run) {
   const Invocation *invocation = run->invocation;
   Command *command = &run->command;
-  Arguments arguments = {0};
-  const char *unread = arguments_expand(run->arena, invocation->folder, invocation->arguments,
-                                        invocation->argument_count, &arguments);
-  const char *wrong =
-      command_parse(run->arena, arguments.count ? arguments.items : invocation->arguments,
-                    arguments.count, command);
+  run->driver = (Driver){run->arena, command, invocation->folder, invocation->interrupt};
+  const char *wrong = driver_read_command(&run->driver, NULL, invocation->arguments,
+                                          invocation->argument_count, command);
   command->in_process |= invocation->shuns_daemon && !command->server && !command->deadline_ms;
   run->findings = (Findings){run->arena, &run->messages, command->format, &run->source};
   findings_start(&run->findings);
-  return succeeds(&run->messages, unread ? unread : wrong);
+  return succeeds(&run->messages, wrong);
 }
 
 static void attempt_command(void *data) {
   Attempt *attempt = data;
   Run *run = &attempt->run;
   if (read_command(run))
-    attempt->succeeded = run->command.help || run->command.version
-                             ? describe_self(run)
-                             : compile(run, &attempt->side_files);
+    attempt->succeeded =
+        describes_self(&run->command) ? describe_self(run) : compile(run, &attempt->side_files);
 }
 
 static void conclude(void *data) {

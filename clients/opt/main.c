@@ -1,9 +1,10 @@
 // bufd-opt: stands in for mlir-opt. docs/bufd-opt.md is its manual.
-#include "clients/common/output.h"
+#include "clients/common/signals.h"
 #include "clients/opt/invoke.h"
 #include "clients/opt/worker.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool run(const char **arguments, size_t count) {
   for (size_t i = 0; i < count && strcmp(arguments[i], "--") != 0; i++)
@@ -17,6 +18,6 @@ static bool run(const char **arguments, size_t count) {
 int main(int count, char **arguments) {
   // One write for each diagnostic keeps those of parallel runs apart.
   setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-  output_clean_up_on_signals();
+  clean_up_on_signals();
   return run((const char **)arguments + 1, (size_t)count - 1) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 #include "clients/opt/side_files.h"
 
+#include "clients/common/fallback/tool.h"
 #include "clients/common/statistics.h"
 #include "clients/opt/depfile.h"
 #include "clients/opt/report/report.h"
@@ -63,7 +64,7 @@ bool side_files_open(SideFiles *files, Run *run) {
 
 static bool finish_depfile(SideFiles *files, Run *run) {
   Writer rule = {.arena = run->arena};
-  return succeeds(&run->messages, depfile_write(&rule, &run->command)) &&
+  return succeeds(&run->messages, depfile_write(&rule, &run->command, tool_files(&run->driver))) &&
          run_commit_text(run, &files->depfile, &rule);
 }
 

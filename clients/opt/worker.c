@@ -64,7 +64,7 @@ static bool run_request(Work *work, FILE *stream) {
   const Worker *worker = work->worker;
   const cJSON *list = member(work, "arguments"), *folder = member(work, "sandboxDir");
   bool valid = (!list || cJSON_IsArray(list)) && (!folder || cJSON_IsString(folder));
-  Arguments arguments = {0};
+  TextVec arguments = {0};
   for (size_t i = 0; i < worker->argument_count; i++)
     VEC_PUSH(&work->arena, &arguments, worker->arguments[i]);
   for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {

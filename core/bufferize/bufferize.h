@@ -11,6 +11,7 @@ typedef enum Heuristic {
   HEURISTIC_BOTTOM_UP,
   HEURISTIC_TOP_DOWN,
   HEURISTIC_FROM_TERMINATORS,
+  HEURISTIC_FUZZER,
 } Heuristic;
 
 // docs/passes/one-shot-bufferize.md gives their meanings.

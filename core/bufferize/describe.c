@@ -7,6 +7,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
+#include "core/syntax/admission.h"
 
 #include <stdlib.h>
 
@@ -156,14 +157,17 @@ static bool can_be_dropped(const Op *op) {
 }
 
 static void refuse_if_unbufferizable(const Unit *unit, const Op *op) {
-  if (op->info->row->buffers || unit->options->allow_unknown_ops || unit->options->analysis_only ||
-      can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) || !program_allows(unit->program, op))
+  bool has_taker = unit->ctx->refuses_undescribed && op_may_be_known_elsewhere(op);
+  if (op->info->row->buffers || (unit->options->allow_unknown_ops && !has_taker) ||
+      unit->options->analysis_only || can_be_dropped(op) || op_has(op, OP_RETURN_LIKE) ||
+      !program_allows(unit->program, op))
     return;
   const char *starter = starter_description(unit->ctx, op);
-  fail_at(unit->ctx, DIAG_BUFFERIZE, op->loc,
-          "op was not bufferized: '%s' has no form on buffers; %s%s%s", op->info->name.data,
-          op_has(op, OP_ELEMENTWISE) ? "run convert-elementwise-to-linalg first"
-                                     : "allow-unknown-ops leaves it on tensors",
+  const char *advice = op_has(op, OP_ELEMENTWISE) ? "run convert-elementwise-to-linalg first"
+                       : has_taker                ? "lower it first"
+                                                  : "allow-unknown-ops leaves it on tensors";
+  fail_at(unit->ctx, DIAG_BUFFERIZE, op->loc, NOT_BUFFERIZED "'%s' has no form on buffers; %s%s%s",
+          op->info->name.data, advice,
           starter ? ", or describe it in a --dialect-file, starting from " : "",
           starter ? starter : "");
 }

@@ -56,7 +56,7 @@ AccessVec decision_order(Unit *unit) {
   if (options->heuristic == HEURISTIC_FROM_TERMINATORS)
     add_from_terminators(unit, &order);
   add_bottom_up(unit, &order);
-  if (options->shuffle_seed)
+  if (options->shuffle_seed || options->heuristic == HEURISTIC_FUZZER)
     shuffle(&order, (uint64_t)options->shuffle_seed);
   return order;
 }

@@ -39,6 +39,8 @@ typedef struct Context {
   VEC(TypePair) type_pairs;             // Before any type is made.
   VEC(const struct bufd_hooks *) hooks; // See core/bufd_hooks.h.
   bool allow_unregistered;
+  // Another tool can take over, so a pass fails rather than leave work undone for an unknown op.
+  bool refuses_undescribed;
   bool explains_types; // Bufferization gives a remark for each tensor.
   Str input_name;
   DiagnosticSink *diagnostic_sink;

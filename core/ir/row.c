@@ -3,6 +3,7 @@
 #include "core/ir/signature_parts.h"
 
 static const OpRow unknown_row = {.name = "", .traits = OP_UNKNOWN};
+static const OpRow unknown_constant_row = {.name = "", .traits = OP_UNKNOWN | OP_PURE};
 static const Signature unknown_signature;
 
 const Dialect *dialect_named(const Context *ctx, Str name) {
@@ -23,17 +24,16 @@ static RegionTiming timing_of(Str name) {
                                       [TIMING_FUTURE] = "async.execute",
                                       [TIMING_TASK_WAIT] = "omp.barrier omp.taskwait"};
   for (RegionTiming timing = TIMING_JOINED; timing < COUNT_OF(names); timing++)
-    for (Str rest = str(names[timing]); rest.length;)
-      if (str_equal(name, str_split(&rest, ' ')))
-        return timing;
+    if (str_is_among(name, names[timing]))
+      return timing;
   return TIMING_UNKNOWN;
 }
 
 const OpInfo *op_info_of_row(Context *ctx, Str name, const OpRow *row) {
   OpInfo *info = ARENA_NEW(&ctx->arena, OpInfo);
-  *info =
-      (OpInfo){name, row, row == &unknown_row ? &unknown_signature : signature_compile(ctx, row),
-               .timing = timing_of(name)};
+  *info = (OpInfo){name, row,
+                   row->traits & OP_UNKNOWN ? &unknown_signature : signature_compile(ctx, row),
+                   .timing = timing_of(name)};
   ctx->marks |=
       info->signature->parts[ROLE_OPERAND].marks | info->signature->parts[ROLE_RESULT].marks;
   ctx->traits |= row->traits;
@@ -51,7 +51,11 @@ static const OpInfo *make_info(Context *ctx, Str name) {
   for (size_t i = 0; dialect && i < dialect->row_count; i++)
     if (str_is(name, dialect->rows[i].name))
       return op_info_of_row(ctx, name, &dialect->rows[i]);
-  return op_info_of_row(ctx, name, &unknown_row);
+  // Lowerings leave these behind unused, and count on a later pass to erase them.
+  bool is_constant =
+      str_is_among(name, "llvm.mlir.constant llvm.mlir.poison llvm.mlir.undef llvm.mlir.zero "
+                         "shape.const_shape shape.const_size tosa.const tosa.const_shape");
+  return op_info_of_row(ctx, name, is_constant ? &unknown_constant_row : &unknown_row);
 }
 
 const OpInfo *op_info(Context *ctx, Str name) {

@@ -157,7 +157,7 @@ typedef enum RegionTiming {
 
 typedef struct OpInfo {
   Str name;         // Ends in NUL.
-  const OpRow *row; // Never NULL: unknown ops share a row that has only OP_UNKNOWN.
+  const OpRow *row; // Never NULL: unknown ops share rows that have OP_UNKNOWN.
   const struct Signature *signature;
   const struct Format *format; // Compiled by the first reader or printer that needs it.
   void *cache;                 // For the dialect's own functions. Starts as NULL.

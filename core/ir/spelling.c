@@ -376,6 +376,28 @@ static void spell_distinct(Speller *speller, const Attr *attr) {
   write_char(speller->out, '>');
 }
 
+// How many numbers the indices of a sparse constant hold. They are its first list.
+static uint64_t count_indices(Str text) {
+  uint64_t count = 1;
+  for (size_t at = 1, depth = 1; depth > 0 && at < text.length; at++) {
+    depth = depth + (text.data[at] == '[') - (text.data[at] == ']');
+    count += text.data[at] == ',';
+  }
+  return count;
+}
+
+// The reader gives a splat the text of one element.
+static bool is_elided(const Speller *speller, const Attr *constant) {
+  bool is_list = str_starts_with(constant->text, "[");
+  bool is_hex =
+      str_starts_with(constant->text, "\"0x") && constant->type->element->kind != TYPE_DIALECT;
+  if (!speller->elements.given || !(is_list || is_hex))
+    return false;
+  return bound_is_passed(speller->elements, is_list && constant->kind == ATTR_SPARSE
+                                                ? count_indices(constant->text)
+                                                : (uint64_t)type_element_count(constant->type));
+}
+
 static bool has_type_suffix(const Attr *attr, TypeSuffix suffix) {
   if (suffix == SUFFIX_NEVER || !attr->type || attr->kind == ATTR_TYPE ||
       attr->kind == ATTR_DENSE_ARRAY)
@@ -431,6 +453,10 @@ void speller_attr_definition(Speller *speller, const Attr *attr, TypeSuffix suff
     break;
   case ATTR_DENSE:
   case ATTR_SPARSE:
+    if (is_elided(speller, attr)) {
+      write_text(out, "dense_resource<__elided__>");
+      break;
+    }
     write_text(out, attr->kind == ATTR_DENSE ? "dense<" : "sparse<");
     write_str(out, clipped(speller, attr->text));
     write_char(out, '>');

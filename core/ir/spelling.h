@@ -3,6 +3,7 @@
 #define BUFD_CORE_IR_SPELLING_H
 
 #include "core/ir/attr.h"
+#include "core/support/number.h"
 #include "core/support/writer.h"
 
 // With no aliases, so the text stands alone.
@@ -44,7 +45,8 @@ typedef struct Speller {
   Writer *out;
   SpellingHooks hooks;
   void *data;
-  size_t limit; // If not 0, spelling gives up soon after `out` has gathered this much.
+  size_t limit;   // If not 0, spelling gives up soon after `out` has gathered this much.
+  Bound elements; // A constant with more is elided, unless they are all the same.
 } Speller;
 
 // Whether ": type" follows a literal.

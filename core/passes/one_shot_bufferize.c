@@ -13,7 +13,7 @@ static const PassOption options[] = {
     {"analysis-fuzzer-seed", OPTION_INTEGER, FIELD(shuffle_seed), "0",
      .summary = "Unless 0, shuffle the order of decisions with this seed"},
     {"analysis-heuristic", OPTION_CHOICE, FIELD(heuristic), "bottom-up",
-     "bottom-up|top-down|bottom-up-from-terminators", "The order of decisions"},
+     "bottom-up|top-down|bottom-up-from-terminators|fuzzer", "The order of decisions"},
     {"buffer-alignment", OPTION_INTEGER, FIELD(alignment), "64",
      .summary = "The alignment of new buffers and globals, in bytes; 0 for none"},
     {"bufferize-function-boundaries", OPTION_BOOL, FIELD(function_boundaries),

@@ -1,6 +1,7 @@
 #include "core/passes/options.h"
 
 #include "core/ir/report.h"
+#include "core/support/number.h"
 
 #define BLANKS " \t\r\n"
 
@@ -68,16 +69,10 @@ static bool read_bool(const Setting *setting) {
 }
 
 static int64_t read_integer(const Setting *setting) {
-  int64_t result = 0;
-  bool valid = setting->value.length > 0;
-  for (size_t i = 0; valid && i < setting->value.length; i++) {
-    int digit = setting->value.data[i] - '0';
-    valid = digit >= 0 && digit <= 9 && !__builtin_mul_overflow(result, 10, &result) &&
-            !__builtin_add_overflow(result, digit, &result);
-  }
-  if (!valid)
+  uint64_t result = 0;
+  if (!number_parse(setting->value, INT64_MAX, &result))
     refuse(setting, "a whole number from 0 to 2^63 - 1", "");
-  return result;
+  return (int64_t)result;
 }
 
 static int read_choice(const Setting *setting) {

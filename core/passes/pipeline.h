@@ -5,8 +5,8 @@
 #ifndef BUFD_CORE_PASSES_PIPELINE_H
 #define BUFD_CORE_PASSES_PIPELINE_H
 
+#include "core/passes/dumps.h"
 #include "core/passes/pass.h"
-#include "core/syntax/text.h"
 
 // Picks, among the children of the ops that `outer` picks, those of one name. NULL picks the root.
 typedef struct Nest {
@@ -31,13 +31,26 @@ typedef struct Pipeline {
 // that op implicitly. The step is valid until the next one is added.
 PipelineStep *pipeline_add(Context *ctx, Pipeline *pipeline, const Nest *nest, Str pass_name);
 
-// Appends the passes of `builtin.module(func.func(a{x=1}),b)`, or of the same without its root.
+// A pass as the text of a pipeline gives it, whether or not bufd has it.
+typedef struct WrittenPass {
+  Str name, options; // The options are without their braces.
+  const Nest *nest;  // Passes between the same parentheses share one.
+} WrittenPass;
+
+typedef VEC(WrittenPass) WrittenPasses;
+
+// Reads `builtin.module(func.func(a{x=1}),b)`, or the same without its root.
+WrittenPasses pipeline_read(Context *ctx, Str text);
+void pipeline_add_written(Context *ctx, Pipeline *pipeline, const WrittenPass *written);
+// Both of those.
 void pipeline_parse(Context *ctx, Pipeline *pipeline, Str text);
+
+// Text from which pipeline_read gives these passes again, if it is put in `builtin.module(...)`.
+Str pipeline_write(Arena *arena, WrittenPasses passes);
 
 typedef struct RunOptions {
   bool verify_each;
-  Writer *dump; // Gets the IR after each pass. May be NULL, and must not be on the scratch arena.
-  PrintOptions dump_style;
+  Dumps *dumps;                                   // May be NULL.
   void (*on_stage)(void *data, const char *name); // Called as each stage starts. May be NULL.
   void *data;
 } RunOptions;
@@ -45,7 +58,7 @@ typedef struct RunOptions {
 // `root` is a valid builtin.module. An error that a pass reports stops the job after that pass.
 void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOptions *options);
 
-// What follows nearest_hint for a pass that bufd lacks: how to run it with mlir-opt.
-const char *pipe_hint(Arena *arena, const Nearest *nearest);
+// What follows nearest_hint for a name that bufd lacks: how to have another tool take it.
+const char *fallback_hint(const Nearest *nearest);
 
 #endif

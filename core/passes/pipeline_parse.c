@@ -5,12 +5,10 @@
 
 #define MODULE "builtin.module"
 
-const char *pipe_hint(Arena *arena, const Nearest *nearest) {
-  return str_format(
-             arena,
-             "%s If it is one of MLIR's passes, pipe into it: bufd-opt ... | mlir-opt --%.*s",
-             nearest_is_close(nearest) ? "" : ".", STR_ARG(nearest->word))
-      .data;
+#define FALLBACK_HINT " If another tool has it, name that one, as with --fallback=mlir-opt"
+
+const char *fallback_hint(const Nearest *nearest) {
+  return nearest_is_close(nearest) ? FALLBACK_HINT : "." FALLBACK_HINT;
 }
 
 static const Pass *require_pass(Context *ctx, const Pipeline *pipeline, Str name) {
@@ -21,7 +19,7 @@ static const Pass *require_pass(Context *ctx, const Pipeline *pipeline, Str name
   for (const Pass *const *pass = pipeline->known; *pass; pass++)
     nearest_offer(&nearest, (*pass)->name);
   fail_at(ctx, DIAG_PIPELINE, (Loc){0}, "unknown pass '%.*s'%s%s", STR_ARG(name),
-          nearest_hint(&ctx->scratch, &nearest, ""), pipe_hint(&ctx->scratch, &nearest));
+          nearest_hint(&ctx->scratch, &nearest, ""), fallback_hint(&nearest));
 }
 
 static const Nest *nest_new(Context *ctx, const Nest *outer, Str op_name) {
@@ -48,10 +46,15 @@ PipelineStep *pipeline_add(Context *ctx, Pipeline *pipeline, const Nest *nest, S
   return &VEC_LAST(&pipeline->steps);
 }
 
+void pipeline_add_written(Context *ctx, Pipeline *pipeline, const WrittenPass *written) {
+  PipelineStep *step = pipeline_add(ctx, pipeline, written->nest, written->name);
+  pass_options_parse(ctx, step->pass, step->options, written->options);
+}
+
 typedef struct Reader {
   Context *ctx;
-  Pipeline *pipeline;
   Str rest;
+  WrittenPasses passes;
 } Reader;
 
 static _Noreturn void expected(Reader *reader, const char *what) {
@@ -89,13 +92,13 @@ static Str take_name(Reader *reader) {
 }
 
 static void read_pass(Reader *reader, const Nest *nest, Str name) {
-  PipelineStep *step = pipeline_add(reader->ctx, reader->pipeline, nest, name);
-  if (!take(reader, '{'))
-    return;
-  Str options = take_until(reader, "}");
-  if (!take(reader, '}'))
-    expected(reader, "a closing '}' or quote");
-  pass_options_parse(reader->ctx, step->pass, step->options, options);
+  WrittenPass pass = {name, str(""), nest};
+  if (take(reader, '{')) {
+    pass.options = take_until(reader, "}");
+    if (!take(reader, '}'))
+      expected(reader, "a closing '}' or quote");
+  }
+  VEC_PUSH(&reader->ctx->arena, &reader->passes, pass);
 }
 
 static const Nest *nest_named(Context *ctx, const Nest *outer, Str name) {
@@ -156,14 +159,21 @@ static bool take_root(Reader *reader) {
   return true;
 }
 
-void pipeline_parse(Context *ctx, Pipeline *pipeline, Str text) {
+WrittenPasses pipeline_read(Context *ctx, Str text) {
+  Reader reader = {ctx, text};
   if (text.length == 0 || str_trim(text).length == 0)
-    return;
-  Reader reader = {ctx, pipeline, text};
+    return reader.passes;
   if (take_root(&reader))
     read_nested(&reader, NULL);
   else
     read_list(&reader, NULL);
   if (str_trim(reader.rest).length > 0)
     expected(&reader, "',' or the end");
+  return reader.passes;
+}
+
+void pipeline_parse(Context *ctx, Pipeline *pipeline, Str text) {
+  WrittenPasses passes = pipeline_read(ctx, text);
+  for (uint32_t i = 0; i < passes.count; i++)
+    pipeline_add_written(ctx, pipeline, &passes.items[i]);
 }

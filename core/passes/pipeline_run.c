@@ -46,44 +46,61 @@ static void run_step(Context *ctx, const PipelineStep *step, Op *root) {
   arena_rewind(&ctx->scratch, mark);
 }
 
-static void dump_step(Context *ctx, const PipelineStep *step, Op *root, const RunOptions *options) {
-  OpVec roots = find_roots(ctx, step->nest, root);
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  for (uint32_t i = 0; i < roots.count; i++) {
-    write_text(options->dump, "// -----// IR Dump After ");
-    write_text(options->dump, step->pass->name);
-    write_text(options->dump, " //----- //\n");
-    print_op_alone(ctx, options->dump, roots.items[i], options->dump_style);
-    write_char(options->dump, '\n');
-    arena_rewind(&ctx->scratch, mark);
-  }
-  writer_flush(options->dump);
-}
-
 static void begin_stage(const RunOptions *options, const char *name) {
   if (options->on_stage)
     options->on_stage(options->data, name);
 }
 
+typedef struct StepRun {
+  Context *ctx;
+  const PipelineStep *step;
+  Op *root;
+  const RunOptions *options;
+} StepRun;
+
+static void run_and_check(void *data) {
+  const StepRun *run = data;
+  Context *ctx = run->ctx;
+  unsigned earlier_errors = ctx->error_count;
+  begin_stage(run->options, run->step->pass->name);
+  run_step(ctx, run->step, run->root);
+  affine_repair(ctx, run->root);
+  causes_end_pass(ctx, run->root, run->step->pass->name);
+  if (ctx->error_count > earlier_errors)
+    guard_stop(&ctx->guard, STOP_ERROR);
+  if (run->options->verify_each) {
+    begin_stage(run->options, "verify");
+    verify(ctx, run->root);
+  }
+}
+
+static OpVec dumped_ops(const StepRun *run) {
+  bool whole = run->options->dumps->options->module_scope;
+  return find_roots(run->ctx, whole ? NULL : run->step->nest, run->root);
+}
+
+static void run_with_dumps(StepRun *run) {
+  Context *ctx = run->ctx;
+  Dumps *dumps = run->options->dumps;
+  const char *name = run->step->pass->name;
+  begin_stage(run->options, "dump");
+  dump_before(ctx, dumps, name, dumped_ops(run));
+  if (!guard_try(&ctx->guard, run_and_check, run)) {
+    dump_failure(dumps, name);
+    guard_stop(&ctx->guard, STOP_ERROR);
+  }
+  begin_stage(run->options, "dump");
+  dump_after(ctx, dumps, name, dumped_ops(run));
+}
+
 void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOptions *options) {
   ArenaMark mark = arena_mark(&ctx->scratch);
-  unsigned earlier_errors = ctx->error_count;
   for (uint32_t i = 0; i < pipeline->steps.count; i++) {
-    const PipelineStep *step = &pipeline->steps.items[i];
-    begin_stage(options, step->pass->name);
-    run_step(ctx, step, root);
-    affine_repair(ctx, root);
-    causes_end_pass(ctx, root, step->pass->name);
-    if (ctx->error_count > earlier_errors)
-      guard_stop(&ctx->guard, STOP_ERROR);
-    if (options->verify_each) {
-      begin_stage(options, "verify");
-      verify(ctx, root);
-    }
-    if (options->dump) {
-      begin_stage(options, "dump");
-      dump_step(ctx, step, root, options);
-    }
+    StepRun run = {ctx, &pipeline->steps.items[i], root, options};
+    if (options->dumps)
+      run_with_dumps(&run);
+    else
+      run_and_check(&run);
     arena_rewind(&ctx->scratch, mark);
   }
 }

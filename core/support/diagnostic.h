@@ -25,6 +25,7 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_BUFFER_TYPE, "buffer-type")                                                               \
   X(DIAG_BUDGET, "budget")                                                                         \
   X(DIAG_EXPECTATION, "expectation")                                                               \
+  X(DIAG_FALLBACK, "fallback")                                                                     \
   X(DIAG_LIMIT, "limit")
 
 typedef enum DiagnosticCode {
@@ -32,6 +33,11 @@ typedef enum DiagnosticCode {
   DIAGNOSTIC_CODES(X)
 #undef X
 } DiagnosticCode;
+
+// How an error starts when a pass fails only because bufd does not know an op. Clients go by these
+// words to give the pass to a fallback tool.
+#define NOT_BUFFERIZED "op was not bufferized: "
+#define NOT_DEALLOCATED "op was not deallocated: "
 
 typedef struct Place {
   Str file;              // Empty when unknown.

@@ -113,3 +113,10 @@ const char *str_find(Guard *guard, Str text, const char *word) {
   }
   return found;
 }
+
+bool str_is_among(Str word, const char *words) {
+  for (Str rest = str(words); rest.length > 0;)
+    if (str_equal(word, str_split(&rest, ' ')))
+      return true;
+  return false;
+}

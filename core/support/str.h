@@ -18,6 +18,7 @@ typedef struct Str {
 } Str;
 
 typedef VEC(Str) StrVec;
+typedef VEC(const char *) TextVec;
 
 // The arguments for a "%.*s" conversion.
 #define STR_ARG(string) (int)(string).length, (string).data
@@ -47,6 +48,9 @@ const char *str_find(Guard *guard, Str text, const char *word);
 
 // Returns what precedes the first `separator` (or everything), and leaves what follows in `rest`.
 Str str_split(Str *rest, char separator);
+
+// Whether `word` is one of `words`, which are separated by spaces.
+bool str_is_among(Str word, const char *words);
 
 // These results end in NUL.
 Str str_copy(Arena *arena, Str a);

@@ -77,6 +77,12 @@ bool dialect_is_registered(const Context *ctx, Str name) {
   return is_mlir_dialect(dialect) || dialect_named(ctx, dialect) != NULL;
 }
 
+bool op_may_be_known_elsewhere(const Op *op) {
+  Str dialect = dialect_prefix(op->info->name);
+  return op_has(op, OP_UNKNOWN) &&
+         (!is_mlir_dialect(dialect) || str_is_among(dialect, "linalg shape sparse_tensor test"));
+}
+
 bool memref_admits_element(const Type *element) {
   Str text = element->text;
   return element->kind != TYPE_DIALECT || !is_mlir_dialect(dialect_prefix(text)) ||
@@ -116,13 +122,15 @@ void admit_op(Context *ctx, const OpInfo *info, Loc loc) {
     fail_at(ctx, DIAG_UNKNOWN_OP, loc, "dialect '%.*s' has no op '%s'%s", STR_ARG(dialect),
             name.data, op_name_suggestion(ctx, name));
   fail_at(ctx, DIAG_UNKNOWN_OP, loc,
-          "op '%s' is of an unregistered dialect, which needs --allow-unregistered-dialect%s",
+          "op '%s' is of an unregistered dialect, which needs --allow-unregistered-dialect "
+          "or a --fallback tool%s",
           name.data, op_name_suggestion(ctx, name));
 }
 
 void admit_dialect_text(Context *ctx, char sigil, Str text, Loc loc) {
   if (!ctx->allow_unregistered && !dialect_is_registered(ctx, text))
     fail_at(ctx, DIAG_SYNTAX, loc,
-            "%s '%c%.*s' is of an unregistered dialect, which needs --allow-unregistered-dialect",
+            "%s '%c%.*s' is of an unregistered dialect, which needs --allow-unregistered-dialect "
+            "or a --fallback tool",
             sigil == '!' ? "type" : "attribute", sigil, STR_ARG(dialect_prefix(text)));
 }

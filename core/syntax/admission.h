@@ -4,10 +4,14 @@
 #ifndef BUFD_CORE_SYNTAX_ADMISSION_H
 #define BUFD_CORE_SYNTAX_ADMISSION_H
 
-#include "core/ir/row.h"
+#include "core/ir/op.h"
 
 // Whether the context or mlir-opt has the dialect with which an op, type or attribute name starts.
 bool dialect_is_registered(const Context *ctx, Str name);
+
+// Whether the op has no row, though a tool that is built on MLIR may know how to bufferize it or
+// what it allocates. Most of MLIR's own dialects have no such ops.
+bool op_may_be_known_elsewhere(const Op *op);
 
 // Whether a tensor's element type can be a memref's. Few types of MLIR's own dialects can. Those of
 // any other dialect may, since only the tool that defines them can tell.

@@ -239,8 +239,11 @@ static int64_t distinct_number(void *data, const Attr *distinct) {
 }
 
 static Speller speller_on(Aliases *aliases, Writer *out) {
-  return (Speller){
-      aliases->ctx, out, {write_type_alias, write_attr_alias, distinct_number}, aliases};
+  return (Speller){aliases->ctx,
+                   out,
+                   {write_type_alias, write_attr_alias, distinct_number},
+                   aliases,
+                   .elements = aliases->elements};
 }
 
 // Text is drafted on the arena, not streamed, so that the budget bounds what sharing expands to.

@@ -12,11 +12,12 @@ typedef struct MentionTable {
   uint32_t capacity;
 } MentionTable;
 
-// Initialise with `ctx`, `arena` and `kept`; the rest starts as zero.
+// Initialise with `ctx`, `arena`, `kept` and `elements`; the rest starts as zero.
 typedef struct Aliases {
   Context *ctx;
   Arena *arena;
   const Attr *kept; // Module.aliases.
+  Bound elements;   // As a Speller's.
   MentionTable types, attrs;
   VEC(Mention *) named;
   AttrVec unaliased;

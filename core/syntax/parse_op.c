@@ -268,7 +268,7 @@ static const OpInfo *find_custom_op(Parser *parser, Str name) {
   bool unknown = info->row->traits & OP_UNKNOWN;
   fail_at(ctx, DIAG_UNKNOWN_OP, parser_loc(parser),
           "custom op '%.*s' is unknown, but any op can be read in generic form, which "
-          "mlir-opt --mlir-print-op-generic prints%s",
+          "mlir-opt --mlir-print-op-generic prints, or with --fallback=mlir-opt%s",
           STR_ARG(name), unknown ? op_name_suggestion(ctx, info->name) : "");
 }
 

@@ -444,7 +444,8 @@ static void print_root(void *data) {
   arena_alloc_raw(&ctx->scratch, 1);
   printer->aliases = (Aliases){.ctx = ctx,
                                .arena = &printer->arena,
-                               .kept = printer->module ? printer->module->aliases : NULL};
+                               .kept = printer->module ? printer->module->aliases : NULL,
+                               .elements = printer->options.elements};
   printer->names = name_values(ctx, &printer->arena, printer->root, printer->options.generic);
   rehearse(printer);
   finish_mentions(&printer->aliases, printer->module && !printer->options.local_scope);
@@ -453,7 +454,8 @@ static void print_root(void *data) {
   write_char(printer->out, '\n');
   write_alias_definitions(&printer->aliases, printer->out, true);
   if (printer->module)
-    write_resources(printer->out, printer->module, &printer->aliases);
+    write_resources(printer->out, printer->module, &printer->aliases,
+                    printer->options.resource_bytes);
 }
 
 static void run_printer(Context *ctx, Writer *out, Op *root, const Module *module,

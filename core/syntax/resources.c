@@ -51,7 +51,7 @@ static void write_entry(Nesting *nesting, const Resource *resource) {
   write_str(out, resource->value);
 }
 
-void write_resources(Writer *out, const Module *module, const Aliases *mentioned) {
+void write_resources(Writer *out, const Module *module, const Aliases *mentioned, Bound bytes) {
   if (!module->resources.count)
     return;
   Arena *arena = mentioned->arena;
@@ -74,8 +74,9 @@ void write_resources(Writer *out, const Module *module, const Aliases *mentioned
       for (uint32_t key = 0; key < group->keys.count; key++) {
         guard_poll(&mentioned->ctx->guard);
         void **slot = str_map_slot(arena, &group->by_key, group->keys.items[key]);
-        if (*slot)
-          write_entry(&nesting, *slot);
+        const Resource *resource = *slot;
+        if (resource && !bound_is_passed(bytes, resource->value.length))
+          write_entry(&nesting, resource);
         *slot = NULL;
       }
       close_to(&nesting, 2);

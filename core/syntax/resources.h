@@ -5,7 +5,8 @@
 #include "core/ir/module.h"
 #include "core/syntax/aliases.h"
 
-// Leaves out builtin blobs that nothing in `mentioned` refers to, and the section if it is empty.
-void write_resources(Writer *out, const Module *module, const Aliases *mentioned);
+// Leaves out builtin blobs that nothing in `mentioned` refers to, entries of more than `bytes`, and
+// the section if it is empty.
+void write_resources(Writer *out, const Module *module, const Aliases *mentioned, Bound bytes);
 
 #endif

@@ -3,6 +3,7 @@
 #define BUFD_CORE_SYNTAX_TEXT_H
 
 #include "core/ir/module.h"
+#include "core/support/number.h"
 #include "core/support/writer.h"
 
 // `source` need not end in NUL, and must outlive the context. Its first line has the number
@@ -20,7 +21,9 @@ bool is_alias_name(Str name);
 typedef struct PrintOptions {
   bool generic;
   bool debug_info;
-  bool local_scope; // No aliases.
+  bool local_scope;     // No aliases.
+  Bound elements;       // A constant with more is printed as dense_resource<__elided__>.
+  Bound resource_bytes; // A resource whose text is longer is left out.
 } PrintOptions;
 
 // The IR must be valid. The writer is not flushed, and must not be on the scratch arena.

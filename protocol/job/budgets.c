@@ -136,7 +136,7 @@ static bool check_doubt(Context *ctx, const char *flag, uint64_t most, const Usa
 }
 
 Overruns *budgets_check(Context *ctx, const JobOptions *options, UsageVec functions) {
-  Budget copies = options->max_copies, peak = options->max_peak_bytes;
+  Bound copies = options->max_copies, peak = options->max_peak_bytes;
   bool too_many_copies = copies.given && check_copies(ctx, copies.most, functions);
   Overruns *overruns = ARENA_ARRAY(&ctx->scratch, Overruns, functions.count);
   for (uint32_t i = 0; i < functions.count; i++) {

@@ -24,7 +24,7 @@ struct Expectations {
   uint32_t first_line, line_count;
   Target *lines, unknown;
   VEC(Expectation *) all;
-  bool failed;
+  bool only_expected, failed;
 };
 
 static void mismatch(Expectations *state, Place place, Str message) {
@@ -200,7 +200,7 @@ static void match(Expectations *state, const Diagnostic *diagnostic) {
     mismatch(state, near_miss->place,
              str_format(arena, "this text was reported with the severity '%s', not '%s'", severity,
                         severity_name(near_miss->severity)));
-  else
+  else if (!state->only_expected)
     mismatch(state, diagnostic->place,
              str_format(arena, "unexpected %s: %.*s", severity, STR_ARG(diagnostic->message)));
 }
@@ -218,9 +218,10 @@ static void receive(void *data, const Diagnostic *diagnostic) {
     match(state, &diagnostic->notes.items[i]);
 }
 
-Expectations *expectations_begin(Context *ctx, Str source, uint32_t first_line) {
+Expectations *expectations_begin(Context *ctx, const char *mode, Str source, uint32_t first_line) {
   Expectations *state = ARENA_NEW(&ctx->arena, Expectations);
-  *state = (Expectations){ctx, ctx->diagnostic_sink, ctx->diagnostic_data, first_line};
+  *state = (Expectations){ctx, ctx->diagnostic_sink, ctx->diagnostic_data, first_line,
+                          .only_expected = strcmp(mode, "only-expected") == 0};
   for (Str rest = source; rest.length > 0; str_split(&rest, '\n')) {
     guard_poll(&ctx->guard);
     state->line_count++;

@@ -12,7 +12,7 @@
 #include "protocol/job/expectations.h"
 #include "protocol/job/stats.h"
 
-#define SPLIT_MARKER "// -----"
+enum { MOST_MARKER_BYTES = 1024 };
 
 typedef struct Job {
   Context *ctx;
@@ -34,22 +34,19 @@ typedef struct Part {
 
 // Decoding and encoding
 
-static void refuse_other_formats(Context *ctx, Str input) {
+const char *job_other_format(Str input) {
   static const struct {
     const char *start, *fault;
   } formats[] = {
       {"\xFF\xFE", "UTF-16; save it as UTF-8"},
       {"\xFE\xFF", "UTF-16; save it as UTF-8"},
-      {"ML\xEFR", "MLIR bytecode; turn it into text with mlir-opt"},
+      {BYTECODE_START, "MLIR bytecode; name a tool that reads it, as with --fallback=mlir-opt"},
       {"\x1F\x8B", "compressed with gzip; unpack it first"},
   };
   for (size_t i = 0; i < COUNT_OF(formats); i++)
     if (str_starts_with(input, formats[i].start))
-      fail_at(ctx, DIAG_SYNTAX, (Loc){.line = 1, .column = 1}, "the input is %s", formats[i].fault);
-}
-
-static bool is_json(const JobRequest *request) {
-  return request->module || request->form == INPUT_JSON;
+      return formats[i].fault;
+  return NULL;
 }
 
 static Module *decode(const Part *part) {
@@ -57,7 +54,9 @@ static Module *decode(const Part *part) {
   const JobRequest *request = part->job->request;
   if (request->module)
     return module_from_json(ctx, request->module);
-  refuse_other_formats(ctx, part->text);
+  const char *format = job_other_format(part->text);
+  if (format)
+    fail_at(ctx, DIAG_SYNTAX, (Loc){.line = 1, .column = 1}, "the input is %s", format);
   if (request->form == INPUT_MLIR)
     return parse_module(ctx, part->text, part->first_line);
   JsonError error;
@@ -71,12 +70,17 @@ static Module *decode(const Part *part) {
 static PrintOptions print_options(const JobRequest *request) {
   return (PrintOptions){.generic = request->emit == EMIT_GENERIC,
                         .debug_info = request->options.print_debuginfo,
-                        .local_scope = request->options.print_local_scope};
+                        .local_scope = request->options.print_local_scope,
+                        .elements = request->options.elide_elements,
+                        .resource_bytes = request->options.elide_resources};
 }
 
 static void encode(Part *part, const Module *module) {
   const JobRequest *request = part->job->request;
-  if (request->emit == EMIT_JSON || (request->emit == EMIT_AS_INPUT && is_json(request))) {
+  if (request->options.print_for_tool) {
+    print_module(part->job->ctx, &part->output, module,
+                 (PrintOptions){.generic = true, .debug_info = true});
+  } else if (job_emits_json(request)) {
     module_to_json(part->job->ctx, &part->output, module);
   } else {
     print_module(part->job->ctx, &part->output, module, print_options(request));
@@ -88,11 +92,6 @@ static void encode(Part *part, const Module *module) {
 }
 
 // Statistics and budgets
-
-static bool wants_stats(const JobOptions *options) {
-  return options->stats || options->stats_details || options->max_copies.given ||
-         options->max_peak_bytes.given;
-}
 
 static void send_stats(Job *job, UsageVec functions, const Overruns *overruns) {
   const JobSink *sink = job->sink;
@@ -138,7 +137,7 @@ static void report_usage(Part *part, Op *root) {
     functions = usage_of_module(ctx, root);
     explain_buffers(ctx, functions);
   }
-  if (wants_stats(options)) {
+  if (job_wants_stats(options)) {
     begin_stage(part, "measure");
     measure(part->job, options->explain ? functions : usage_of_module(ctx, root));
   }
@@ -163,11 +162,11 @@ static void compile(void *data) {
   if (request->options.explain || request->options.stats_details)
     causes_begin(ctx, module->root);
 
+  Dumps dumps = {&request->options.dumps, &part->log, print_options(request)};
   // A description or a hook can be wrong in ways that only the IR after a pass shows.
   RunOptions run = {.verify_each =
                         request->options.verify_each || request->dialect_count || ctx->hooks.count,
-                    .dump = request->options.print_ir_after_all ? &part->log : NULL,
-                    .dump_style = print_options(request),
+                    .dumps = dumps_are_wanted(dumps.options) ? &dumps : NULL,
                     .on_stage = begin_stage,
                     .data = part};
   pipeline_run(ctx, &part->job->pipeline, module->root, &run);
@@ -186,8 +185,8 @@ static bool run_part(Job *job, Str text, uint32_t first_line) {
   const JobSink *sink = job->sink;
   Part part = {job, text, first_line, .output = {&ctx->arena, sink->output, sink->data},
                .log = {&ctx->arena, sink->log, sink->data}};
-  Expectations *expectations =
-      job->request->options.verify_diagnostics ? expectations_begin(ctx, text, first_line) : NULL;
+  const char *mode = job->request->options.verify_diagnostics;
+  Expectations *expectations = mode ? expectations_begin(ctx, mode, text, first_line) : NULL;
   bool compiled = guard_try(&ctx->guard, compile, &part);
   if (job->request->options.timing) {
     timing_report(&part.log, &part.timing);
@@ -213,18 +212,27 @@ static bool run_part_and_forget(Job *job, Str text, uint32_t first_line) {
 
 // As in mlir-opt, a marker may stand anywhere in a line, and the next part starts right after it.
 static bool run_split(Job *job, Str rest) {
+  const JobOptions *options = &job->request->options;
+  const char *marker = options->split_input_file;
+  Str between = str(options->output_split_marker ? options->output_split_marker : SPLIT_MARKER);
+  if (strlen(marker) > MOST_MARKER_BYTES || between.length > MOST_MARKER_BYTES)
+    fail_at(job->ctx, DIAG_LIMIT, (Loc){0}, "a split marker has at most %d bytes",
+            MOST_MARKER_BYTES);
   bool passed = true;
   for (uint32_t line = 1;;) {
-    const char *found = str_find(&job->ctx->guard, rest, SPLIT_MARKER);
+    const char *found = str_find(&job->ctx->guard, rest, marker);
     Str text = {rest.data, found ? (size_t)(found - rest.data) : rest.length};
     job->part_number++;
     passed &= run_part_and_forget(job, text, line);
     if (!found)
       return passed;
-    if (job->sink->output)
-      job->sink->output(job->sink->data, str(SPLIT_MARKER "\n"));
-    line = loc_of_offset(job->ctx, text, line, text.length).line;
-    rest = str_drop(rest, text.length + strlen(SPLIT_MARKER));
+    if (job->sink->output) {
+      job->sink->output(job->sink->data, between);
+      job->sink->output(job->sink->data, str("\n"));
+    }
+    size_t length = text.length + strlen(marker);
+    line = loc_of_offset(job->ctx, rest, line, length).line;
+    rest = str_drop(rest, length);
   }
 }
 
@@ -237,8 +245,7 @@ static void run_job(void *data) {
     pipeline_parse(job->ctx, &job->pipeline, request->pipeline);
 
   Str input = request->input.data ? utf8_skip_bom(request->input) : str("");
-  bool split = request->options.split_input_file && !is_json(request);
-  bool passed = split ? run_split(job, input) : run_part(job, input, 1);
+  bool passed = job_splits(request) ? run_split(job, input) : run_part(job, input, 1);
   if (job->stats_are_open)
     job->sink->stats(job->sink->data, str("]"));
   if (!passed)
@@ -249,6 +256,7 @@ StopReason job_run(Context *ctx, const JobRequest *request, const JobSink *sink)
   ctx->dialects = ctx->dialects ? ctx->dialects : builtin_dialects;
   ctx->allow_unregistered = request->options.allow_unregistered_dialect;
   ctx->explains_types = request->options.explain_types;
+  ctx->refuses_undescribed = request->options.refuse_undescribed_ops;
   ctx->recovers = request->options.recover;
   ctx->input_name = request->name;
   ctx->diagnostic_sink = sink->diagnostic;

@@ -6,38 +6,42 @@
 #define BUFD_PROTOCOL_JOB_JOB_H
 
 #include "core/ir/context.h"
+#include "core/passes/dumps.h"
 #include "core/support/writer.h"
 #include "protocol/formats/description/description.h"
+#include "protocol/job/flag.h"
 
 struct cJSON;
 
 typedef enum InputForm { INPUT_MLIR, INPUT_JSON } InputForm;
 typedef enum EmitForm { EMIT_AS_INPUT, EMIT_MLIR, EMIT_GENERIC, EMIT_JSON } EmitForm;
 
-// The most that a budget or a statistic can be: JSON readers keep 15 digits exactly.
-#define LARGEST_FIGURE UINT64_C(999999999999999)
-#define FIGURE_RULE "a whole number of at most 15 digits"
+#define SPLIT_MARKER "// -----"
 
-typedef struct Budget {
-  bool given;
-  uint64_t most;
-} Budget;
-
-// What the driver's flags set. On the wire each has the name of its flag.
+// What the driver's flags set. On the wire each has the name of its flag. Strings may be NULL.
 typedef struct JobOptions {
   bool allow_unregistered_dialect;
-  bool split_input_file;
-  bool verify_diagnostics;
+  const char *split_input_file, *output_split_marker;
+  const char *verify_diagnostics;
   bool verify_each;
   bool recover;
+  bool refuse_undescribed_ops, print_for_tool;
   bool print_debuginfo;
   bool print_local_scope;
-  bool print_ir_after_all;
+  Bound elide_elements, elide_resources;
+  DumpOptions dumps;
   bool timing;
   bool explain, explain_types;
   bool stats, stats_details;
-  Budget max_copies, max_peak_bytes;
+  Bound max_copies, max_peak_bytes;
 } JobOptions;
+
+extern const Flag job_flags[];
+
+static inline bool job_wants_stats(const JobOptions *options) {
+  return options->stats || options->stats_details || options->max_copies.given ||
+         options->max_peak_bytes.given;
+}
 
 // All of it is borrowed, and must outlive the context.
 typedef struct JobRequest {
@@ -53,6 +57,16 @@ typedef struct JobRequest {
   size_t dialect_count;
 } JobRequest;
 
+static inline bool job_reads_json(const JobRequest *request) {
+  return request->module || request->form == INPUT_JSON;
+}
+static inline bool job_splits(const JobRequest *request) {
+  return request->options.split_input_file && !job_reads_json(request);
+}
+static inline bool job_emits_json(const JobRequest *request) {
+  return request->emit == EMIT_JSON || (request->emit == EMIT_AS_INPUT && job_reads_json(request));
+}
+
 // Called on the job's thread as things arise. Each may stop the job through the context's guard.
 // They must keep nothing on the context's arenas, which are rewound as the job goes on.
 typedef struct JobSink {
@@ -66,6 +80,11 @@ typedef struct JobSink {
   // STOP_ERROR.
   void (*stats)(void *data, Str piece);
 } JobSink;
+
+#define BYTECODE_START "ML\xEFR"
+
+// What `input` is and what to do about it, if it is not text that a job can read. Otherwise NULL.
+const char *job_other_format(Str input);
 
 // Runs the job in a context on which the caller has set limits, and which it releases afterwards.
 // Output counts only if the result is STOP_NONE, except that split input also gives the parts that

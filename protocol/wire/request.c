@@ -1,7 +1,6 @@
 #include "protocol/wire/request.h"
 
 #include "protocol/formats/json.h"
-#include "protocol/job/job_flags.h"
 
 #include <math.h>
 
@@ -149,29 +148,60 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   return true;
 }
 
-static bool read_budget(const cJSON *value, Budget *budget, RpcError *error) {
-  if (!is_integer(value) || value->valuedouble < 0 || value->valuedouble > (double)LARGEST_FIGURE)
-    return rpc_fail(error, RPC_INVALID_PARAMS, "'%s' in 'options' must be " FIGURE_RULE,
-                    value->string);
-  *budget = (Budget){true, (uint64_t)value->valuedouble};
-  return true;
+static Member member_for(const Flag *flag) {
+  if (flag->kind == FLAG_BOUND)
+    return (Member){flag->name, cJSON_Number, FIGURE_RULE};
+  if (flag->kind == FLAG_TEXT)
+    return (Member){flag->name, cJSON_String, "a string"};
+  if (flag->kind == FLAG_LIST)
+    return (Member){flag->name, cJSON_Array, "a list of strings"};
+  if (flag->kind == FLAG_MODE)
+    return (Member){flag->name, cJSON_True | cJSON_False | cJSON_String,
+                    "true or false, or a string that its flag takes"};
+  return (Member){flag->name, cJSON_True | cJSON_False, "true or false"};
+}
+
+// `value` has one of the types that member_for allows. Tells whether it is fit for the flag.
+static bool read_option(Arena *arena, const Flag *flag, const cJSON *value, void *field) {
+  const char *text = cJSON_GetStringValue(value);
+  const cJSON *item = NULL;
+  switch (flag->kind) {
+  case FLAG_BOUND:
+    if (!is_integer(value) || value->valuedouble < 0 || value->valuedouble > (double)LARGEST_FIGURE)
+      return false;
+    *(Bound *)field = (Bound){true, (uint64_t)value->valuedouble};
+    return true;
+  case FLAG_TEXT:
+    *(const char **)field = text;
+    return true;
+  case FLAG_MODE:
+    *(const char **)field = cJSON_IsTrue(value) ? flag->preset : text;
+    return !text || (text[0] && flag_choice(flag, str(text)) >= 0);
+  case FLAG_LIST:
+    cJSON_ArrayForEach(item, value) {
+      if (!cJSON_IsString(item))
+        return false;
+      VEC_PUSH(arena, (TextVec *)field, item->valuestring);
+    }
+    return true;
+  default:
+    *(bool *)field = cJSON_IsTrue(value);
+    return true;
+  }
 }
 
 static bool read_options(Arena *arena, const cJSON *object, JobOptions *options, RpcError *error) {
   VEC(Member) members = {0};
-  for (const JobFlag *flag = job_flags; flag->name; flag++)
-    VEC_PUSH(arena, &members,
-             flag->is_budget ? (Member){flag->name, cJSON_Number, FIGURE_RULE}
-                             : (Member){flag->name, cJSON_True | cJSON_False, "true or false"});
+  for (const Flag *flag = job_flags; flag->name; flag++)
+    VEC_PUSH(arena, &members, member_for(flag));
   if (!read_members(object, "'options'", members.items, members.count, error))
     return false;
   for (size_t i = 0; i < members.count; i++) {
-    const JobFlag *flag = &job_flags[i];
-    const cJSON *value = members.items[i].value;
-    if (!flag->is_budget)
-      *job_flag_field(flag, options) = cJSON_IsTrue(value);
-    else if (value && !read_budget(value, job_flag_budget(flag, options), error))
-      return false;
+    const Flag *flag = &job_flags[i];
+    const Member *member = &members.items[i];
+    if (member->value && !read_option(arena, flag, member->value, flag_field(flag, options)))
+      return rpc_fail(error, RPC_INVALID_PARAMS, "'%s' in 'options' must be %s", flag->name,
+                      member->expected);
   }
   return true;
 }

@@ -4,7 +4,7 @@
 #include "protocol/formats/json.h"
 #include "protocol/formats/json_put.h"
 #include "protocol/formats/module_json.h"
-#include "protocol/job/job_flags.h"
+#include "protocol/job/job.h"
 #include "protocol/wire/version.h"
 
 #include <stdio.h>
@@ -137,11 +137,15 @@ void result_write_hello(Writer *out, const char *build, const size_t limits[LIMI
     json_put_count(out, limit_table[i].name, limits[i]);
   write_char(out, '}');
   json_put(out, "options", "[");
-  for (const JobFlag *flag = job_flags; flag->name; flag++) {
+  static const OptionKind kinds[] = {[FLAG_SWITCH] = OPTION_BOOL,
+                                     [FLAG_MODE] = OPTION_BOOL,
+                                     [FLAG_BOUND] = OPTION_INTEGER,
+                                     [FLAG_TEXT] = OPTION_STRING,
+                                     [FLAG_LIST] = OPTION_LIST};
+  for (const Flag *flag = job_flags; flag->name; flag++) {
     json_item(out);
-    write_option(out, &(PassOption){.name = flag->name,
-                                    .kind = flag->is_budget ? OPTION_INTEGER : OPTION_BOOL,
-                                    .summary = flag->summary});
+    write_option(out, &(PassOption){
+                          .name = flag->name, .kind = kinds[flag->kind], .summary = flag->summary});
   }
   write_char(out, ']');
   json_put(out, "passes", "[");

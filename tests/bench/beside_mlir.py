@@ -18,6 +18,12 @@ LARGE_MODELS = {
     "DeepSeek-R1": MODELS / "buddy-mlir--subgraph0_decode_linalg.lowered.mlir",
     "ResNet-50": MODELS / "mlir-extensions--resnet-50-linalg.mlir",
 }
+TO_LLVM = ",".join([
+    "convert-elementwise-to-linalg", "eliminate-empty-tensors", DEALLOCATE,
+    "convert-bufferization-to-memref", "convert-linalg-to-loops", "expand-strided-metadata",
+    "lower-affine", "convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm",
+    "convert-to-llvm", "reconcile-unrealized-casts",
+])
 SHAPES = ("layers", "inserts", "slices", "loops", "branches", "calls", "temporaries", "blocks")
 
 # Between them, these hold every pass.
@@ -131,6 +137,16 @@ def models(folder: Path) -> None:
         compare(name, source, DEALLOCATE)
 
 
+def lowering(folder: Path) -> None:
+    heading("From tensors to the LLVM dialect", "bufd-opt with the fallback", "mlir-opt", "Ratio")
+    small = Path("docs/examples/network.mlir")
+    for name, source in {**LARGE_MODELS, f"`{small}`": small}.items():
+        turns = [[best_cost(tool, source, TO_LLVM, 1, 120).seconds
+                  for tool in (f"bufd-opt --fallback={MLIR_OPT}", MLIR_OPT)] for _ in range(3)]
+        ours, theirs = map(min, zip(*turns))
+        row(name, duration(ours), duration(theirs), f"{theirs / ours:.2f}")
+
+
 def bulk(folder: Path) -> None:
     heading("Job", "bufd-opt", "mlir-opt", "Ratio")
     compare("`layers 20000`, read and printed", workload(folder, "layers", 20_000), "")
@@ -180,7 +196,7 @@ def growth(folder: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (size, models, bulk, json_modules, million, growth)
+    part.__name__: part for part in (size, models, lowering, bulk, json_modules, million, growth)
 }
 
 

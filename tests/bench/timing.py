@@ -42,7 +42,7 @@ def best_cost(tool: str, source: Path, passes: str, runs: int = 5, limit: float 
     while len(costs) < runs and sum(cost.seconds for cost in costs) < 5:
         with tempfile.TemporaryDirectory() as folder:
             flags = [f"--pass-pipeline=builtin.module({passes})"] if passes else []
-            command = [tool, "--allow-unregistered-dialect", *flags, str(source)]
+            command = [*tool.split(), "--allow-unregistered-dialect", *flags, str(source)]
             costs.append(run_once([*command, "-o", f"{folder}/out"], limit))
     return min(costs)
 

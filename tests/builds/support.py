@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -11,8 +12,10 @@ ROOT = Path.cwd()
 BUILD = Path(sys.argv.pop(1))
 OPT = BUILD.resolve() / "bin/bufd-opt"
 PROJECT = ROOT / "docs/examples/project"
+MLIR_OPT = "/usr/lib/llvm-22/bin/mlir-opt"
 PIPELINE = "one-shot-bufferize{bufferize-function-boundaries allow-unknown-ops=false}"
-for variable in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "BUFD_SERVER", "DESTDIR", "PREFIX", "LIBDIR"):
+for variable in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS", "BUFD_SERVER", "BUFD_FALLBACK", "DESTDIR",
+                 "PREFIX", "LIBDIR"):
     os.environ.pop(variable, None)
 
 
@@ -28,6 +31,19 @@ def replace(path, old, new):
     text = Path(path).read_text()
     assert old in text, f"{path} has no {old}"
     Path(path).write_text(text.replace(old, new))
+
+
+def script(path, body):
+    Path(path).write_text(f"#!/bin/sh\n{body}\n")
+    Path(path).chmod(0o755)
+
+
+def wait_for(find):
+    deadline = time.monotonic() + 120
+    while not (found := find()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return found
 
 
 class InProject(unittest.TestCase):

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import BUILD, InProject, main, replace, run
+from support import BUILD, MLIR_OPT, PIPELINE, InProject, main, replace, run, script
 
 INSTALLED = tempfile.TemporaryDirectory()
 PREFIX = Path(INSTALLED.name, "my tools")
@@ -67,17 +67,17 @@ class Tools(InProject):
         self.assertEqual(rebuilt(), [True, False])
         self.assertEqual(rebuilt(), [False, False])
 
-    def check_odd_names(self, build, folder, pipeline_file, script, store, dialect):
-        """`store` and `dialect` are the new names, as `script` must spell them."""
+    def check_odd_names(self, build, folder, pipeline_file, rules, store, dialect):
+        """`store` and `dialect` are the new names, as `rules` must spell them."""
         os.rename("store.mlir", "my store.mlir")
         os.rename("dsp.json", "my dsp #1 $.json")
-        replace(script, "store.mlir", store)
-        replace(script, "dsp.json", dialect)
+        replace(rules, "store.mlir", store)
+        replace(rules, "dsp.json", dialect)
         self.check_rebuilds(build, [folder] * 2, pipeline_file, "my store.mlir", "my dsp #1 $.json")
 
         # The old depfile names a file that is gone.
         os.rename("my dsp #1 $.json", "dsp.json")
-        replace(script, dialect, "dsp.json")
+        replace(rules, dialect, "dsp.json")
         build(True)
 
     def test_make(self):
@@ -129,6 +129,28 @@ class Tools(InProject):
                          ["b/first.out/more/store.mlir", "b/out/store.mlir"])
         self.assert_compiled("b/out/store.mlir")
 
+    def check_fallback(self, build, output):
+        """The pipeline of `output` ends in a pass of the tool, whose script changes."""
+        script("tool", f'exec {MLIR_OPT} "$@"')
+        build()
+        self.assertIn("llvm.func", Path(output).read_text())
+        self.assertNotIn("loc(", Path(output).read_text())
+        let_the_clock_tick()
+        script("tool", f'exec {MLIR_OPT} "$@" --mlir-print-debuginfo')
+        build()
+        self.assertIn("loc(", Path(output).read_text())
+
+    def test_cmake_with_a_fallback(self):
+        with Path("CMakeLists.txt").open("a") as file:
+            file.write('add_executable(imported IMPORTED)\nset_target_properties(imported '
+                       'PROPERTIES IMPORTED_LOCATION "${CMAKE_SOURCE_DIR}/tool")\n')
+            for name, tool in [("by_path", "./tool"), ("by_target", "imported")]:
+                file.write(f"bufd_compile({name} SOURCES store.mlir FALLBACK {tool}\n"
+                           '             PIPELINE "${PASSES},convert-func-to-llvm")\n')
+        run("cmake", "-G", "Ninja", "-B", "b", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        for name in ("by_path", "by_target"):
+            self.check_fallback(lambda: run("cmake", "--build", "b"), f"b/{name}.out/store.mlir")
+
     def test_cmake_refuses_mistakes(self):
         for old, new, cause in [("bufd 0.1", "bufd 9", "version"),
                                 ("plain SOURCES", "plain SORCES", "does not take"),
@@ -168,6 +190,11 @@ class Tools(InProject):
                 path.unlink()
             self.assertIn(how, build(True, flag).stderr)
             self.assertEqual([path.read_text() for path in outputs], expected)
+
+        with Path("BUILD.bazel").open("a") as file:
+            file.write('bufd_compile(name = "lowered", srcs = ["store.mlir"], fallback = "tool",\n'
+                       f'             pipeline = "{PIPELINE},convert-func-to-llvm")\n')
+        self.check_fallback(lambda: build(True), "bazel-bin/lowered/store.mlir")
 
 
 main()

@@ -7,22 +7,13 @@ import json
 import os
 import socket
 import subprocess
-import time
 from pathlib import Path
 
-from support import OPT, PIPELINE, InProject, main, run
+from support import OPT, PIPELINE, InProject, main, run, wait_for
 
 
 def request(source, output, **members):
     return {"arguments": [source, "-o", output], **members}
-
-
-def wait_for(find):
-    deadline = time.monotonic() + 120
-    while not (found := find()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
-    return found
 
 
 class Worker(InProject):

@@ -14,6 +14,8 @@
 
 #define GOOD "module @m {\n}\n\n"
 #define FAILED "status 1\n"
+#define OTHER_TOOL " If another tool has it, name that one, as with --fallback=mlir-opt\n"
+#define OF_MLIR " of MLIR that bufd lacks; name a tool that has it, as with --fallback=mlir-opt\n"
 #define CALL "func.func @f() { call @g() : () -> () return }"
 #define NO_CALLEE "error: 'func.call' op cannot find callee 'g' in symbol table\n"
 
@@ -78,18 +80,29 @@ static const struct {
     {"opt good --mlir-print-op-generic --mlir-print-op-generic=false", GOOD},
     {"opt good -mlir-print-debuginfo -mlir-print-local-scope",
      "module @m {\n} loc(\"good\":1:1)\n"},
-    {"opt good --split-input-fil",
-     "bufd-opt: error: unknown pass or flag '--split-input-fil'; did you mean "
-     "'--split-input-file'? If it is one of MLIR's passes, pipe into it: "
-     "bufd-opt ... | mlir-opt --split-input-fil\n" FAILED},
+    {"opt good --split-input-fil", "bufd-opt: error: unknown flag '--split-input-fil'; did you "
+                                   "mean '--split-input-file'?" OTHER_TOOL FAILED},
     {"opt good -p one-shot-buferize --verify-diagnostics",
      "bufd-opt: error: unknown pass 'one-shot-buferize'; did you mean "
-     "'one-shot-bufferize'? If it is one of MLIR's passes, pipe into it: "
-     "bufd-opt ... | mlir-opt --one-shot-buferize\n" FAILED},
+     "'one-shot-bufferize'?" OTHER_TOOL FAILED},
     {"opt good --mlir-print-scopes-of-ops",
-     "bufd-opt: error: unknown pass or flag '--mlir-print-scopes-of-ops'; the nearest known one is "
-     "'--mlir-print-local-scope'. If it is one of MLIR's passes, pipe into it: "
-     "bufd-opt ... | mlir-opt --mlir-print-scopes-of-ops\n" FAILED},
+     "bufd-opt: error: unknown flag '--mlir-print-scopes-of-ops'; the nearest known one is "
+     "'--mlir-print-local-scope'." OTHER_TOOL FAILED},
+    {"opt good --lower-affine", "bufd-opt: error: '--lower-affine' is a pass" OF_MLIR FAILED},
+    {"opt good --emit-bytecode", "bufd-opt: error: '--emit-bytecode' is a flag" OF_MLIR FAILED},
+    {"opt --show-dialects | grep -c '^Available Dialects: affine,.*,tensor,'", "1\n"},
+    {"opt --list-passes | grep -cE '^  --(cse|emit)'", "1\n"},
+    {"opt good --cse --dump-pass-pipeline", "bufd: cse\n" GOOD},
+    {"opt good --max-copies=0x10 --one-shot-bufferize=buffer-alignment=0X80", GOOD},
+    {"opt good --max-copies=0x", "bufd-opt: error: '--max-copies' takes a whole number of at most "
+                                 "15 digits, not '0x'\n" FAILED},
+    {"opt --verify-diagnostics=some",
+     "bufd-opt: error: '--verify-diagnostics' takes all or only-expected, not 'some'\n" FAILED},
+    {"opt bad --verify-diagnostics=only-expected", ""},
+    {"cat good - good <<<'// cut' | opt --split-input-file='// cut' --output-split-marker='\"'",
+     GOOD "\"\n" GOOD},
+    {"opt good --cse --symbol-dce --mlir-print-ir-before=cse,canonicalize -o /dev/null",
+     "// -----// IR Dump Before cse //----- //\n" GOOD},
     {"echo 'func.func private @f(tensor<f32>)' | "
      "opt --one-shot-bufferize='{bufferize-function-boundaries}' | grep -c memref",
      "1\n"},

@@ -54,7 +54,7 @@ static const struct {
     {"bufd statu", 2, "nearest is 'status'"},
     {"bufd status --workers 2", 2, "does not take '--workers'"},
     {"bufd stop now", 2, "does not take 'now'"},
-    {"bufd serve --listen", 2, "--listen needs a value"},
+    {"bufd serve --listen", 2, "'--listen' needs a value"},
     {"bufd serve --workers 0", 2, "from 1 to 1024"},
     {"bufd serve --workers -1", 2, "from 1 to 1024"},
     {"bufd serve --workers ''", 2, "from 1 to 1024"},

@@ -94,7 +94,13 @@ static JobRequest request_of_kind(int kind) {
   } else if (kind == EVERY_FLAG) {
     request.input =
         str_format(&arena, "%s// -----\n? // expected-error-re {{{{.+}}}}\n", request.input.data);
-    request.options = (JobOptions){true, true, true, true, true, true, true};
+    request.options = (JobOptions){.allow_unregistered_dialect = true,
+                                   .split_input_file = SPLIT_MARKER,
+                                   .verify_diagnostics = "all",
+                                   .verify_each = true,
+                                   .recover = true,
+                                   .print_debuginfo = true,
+                                   .print_local_scope = true};
   }
   request.pipeline = str(PASSES);
   return request;
@@ -150,7 +156,7 @@ static Trial nested(int kind, size_t depth) {
   Str text = str_format(&arena, "%s%s%s%s%s", nestings[kind].before,
                         repeat(nestings[kind].open, depth).data, nestings[kind].inside,
                         repeat(nestings[kind].close, depth).data, nestings[kind].after);
-  return (Trial){{.input = text, .pipeline = str(PASSES), .options.verify_diagnostics = true}};
+  return (Trial){{.input = text, .pipeline = str(PASSES), .options.verify_diagnostics = "all"}};
 }
 
 // What surrounds the nest takes a few levels too.
@@ -168,8 +174,8 @@ END_TEST
 
 START_TEST(split_parts_reuse_their_memory) {
   const char *part = "func.func private @f(tensor<4xf32>)\n// -----\n";
-  Trial one = {{.input = str(part), .options.split_input_file = true}};
-  Trial many = {{.input = repeat(part, 500), .options.split_input_file = true}};
+  Trial one = {{.input = str(part), .options.split_input_file = SPLIT_MARKER}};
+  Trial many = {{.input = repeat(part, 500), .options.split_input_file = SPLIT_MARKER}};
   run_to_end(&one);
   run_to_end(&many);
   ck_assert_uint_eq(many.stages, 3 * 501);

@@ -178,7 +178,7 @@ START_TEST(a_wrong_priority_or_deadline_is_refused) {
               "invalid-params");
   assert_holds(shell(1, "bufd-opt --priority=high"), "batch or interactive");
   assert_holds(shell(1, "bufd-opt --deadline-ms=1s"), "takes a number");
-  assert_holds(shell(1, "bufd-opt --deadline-ms=1 --in-process"), "cannot be used together");
+
   end();
 }
 

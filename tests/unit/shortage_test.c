@@ -171,9 +171,9 @@ static JobRequest described(void) {
 static JobRequest split_with_expected_errors(void) {
   return (JobRequest){.input = str("module {}\n// -----\n? // expected-error-re {{{{.+}}}}\n"),
                       .pipeline = str("cse"),
-                      .options = {.split_input_file = true,
-                                  .verify_diagnostics = true,
-                                  .print_ir_after_all = true}};
+                      .options = {.split_input_file = SPLIT_MARKER,
+                                  .verify_diagnostics = "all",
+                                  .dumps = {.after_all = true, .after_change = true}}};
 }
 
 static JobRequest (*const samples[])(void) = {every_pass, explained_and_reported, from_json,

@@ -2,27 +2,27 @@
 #include "clients/bufd/batch/batch.h"
 
 #include "clients/bufd/commands.h"
-#include "clients/common/arguments.h"
+#include "clients/common/fallback/tool.h"
+#include "clients/common/signals.h"
 
 #include <stdlib.h>
 
-enum { MOST_CONNECTIONS = 4096, DEFAULT_PATIENCE_SECONDS = 60, DAY_SECONDS = 24 * 3600 };
+enum { MOST_CONNECTIONS = 4096, DAY_SECONDS = 24 * 3600 };
 
-enum { FOLDER, MANIFEST, BASE, JUNIT, CONNECTIONS, PATIENCE, FLAG_COUNT };
+#define FIELD(member) offsetof(Batch, member)
 
-static const HostFlag own_flags[FLAG_COUNT] = {
-    [FOLDER] = {"o", "FOLDER", "Write the outputs there"},
-    [MANIFEST] = {"manifest", "FILE", "Also take the files that it lists, one on a line"},
-    [BASE] = {"base", "FOLDER", "Name each output by its input's path from there"},
-    [JUNIT] = {"junit", "FILE", "Write the summary there too, as JUnit XML"},
-    [CONNECTIONS] = {"connections", "N", "Jobs under way at once (default: by the server)"},
-    [PATIENCE] = {"patience", "SECONDS", "Wait so long for a server to return (default: 60)"},
+static const Flag own_flags[] = {
+    {"o", FLAG_TEXT, FIELD(folder), "FOLDER", "Write the outputs there"},
+    {"manifest", FLAG_TEXT, FIELD(manifest), "FILE",
+     "Also take the files that it lists, one on a line"},
+    {"base", FLAG_TEXT, FIELD(base), "FOLDER", "Name each output by its input's path from there"},
+    {"junit", FLAG_TEXT, FIELD(junit), "FILE", "Write the summary there too, as JUnit XML"},
+    {"connections", FLAG_NUMBER, FIELD(connections), "N",
+     "Jobs under way at once (default: by the server)", .lowest = 1, .highest = MOST_CONNECTIONS},
+    {"patience", FLAG_NUMBER, FIELD(patience_seconds), "SECONDS",
+     "Wait so long for a server to return", .highest = DAY_SECONDS, .preset = "60"},
+    {0},
 };
-
-static const char *const shared_flags[] = {
-    "pass-pipeline", "p",      "emit",       "mlir-print-op-generic",
-    "dialect-file",  "server", "token-file", "priority",
-    "deadline-ms",   "help",   "h",          NULL};
 
 typedef struct Program {
   const char *const *arguments;
@@ -32,7 +32,7 @@ typedef struct Program {
   int exit_code;
 } Program;
 
-static int print_help(Arena *arena, const Host *host) {
+static int print_help(Arena *arena, const CommandHost *host) {
   Writer text = {.arena = arena};
   write_text(&text, "usage: bufd batch -o FOLDER [FLAG...] [FILE...]\n\n"
                     "Runs one pipeline on many files, but not on those that are up to date.\n\n");
@@ -42,25 +42,25 @@ static int print_help(Arena *arena, const Host *host) {
   return EXIT_SUCCESS;
 }
 
-static bool settle_flags(Batch *batch, const Host *host) {
-  const char *const *values = host->values;
-  batch->command.output = values[FOLDER];
-  batch->manifest = values[MANIFEST];
-  batch->base = values[BASE];
-  batch->junit = values[JUNIT];
-  batch->patience_seconds = DEFAULT_PATIENCE_SECONDS;
-  for (uint32_t i = 0; i < host->files.count; i++)
-    VEC_PUSH(batch->arena, &batch->files, host->files.items[i]);
-  if (!values[FOLDER] || !values[FOLDER][0] || path_is_standard(values[FOLDER]))
+static bool check_flags(Batch *batch) {
+  if (!batch->folder || !batch->folder[0] || path_is_standard(batch->folder))
     return complain(&batch->messages, "a batch needs an output folder; give -o FOLDER");
   if (!batch->manifest && batch->files.count == 0)
     return complain(&batch->messages, "a batch needs files, or --manifest");
   if (batch->junit && path_is_standard(batch->junit))
     return complain(&batch->messages, "'--junit' takes a file; standard output has the summary");
-  return (!values[CONNECTIONS] || read_number("connections", values[CONNECTIONS], 1,
-                                              MOST_CONNECTIONS, &batch->connections)) &&
-         (!values[PATIENCE] ||
-          read_number("patience", values[PATIENCE], 0, DAY_SECONDS, &batch->patience_seconds));
+  return true;
+}
+
+static Digest digest_tool(Batch *batch) {
+  const Command *command = &batch->command;
+  Digest digest = digest_add((Digest){0}, str(command->fallback ? "tool" : ""));
+  TextVec files = tool_files(&(Driver){batch->arena, command});
+  for (uint32_t i = 0; i < files.count; i++)
+    digest_add_file(&digest, batch->arena, files.items[i]);
+  for (uint32_t i = 0; command->fallback && i < command->tool_flags.count; i++)
+    digest = digest_add(digest, str(command->tool_flags.items[i].text));
+  return digest;
 }
 
 static bool describe_job(Batch *batch) {
@@ -70,8 +70,9 @@ static bool describe_job(Batch *batch) {
     if (!succeeds(&batch->messages, dialect_read(&dialects[i], batch->arena, NULL,
                                                  batch->command.dialect_files.items[i])))
       return false;
-  batch->job = request_describe(batch->arena, &batch->command, dialects, count);
-  return recipe_is_sound(batch, dialects, count);
+  batch->request = request_of(&batch->command, dialects, count);
+  batch->tool_digest = digest_tool(batch);
+  return recipe_is_sound(batch);
 }
 
 static bool write_report(Batch *batch, Output *report) {
@@ -84,7 +85,7 @@ static bool write_report(Batch *batch, Output *report) {
 static bool run_steps(Batch *batch, Output *report) {
   Messages *messages = &batch->messages;
   if (!plan_tasks(batch) || !describe_job(batch) ||
-      !succeeds(messages, journal_open(&batch->journal, batch->arena, batch->command.output)) ||
+      !succeeds(messages, journal_open(&batch->journal, batch->arena, batch->folder)) ||
       (batch->junit && !succeeds(messages, output_open(report, batch->arena, NULL, batch->junit))))
     return false;
   Tally *tally = &batch->tally;
@@ -99,18 +100,13 @@ static bool run_steps(Batch *batch, Output *report) {
 static void run_program(void *data) {
   Program *program = data;
   Batch *batch = &program->batch;
-  const char *values[FLAG_COUNT] = {0};
-  Host host = {own_flags, FLAG_COUNT, shared_flags, values};
-  Arguments arguments = {0};
-  const char *complaint =
-      arguments_expand(batch->arena, NULL, program->arguments, program->argument_count, &arguments);
-  if (!complaint)
-    complaint =
-        command_parse_for(&host, batch->arena, arguments.items, arguments.count, &batch->command);
+  CommandHost host = {own_flags, batch, &batch->files};
+  const char *complaint = driver_read_command(&(Driver){batch->arena}, &host, program->arguments,
+                                              program->argument_count, &batch->command);
   bool parsed = succeeds(&batch->messages, complaint);
   if (parsed && batch->command.help)
     program->exit_code = print_help(batch->arena, &host);
-  else if (!parsed || !settle_flags(batch, &host))
+  else if (!parsed || !check_flags(batch))
     program->exit_code = EXIT_USAGE;
   else
     program->exit_code = run_steps(batch, &program->report) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -121,7 +117,7 @@ int run_batch(int argc, char **argv) {
   Arena arena = {.guard = &guard};
   Program program = {(const char *const *)argv + 1, (size_t)argc - 1,
                      .batch = {&arena, {.stream = stderr, .program = "bufd"}}};
-  output_clean_up_on_signals();
+  clean_up_on_signals();
   raise_descriptor_limit();
   if (guard_run(&guard, run_program, &program) != STOP_NONE)
     program.exit_code = fail(EXIT_FAILURE, "out of memory");

@@ -6,6 +6,7 @@
 #define BUFD_CLIENTS_BUFD_BATCH_BATCH_H
 
 #include "clients/bufd/batch/journal.h"
+#include "clients/common/driver.h"
 #include "clients/common/output.h"
 #include "clients/common/request.h"
 
@@ -45,14 +46,16 @@ typedef struct Tally {
 typedef struct Batch {
   Arena *arena; // The main thread's.
   Messages messages;
-  Command command;              // Its `output` is the folder.
-  VEC(const char *) files;      // Of the command line, and then of the manifest.
+  Command command;
+  const char *folder;           // Of the outputs.
+  TextVec files;                // Of the command line, and then of the manifest.
   const char *manifest, *junit; // Or NULL.
   const char *base;             // What the names of outputs are relative to.
   size_t connections;           // 0 to go by the server.
   size_t patience_seconds;
 
-  BufdJob job; // All but the input.
+  JobRequest request; // All but the input.
+  Digest tool_digest; // Of the fallback tool, and of what it is told.
   VEC(Task) tasks;
   Journal journal;
   Tally tally;
@@ -66,7 +69,7 @@ bool plan_tasks(Batch *batch);
 
 // Tries the pipeline and the dialects on an empty module, in this process, and prints their faults.
 // One of those would fail every file in turn, and cost each its old output.
-bool recipe_is_sound(Batch *batch, const DescriptionSource *dialects, size_t dialect_count);
+bool recipe_is_sound(Batch *batch);
 
 // dispatch.c
 
@@ -85,7 +88,6 @@ void task_finish(Batch *batch, Task *task);
 
 // tally.c
 
-double monotonic_seconds(void);
 void tally_start(Tally *tally, size_t total);
 void tally_add(Tally *tally, const Task *task);
 // Takes the line of progress off the terminal. Only while no other thread runs.

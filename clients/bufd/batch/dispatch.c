@@ -161,6 +161,10 @@ static size_t choose_connections(const Batch *batch, const Link *link) {
   size_t count = CONNECTIONS_PER_WORKER * link->workers;
   if (link->client->address.tcp && count < LEAST_TCP_CONNECTIONS)
     count = LEAST_TCP_CONNECTIONS;
+  // The fallback tool runs on this machine, however large the farm is.
+  size_t most_here = (size_t)CONNECTIONS_PER_WORKER * uv_available_parallelism();
+  if (batch->command.fallback && count > most_here)
+    count = most_here;
   if (batch->connections)
     count = batch->connections;
   return count < batch->tasks.count ? count : batch->tasks.count;

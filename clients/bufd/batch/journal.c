@@ -29,6 +29,16 @@ Digest digest_add(Digest digest, Str bytes) {
   return digest_of(pair, sizeof pair);
 }
 
+bool digest_add_file(Digest *digest, Arena *arena, const char *path) {
+  struct stat status;
+  Input file;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || input_open(&file, arena, NULL, path))
+    return false;
+  *digest = digest_add(*digest, file.text);
+  input_close(&file);
+  return true;
+}
+
 Digest digest_job(const BufdJob *job, const char *build) {
   const size_t shape[] = {job->form, job->emit, job->option_count, job->dialect_count};
   Digest digest = digest_add(digest_of(shape, sizeof shape), str(build));

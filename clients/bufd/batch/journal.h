@@ -17,6 +17,8 @@ typedef struct Digest {
 // Covers all that bears on the output of `job` on a daemon of that build.
 Digest digest_job(const BufdJob *job, const char *build);
 Digest digest_add(Digest digest, Str bytes);
+// Adds what a regular file holds. False if there is no such file to read.
+bool digest_add_file(Digest *digest, Arena *arena, const char *path);
 
 typedef struct Journal {
   const char *folder; // Others may keep files here while they run. The next batch removes them.

@@ -111,7 +111,7 @@ static bool add_task(Plan *plan, const char *input, Str base) {
   if (str_starts_with(name, JOURNAL_FOLDER "/"))
     return complain(&batch->messages, "the output of '%s' would lie in the batch's own folder %s",
                     input, JOURNAL_FOLDER);
-  const char *output = str_format(plan->arena, "%s/%s", batch->command.output, name.data).data;
+  const char *output = str_format(plan->arena, "%s/%s", batch->folder, name.data).data;
   Origin **origin = (Origin **)str_map_slot(plan->arena, &plan->origins, name);
   if (*origin)
     return str_equal((*origin)->absolute, absolute) ||
@@ -129,7 +129,7 @@ static Str as_prefix(const Plan *plan, const char *folder) {
 
 static bool report_has_a_place(Plan *plan) {
   Batch *batch = plan->batch;
-  Str report = absolute_path(plan, batch->junit), folder = as_prefix(plan, batch->command.output);
+  Str report = absolute_path(plan, batch->junit), folder = as_prefix(plan, batch->folder);
   const Origin *origin = str_starts_with(report, folder.data)
                              ? str_map_get(&plan->origins, str_drop(report, folder.length))
                              : NULL;
@@ -148,6 +148,8 @@ bool plan_tasks(Batch *batch) {
   protect(&plan, batch->command.token_file);
   for (uint32_t i = 0; i < batch->command.dialect_files.count; i++)
     protect(&plan, batch->command.dialect_files.items[i]);
+  for (uint32_t i = 0; i < batch->command.tool_files.count; i++)
+    protect(&plan, batch->command.tool_files.items[i]);
   for (uint32_t i = 0; i < batch->files.count; i++)
     protect(&plan, batch->files.items[i]);
   Str base = as_prefix(&plan, batch->base ? batch->base : ".");

@@ -1,5 +1,7 @@
 // Checks what all the jobs of a batch share.
 #include "clients/bufd/batch/batch.h"
+#include "clients/common/fallback/plan.h"
+#include "clients/common/fallback/tool.h"
 
 typedef struct Trial {
   Batch *batch;
@@ -7,19 +9,14 @@ typedef struct Trial {
   bool is_faulty;
 } Trial;
 
-static void print_with_notes(Batch *batch, const Diagnostic *diagnostic) {
-  print_diagnostic(&batch->messages, &(Source){batch->arena}, diagnostic->severity,
-                   diagnostic->place, diagnostic->message);
-  for (uint32_t i = 0; i < diagnostic->notes.count; i++)
-    print_with_notes(batch, &diagnostic->notes.items[i]);
-}
-
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   Trial *trial = data;
   if (trial->has_begun || diagnostic->severity != SEVERITY_ERROR)
     return;
   trial->is_faulty = true;
-  print_with_notes(trial->batch, diagnostic);
+  Batch *batch = trial->batch;
+  Finding finding = finding_of_diagnostic(batch->arena, diagnostic);
+  print_finding(&batch->messages, &(Source){batch->arena}, &finding);
 }
 
 static void on_progress(void *data, const char *stage) {
@@ -31,15 +28,24 @@ static void ignore(void *data, Str piece) {
   (void)data, (void)piece;
 }
 
-bool recipe_is_sound(Batch *batch, const DescriptionSource *dialects, size_t dialect_count) {
-  const Command *command = &batch->command;
-  JobRequest request = {.name = str(""),
-                        .input = str(""),
-                        .pipeline = str(command->pipeline ? command->pipeline : ""),
-                        .options.allow_unregistered_dialect =
-                            command->options.allow_unregistered_dialect,
-                        .dialects = dialects,
-                        .dialect_count = dialect_count};
+// The plan checks the passes, so it takes them out of the request.
+static bool plan_is_sound(Batch *batch, JobRequest *request) {
+  Driver driver = {batch->arena, &batch->command};
+  Plan plan;
+  if (!succeeds(&batch->messages, plan_make(&plan, batch->arena, &batch->command, request)))
+    return false;
+  if (plan_uses_tool(&plan) && !tool_find(&driver))
+    return succeeds(&batch->messages, driver.trouble);
+  request->pipeline = str("");
+  return true;
+}
+
+bool recipe_is_sound(Batch *batch) {
+  JobRequest request = batch->request;
+  request.options =
+      (JobOptions){.allow_unregistered_dialect = request.options.allow_unregistered_dialect};
+  if (batch->command.fallback && !plan_is_sound(batch, &request))
+    return false;
   Trial trial = {batch};
   Context ctx;
   context_init(&ctx, NULL);

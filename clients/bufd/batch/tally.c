@@ -7,10 +7,6 @@
 
 static const double redraw_seconds = 0.1;
 
-double monotonic_seconds(void) {
-  return (double)uv_hrtime() / 1e9;
-}
-
 static size_t count_failed(const Tally *tally) {
   return tally->counts[OUTCOME_FAULTY] + tally->counts[OUTCOME_UNFINISHED];
 }

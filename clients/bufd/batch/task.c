@@ -22,46 +22,38 @@ typedef struct Attempt {
   Output output;
 } Attempt;
 
-static void on_diagnostic(void *data, const BufdDiagnostic *diagnostic) {
+static void on_finding(void *data, const Finding *finding) {
   Attempt *attempt = data;
-  Finding finding = finding_of(diagnostic);
-  print_diagnostic(&attempt->messages, &attempt->source, finding.severity, finding.place,
-                   finding.message);
-  for (size_t i = 0; i < diagnostic->note_count; i++)
-    on_diagnostic(attempt, &diagnostic->notes[i]);
+  print_finding(&attempt->messages, &attempt->source, finding);
 }
 
-static void on_output(void *data, const char *piece, size_t size) {
+static void on_output(void *data, Str piece) {
   Attempt *attempt = data;
-  output_write(&attempt->output, (Str){piece, size});
+  output_write(&attempt->output, piece);
 }
 
-static void on_log(void *data, const char *piece, size_t size) {
+static void on_log(void *data, Str piece) {
   Attempt *attempt = data;
-  print_log(&attempt->messages, (Str){piece, size});
+  print_log(&attempt->messages, piece);
 }
 
-static void on_stats(void *data, const char *json) {
+static void on_stats(void *data, Str json) {
   Attempt *attempt = data;
   if (!attempt->batch->command.print_stats)
     return;
   const cJSON *functions =
-      stat_member(json_parse(&attempt->arena, str(json), &(JsonError){0}), "functions");
+      stat_member(json_parse(&attempt->arena, json, &(JsonError){0}), "functions");
   if (!functions)
     return;
   print_line(&attempt->messages, str_format(&attempt->arena, "%s:", attempt->task->input));
   statistics_print_table(&attempt->messages, &attempt->arena, functions);
 }
 
-// Adds what a regular file holds. False if there is no such file to read.
-static bool digest_add_file(Digest *digest, Arena *arena, const char *path) {
+// An output that is a link is not one that a batch has made.
+static bool digest_add_output(Digest *digest, Arena *arena, const char *path) {
   struct stat status;
-  Input file;
-  if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || input_open(&file, arena, NULL, path))
-    return false;
-  *digest = digest_add(*digest, file.text);
-  input_close(&file);
-  return true;
+  return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+         digest_add_file(digest, arena, path);
 }
 
 // Whatever has the output's name is replaced, and never written through: it may be a link.
@@ -85,10 +77,13 @@ static Outcome compile(Attempt *attempt) {
   Arena *arena = &attempt->arena;
   if (!succeeds(&attempt->messages, input_open(&attempt->input, arena, NULL, task->input)))
     return OUTCOME_UNFINISHED;
-  BufdJob job = batch->job;
-  request_set_input(&job, &attempt->input);
-  Digest digest = digest_job(&job, attempt->build), found = digest;
-  if (digest_add_file(&found, arena, task->output) &&
+  JobRequest request = batch->request;
+  request_set_input(&request, &attempt->input);
+  BufdJob job = request_for_daemon(arena, &request);
+  Digest digest = digest_add(digest_job(&job, attempt->build),
+                             (Str){(const char *)&batch->tool_digest, sizeof(Digest)});
+  Digest found = digest;
+  if (digest_add_output(&found, arena, task->output) &&
       journal_has(&batch->journal, task->name, found))
     return OUTCOME_UP_TO_DATE;
 
@@ -98,13 +93,17 @@ static Outcome compile(Attempt *attempt) {
   if (!succeeds(&attempt->messages, output_open(&attempt->output, arena, NULL, draft)))
     return OUTCOME_UNFINISHED;
   attempt->source = (Source){arena, str(attempt->input.name), attempt->input.text};
-  BufdHandlers handlers = {attempt, on_diagnostic, on_output, on_log, .stats = on_stats};
-  BufdStatus status = bufd_compile(attempt->client, &job, &handlers, attempt->error);
-  if (status == BUFD_NOT_COMPILED)
-    return OUTCOME_FAULTY;
-  attempt->status = status;
-  if (status != BUFD_OK)
+  Driver driver = {arena, &batch->command, .client = attempt->client};
+  Verdict verdict = driver_compile(
+      &driver, &request, &(Receiver){attempt, on_finding, on_output, NULL, on_log, on_stats});
+  attempt->status = driver.status;
+  *attempt->error = driver.error;
+  if (driver.status != BUFD_OK)
     return OUTCOME_NOT_RUN;
+  if (driver.trouble)
+    complain(&attempt->messages, "%s: %s", task->input, driver.trouble);
+  if (verdict != VERDICT_COMPILED)
+    return verdict == VERDICT_FAULTY ? OUTCOME_FAULTY : OUTCOME_UNFINISHED;
   return succeeds(&attempt->messages, output_commit(&attempt->output)) &&
                  publish(attempt, draft, digest)
              ? OUTCOME_COMPILED

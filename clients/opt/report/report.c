@@ -316,7 +316,7 @@ static const cJSON *doubt_about(const cJSON *functions, const char *flag) {
 }
 
 static void render_budget(const Report *report, Writer *out, const cJSON *functions,
-                          const char *flag, Budget budget, const char *what, uint64_t figure) {
+                          const char *flag, Bound budget, const char *what, uint64_t figure) {
   const cJSON *doubt = figure <= budget.most ? doubt_about(functions, flag) : NULL;
   if (budget.given)
     render(out,

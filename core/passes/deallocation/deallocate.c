@@ -1,7 +1,10 @@
 // The two passes that add frees: one leaves hard cases as bufferization.dealloc, and the pipeline
 // lowers those too.
+#include "core/ir/report.h"
+#include "core/ir/walk.h"
 #include "core/passes/deallocation/ownership.h"
 #include "core/passes/pass.h"
+#include "core/syntax/admission.h"
 
 extern const Pass bufferization_lower_deallocations_pass;
 
@@ -34,7 +37,19 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   arena_rewind(&pass->ctx->scratch, mark);
 }
 
+// An unknown op may allocate its result. bufd would not free that, and a tool that knows it would.
+static void refuse_undescribed(Context *ctx, Op *root) {
+  WALK_OPS (op, ctx, root)
+    for (uint32_t i = 0; i < op->result_count; i++)
+      if (type_is_buffer(op->results[i].type) && op_may_be_known_elsewhere(op))
+        fail_at(ctx, DIAG_BUFFERIZE, op->loc,
+                NOT_DEALLOCATED "'%s' may allocate its result; describe it in a --dialect-file",
+                op->info->name.data);
+}
+
 static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
+  for (uint32_t i = 0; ctx->refuses_undescribed && i < count; i++)
+    refuse_undescribed(ctx, roots[i]);
   Deallocation pass = {ctx, summaries_new(ctx), roots, count,
                        .realloc_frees = expand_reallocs(ctx, roots, count, true)};
   settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);

@@ -1,5 +1,6 @@
 #include "core/ir/build.h"
 #include "core/ir/walk.h"
+#include "core/passes/canonicalize/canonicalize.h"
 #include "core/passes/pass.h"
 
 static void replace_with_allocation(Context *ctx, Op *empty) {
@@ -17,6 +18,8 @@ static void replace_with_allocation(Context *ctx, Op *empty) {
 
 static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
+  // An allocation is an effect, and would keep an unused computation alive.
+  erase_dead_code(ctx, root, false);
   const OpInfo *empty = op_info(ctx, str("tensor.empty"));
   for (Op *op = walk_next(ctx, root, root), *next = NULL; op; op = next) {
     next = walk_next(ctx, root, op);

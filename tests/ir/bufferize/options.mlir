@@ -1,7 +1,8 @@
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries" | FileCheck %s --check-prefixes=UP,PRIVATE
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries analysis-heuristic=top-down" | FileCheck %s --check-prefix=DOWN
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries analysis-heuristic=bottom-up-from-terminators" | FileCheck %s --check-prefix=DOWN
-// RUN: for s in 1 2 3 4 5 6 7 8; do bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries analysis-fuzzer-seed=$s" | cksum; done | sort -u | wc -l | not grep -x 1
+// RUN: for s in 1 2 3 4 5 6 7 8; do bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries analysis-heuristic=fuzzer analysis-fuzzer-seed=$s" | cksum || exit; done >%t
+// RUN: sort -u %t | wc -l | not grep -x 1
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries copy-before-write buffer-alignment=16" | FileCheck %s --check-prefix=COPY
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries no-analysis-func-filter=edit buffer-alignment=16" | FileCheck %s --check-prefixes=UP,COPY
 // RUN: bufd-opt %s --one-shot-bufferize="bufferize-function-boundaries check-parallel-regions=false" | FileCheck %s --check-prefix=RACY

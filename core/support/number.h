@@ -1,0 +1,21 @@
+// Whole numbers that users give in flags and options.
+#ifndef BUFD_CORE_SUPPORT_NUMBER_H
+#define BUFD_CORE_SUPPORT_NUMBER_H
+
+#include "core/support/str.h"
+
+// A most that may be left out. A zeroed one bounds nothing.
+typedef struct Bound {
+  bool given;
+  uint64_t most;
+} Bound;
+
+static inline bool bound_is_passed(Bound bound, uint64_t value) {
+  return bound.given && value > bound.most;
+}
+
+// Reads decimal digits, or hexadecimal ones after "0x". False for any other text, and for a number
+// above `highest`.
+bool number_parse(Str text, uint64_t highest, uint64_t *number);
+
+#endif
