@@ -1,7 +1,7 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
-# Adds to the caller's `flags`. A target becomes its `tool`; any other program gets into the depfile.
+# Adds to the caller's `flags`. A target becomes its `tool`; the depfile names any other program.
 function(_bufd_add_fallback program)
   if(TARGET "${program}")
     set(tool "${program}" PARENT_SCOPE)

@@ -143,7 +143,7 @@ def lowering(folder: Path) -> None:
     for name, source in {**LARGE_MODELS, f"`{small}`": small}.items():
         turns = [[best_cost(tool, source, TO_LLVM, 1, 120).seconds
                   for tool in (f"bufd-opt --fallback={MLIR_OPT}", MLIR_OPT)] for _ in range(3)]
-        ours, theirs = map(min, zip(*turns))
+        ours, theirs = (min(column) for column in zip(*turns))
         row(name, duration(ours), duration(theirs), f"{theirs / ours:.2f}")
 
 
