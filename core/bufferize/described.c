@@ -1,14 +1,35 @@
 #include "core/bufferize/described.h"
 
 #include "core/bufferize/model.h"
+#include "core/ir/layout.h"
 #include "core/ir/report.h"
-#include "core/ir/signature.h"
+#include "core/ir/signature_parts.h"
 #include "core/ir/spelling.h"
 #include "core/ir/verify_signature.h"
 
 static const DescribedOp *description_of(const Op *op) {
   return op->info->row->details;
 }
+
+bool layout_suits(Context *ctx, LayoutNeed need, const Type *type) {
+  return need == NEEDS_NO_LAYOUT || !type_is_memref(type) || !type->layout ||
+         (need == NEEDS_CONTIGUOUS && memref_is_contiguous(ctx, type));
+}
+
+const OpInfo *described_form_on_buffers(Context *ctx, const OpInfo *info) {
+  const DescribedOp *described = info->row->details;
+  const OpInfo *target = described->becomes ? op_info(ctx, str(described->becomes)) : info;
+  return target->row->traits & OP_UNKNOWN ? info : target;
+}
+
+const DescribedResults *described_results_passed_as(const DescribedOp *described, Str group) {
+  for (uint32_t i = 0; i < described->result_count; i++)
+    if (described->results[i].passed_as && str_is(group, described->results[i].passed_as))
+      return &described->results[i];
+  return NULL;
+}
+
+// Analysis
 
 static AccessFlags flags_of(const DescribedOperands *operands, Marks marks) {
   bool reads = operands->reads ||
@@ -123,6 +144,37 @@ static void describe_result(Unit *unit, Tensor *result, const DescribedResults *
     tensor_from_buffer(unit, result);
 }
 
+static bool gives_sizes(const Op *op, Span sizes, const Type *result) {
+  const Type *first = sizes.count == 1 ? op_operand_type(op, sizes.first) : NULL;
+  if (first && (type_is_tensor(first) || type_is_memref(first)))
+    return first->rank == result->rank;
+  for (uint32_t i = sizes.first; i < sizes.first + sizes.count; i++) {
+    const Type *type = op_operand_type(op, i);
+    if (type->kind != TYPE_INDEX && !type_is_signless(type, type->width))
+      return false;
+  }
+  return sizes.count == type_dynamic_dims(result);
+}
+
+static void check_passed_result(Context *ctx, const Op *op, const DescribedResults *results,
+                                const Type *type) {
+  if (parts_find(&op->info->signature->parts[ROLE_OPERAND], str(results->passed_as)) &&
+      op_named_operand(op, results->passed_as))
+    fail_op(ctx, DIAG_BUFFERIZE, op, "has both the result '%s' and the operand '%s' to pass it as",
+            results->group, results->passed_as);
+  if (type->rank == UNRANKED)
+    fail_op(ctx, DIAG_BUFFERIZE, op, "cannot have its unranked result '%s' allocated for it",
+            results->group);
+  uint32_t dynamic = type_dynamic_dims(type);
+  if (dynamic && !results->sizes)
+    fail_op(ctx, DIAG_BUFFERIZE, op,
+            "has a result '%s' of dynamic size, so its description needs 'sizes'", results->group);
+  if (dynamic && !gives_sizes(op, op_operand_group(op, results->sizes), type))
+    fail_op(ctx, DIAG_BUFFERIZE, op,
+            "needs %u integer%s or one tensor of rank %d in '%s', to allocate its result '%s'",
+            dynamic, plural(dynamic), type->rank, results->sizes, results->group);
+}
+
 static void describe(Unit *unit, Step *step) {
   const DescribedOp *described = description_of(step->op);
   bool takes_buffers = false;
@@ -133,10 +185,38 @@ static void describe(Unit *unit, Step *step) {
   for (uint32_t i = 0; i < described->result_count; i++) {
     const DescribedResults *results = &described->results[i];
     Span span = op_result_group(step->op, results->group);
-    for (uint32_t j = span.first; j < span.first + span.count; j++)
-      if (step_result(unit, step, j))
-        describe_result(unit, step_result(unit, step, j), results, takes_buffers);
+    for (uint32_t j = span.first; j < span.first + span.count; j++) {
+      Tensor *result = step_result(unit, step, j);
+      if (result)
+        describe_result(unit, result, results, takes_buffers);
+      if (result && results->passed_as)
+        check_passed_result(unit->ctx, step->op, results, result->type);
+    }
   }
+}
+
+// Types
+
+// An operand that is updated in place stays so, whatever its layout: the rewrite lends the op a
+// copy. That cannot be done for an op that is not finished with the buffer when it ends.
+static bool is_copied_back(const Access *access) {
+  return access->in_place && (access->flags & ACCESS_WRITES) && !(access->flags & ACCESS_FREES) &&
+         access->target && access->target->definition == DEFINED_SAME &&
+         !(access->fates & ~(Fates)FATE_LENT);
+}
+
+static const Type *operand_type(Unit *unit, const Access *access, const Type *given) {
+  const Op *op = access->step->op;
+  const DescribedOp *described = description_of(op);
+  for (const DescribedOperands *operands = described->operands;
+       operands < described->operands + described->operand_count; operands++) {
+    if (layout_suits(unit->ctx, operands->layout, given))
+      continue;
+    Span span = op_operand_group(op, operands->group);
+    if (use_index(access->use) - span.first < span.count && !is_copied_back(access))
+      return buffer_type_like(unit->ctx, given, given);
+  }
+  return NULL;
 }
 
 static const Type *result_type(Unit *unit, const Tensor *result) {
@@ -152,17 +232,26 @@ static const Type *result_type(Unit *unit, const Tensor *result) {
                          is_new ? BUFD_PLACE_ALLOCATION : BUFD_PLACE_UNKNOWN_OP, near);
 }
 
+// Rewriting
+
 // Properties that the new op does not declare stay, as attributes.
 static void rename_op(Context *ctx, Op *op, const char *name) {
   OpState state;
   state_init(&state, ctx, op_info(ctx, str(name)), op->loc);
+  bool had_result_sizes = op->info->signature->has_result_sizes;
   op->info = state.info;
-  if (op_has(op, OP_UNKNOWN))
+  if (op_has(op, OP_UNKNOWN)) {
+    for (uint32_t i = 0; i < op->region_count; i++)
+      if (op_body(op, i) && op_body(op, i)->last && !op_if_written(op_body(op, i)->last))
+        op_erase(op_body(op, i)->last);
     return;
+  }
   state_set_all(&state, op->attributes);
   state_set_all(&state, op->properties);
-  if (!op_info_has_property(state.info, str("operandSegmentSizes")))
-    state_set(&state, "operandSegmentSizes", NULL);
+  if (!op_info_has_property(state.info, str(SEGMENT_SIZES)))
+    state_set(&state, SEGMENT_SIZES, NULL);
+  if (had_result_sizes && !op_info_has_property(state.info, str(RESULT_SEGMENT_SIZES)))
+    state_set(&state, RESULT_SEGMENT_SIZES, NULL);
   signature_complete(&state);
   op->properties = state.properties.count
                        ? attr_dict(ctx, state.properties.items, state.properties.count)
@@ -178,17 +267,162 @@ static void rename_described(Unit *unit, Step *step, Builder *builder) {
     rename_op(unit->ctx, step->op, description_of(step->op)->becomes);
 }
 
-static void rewrite(Unit *unit, Step *step, Builder *builder) {
+// The op works on `lent`, which is then copied to `home`, where the tensor lies.
+typedef struct Loan {
+  Tensor *tensor;
+  Value *home, *lent;
+} Loan;
+
+typedef VEC(Loan) LoanVec;
+
+static Loan lend_plain_buffer(Unit *unit, Builder before, Builder *after, const Access *access) {
+  Context *ctx = unit->ctx;
+  Value *home = access->use->value;
+  const Type *wanted = buffer_type_like(ctx, home->type, home->type);
+  Value *lent = home;
+  if (!cast_is_certain(ctx, home->type, wanted)) {
+    before.cause = after->cause =
+        layout_cause(unit, access->step, use_index(access->use), home->type, wanted);
+    lent = emit_copy_of(unit, &before, home, wanted,
+                        access_needs_contents(access) && !access->tensor->undefined);
+    emit_copy(after, lent, home);
+  }
+  use_set(access->use, emit_cast(&before, lent, wanted));
+  return (Loan){access->target, home, access->use->value};
+}
+
+static LoanVec prepare_operands(Unit *unit, Step *step, Builder *builder) {
   const DescribedOp *described = description_of(step->op);
-  for (uint32_t i = 0; i < described->operand_count; i++) {
-    Span span = op_operand_group(step->op, described->operands[i].group);
-    for (uint32_t j = 0; described->operands[i].is_destination && j < span.count; j++) {
-      const Access *access = step_access(step, span.first + j);
-      if (access)
+  Builder after = builder_after(unit->ctx, step->op);
+  LoanVec loans = {0};
+  for (const DescribedOperands *operands = described->operands;
+       operands < described->operands + described->operand_count; operands++) {
+    Span span = op_operand_group(step->op, operands->group);
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+      const Access *access = step_access(step, i);
+      if (access && operands->is_destination)
         access->target->buffer = access->use->value;
+      if (!access || layout_suits(unit->ctx, operands->layout, access->use->value->type))
+        continue;
+      Loan loan = lend_plain_buffer(unit, *builder, &after, access);
+      if (!operands->is_destination)
+        VEC_PUSH(&unit->ctx->scratch, &loans, loan);
     }
   }
+  return loans;
+}
+
+static Value *allocate_result(Unit *unit, Builder *builder, const DescribedResults *results,
+                              const Tensor *result) {
+  Context *ctx = unit->ctx;
+  const Op *op = result->step->op;
+  ValueVec sizes = {0};
+  for (int32_t dim = 0; dim < result->type->rank; dim++) {
+    if (result->type->shape[dim] != DYNAMIC)
+      continue;
+    Span given = op_operand_group(op, results->sizes);
+    Value *size = op_operand(op, given.first + (given.count > 1 ? sizes.count : 0));
+    if (type_is_buffer(size->type))
+      size = emit_index_value(builder, emit_size(builder, size, dim));
+    else if (size->type->kind != TYPE_INDEX)
+      size = build_op(builder, "arith.index_cast", &size, 1, type_index(ctx))->results;
+    VEC_PUSH(&ctx->scratch, &sizes, size);
+  }
+  return emit_alloc(unit, builder, result->view_type, sizes.items);
+}
+
+// The op is about to get the groups of `form`.
+static void set_group_sizes(Context *ctx, Op *op, const OpInfo *form, Role role, IntVec sizes) {
+  const char *name = signature_sizes_name(form->signature, role);
+  if (name)
+    op_set_property(ctx, op, name, attr_int_array(ctx, 32, sizes.items, sizes.count));
+}
+
+// The groups of `form` that take no result are the op's other groups, in order.
+static void pass_results(Unit *unit, Step *step, Builder *builder, const OpInfo *form,
+                         ValueVec *operands, IntVec *sizes) {
+  Arena *scratch = &unit->ctx->scratch;
+  const Op *op = step->op;
+  const DescribedOp *described = description_of(op);
+  const Parts *groups = &form->signature->parts[ROLE_OPERAND];
+  const DescribedOperands *next = described->operands;
+  for (const Part *group = groups->items; group < groups->items + groups->count; group++) {
+    uint32_t first = operands->count;
+    const DescribedResults *passed = described_results_passed_as(described, group->name);
+    while (!passed && described_results_passed_as(described, str(next->group)))
+      next++;
+    const char *own = passed ? passed->passed_as : next++->group;
+    Span span = parts_find(&op->info->signature->parts[ROLE_OPERAND], str(own))
+                    ? op_operand_group(op, own)
+                    : (Span){0};
+    for (uint32_t i = span.first; i < span.first + span.count; i++)
+      VEC_PUSH(scratch, operands, op_operand(op, i));
+    span = passed ? op_result_group(op, passed->group) : (Span){0};
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+      Tensor *result = step_result(unit, step, i);
+      if (!result)
+        continue;
+      result->buffer = allocate_result(unit, builder, passed, result);
+      VEC_PUSH(scratch, operands, result->buffer);
+    }
+    VEC_PUSH(scratch, sizes, operands->count - first);
+  }
+}
+
+static bool is_lost_on_buffers(const DescribedOp *described, const DescribedResults *results) {
+  bool is_lost = results->passed_as;
+  for (uint32_t i = 0; i < described->operand_count; i++)
+    is_lost |= described->operands[i].is_destination &&
+               strcmp(described->operands[i].results, results->group) == 0;
+  return is_lost;
+}
+
+// The sizes of the result groups, without the results that have been given a buffer. The op on
+// buffers may keep their groups, empty, or not have them.
+static IntVec kept_result_sizes(Unit *unit, const Step *step, const OpInfo *form) {
+  const DescribedOp *described = description_of(step->op);
+  bool keeps_groups = form->signature->parts[ROLE_RESULT].count == described->result_count;
+  IntVec sizes = {0};
+  for (const DescribedResults *results = described->results;
+       results < described->results + described->result_count; results++) {
+    Span span = op_result_group(step->op, results->group);
+    int64_t kept = 0;
+    for (uint32_t i = span.first; i < span.first + span.count; i++)
+      kept += !step_result(unit, step, i) || !step_result(unit, step, i)->buffer;
+    if (keeps_groups || !is_lost_on_buffers(described, results))
+      VEC_PUSH(&unit->ctx->scratch, &sizes, kept);
+  }
+  return sizes;
+}
+
+static bool passes_results(const DescribedOp *described) {
+  bool passes = false;
+  for (uint32_t i = 0; i < described->result_count; i++)
+    passes |= described->results[i].passed_as != NULL;
+  return passes;
+}
+
+static void rewrite(Unit *unit, Step *step, Builder *builder) {
+  Context *ctx = unit->ctx;
+  const OpInfo *form = described_form_on_buffers(ctx, step->op->info);
+  LoanVec loans = prepare_operands(unit, step, builder);
+  ValueVec operands = {0};
+  IntVec operand_sizes = {0};
+  if (passes_results(description_of(step->op)))
+    pass_results(unit, step, builder, form, &operands, &operand_sizes);
+  IntVec result_sizes = kept_result_sizes(unit, step, form);
+
+  // From here on, the op does not fit its own row.
   rewrite_results(unit, step);
+  set_group_sizes(ctx, step->op, form, ROLE_RESULT, result_sizes);
+  if (operand_sizes.count) {
+    op_set_operands(ctx, step->op, operands.items, operands.count);
+    set_group_sizes(ctx, step->op, form, ROLE_OPERAND, operand_sizes);
+  }
+  for (const Loan *loan = loans.items; loan < loans.items + loans.count; loan++) {
+    loan->tensor->buffer->type = loan->lent->type;
+    loan->tensor->buffer = loan->home;
+  }
   rename_described(unit, step, builder);
 
   // The rest of the rewrite looks at this op, and trusts its row.
@@ -201,6 +435,7 @@ static void rewrite(Unit *unit, Step *step, Builder *builder) {
 
 const BufferModel described_buffers = {.traits = MODEL_ANY_BUFFER,
                                        .describe = describe,
+                                       .operand_type = operand_type,
                                        .result_type = result_type,
                                        .rewrite = rewrite};
 

@@ -12,6 +12,8 @@ typedef enum Aliasing {
   ALIASES_PART,       // The result may be any part of it, or another buffer.
 } Aliasing;
 
+typedef enum LayoutNeed { NEEDS_NO_LAYOUT, NEEDS_CONTIGUOUS, NEEDS_IDENTITY } LayoutNeed;
+
 // One group of operands. Those in it that are not tensor-like are left alone.
 typedef struct DescribedOperands {
   const char *group;
@@ -23,6 +25,7 @@ typedef struct DescribedOperands {
   // one size; otherwise the group is one result, which all of these operands may alias.
   const char *results;
   bool is_destination; // With ALIASES_EQUIVALENT: the op on buffers does not have those results.
+  LayoutNeed layout;
 } DescribedOperands;
 
 // One group of results. One that aliases no operand is a new buffer, unless it is `existing`.
@@ -31,6 +34,10 @@ typedef struct DescribedResults {
   bool existing; // A buffer that was there before, and that no other tensor writes.
   bool read_only;
   bool undefined; // A new buffer that holds nothing yet.
+  // If not NULL, the op on buffers loses these results, and takes new buffers in this operand
+  // group.
+  const char *passed_as;
+  const char *sizes; // With `passed_as`: the operand group that gives dynamic sizes, or NULL.
 } DescribedResults;
 
 typedef struct DescribedOp {
@@ -40,6 +47,15 @@ typedef struct DescribedOp {
   const char *becomes;                   // NULL if it keeps its name.
   const char *lower_bound, *upper_bound; // Of a loop: operands that tell whether it runs, or NULL.
 } DescribedOp;
+
+// True of any type but a memref with another layout.
+bool layout_suits(Context *ctx, LayoutNeed need, const Type *type);
+
+// The op whose groups the op on buffers has: what it becomes, if that has a row, or else itself.
+const OpInfo *described_form_on_buffers(Context *ctx, const OpInfo *info);
+
+// The results that are passed as this operand group, or NULL.
+const DescribedResults *described_results_passed_as(const DescribedOp *described, Str group);
 
 extern const BufferModel described_buffers, described_flow_buffers;
 

@@ -35,6 +35,16 @@ static void write_properties(Writer *out, const Attr *properties) {
   write_char(out, '}');
 }
 
+// An unknown op at the end of a block is taken for a terminator.
+static bool lacks_terminator(const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    const Block *body = op_body(op, i);
+    if (body && !(body->last && op_has(body->last, OP_TERMINATOR | OP_UNKNOWN)))
+      return true;
+  }
+  return false;
+}
+
 const char *starter_description(Context *ctx, const Op *op) {
   Str rest = op->info->name, prefix = str_split(&rest, '.');
   const Dialect *dialect = dialect_named(ctx, prefix);
@@ -51,6 +61,8 @@ const char *starter_description(Context *ctx, const Op *op) {
     write_properties(&out, op->properties);
   if (op->region_count)
     write_text(&out, ", \"regions\": [{\"name\": \"regions\", \"count\": \"variadic\"}]");
+  if (lacks_terminator(op))
+    write_text(&out, ", \"terminator\": false");
   write_text(&out, "}]}");
   return writer_result(&out).data;
 }

@@ -3,6 +3,8 @@
 #include "core/ir/layout.h"
 #include "core/ir/spelling.h"
 
+#include <ctype.h>
+
 typedef enum Narrowing {
   ALL,
   ONLY_SIGNLESS,
@@ -61,7 +63,25 @@ static Constraint *read_inner(RowReader *reader) {
   return inner;
 }
 
+static bool starts_as_name(Str text) {
+  return text.length && (isalpha((unsigned char)text.data[0]) || text.data[0] == '_');
+}
+
+// !d.name or !d.name<*>, after the '!'.
+static Constraint read_dialect_type(RowReader *reader) {
+  Str name = row_word(reader), rest = name;
+  if (!starts_as_name(str_split(&rest, '.')) || !starts_as_name(rest))
+    row_fail(reader, "'!%.*s' is not of the form '!dialect.name'", STR_ARG(name));
+  if (row_accept(reader, "<*>"))
+    return (Constraint){.type_name = name};
+  if (row_accept(reader, "<"))
+    row_fail(reader, "parameters cannot be constrained; '!%.*s<*>' accepts any", STR_ARG(name));
+  return (Constraint){.fixed = type_intern(reader->ctx, &(Type){TYPE_DIALECT, .text = name})};
+}
+
 static Constraint read_alternative(RowReader *reader) {
+  if (row_accept(reader, "!"))
+    return read_dialect_type(reader);
   if (row_accept(reader, "="))
     return (Constraint){.derivation = DERIVE_SAME, .source_name = row_word(reader)};
   Str word = row_word(reader);
@@ -156,6 +176,11 @@ static bool alternative_accepts(Context *ctx, const Constraint *constraint, cons
                                 const TypeSources *sources) {
   if (constraint->fixed)
     return type == constraint->fixed;
+  if (constraint->type_name.length) {
+    Str parameters = type->text;
+    return type->kind == TYPE_DIALECT &&
+           str_equal(str_split(&parameters, '<'), constraint->type_name);
+  }
   if (constraint->derivation)
     return type == derived_type(ctx, constraint, sources);
   if (constraint->family)
@@ -182,6 +207,8 @@ static Str alternative_text(Context *ctx, const Constraint *constraint,
   Arena *arena = &ctx->scratch;
   if (constraint->fixed)
     return str_format(arena, "'%s'", type_text(ctx, constraint->fixed));
+  if (constraint->type_name.length)
+    return str_format(arena, "'!%.*s' with any parameters", STR_ARG(constraint->type_name));
   if (constraint->derivation) {
     Str phrase = str_format(arena, "%s '%.*s'", derivations[constraint->derivation].phrase,
                             STR_ARG(constraint->source_name));

@@ -14,9 +14,11 @@ typedef enum Derivation {
   DERIVE_TENSOR,
 } Derivation;
 
-// One alternative. It has a `fixed` type, a `derivation` or a `family`, or else it is like<inner>.
+// One alternative. It has a `fixed` type, a `type_name`, a `derivation` or a `family`, or else it
+// is like<inner>.
 typedef struct Constraint {
   const Type *fixed;
+  Str type_name; // Of a dialect's type, with any parameters.
   Derivation derivation;
   Str source_name;
   const struct Part *source; // What `source_name` names. The signature sets it.

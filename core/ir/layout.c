@@ -72,6 +72,19 @@ bool memref_has_identity_layout(const Type *memref) {
                      layout->value == 0);
 }
 
+bool memref_is_contiguous(Context *ctx, const Type *memref) {
+  if (!memref->layout)
+    return true;
+  const Attr *strided = memref_strides(ctx, memref);
+  int64_t dense = 1;
+  for (int32_t dim = memref->rank; strided && dim-- > 0;) {
+    if (memref->shape[dim] != 1 && (dense == DYNAMIC || strided->ints[dim] != dense))
+      return false;
+    dense = size_multiply(dense, memref->shape[dim]);
+  }
+  return strided != NULL;
+}
+
 bool attr_can_be_memory_space(const Attr *attr) {
   return !attr || attr->kind == ATTR_INTEGER || attr->kind == ATTR_STRING ||
          attr->kind == ATTR_DICT || attr->kind == ATTR_DIALECT;

@@ -11,6 +11,10 @@ const Attr *memref_strides(Context *ctx, const Type *memref);
 // No layout, or strided<[1]>, which MLIR's checks treat alike.
 bool memref_has_identity_layout(const Type *memref);
 
+// Whether the elements of a ranked memref are certain to lie in row-major order with no gaps, from
+// any offset.
+bool memref_is_contiguous(Context *ctx, const Type *memref);
+
 // `attr` may be NULL, for the default.
 bool attr_can_be_memory_space(const Attr *attr);
 bool attr_can_be_layout(const Attr *attr, int32_t rank);

@@ -117,6 +117,10 @@ static inline bool op_has(const Op *op, OpTraits traits) {
 static inline bool op_is_sealed(const Op *op) {
   return op_has(op, OP_SEALED) || (op_has(op, OP_STRUCTURED) && op->info->row->complete);
 }
+// The op, or NULL if it is NULL or just marks the end of its block. See OpRow.is_unwritten.
+static inline const Op *op_if_written(const Op *op) {
+  return op && !op->info->row->is_unwritten ? op : NULL;
+}
 static inline Value *op_operand(const Op *op, uint32_t index) {
   return op->operands[index].value;
 }

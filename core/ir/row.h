@@ -124,6 +124,9 @@ typedef struct OpRow {
   // The type that a view would have if its source had this one, or NULL if it could not be taken.
   const Type *(*view_type)(Context *ctx, const Op *view, const Type *source);
 
+  // Blocks of a described op with no terminator end with such an op, which no output shows.
+  bool is_unwritten;
+
   const char *sizes; // The operand group that has the dynamic sizes of its result.
   Simplify *simplify;
 

@@ -42,8 +42,7 @@ bool parts_share(const Parts *groups, uint32_t total, Span *spans) {
   return first == total;
 }
 
-static bool read_segment_sizes(const Op *op, const Parts *groups, Span *spans) {
-  const Attr *sizes = op_property(op, SEGMENT_SIZES);
+bool parts_split(const Parts *groups, const Attr *sizes, Span *spans) {
   if (!attr_is(sizes, ATTR_DENSE_ARRAY) || sizes->count != groups->count || !sizes->ints)
     return false;
   uint32_t first = 0;
@@ -61,15 +60,16 @@ static bool read_segment_sizes(const Op *op, const Parts *groups, Span *spans) {
 static const Span *find_spans(const Op *op, Role role, Span *room) {
   const Signature *signature = op->info->signature;
   const Parts *groups = &signature->parts[role];
-  if (role == ROLE_RESULT || !signature->has_segment_sizes)
-    return parts_share(groups, role == ROLE_RESULT ? op->result_count : op->operand_count, room)
-               ? room
-               : NULL;
-  SignatureMemo *memo = signature->memo;
-  if (memo->grouped != op->properties)
-    memo->grouped = read_segment_sizes(op, groups, memo->groups) ? op->properties : NULL;
-  Span last = memo->groups[groups->count - 1];
-  return memo->grouped && last.first + last.count == op->operand_count ? memo->groups : NULL;
+  uint32_t total = role == ROLE_RESULT ? op->result_count : op->operand_count;
+  const char *sizes = signature_sizes_name(signature, role);
+  if (!sizes)
+    return parts_share(groups, total, room) ? room : NULL;
+  const Attr **grouped = &signature->memo->grouped[role];
+  Span *spans = signature->memo->groups[role];
+  if (*grouped != op->properties)
+    *grouped = parts_split(groups, op_property(op, sizes), spans) ? op->properties : NULL;
+  Span last = spans[groups->count - 1];
+  return *grouped && last.first + last.count == total ? spans : NULL;
 }
 
 bool op_group_spans(const Op *op, Role role, Span *spans) {
@@ -105,7 +105,7 @@ Span op_marked_operands(const Op *op, Marks mark) {
   for (uint32_t i = 0; (groups->marks & mark) && i < groups->count; i++)
     if (groups->items[i].marks & mark)
       return group_span(op, &groups->items[i]);
-  return (Span){0};
+  return (Span){op->operand_count, 0};
 }
 
 static Marks marks_at(const Op *op, Role role, uint32_t position) {

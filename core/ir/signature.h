@@ -50,7 +50,7 @@ Span op_result_group(const Op *op, const char *name);
 // The first value of a group, or NULL if it is empty.
 Value *op_named_operand(const Op *op, const char *name);
 
-// The first group that has this mark. Empty if there is none, or the op is unknown.
+// The first group that has this mark. With none, or an unknown op, it is empty and comes last.
 Span op_marked_operands(const Op *op, Marks mark);
 
 Marks op_operand_marks(const Op *op, uint32_t operand);

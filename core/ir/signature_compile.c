@@ -149,6 +149,11 @@ const Signature *signature_compile(Context *ctx, const OpRow *row) {
   for (Role role = 0; role < ROLE_COUNT; role++)
     read_parts(reader_for(ctx, row, role), role, &parts[role]);
 
+  // operandSegmentSizes comes last, where signature_complete expects it.
+  signature->has_result_sizes = needs_segment_sizes(&parts[ROLE_RESULT]);
+  if (signature->has_result_sizes)
+    read_parts(row_reader(ctx, row, "properties", RESULT_SEGMENT_SIZES ":ints32"), ROLE_PROPERTY,
+               &parts[ROLE_PROPERTY]);
   signature->has_segment_sizes = needs_segment_sizes(&parts[ROLE_OPERAND]);
   if (signature->has_segment_sizes)
     read_parts(row_reader(ctx, row, "properties", SEGMENT_SIZES ":ints32"), ROLE_PROPERTY,
@@ -156,8 +161,6 @@ const Signature *signature_compile(Context *ctx, const OpRow *row) {
 
   for (Role role = ROLE_OPERAND; role <= ROLE_RESULT; role++) {
     RowReader reader = reader_for(ctx, row, role);
-    if (role == ROLE_RESULT && needs_segment_sizes(&parts[role]))
-      row_fail(&reader, "several optional or variadic groups need the mark 'equal'");
     for (uint32_t i = 0; i < parts[role].count; i++)
       link_sources(&reader, signature, &parts[role].items[i], parts[role].items[i].constraint);
   }

@@ -8,6 +8,7 @@
 #include "core/ir/signature.h"
 
 #define SEGMENT_SIZES "operandSegmentSizes"
+#define RESULT_SEGMENT_SIZES "resultSegmentSizes"
 
 // Of each role, so that per-op tables fit on the stack.
 enum { MAX_PARTS = 24 };
@@ -54,16 +55,23 @@ typedef struct SignatureMemo {
   const OpInfo *parent;
   const Type *types[ROLE_RESULT + 1][MAX_PARTS];
 
-  // The properties whose operandSegmentSizes were last read, and the groups that those gave.
-  const Attr *grouped;
-  Span groups[MAX_PARTS];
+  // The properties whose segment sizes were last read, and the groups that those gave.
+  const Attr *grouped[ROLE_RESULT + 1];
+  Span groups[ROLE_RESULT + 1][MAX_PARTS];
 } SignatureMemo;
 
 typedef struct Signature {
   Parts parts[ROLE_COUNT];
-  bool has_segment_sizes; // Then it is also among the properties.
+  bool has_segment_sizes, has_result_sizes; // Each is then also among the properties.
   SignatureMemo *memo;
 } Signature;
+
+// The property that lists the sizes of the operand or the result groups, or NULL if there is none.
+static inline const char *signature_sizes_name(const Signature *signature, Role role) {
+  if (role == ROLE_OPERAND)
+    return signature->has_segment_sizes ? SEGMENT_SIZES : NULL;
+  return signature->has_result_sizes ? RESULT_SEGMENT_SIZES : NULL;
+}
 
 // Stops the job if a string is faulty.
 const Signature *signature_compile(Context *ctx, const OpRow *row);
@@ -79,7 +87,10 @@ const Part *signature_find(const Signature *signature, Str name);
 // has room for MAX_PARTS. False if the number does not fit.
 bool parts_share(const Parts *groups, uint32_t total, Span *spans);
 
-// The same for an op's operands or results, by operandSegmentSizes where the row has it.
+// The same by a list of `sizes`, which may be NULL or any attribute. Their sum is not checked.
+bool parts_split(const Parts *groups, const Attr *sizes, Span *spans);
+
+// The same for an op's operands or results, by their segment sizes where the row has those.
 bool op_group_spans(const Op *op, Role role, Span *spans);
 
 // Whether the group has one value for each value of the group that its types derive from.

@@ -39,7 +39,8 @@ static _Noreturn void fail_group_sizes(Context *ctx, const Op *op, Role role) {
   const Parts *groups = &signature->parts[role];
   uint32_t count = role == ROLE_OPERAND ? op->operand_count : op->result_count;
   uint32_t single_count = groups->count - groups->variable_count;
-  if (role == ROLE_OPERAND && signature->has_segment_sizes) {
+  const char *sizes = signature_sizes_name(signature, role);
+  if (sizes) {
     Writer names = {.arena = &ctx->scratch};
     for (uint32_t i = 0; i < groups->count; i++) {
       static const char *const suffixes[] = {"", "?", "*"};
@@ -47,8 +48,8 @@ static _Noreturn void fail_group_sizes(Context *ctx, const Op *op, Role role) {
       write_str(&names, groups->items[i].name);
       write_text(&names, suffixes[groups->items[i].arity]);
     }
-    INVALID_OP(ctx, op, "has " SEGMENT_SIZES " %s, which does not split %u operand%s into (%s)",
-               attr_text(ctx, op_property(op, SEGMENT_SIZES)), count, plural(count),
+    INVALID_OP(ctx, op, "has %s %s, which does not split %u %s%s into (%s)", sizes,
+               attr_text(ctx, op_property(op, sizes)), count, role_name(role), plural(count),
                writer_result(&names).data);
   }
   if (groups->variable_count == 0)

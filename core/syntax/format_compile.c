@@ -220,6 +220,12 @@ static bool add_inference(Compiler *compiler, Inference inference) {
   if (is_typed(compiler, inference.group) ||
       (inference.source && !is_typed(compiler, inference.source)))
     return false;
+  // The names before the op cannot tell how many results each of its sized groups has.
+  const Part *group = inference.group, *source = inference.source;
+  if (group->role == ROLE_RESULT && group->arity != ARITY_ONE &&
+      compiler->signature->has_result_sizes &&
+      !(source && source->role != ROLE_PROPERTY && source->arity == group->arity))
+    return false;
   compiler->typed[inference.group->role] |= set_of(inference.group);
   VEC_PUSH(&compiler->reader.ctx->arena, &compiler->format->inferences, inference);
   return true;
@@ -278,6 +284,10 @@ const Format *format_of(Context *ctx, const OpInfo *info) {
   check_nothing_is_lost(&compiler);
   if (info->signature->has_segment_sizes)
     VEC_PUSH(&ctx->arena, &format->elided, SEGMENT_SIZES);
+  format->gives_result_sizes =
+      info->signature->has_result_sizes && compiler.typed[ROLE_RESULT] != ~(PartSet)0;
+  if (format->gives_result_sizes)
+    VEC_PUSH(&ctx->arena, &format->elided, RESULT_SEGMENT_SIZES);
   VEC_PUSH(&ctx->arena, &format->elided, NULL);
   ((OpInfo *)info)->format = format; // The info belongs to this job.
   return format;

@@ -47,6 +47,7 @@ typedef struct Format {
   VEC(const char *) elided;  // Properties that elements show. Ends with NULL.
   uint32_t region_count;     // Up to the last one that an element shows, unless that is variadic.
   bool has_attr_dict;
+  bool gives_result_sizes; // The types of each group imply resultSegmentSizes.
 } Format;
 
 // Compiles the op's format on first use, and stops the job if it is faulty.

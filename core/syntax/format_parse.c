@@ -363,7 +363,12 @@ static void share_among_groups(Reading *reading, Role role, Span *spans) {
   const Parts *groups = &reading->signature->parts[role];
   if (all.count == 0)
     return;
-  if (!parts_share(groups, all.count, spans))
+  const char *sizes = signature_sizes_name(reading->signature, role);
+  if (sizes && (!parts_split(groups, state_get(reading->state, sizes), spans) ||
+                spans[groups->count - 1].first + spans[groups->count - 1].count != all.count))
+    FAIL(reading, "'%s' needs a '%s' that splits its %u %ss", reading->state->info->name.data,
+         sizes, all.count, role_name(role));
+  if (!sizes && !parts_share(groups, all.count, spans))
     FAIL(reading, "'%s' cannot have %u %ss", reading->state->info->name.data, all.count,
          role_name(role));
   for (uint32_t i = 0; i < groups->count; i++)
@@ -452,6 +457,14 @@ static void add_operands_and_results(Reading *reading) {
   }
 }
 
+static void set_result_sizes(const Reading *reading) {
+  int64_t sizes[MAX_PARTS];
+  uint32_t count = reading->signature->parts[ROLE_RESULT].count;
+  for (uint32_t i = 0; i < count; i++)
+    sizes[i] = reading->type_spans[ROLE_RESULT][i].count;
+  state_set(reading->state, RESULT_SEGMENT_SIZES, attr_int_array(reading->ctx, 32, sizes, count));
+}
+
 void format_parse(Parser *parser, OpState *state) {
   Context *ctx = state->ctx;
   const Format *format = format_of(ctx, state->info);
@@ -468,6 +481,8 @@ void format_parse(Parser *parser, OpState *state) {
   for (uint32_t i = 0; i < format->inferences.count; i++)
     infer_types(&reading, &format->inferences.items[i]);
   add_operands_and_results(&reading);
+  if (format->gives_result_sizes)
+    set_result_sizes(&reading);
   if (state->info->row->complete)
     state->info->row->complete(ctx, state);
 }

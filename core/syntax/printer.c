@@ -268,13 +268,13 @@ static void print_blocks(Printer *printer, const Region *region, RegionStyle sty
   printer->default_dialect = row->default_dialect;
   write_char(printer->out, '{');
   FOR_EACH_BLOCK (block, region) {
-    if (block != region->first || (show_empty_entry && !block->first) ||
+    if (block != region->first || (show_empty_entry && !op_if_written(block->first)) ||
         (block->arguments.count && !(style & REGION_HIDE_ARGUMENTS)))
       print_block_header(printer, block);
     bool hide = style & REGION_HIDE_BARE_TERMINATOR && block == region->first &&
                 is_bare_terminator(block->last, row->terminator);
     printer->indent++;
-    for (const Op *op = block->first; op != (hide ? block->last : NULL); op = op->next) {
+    for (const Op *op = block->first; op_if_written(op) && !(hide && !op->next); op = op->next) {
       print_newline(printer, 0);
       print_op(printer, op);
     }

@@ -200,14 +200,14 @@ static void write_op(Encoder *encoder, const Op *op);
 static void write_ops(Encoder *encoder, const Op *first) {
   write_text(encoder->out, "\"ops\": [");
   encoder->depth++;
-  for (const Op *op = first; op; op = op->next) {
+  for (const Op *op = first; op_if_written(op); op = op->next) {
     write_line_break(encoder);
     write_op(encoder, op);
-    if (op->next)
+    if (op_if_written(op->next))
       write_char(encoder->out, ',');
   }
   encoder->depth--;
-  if (first)
+  if (op_if_written(first))
     write_line_break(encoder);
   write_char(encoder->out, ']');
 }

@@ -12,6 +12,8 @@ static const char *json(const char *text) {
 
 #define DIALECT(rest) "{'version':1,'dialect':'d'," rest "}"
 #define OP(rest) DIALECT("'ops':[{'name':'d.op'," rest "}]")
+#define PASSED(more) "{'name':'r','count':'optional','passed_as':'a'" more "}"
+#define WRITTEN "'operands':[{'name':'a','count':'optional','writes':true}]"
 
 static const struct {
   const char *description, *place, *reason;
@@ -41,6 +43,33 @@ static const struct {
     {OP("'becomes':'func.return'"), "$.ops[0].becomes", "another kind"},
     {OP("'terminator':'scf.yield'"), "$.ops[0].terminator", "not described"},
     {OP("'outline':'clone'"), "$.ops[0].outline", "'pure'"},
+    {OP("'terminator':true"), "$.ops[0].terminator", "string"},
+    {OP("'terminator':false"), "$.ops[0]", "needs 'regions'"},
+    {OP("'kind':'while','terminator':false"), "$.ops[0].terminator", "when it ends"},
+    {OP("'kind':'function','terminator':'d.end'"), "$.ops[0].terminator", "only be false"},
+    {OP("'kind':'once','terminator':false,'becomes':'scf.execute_region'"), ".becomes", "neither"},
+    {OP("'operands':[{'name':'a','type':'!d'}]"), "[0].type", "'!dialect.name'"},
+    {OP("'result_sizes':'listed'"), "$.ops[0].result_sizes", "no such groups"},
+    {OP("'result_sizes':'listed','results':[{'name':'r'}],"
+        "'properties':{'resultSegmentSizes':'ints32'}"),
+     "properties.resultSegmentSizes", "brings this property"},
+    {OP("'result_sizes':'listed','results':[{'name':'r','type':'i1','count':'variadic'}],"
+        "'format':'attr-dict'"),
+     "$.ops[0].format", "nothing gives the type"},
+    {OP("'any_layout':true,'operands':[{'name':'a','layout':'identity'}]"), "[0].layout", "any_"},
+    {OP("'results':[" PASSED("") "]"), "[0].passed_as", "no operand named 'a'"},
+    {OP("'results':[" PASSED("") "],'becomes':'d.other'"), "[0].passed_as", "describe 'd.other'"},
+    {OP("'results':[" PASSED("") "],'operands':[{'name':'a'}]"), "[0].passed_as", "writes 'a'"},
+    {OP("'results':[" PASSED("") "],'operands':[{'name':'a','writes':true}]"), "[0].passed_as",
+     "make that optional"},
+    {OP("'results':[{'name':'r','passed_as':'a'}]," WRITTEN), "[0].passed_as", "loses 'r'"},
+    {OP("'results':[" PASSED(",'buffer':'existing'") "]," WRITTEN), "[0].buffer", "'new'"},
+    {OP("'results':[" PASSED(",'sizes':'n'") "]," WRITTEN), "[0].sizes", "no operand named 'n'"},
+    {OP("'results':[" PASSED("") ",{'name':'s','count':'optional','passed_as':'a'}]," WRITTEN),
+     "[1].passed_as", "another result"},
+    {OP("'results':[{'name':'r','sizes':'a'}]," WRITTEN), "[0].sizes", "only a result that"},
+    {OP("'results':[{'name':'r','passed_as':'target'}],'becomes':'memref.copy'"), "[0].passed_as",
+     "must have the operands of 'd.op'"},
 };
 
 static void write_file(const char *name, const char *text) {
@@ -66,6 +95,16 @@ START_TEST(files_add_up_and_refer_to_each_other) {
   assert_holds(shell(0, "bufd-opt --dialect-file=a.json --dialect-file=b.json "
                         "--dialect-file c.json --one-shot-bufferize in.mlir"),
                "\"e.op\"(%0) : (memref<f32");
+}
+
+START_TEST(a_constraint_may_name_a_type_of_a_later_file) {
+  write_file("a.json", json(OP("'operands':[{'name':'x','type':'!e.value|!e.cell'}]")));
+  write_file("b.json", json("{'version':1,'dialect':'e',"
+                            "'types':[{'tensor':'!e.value','buffer':'!e.cell'}]}"));
+  write_file("in.mlir", json("func.func @f(%x: !e.value) {'d.op'(%x) : (!e.value) -> ()\nreturn}"));
+  assert_holds(shell(0, "bufd-opt --dialect-file=a.json --dialect-file=b.json "
+                        "--one-shot-bufferize=bufferize-function-boundaries in.mlir"),
+               "\"d.op\"(%arg0) : (!e.cell)");
 }
 
 static const char *request_with(const char *id, const char *description) {
@@ -105,6 +144,7 @@ Suite *test_suite(void) {
   TCase *tests = daemon_case(suite, "descriptions");
   tcase_add_loop_test(tests, a_fault_has_a_path_and_a_reason, 0, COUNT_OF(faults));
   tcase_add_test(tests, files_add_up_and_refer_to_each_other);
+  tcase_add_test(tests, a_constraint_may_name_a_type_of_a_later_file);
   tcase_add_test(tests, jobs_with_conflicting_descriptions_run_at_once);
   return suite;
 }

@@ -93,12 +93,46 @@ static void verify_pairs(Context *ctx, const Op *op) {
   }
 }
 
+static void verify_no_terminator(Context *ctx, const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    const Op *end = op_body(op, i) ? op_body(op, i)->last : NULL;
+    const Op *last = end && !op_if_written(end) ? end->prev : NULL;
+    REQUIRE(ctx, op, !last || !op_has(last, OP_TERMINATOR),
+            "is described with no terminator, but region #%u ends with '%s'", i,
+            last->info->name.data);
+  }
+}
+
+static void verify_described_function(Context *ctx, const Op *op) {
+  verify_function(ctx, op);
+  REQUIRE(ctx, op, !op_has(op, OP_NO_TERMINATOR) || !function_type(op)->results.count,
+          "is described with no terminator, so it cannot have results");
+}
+
+static void verify_layouts(Context *ctx, const Op *op) {
+  const DescribedOp *described = op->info->row->details;
+  for (const DescribedOperands *operands = described->operands;
+       operands < described->operands + described->operand_count; operands++) {
+    Span span = operands->layout ? op_operand_group(op, operands->group) : (Span){0};
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+      const Type *type = op_operand_type(op, i);
+      REQUIRE(ctx, op, type->rank != UNRANKED && layout_suits(ctx, operands->layout, type),
+              "operand #%u ('%s') must be ranked and %s, but is '%s'", i, operands->group,
+              operands->layout == NEEDS_IDENTITY ? "have the identity layout" : "contiguous",
+              type_text(ctx, type));
+    }
+  }
+}
+
 void verify_described(Context *ctx, const Op *op) {
+  verify_layouts(ctx, op);
+  if (op_has(op, OP_NO_TERMINATOR))
+    verify_no_terminator(ctx, op);
   verify_pairs(ctx, op);
   if (op_has(op, OP_RETURN_LIKE))
     verify_yield(ctx, op);
   else if (op_has(op, OP_FUNCTION))
-    verify_function(ctx, op);
+    verify_described_function(ctx, op);
   else if (op_has(op, OP_SYMBOL_TABLE))
     require_no_arguments(ctx, op);
   else if (hands_values_on(op))

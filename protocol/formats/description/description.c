@@ -122,7 +122,12 @@ static void read_declarations(Loader *loader, File *file, JsonNode *root) {
   file->described = dialect_for(loader, &members[DIALECT]);
   FOR_EACH_JSON (type, &members[TYPES], cJSON_Array)
     read_type(&type, file->described->dialect.name);
-  FOR_EACH_JSON (op, &members[OPS], cJSON_Array)
+}
+
+// Constraints make types, and a type must know by then whether any file pairs it.
+static void read_ops(Loader *loader, File *file, JsonNode *root) {
+  JsonNode ops = json_member(root, "ops");
+  FOR_EACH_JSON (op, &ops, cJSON_Array)
     read_op(loader, file, &op);
 }
 
@@ -158,6 +163,7 @@ static void load(void *data) {
   for (const Dialect *const *dialect = ctx->dialects; *dialect; dialect++)
     VEC_PUSH(&ctx->arena, &loader->dialects, *dialect);
   for_each_file(loader, read_declarations);
+  for_each_file(loader, read_ops);
   VEC_PUSH(&ctx->arena, &loader->dialects, NULL);
   ctx->dialects = loader->dialects.items;
   for_each_file(loader, check_ops);

@@ -2,6 +2,7 @@
 
 #include "core/dialects/common/described_checks.h"
 #include "core/dialects/common/function.h"
+#include "core/ir/build.h"
 #include "core/ir/signature_parts.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/format_elements.h"
@@ -25,21 +26,23 @@ typedef enum Key {
   BECOMES,
   BUFFERIZE,
   OUTLINE,
+  OPERAND_SIZES,
+  RESULT_SIZES,
   KEY_COUNT
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "name",       "kind",       "summary", "properties", "operands", "results",
-    "regions",    "terminator", "bounds",  "pure",       "may_trap", "waits",
-    "any_layout", "format",     "becomes", "bufferize",  "outline"};
+    "name",       "kind",      "summary", "properties",    "operands",    "results",    "regions",
+    "terminator", "bounds",    "pure",    "may_trap",      "waits",       "any_layout", "format",
+    "becomes",    "bufferize", "outline", "operand_sizes", "result_sizes"};
 
 #define KEY(key) (1U << (key))
 enum {
   COMMON_KEYS = KEY(NAME) | KEY(KIND) | KEY(SUMMARY) | KEY(PROPERTIES),
   FLOW_KEYS = KEY(OPERANDS) | KEY(TERMINATOR) | KEY(PURE) | KEY(MAY_TRAP) | KEY(FORMAT) |
               KEY(BECOMES) | KEY(OUTLINE),
-  PLAIN_KEYS =
-      FLOW_KEYS | KEY(RESULTS) | KEY(REGIONS) | KEY(BUFFERIZE) | KEY(WAITS) | KEY(ANY_LAYOUT),
+  PLAIN_KEYS = FLOW_KEYS | KEY(RESULTS) | KEY(REGIONS) | KEY(BUFFERIZE) | KEY(WAITS) |
+               KEY(ANY_LAYOUT) | KEY(OPERAND_SIZES) | KEY(RESULT_SIZES),
 };
 
 // What an op of one kind may say, and what its row has anyway. Passes add and drop the values that
@@ -70,7 +73,7 @@ static const Kind kinds[] = {
       .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE,
       .buffers = &described_flow_buffers}},
     {"function",
-     0,
+     KEY(TERMINATOR),
      {FUNCTION_LIKE("", OP_AFFINE_SCOPE | OP_ALLOCA_SCOPE), .buffers = &described_flow_buffers}},
     {"call",
      KEY(FORMAT) | KEY(BECOMES),
@@ -88,6 +91,55 @@ static const Kind kinds[] = {
                 OP_NO_TERMINATOR | OP_GRAPH_REGIONS}},
 };
 
+// Passes count on a terminator to tell where control leaves a block, and to put frees before. So
+// the blocks of an op that has none get this one, which no output shows.
+static const DescribedOp no_roles;
+static const OpRow block_end = {"end of block",
+                                .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE,
+                                .verify = verify_described,
+                                .is_unwritten = true,
+                                .buffers = &described_flow_buffers,
+                                .details = &no_roles};
+
+static void end_blocks(Context *ctx, OpState *state) {
+  OpInfo *info = (OpInfo *)state->info; // It belongs to this job.
+  if (!info->cache)
+    info->cache = (OpInfo *)op_info_of_row(ctx, str(block_end.name), &block_end);
+  for (uint32_t i = 0; i < state->regions.count; i++) {
+    Block *body = state->regions.items[i]->first;
+    if (!body || (body->last && !op_if_written(body->last)))
+      continue;
+    OpState end;
+    state_init(&end, ctx, info->cache, state->loc);
+    op_insert(body, NULL, op_create(&end));
+  }
+}
+
+// With no terminator, control flow has nothing to hand values on with.
+static OpRow row_of_kind(const Kind *kind, JsonNode *terminator) {
+  OpRow row = kind->row;
+  if (!cJSON_IsFalse(terminator->json)) {
+    row.terminator = description_dotted_name(terminator, "");
+    if (row.terminator && (row.traits & OP_FUNCTION))
+      json_fail(terminator, "a function's 'terminator' can only be false");
+    return row;
+  }
+  if (row.flow == FLOW_WHILE)
+    json_fail(terminator, "a 'while' needs a terminator to tell when it ends");
+  row.operands = row.results = NULL;
+  row.traits |= OP_NO_TERMINATOR | OP_SINGLE_BLOCK;
+  row.upgrade = end_blocks;
+  return row;
+}
+
+static GroupSizes read_group_sizes(JsonNode *node, JsonNode *groups) {
+  static const char *const choices[] = {NULL, "equal", "listed"};
+  GroupSizes sizes = (GroupSizes)description_choice(node, choices, COUNT_OF(choices));
+  if (sizes && !(groups->json && groups->json->child))
+    json_fail(node, "the op has no such groups");
+  return sizes;
+}
+
 static const Kind *read_kind(JsonNode *members) {
   const char *names[COUNT_OF(kinds)];
   for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -99,7 +151,7 @@ static const Kind *read_kind(JsonNode *members) {
   return kind;
 }
 
-static void read_properties(JsonNode *properties, OpRow *row) {
+static void read_properties(JsonNode *properties, OpRow *row, GroupRules rules) {
   Context *ctx = properties->ctx;
   FOR_EACH_JSON (property, properties, cJSON_Object) {
     if (property.index == MAX_PARTS)
@@ -111,6 +163,8 @@ static void read_properties(JsonNode *properties, OpRow *row) {
     const Parts *parts = &alone->parts[ROLE_PROPERTY];
     if (parts->count != 1 || !str_is(parts->items->name, name) || strcmp(name, SEGMENT_SIZES) == 0)
       json_fail(&property, "expected one property, other than " SEGMENT_SIZES ", and its kind");
+    if (rules.result_sizes == SIZES_LISTED && strcmp(name, RESULT_SEGMENT_SIZES) == 0)
+      json_fail(&property, "'result_sizes' brings this property with it");
     row->properties = description_join(ctx, row->properties, text);
   }
 }
@@ -131,6 +185,8 @@ static void read_regions(JsonNode *regions, OpRow *row) {
   }
   if (row->flow != FLOW_UNKNOWN && !row->regions)
     json_fail(regions, "an op of this kind needs 'regions'");
+  if (row->upgrade == end_blocks && !row->regions)
+    json_fail(regions, "an op with no terminator needs 'regions'");
 }
 
 static const char *operand_named(JsonNode *node, const DescribedOp *described) {
@@ -174,20 +230,22 @@ OpRow description_read_op(JsonNode *op, const char *dialect) {
   DescribedOp *described = ARENA_NEW(&ctx->arena, DescribedOp);
   described->becomes = description_dotted_name(&members[BECOMES], "");
 
-  OpRow row = kind->row;
+  OpRow row = row_of_kind(kind, &members[TERMINATOR]);
   row.name = description_dotted_name(&members[NAME], "");
   description_require_dialect(&members[NAME], row.name, dialect);
+  row.traits |= read_traits(members);
+  GroupRules rules = {row.buffers == &described_buffers,
+                      read_group_sizes(&members[OPERAND_SIZES], &members[OPERANDS]),
+                      read_group_sizes(&members[RESULT_SIZES], &members[RESULTS])};
+  const char *brought = row.operands;
   row.operands = NULL;
-  description_read_groups(&members[OPERANDS], &members[RESULTS], row.buffers == &described_buffers,
-                          &row, described);
-  row.operands = description_join(ctx, row.operands, kind->row.operands);
-  read_properties(&members[PROPERTIES], &row);
+  description_read_groups(&members[OPERANDS], &members[RESULTS], rules, &row, described);
+  row.operands = description_join(ctx, row.operands, brought);
+  read_properties(&members[PROPERTIES], &row, rules);
   read_regions(&members[REGIONS], &row);
   if (members[BOUNDS].json)
     read_bounds(&members[BOUNDS], described);
-  row.traits |= read_traits(members);
   row.format = description_text(&members[FORMAT]);
-  row.terminator = description_dotted_name(&members[TERMINATOR], "");
   if (!description_flag(&members[BUFFERIZE], true))
     row.buffers = NULL;
   row.verify = verify_described;
@@ -195,8 +253,22 @@ OpRow description_read_op(JsonNode *op, const char *dialect) {
   return row;
 }
 
-void description_check_op(JsonNode *op) {
+static void check_becomes(JsonNode *node, const OpRow *row) {
   const OpTraits shape = OP_TERMINATOR | OP_CALL | OP_FUNCTION | OP_SYMBOL_TABLE;
+  const char *becomes = description_text(node);
+  description_blame(node);
+  const OpRow *target = op_info(node->ctx, str(becomes))->row;
+  if (target->traits & OP_UNKNOWN) {
+    if (!op_name_is_admitted(node->ctx, str(becomes)))
+      json_fail(node, "no dialect has the op '%s'", becomes);
+  } else if ((target->traits ^ row->traits) & shape) {
+    json_fail(node, "'%s' is an op of another kind", becomes);
+  } else if ((target->upgrade == end_blocks) != (row->upgrade == end_blocks)) {
+    json_fail(node, "either both ops or neither must have \"terminator\": false");
+  }
+}
+
+void description_check_op(JsonNode *op) {
   Context *ctx = op->ctx;
   JsonNode members[KEY_COUNT];
   json_members(op, keys, members, KEY_COUNT);
@@ -213,13 +285,7 @@ void description_check_op(JsonNode *op) {
     if (last->verify != verify_described || !(last->traits & OP_RETURN_LIKE))
       json_fail(&members[TERMINATOR], "'%s' is not described as a 'yield'", row->terminator);
   }
-  const char *becomes = description_text(&members[BECOMES]);
-  if (!becomes)
-    return;
-  description_blame(&members[BECOMES]);
-  const OpRow *target = op_info(ctx, str(becomes))->row;
-  if ((target->traits & OP_UNKNOWN) && !op_name_is_admitted(ctx, str(becomes)))
-    json_fail(&members[BECOMES], "no dialect has the op '%s'", becomes);
-  if (!(target->traits & OP_UNKNOWN) && ((target->traits ^ row->traits) & shape))
-    json_fail(&members[BECOMES], "'%s' is an op of another kind", becomes);
+  if (members[BECOMES].json)
+    check_becomes(&members[BECOMES], row);
+  description_check_results(&members[RESULTS], info);
 }

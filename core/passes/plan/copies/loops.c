@@ -13,8 +13,8 @@
 #include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
-  return op_is_sequential_loop(loop) && loop->result_count < SEARCH_LIMIT &&
-         loop->operand_count < SEARCH_LIMIT;
+  return op_is_sequential_loop(loop) && !op_has(loop, OP_NO_TERMINATOR) &&
+         loop->result_count < SEARCH_LIMIT && loop->operand_count < SEARCH_LIMIT;
 }
 
 // Gives the new argument of `body`, for which the caller yields the next value. The other block of
