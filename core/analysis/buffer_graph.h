@@ -138,7 +138,8 @@ bool edge_leads_back(const BufferGraph *graph, const Edge *edge);
 
 // The origins that pass on to what the node becomes.
 static inline Origins node_passed_origins(const BufferNode *node, Origins origins) {
-  return node->is_pooled ? origins & ~(Origins)ORIGIN_HEAP : origins;
+  bool has_escaped = node->is_new && (node->fates & FATE_ESCAPED);
+  return node->is_pooled || has_escaped ? origins & ~(Origins)ORIGIN_HEAP : origins;
 }
 
 // Whether other functions or unknown code may have the buffer under another name.

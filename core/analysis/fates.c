@@ -56,11 +56,14 @@ static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
 }
 
-// No caller may free an allocation that a global or unknown code can reach at any time.
+// No caller may free an allocation that a global or unknown code can reach at any time, so what it
+// becomes is not on the heap for them. ORIGIN_HEAP has to spread again.
 static void mark_escaped(const BufferGraph *graph) {
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    if (node->is_new && (node->fates & FATE_ESCAPED))
+    if (!node->is_new)
+      node->origins &= ~(Origins)ORIGIN_HEAP;
+    else if (node->fates & FATE_ESCAPED)
       node->origins |= ORIGIN_BORROWED;
   }
 }
@@ -131,26 +134,31 @@ static void note_outside_accesses(GraphBuilder *builder) {
     sort_positions(graph->ctx, &graph->unknown_accesses);
 }
 
+static bool has_dialect_type(Types types) {
+  for (uint32_t i = 0; i < types.count; i++)
+    if (types.items[i]->kind == TYPE_DIALECT)
+      return true;
+  return false;
+}
+
 // Whether a caller may have a tag, a token or a group that the function has too. A wait in the
 // function may then be for another one, and leave this one to the caller.
-static bool shares_signals(const BufferGraph *graph) {
-  const Op *root = graph->order->root;
-  const Type *type = op_has(root, OP_FUNCTION) ? function_type(root) : NULL;
-  for (uint32_t i = 0; type && i < type->inputs.count + type->results.count; i++)
-    if ((i < type->inputs.count ? type->inputs.items[i]
-                                : type->results.items[i - type->inputs.count])
-            ->kind == TYPE_DIALECT)
-      return true;
-  enum { IS_TAG = 1, IS_SHARED = 2 };
+static bool shares_signals(BufferGraph *graph) {
+  enum { IS_TAG = 1, IS_CALLERS = 2, IS_GLOBAL = 4 };
   uint32_t *classes = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  bool shares = false;
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     uint32_t *flags = &classes[class_of_node(node)->index];
-    *flags |= (node->fates & FATE_TAG ? IS_TAG : 0) | (node_may_be_callers(node) ? IS_SHARED : 0);
-    if (*flags == (IS_TAG | IS_SHARED))
-      return true;
+    *flags |= (node->fates & FATE_TAG ? IS_TAG : 0) | (node_may_be_callers(node) ? IS_CALLERS : 0) |
+              (node->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN) ? IS_GLOBAL : 0);
+    shares |= (*flags & IS_TAG) && (*flags & IS_CALLERS);
+    graph->effects |= (*flags & IS_TAG) && (*flags & IS_GLOBAL) ? EFFECT_SIGNAL : 0;
   }
-  return false;
+  const Op *root = graph->order->root;
+  return shares || (graph->effects & EFFECT_SIGNAL) ||
+         (op_has(root, OP_FUNCTION) && (has_dialect_type(function_type(root)->inputs) ||
+                                        has_dialect_type(function_type(root)->results)));
 }
 
 // They depend on the waits that follow the op, or an op around it, in the same region. `doubted`

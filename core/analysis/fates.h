@@ -50,7 +50,7 @@ enum {
   FATE_UNFINISHED = 1 << 13, // Detached, and that may not be over when the function returns.
   FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.
   FATE_RELEASED = 1 << 15, // Freed if the function owns it. An allocation then has FATE_FREED too.
-  FATE_WIDENED = 1 << 16,  // Its layout is looked at, or other elements of its allocation are.
+  FATE_WIDENED = 1 << 16,  // Its layout or address is looked at, or the rest of its allocation.
   FATE_LET_OUT = 1 << 17,  // Unseen or kept by the caller, and not just by way of a tensor.
 
   FATE_UNJOINED = 1 << 18, // Detached, and that may not be over when the thread's own region ends.
@@ -62,6 +62,7 @@ enum {
   FATE_SIGNALLED = 1 << 22, // A wait for its tag, its token or its group would.
 
   FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
+  FATES_CONCURRENT = FATE_SHARED | FATE_DETACHED, // Other code may use it at the same time.
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,
   FATES_KEPT = FATES_UNSEEN | FATE_HELD | FATE_KEPT_BY_CALLER,
   FATES_OUTLIVING = FATE_RETURNED | FATE_RETURNED_INDIRECTLY | FATE_KEPT_BY_CALLER | FATE_ESCAPED,

@@ -28,16 +28,12 @@ BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks)
   return contents;
 }
 
-// Whether the results are only freed or compared, as those that deallocation takes are.
+// Whether the results are only freed, or are addresses that deallocation compares.
 static bool only_serves_frees(const Op *op) {
-  for (uint32_t i = 0; i < op->result_count; i++)
-    FOR_EACH_USE (use, &op->results[i]) {
-      const Type *made = use->op->result_count == 1 ? use->op->results->type : NULL;
-      bool compares = made && made->kind == TYPE_INTEGER && made->width == 1 &&
-                      op->result_count == 1 && !type_is_buffer(use->value->type);
-      if (!compares && !(op_operand_marks(use->op, use_index(use)) & MARK_FREE))
+  for (uint32_t i = 0; i < op->result_count && !op_attribute(op, OWNED_ATTRIBUTE); i++)
+    FOR_EACH_USE (use, &op->results[i])
+      if (!(op_operand_marks(use->op, use_index(use)) & MARK_FREE))
         return false;
-    }
   return true;
 }
 

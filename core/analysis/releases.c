@@ -241,11 +241,19 @@ static uint32_t first_flag(const Op *function) {
   return op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) ? first : results.count;
 }
 
+// A realloc that does not grow becomes a view of the old allocation.
+static bool may_keep_allocation(const Op *op) {
+  if (!op_is(op, "memref.realloc"))
+    return false;
+  int64_t old_size = op_operand_type(op, 0)->shape[0], new_size = op->results->type->shape[0];
+  return old_size == DYNAMIC || new_size == DYNAMIC || new_size <= old_size;
+}
+
 static void gather_releases(Search *search, const PtrMap *freeing) {
   const BufferGraph *graph = search->graph;
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     Use *use = graph->uses.items[i].operand;
-    if (!use || !(graph->uses.items[i].marks & MARK_FREE) ||
+    if (!use || !(graph->uses.items[i].marks & MARK_FREE) || may_keep_allocation(use->op) ||
         (op_has(use->op, OP_CALL | OP_INDIRECT_CALL) && !ptr_map_get(freeing, use)))
       continue;
     Release release = {use};

@@ -54,7 +54,7 @@ static bool shows(const Lifetimes *lifetimes, const BufferNode *result, bool is_
       (is_called && (result->fates & FATES_OUTLIVING)))
     return true;
   // A copy would race with the task or transfer.
-  if (class_of_node(result)->class_fates & (FATE_SHARED | FATE_DETACHED))
+  if (class_of_node(result)->class_fates & FATES_CONCURRENT)
     return true;
   Interval live = {result->defined, live_range_of(lifetimes, lifetime).end};
   if (lifetime_is_carried(lifetime))

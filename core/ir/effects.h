@@ -14,7 +14,7 @@ enum {
   EFFECT_FREE = 1 << 3,
   EFFECT_UNKNOWN = 1 << 4, // Anything at all.
   EFFECT_WAIT = 1 << 5,    // Only in summaries: it runs unknown code that may wait for a task.
-
+  EFFECT_SIGNAL = 1 << 6,  // Likewise: it leaves a transfer open whose tag any function may have.
 };
 
 // Of the op alone, and with all the ops in it. The second takes time linear in their number.

@@ -25,8 +25,10 @@ typedef struct Lowering {
 
 static Value *address_of(Lowering *lowering, Claim *claim) {
   Builder *builder = &lowering->builder;
-  if (!claim->address)
+  if (!claim->address) {
     claim->address = emit_address(builder, claim->buffer);
+    op_set_attribute(builder->ctx, claim->address->op, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
+  }
   return claim->address;
 }
 

@@ -40,7 +40,7 @@ typedef struct Functions {
   OpVec calls;         // Likewise. Rewriting them in this order moves each use only once.
   PtrMap by_op;        // A function's op and the calls to it give the Function.
   PtrMap replacements; // What became of the results of rewritten calls.
-  bool has_detached;   // Some buffer is left to a task or a transfer.
+  bool has_detached;   // Some buffer may be left to a task or a transfer.
 } Functions;
 
 // Finds summaries and twins too.

@@ -61,11 +61,11 @@ static uint32_t *find_invalid(const Functions *functions, const BufferGraph *gra
   Arena *scratch = &functions->ctx->scratch;
   uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
-  bool is_deallocated = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-  for (uint32_t i = 0; i < graph->buffer_use_count && !is_deallocated; i++) {
+  BufferNode **roots = graph->all_fates & FATE_FREED ? graph_find_roots(graph, MARK_VIEWED) : NULL;
+  for (uint32_t i = 0; roots && i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
-    const Op **last_free = &last_frees[use->node->viewed->index];
+    const Op **last_free = &last_frees[roots[use->node->index]->index];
     if (use->marks & MARK_FREE)
       *last_free = use->op;
     else if (*last_free && *last_free != use->op)
@@ -141,7 +141,7 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
       result->may_be_in_flight |=
           result->twin.kind != TWIN_NONE &&
           (functions->summaries.has_concurrent_calls ||
-           (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATE_DETACHED));
+           (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATES_CONCURRENT));
       result->is_widened |= node_is_widened(buffer_node(graph, &call->results[i]), callers);
       result->is_freed |= (fates & FATE_FREED) != 0;
       result->may_be_invalid |=
@@ -167,7 +167,7 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
     survey_returns(functions, &survey, graph, is_invalid);
     find_result_sizes(functions, formulas, function, graph);
   }
-  functions->has_detached |= (graph->all_fates & FATE_DETACHED) != 0;
+  functions->has_detached |= (graph->all_fates & FATES_CONCURRENT) != 0;
   bool frees = frees_buffers(graph);
   for (uint32_t i = 0; has_results && i < function->type->results.count; i++)
     function->results[i].is_freed |= frees;
@@ -241,7 +241,7 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
                ? "a copy could race with a thread, a task or a transfer"
                : NULL;
   if (result->is_widened && !result->is_whole)
-    return "a caller looks at its layout, or at the rest of its allocation";
+    return "a caller looks at its layout or its address, or at the rest of its allocation";
   if (result->sharing_shows)
     return "it may share memory that changes after a call, so a copy would not be the same";
   if (function->summary && may_not_be_new(function, index) && function->calls.count &&

@@ -122,6 +122,14 @@ static Text free_if(Generator *g, const Action *action) {
   return NULL;
 }
 
+static Text are_apart(Generator *g, const Var *a, const Var *b) {
+  return SNIPPET(g,
+                 "%_a = memref.extract_aligned_pointer_as_index $0 : $1 -> index\n"
+                 "%_b = memref.extract_aligned_pointer_as_index $2 : $1 -> index\n"
+                 "%_r = arith.cmpi ne, %_a, %_b : index",
+                 a->name, a->type, b->name);
+}
+
 // The program has an ownership flag of its own, or compares addresses.
 static const Var *write_own_flag(Generator *g, const Var *subject) {
   const Var *source = new_buffer(g, subject->shape), *owns = flag(g, any_condition(g));
@@ -129,11 +137,7 @@ static const Var *write_own_flag(Generator *g, const Var *subject) {
   const Var *result = var_named(g, name, source->shape);
   observe_buffer(g, result);
   if (chance(g, 30))
-    owns = flag(g, SNIPPET(g,
-                           "%_a = memref.extract_aligned_pointer_as_index $0 : $1 -> index\n"
-                           "%_b = memref.extract_aligned_pointer_as_index $2 : $1 -> index\n"
-                           "%_r = arith.cmpi ne, %_a, %_b : index",
-                           source->name, source->type, name));
+    owns = flag(g, are_apart(g, source, result));
   perform_unboxed(g, (Action){free_if, NULL, false, {2, {result, owns}}});
   observe_buffer(g, source);
   return subject;
@@ -261,6 +265,22 @@ static Text pass_on(Generator *g, const Action *action) {
   return action->operands.items[0]->name;
 }
 
+static Text compare(Generator *g, const Action *action) {
+  return assign(g, "arith.extui %s : i1 to i32",
+                are_apart(g, action->operands.items[0], action->operands.items[1]));
+}
+
+static const Var *write_compared_address(Generator *g, const Var *subject) {
+  const Var *source = chance(g, 50) ? subject : new_buffer(g, subject->shape);
+  Action action = {chance(g, 50) ? pass_on : copy_if,
+                   source->type,
+                   false,
+                   {2, {source, flag(g, any_condition(g))}}};
+  const Var *result = var_named(g, perform_in_callee(g, action), source->shape);
+  observe(g, perform(g, (Action){compare, "i32", true, {2, {source, result}}}));
+  return subject;
+}
+
 // A copy of the result would read the elements that other iterations write.
 static const Var *write_parallel_view(Generator *g, const Var *subject) {
   const Var *whole = new_buffer(g, subject->shape);
@@ -309,6 +329,7 @@ const Statement result_statements[] = {
     {write_freed_external, 2, ALLOCATES, ON_BUFFER, HAS(FREES) | HAS(EXTERNALS)},
     {write_cache, 3, ALLOCATES | EFFECT, ON_BUFFER, HAS(BOXES) | HAS(GLOBALS)},
     {write_counted_layout, 2, ALLOCATES, ON_BUFFER, HAS(CALLEES)},
+    {write_compared_address, 3, ALLOCATES | CONTIGUOUS, ON_BUFFER, HAS(CALLEES) | HAS(ADDRESSES)},
     {write_parallel_view, 2, ALLOCATES, ON_BUFFER, HAS(CALLEES) | HAS(PARALLEL)},
     {write_guarded_size, 2, ALLOCATES, ON_BUFFER, HAS(ACCESSES)},
     {NULL},

@@ -182,6 +182,24 @@ static const Var *write_task_in_callee(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
+// The callee returns the buffer that its task is still writing.
+static const Var *write_returned_output(Generator *g, const Var *subject) {
+  const Var *out = new_output(g), *parameter = var_like(g, out), *same = var_like(g, out);
+  Text name = new_symbol(g, "start"), token = new_name(g);
+  Text results = text(g, "(%s, %s)", out->type, runtimes->token);
+  Helper *helper = begin_helper(g);
+  line(g, "return %s, %s : %s, %s", parameter->name,
+       write_task(g, runtimes, NULL, parameter, parameter, "%c0", 0), out->type, runtimes->token);
+  end_helper(
+      g, helper,
+      text(g, "private %s(%%n: index, %s: %s) -> %s", name, parameter->name, out->type, results));
+  line(g, "%s, %s = func.call %s(%%n, %s) : (index, %s) -> %s", same->name, token, name, out->name,
+       out->type, results);
+  SNIPPET(g, runtimes->wait, token);
+  observe_buffer(g, same);
+  return finish(g, out, subject);
+}
+
 // The group is the callee's last operand, or else its result.
 static Text start_in_group(Generator *g, const Action *action) {
   const Var *const *operands = action->operands.items;
@@ -326,6 +344,7 @@ const Statement task_statements[] = {
     {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(ASYNC)},
     {write_unawaited_task, 3, OF_RANK_1 | NESTS, ON_TENSOR, HAS(OMP)},
     {write_group_in_callee, 3, NESTS, ON_BUFFER, HAS(ASYNC)},
+    {write_returned_output, 1, 0, ON_BUFFER, HAS(ASYNC)},
     {write_async_value, 5, UPDATES | NESTS, ON_ANY, HAS(ASYNC)},
     {write_kernel, 3, UPDATES | NESTS, ON_ANY, HAS(GPU)},
     {NULL},
@@ -349,8 +368,13 @@ static void await_transfer(Generator *g, const Var *tags, Text at, Text count) {
 }
 
 static const Var *new_tags(Generator *g) {
-  return allocate(g, chance(g, 50) ? "memref.alloc" : "memref.alloca",
-                  plain_shape((Shape){1, {4}}));
+  Shape shape = plain_shape((Shape){1, {4}});
+  // Threads and recursive calls would share a global.
+  if (!has(g, HAS(GLOBALS)) || g->current || g->scope.pure || g->scope.loops || chance(g, 50))
+    return allocate(g, chance(g, 50) ? "memref.alloc" : "memref.alloca", shape);
+  Text name = new_symbol(g, "tags"), type = buffer_type(g, shape);
+  write_symbol(g, text(g, "memref.global \"private\" %s : %s = uninitialized", name, type));
+  return var_named(g, assign(g, "memref.get_global %s : %s", name, type), shape);
 }
 
 static Text start_whole(Generator *g, const Action *action) {

@@ -46,6 +46,7 @@ typedef struct Storage {
   bool constant, freed, held; // Unknown code or a global holds it, so it is no leak.
   const Op *allocated_by;
   int64_t address, cell_bytes, count;
+  uint64_t heap_bytes; // More than its cells, if a realloc has shrunk it.
   Cell *cells;
 } Storage;
 

@@ -61,7 +61,7 @@ static Storage *storage_new(Machine *m, Home home, const Type *element, int64_t 
     VEC_PUSH(m->arena, &m->frame->stack, storage);
   if (home == HOME_HEAP) {
     m->observed.allocations++;
-    m->live_bytes += (uint64_t)(count * storage->cell_bytes);
+    m->live_bytes += storage->heap_bytes = (uint64_t)(count * storage->cell_bytes);
     if (m->live_bytes > m->observed.peak_bytes)
       m->observed.peak_bytes = m->live_bytes;
   }
@@ -129,7 +129,7 @@ void view_free(Machine *m, const View *view) {
   EXPECT(m, storage->home == HOME_HEAP, "frees what is not a heap allocation");
   EXPECT(m, !storage->freed, "frees a buffer twice");
   storage->freed = true;
-  m->live_bytes -= (uint64_t)(storage->count * storage->cell_bytes);
+  m->live_bytes -= storage->heap_bytes;
   if (m->reuses_addresses)
     VEC_PUSH(m->arena, &m->free_addresses, (uint32_t)(storage->address >> RANGE_BITS) - 1);
 }

@@ -18,9 +18,15 @@ static void run_clone(Machine *m, const Op *op) {
 // It always moves the buffer, which shows any use of the old one.
 static void run_realloc(Machine *m, const Op *op) {
   View from = *view_operand(m, op, 0), to = *new_result(m, op, HOME_HEAP, 1);
+  bool grows = from.sizes[0] < to.sizes[0];
   from.sizes[0] = to.sizes[0] = from.sizes[0] < to.sizes[0] ? from.sizes[0] : to.sizes[0];
   view_copy(m, &from, &to);
   view_free(m, &from);
+  // Its lowering then keeps the old allocation.
+  if (!grows) {
+    m->live_bytes += from.storage->heap_bytes - to.storage->heap_bytes;
+    to.storage->heap_bytes = from.storage->heap_bytes;
+  }
 }
 
 static void run_dealloc(Machine *m, const Op *op) {
