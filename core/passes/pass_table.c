@@ -16,6 +16,7 @@
   X(eliminate_empty_tensors)                                                                       \
   X(empty_tensor_to_alloc_tensor)                                                                  \
   X(expand_realloc)                                                                                \
+  X(fold_transposes_and_broadcasts)                                                                \
   X(func_outline_computation_leaf)                                                                 \
   X(func_remove_outlined_function_wrappers)                                                        \
   X(linalg_generalize_named_ops)                                                                   \

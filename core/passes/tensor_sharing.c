@@ -43,6 +43,25 @@ bool op_gives_tensor_of_buffer(const Op *op) {
   return takes_and_gives(op, type_is_buffer, type_is_tensor_like);
 }
 
+bool op_views_tensor(const Op *op) {
+  if (!op_has(op, OP_PURE) || op->result_count != 1 || op->region_count || !op->operand_count ||
+      !type_is_tensor(op->results->type) || !type_is_tensor(op_operand_type(op, 0)))
+    return false;
+  Marks marks = op_operand_marks(op, 0);
+  return (marks & (MARK_SAME | MARK_RESHAPED | MARK_SLICED)) && !(marks & (MARK_WRITE | MARK_INIT));
+}
+
+bool op_may_write_tensor(const Op *op, uint32_t operand) {
+  Marks marks = op_operand_marks(op, operand);
+  if (!op_has(op, OP_PURE) || (marks & (MARK_WRITE | MARK_INIT)))
+    return true;
+  if ((marks & MARK_READ) || op_views_tensor(op))
+    return false;
+  return op->region_count || op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR) ||
+         op->result_count != 1 || type_is_tensor_like(op->results->type) ||
+         type_is_buffer(op->results->type);
+}
+
 // Disjoint sets of values, and after them of ops: an op stands for all that flows through it.
 typedef struct Sharing {
   SharingMode mode;
@@ -69,6 +88,8 @@ static void unite(const Sharing *sharing, uint32_t a, uint32_t b) {
 static bool is_tracked(const Sharing *sharing, const Value *value) {
   if (!type_is_tensor_like(value->type) || sharing->mode == SHARING_AS_WRITTEN)
     return type_is_tensor_like(value->type);
+  if (sharing->mode == SHARING_IN_PLACE)
+    return !value->op || !op_has(value->op, OP_EMPTY | OP_CONSTANT);
   const Block *block = value_block(value);
   return value->op ? !op_has(value->op, OP_EMPTY)
                    : block->prev || !op_has(block_parent(block), OP_FUNCTION);
@@ -84,6 +105,8 @@ static void share_within(const Sharing *sharing, const Op *op) {
     return;
   }
   bool hands_on = op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR) && op_parent(op);
+  if (hands_on && sharing->mode == SHARING_IN_PLACE && op_has(op_parent(op), OP_FUNCTION))
+    return;
   if (hands_on)
     unite(sharing, node, sharing->first_op + op_parent(op)->id);
   for (uint32_t i = 0; i < op->result_count; i++) {
@@ -114,6 +137,7 @@ static void note_uses(const Sharing *sharing, const Op *op) {
     if (!is_tracked(sharing, op_operand(op, i)))
       continue;
     SharedBuffer *buffer = buffer_of(sharing, op_operand(op, i));
+    buffer->id = (uint32_t)(buffer - sharing->buffers);
     // A buffer that gets out, or goes to another block, may be used at any time.
     bool escapes = gives_buffer || op->successor_count || buffer->last_use == UINT32_MAX;
     buffer->last_use = escapes ? UINT32_MAX : op->id;

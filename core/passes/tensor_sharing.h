@@ -16,7 +16,15 @@ bool op_frees_tensor(const Op *op);
 bool op_gives_buffer_of_tensor(const Op *op);
 bool op_gives_tensor_of_buffer(const Op *op);
 
+// Whether bufferizing may let the op write the buffer of this tensor operand. An op that hands the
+// tensor on counts too, unless it only takes a view.
+bool op_may_write_tensor(const Op *op, uint32_t operand);
+
+// Whether the op's one result is a view of operand 0, a tensor.
+bool op_views_tensor(const Op *op);
+
 typedef struct SharedBuffer {
+  uint32_t id;       // Below the number of values and ops together. 0 if no op uses it.
   uint32_t last_use; // The id of the last op that uses a tensor in it; UINT32_MAX if it escapes.
   bool is_freed;
   bool may_change; // An op can write it although a tensor in it is still needed.
@@ -27,6 +35,9 @@ typedef enum SharingMode {
   // Leaves out empty tensors, each use of which can get another buffer, and the arguments of
   // functions.
   SHARING_AFTER_ELIMINATION,
+  // Leaves out empty tensors and constants, and keeps a function's results apart. What is left
+  // together are the tensors whose order of reads and writes decides whether one is copied.
+  SHARING_IN_PLACE,
 } SharingMode;
 
 // By value id, on the scratch arena, in near-linear time. `root` is isolated from above and has

@@ -1,7 +1,6 @@
 // The two passes that turn other ops into linalg.generic.
 #include "core/buffers/emit.h"
 #include "core/dialects/linalg/linalg.h"
-#include "core/ir/signature.h"
 #include "core/passes/pass.h"
 
 static void replace_op(Op *op, Op *generic) {
@@ -31,16 +30,8 @@ static void convert_in(Context *ctx, Op *parent, void (*convert)(Context *, Op *
 // linalg-generalize-named-ops
 
 static void generalize(Context *ctx, Op *op) {
-  if (!op_has(op, OP_STRUCTURED) || op_is(op, "linalg.generic"))
-    return;
-  Block *payload = op_body(op, 0);
-  block_detach(payload);
-  Builder builder = builder_before(ctx, op);
-  Op *generic =
-      linalg_build_generic(&builder, operands_of(ctx, op), op_marked_operands(op, MARK_INIT).count,
-                           linalg_loops(ctx, op), payload);
-  generic->attributes = op->attributes;
-  replace_op(op, generic);
+  if (op_has(op, OP_STRUCTURED) && !op_is(op, "linalg.generic"))
+    linalg_generalize(ctx, op);
 }
 
 static void run_generalize(Context *ctx, Op *root, const void *options) {

@@ -45,6 +45,7 @@ GROWTH_PIPELINES = {
     ],
     "The other passes on tensors": [
         "convert-elementwise-to-linalg",
+        "fold-transposes-and-broadcasts",
         "linalg-generalize-named-ops",
         "func.func(func-outline-computation-leaf{named-ops})",
         "func-remove-outlined-function-wrappers",

@@ -185,6 +185,7 @@ static const DrawnPass drawn_passes[] = {
     {"eliminate-empty-tensors", 10, ON_TENSORS, true},
     {"empty-tensor-to-alloc-tensor", 3, ON_TENSORS, true},
     {"expand-realloc", 3, ON_BUFFERS, true, "|||emit-deallocs=false"},
+    {"fold-transposes-and-broadcasts", 6, ON_TENSORS, true},
     {"func-outline-computation-leaf", 6, ON_ANY,
      .options = "keep-name|keep-name|except=main |named-ops |dedupe"},
     {"func-remove-outlined-function-wrappers", 1},

@@ -1,5 +1,7 @@
 #include "core/dialects/linalg/structured.h"
 
+#include "core/ir/signature.h"
+
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload) {
   Context *ctx = builder->ctx;
@@ -19,6 +21,22 @@ Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_coun
   state_add_region(&state, region_new(ctx));
   block_insert(state.regions.items[0], NULL, payload);
   return build_end(builder, &state);
+}
+
+Op *linalg_generalize(Context *ctx, Op *op) {
+  ValueVec operands = {0};
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    VEC_PUSH(&ctx->scratch, &operands, op_operand(op, i));
+  Block *payload = op_body(op, 0);
+  block_detach(payload);
+  Builder builder = builder_before(ctx, op);
+  Op *generic = linalg_build_generic(&builder, operands, op_marked_operands(op, MARK_INIT).count,
+                                     linalg_loops(ctx, op), payload);
+  generic->attributes = op->attributes;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    value_replace_uses(&op->results[i], &generic->results[i]);
+  op_erase(op);
+  return generic;
 }
 
 // A vector is an element here, like a number.

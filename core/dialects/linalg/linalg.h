@@ -26,6 +26,12 @@ Value *linalg_filler(const Op *op);
 // Whether it is linalg.fill or linalg.broadcast, or has a payload of its own that does the same.
 bool linalg_fills_or_broadcasts(Context *ctx, const Op *op);
 
+// Whether the op can keep its name with `map` for this input in its `indexing_maps` property.
+bool linalg_takes_map(Context *ctx, const Op *op, uint32_t input, const Attr *map);
+
+// Replaces a named op by a linalg.generic with the same operands, loops and payload.
+Op *linalg_generalize(Context *ctx, Op *op);
+
 // The last `init_count` operands are the inits. It takes over `payload`, a detached block.
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload);

@@ -224,6 +224,17 @@ void linalg_verify_matmul(Context *ctx, const Op *op) {
           "needs indexing map #2 to be %s", attr_text(ctx, usual->items[2]));
 }
 
+bool linalg_takes_map(Context *ctx, const Op *op, uint32_t input, const Attr *map) {
+  LoopForm form = structured_details(op->info)->loops;
+  if (form == LOOPS_LISTED)
+    return true;
+  if (!affine_map_is_projected_permutation(ctx, map))
+    return false;
+  if (op->info->row->verify == linalg_verify_matmul)
+    return is_matmul_input(map, linalg_default_maps(ctx, op->info)->items[input]);
+  return form == LOOPS_POINTWISE && op_property(op, "indexing_maps");
+}
+
 void linalg_verify_contract(Context *ctx, const Op *op) {
   check_operands(ctx, op);
   const Attr *maps = op_property(op, "indexing_maps");

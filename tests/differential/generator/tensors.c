@@ -412,6 +412,52 @@ static const Var *write_named(Generator *g, const Var *subject) {
                         a->type, b->type, outs, subject->type));
 }
 
+// A transpose or a broadcast of this shape. No other statement can pick it, so its readers are few.
+static Text rearranged(Generator *g, Shape shape, const Var **source) {
+  Text type = tensor_type(g, shape);
+  Text init = shape.hidden[0] || shape.hidden[1] || chance(g, 20)
+                  ? value_of(g, shape)->name
+                  : assign(g, "tensor.empty() : %s", type);
+  int kept = below(g, 4);
+  *source = value_of(g, kept < 2 ? (Shape){1, {shape.sizes[kept]}, {shape.hidden[kept]}}
+                                 : transposed(shape));
+  Text operands =
+      text(g, "ins(%s : %s) outs(%s : %s)", (*source)->name, (*source)->type, init, type);
+  Text value = kept < 2 ? assign(g, "linalg.broadcast %s dimensions = [%d]", operands, 1 - kept)
+                        : assign(g, "linalg.transpose %s permutation = [1, 0]", operands);
+  if (shape.hidden[0] || shape.hidden[1] || chance(g, 60))
+    return value;
+  Text sizes = text(g, "%d, 1, %d", shape.sizes[0], shape.sizes[1]);
+  Text wide = text(g, "tensor<%dx1x%dxi32>", shape.sizes[0], shape.sizes[1]);
+  value = assign(g, "tensor.expand_shape %s [[0, 1], [2]] output_shape [%s] : %s into %s", value,
+                 sizes, type, wide);
+  return assign(g, "tensor.collapse_shape %s [[0], [1, 2]] : %s into %s", value, wide, type);
+}
+
+// Reads a transpose or a broadcast, whose source may have been updated since.
+static const Var *write_rearranged_read(Generator *g, const Var *subject) {
+  if (subject->shape.rank != 2)
+    return write_named(g, subject);
+  Shape shapes[2] = {subject->shape, subject->shape};
+  bool multiplies = chance(g, 50);
+  if (multiplies) {
+    shapes[0].sizes[1] = shapes[1].sizes[0] = subject->shape.sizes[below(g, 2)];
+    shapes[0].hidden[1] = shapes[1].hidden[0] = chance(g, 20);
+  }
+  const Var *source = NULL;
+  Text inputs[2];
+  for (int i = 0; i < 2; i++)
+    inputs[i] = chance(g, 70) ? rearranged(g, shapes[i], &source) : value_of(g, shapes[i])->name;
+  if (source && chance(g, 30))
+    updated(g, source);
+  Text init = !multiplies && chance(g, 30) ? inputs[0] : subject->name;
+  return bind_like(g, subject,
+                   text(g, "linalg.%s ins(%s, %s : %s, %s) outs(%s : %s) -> %s",
+                        multiplies ? "matmul" : "sub", inputs[0], inputs[1],
+                        tensor_type(g, shapes[0]), tensor_type(g, shapes[1]), init, subject->type,
+                        subject->type));
+}
+
 // Vectors
 
 static Text any_mask(Generator *g, Shape shape) {
@@ -482,6 +528,7 @@ const Statement tensor_statements[] = {
     {write_reduction, 1, UPDATES | EXACT},
     {write_partial, 1, UPDATES | EXACT},
     {write_named, 2, UPDATES | EXACT},
+    {write_rearranged_read, 3, EXACT | NESTS},
     {write_transfer, 2, UPDATES},
     {write_global_access, 5},
     {NULL},
