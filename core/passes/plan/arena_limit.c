@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_NOTES = 16 };
+enum { MOST_NOTES = 16, STEPS_IN_AN_EFFORT = 1000000 };
 
 typedef struct LiveBuffer {
   const Value *value;
@@ -48,18 +48,33 @@ static void note_peak(const Packer *packer, const Group *group, Diagnostic *erro
                 group->bytes - most);
 }
 
-void check_limit(const Packer *packer, const Group *group) {
+static void report_too_large(const Packer *packer, const Group *group, const char *verdict) {
   Context *ctx = packer->ctx;
-  if (group->bytes <= packer->max_bytes)
-    return;
   const Attr *space = group->memory_space;
   Diagnostic *error = report_new(
       ctx, SEVERITY_ERROR, DIAG_BUDGET, packer->function->loc,
-      "the arena of @%s%s%s needs %" PRId64 " bytes, but max-bytes is %" PRId64,
+      "the arena of @%s%s%s needs %" PRId64 " bytes, but max-bytes is %" PRId64 "; %s",
       op_property(packer->function, "sym_name")->text.data, space ? " in memory space " : "",
-      space ? attr_text(ctx, space) : "", group->bytes, packer->max_bytes);
+      space ? attr_text(ctx, space) : "", group->bytes, packer->max_bytes, verdict);
   note_peak(packer, group, error);
   report_emit(ctx, error);
+}
+
+void check_limit(const Packer *packer, const Group *group) {
+  if (group->bytes > packer->max_bytes)
+    report_too_large(packer, group, "an arena that is already there is not packed again");
+}
+
+void pack_within_limit(const Packer *packer, Group *group) {
+  static const char *const verdicts[] = {
+      [FIT_TOO_MUCH_LIVE] = "fitting is impossible, since more than that is live at once",
+      [FIT_IMPOSSIBLE] = "fitting is impossible, since the search has ruled out every packing",
+      [FIT_NOT_FOUND] = "no packing that fits was found, but a higher search-effort may find one",
+  };
+  Fit fit = fit_items(packer->ctx, group->items.items, group->items.count, packer->max_bytes,
+                      bytes_multiply(packer->search_effort, STEPS_IN_AN_EFFORT), &group->bytes);
+  if (fit != FIT_FOUND)
+    report_too_large(packer, group, verdicts[fit]);
 }
 
 void check_left_out(const Packer *packer) {

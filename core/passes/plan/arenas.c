@@ -261,15 +261,14 @@ static bool can_allocate(Context *ctx, const Group *group) {
                      arena_type(ctx, group->bytes, group->memory_space));
 }
 
-void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations,
-                 int64_t max_bytes) {
+void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations, int64_t max_bytes,
+                 int64_t search_effort) {
   Context *ctx = plan->ctx;
-  Packer packer = {ctx, plan, function, max_bytes};
+  Packer packer = {ctx, plan, function, max_bytes, search_effort};
   choose_members(&packer, allocations);
   for (uint32_t i = 0; i < packer.groups.count; i++) {
     Group *group = packer.groups.items[i];
-    group->bytes = pack_items(ctx, group->items.items, group->items.count);
-    check_limit(&packer, group);
+    pack_within_limit(&packer, group);
     find_extent(&packer, group);
   }
   for (uint32_t i = 0; i < packer.groups.count; i++) {

@@ -29,7 +29,7 @@ typedef struct Packer {
   const MemoryPlan *plan;
 
   Op *function;
-  int64_t max_bytes;
+  int64_t max_bytes, search_effort;
   VEC(Group *) groups;
   PtrMap group_of_space, votes;
   VEC(LeftOut) left_out;
@@ -37,6 +37,9 @@ typedef struct Packer {
 
 // If the arena is too large, emits an error that lists what is live at its peak. The job goes on.
 void check_limit(const Packer *packer, const Group *group);
+
+// Gives the group its offsets and size, and emits that error if no packing is found that fits.
+void pack_within_limit(const Packer *packer, Group *group);
 
 // Under a limit, emits an error that lists the temporaries outside the arenas. The job goes on.
 void check_left_out(const Packer *packer);

@@ -42,8 +42,8 @@ AllocationVec place_tightly(const MemoryPlan *plan);
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
 
 // Packs static temporaries, and fails the job unless they all fit in `max_bytes`.
-void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations,
-                 int64_t max_bytes);
+void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations, int64_t max_bytes,
+                 int64_t search_effort);
 
 void erase_frees(OpVec frees);
 

@@ -1,13 +1,12 @@
-// Two methods. The sweep plays an allocator through time, and takes any number of items. The greedy
-// method puts the most awkward items first and packs better, but looks at each pair that is live at
-// once, so it gets as many of the largest items as a budget allows and the sweep gets the rest.
+// Chooses among three methods. The sweep plays an allocator through time, and is often as good as
+// any. The skyline puts the most awkward items first and packs better. The search is exact and may
+// take long, so it gets only what the others cannot fit in a capacity.
 #include "core/passes/plan/packing.h"
 
 #include "core/buffers/bytes.h"
+#include "core/passes/plan/packing_methods.h"
 
 enum {
-  PAIRS_FOR_EACH_ITEM = 16,
-  SPARE_PAIRS = 1 << 18,
   GOOD_ENOUGH = 200, // Stop within one part in this many of the lower bound.
   SIZE_CLASSES = 64,
   GAPS_TRIED = 8, // In each class.
@@ -27,10 +26,6 @@ static int compare_keyed(const void *a, const void *b) {
 
 static void sort_keyed(Context *ctx, Keyed *keyed, size_t count) {
   bulk_sort(&ctx->scratch, keyed, count, sizeof *keyed, compare_keyed);
-}
-
-static int64_t larger(int64_t a, int64_t b) {
-  return a > b ? a : b;
 }
 
 // Each item's start and end, in order. At one position, starts come first.
@@ -68,11 +63,9 @@ int64_t most_live_bytes(Context *ctx, const PackedItem *items, uint32_t count, u
 
 typedef struct Packing {
   Context *ctx;
-  const PackedItem *items;
+  PackedItem *items;
   uint32_t count;
   const Keyed *events;
-  bool *is_greedy;  // Which method places each item.
-  int64_t *offsets; // Of the attempt in hand.
 } Packing;
 
 // The sweep
@@ -160,31 +153,48 @@ static void give_back(Heap *heap, Extent *extent) {
     list_gap(heap, extent);
 }
 
-// Places the items that are not greedy from `floor` up, and gives the height that they reach.
-static int64_t sweep(const Packing *packing, int64_t floor) {
+// Places the items, and gives the height that they reach.
+static int64_t sweep(const Packing *packing) {
   Arena *scratch = &packing->ctx->scratch;
-  Extent top = {floor, INT64_MAX}, **extents = ARENA_ARRAY(scratch, Extent *, packing->count);
+  Extent top = {0, INT64_MAX}, **extents = ARENA_ARRAY(scratch, Extent *, packing->count);
   Heap heap = {scratch, &top};
-  int64_t height = floor;
+  int64_t height = 0;
   for (size_t i = 0; i < 2 * (size_t)packing->count; i++) {
     guard_poll(&packing->ctx->guard);
     uint32_t index = packing->events[i].index;
-    if (packing->is_greedy[index])
-      continue;
     if (!is_start(packing->events[i])) {
       give_back(&heap, extents[index]);
       continue;
     }
     extents[index] = take(&heap, &packing->items[index]);
-    packing->offsets[index] = extents[index]->end - packing->items[index].bytes;
-    height = larger(height, extents[index]->end);
+    packing->items[index].offset = extents[index]->end - packing->items[index].bytes;
+    height = bytes_max(height, extents[index]->end);
   }
   return height;
 }
 
-// The greedy method
+// Sections
 
-// Each gives the key of an item. The lowest is placed first.
+// A copy of the items with their ranges in sections, as packing_methods.h describes.
+static PackedItem *in_sections(const Packing *packing, uint32_t *sections) {
+  PackedItem *items =
+      arena_copy(&packing->ctx->scratch, packing->items, packing->count * sizeof *items);
+  *sections = 0;
+  for (size_t i = 0; i < 2 * (size_t)packing->count; i++) {
+    Keyed event = packing->events[i];
+    if (is_start(event)) {
+      items[event.index].range.start = *sections;
+    } else {
+      *sections += is_start(packing->events[i - 1]);
+      items[event.index].range.end = *sections - 1;
+    }
+  }
+  return items;
+}
+
+// The skyline
+
+// Each gives the key of an item. The lowest is preferred.
 typedef int64_t Priority(const PackedItem *item);
 
 static int64_t largest_first(const PackedItem *item) {
@@ -200,103 +210,41 @@ static int64_t most_area_first(const PackedItem *item) {
   return __builtin_mul_overflow(item->bytes, longest_first(item), &key) ? INT64_MIN : key;
 }
 
-static Priority *const priorities[] = {largest_first, most_area_first, longest_first};
-
-static Keyed *order_by(const Packing *packing, Priority *priority) {
-  Keyed *order = ARENA_ARRAY(&packing->ctx->scratch, Keyed, packing->count);
-  for (uint32_t i = 0; i < packing->count; i++)
-    order[i] = (Keyed){priority(&packing->items[i]), i};
-  sort_keyed(packing->ctx, order, packing->count);
-  return order;
+// These two break ties by length.
+static int64_t earliest_first(const PackedItem *item) {
+  return (int64_t)item->range.start * INT32_MAX + longest_first(item);
 }
 
-static uint64_t count_pairs(const Packing *packing) {
-  uint64_t pairs = 0, live = 0;
-  for (size_t i = 0; i < 2 * (size_t)packing->count; i++) {
-    if (!packing->is_greedy[packing->events[i].index])
-      continue;
-    if (is_start(packing->events[i]))
-      pairs += live++;
-    else
-      live--;
-  }
-  return pairs;
+static int64_t latest_first(const PackedItem *item) {
+  return -(int64_t)item->range.end * INT32_MAX + longest_first(item);
 }
 
-static void choose_greedy(const Packing *packing) {
-  const Keyed *order = order_by(packing, largest_first);
-  uint64_t budget = SPARE_PAIRS + PAIRS_FOR_EACH_ITEM * (uint64_t)packing->count;
-  for (uint32_t chosen = packing->count;; chosen /= 2) {
-    for (uint32_t i = 0; i < packing->count; i++)
-      packing->is_greedy[order[i].index] = i < chosen;
-    if (count_pairs(packing) <= budget)
-      return;
-  }
-}
+static Priority *const priorities[] = {largest_first, most_area_first, longest_first,
+                                       earliest_first, latest_first};
 
-// For each greedy item, the others that are live with it.
-static IndexVec *find_neighbours(const Packing *packing) {
-  Arena *scratch = &packing->ctx->scratch;
-  IndexVec *neighbours = ARENA_ARRAY(scratch, IndexVec, packing->count);
-  uint32_t *live = ARENA_ARRAY(scratch, uint32_t, packing->count), live_count = 0;
-  uint32_t *places = ARENA_ARRAY(scratch, uint32_t, packing->count);
-  for (size_t i = 0; i < 2 * (size_t)packing->count; i++) {
-    guard_poll(&packing->ctx->guard);
-    uint32_t index = packing->events[i].index;
-    if (!packing->is_greedy[index])
-      continue;
-    if (!is_start(packing->events[i])) {
-      uint32_t moved = live[--live_count];
-      live[places[moved] = places[index]] = moved;
-      continue;
+// Tries each priority until the height is at most `goal`, and keeps the offsets of the best.
+static int64_t improve(const Packing *packing, int64_t best, int64_t goal) {
+  Context *ctx = packing->ctx;
+  uint32_t count = packing->count, sections = 0;
+  const PackedItem *items = in_sections(packing, &sections);
+  PackedItem *sorted = ARENA_ARRAY(&ctx->scratch, PackedItem, count);
+  Keyed *order = ARENA_ARRAY(&ctx->scratch, Keyed, count);
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  for (size_t p = 0; p < COUNT_OF(priorities) && best > goal; p++) {
+    for (uint32_t i = 0; i < count; i++)
+      order[i] = (Keyed){priorities[p](&items[i]), i};
+    sort_keyed(ctx, order, count);
+    for (uint32_t i = 0; i < count; i++)
+      sorted[i] = items[order[i].index];
+    int64_t height = pack_on_skyline(ctx, sorted, count, sections);
+    if (height < best) {
+      best = height;
+      for (uint32_t i = 0; i < count; i++)
+        packing->items[order[i].index].offset = sorted[i].offset;
     }
-    for (uint32_t k = 0; k < live_count; k++) {
-      VEC_PUSH(scratch, &neighbours[index], live[k]);
-      VEC_PUSH(scratch, &neighbours[live[k]], index);
-    }
-    live[places[index] = live_count++] = index;
+    arena_rewind(&ctx->scratch, mark);
   }
-  return neighbours;
-}
-
-// `placed` has room for all the neighbours.
-static int64_t lowest_offset(const Packing *packing, const PackedItem *item, IndexVec neighbours,
-                             Keyed *placed) {
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < neighbours.count; i++)
-    if (packing->offsets[neighbours.items[i]] >= 0)
-      placed[count++] = (Keyed){packing->offsets[neighbours.items[i]], neighbours.items[i]};
-  sort_keyed(packing->ctx, placed, count);
-  int64_t offset = 0;
-  for (uint32_t i = 0; i < count && offset + item->bytes > placed[i].key; i++)
-    offset = larger(offset, bytes_align(placed[i].key + packing->items[placed[i].index].bytes,
-                                        item->alignment));
-  return offset;
-}
-
-static int64_t place_greedily(const Packing *packing, const IndexVec *neighbours,
-                              const Keyed *order) {
-  Keyed *placed = ARENA_ARRAY(&packing->ctx->scratch, Keyed, packing->count);
-  int64_t height = 0;
-  for (uint32_t i = 0; i < packing->count; i++)
-    packing->offsets[i] = -1;
-  for (uint32_t i = 0; i < packing->count; i++) {
-    guard_poll(&packing->ctx->guard);
-    uint32_t index = order[i].index;
-    if (!packing->is_greedy[index])
-      continue;
-    const PackedItem *item = &packing->items[index];
-    packing->offsets[index] = lowest_offset(packing, item, neighbours[index], placed);
-    height = larger(height, packing->offsets[index] + item->bytes);
-  }
-  return height;
-}
-
-// Choosing
-
-static void keep_offsets(const Packing *packing, PackedItem *items) {
-  for (uint32_t i = 0; i < packing->count; i++)
-    items[i].offset = packing->offsets[i];
+  return best;
 }
 
 // No offset that is ever tried is more than the sum of all sizes and alignments.
@@ -311,46 +259,84 @@ static bool may_overflow(const PackedItem *items, uint32_t count) {
 static int64_t good_enough_height(const Packing *packing) {
   PackedItem *padded =
       arena_copy(&packing->ctx->scratch, packing->items, packing->count * sizeof *padded);
-  int64_t alignment = INT64_MAX;
-  for (uint32_t i = 0; i < packing->count; i++)
-    alignment = padded[i].alignment < alignment ? padded[i].alignment : alignment;
+  int64_t alignment = shared_alignment(padded, packing->count);
   for (uint32_t i = 0; i < packing->count; i++)
     padded[i].bytes = bytes_align(padded[i].bytes, alignment);
   int64_t bound = highest_level(padded, packing->events, packing->count, &(uint32_t){0});
   return bound + bound / GOOD_ENOUGH;
 }
 
-static int64_t improve(const Packing *packing, PackedItem *items, int64_t best, int64_t goal) {
-  Arena *scratch = &packing->ctx->scratch;
-  choose_greedy(packing);
-  const IndexVec *neighbours = find_neighbours(packing);
-  ArenaMark mark = arena_mark(scratch);
-  for (size_t i = 0; i < COUNT_OF(priorities) && best > goal; i++) {
-    int64_t height =
-        sweep(packing, place_greedily(packing, neighbours, order_by(packing, priorities[i])));
-    if (height < best) {
-      best = height;
-      keep_offsets(packing, items);
-    }
-    arena_rewind(scratch, mark);
-  }
-  return best;
-}
-
-int64_t pack_items(Context *ctx, PackedItem *items, uint32_t count) {
+// Does not stop at a height that is good enough but above the capacity.
+static int64_t pack_quickly(Context *ctx, PackedItem *items, uint32_t count, int64_t capacity) {
   if (may_overflow(items, count))
     return INT64_MAX;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Packing packing = {ctx,
-                     items,
-                     count,
-                     events_of(ctx, items, count),
-                     ARENA_ARRAY(&ctx->scratch, bool, count),
-                     ARENA_ARRAY(&ctx->scratch, int64_t, count)};
-  int64_t height = sweep(&packing, 0), goal = good_enough_height(&packing);
-  keep_offsets(&packing, items);
+  Packing packing = {ctx, items, count, events_of(ctx, items, count)};
+  int64_t height = sweep(&packing), goal = good_enough_height(&packing);
+  goal = goal < capacity ? goal : capacity;
   if (height > goal)
-    height = improve(&packing, items, height, goal);
+    height = improve(&packing, height, goal);
   arena_rewind(&ctx->scratch, mark);
   return height;
+}
+
+int64_t pack_items(Context *ctx, PackedItem *items, uint32_t count) {
+  return pack_quickly(ctx, items, count, INT64_MAX);
+}
+
+// The search
+
+static int64_t height_of(const PackedItem *items, uint32_t count) {
+  int64_t height = 0;
+  for (uint32_t i = 0; i < count; i++)
+    height = bytes_max(height, items[i].offset + items[i].bytes);
+  return height;
+}
+
+// Wherever nothing is live, the items before and after are separate problems. Only those that are
+// too high are searched.
+static Fit search_each_part(const Packing *packing, int64_t capacity, int64_t steps) {
+  Context *ctx = packing->ctx;
+  const PackedItem *items = in_sections(packing, &(uint32_t){0});
+  PackedItem *part = ARENA_ARRAY(&ctx->scratch, PackedItem, packing->count);
+  uint32_t *indices = ARENA_ARRAY(&ctx->scratch, uint32_t, packing->count), count = 0, live = 0;
+  for (size_t i = 0; i < 2 * (size_t)packing->count; i++) {
+    uint32_t index = packing->events[i].index;
+    if (is_start(packing->events[i])) {
+      indices[count] = index;
+      part[count] = items[index];
+      part[count].range.start -= items[indices[0]].range.start;
+      part[count++].range.end -= items[indices[0]].range.start;
+      live++;
+    } else if (--live == 0) {
+      uint32_t sections = items[index].range.end - items[indices[0]].range.start + 1;
+      Fit fit = height_of(part, count) <= capacity
+                    ? FIT_FOUND
+                    : search_for_packing(ctx, part, count, sections, capacity, &steps);
+      if (fit != FIT_FOUND)
+        return fit;
+      for (uint32_t k = 0; k < count; k++)
+        packing->items[indices[k]].offset = part[k].offset;
+      count = 0;
+    }
+  }
+  return FIT_FOUND;
+}
+
+Fit fit_items(Context *ctx, PackedItem *items, uint32_t count, int64_t capacity, int64_t steps,
+              int64_t *bytes) {
+  *bytes = pack_quickly(ctx, items, count, capacity);
+  if (*bytes <= capacity)
+    return FIT_FOUND;
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  Packing packing = {ctx, items, count, events_of(ctx, items, count)};
+  Fit fit = FIT_NOT_FOUND;
+  if (highest_level(items, packing.events, count, &(uint32_t){0}) > capacity) {
+    fit = FIT_TOO_MUCH_LIVE;
+  } else if (*bytes < INT64_MAX) {
+    fit = search_each_part(&packing, capacity, steps);
+    *bytes = height_of(items, count);
+  }
+  arena_rewind(&ctx->scratch, mark);
+  return fit;
 }

@@ -5,14 +5,14 @@
 
 typedef struct Options {
   bool arena;
-  int64_t max_bytes;
+  int64_t max_bytes, search_effort;
 } Options;
 
 static void plan_memory(Summaries *summaries, Op *function, const Options *options) {
   MemoryPlan plan = memory_plan_new(summaries, function);
   AllocationVec allocations = place_tightly(&plan);
   if (options->arena || options->max_bytes < INT64_MAX)
-    pack_arenas(&plan, function, allocations, options->max_bytes);
+    pack_arenas(&plan, function, allocations, options->max_bytes, options->search_effort);
   else
     reuse_dead_buffers(&plan, function, allocations);
 }
@@ -48,6 +48,8 @@ static const PassOption option_table[] = {
      .summary = "Pack static temporaries into one allocation for each memory space"},
     {"max-bytes", OPTION_INTEGER, offsetof(Options, max_bytes), "9223372036854775807",
      .summary = "Fail unless each arena fits in this and holds every temporary; implies arena"},
+    {"search-effort", OPTION_INTEGER, offsetof(Options, search_effort), "2000",
+     .summary = "Millions of steps to spend on each arena in search of a packing within max-bytes"},
 };
 
 const Pass plan_buffers_pass = {
