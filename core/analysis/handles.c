@@ -28,7 +28,8 @@ static void lead_to(GraphBuilder *builder, BufferNode *source, Value *value, boo
 }
 
 void expose_through(GraphBuilder *builder, BufferNode *source, Value *result) {
-  lead_to(builder, source, result, !type_is_tensor_like(result->type));
+  lead_to(builder, source, result,
+          !type_is_tensor_like(result->type) && can_be_address(result->type));
 }
 
 // The junction through which handles pass the op, to its results and into its regions.

@@ -17,9 +17,10 @@ typedef struct Callers {
   bool widen; // See FATE_WIDENED.
 } Callers;
 
-// Whether the buffer is widened, here or by a caller that it reaches.
+// Whether the buffer is widened, here or by other code that it reaches.
 static inline bool node_is_widened(const BufferNode *node, Callers callers) {
-  return (node->fates & FATE_WIDENED) || (callers.widen && (node->fates & FATE_RETURNED)) ||
+  return (node->fates & (FATE_WIDENED | FATE_ESCAPED)) ||
+         (callers.widen && (node->fates & FATE_RETURNED)) ||
          (callers.exist && (node->fates & FATES_OUTLIVING & ~(Fates)FATE_RETURNED));
 }
 

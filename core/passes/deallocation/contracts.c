@@ -236,7 +236,7 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   op_set_attribute(ctx, function, "llvm.emit_c_interface", NULL);
   symbol_add(&pass->summaries.symbols, function);
   symbol_add(&pass->summaries.symbols, wrapper);
-  add_function(pass, wrapper);
+  add_function(pass, wrapper)->is_addressed = contract_of(pass, function)->is_addressed;
   contract_of(pass, function)->is_addressed = false;
   return call;
 }

@@ -55,6 +55,13 @@ static inline bool node_needs_free(const BufferNode *node) {
          !op_attribute(node->op, MANUAL_ATTRIBUTE);
 }
 
+// The fates of a buffer that a task or a transfer may be using when the function returns to a
+// caller that passes no pool. An indirect call may come before the wait, but one from outside may
+// not.
+static inline Fates fates_in_flight(const Contract *contract) {
+  return contract->is_addressed ? FATES_STARTED : FATE_RUNNING;
+}
+
 static inline bool graph_may_need_pools(const BufferGraph *graph) {
   return (graph->all_fates & (FATE_HELD | FATE_DETACHED)) || graph->uses_in_terminators ||
          graph->ctx->hooks.count;

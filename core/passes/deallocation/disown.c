@@ -23,6 +23,21 @@ static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
   }
 }
 
+// A caller that has no summary of the function compares the addresses of all its results.
+static void find_repeated(const BufferGraph *graph, uint32_t *classes) {
+  const Op **last_returns = ARENA_ARRAY(&graph->ctx->scratch, const Op *, graph->nodes.count);
+  SWEEP (r, &graph->ctx->guard, graph->returns) {
+    const Op *exit = graph->returns.items[r];
+    for (uint32_t i = 0; i < exit->operand_count; i++) {
+      if (!type_is_buffer(op_operand_type(exit, i)))
+        continue;
+      uint32_t class = class_of_node(buffer_node(graph, op_operand(exit, i)))->index;
+      classes[class] |= last_returns[class] == exit ? IS_COMPARED : 0;
+      last_returns[class] = exit;
+    }
+  }
+}
+
 static void pass_through_memory(Context *ctx, Use *use) {
   Builder builder = builder_before(ctx, use->op);
   Value *slot = emit_stack_slot(&builder, use->value->type, NULL);
@@ -30,11 +45,13 @@ static void pass_through_memory(Context *ctx, Use *use) {
   use_set(use, emit_load(&builder, slot, NULL));
 }
 
-static bool disown_in(BufferGraph *graph, bool all) {
+static bool disown_in(BufferGraph *graph, const Contract *contract, bool all) {
   Context *ctx = graph->ctx;
   uint32_t *classes = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count);
   if (graph->all_origins & ORIGIN_SHIFTED)
     find_shifted(graph, classes);
+  if (symbol_is_public(graph->order->root) || contract->is_addressed)
+    find_repeated(graph, classes);
   bool *is_returned = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
   const uint32_t *unownable =
       graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
@@ -69,7 +86,7 @@ bool disown_results(Deallocation *pass, Op *function, bool all) {
   if (!may_matter || !function_type(function)->results.count)
     return false;
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
-  bool any = disown_in(graph_of_function(pass, function), all);
+  bool any = disown_in(graph_of_function(pass, function), contract_of(pass, function), all);
   arena_rewind(&pass->ctx->scratch, mark);
   return any;
 }

@@ -152,9 +152,10 @@ static void find_ours(Ownership *ownership) {
     if (buffer->kind != BUFFER_ALLOCATED)
       continue;
     // One that is kept by the caller and also returned is the caller's to free.
-    buffer->is_manual |= flags[node->index] || !node_needs_free(node) ||
-                         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY)) ||
-                         ((node->fates & FATE_RUNNING) && !(node->fates & FATE_RETURNED));
+    buffer->is_manual |=
+        flags[node->index] || !node_needs_free(node) ||
+        (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY)) ||
+        ((node->fates & fates_in_flight(ownership->contract)) && !(node->fates & FATE_RETURNED));
     for (Buffer *member = buffer->next_member; buffer->is_manual && !member->is_manual;
          member = member->next_member)
       member->is_manual = true;

@@ -208,7 +208,7 @@ static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_p
                       : passes_pools && takes_pools(pooler, node->op)))
       continue;
     // With no pool from the caller, what it keeps is its own to free.
-    Fates callers = FATE_KEPT_BY_CALLER | FATE_RUNNING |
+    Fates callers = FATE_KEPT_BY_CALLER | fates_in_flight(pooler->contract) |
                     (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
     if (class->is_left || (!(node->fates & callers) && (!node->value || unownable[i]))) {
       VEC_PUSH(&pooler->ctx->scratch, &class->sources, node);

@@ -118,8 +118,8 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
   const Op *function = graph->order->root;
   Family **families = find_families(graph);
   Releases releases = prove_frees(takeover, graph);
-  bool has_outside =
-      symbol_is_public(function) || contract_of(takeover->pass, function)->is_addressed;
+  const Contract *contract = contract_of(takeover->pass, function);
+  bool has_outside = symbol_is_public(function) || contract->is_addressed;
   bool is_settled = op_attribute(function, DEALLOCATED_ATTRIBUTE);
   // No pool can hold a buffer of a dialect's own type.
   const uint32_t *unownable =
@@ -134,7 +134,7 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
     Clan *clan = clan_of(takeover, &clans, families[i]);
     if (is_settled || (node->origins & ORIGIN_UNSEEN) ||
         (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
-        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER | FATE_RUNNING)) ||
+        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER | fates_in_flight(contract))) ||
         (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
       clan->flags |= IS_OPEN;
     if (node->is_new && (node->origins & ORIGIN_HEAP) && !is_surely_freed(graph, &releases, node))

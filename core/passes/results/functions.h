@@ -16,7 +16,7 @@ typedef struct Result {
   bool is_widened;         // See FATE_WIDENED.
   bool is_whole;           // It is all of a new allocation.
   bool may_be_in_flight;   // Other code may be writing it when the function returns.
-  bool may_be_invalid;     // It may be poison, or a buffer that the function has freed.
+  bool may_be_invalid;     // It may be poison, freed, or loaded from a place that is not set.
   bool is_freed;           // Callers free it, if it is theirs.
   bool has_freeing_caller; // Some caller frees buffers, so it would not free a new one.
   bool is_removed;         // The pass's decision.

@@ -55,8 +55,8 @@ static bool may_follow(const Op *op, Op *later) {
              : !op_runs_regions_once(op_parent(op));
 }
 
-// A function that fails may return poison or a buffer that it has freed, and say so with another
-// result. This flags, by node index, what may be such a value.
+// A function that fails may return poison, a buffer that it has freed or a variable that it has not
+// set, and say so with another result. This flags, by node index, what may be such a value.
 static uint32_t *find_invalid(const Functions *functions, const BufferGraph *graph) {
   Arena *scratch = &functions->ctx->scratch;
   uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
@@ -76,6 +76,8 @@ static uint32_t *find_invalid(const Functions *functions, const BufferGraph *gra
     const Function *callee = node->value && node->op ? function_of(functions, node->op) : NULL;
     flags[node->index] |=
         node_is_poison(node) || (callee && callee->results[node->value->index].may_be_invalid);
+    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
+      flags[node->index] |= edge->kind == EDGE_MEMORY;
   }
   graph_spread_flags(graph, flags, TO_TARGETS, along_direct_edges);
   return flags;
@@ -176,6 +178,17 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
   return survey;
 }
 
+// A function of a cycle is surveyed before some of its callees.
+static void share_invalid(const Functions *functions, const CallGroup *cycle) {
+  bool any = false;
+  for (int sweep = 0; sweep < 2; sweep++)
+    for (uint32_t f = 0; f < cycle->count; f++) {
+      const Function *function = function_of(functions, cycle->functions[f]);
+      for (uint32_t i = 0; i < function->type->results.count; i++)
+        function->results[i].may_be_invalid = any |= function->results[i].may_be_invalid;
+    }
+}
+
 // Whoever frees or widens a function's results does so to what that passes on from its callees.
 static void pass_down(const Functions *functions, Survey *surveys, uint32_t count) {
   Arena *scratch = &functions->ctx->scratch;
@@ -235,7 +248,7 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
   if (result->may_be_invalid)
-    return "it may be poison or have been freed, so it cannot be copied";
+    return "it may be poison, freed or loaded from a place that is not set, so it cannot be copied";
   if (result->twin.kind != TWIN_NONE)
     return result->may_be_in_flight && symbol_is_public(function->op)
                ? "a copy could race with a thread, a task or a transfer"
@@ -460,13 +473,16 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   functions_collect(&functions, ctx, root);
   Formulas formulas = {ctx};
   VEC(Survey) surveys = {0};
-  for (uint32_t g = 0; g < functions.groups.count; g++)
+  for (uint32_t g = 0; g < functions.groups.count; g++) {
     for (uint32_t i = 0; i < functions.groups.items[g].count; i++) {
       Op *op = functions.groups.items[g].functions[i];
       Survey survey = op_body(op, 0) ? survey_unit(&functions, &formulas, op)
                                      : (Survey){function_of(&functions, op)};
       VEC_PUSH(&ctx->scratch, &surveys, survey);
     }
+    if (functions.groups.items[g].is_cycle)
+      share_invalid(&functions, &functions.groups.items[g]);
+  }
   OpVec units = functions.calls.count ? units_in(ctx, &root, 1) : (OpVec){0};
   for (uint32_t i = 0; i < units.count; i++)
     if (!op_has(units.items[i], OP_FUNCTION))

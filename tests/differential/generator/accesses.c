@@ -103,7 +103,21 @@ static const Var *write_indirect_call(Generator *g, const Var *subject) {
   return subject;
 }
 
+// The function is also called directly, by code that could tell a clone of its result.
+static const Var *write_addressed_view(Generator *g, const Var *subject) {
+  Text name = new_symbol(g, "pointed"), parameter = new_name(g), type = subject->type;
+  Helper *helper = begin_helper(g);
+  line(g, "return %s : %s", parameter, type);
+  end_helper(g, helper, text(g, "private %s(%s: %s) -> %s", name, parameter, type, type));
+  Text same = SNIPPET(g, "%_f = func.constant $2 : ($1) -> $1\n%_r = func.call $2($0) : ($1) -> $1",
+                      subject->name, type, name);
+  fill_buffer(g, var_named(g, same, subject->shape), any_scalar(g));
+  observe_buffer(g, subject);
+  return subject;
+}
+
 const Statement access_statements[] = {
+    {write_addressed_view, 1, WRITES, ON_BUFFER},
     {write_read, 6, CONTIGUOUS | EFFECT, ON_BUFFER},
     {write_write, 6, CONTIGUOUS | WRITES, ON_BUFFER},
     {write_view, 8, CONTIGUOUS, ON_BUFFER},

@@ -368,7 +368,8 @@ static const Var *write_shifted_views(Generator *g, const Var *subject) {
     Helper *helper = begin_helper(g);
     Group made = two_views(g, model);
     line(g, "return %s, %s : %s, %s", made.items[0]->name, made.items[1]->name, type, type);
-    end_helper(g, helper, text(g, "private %s(%%n: index) -> (%s, %s)", name, type, type));
+    Text visibility = has(g, HAS(PUBLIC)) && chance(g, 50) ? "" : "private ";
+    end_helper(g, helper, text(g, "%s%s(%%n: index) -> (%s, %s)", visibility, name, type, type));
     line(g, "%s, %s = func.call %s(%s) : (index) -> (%s, %s)", views.items[0]->name,
          views.items[1]->name, name, index_up_to(g, MAX_FUEL), type, type);
   }
@@ -378,7 +379,35 @@ static const Var *write_shifted_views(Generator *g, const Var *subject) {
   return declare(g, views.items[1]);
 }
 
+// Bytes that hold a buffer. The detail has its type.
+
+static Text slot_in_bytes(Generator *g, const Action *action) {
+  return assign(g, "memref.view %s[%%c0][] : " POOL " to memref<1x%s>",
+                action->operands.items[0]->name, action->detail->type);
+}
+
+static Text put_in_bytes(Generator *g, const Action *action) {
+  SNIPPET(g, "memref.store $0, $2[%c0] : memref<1x$1>", action->operands.items[1]->name,
+          action->detail->type, slot_in_bytes(g, action));
+  return NULL;
+}
+
+static Text take_from_bytes(Generator *g, const Action *action) {
+  return SNIPPET(g, "%_r = memref.load $0[%c0] : memref<1x$1>", slot_in_bytes(g, action),
+                 action->detail->type);
+}
+
+static const Var *write_bytes_as_box(Generator *g, const Var *subject) {
+  const Var *bytes = new_pool(g), *value = new_buffer(g, subject->shape);
+  perform(g, (Action){put_in_bytes, NULL, true, {2, {bytes, value}}, value});
+  write_decoy(g, value->shape);
+  Text loaded = perform(g, (Action){take_from_bytes, value->type, false, {1, {bytes}}, value});
+  observe_buffer(g, var_named(g, loaded, value->shape));
+  return subject;
+}
+
 const Statement escape_statements[] = {
+    {write_bytes_as_box, 3, 0, ON_BUFFER, HAS(BOXES) | HAS(SHIFTS)},
     {write_box_store, 6, WRITES, ON_BOX, HAS(BOXES)},
     {write_box_load, 6, 0, ON_BOX, HAS(BOXES)},
     {write_make_in_box, 3, WRITES, ON_BOX, HAS(BOXES)},

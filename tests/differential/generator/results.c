@@ -38,15 +38,27 @@ static Text make_unless_failed(Generator *g, const Action *action) {
   return result;
 }
 
+static Text load_unless_failed(Generator *g, const Action *action) {
+  Text slot = assign(g, "memref.alloca() : memref<%s>", action->result_type);
+  line(g, "scf.if %s {", action->operands.items[0]->name);
+  Scope outer = enter(g, true, false);
+  SNIPPET(g, "memref.store $0, $2[] : memref<$1>\n}", new_buffer(g, action->detail->shape)->name,
+          action->result_type, slot);
+  g->scope = outer;
+  return assign(g, "memref.load %s[] : memref<%s>", slot, action->result_type);
+}
+
 static const Var *write_optional_result(Generator *g, const Var *subject) {
   const Var *model = new_var(g, plain_shape(subject->shape)), *ok = flag(g, any_condition(g));
-  Action action = {make_unless_failed, model->type, false, {1, {ok}}, model};
+  bool loads = has(g, HAS(BOXES)) && chance(g, 30);
+  Action action = {
+      loads ? load_unless_failed : make_unless_failed, model->type, false, {1, {ok}}, model};
   const Var *result = var_named(g, perform(g, action), model->shape);
   // Under the very same condition, scf.if would show more of the frees than its twin can.
   SNIPPET(g, "%_ok = arith.andi $0, $0 : i1\nscf.if %_ok {", ok->name);
   Scope outer = enter(g, true, false);
   observe_buffer(g, result);
-  if (has(g, HAS(FREES)) && chance(g, 50))
+  if (has(g, HAS(FREES)) && !loads && chance(g, 50))
     free_buffer(g, result);
   line(g, "}");
   g->scope = outer;

@@ -166,7 +166,8 @@ static Text start_task(Generator *g, const Action *action) {
   while (runtime->token != token_type)
     runtime++;
   const Var *source = chance(g, 40) ? new_source(g, operands[0]->shape) : operands[0];
-  Text token = write_task(g, runtime, NULL, source, operands[1], "%c0", 0);
+  Text after = action->operands.count == 3 ? operands[2]->name : NULL;
+  Text token = write_task(g, runtime, after, source, operands[1], "%c0", 0);
   if (chance(g, 30))
     write_other_wait(g, runtime);
   return token_type ? token : NULL;
@@ -177,6 +178,11 @@ static const Var *write_task_in_callee(Generator *g, const Var *subject) {
   const Var *out = new_output(g), *source = to_read(g, subject);
   Text token =
       perform_in_callee(g, (Action){start_task, runtime->token, false, {2, {source, out}}});
+  if (token && chance(g, 30))
+    token = perform_in_callee(g, (Action){start_task,
+                                          runtime->token,
+                                          false,
+                                          {3, {source, out, other_var(g, token, runtime->token)}}});
   write_alongside(g, source);
   SNIPPET(g, runtime->wait, token ? token : "");
   return finish(g, out, subject);
@@ -462,7 +468,31 @@ static const Var *write_pipelined_by_callee(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
+// Each iteration but the first waits for the one before, and each but the last starts a transfer.
+static Text rotate(Generator *g, const Action *action) {
+  const Var *out = action->operands.items[0], *tags = allocate(g, "memref.alloc", out->shape);
+  Text counter = new_name(g);
+  SNIPPET(g,
+          "scf.for $0 = %c0 to %c3 step %c1 {\n%_later = arith.cmpi ne, $0, %c0 : index\nscf.if "
+          "%_later {",
+          counter);
+  Scope outer = enter(g, true, true);
+  await_transfer(g, tags, "%c0", "%c1");
+  SNIPPET(g, "}\n%_more = arith.cmpi ne, $0, %c2 : index\nscf.if %_more {", counter);
+  start_transfer(g, new_buffer(g, action->detail->shape), out, tags, "%c0", "%c1");
+  line(g, "}\n}");
+  g->scope = outer;
+  return NULL;
+}
+
+static const Var *write_rotated(Generator *g, const Var *subject) {
+  const Var *out = new_output(g);
+  perform(g, (Action){rotate, NULL, true, {1, {out}}, subject});
+  return finish(g, out, subject);
+}
+
 const Statement dma_statements[] = {
+    {write_rotated, 2, 0, ON_BUFFER},
     {write_pipelined_by_callee, 3, 0, ON_BUFFER},
     {write_transfer, 8, NESTS | CONTIGUOUS, ON_BUFFER},
     {write_double_buffering, 3, 0, ON_BUFFER},
