@@ -55,6 +55,7 @@ bool stat_may_be_more(const cJSON *function, const char *member) {
 static const struct {
   const char *heading, *member;
   bool is_bytes, adds_up;
+  bool is_rare; // It is left out if no function has any.
 } columns[] = {
     {"copies", "copies", false, true},
     {"in loops", "copies_in_loops", false, true},
@@ -62,6 +63,8 @@ static const struct {
     {"allocations", "allocations", false, true},
     {"peak bytes", "peak_bytes", true, false},
     {"lower bound", "lower_bound_bytes", true, false},
+    {"in globals", "global_bytes", false, true, true},
+    {"workspace", "workspace_bytes", false, false, true},
 };
 
 typedef struct Row {
@@ -107,6 +110,9 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
   if (rows.count != 2)
     VEC_PUSH(arena, &rows, total_row(arena, functions));
 
+  bool is_shown[COUNT_OF(columns)];
+  for (size_t i = 0; i < COUNT_OF(columns); i++)
+    is_shown[i] = !columns[i].is_rare || stat_sum(functions, columns[i].member);
   size_t widths[COUNT_OF(columns)] = {0};
   for (const Row *row = rows.items; row < rows.items + rows.count; row++)
     for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -114,7 +120,8 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
   for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
     Writer line = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-      write_str(&line, str_format(arena, "%*s  ", (int)widths[i], row->cells[i].data));
+      if (is_shown[i])
+        write_str(&line, str_format(arena, "%*s  ", (int)widths[i], row->cells[i].data));
     write_str(&line, row->label);
     print_line(messages, writer_result(&line));
   }

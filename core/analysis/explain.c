@@ -17,6 +17,7 @@ typedef struct Item {
   int64_t bytes;
   bool in_loop, is_on_stack;
   uint32_t packed; // For an arena, the buffers in it.
+  BufferSource source;
   struct Item *next;
 } Item;
 
@@ -56,17 +57,20 @@ void explain_buffer_type(Context *ctx, const Op *scope, const Value *tensor, con
 static void explain_item(const Explainer *explainer, const Op *op, const Item *item) {
   Context *ctx = explainer->ctx;
   const Cause *cause = cause_of(ctx, op);
-  if (item->packed && cause->kind != CAUSE_INPUT)
+  if (item->source != BUFFER_ALLOCATED || (item->packed && cause->kind != CAUSE_INPUT))
     cause = cause_new(ctx, CAUSE_ARENA, "it is an arena that holds %u buffer%s", item->packed,
                       plural(item->packed));
   BufferFacts *facts = facts_for(ctx, explainer->function, item->type, item->bytes);
   facts->cause = cause_kind_name(cause->kind);
   facts->in_loop = item->in_loop;
-  Diagnostic *remark =
-      report_new(ctx, SEVERITY_REMARK, item->code, op->loc, "%s %s (%s)%s%s, because %s [%s]",
-                 item->code == DIAG_COPY ? "copies" : "allocates", amount(ctx, item->bytes),
-                 facts->type.data, item->is_on_stack ? " on the stack" : "",
-                 item->in_loop ? " in a loop" : "", cause->reason.data, facts->cause);
+  const char *place = item->source == BUFFER_GLOBAL      ? " in a global"
+                      : item->source == BUFFER_WORKSPACE ? " in an argument"
+                      : item->is_on_stack                ? " on the stack"
+                                                         : "";
+  Diagnostic *remark = report_new(
+      ctx, SEVERITY_REMARK, item->code, op->loc, "%s %s (%s)%s%s, because %s [%s]",
+      item->code == DIAG_COPY ? "copies" : "allocates", amount(ctx, item->bytes), facts->type.data,
+      place, item->in_loop ? " in a loop" : "", cause->reason.data, facts->cause);
   remark->buffer = facts;
   // A copy has the notes for the allocation that it fills.
   bool has_notes = item->code == DIAG_COPY || !ptr_map_get(&explainer->copied, cause);
@@ -95,21 +99,25 @@ static void explain_function(Context *ctx, const Usage *usage) {
     add_item(&explainer, copy->op, (Item){DIAG_COPY, copy->type, copy->bytes, copy->in_loop});
     *ptr_map_slot(&ctx->scratch, &explainer.copied, cause_of(ctx, copy->op)) = copy->op;
   }
-  for (uint32_t i = 0; i < usage->arenas.count; i++) {
+  Item **arenas = ARENA_ARRAY(&ctx->scratch, Item *, usage->arenas.count);
+  for (uint32_t i = usage->arenas.count; i-- > 0;) {
     const BufferUsage *arena = &usage->arenas.items[i];
-    add_item(
-        &explainer, arena->op,
-        (Item){DIAG_ALLOCATION, arena->type, arena->bytes, arena->in_loop, arena->is_on_stack});
+    add_item(&explainer, arena->op,
+             (Item){DIAG_ALLOCATION, arena->type, arena->bytes, arena->in_loop, arena->is_on_stack,
+                    .source = arena->source});
+    arenas[i] = ptr_map_get(&explainer.items, arena->op);
   }
   for (uint32_t i = usage->buffers.count; i-- > 0;) {
     const BufferUsage *buffer = &usage->buffers.items[i];
     if (buffer->arena)
-      ((Item *)ptr_map_get(&explainer.items, buffer->arena))->packed++;
+      arenas[buffer->arena - 1]->packed++;
     else if (buffer->source == BUFFER_ALLOCATED)
       add_item(&explainer, buffer->op,
                (Item){DIAG_ALLOCATION, buffer->type, buffer->bytes, buffer->in_loop,
                       buffer->is_on_stack});
   }
+  for (const Item *item = ptr_map_get(&explainer.items, usage->unit); item; item = item->next)
+    explain_item(&explainer, usage->unit, item);
   for (Op *op = walk_next(ctx, usage->unit, usage->unit); op;
        op = (op_has(op, OP_ISOLATED) ? walk_skip : walk_next)(ctx, usage->unit, op))
     for (const Item *item = ptr_map_get(&explainer.items, op); item; item = item->next)

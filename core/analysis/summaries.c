@@ -18,6 +18,18 @@ Summary *summary_new(Arena *arena, const Type *type) {
   return summary;
 }
 
+void summary_append_argument(Summaries *summaries, const Op *function, Fates fates) {
+  Summary *summary = ptr_map_get(&summaries->by_function, function);
+  if (!summary)
+    return;
+  ArgumentSummary *arguments =
+      ARENA_ARRAY(&summaries->ctx->arena, ArgumentSummary, summary->argument_count + 1);
+  for (uint32_t i = 0; i < summary->argument_count; i++)
+    arguments[i] = summary->arguments[i];
+  arguments[summary->argument_count++] = (ArgumentSummary){fates, NO_INDEX};
+  summary->arguments = arguments;
+}
+
 // Groups are a union-find over the results, whose roots are the first of each.
 
 static int32_t group_root(const Summary *summary, int32_t result) {

@@ -105,6 +105,9 @@ void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);
 
+// For a function that has gained a last argument, which it neither keeps nor returns.
+void summary_append_argument(Summaries *summaries, const Op *function, Fates fates);
+
 // NULL if it has not been summarized.
 static inline const Summary *summary_of(const Summaries *summaries, const Op *function) {
   return ptr_map_get(&summaries->by_function, function);

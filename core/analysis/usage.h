@@ -9,10 +9,17 @@
 
 #include "core/buffers/bytes.h"
 
+// plan-buffers leaves these on an arena that is a global, and on one that is an argument. The
+// second gives the alignment that callers have to provide.
+#define ARENA_ATTRIBUTE "bufd.arena"
+#define WORKSPACE_ATTRIBUTE "bufd.workspace"
+
 typedef enum BufferSource {
   BUFFER_ALLOCATED, // By `op`, or packed into an arena.
   BUFFER_RETURNED,  // By the call `op`.
   BUFFER_HANDED_ON, // To a result or a block argument. It is the largest that may arrive there.
+  BUFFER_GLOBAL,    // An arena that `op` is the first to name. It is held throughout.
+  BUFFER_WORKSPACE, // An arena that is an argument of the function `op`. It is held throughout.
 } BufferSource;
 
 // Positions grow along the function, from 1 to Usage.end. Ranges include both their ends.
@@ -27,7 +34,7 @@ typedef struct BufferUsage {
   uint32_t allocated, freed;    // `freed` is the end unless it is freed or handed on on all paths.
   uint32_t first_use, last_use; // Its live range. A use in an inner loop lasts for all that loop.
 
-  Op *arena;      // The allocation that it was packed into, or NULL.
+  uint32_t arena; // The index of the arena that it was packed into, plus one. Or 0.
   int64_t offset; // In the arena.
 } BufferUsage;
 
@@ -46,7 +53,7 @@ typedef struct CallUsage {
   Op *op;
   const Op *callee; // NULL for an indirect call.
   uint32_t position;
-  int64_t peak, lower_bound; // The callee's, which count at this position.
+  int64_t peak, lower_bound; // The callee's beyond its workspaces. They count at this position.
   int64_t left;              // Counts from the next one to the end.
 } CallUsage;
 
@@ -91,9 +98,10 @@ typedef struct Usage {
   uint32_t allocations;   // On the heap. An arena is one, and its views are none.
   uint32_t unknown_sizes; // Its own buffers and copies that the sums leave out.
   int64_t bytes_copied;
-  Peak peak;        // The most bytes that are allocated and not yet freed.
-  Peak lower_bound; // The most bytes live at once.
-  Doubt doubt;      // Tensors, or else the first of its own, or else the first of a callee's.
+  int64_t global_bytes, workspace_bytes; // Of its own arenas that are not allocated.
+  Peak peak;                             // The most bytes that are allocated and not yet freed.
+  Peak lower_bound;                      // The most bytes live at once.
+  Doubt doubt; // Tensors, or else the first of its own, or else the first of a callee's.
 
   // What a call of it changes.
   int64_t left;          // Bytes that it may neither free nor return.

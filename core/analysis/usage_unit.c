@@ -31,7 +31,8 @@ typedef struct Meter {
   Releases releases;
   Scope *scopes;    // By block id.
   int64_t *bytes;   // By node index: the largest allocation that it may own.
-  uint32_t *arenas; // By op id: its index among the arenas, plus one.
+  uint32_t *arenas; // By node index: its index among the arenas, plus one.
+  PtrMap globals;   // Likewise, for each global that is an arena.
   VEC(Owned) owned;
 } Meter;
 
@@ -142,6 +143,10 @@ static BufferUsage new_buffer(Meter *meter, const Value *value, BufferSource sou
   return buffer;
 }
 
+static uint32_t *arena_of(const Meter *meter, const Value *value) {
+  return &meter->arenas[lifetime_of(meter->lifetimes, value)->node->index];
+}
+
 static void add_allocation(Meter *meter, const Value *value) {
   Usage *usage = meter->usage;
   bool is_arena = value->op->result_count == 1 && value_is_arena(meter->layout, value);
@@ -149,10 +154,11 @@ static void add_allocation(Meter *meter, const Value *value) {
                                   buffer_type_bytes(meter->ctx, meter->layout, value->type));
   usage->allocations += !buffer.is_on_stack;
   VEC_PUSH(&meter->ctx->arena, is_arena ? &usage->arenas : &usage->buffers, buffer);
-  meter->arenas[value->op->id] = is_arena ? usage->arenas.count : 0;
+  *arena_of(meter, value) = is_arena ? usage->arenas.count : 0;
 }
 
-static void add_packed(const Meter *meter, Op *view, const BufferUsage *arena) {
+static void add_packed(const Meter *meter, Op *view, uint32_t number) {
+  const BufferUsage *arena = &meter->usage->arenas.items[number - 1];
   const Type *type = view->results->type;
   BufferUsage buffer = {view,
                         type,
@@ -160,10 +166,58 @@ static void add_packed(const Meter *meter, Op *view, const BufferUsage *arena) {
                         .is_on_stack = arena->is_on_stack,
                         .allocated = clamp(step_at(meter, view), 0, arena->freed),
                         .freed = arena->freed,
-                        .arena = arena->op};
+                        .arena = number};
   is_fixed_view(meter->layout, view, &buffer.offset);
   find_uses(meter, view->results, &buffer);
   VEC_PUSH(&meter->ctx->arena, &meter->usage->buffers, buffer);
+}
+
+// The arena is there for the whole run. Gives its bytes.
+static int64_t add_lasting_arena(const Meter *meter, const Value *value, BufferSource source) {
+  Usage *usage = meter->usage;
+  int64_t bytes = buffer_content_bytes(meter->layout, value->type);
+  VEC_PUSH(&meter->ctx->arena, &usage->arenas,
+           (BufferUsage){value->op ? value->op : usage->unit, value->type, bytes, source,
+                         .allocated = 1, .freed = usage->end});
+  *arena_of(meter, value) = usage->arenas.count;
+  return bytes;
+}
+
+static void add_workspaces(const Meter *meter) {
+  Usage *usage = meter->usage;
+  const Block *entry = op_body(usage->unit, 0);
+  for (uint32_t i = 0; i < entry->arguments.count; i++) {
+    const Value *argument = block_argument(entry, i);
+    if (function_argument_attr(usage->unit, i, WORKSPACE_ATTRIBUTE) &&
+        type_is_memref(argument->type) &&
+        buffer_content_bytes(meter->layout, argument->type) != BYTES_UNKNOWN)
+      usage->workspace_bytes =
+          bytes_add(usage->workspace_bytes, add_lasting_arena(meter, argument, BUFFER_WORKSPACE));
+  }
+}
+
+// A global that has no views is itself the buffer, each time that it is named.
+static void add_global(Meter *meter, const Value *value) {
+  Op *op = value->op;
+  const Op *global =
+      symbol_resolve(&meter->lifetimes->graph->summaries->symbols, op, op_property(op, "name"));
+  if (!global || !op_attribute(global, ARENA_ATTRIBUTE) ||
+      buffer_content_bytes(meter->layout, value->type) == BYTES_UNKNOWN)
+    return;
+  void **known = ptr_map_slot(&meter->ctx->scratch, &meter->globals, global);
+  if (!*known) {
+    meter->usage->global_bytes =
+        bytes_add(meter->usage->global_bytes, add_lasting_arena(meter, value, BUFFER_GLOBAL));
+    *known = arena_copy(&meter->ctx->scratch, arena_of(meter, value), sizeof(uint32_t));
+  }
+  uint32_t number = *(const uint32_t *)*known;
+  bool has_views = false;
+  int64_t offset = 0;
+  FOR_EACH_USE (use, value)
+    has_views |= is_fixed_view(meter->layout, use->op, &offset);
+  *arena_of(meter, value) = has_views ? number : 0;
+  if (!has_views)
+    add_packed(meter, op, number);
 }
 
 static int compare_owned(const void *a, const void *b) {
@@ -230,10 +284,12 @@ static void add_call(Meter *meter, Op *op, const Callee *callee) {
   const Scope *scope = &meter->scopes[op->block->id];
   if (inner->doubt.op && !usage->doubt.op)
     usage->doubt = (Doubt){inner->doubt.op, inner->doubt.kind, true};
-  if (inner->peak.bytes) {
+  // The caller has counted the workspaces that it passes.
+  int64_t passed = callee->is_called ? inner->workspace_bytes : 0;
+  if (inner->peak.bytes > passed) {
     VEC_PUSH(&meter->ctx->arena, &usage->calls,
-             (CallUsage){op, inner->unit, step_at(meter, op), inner->peak.bytes,
-                         inner->lower_bound.bytes, inner->left});
+             (CallUsage){op, inner->unit, step_at(meter, op), inner->peak.bytes - passed,
+                         bytes_max(inner->lower_bound.bytes - passed, 0), inner->left});
     usage->left = bytes_add(usage->left, inner->left);
     if (!callee->is_called || scope->is_parallel)
       doubt(meter, callee->is_called ? DOUBT_PARALLEL : DOUBT_CALLBACK, op);
@@ -310,11 +366,16 @@ static void measure_result(Meter *meter, const Value *result) {
   if (!type_is_buffer(result->type))
     return;
   const BufferNode *node = lifetime_of(meter->lifetimes, result)->node;
-  const Op *source = op->operand_count ? op_operand(op, 0)->op : NULL;
+  uint32_t arena = op->operand_count && type_is_buffer(op_operand_type(op, 0))
+                       ? *arena_of(meter, op_operand(op, 0))
+                       : 0;
+  int64_t offset = 0;
   if (value_is_allocation(result))
     add_allocation(meter, result);
-  else if (source && meter->arenas[source->id])
-    add_packed(meter, op, &meter->usage->arenas.items[meter->arenas[source->id] - 1]);
+  else if (arena && is_fixed_view(meter->layout, op, &offset))
+    add_packed(meter, op, arena);
+  else if ((op_result_marks(op, result->index) & MARK_GLOBAL) && op_property(op, "name"))
+    add_global(meter, result);
   else if (op_is_unknown_code(op) && op_flow(op) == FLOW_UNKNOWN && node->viewed == node &&
            (node->origins & ORIGINS_UNSTATED) && !op_result_marks(op, result->index))
     doubt(meter, DOUBT_UNKNOWN_OP, op);
@@ -417,15 +478,17 @@ Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees) {
                  lifetimes_of(graph),
                  .scopes = ARENA_ARRAY(scratch, Scope, order->counts.blocks),
                  .bytes = ARENA_ARRAY(scratch, int64_t, graph->nodes.count),
-                 .arenas = ARENA_ARRAY(scratch, uint32_t, order->counts.ops)};
+                 .arenas = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count)};
   PtrMap freed = operands_freed_by_callees(&meter, graph);
   meter.releases = find_releases(graph, &freed);
+  if (op_has(unit, OP_FUNCTION))
+    add_workspaces(&meter);
   measure_regions(&meter, unit,
                   (Scope){.stack_end = usage.end, .has_entries = op_has(unit, OP_SYMBOL_TABLE)});
   add_heirs(&meter);
   if (op_has(unit, OP_FUNCTION))
     describe_for_callers(&meter);
-  if (usage.buffers.count || usage.calls.count) {
+  if (usage.buffers.count || usage.arenas.count || usage.calls.count) {
     usage.peak = find_peak(&meter, true);
     usage.lower_bound = find_peak(&meter, false);
     // Views of an arena may overlap while they all seem to be in use.

@@ -44,14 +44,14 @@ static void write_arena(Context *ctx, Writer *out, const BufferUsage *arena) {
   json_object_item(out);
   put_bytes(out, "bytes", arena->bytes);
   put_memory_space(ctx, out, arena->type->memory_space);
+  if (arena->source != BUFFER_ALLOCATED)
+    put_text(out, "in", str(arena->source == BUFFER_GLOBAL ? "global" : "argument"));
   json_put_count(out, "allocated", arena->allocated);
   json_put_count(out, "freed", arena->freed);
   write_char(out, '}');
 }
 
-// `arena` is the usage of the buffer's arena, or NULL.
-static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const BufferUsage *buffer,
-                         const BufferUsage *arena) {
+static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const BufferUsage *buffer) {
   json_object_item(out);
   put_text(out, "type", str(type_text(ctx, buffer->type)));
   put_bytes(out, "bytes", buffer->bytes);
@@ -66,8 +66,8 @@ static void write_buffer(Context *ctx, Writer *out, const Usage *usage, const Bu
   json_put_count(out, "last_use", buffer->last_use);
   if (buffer->source != BUFFER_ALLOCATED)
     put_text(out, "source", str(buffer->source == BUFFER_RETURNED ? "call" : "handed-on"));
-  if (arena) {
-    json_put_count(out, "arena", (uint64_t)(arena - usage->arenas.items));
+  if (buffer->arena) {
+    json_put_count(out, "arena", buffer->arena - 1);
     put_bytes(out, "offset", buffer->offset);
   }
   put_location(ctx, out, buffer->op->loc);
@@ -144,19 +144,14 @@ static void put_details(Context *ctx, Writer *out, const Usage *usage) {
   json_put_count(out, "end", usage->end);
   json_put_count(out, "peak_position", usage->peak.position);
   json_put_count(out, "lower_bound_position", usage->lower_bound.position);
-  PtrMap arenas = {0};
   json_put(out, "arenas", "[");
-  for (uint32_t i = 0; i < usage->arenas.count; i++) {
-    *ptr_map_slot(&ctx->scratch, &arenas, usage->arenas.items[i].op) = &usage->arenas.items[i];
+  for (uint32_t i = 0; i < usage->arenas.count; i++)
     write_arena(ctx, out, &usage->arenas.items[i]);
-  }
   write_char(out, ']');
   json_put(out, "buffers", "[");
   for (uint32_t i = 0; i < usage->buffers.count; i++) {
     guard_poll(&ctx->guard);
-    const BufferUsage *buffer = &usage->buffers.items[i];
-    write_buffer(ctx, out, usage, buffer,
-                 buffer->arena ? ptr_map_get(&arenas, buffer->arena) : NULL);
+    write_buffer(ctx, out, usage, &usage->buffers.items[i]);
   }
   write_char(out, ']');
   json_put(out, "calls", "[");
@@ -204,6 +199,10 @@ Str stats_to_json(Context *ctx, const FunctionStats *stats) {
   put_bytes(&out, "peak_bytes", usage->peak.bytes);
   put_bytes(&out, "lower_bound_bytes", usage->lower_bound.bytes);
   json_put_count(&out, "unknown_sizes", usage->unknown_sizes);
+  if (usage->global_bytes)
+    put_bytes(&out, "global_bytes", usage->global_bytes);
+  if (usage->workspace_bytes)
+    put_bytes(&out, "workspace_bytes", usage->workspace_bytes);
   if (usage->doubt.op)
     put_doubt(ctx, &out, usage->doubt);
   put_overruns(&out, stats->overruns);

@@ -17,6 +17,7 @@
 #define DROP_RESULTS ",drop-equivalent-buffer-results"
 #define PLAN ",plan-buffers"
 #define ARENA ",plan-buffers{arena}"
+#define ACROSS_CALLS ",plan-buffers{across-calls}"
 #define OUTLINE "func.func(func-outline-computation-leaf{named-ops dedupe keep-name})"
 
 const char *const fixed_pipelines[] = {
@@ -71,6 +72,8 @@ const char *const fixed_pipelines[] = {
     BUFFERIZE(LOOP_ALLOCS "copy-before-write") DEALLOCATE PLAN,
     BUFFERIZE(LOOP_ALLOCS) ARENA DEALLOCATE,
     "convert-elementwise-to-linalg,cse," BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ARENA,
+    BUFFERIZE(LOOP_ALLOCS) ACROSS_CALLS DEALLOCATE,
+    OUTLINE "," BUFFERIZE("") DROP_RESULTS OUT_PARAMS(IN_PLACE) DEALLOCATE ACROSS_CALLS,
 };
 
 const size_t fixed_pipeline_count = COUNT_OF(fixed_pipelines);
@@ -196,7 +199,9 @@ static const DrawnPass drawn_passes[] = {
          "dialect-filter=linalg,scf,vector|op-filter=-tensor.insert_slice " BUFFERIZE_OPTIONS},
     {"optimize-allocation-liveness", 5, ON_BUFFERS},
     {"ownership-based-buffer-deallocation", 6, ON_BUFFERS, .options = OWNERSHIP_OPTIONS},
-    {"plan-buffers", 20, ON_BUFFERS, .options = "|arena"},
+    {"plan-buffers", 20, ON_BUFFERS,
+     .options = "||||||arena|arena|across-calls|across-calls|across-calls|arena-in=global|"
+                "arena-in=argument|arena-in=typed-globals"},
     {"promote-buffers-to-stack", 6, ON_BUFFERS,
      .options = "||max-alloc-size-in-bytes=16 |||max-rank-of-allocated-memref=2"},
     {"symbol-dce", 3},

@@ -350,6 +350,9 @@ Trial run_trial(Arena *arena, const Setup *setup) {
   else if (trial->verdict == VERDICT_NOT_COMPILED && trial->may_be_refused &&
            strstr(trial->message.data, "a clone would change"))
     trial->verdict = VERDICT_REFUSED;
+  if (trial->verdict == VERDICT_NOT_COMPILED &&
+      strstr(trial->message.data, "cannot do without the heap"))
+    trial->verdict = VERDICT_REFUSED;
   return *trial;
 }
 

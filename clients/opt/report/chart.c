@@ -271,7 +271,10 @@ static uint32_t draw_buffers(Chart *chart, ItemVec buffers) {
     uint64_t bytes = stat_figure(arena, "bytes");
     Str space = stat_text(arena, "memory_space");
     draw_boxes(chart, packed[i], bytes, "arena",
-               str_format(chart->arena, "Offsets in an arena of %s%s%s",
+               str_format(chart->arena, "Offsets in %s of %s%s%s",
+                          !stat_member(arena, "in")                  ? "an arena"
+                          : str_is(stat_text(arena, "in"), "global") ? "a global arena"
+                                                                     : "a workspace",
                           size_text(chart->arena, bytes).data,
                           space.length ? ", in memory space " : "", space.data));
     drawn += packed[i].count;

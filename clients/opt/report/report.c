@@ -108,6 +108,13 @@ static Slot tags_slot(const Report *report, const cJSON *json) {
   if (stat_member(json, "unproven"))
     add_tag(&tags, str_format(report->arena, "unproven: %s",
                               stat_text(stat_member(json, "unproven"), "cause").data));
+  if (stat_member(json, "global_bytes"))
+    add_tag(&tags, str_format(report->arena, "%s bytes in globals",
+                              count_text(report->arena, stat_figure(json, "global_bytes")).data));
+  if (stat_member(json, "workspace_bytes"))
+    add_tag(&tags,
+            str_format(report->arena, "workspace of %s bytes",
+                       count_text(report->arena, stat_figure(json, "workspace_bytes")).data));
   if (stat_member(json, "offset"))
     add_tag(&tags, str_format(report->arena, "offset %s",
                               count_text(report->arena, stat_figure(json, "offset")).data));

@@ -4,39 +4,29 @@
 #include "core/analysis/usage.h"
 #include "core/buffers/emit.h"
 #include "core/buffers/hooks.h"
-#include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
 #define UNUSUAL_OPS "its ops or attributes are not those that the arena would get"
 
 // Choosing
 
-static const Type *arena_type(Context *ctx, int64_t bytes, const Attr *memory_space) {
-  return type_memref(ctx, 1, &bytes, type_integer(ctx, 8), NULL, memory_space);
-}
-
 // Some lowerings ignore the module's layout, as --convert-to-llvm does, so each buffer gets enough
 // room for this one too.
 static const DataLayout default_layout;
 
-// Whether one run of the op ends before the next starts.
-static bool runs_in_sequence(const Op *op, const Op *function) {
-  for (const Op *holder = op_parent(op); holder != function; holder = op_parent(holder))
-    if (op_has(holder, OP_ISOLATED | OP_SEALED) ||
-        !(op_runs_regions_once(holder) || op_is_sequential_loop(holder)))
-      return false;
-  return true;
+int64_t member_element_bytes(const MemoryPlan *plan, const Type *element) {
+  int64_t bytes = element_size(plan->layout, element);
+  return bytes == BYTES_UNKNOWN ? bytes : bytes_max(bytes, element_size(&default_layout, element));
 }
 
-// 0 if the arena could not be given it.
-static int64_t alignment_of(const Packer *packer, const Op *op) {
-  const Attr *asked = op_property(op, "alignment");
-  const Type *element = op->results->type->element;
-  int64_t natural = bytes_max(element_alignment(packer->plan->layout, element),
+int64_t member_alignment(const MemoryPlan *plan, const Op *allocation) {
+  const Attr *asked = op_property(allocation, "alignment");
+  const Type *element = allocation->results->type->element;
+  int64_t natural = bytes_max(element_alignment(plan->layout, element),
                               element_alignment(&default_layout, element));
   int64_t alignment = attr_is(asked, ATTR_INTEGER) ? asked->value : HEAP_ALIGNMENT;
   if (alignment <= 0 || (alignment & (alignment - 1)) ||
-      (natural > HEAP_ALIGNMENT && !op_info_has_property(op->info, str("alignment"))))
+      (natural > HEAP_ALIGNMENT && !op_info_has_property(allocation->info, str("alignment"))))
     return 0;
   return alignment > natural ? alignment : natural;
 }
@@ -46,6 +36,12 @@ static bool can_drop_frees(Context *ctx, OpVec frees) {
     if (!op_is_usual(ctx, frees.items[i], ACTION_FREE, op_operand_type(frees.items[i], 0)))
       return false;
   return true;
+}
+
+bool has_usual_ops(const MemoryPlan *plan, const Allocation *allocation, const Type *arena) {
+  return member_alignment(plan, allocation->op) &&
+         op_is_usual(plan->ctx, allocation->op, ACTION_ALLOCATE, arena) &&
+         can_drop_frees(plan->ctx, lifetime_frees(allocation->lifetime));
 }
 
 // A clause that says why the allocation stays outside, or NULL if it can be packed.
@@ -61,22 +57,23 @@ static const char *obstacle_to(const Packer *packer, const Allocation *allocatio
     return "its last use is not known";
   if (lifetime_is_carried(lifetime) || !runs_in_sequence(op, packer->function))
     return "several may exist at once";
-  bool is_usual = alignment_of(packer, op) &&
-                  op_is_usual(packer->ctx, op, ACTION_ALLOCATE,
-                              arena_type(packer->ctx, 1, type->memory_space)) &&
-                  can_drop_frees(packer->ctx, lifetime_frees(lifetime));
-  return is_usual ? NULL : UNUSUAL_OPS;
+  return has_usual_ops(packer->plan, allocation, arena_type(packer->ctx, 1, type->memory_space))
+             ? NULL
+             : UNUSUAL_OPS;
 }
 
 static void leave_out(Packer *packer, const Value *value, const char *reason) {
-  if (!(lifetime_of(packer->plan->lifetimes, value)->node->fates & FATE_RETURNED))
+  if (packer->forbids_heap ||
+      !(lifetime_of(packer->plan->lifetimes, value)->node->fates & FATE_RETURNED))
     VEC_PUSH(&packer->ctx->scratch, &packer->left_out, (LeftOut){value, reason});
 }
 
 static Group *group_for(Packer *packer, const Op *op) {
   Context *ctx = packer->ctx;
   const Attr *space = op->results->type->memory_space;
-  void **slot = ptr_map_slot(&ctx->scratch, &packer->group_of_space, arena_type(ctx, 1, space));
+  const Type *key =
+      packer->home == ARENA_IN_TYPED_GLOBALS ? op->results->type : arena_type(ctx, 1, space);
+  void **slot = ptr_map_slot(&ctx->scratch, &packer->group_of_space, key);
   if (!*slot)
     *slot = arena_copy(&ctx->scratch, &(Group){space}, sizeof(Group));
   return *slot;
@@ -118,6 +115,11 @@ static void add_member(const Packer *packer, Group *group, Value *value, int64_t
 }
 
 // An arena that is there already stays as it is, since its views may overlap on purpose.
+// With no heap it cannot stay, and is packed as one buffer.
+static bool is_old_arena(const Packer *packer, const Op *op) {
+  return !packer->forbids_heap && value_is_arena(packer->plan->layout, op->results);
+}
+
 static void check_old_arena(const Packer *packer, const Value *arena) {
   Group group = {.memory_space = arena->type->memory_space,
                  .bytes = buffer_content_bytes(packer->plan->layout, arena->type)};
@@ -133,8 +135,7 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
   for (uint32_t i = 0; i < allocations.count; i++) {
     guard_poll(&ctx->guard);
     const Allocation *allocation = allocations.items[i];
-    if (value_is_arena(packer->plan->layout, allocation->op->results) ||
-        obstacle_to(packer, allocation))
+    if (is_old_arena(packer, allocation->op) || obstacle_to(packer, allocation))
       continue;
     groups[i] = group_for(packer, allocation->op);
     if (lifetime_is_freed_indirectly(allocation->lifetime))
@@ -147,8 +148,8 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
         (!lifetime_is_freed_indirectly(lifetime) || family_agrees(packer, lifetime->family))) {
       if (!groups[i]->values.count)
         VEC_PUSH(&ctx->scratch, &packer->groups, groups[i]);
-      add_member(packer, groups[i], op->results, alignment_of(packer, op));
-    } else if (value_is_arena(packer->plan->layout, op->results)) {
+      add_member(packer, groups[i], op->results, member_alignment(packer->plan, op));
+    } else if (is_old_arena(packer, op)) {
       check_old_arena(packer, op->results);
     } else {
       leave_out(packer, op->results,
@@ -157,9 +158,12 @@ static void choose_members(Packer *packer, AllocationVec allocations) {
     }
   }
   const BufferNodeVec *defined = &packer->plan->lifetimes->graph->defined;
-  for (uint32_t i = 0; packer->max_bytes < INT64_MAX && i < defined->count; i++) {
+  for (uint32_t i = 0;
+       (packer->max_bytes < INT64_MAX || packer->forbids_heap) && i < defined->count; i++) {
     const BufferNode *node = defined->items[i];
+    // With no heap, a callee that allocates has an error of its own.
     if (node->is_new && (node->origins & ORIGIN_HEAP) && node->op->block &&
+        !(packer->forbids_heap && planned_callee(packer->plan->calls, node->op)) &&
         !packer->plan->of_op[node->op->id])
       leave_out(packer, node->value,
                 value_is_allocation(node->value) ? "its op cannot be replaced by a view"
@@ -196,61 +200,48 @@ static void find_extent(const Packer *packer, Group *group) {
   group->last = group->last == entry->last ? NULL : group->last;
 }
 
-static void free_arena(const Packer *packer, const Group *group, Value *arena) {
-  if (group->last) {
-    Builder builder = builder_after(packer->ctx, group->last);
-    emit_free(&builder, arena);
-    return;
-  }
-  FOR_EACH_BLOCK (block, packer->function->regions[0]) {
-    Builder builder = builder_before(packer->ctx, block->last);
-    if (!block->last->successor_count)
-      emit_free(&builder, arena);
-  }
+// Erases the member's frees, and gives the place for what will stand for it.
+static Builder begin_replacing(const Packer *packer, const Value *member) {
+  guard_poll(&packer->ctx->guard);
+  const Family *family = lifetime_of(packer->plan->lifetimes, member)->family;
+  if (family && family->frees.items[0]->block)
+    erase_frees(family->frees);
+  Builder builder = builder_before(packer->ctx, view_position(packer, member));
+  builder.loc = member->op->loc;
+  return builder;
 }
 
-// Deallocation tells allocations apart by address, and each view has its own, so it would free an
-// arena while views are in use. MLIR's accepts an existing free only with this attribute.
-static void hide_from_deallocation(Context *ctx, const Value *arena) {
-  const char *name = MANUAL_ATTRIBUTE;
-  op_set_attribute(ctx, arena->op, name, attr_unit(ctx));
-  FOR_EACH_USE (use, arena)
-    op_set_attribute(ctx, use->op, name, attr_unit(ctx));
-}
-
-static Value *allocate_arena(const Packer *packer, const Group *group) {
-  Context *ctx = packer->ctx;
-  Builder builder = builder_before(ctx, group->first);
-  builder.loc = packer->function->loc;
-  Value *arena = emit_new_buffer(&builder, arena_type(ctx, group->bytes, group->memory_space), NULL,
-                                 group->alignment);
-  // A hook may have chosen less than a member has.
-  const Attr *given = op_property(arena->op, "alignment");
-  if (op_info_has_property(arena->op->info, str("alignment")) &&
-      (!given || given->value < group->alignment))
-    op_set_property(ctx, arena->op, "alignment", attr_i64(ctx, group->alignment));
-  free_arena(packer, group, arena);
-  if (!group->is_deallocated)
-    hide_from_deallocation(ctx, arena);
-  return arena;
+static void replace_member(Value *member, Value *value) {
+  value_replace_uses(member, value);
+  op_erase(member->op);
 }
 
 static void replace_by_views(const Packer *packer, const Group *group) {
-  Context *ctx = packer->ctx;
-  Value *arena = allocate_arena(packer, group);
+  Value *arena = make_arena(packer, group);
   for (uint32_t i = 0; i < group->values.count; i++) {
-    guard_poll(&ctx->guard);
     Value *member = group->values.items[i];
-    const Lifetime *lifetime = lifetime_of(packer->plan->lifetimes, member);
-
-    if (lifetime->family && lifetime->family->frees.items[0]->block)
-      erase_frees(lifetime->family->frees);
-    Builder builder = builder_before(ctx, view_position(packer, member));
-    builder.loc = member->op->loc;
+    Builder builder = begin_replacing(packer, member);
     Value *operands[] = {arena, emit_index(&builder, group->items.items[i].offset)};
-    value_replace_uses(member,
-                       build_op(&builder, "memref.view", operands, 2, member->type)->results);
-    op_erase(member->op);
+    replace_member(member, build_op(&builder, "memref.view", operands, 2, member->type)->results);
+  }
+}
+
+// The members have one type. Packed as one byte each, their offsets number the globals.
+static void replace_by_globals(const Packer *packer, Group *group) {
+  Context *ctx = packer->ctx;
+  int64_t alignment = 0;
+  for (uint32_t i = 0; i < group->values.count; i++) {
+    group->items.items[i].bytes = group->items.items[i].alignment = 1;
+    alignment = bytes_max(alignment, asked_alignment(group->values.items[i]->op));
+  }
+  int64_t count = pack_items(ctx, group->items.items, group->items.count);
+  Op **globals = ARENA_ARRAY(&ctx->scratch, Op *, (size_t)count);
+  for (uint32_t i = 0; i < group->values.count; i++) {
+    Value *member = group->values.items[i];
+    Op **global = &globals[group->items.items[i].offset];
+    *global = *global ? *global : add_arena_global(packer, member->type, alignment);
+    Builder builder = begin_replacing(packer, member);
+    replace_member(member, emit_global_buffer(&builder, *global));
   }
 }
 
@@ -261,23 +252,44 @@ static bool can_allocate(Context *ctx, const Group *group) {
                      arena_type(ctx, group->bytes, group->memory_space));
 }
 
-void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations, int64_t max_bytes,
-                 int64_t search_effort) {
-  Context *ctx = plan->ctx;
-  Packer packer = {ctx, plan, function, max_bytes, search_effort};
-  choose_members(&packer, allocations);
-  for (uint32_t i = 0; i < packer.groups.count; i++) {
-    Group *group = packer.groups.items[i];
-    pack_within_limit(&packer, group);
-    find_extent(&packer, group);
+static void pack_groups(Packer *packer) {
+  Context *ctx = packer->ctx;
+  for (uint32_t i = 0; i < packer->groups.count; i++) {
+    Group *group = packer->groups.items[i];
+    pack_within_limit(packer, group);
+    find_extent(packer, group);
   }
-  for (uint32_t i = 0; i < packer.groups.count; i++) {
-    const Group *group = packer.groups.items[i];
+  for (uint32_t i = 0; i < packer->groups.count; i++) {
+    const Group *group = packer->groups.items[i];
     if (can_allocate(ctx, group))
-      replace_by_views(&packer, group);
+      replace_by_views(packer, group);
     else
       for (uint32_t k = 0; k < group->values.count; k++)
-        leave_out(&packer, group->values.items[k], UNUSUAL_OPS);
+        leave_out(packer, group->values.items[k], UNUSUAL_OPS);
   }
-  check_left_out(&packer);
+}
+
+void pack_arenas(const MemoryPlan *plan, PlannedFunction *function, AllocationVec allocations,
+                 const ArenaOptions *options) {
+  Packer packer = {plan->ctx,
+                   plan,
+                   function->op,
+                   options->max_bytes,
+                   options->search_effort,
+                   .planned = function,
+                   .home = choose_home(function, options),
+                   .forbids_heap = options->home != ARENA_IN_HEAP};
+  choose_members(&packer, allocations);
+  if (!check_home(&packer))
+    return;
+  if (packer.home == ARENA_IN_TYPED_GLOBALS)
+    for (uint32_t i = 0; i < packer.groups.count; i++)
+      replace_by_globals(&packer, packer.groups.items[i]);
+  else
+    pack_groups(&packer);
+  free_workspaces(plan->ctx, function);
+  if (packer.forbids_heap)
+    check_no_heap(&packer);
+  else
+    check_left_out(&packer);
 }

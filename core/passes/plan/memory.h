@@ -6,6 +6,7 @@
 #include "core/analysis/lifetimes.h"
 #include "core/buffers/bytes.h"
 #include "core/ir/edit.h"
+#include "core/passes/plan/calls.h"
 
 // An op that does nothing but allocate one buffer on the heap.
 typedef struct Allocation {
@@ -23,27 +24,52 @@ typedef VEC(Allocation *) AllocationVec;
 
 typedef struct MemoryPlan {
   Context *ctx;
+  const CallPlan *calls;
   const Lifetimes *lifetimes;
   const DataLayout *layout;
   Allocation **of_op; // By id. NULL for other ops.
   Allocation **dying; // By op id: a list of the buffers that can be reused after it.
 } MemoryPlan;
 
+// In the order of the option's choices.
+typedef enum ArenaHome {
+  ARENA_IN_HEAP,
+  ARENA_IN_GLOBAL,
+  ARENA_IN_ARGUMENT,
+  ARENA_IN_TYPED_GLOBALS,
+} ArenaHome;
+
+typedef struct ArenaOptions {
+  bool arena, across_calls;
+  int home; // An ArenaHome.
+  int64_t max_bytes, search_effort;
+} ArenaOptions;
+
 // Whether the op is an allocation that these stages may touch.
 bool allocation_can_move(const Op *op);
 
-MemoryPlan memory_plan_new(Summaries *summaries, Op *function);
+MemoryPlan memory_plan_new(const CallPlan *calls, Op *function);
 
 // Erases the function's unused allocations, and moves the others and their frees next to their
 // users. Gives them in the order of the text.
 AllocationVec place_tightly(const MemoryPlan *plan);
 
+// The op of its block after which its memory can be reused, or NULL.
+Op *allocation_death(const Allocation *allocation);
+
+// Fills in MemoryPlan.dying.
+void note_deaths(const MemoryPlan *plan, AllocationVec allocations);
+
 // Lets allocations take over dead buffers of their type, wherever that cannot raise the peak.
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
 
-// Packs static temporaries, and fails the job unless they all fit in `max_bytes`.
-void pack_arenas(const MemoryPlan *plan, Op *function, AllocationVec allocations, int64_t max_bytes,
-                 int64_t search_effort);
+// Packs static temporaries, and fails the job unless they fit as the options ask. The function's
+// callers must be packed later, since their calls may gain a workspace.
+void pack_arenas(const MemoryPlan *plan, PlannedFunction *function, AllocationVec allocations,
+                 const ArenaOptions *options);
+
+// Packs temporaries of dynamic size, wherever that cannot raise the peak.
+void pool_dynamic_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations);
 
 void erase_frees(OpVec frees);
 

@@ -1,20 +1,32 @@
 #include "core/passes/pass.h"
+#include "core/ir/report.h"
 #include "core/ir/walk.h"
+#include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/copies.h"
 #include "core/passes/plan/memory.h"
 
-typedef struct Options {
-  bool arena;
-  int64_t max_bytes, search_effort;
-} Options;
+static bool has_several_dynamic(AllocationVec allocations) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < allocations.count; i++)
+    count += allocations.items[i]->op->block && allocations.items[i]->op->operand_count;
+  return count > 1;
+}
 
-static void plan_memory(Summaries *summaries, Op *function, const Options *options) {
-  MemoryPlan plan = memory_plan_new(summaries, function);
+static void plan_memory(const CallPlan *calls, PlannedFunction *function,
+                        const ArenaOptions *options) {
+  MemoryPlan plan = memory_plan_new(calls, function->op);
   AllocationVec allocations = place_tightly(&plan);
-  if (options->arena || options->max_bytes < INT64_MAX)
-    pack_arenas(&plan, function, allocations, options->max_bytes, options->search_effort);
-  else
-    reuse_dead_buffers(&plan, function, allocations);
+  if (!options->arena && !options->across_calls && options->home == ARENA_IN_HEAP &&
+      options->max_bytes == INT64_MAX) {
+    reuse_dead_buffers(&plan, function->op, allocations);
+    return;
+  }
+  pack_arenas(&plan, function, allocations, options);
+  if (!has_several_dynamic(allocations))
+    return;
+  // Pools are measured against the arenas, which the first analysis has not seen.
+  plan = memory_plan_new(calls, function->op);
+  pool_dynamic_buffers(&plan, function->op, place_tightly(&plan));
 }
 
 static bool any_has_linalg(Context *ctx, Op *const *functions, uint32_t count) {
@@ -26,29 +38,49 @@ static bool any_has_linalg(Context *ctx, Op *const *functions, uint32_t count) {
 }
 
 // No rewrite makes a function do more to its arguments or to other memory than its summary says.
-static void run(Context *ctx, Op *const *functions, uint32_t count, const void *options) {
+static void run(Context *ctx, Op *const *functions, uint32_t count, const void *chosen) {
+  const ArenaOptions *options = chosen;
+  if (options->home == ARENA_IN_TYPED_GLOBALS && options->max_bytes < INT64_MAX)
+    fail_at(ctx, DIAG_PIPELINE, functions[0]->loc,
+            "max-bytes limits an arena of bytes, and arena-in=typed-globals makes none; "
+            "use --max-peak-bytes");
   Summaries summaries = summaries_new(ctx);
   summarize_callees(&summaries, functions, count);
+  CallPlan calls = call_plan_new(&summaries, functions, count,
+                                 options->across_calls || options->home != ARENA_IN_HEAP);
   bool has_linalg = any_has_linalg(ctx, functions, count);
   ArenaMark mark = arena_mark(&ctx->scratch);
-  for (uint32_t i = 0; i < count; i++) {
-    if (!op_body(functions[i], 0))
-      continue;
-    // Copies go first, since that shortens lifetimes.
-    bool allocates = remove_copies(&summaries, functions[i], has_linalg);
+  // Copies go first, since that shortens lifetimes, and before any call gains a workspace.
+  for (uint32_t i = 0; i < calls.functions.count; i++) {
+    PlannedFunction *function = calls.functions.items[i];
+    function->may_allocate = remove_copies(&calls, function->op, has_linalg);
     arena_rewind(&ctx->scratch, mark);
-    if (allocates || ((const Options *)options)->max_bytes < INT64_MAX)
-      plan_memory(&summaries, functions[i], options);
+    if (function->calls.count)
+      function->accesses = describe_callee(&calls, function->op);
+    note_heap_effects(&calls, function);
+    arena_rewind(&ctx->scratch, mark);
+  }
+  for (uint32_t i = 0; i < calls.functions.count; i++) {
+    PlannedFunction *function = calls.functions.items[i];
+    if (function->may_allocate || function->workspaces.count || options->max_bytes < INT64_MAX)
+      plan_memory(&calls, function, options);
+    note_heap_effects(&calls, function);
     arena_rewind(&ctx->scratch, mark);
   }
 }
 
+#define FIELD(name) offsetof(ArenaOptions, name)
+
 static const PassOption option_table[] = {
-    {"arena", OPTION_BOOL, offsetof(Options, arena),
+    {"across-calls", OPTION_BOOL, FIELD(across_calls),
+     .summary = "Pass private functions their arena as a further argument; implies arena"},
+    {"arena", OPTION_BOOL, FIELD(arena),
      .summary = "Pack static temporaries into one allocation for each memory space"},
-    {"max-bytes", OPTION_INTEGER, offsetof(Options, max_bytes), "9223372036854775807",
+    {"arena-in", OPTION_CHOICE, FIELD(home), "heap", "heap|global|argument|typed-globals",
+     "Where arenas are; any but heap implies arena, and fails if an allocation would remain"},
+    {"max-bytes", OPTION_INTEGER, FIELD(max_bytes), "9223372036854775807",
      .summary = "Fail unless each arena fits in this and holds every temporary; implies arena"},
-    {"search-effort", OPTION_INTEGER, offsetof(Options, search_effort), "2000",
+    {"search-effort", OPTION_INTEGER, FIELD(search_effort), "2000",
      .summary = "Millions of steps to spend on each arena in search of a packing within max-bytes"},
 };
 
@@ -58,6 +90,6 @@ const Pass plan_buffers_pass = {
     .anchor = "func.func",
     .options = option_table,
     .option_count = COUNT_OF(option_table),
-    .options_size = sizeof(Options),
+    .options_size = sizeof(ArenaOptions),
     .run_together = run,
 };

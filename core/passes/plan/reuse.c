@@ -129,7 +129,7 @@ static bool reuse_in_block(const MemoryPlan *plan, Block *block) {
       allocate(&pool, plan->of_op[op->id]);
       allocates = true;
     } else if (op_has(op, OP_ISOLATED) || reuse_in_regions(plan, op) ||
-               (op_own_effects(op) & (EFFECT_ALLOCATE | EFFECT_UNKNOWN))) {
+               (heap_effects(plan->calls, op) & EFFECT_ALLOCATE)) {
       empty_pool(&pool);
       allocates = true;
     }
@@ -147,25 +147,8 @@ static bool reuse_in_regions(const MemoryPlan *plan, Op *holder) {
   return allocates;
 }
 
-// Before deallocation, a buffer that is handed on may yet be freed sooner than its last user.
-static Op *death_of(const Allocation *allocation) {
-  const Lifetime *lifetime = allocation->lifetime;
-  if (!allocation->last_user || lifetime_is_freed_indirectly(lifetime))
-    return NULL;
-  if (lifetime_frees(lifetime).count)
-    return allocation->release;
-  return lifetime->node->fates & FATE_HANDED_ON ? NULL : allocation->last_user;
-}
-
 void reuse_dead_buffers(const MemoryPlan *plan, Op *function, AllocationVec allocations) {
-  for (uint32_t i = 0; i < allocations.count; i++) {
-    Allocation *allocation = allocations.items[i];
-    const Op *death = death_of(allocation);
-    if (!death)
-      continue;
-    allocation->next_dying = plan->dying[death->id];
-    plan->dying[death->id] = allocation;
-  }
+  note_deaths(plan, allocations);
   if (allocations.count > 1)
     reuse_in_regions(plan, function);
 }

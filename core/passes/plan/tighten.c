@@ -3,12 +3,16 @@
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
 
-MemoryPlan memory_plan_new(Summaries *summaries, Op *function) {
+MemoryPlan memory_plan_new(const CallPlan *calls, Op *function) {
+  Summaries *summaries = calls->summaries;
   Context *ctx = summaries->ctx;
   const Lifetimes *lifetimes =
       lifetimes_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST)));
   uint32_t ops = lifetimes->order->counts.ops;
-  return (MemoryPlan){ctx, lifetimes, data_layout_at(ctx, function),
+  return (MemoryPlan){ctx,
+                      calls,
+                      lifetimes,
+                      data_layout_at(ctx, function),
                       ARENA_ARRAY(&ctx->scratch, Allocation *, ops),
                       ARENA_ARRAY(&ctx->scratch, Allocation *, ops)};
 }
@@ -49,6 +53,27 @@ static Allocation *describe(const MemoryPlan *plan, Op *op) {
       (!allocation->release || last_use < op_interval(order, allocation->release).start))
     allocation->last_user = op_ancestor_in(order_op_at(order, last_use), op->block);
   return allocation;
+}
+
+// Before deallocation, a buffer that is handed on may yet be freed sooner than its last user.
+Op *allocation_death(const Allocation *allocation) {
+  const Lifetime *lifetime = allocation->lifetime;
+  if (!allocation->last_user || lifetime_is_freed_indirectly(lifetime))
+    return NULL;
+  if (lifetime_frees(lifetime).count)
+    return allocation->release;
+  return lifetime->node->fates & FATE_HANDED_ON ? NULL : allocation->last_user;
+}
+
+void note_deaths(const MemoryPlan *plan, AllocationVec allocations) {
+  for (uint32_t i = 0; i < allocations.count; i++) {
+    Allocation *allocation = allocations.items[i];
+    const Op *death = allocation_death(allocation);
+    if (!death)
+      continue;
+    allocation->next_dying = plan->dying[death->id];
+    plan->dying[death->id] = allocation;
+  }
 }
 
 AllocationVec place_tightly(const MemoryPlan *plan) {

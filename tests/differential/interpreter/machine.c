@@ -275,6 +275,20 @@ void call_function(Machine *m, Op *function, Passed *values) {
   m->depth--;
 }
 
+// plan-buffers may have given @main its arenas as arguments.
+static Passed provide_workspaces(Machine *m, const Op *entry) {
+  Passed passed = {.count = function_type(entry)->inputs.count};
+  EXPECT(m, passed.count <= MAX_PASSED, "has a function @main with too many arguments");
+  const Attr *attrs = op_property(entry, "arg_attrs");
+  for (uint32_t i = 0; i < passed.count; i++) {
+    const Type *type = function_type(entry)->inputs.items[i];
+    EXPECT(m, attrs && dict_get(attrs->items[i], "bufd.workspace") && type_is_memref(type),
+           "needs a function @main that has no arguments");
+    passed.items[i].view = view_new(m, HOME_GLOBAL, type, type->rank, type->shape);
+  }
+  return passed;
+}
+
 Observed interpret(Context *ctx, Op *root, const Rules *rules) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   Machine m = {ctx, &ctx->scratch, root, rules, .symbols = {ctx, &ctx->scratch}, .op = root};
@@ -282,10 +296,10 @@ Observed interpret(Context *ctx, Op *root, const Rules *rules) {
   // back into a buffer, that would hide a use after free.
   m.reuses_addresses = !op_may_occur(ctx, "llvm.inttoptr");
   Op *entry = symbol_find(&m.symbols, root, str("main"));
-  EXPECT(&m, entry && op_has(entry, OP_FUNCTION) && !function_type(entry)->inputs.count,
-         "needs a function @main that has no arguments");
+  EXPECT(&m, entry && op_has(entry, OP_FUNCTION), "needs a function @main");
+  Passed workspaces = provide_workspaces(&m, entry);
   tasks_begin(&m);
-  call_function(&m, entry, &(Passed){0});
+  call_function(&m, entry, &workspaces);
   tasks_end(&m);
   count_leaks(&m);
   arena_rewind(&ctx->scratch, mark);

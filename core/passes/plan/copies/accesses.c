@@ -6,6 +6,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
+#include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
@@ -195,6 +196,21 @@ static void describe_overwrite(Accesses *accesses, Op *op, MemoryAccess *operand
                 (Overwrite){op, target, operands, op->operand_count, found.is_copy, found.filler});
 }
 
+// The summary has the last word on which operands are written.
+static void describe_call(Accesses *accesses, Op *op, MemoryAccess *operands) {
+  const CalleeAccesses *callee = accesses_of_callee(accesses->calls, op);
+  if (!callee || callee->target == NO_INDEX)
+    return;
+  MemoryAccess *target = &operands[callee->target];
+  for (MemoryAccess *access = operands; access < operands + op->operand_count; access++)
+    if (((access->flags & MEMORY_WRITES) != 0) != (access == target))
+      return;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (operands[i].storage && callee->arguments[i].is_in_step)
+      operands[i].flags |= MEMORY_IN_STEP;
+  add_overwrite(accesses, (Overwrite){op, target, operands, op->operand_count});
+}
+
 // The uses are those of the nest's loads and of its store, in order.
 static void record_nest(Accesses *accesses, Op *nest, Op *store, const BufferUse *uses,
                         uint32_t count) {
@@ -244,6 +260,8 @@ static void record_uses(Accesses *accesses, Op *op, const BufferUse *uses, uint3
     }
   if (operands && op_has(op, OP_PURE))
     describe_overwrite(accesses, op, operands);
+  else if (operands)
+    describe_call(accesses, op, operands);
 }
 
 // A tensor may stand for a buffer that has not been found yet.
@@ -305,12 +323,17 @@ static void record_op(Accesses *accesses, Op *op, const BufferUse *uses, uint32_
     record_uses(accesses, op, uses, count);
 }
 
-Accesses *accesses_of(Summaries *summaries, Op *function) {
+Accesses *accesses_of(const CallPlan *calls, Op *function) {
+  Summaries *summaries = calls->summaries;
   Context *ctx = summaries->ctx;
   Order *order = order_of(ctx, function, UNREACHABLE_LAST);
   Accesses *accesses = ARENA_NEW(&ctx->scratch, Accesses);
-  *accesses = (Accesses){ctx, function, order, buffer_graph(summaries, order),
-                         window_finder(order, window_of_value, accesses)};
+  *accesses = (Accesses){ctx,
+                         function,
+                         order,
+                         buffer_graph(summaries, order),
+                         window_finder(order, window_of_value, accesses),
+                         calls};
   accesses->views.items = ARENA_ARRAY(&ctx->scratch, View, order->counts.values);
   accesses->views.count = accesses->views.capacity = order->counts.values;
   SWEEP (i, &ctx->guard, accesses->graph->defined) {

@@ -9,6 +9,7 @@
 #include "core/analysis/slices.h"
 #include "core/ir/build.h"
 #include "core/ir/edit.h"
+#include "core/passes/plan/calls.h"
 
 // A rewrite that would look at more accesses or ops than this is not made.
 enum { SEARCH_LIMIT = 256 };
@@ -44,7 +45,8 @@ struct MemoryAccess {
   MemoryAccessFlags flags;
 };
 
-// An op that changes nothing but one operand, and all of that, or a loop nest that does the same.
+// An op that changes nothing but one operand, and all of that, or a loop nest or a call that does
+// the same.
 struct Overwrite {
   Op *op;
   MemoryAccess *target;
@@ -74,6 +76,7 @@ typedef struct Accesses {
   Order *order;
   const BufferGraph *graph;
   WindowFinder *windows;
+  const CallPlan *calls;
   Storage outside;
   VEC(Storage *) allocations;
   VEC(Overwrite *) overwrites; // In order. An erased one has no op.
@@ -86,7 +89,7 @@ typedef struct Accesses {
 // that may synchronize with each other.
 bool op_is_opaque(const BufferGraph *graph, const Op *op);
 
-Accesses *accesses_of(Summaries *summaries, Op *function);
+Accesses *accesses_of(const CallPlan *calls, Op *function);
 
 static inline const View *view_of(const Accesses *accesses, const Value *value) {
   return &accesses->views.items[value->id];

@@ -184,11 +184,11 @@ static void overwrite_dying_inputs(Accesses *accesses, Headroom *headroom) {
   }
 }
 
-bool remove_copies(Summaries *summaries, Op *function, bool has_linalg) {
-  Context *ctx = summaries->ctx;
+bool remove_copies(const CallPlan *calls, Op *function, bool has_linalg) {
+  Context *ctx = calls->summaries->ctx;
   OpVec loops = {0};
   expose_buffers(ctx, function, &loops);
-  Accesses *accesses = accesses_of(summaries, function);
+  Accesses *accesses = accesses_of(calls, function);
   simplify_copies(accesses, has_linalg);
   drop_unread_writes(accesses);
   if (accesses->allocations.count && accesses->overwrites.count) {

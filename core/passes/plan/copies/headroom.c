@@ -92,10 +92,12 @@ Headroom *headroom_of(const Accesses *accesses) {
     if (leaves[at].highest > headroom->peak)
       headroom->peak = leaves[at].highest;
   }
-  // A callee's own needs are not known, so the peak may be at any call.
-  for (uint32_t i = 0; i < accesses->graph->calls.count; i++)
-    leaves[start_of(accesses, accesses->graph->calls.items[i]) / MOMENTS_PER_OP].highest =
-        headroom->peak;
+  // The needs of a callee that allocates are not known, so the peak may be at its call.
+  for (uint32_t i = 0; i < accesses->graph->calls.count; i++) {
+    const Op *call = accesses->graph->calls.items[i];
+    if (heap_effects(accesses->calls, call))
+      leaves[start_of(accesses, call) / MOMENTS_PER_OP].highest = headroom->peak;
+  }
   for (size_t at = headroom->leaf_count; --at;)
     pull_up(headroom->nodes, at);
   return headroom;

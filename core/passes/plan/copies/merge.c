@@ -3,6 +3,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/layout.h"
 #include "core/passes/plan/allocations.h"
+#include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
@@ -159,8 +160,10 @@ static bool accepts(const Move *move, const MemoryAccess *access, const Value *v
   if (access->op == move->overwrite->op && move->overwrite->is_copy)
     return true;
   bool is_same = value->type == accessed_value(access)->type;
-  if ((op_has(op, OP_ANY_LAYOUT) || (is_same && op_has(op, OP_PURE) && !takes_vectors(op))) &&
-      !op_property(op, "alignment") && !op_property(op, "library_call"))
+  if (use_takes_any_view(move->accesses->calls, access->use) && (is_same || !op_has(op, OP_CALL)))
+    return true;
+  if (is_same && op_has(op, OP_PURE) && !takes_vectors(op) && !op_property(op, "alignment") &&
+      !op_property(op, "library_call"))
     return true;
   return is_same && move->staying->storage->allocation &&
          view_of(move->accesses, accessed_value(move->staying))->is_whole;
