@@ -72,12 +72,11 @@ $(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(COMPILER_LIB)
 # otherwise.
 PARALLEL = --no-print-directory --silent --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-DEMO_PASSES := func.func(func-outline-computation-leaf),one-shot-bufferize{bufferize-function-boundaries}
 demo:
 	@scripts/install-packages build
 	@echo "Building $(PROGRAMS)"
 	@$(MAKE) $(PARALLEL) all
-	$(BUILD)/bin/bufd-opt --pass-pipeline='builtin.module($(DEMO_PASSES))' docs/examples/network.mlir
+	$(BUILD)/bin/bufd-opt --outline-and-bufferize --stats docs/examples/network.mlir
 	$(BUILD)/bin/bufd status
 
 include scripts/packaging/rules.mk tests/rules.mk scripts/lint.mk

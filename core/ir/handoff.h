@@ -27,6 +27,11 @@ static inline Value *handoff_result(Handoff handoff, uint32_t i) {
 static inline RegionFlow op_flow(const Op *op) {
   return op->info->row->flow;
 }
+// Whether its regions are ordinary code of its function, in which any op may stand.
+static inline bool op_has_plain_regions(const Op *op) {
+  return op_flow(op) != FLOW_UNKNOWN && op_flow(op) != FLOW_PAYLOAD &&
+         !op_has(op, OP_ISOLATED | OP_SEALED | OP_TERMINATOR);
+}
 static inline bool op_is_sequential_loop(const Op *op) {
   return op_flow(op) == FLOW_FOR || op_flow(op) == FLOW_WHILE;
 }

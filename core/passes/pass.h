@@ -35,6 +35,8 @@ typedef struct Pass {
   // once, in order, so that it can do that work once.
   void (*run)(Context *ctx, Op *root, const void *options);
   void (*run_together)(Context *ctx, Op *const *roots, uint32_t count, const void *options);
+  // For a pass that only stands for others: the text of their pipeline, with no nests.
+  Str (*expand)(Arena *arena, const void *options);
 } Pass;
 
 // Sorted by name, and ends with NULL.

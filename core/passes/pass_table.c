@@ -19,9 +19,12 @@
   X(fold_transposes_and_broadcasts)                                                                \
   X(func_outline_computation_leaf)                                                                 \
   X(func_remove_outlined_function_wrappers)                                                        \
+  X(inline_private_functions)                                                                      \
   X(linalg_generalize_named_ops)                                                                   \
   X(one_shot_bufferize)                                                                            \
   X(optimize_allocation_liveness)                                                                  \
+  X(outline_and_bufferize)                                                                         \
+  X(outline_kernels)                                                                               \
   X(ownership_based_buffer_deallocation)                                                           \
   X(plan_buffers)                                                                                  \
   X(promote_buffers_to_stack)                                                                      \

@@ -74,6 +74,19 @@ static void run_and_check(void *data) {
   }
 }
 
+// The parts run as passes of their own, so that dumps, timings and causes name them.
+static void run_parts(const StepRun *run) {
+  Context *ctx = run->ctx;
+  const PipelineStep *step = run->step;
+  WrittenPasses passes = pipeline_read(ctx, step->pass->expand(&ctx->arena, step->options));
+  Pipeline parts = {pass_table};
+  for (uint32_t i = 0; i < passes.count; i++) {
+    passes.items[i].nest = step->nest;
+    pipeline_add_written(ctx, &parts, &passes.items[i]);
+  }
+  pipeline_run(ctx, &parts, run->root, run->options);
+}
+
 static OpVec dumped_ops(const StepRun *run) {
   bool whole = run->options->dumps->options->module_scope;
   return find_roots(run->ctx, whole ? NULL : run->step->nest, run->root);
@@ -97,7 +110,9 @@ void pipeline_run(Context *ctx, const Pipeline *pipeline, Op *root, const RunOpt
   ArenaMark mark = arena_mark(&ctx->scratch);
   for (uint32_t i = 0; i < pipeline->steps.count; i++) {
     StepRun run = {ctx, &pipeline->steps.items[i], root, options};
-    if (options->dumps)
+    if (run.step->pass->expand)
+      run_parts(&run);
+    else if (options->dumps)
       run_with_dumps(&run);
     else
       run_and_check(&run);

@@ -24,6 +24,8 @@ TO_LLVM = ",".join([
     "lower-affine", "convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm",
     "convert-to-llvm", "reconcile-unrealized-casts",
 ])
+RUN_MODELS = ("FeedForward", "MultiHeadSelfAttention1", "ResidualBlock",
+              "DepthwiseSeparableConvBlock", "mobilenetv3-linalg")
 SHAPES = ("layers", "inserts", "slices", "loops", "branches", "calls", "temporaries", "blocks")
 
 # Between them, these hold every pass.
@@ -31,6 +33,7 @@ GROWTH_PIPELINES = {
     "Bufferize": [BUFFERIZE],
     "Bufferize, deallocate and plan": [PLAN],
     "The same into arenas": [PLAN + "{arena}"],
+    "`outline-and-bufferize`": ["outline-and-bufferize"],
     "Outline, bufferize, hoist, out-parameters and deallocate": [
         "func.func(func-outline-computation-leaf{named-ops dedupe})",
         "eliminate-empty-tensors",
@@ -138,6 +141,15 @@ def models(folder: Path) -> None:
         compare(name, source, DEALLOCATE)
 
 
+def whole_build(folder: Path) -> None:
+    def measure(*arguments: object) -> None:
+        command = [SHARED / "tools/whole-build", "--tool=bufd-opt --in-process", *arguments]
+        subprocess.run(list(map(str, command)), check=True)
+
+    measure(LARGE_MODELS["Llama"], LARGE_MODELS["DeepSeek-R1"])
+    measure("--run", *(path for name in RUN_MODELS for path in MODELS.glob(f"*--{name}.*mlir")))
+
+
 def lowering(folder: Path) -> None:
     heading("From tensors to the LLVM dialect", "bufd-opt with the fallback", "mlir-opt", "Ratio")
     small = Path("docs/examples/network.mlir")
@@ -197,7 +209,8 @@ def growth(folder: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    part.__name__: part for part in (size, models, lowering, bulk, json_modules, million, growth)
+    part.__name__: part
+    for part in (size, models, whole_build, lowering, bulk, json_modules, million, growth)
 }
 
 

@@ -74,6 +74,8 @@ const char *const fixed_pipelines[] = {
     "convert-elementwise-to-linalg,cse," BUFFERIZE(LOOP_ALLOCS) DEALLOCATE ARENA,
     BUFFERIZE(LOOP_ALLOCS) ACROSS_CALLS DEALLOCATE,
     OUTLINE "," BUFFERIZE("") DROP_RESULTS OUT_PARAMS(IN_PLACE) DEALLOCATE ACROSS_CALLS,
+    "outline-and-bufferize",
+    "outline-and-bufferize{" IDENTITY "}",
 };
 
 const size_t fixed_pipeline_count = COUNT_OF(fixed_pipelines);
@@ -125,7 +127,10 @@ Promises pipeline_promises(const StrVec *stages, bool has_tensors) {
   bool freed_too_soon = false;
   for (uint32_t i = 0; i < stages->count; i++) {
     Str stage = stages->items[i];
-    if (mentions(stage, "one-shot-bufferize")) {
+    if (mentions(stage, "outline-and-bufferize")) {
+      has_tensors = false;
+      promises.frees_all = !freed_too_soon;
+    } else if (mentions(stage, "one-shot-bufferize")) {
       bool filters = mentions(stage, "dialect-filter") || mentions(stage, "op-filter");
       has_tensors &= filters || !mentions(stage, "bufferize-function-boundaries");
       promises.racy_copies |= filters;
@@ -192,12 +197,15 @@ static const DrawnPass drawn_passes[] = {
     {"func-outline-computation-leaf", 6, ON_ANY,
      .options = "keep-name|keep-name|except=main |named-ops |dedupe"},
     {"func-remove-outlined-function-wrappers", 1},
+    {"inline-private-functions", 5, ON_ANY, .options = "|max-ops=0"},
     {"linalg-generalize-named-ops", 3, ON_ANY, true},
     {"one-shot-bufferize", 8, ON_TENSORS,
      .options =
          "allow-unknown-ops ||dialect-filter=tensor,bufferization|"
          "dialect-filter=linalg,scf,vector|op-filter=-tensor.insert_slice " BUFFERIZE_OPTIONS},
     {"optimize-allocation-liveness", 5, ON_BUFFERS},
+    {"outline-and-bufferize", 3, ON_TENSORS, .options = "|" IDENTITY},
+    {"outline-kernels", 10, ON_BUFFERS, .options = "tiny=0|tiny=0| ||||except=f1"},
     {"ownership-based-buffer-deallocation", 6, ON_BUFFERS, .options = OWNERSHIP_OPTIONS},
     {"plan-buffers", 20, ON_BUFFERS,
      .options = "||||||arena|arena|across-calls|across-calls|across-calls|arena-in=global|"

@@ -38,7 +38,7 @@ static const struct {
       "promote-buffers-to-stack", "expand-realloc", "ownership-based-buffer-deallocation"},
      EMIT_MLIR,
      .debug_info = true},
-    {{0}, EMIT_MLIR, .local_scope = true},
+    {{"outline-and-bufferize"}, EMIT_MLIR, .local_scope = true},
     {{BUFFERIZE(BOUNDARIES "test-analysis-only print-conflicts dump-alias-sets"),
       "canonicalize{region-simplify=aggressive}"},
      EMIT_GENERIC,

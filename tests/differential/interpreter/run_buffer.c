@@ -83,6 +83,21 @@ static void run_same(Machine *m, const Op *op) {
     define(m, &op->results[i], datum_operand(m, op, i));
 }
 
+static void run_distinct(Machine *m, const Op *op) {
+  PtrMap owners = {0};
+  for (uint32_t i = 0; op->operand_count > 1 && i < op->operand_count; i++) {
+    const View *view = datum_operand(m, op, i).view;
+    if (!view || view->storage->freed)
+      continue;
+    FOR_EACH_POINT (at, view->rank, view->sizes) {
+      void **owner = ptr_map_slot(m->arena, &owners, view_cell(m, view, at));
+      EXPECT(m, !*owner || *owner == &op->operands[i], "is given buffers that overlap");
+      *owner = &op->operands[i];
+    }
+  }
+  run_same(m, op);
+}
+
 static void run_reinterpret_cast(Machine *m, const Op *op) {
   View *view = view_alias(m, view_operand(m, op, 0));
   view->rank = op->results->type->rank;
@@ -230,7 +245,7 @@ const Semantics buffer_semantics[] = {
     {"memref.atomic_rmw", run_atomic},
     {"memref.cast", run_same},
     {"memref.dealloc", run_dealloc},
-    {"memref.distinct_objects", run_same},
+    {"memref.distinct_objects", run_distinct},
     {"memref.extract_aligned_pointer_as_index", run_pointer},
     {"memref.extract_strided_metadata", run_metadata},
     {"memref.generic_atomic_rmw", run_generic_atomic},

@@ -1,0 +1,67 @@
+// outline-kernels. See docs/passes/outline-kernels.md.
+#include "core/passes/pass.h"
+
+#include "core/passes/canonicalize/canonicalize.h"
+#include "core/passes/function_filter.h"
+#include "core/passes/kernels/functions.h"
+#include "core/passes/kernels/sequences.h"
+#include "core/passes/kernels/share.h"
+
+typedef struct Options {
+  FunctionFilter filter;
+  int64_t tiny;
+  bool sequences;
+} Options;
+
+static void outline_sites(SymbolTables *tables, Op *const *functions, const Sites *sites,
+                          uint32_t count) {
+  Kernels kernels = {tables};
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t site = 0; site < sites[i].count; site++)
+      kernels_add(&kernels, functions[i], &sites[i].items[site]);
+  kernels_finish(&kernels);
+  // The constants and views that were cloned.
+  for (uint32_t i = 0; i < count; i++)
+    if (sites[i].count)
+      erase_dead_code(tables->ctx, functions[i], false);
+}
+
+static void run(Context *ctx, Op *const *functions, uint32_t count, const void *chosen) {
+  const Options *options = chosen;
+  Summaries summaries = summaries_new(ctx);
+  summarize_callees(&summaries, functions, count);
+  // All sites are found first, since a function that has lost some cannot be summarized.
+  Sites *sites = ARENA_ARRAY(&ctx->scratch, Sites, count);
+  for (uint32_t i = 0; i < count; i++)
+    if (op_body(functions[i], 0) && !op_attribute(functions[i], KERNEL_ATTRIBUTE) &&
+        function_is_selected(ctx, "outline-kernels", &options->filter, functions[i], true))
+      sites[i] = find_sites(&summaries, functions[i], options->tiny);
+  SymbolTables tables = {.ctx = ctx};
+  outline_sites(&tables, functions, sites, count);
+  for (uint32_t i = 0; options->sequences && i < count; i++)
+    if (sites[i].count)
+      sites[i] = find_sequences(&tables, functions[i]);
+  if (options->sequences)
+    outline_sites(&tables, functions, sites, count);
+}
+
+#define FIELD(name) offsetof(Options, name)
+
+static const PassOption option_rows[] = {
+    EXCEPT_OPTION(FIELD(filter)),
+    ONLY_OPTION(FIELD(filter)),
+    {"sequences", OPTION_BOOL, FIELD(sequences), "true",
+     .summary = "Also share the runs of calls that repeat"},
+    {"tiny", OPTION_INTEGER, FIELD(tiny), "4",
+     .summary = "Leave an op in place if none of its buffers has more elements"},
+};
+
+const Pass outline_kernels_pass = {
+    .name = "outline-kernels",
+    .summary = "Move computations on buffers into private functions that equal ones share",
+    .anchor = "func.func",
+    .options = option_rows,
+    .option_count = COUNT_OF(option_rows),
+    .options_size = sizeof(Options),
+    .run_together = run,
+};
