@@ -23,7 +23,7 @@ static Str expand(Arena *arena, const void *chosen) {
       "inline-private-functions,symbol-dce,drop-equivalent-buffer-results,"
       "buffer-results-to-out-params{hoist-static-allocs hoist-dynamic-allocs},"
       "canonicalize,cse,buffer-deallocation-pipeline,"
-      "plan-buffers{arena max-bytes=%" PRId64 "},"
+      "plan-buffers{across-calls max-bytes=%" PRId64 "},"
       "canonicalize,cse,outline-kernels,cse,symbol-dce",
       STR_ARG(layout), options->max_bytes);
 }
