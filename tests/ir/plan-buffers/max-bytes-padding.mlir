@@ -3,7 +3,7 @@
 
 func.func private @use_pair(memref<16xf32>, memref<16xf32>)
 
-// expected-error @below {{the arena of @padded needs 320 bytes}}
+// expected-error @below {{the arena of @padded needs 320 bytes, but max-bytes is 128; fitting is impossible, since the search has ruled out every packing}}
 func.func @padded() {
   // expected-note @below {{live at the peak: 64 bytes}}
   %a = memref.alloc() {alignment = 256} : memref<16xf32>
