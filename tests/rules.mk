@@ -28,7 +28,7 @@ $(TESTS)/load: $(call objects,tests/bench/load tests/differential/generator) $(C
 $(TESTS)/poll-gaps: $(call objects,tests/bench/poll_gaps.c clients/common/input.c) $(COMPILER_LIB)
 
 FUZZ_TARGETS := $(call objects,$(addprefix tests/fuzz/,attempt.c requests.c targets.c)) \
-  $(REPORT) $(COMPILER_LIB)
+  $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 $(TESTS)/fuzz-replay: $(call objects,tests/fuzz/replay.c) $(FUZZ_TARGETS)
 $(TESTS)/fuzzer: $(call objects,tests/fuzz/fuzzer.c) $(FUZZ_TARGETS)
 $(TESTS)/fuzzer: TEST_LINK = -fsanitize=fuzzer

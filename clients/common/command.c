@@ -2,6 +2,7 @@
 
 #include "clients/common/fallback/upstream.h"
 #include "clients/common/flags.h"
+#include "core/passes/options.h"
 
 // The command line as it is being read.
 typedef struct Reader {
@@ -85,8 +86,9 @@ static const Flag own_flags[] = {
     TOOL_TEXT("irdl-file", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
     TOOL_TEXT("load-dialect-plugin", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
     TOOL_TEXT("load-pass-plugin", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_READS),
-    TOOL_SWITCH("no-implicit-module", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_ALONE),
-    TOOL_SWITCH("run-reproducer", USE_TOOL_ONLY | USE_TOOL | USE_TOOL_ALONE),
+    TOOL_SWITCH("no-implicit-module", USE_TOOL_ONLY | USE_TOOL_ALONE),
+    TOOL_SWITCH("run-reproducer", USE_TOOL_ONLY | USE_TOOL_ALONE),
+    TOOL_TEXT("mlir-generate-reproducer", USE_TOOL_ONLY | USE_TOOL_ALONE),
     {0},
 };
 
@@ -133,6 +135,10 @@ static void read_flag(Reader *reader, Argument *argument) {
     add_pass(reader, argument);
     return;
   }
+  bool is_on = true;
+  if (flag && flag->kind == FLAG_SWITCH && (flag->uses & USE_TOOL_ONLY) && argument->value &&
+      option_text_to_bool(str(argument->value), &is_on) && !is_on)
+    return; // It asks for nothing, so it is no reason to run the tool.
   if (!reader->foreign.data && (!flag || (flag->uses & USE_TOOL_ONLY)))
     reader->foreign = argument->name;
   if (!flag) {
@@ -142,7 +148,7 @@ static void read_flag(Reader *reader, Argument *argument) {
   if (host && (flag->uses & USE_NOT_IN_BATCH))
     flags_refuse(&reader->flags, "'--%s' is only for bufd-opt", flag->name);
   flags_set(&reader->flags, flag, own ? (void *)reader : &reader->command.options, argument);
-  if (flag->uses & (USE_TOOL | USE_TOOL_PRINTS))
+  if (flag->uses & (USE_TOOL | USE_TOOL_PRINTS | USE_TOOL_ALONE))
     add_tool_flag(reader, argument, flag->uses);
 }
 
@@ -184,6 +190,31 @@ static const char *complain_of_foreign(const Reader *reader) {
       .data;
 }
 
+// A transform library is part of the recipe: the result changes with it.
+static void add_transform_libraries(Arena *arena, Command *command) {
+  static const char option[] = "transform-library-paths=";
+  for (const char *at = command->pipeline; at && (at = strstr(at, option));) {
+    at += strlen(option);
+    const char *end = *at == '{' ? "}" : *at == '"' ? "\"" : *at == '\'' ? "'" : NULL;
+    at += end != NULL;
+    for (Str rest = {at, strcspn(at, end ? end : " }")}; rest.length > 0;) {
+      Str path = str_trim(str_split(&rest, ','));
+      if (path.length >= 2 && strchr("\"'", path.data[0]))
+        path = (Str){path.data + 1, path.length - 2};
+      if (path.length > 0)
+        VEC_PUSH(arena, &command->tool_files, str_copy(arena, path).data);
+    }
+  }
+}
+
+// A misspelt name would silently dump nothing. A tool checks the names itself.
+static const char *check_dumped_passes(Arena *arena, TextVec names) {
+  for (uint32_t i = 0; i < names.count; i++)
+    if (!pass_named(str(names.items[i])) && !upstream_has_pass(str(names.items[i])))
+      return str_format(arena, "cannot print the IR at unknown pass '%s'", names.items[i]).data;
+  return NULL;
+}
+
 static const char *settle(Reader *reader, Command *command) {
   Arena *arena = reader->flags.arena;
   command->input = command->input ? command->input : "-";
@@ -207,7 +238,11 @@ static const char *settle(Reader *reader, Command *command) {
     return "'--pass-pipeline' cannot be used together with passes given as flags";
   if (command->pass_flags.count)
     command->pipeline = pipeline_write(arena, command->pass_flags).data;
-  return NULL;
+  add_transform_libraries(arena, command);
+  if (command->fallback)
+    return NULL;
+  const char *wrong = check_dumped_passes(arena, command->options.dumps.before);
+  return wrong ? wrong : check_dumped_passes(arena, command->options.dumps.after);
 }
 
 const char *command_parse(Arena *arena, const CommandSetting *setting, TextVec arguments,

@@ -121,6 +121,11 @@ static void on_stats(void *data, const char *json) {
   receiver->stats(receiver->data, str(json));
 }
 
+static void on_progress(void *data, const char *stage) {
+  const Receiver *receiver = ((Call *)data)->receiver;
+  receiver->progress(receiver->data, stage);
+}
+
 static bool is_cancelled(void *data) {
   return is_interrupted(((Call *)data)->driver);
 }
@@ -139,6 +144,7 @@ static Verdict run_on_daemon(Driver *driver, const JobRequest *request, const Re
                            on_diagnostic,
                            on_output,
                            on_log,
+                           .progress = receiver->progress ? on_progress : NULL,
                            .stats = on_stats,
                            .restart = receiver->restart ? on_restart : NULL,
                            .cancelled = driver->interrupt ? is_cancelled : NULL};

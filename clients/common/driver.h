@@ -20,7 +20,8 @@ typedef struct Receiver {
   void (*output)(void *data, Str piece);
   void (*restart)(void *data); // Forget the output so far. If NULL, a job is not sent again.
   void (*log)(void *data, Str piece);
-  void (*stats)(void *data, Str json); // Like a response's "stats".
+  void (*stats)(void *data, Str json);             // Like a response's "stats".
+  void (*progress)(void *data, const char *stage); // As in the protocol. May be NULL.
 } Receiver;
 
 // Initialise the first group; the rest starts as zero.

@@ -38,6 +38,12 @@ static void on_log(void *data, Str piece) {
   receiver->log(receiver->data, piece);
 }
 
+static void on_progress(void *data, const char *stage) {
+  const Receiver *receiver = ((LocalJob *)data)->receiver;
+  if (receiver->progress)
+    receiver->progress(receiver->data, stage);
+}
+
 static void on_stats(void *data, Str piece) {
   LocalJob *job = data;
   if (job->stats.length == 0)
@@ -63,7 +69,7 @@ static void *watch(void *data) {
 static void run(void *data) {
   LocalJob *job = data;
   job->stop = job_run(&job->ctx, job->request,
-                      &(JobSink){job, on_diagnostic, on_output, on_log, .stats = on_stats});
+                      &(JobSink){job, on_diagnostic, on_output, on_log, on_progress, on_stats});
 }
 
 Verdict driver_run_in_process(Driver *driver, const JobRequest *request, const Receiver *receiver) {

@@ -46,7 +46,7 @@ static _Noreturn void refuse(const Unit *unit, const Access *access) {
   bool read_only = segment->kind == EVENT_READ_ONLY;
   Diagnostic *error =
       report_new(ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc,
-                 "'%s' op must write its destination in place, but %s", op->info->name.data,
+                 "'%s' op " MUST_BE_IN_PLACE ", but %s", op->info->name.data,
                  read_only ? "that buffer is read-only" : "the old contents are still needed");
   if (segment->tensor->value)
     report_note(ctx, error, value_loc(segment->tensor->value), "the contents are defined here");

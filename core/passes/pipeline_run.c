@@ -1,12 +1,16 @@
 #include "core/dialects/affine/repair.h"
 #include "core/ir/cause.h"
 #include "core/ir/report.h"
+#include "core/ir/symbols.h"
 #include "core/ir/verify.h"
 #include "core/passes/pipeline.h"
 
 static bool nest_picks(Context *ctx, const Nest *nest, const Op *op) {
+  // A fallback tool would pick its own functions and modules, which bufd can only tell by their
+  // form.
   if (nest->op_name.length == 0)
-    return op_has(op, OP_ISOLATED);
+    return op_has(op, OP_ISOLATED) || (ctx->refuses_undescribed && op_has(op, OP_UNKNOWN) &&
+                                       op->region_count > 0 && symbol_name(op));
   if (!str_equal(op->info->name, nest->op_name))
     return false;
   if (!op_has(op, OP_ISOLATED | OP_UNKNOWN))

@@ -38,6 +38,8 @@ typedef enum DiagnosticCode {
 // words to give the pass to a fallback tool.
 #define NOT_BUFFERIZED "op was not bufferized: "
 #define NOT_DEALLOCATED "op was not deallocated: "
+// These words mark a conflict in the program itself, which a fallback tool could only overlook.
+#define MUST_BE_IN_PLACE "must write its destination in place"
 
 typedef struct Place {
   Str file;              // Empty when unknown.

@@ -185,6 +185,59 @@ class Stages(WithTool):
             self.assertRegex(said, r"assuming.mlir:\d+:\d+: remark: ./tool runs one-shot-bufferize "
                                    r".*'shape.assuming.*--dialect-file")
 
+    def test_the_tool_runs_the_very_pass_that_bufd_fails_at(self):
+        quantized = "func.func private @f(tensor<4x!quant.uniform<i8:f32, 2.0>>)"
+        self.assertEqual(
+            self.stages("--one-shot-bufferize", "--buffer-hoisting", BUFFERIZE, stdin=quantized),
+            ["bufd: one-shot-bufferize,buffer-hoisting",
+             "./tool: one-shot-bufferize{bufferize-function-boundaries}"])
+
+    def test_a_conflict_is_not_left_to_the_tool(self):
+        text = CONFLICT.replace("tensor.insert %x into %t[%i] : tensor<4xf32>",
+                                "bufferization.materialize_in_destination %s in %t"
+                                " : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>")
+        said = self.opt(BUFFERIZE, stdin=text.replace("%x: f32", "%s: tensor<4xf32>"), status=1)
+        self.assertIn("must write its destination in place", said.stderr)
+        self.assertEqual(self.runs(), [])
+
+    def test_the_tool_takes_what_is_nested_too_deeply(self):
+        deep = "func.func @f() {" + "scf.execute_region {" * 200 + "scf.yield }" * 200 + "return }"
+        said = self.assert_as_mlir_opt("--buffer-hoisting", stdin=deep).stderr
+        self.assertNotIn("error", said)
+        self.assertIn("nesting is deeper", self.opt("--plan-buffers", stdin=deep, status=1).stderr)
+
+    def test_any_reaches_the_functions_and_modules_of_the_tool(self):
+        text = ("gpu.module @k { func.func @f() { %m = memref.alloc() : memref<4xf32>\n return } }"
+                "llvm.func @g() { %m = memref.alloc() : memref<4xf32>\n"
+                "%c = bufferization.clone %m : memref<4xf32> to memref<4xf32>\n llvm.return }")
+        result = self.opt("-p", "any(any(promote-buffers-to-stack),convert-bufferization-to-memref)"
+                          ",func.func(buffer-hoisting)", stdin=text).stdout
+        self.assertIn("memref.alloca", result)
+        self.assertNotIn("clone", result)
+
+    def test_a_pass_inside_another_is_dumped(self):
+        said = self.opt("conflict.mlir", "--inline", "--plan-buffers",
+                        "--mlir-print-ir-after=canonicalize,plan-buffers").stderr
+        self.assertRegex(said, "(?s)After Canonicalizer.*After plan-buffers")
+
+    def test_a_job_that_cannot_be_cut_runs_once(self):
+        self.opt("conflict.mlir", "-p", "builtin.module(sccp,func.func(buffer-hoisting),inline)",
+                 "--mlir-generate-reproducer=again", "--stats", "--mlir-print-value-users")
+        self.assertRegex(Path("again").read_text(), "sccp.*buffer-hoisting.*inline")
+        self.assertEqual(["--pass-pipeline" in line for line in self.runs()], [True, False])
+
+    def test_a_switch_that_is_off_needs_no_run(self):
+        self.opt("conflict.mlir", BUFFERIZE, "--emit-bytecode=false", "--no-implicit-module=0")
+        self.assertEqual(self.runs(), [])
+
+    def test_transform_libraries_are_in_the_depfile(self):
+        for name in "abc":
+            Path(f"{name}.mlir").write_text("module attributes {transform.with_named_sequence} {}")
+        preload = "transform-preload-library{transform-library-paths=%s}"
+        self.opt("conflict.mlir", "-o", "out", "--depfile=d", "-p",
+                 f"{preload % 'a.mlir,b.mlir'},{preload % '{c.mlir}'}")
+        self.assertIn("./tool a.mlir b.mlir c.mlir\n", Path("d").read_text())
+
     def test_the_tool_deallocates_where_an_unknown_op_may_allocate(self):
         Path("my.irdl").write_text(IRDL)
         made = 'func.func @f() { %b = "my.make"() : () -> memref<4xf32>\n return }'

@@ -14,6 +14,15 @@ from typing import Iterator
 
 MOST_BYTES = 3000
 SEPARATOR = "\n// -----\n"
+TOOL_SAYS = """\
+<stdin>:2:1: error: a message
+of two lines
+return
+^~~
+<unknown>:0: note: see current operation:
+  %0 = "a.b"() : () -> i1
+  --threads=<int>  - A line of its help
+"""
 OWN = [Path("tests/ir"), Path("docs/examples")]
 PUBLIC = [Path("../shared/corpus/upstream"), Path("../shared/corpus/syntax")]
 
@@ -99,6 +108,7 @@ def main(tool: str, folder: Path) -> None:
             pipeline + SEPARATOR + text for path in files(OWN, "*.mlir")
             for pipeline in pipelines(path) for text in list(modules(path))[:8]],
         "description": list(described()),
+        "tool": [TOOL_SAYS + SEPARATOR + "// expected-error @below {{two}}\nreturn\n"],
         "requests": list(requests("func.func private @f(tensor<4xf32>)", min(in_json, key=len))),
     }
     for target, texts in seeds.items():

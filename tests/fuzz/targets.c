@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "clients/common/fallback/stage.h"
+#include "clients/common/fallback/upstream.h"
 #include "core/passes/pass.h"
 #include "protocol/formats/json.h"
 #include "tests/fuzz/attempt.h"
@@ -161,6 +163,21 @@ static void fuzz_description(Arena *arena, Str input, unsigned variant) {
   compile_with_every_pass(arena, request, variant);
 }
 
+static void ignore_finding(void *data, const Finding *finding) {
+  (void)data, (void)finding;
+}
+
+// Whatever a fallback tool prints may be its diagnostics, its help or its module.
+static void fuzz_tool(Arena *arena, Str input, unsigned variant) {
+  JobRequest request = request_for(INPUT_MLIR, take_module(arena, &input), variant);
+  request.options.verify_diagnostics = variant % 2 ? "all" : "only-expected";
+  Transcript transcript = {arena};
+  transcript_read(&transcript, input, str("<stdin>"), request.name);
+  transcript_meets_expectations(&transcript, &request, &(Receiver){NULL, ignore_finding});
+  upstream_option_form(input, str("threads"));
+  text_has_unknown_op(arena, input);
+}
+
 const Target *target_named(Str name) {
   static const Target targets[] = {
       {"requests", fuzz_requests},
@@ -168,6 +185,7 @@ const Target *target_named(Str name) {
       {"text", fuzz_text},
       {"pipeline", fuzz_pipeline},
       {"description", fuzz_description},
+      {"tool", fuzz_tool},
   };
   for (size_t i = 0; i < COUNT_OF(targets); i++)
     if (str_is(name, targets[i].name))

@@ -173,7 +173,8 @@ static void add_steps(void *data) {
     passes = pipeline_read(&planner->ctx, planner->request->pipeline);
   check_order(planner, passes);
   bool measures = options->explain || job_wants_stats(options);
-  uint32_t measured = passes_before_measuring(passes);
+  bool is_uncut = command_has_tool_flag(planner->command, USE_TOOL_ALONE);
+  uint32_t measured = is_uncut ? passes.count : passes_before_measuring(passes);
   PtrMap nests = {0}; // Those that were read go with the context.
   VEC_PUSH(plan->arena, &plan->steps, (Step){.claim = reader_of(planner)});
   for (uint32_t i = 0; i <= passes.count; i++) {

@@ -32,15 +32,17 @@ static const char *tool_name(const Relay *relay) {
   return relay->driver->command->fallback;
 }
 
-static void tell(const Relay *relay, Severity severity, Place place, Str message) {
-  Finding finding = {severity, diagnostic_code_name(DIAG_FALLBACK), place, message};
+static void tell(const Relay *relay, Finding finding) {
+  finding.code = diagnostic_code_name(DIAG_FALLBACK);
   relay->receiver->finding(relay->receiver->data, &finding);
 }
 
-static void remark_on_handover(const Relay *relay, Str pass, Place place, Str reason) {
-  tell(relay, SEVERITY_REMARK, place,
-       str_format(relay->arena, "%s runs %.*s in place of bufd: %.*s", tool_name(relay),
-                  STR_ARG(pass), STR_ARG(reason)));
+static void remark_on_handover(const Relay *relay, Str pass, const Finding *cause) {
+  Finding remark = *cause;
+  remark.severity = SEVERITY_REMARK;
+  remark.message = str_format(relay->arena, "%s runs %.*s in place of bufd: %.*s", tool_name(relay),
+                              STR_ARG(pass), STR_ARG(cause->message));
+  tell(relay, remark);
 }
 
 static void show_stage(const Relay *relay, const Stage *stage) {
@@ -107,28 +109,8 @@ static void write_parts(const Relay *relay) {
 
 // Handing over what bufd has failed at
 
-static const Finding *reading_error(const Transcript *transcript) {
-  for (uint32_t i = 0; i < transcript->entries.count; i++) {
-    const Finding *finding = transcript->entries.items[i].finding;
-    if (finding && finding->severity == SEVERITY_ERROR &&
-        str_is_among(str(finding->code), "syntax unknown-op invalid-ir"))
-      return finding;
-  }
-  return transcript_error(transcript, "unknown op "); // A pass is nested on one.
-}
-
-static bool hand_over_pass(Relay *relay, const StageRun *run, const char *error,
-                           const char *names) {
-  const Finding *cause = transcript_error(&run->transcript, error);
-  for (uint32_t i = run->stage.first; cause && i < run->stage.end; i++) {
-    Str name = relay->plan.steps.items[i].pass.name;
-    if (name.length && str_is_among(name, names)) {
-      remark_on_handover(relay, name, cause->place, cause->message);
-      plan_hand_over(&relay->plan, i);
-      return true;
-    }
-  }
-  return false;
+static bool has_code(const Finding *finding, const char *codes) {
+  return str_is_among(str(finding->code), codes);
 }
 
 // The tool may be of another version, with ops that bufd takes to be invalid.
@@ -138,27 +120,67 @@ static bool hand_over_stage(Relay *relay, const StageRun *run, const Finding *ca
   for (uint32_t i = 0; i < stage->passes.count; i++)
     is_possible &= upstream_has_pass(stage->passes.items[i].name);
   if (is_possible && stage->passes.count)
-    remark_on_handover(relay, pipeline_write(relay->arena, stage->passes), cause->place,
-                       cause->message);
+    remark_on_handover(relay, pipeline_write(relay->arena, stage->passes), cause);
   for (uint32_t i = stage->first; is_possible && i < stage->end; i++)
     plan_hand_over(&relay->plan, i);
   return is_possible;
 }
 
-// Tells whether the plan has changed, so that the stage does not count.
-static bool hand_over(Relay *relay, const StageRun *run) {
+static bool hand_over_reading(Relay *relay, const StageRun *run, const Finding *cause) {
   const JobRequest *request = relay->request;
-  const Finding *unread = reading_error(&run->transcript);
-  if (unread && run->stage.first > 0)
-    return hand_over_stage(relay, run, unread);
-  if (unread && !job_reads_json(request) && !job_other_format(request->input)) {
-    relay->unread = run->transcript;
-    plan_hand_over(&relay->plan, 0);
+  bool nests_on_unknown_op = str_starts_with(cause->message, "unknown op ");
+  if (!nests_on_unknown_op && !has_code(cause, "syntax unknown-op invalid-ir limit"))
+    return false;
+  if (run->stage.first > 0)
+    return hand_over_stage(relay, run, cause);
+  if (job_reads_json(request) || job_other_format(request->input))
+    return false;
+  relay->unread = run->transcript;
+  plan_hand_over(&relay->plan, 0);
+  return true;
+}
+
+// The other errors stand. Some are about the user's descriptions, which the tool does not read.
+// A conflict, or a refusal to deallocate, is where the tool might go on and change a value.
+static bool is_shortcoming(const Relay *relay, Str pass, const Finding *cause) {
+  if (str_starts_with(cause->message, NOT_BUFFERIZED) ||
+      str_starts_with(cause->message, NOT_DEALLOCATED))
     return true;
+  return !relay->request->dialect_count &&
+         !str_find(relay->arena->guard, cause->message, MUST_BE_IN_PLACE) &&
+         (has_code(cause, "invalid-ir limit") ||
+          (has_code(cause, "bufferize") && str_is(pass, "one-shot-bufferize")));
+}
+
+static bool hand_over_pass(Relay *relay, const StageRun *run, const Entry *error) {
+  uint32_t step = run->stage.first;
+  for (uint32_t left = error->passes_begun; left > 0; step++)
+    left -= relay->plan.steps.items[step].pass.name.length > 0;
+  Str name = relay->plan.steps.items[--step].pass.name;
+  if (!upstream_has_pass(name) || !is_shortcoming(relay, name, error->finding))
+    return false;
+  remark_on_handover(relay, name, error->finding);
+  plan_hand_over(&relay->plan, step);
+  return true;
+}
+
+// Tells whether the plan has changed, so that the stage does not count.
+static bool hand_over(Relay *relay, const StageRun *run, Verdict verdict) {
+  for (uint32_t i = 0; verdict != VERDICT_COMPILED && i < run->transcript.entries.count; i++) {
+    const Entry *entry = &run->transcript.entries.items[i];
+    const Finding *cause = entry->finding;
+    // Of the reasons to leave a job unfinished, only deep nesting is none for the tool.
+    if (!cause || cause->severity != SEVERITY_ERROR ||
+        (verdict == VERDICT_UNFINISHED && !has_code(cause, "limit")))
+      continue;
+    if (entry->passes_begun ? hand_over_pass(relay, run, entry)
+                            : hand_over_reading(relay, run, cause)) {
+      relay->driver->trouble = NULL;
+      relay->driver->status = BUFD_OK;
+      return true;
+    }
   }
-  return hand_over_pass(relay, run, NOT_BUFFERIZED, "one-shot-bufferize") ||
-         hand_over_pass(relay, run, NOT_DEALLOCATED,
-                        "buffer-deallocation-pipeline ownership-based-buffer-deallocation");
+  return false;
 }
 
 // What a stage says
@@ -216,8 +238,9 @@ static void report_stage(Relay *relay, const StageRun *run, Verdict verdict) {
     (shares_output && verdict == VERDICT_COMPILED ? receiver->output
                                                   : receiver->log)(receiver->data, run->printed);
   if (verdict == VERDICT_FAULTY && run->stage.by_tool && !request->options.verify_diagnostics)
-    tell(relay, SEVERITY_ERROR, (Place){0},
-         str_format(relay->arena, "the fallback tool '%s' failed", tool_name(relay)));
+    tell(relay, (Finding){SEVERITY_ERROR,
+                          .message = str_format(relay->arena, "the fallback tool '%s' failed",
+                                                tool_name(relay))});
 }
 
 // Stages
@@ -247,7 +270,7 @@ static Verdict run_stage(Relay *relay, StageRun *run) {
   if (run->stage.by_tool)
     show_stage(relay, &run->stage);
   Verdict verdict = stage_run(run);
-  if (verdict == VERDICT_FAULTY && !run->stage.by_tool && hand_over(relay, run))
+  if (!run->stage.by_tool && hand_over(relay, run, verdict))
     return VERDICT_COMPILED;
   if (!run->stage.by_tool)
     show_stage(relay, &run->stage);
@@ -279,7 +302,7 @@ Verdict relay_run(Driver *driver, const JobRequest *request, const Receiver *rec
   }
   for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++)
     if (step->remark)
-      remark_on_handover(&relay, step->pass.name, (Place){0}, str(step->remark));
+      remark_on_handover(&relay, step->pass.name, &(Finding){.message = str(step->remark)});
 
   bool goes_on = true, is_checked_here = false;
   Verdict verdict = VERDICT_COMPILED;

@@ -1,6 +1,7 @@
 #include "clients/common/fallback/stage.h"
 
 #include "clients/common/fallback/tool.h"
+#include "clients/common/fallback/upstream.h"
 #include "clients/common/path.h"
 #include "core/dialects/dialects.h"
 #include "core/ir/spelling.h"
@@ -11,18 +12,6 @@
 
 static const char *input_marker(const StageRun *run) {
   return run->stage.first == 0 ? run->request->options.split_input_file : PART_MARKER;
-}
-
-// A tool refuses the name of a pass that it lacks.
-static TextVec names_in_stage(const StageRun *run, TextVec names) {
-  TextVec kept = {0};
-  for (uint32_t i = 0; i < names.count; i++)
-    for (uint32_t pass = 0; pass < run->stage.passes.count; pass++)
-      if (str_is(run->stage.passes.items[pass].name, names.items[i])) {
-        VEC_PUSH(run->driver->arena, &kept, names.items[i]);
-        break;
-      }
-  return kept;
 }
 
 // By bufd
@@ -51,6 +40,15 @@ static void on_log(void *data, Str piece) {
 static void on_stats(void *data, Str json) {
   StageRun *run = ((Capture *)data)->run;
   run->stats = str_copy(run->driver->arena, json);
+}
+
+static void on_progress(void *data, const char *stage) {
+  StageRun *run = ((Capture *)data)->run;
+  uint32_t *begun = &run->transcript.passes_begun;
+  if (strcmp(stage, "decode") == 0)
+    *begun = 0;
+  else if (*begun < run->stage.passes.count && str_is(run->stage.passes.items[*begun].name, stage))
+    ++*begun;
 }
 
 static JobOptions options_for_bufd(const StageRun *run) {
@@ -83,8 +81,8 @@ static Verdict run_by_bufd(StageRun *run) {
     request.input = run->input;
   }
   Capture capture = {run, {.arena = driver->arena}};
-  Receiver receiver = {&capture, on_finding, on_output, driver->client ? NULL : on_restart,
-                       on_log,   on_stats};
+  Receiver receiver = {&capture, on_finding, on_output,  driver->client ? NULL : on_restart,
+                       on_log,   on_stats,   on_progress};
   Verdict verdict = driver_run_job(driver, &request, &receiver);
   run->output = writer_result(&capture.output);
   return verdict;
@@ -117,20 +115,27 @@ static void add_flags(ToolCall *call, unsigned uses) {
 static void add_passes(ToolCall *call) {
   const Command *command = call->run->driver->command;
   WrittenPasses passes = call->run->stage.passes;
+  bool has_whole_job = !call->run->follows_tool && command_has_tool_flag(command, USE_TOOL_ALONE);
+  if (has_whole_job)
+    add_flags(call, USE_TOOL_ALONE);
   if (command->pass_flags.count)
     for (uint32_t i = 0; i < passes.count; i++)
       add(call, "--%.*s%s%.*s", STR_ARG(passes.items[i].name),
           passes.items[i].options.length ? "=" : "", STR_ARG(passes.items[i].options));
-  else if (command->pipeline && command_has_tool_flag(command, USE_TOOL_ALONE))
+  else if (command->pipeline && has_whole_job)
     add(call, "--pass-pipeline=%s", command->pipeline);
   else if (passes.count)
     add(call, "--pass-pipeline=builtin.module(%s)", pipeline_write(call->arena, passes).data);
 }
 
-static void add_dump_flags(ToolCall *call, const char *moment, TextVec names) {
-  TextVec kept = names_in_stage(call->run, names);
-  for (uint32_t i = 0; i < kept.count; i++)
-    add(call, "--mlir-print-ir-%s=%s", moment, kept.items[i]);
+// Tells whether it has added any. A pass that the stage does not name may still run inside one that
+// it does. The tool would refuse the name of a pass that only bufd has.
+static bool add_dump_flags(ToolCall *call, const char *moment, TextVec names) {
+  uint32_t before = call->arguments.count;
+  for (uint32_t i = 0; call->run->stage.passes.count && i < names.count; i++)
+    if (!pass_named(str(names.items[i])) || upstream_has_pass(str(names.items[i])))
+      add(call, "--mlir-print-ir-%s=%s", moment, names.items[i]);
+  return call->arguments.count > before;
 }
 
 static void add_job_flags(ToolCall *call) {
@@ -191,7 +196,7 @@ static Verdict call_tool(ToolCall *call, Str input, Str known_as) {
   run->output = process.result;
   run->printed = run->printed.length ? run->printed : process.output;
   const char *tool = run->driver->command->fallback;
-  if (verdict == VERDICT_FAULTY && !transcript_error(&run->transcript, ""))
+  if (verdict == VERDICT_FAULTY && !transcript_has_error(&run->transcript))
     return driver_give_up(run->driver, "the fallback tool '%s' failed with exit status %d", tool,
                           WEXITSTATUS(process.status));
   bool may_be_empty = stage_is_tool_alone(run) && run->request->options.verify_diagnostics;
@@ -205,20 +210,18 @@ static Verdict run_by_tool(StageRun *run) {
   Arena *arena = run->driver->arena;
   const JobRequest *request = run->request;
   const DumpOptions *dumps = &request->options.dumps;
-  // The tool prints its dumps as it prints its result. For them to be as the user asks, the result
-  // is bytecode, and a second run makes text of it.
-  bool via_bytecode =
-      !run->is_last && !job_splits(run->request) && run->stage.passes.count &&
-      (dumps->before_all || dumps->after_all || names_in_stage(run, dumps->before).count ||
-       names_in_stage(run, dumps->after).count);
   bool by_path = tool_can_open(run), renames = run->stage.first == 0 && !by_path;
   ToolCall call = {run, arena};
   if (by_path)
     add(&call, "%s", request->name.data);
   add_passes(&call);
   add_job_flags(&call);
-  add_dump_flags(&call, "before", dumps->before);
-  add_dump_flags(&call, "after", dumps->after);
+  bool may_dump = run->stage.passes.count && (dumps->before_all || dumps->after_all);
+  may_dump |= add_dump_flags(&call, "before", dumps->before);
+  may_dump |= add_dump_flags(&call, "after", dumps->after);
+  // The tool prints its dumps as it prints its result. For them to be as the user asks, the result
+  // is bytecode, and a second run makes text of it.
+  bool via_bytecode = may_dump && !run->is_last && !job_splits(request);
   add_printing_flags(&call, run->is_last || via_bytecode);
   if (via_bytecode) {
     add(&call, "--emit-bytecode");

@@ -6,7 +6,9 @@
 void transcript_add_finding(Transcript *transcript, const Finding *finding) {
   Arena *arena = transcript->arena;
   Finding copy = finding_copy(arena, finding);
-  VEC_PUSH(arena, &transcript->entries, (Entry){arena_copy(arena, &copy, sizeof copy)});
+  VEC_PUSH(
+      arena, &transcript->entries,
+      (Entry){arena_copy(arena, &copy, sizeof copy), .passes_begun = transcript->passes_begun});
 }
 
 void transcript_add_log(Transcript *transcript, Str piece) {
@@ -15,13 +17,13 @@ void transcript_add_log(Transcript *transcript, Str piece) {
              (Entry){.log = str_copy(transcript->arena, piece)});
 }
 
-const Finding *transcript_error(const Transcript *transcript, const char *start) {
+bool transcript_has_error(const Transcript *transcript) {
   for (uint32_t i = 0; i < transcript->entries.count; i++) {
     const Finding *finding = transcript->entries.items[i].finding;
-    if (finding && finding->severity == SEVERITY_ERROR && str_starts_with(finding->message, start))
-      return finding;
+    if (finding && finding->severity == SEVERITY_ERROR)
+      return true;
   }
-  return NULL;
+  return false;
 }
 
 // Reading a tool's diagnostics

@@ -8,12 +8,14 @@
 typedef struct Entry {
   const Finding *finding;
   Str log;
+  uint32_t passes_begun;
 } Entry;
 
 // Initialise with `arena`.
 typedef struct Transcript {
   Arena *arena;
   VEC(Entry) entries;
+  uint32_t passes_begun; // By bufd, on the module at hand. Each finding gets it.
 } Transcript;
 
 // These copy what they are given.
@@ -24,8 +26,7 @@ void transcript_add_log(Transcript *transcript, Str piece);
 // the user's file as `known_as`, and the user as `name`.
 void transcript_read(Transcript *transcript, Str errors, Str known_as, Str name);
 
-// The first error whose message starts so, or NULL.
-const Finding *transcript_error(const Transcript *transcript, const char *start);
+bool transcript_has_error(const Transcript *transcript);
 
 // Does --verify-diagnostics for the request on the transcript's findings, and gives the receiver
 // the mismatches. Tells whether there were none.

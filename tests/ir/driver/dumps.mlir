@@ -5,6 +5,7 @@
 // RUN: not bufd-opt %s --cse --one-shot-bufferize --mlir-print-ir-after-all --mlir-print-ir-after-failure 2>%t
 // RUN: grep 'IR Dump' %t | diff - <(echo '// -----// IR Dump After one-shot-bufferize Failed //----- //')
 // RUN: sed '1,/IR Dump/d' %t | diff - <(bufd-opt %s --cse)
+// RUN: not bufd-opt %s --cse --mlir-print-ir-after=cse,ces 2>&1 | grep "unknown pass 'ces'"
 
 func.func @changed(%x: f32) -> (f32, f32) {
   %a = arith.negf %x : f32
