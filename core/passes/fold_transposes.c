@@ -357,6 +357,9 @@ static void try_to_fold(Folder *folder, Op *op) {
       asks_for_buffer(folder->ctx, op))
     return;
   Value *source = op_operand(op, 0), *init = op_operand(op, 1);
+  // Reading an empty tensor later would keep other ops from using its buffer.
+  if (is_empty(source))
+    return;
   // In a block that never runs, an op may use a later one.
   if (is_tied_to_memory(folder, source) || is_tied_to_memory(folder, op->results) ||
       (source->op && source->op->id >= op->id) || (init->op && init->op->id >= op->id))

@@ -28,6 +28,7 @@
   X(ownership_based_buffer_deallocation)                                                           \
   X(plan_buffers)                                                                                  \
   X(promote_buffers_to_stack)                                                                      \
+  X(reorder_for_memory)                                                                            \
   X(symbol_dce)
 
 #define X(name) extern const Pass name##_pass;

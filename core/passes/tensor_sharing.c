@@ -68,6 +68,7 @@ typedef struct Sharing {
   uint32_t *parents; // 0 for a root.
   uint32_t first_op;
   SharedBuffer *buffers; // By root.
+  bool *is_viewed;       // By value id, for SHARING_IN_PLACE.
 } Sharing;
 
 static uint32_t set_of(const Sharing *sharing, uint32_t node) {
@@ -89,7 +90,8 @@ static bool is_tracked(const Sharing *sharing, const Value *value) {
   if (!type_is_tensor_like(value->type) || sharing->mode == SHARING_AS_WRITTEN)
     return type_is_tensor_like(value->type);
   if (sharing->mode == SHARING_IN_PLACE)
-    return !value->op || !op_has(value->op, OP_EMPTY | OP_CONSTANT);
+    return !value->op || !op_has(value->op, OP_EMPTY | OP_CONSTANT) ||
+           (op_has(value->op, OP_EMPTY) && sharing->is_viewed[value->id]);
   const Block *block = value_block(value);
   return value->op ? !op_has(value->op, OP_EMPTY)
                    : block->prev || !op_has(block_parent(block), OP_FUNCTION);
@@ -154,6 +156,12 @@ const SharedBuffer *tensor_sharing(Context *ctx, Op *root, IrCounts counts, Shar
   size_t nodes = (size_t)counts.values + counts.ops;
   Sharing sharing = {mode, ARENA_ARRAY(&ctx->scratch, uint32_t, nodes), counts.values,
                      ARENA_ARRAY(&ctx->scratch, SharedBuffer, nodes)};
+  if (mode == SHARING_IN_PLACE) {
+    sharing.is_viewed = ARENA_ARRAY(&ctx->scratch, bool, counts.values);
+    WALK_OPS (op, ctx, root)
+      if (op_views_tensor(op))
+        sharing.is_viewed[op_operand(op, 0)->id] = true;
+  }
   WALK_OPS (op, ctx, root)
     share_within(&sharing, op);
   WALK_OPS (op, ctx, root)

@@ -35,8 +35,9 @@ typedef enum SharingMode {
   // Leaves out empty tensors, each use of which can get another buffer, and the arguments of
   // functions.
   SHARING_AFTER_ELIMINATION,
-  // Leaves out empty tensors and constants, and keeps a function's results apart. What is left
-  // together are the tensors whose order of reads and writes decides whether one is copied.
+  // Leaves out constants, and empty tensors that have no views, and keeps a function's results
+  // apart. What is left together are the tensors whose order of reads and writes decides whether
+  // one is copied.
   SHARING_IN_PLACE,
 } SharingMode;
 

@@ -49,6 +49,7 @@ GROWTH_PIPELINES = {
     "The other passes on tensors": [
         "convert-elementwise-to-linalg",
         "fold-transposes-and-broadcasts",
+        "reorder-for-memory",
         "linalg-generalize-named-ops",
         "func.func(func-outline-computation-leaf{named-ops})",
         "func-remove-outlined-function-wrappers",

@@ -212,6 +212,7 @@ static const DrawnPass drawn_passes[] = {
                 "arena-in=argument|arena-in=typed-globals"},
     {"promote-buffers-to-stack", 6, ON_BUFFERS,
      .options = "||max-alloc-size-in-bytes=16 |||max-rank-of-allocated-memref=2"},
+    {"reorder-for-memory", 6, ON_TENSORS, true},
     {"symbol-dce", 3},
 };
 
