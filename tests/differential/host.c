@@ -1,8 +1,8 @@
 #include "tests/differential/host.h"
 
+#include "core/check/machine.h"
 #include "core/dialects/linalg/linalg.h"
 #include "core/syntax/dense.h"
-#include "tests/differential/interpreter/machine.h"
 
 static const Attr *const *indexing_maps(Context *ctx, const Op *structured) {
   return linalg_loops(ctx, structured).maps;

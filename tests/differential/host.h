@@ -3,7 +3,7 @@
 #ifndef BUFD_TESTS_DIFFERENTIAL_HOST_H
 #define BUFD_TESTS_DIFFERENTIAL_HOST_H
 
-#include "tests/differential/interpreter/interpret.h"
+#include "core/check/interpret.h"
 
 extern const Host test_host;
 

@@ -2,7 +2,7 @@
 #ifndef BUFD_TESTS_DIFFERENTIAL_TRIAL_H
 #define BUFD_TESTS_DIFFERENTIAL_TRIAL_H
 
-#include "tests/differential/interpreter/interpret.h"
+#include "core/check/interpret.h"
 #include "tests/differential/pipelines.h"
 
 typedef enum Cuts { CUT_NOWHERE, CUT_ONCE, CUT_EVERYWHERE } Cuts;

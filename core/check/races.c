@@ -1,7 +1,7 @@
 // Finds data races. The run is cut into epochs, and each cell remembers the epoch of its last write
 // and of one read. An access races with such an epoch if that belongs to another iteration of a
 // running parallel loop, or to a task that nothing orders before it, and they share no lock.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 uint32_t epoch_begin(Machine *m) {
   VEC_PUSH(m->arena, &m->epochs, (Epoch){m->task->id, m->locks});

@@ -1,7 +1,7 @@
 // Runs integer programs on tensors, on buffers, or on both, and checks every access and free. It
 // shares no analysis with the passes, and includes only core/ir and core/support.
-#ifndef BUFD_TESTS_DIFFERENTIAL_INTERPRETER_INTERPRET_H
-#define BUFD_TESTS_DIFFERENTIAL_INTERPRETER_INTERPRET_H
+#ifndef BUFD_CORE_CHECK_INTERPRET_H
+#define BUFD_CORE_CHECK_INTERPRET_H
 
 #include "core/ir/op.h"
 

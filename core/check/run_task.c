@@ -3,7 +3,7 @@
 // freed too soon, and the early one also lets races.c find what no order of whole tasks would show.
 //
 // The ops of async, gpu and omp have no rows, so nothing has checked their form.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 enum { MAX_TASKS = 4096, GPU_DIMS = 6 };
 

@@ -1,5 +1,5 @@
 // The interpreter's ops that only buffers have.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 // Allocations
 

@@ -1,6 +1,6 @@
 // The interpreter's parallel loops. Iterations run one at a time, in a shuffled order, and races.c
 // reports any that depend on each other.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 // The order depends on nothing that ran before, so erasing one loop leaves the others as they were.
 static int64_t *shuffled(Machine *m, int64_t count) {

@@ -1,7 +1,7 @@
 // The interpreter's ops that have a form on tensors and one on memrefs. The two share a function,
 // and differ only in that the one on tensors updates a copy.
+#include "core/check/machine.h"
 #include "core/ir/layout.h"
-#include "tests/differential/interpreter/machine.h"
 
 // Elements
 

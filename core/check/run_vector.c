@@ -1,5 +1,5 @@
 // The interpreter's ops on vectors.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 // `mask` may be NULL.
 static bool is_active(Machine *m, const View *mask, const int64_t *lane) {

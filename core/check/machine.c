@@ -1,5 +1,5 @@
 // The interpreter's loop: values, regions and calls.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 #include "core/ir/walk.h"
 

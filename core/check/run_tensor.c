@@ -1,5 +1,5 @@
 // The interpreter's ops that make new tensors, and those between tensors and buffers.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 static void run_empty(Machine *m, const Op *op) {
   new_result(m, op, HOME_VALUE, 0);

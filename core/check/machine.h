@@ -1,12 +1,12 @@
 // What the files of the interpreter share. Tensors, vectors and memrefs are all views of storage.
 // That of a tensor or vector is never written once it has been made.
-#ifndef BUFD_TESTS_DIFFERENTIAL_INTERPRETER_MACHINE_H
-#define BUFD_TESTS_DIFFERENTIAL_INTERPRETER_MACHINE_H
+#ifndef BUFD_CORE_CHECK_MACHINE_H
+#define BUFD_CORE_CHECK_MACHINE_H
 
+#include "core/check/interpret.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/symbols.h"
-#include "tests/differential/interpreter/interpret.h"
 
 enum { MAX_RANK = 6, MAX_PASSED = 64, MAX_CELLS = 1 << 16 };
 enum { MAX_DEPTH = 64 }; // Of calls and tasks.

@@ -1,7 +1,7 @@
 // Storage and views, and every check on an access.
+#include "core/check/machine.h"
 #include "core/ir/layout.h"
 #include "core/ir/spelling.h"
-#include "tests/differential/interpreter/machine.h"
 
 // Each buffer has a range of addresses of this many bits to itself.
 enum { RANGE_BITS = 28 };

@@ -1,5 +1,5 @@
 // The interpreter's ops on integers. What is computed from an undefined number is undefined.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 static uint32_t operand_width(const Op *op) {
   const Type *type = type_element_or_self(op_operand_type(op, 0));

@@ -1,5 +1,5 @@
 // The interpreter's branches, sequential loops and calls.
-#include "tests/differential/interpreter/machine.h"
+#include "core/check/machine.h"
 
 // Branches
 
