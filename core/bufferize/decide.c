@@ -62,6 +62,10 @@ static bool program_forbids(const Unit *unit, const Access *access) {
   if (segment->kind == EVENT_RACE)
     return op_flow(order_op_at(unit->order, segment->start)) == FLOW_PARALLEL;
   const Step *definition = segment->tensor->step;
+  // Folding and inlining make constants of destinations, and no program can see a constant's
+  // buffer.
+  if (definition && (definition->traits & OP_CONSTANT))
+    return false;
   return !definition || !(definition->traits & OP_CALL) ||
          (segment->kind == EVENT_READ && segment->tensor == access->tensor);
 }

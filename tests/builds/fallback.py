@@ -257,6 +257,11 @@ class Stages(WithTool):
         said = self.opt(*loops, "--plan-buffers", "--cse", "--affine-loop-fusion", status=1).stderr
         self.assertIn("run 'plan-buffers' after it", said)
         self.opt(*loops, "--affine-loop-fusion", "--plan-buffers")
+        self.opt("conflict.mlir", "--outline-and-bufferize", "--affine-loop-fusion", status=1)
+
+    def test_the_tool_can_take_a_part_of_a_pass(self):
+        stages = self.stages("assuming.mlir", "--outline-and-bufferize")
+        self.assertRegex("\n".join(stages), "./tool: one-shot-bufferize.*\nbufd: .*outline-kernels")
 
     def test_explanations_and_budgets_are_of_the_buffers(self):
         flags = ["conflict.mlir", "--inline", BUFFERIZE, "--lower-affine", "--buffer-hoisting",

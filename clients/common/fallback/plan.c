@@ -109,6 +109,28 @@ static Step step_for(Planner *planner, WrittenPass pass) {
   return (Step){pass, lowers ? CLAIM_LOWERING : CLAIM_BUFD};
 }
 
+// So that the tool can take one of the parts, and the order of the others is checked.
+static WrittenPasses expand_passes(Planner *planner, WrittenPasses passes) {
+  Context *ctx = &planner->ctx;
+  WrittenPasses expanded = {0};
+  for (const WrittenPass *written = passes.items; written < passes.items + passes.count;
+       written++) {
+    const Pass *pass = pass_named(written->name);
+    if (!pass || !pass->expand) {
+      VEC_PUSH(&ctx->arena, &expanded, *written);
+      continue;
+    }
+    Pipeline whole = {pass_table};
+    pipeline_add_written(ctx, &whole, written);
+    WrittenPasses parts =
+        pipeline_read(ctx, pass->expand(planner->plan->arena, whole.steps.items->options));
+    for (uint32_t i = 0; i < parts.count; i++)
+      VEC_PUSH(&ctx->arena, &expanded,
+               (WrittenPass){parts.items[i].name, parts.items[i].options, written->nest});
+  }
+  return expanded;
+}
+
 static void check_order(Planner *planner, WrittenPasses passes) {
   bool is_planned = false;
   for (uint32_t i = 0; i < passes.count; i++) {
@@ -171,6 +193,7 @@ static void add_steps(void *data) {
   WrittenPasses passes = planner->command->pass_flags;
   if (!passes.count)
     passes = pipeline_read(&planner->ctx, planner->request->pipeline);
+  passes = expand_passes(planner, passes);
   check_order(planner, passes);
   bool measures = options->explain || job_wants_stats(options);
   bool is_uncut = command_has_tool_flag(planner->command, USE_TOOL_ALONE);

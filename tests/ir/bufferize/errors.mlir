@@ -18,9 +18,8 @@ func.func @destination_is_live(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4
 
 // -----
 
-func.func @destination_is_constant(%a: tensor<4xf32>) {
-  // expected-note @below {{the contents are defined here}}
-  %b = arith.constant dense<0.0> : tensor<4xf32>
+// expected-note @below {{the contents are defined here}}
+func.func @destination_is_read_only(%a: tensor<4xf32>, %b: tensor<4xf32> {bufferization.writable = false}) {
   // expected-error @below {{must write its destination in place, but that buffer is read-only}}
   %r = bufferization.materialize_in_destination %a in %b : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
   return
