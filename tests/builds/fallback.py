@@ -261,7 +261,7 @@ class Stages(WithTool):
 
     def test_the_tool_can_take_a_part_of_a_pass(self):
         stages = self.stages("assuming.mlir", "--outline-and-bufferize")
-        self.assertRegex("\n".join(stages), "./tool: one-shot-bufferize.*\nbufd: .*outline-kernels")
+        self.assertRegex("\n".join(stages), "(?s)tool: one-shot-bufferize.*bufd: plan.*kernels")
 
     def test_explanations_and_budgets_are_of_the_buffers(self):
         flags = ["conflict.mlir", "--inline", BUFFERIZE, "--lower-affine", "--buffer-hoisting",
