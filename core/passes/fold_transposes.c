@@ -10,6 +10,7 @@
 // A reader keeps its loops, their order and its payload, so it computes the same bits. The op is
 // folded into all its readers or into none, since only then is its buffer saved.
 #include "core/dialects/linalg/linalg.h"
+#include "core/dialects/tensor/unit_dims.h"
 #include "core/ir/signature.h"
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
@@ -21,6 +22,7 @@ enum {
   ASSUMED_SIZE = 1024,   // Of a dynamic dimension, when strides are compared.
   INNER_ITERATIONS = 8,  // The innermost loops that make this many iterations decide the speed.
   MAX_LIGHT_PAYLOAD = 8, // A longer payload loses more without vectors than a copy costs.
+  MAX_RESHAPES = 8,      // How far back a source is followed.
   NO_DIM = -1,
 };
 
@@ -34,6 +36,7 @@ typedef struct Alias {
 typedef struct OpFacts {
   Op *op;                  // NULL unless it is a structured op that may change.
   uint32_t source_written; // The id of the next op that may write operand 0 in place.
+  bool is_result_written;  // Or handed on, by a later op.
   uint32_t checked_in;     // The last attempt that has taken it for a reader.
 } OpFacts;
 
@@ -351,18 +354,31 @@ static void rewrite_reader(const Folder *folder, Op *reader) {
                                         : empty_like(folder, reader, op_operand_type(reader, i)));
 }
 
+static bool is_candidate(const Folder *folder, const Op *op, int8_t *dims) {
+  if (!only_forwards_input(op) || !find_dims(folder->ctx, op, dims) ||
+      asks_for_buffer(folder->ctx, op))
+    return false;
+  const Value *source = op_operand(op, 0), *init = op_operand(op, 1);
+  // Reading an empty tensor later would keep other ops from using its buffer.
+  if (is_empty(source) || is_tied_to_memory(folder, source) ||
+      is_tied_to_memory(folder, op->results))
+    return false;
+  // In a block that never runs, an op may use a later one.
+  return !(source->op && source->op->id >= op->id) && !(init->op && init->op->id >= op->id);
+}
+
+static void replace_op(const Folder *folder, Op *op, Value *replacement) {
+  Value *init = op_operand(op, 1);
+  value_replace_uses(op->results, replacement);
+  op_erase(op);
+  folder->facts[op->id].op = NULL;
+  if (is_empty(init) && !init->uses)
+    op_erase(init->op);
+}
+
 static void try_to_fold(Folder *folder, Op *op) {
   Alias result = {op, op->results};
-  if (!only_forwards_input(op) || !find_dims(folder->ctx, op, result.dims) ||
-      asks_for_buffer(folder->ctx, op))
-    return;
-  Value *source = op_operand(op, 0), *init = op_operand(op, 1);
-  // Reading an empty tensor later would keep other ops from using its buffer.
-  if (is_empty(source))
-    return;
-  // In a block that never runs, an op may use a later one.
-  if (is_tied_to_memory(folder, source) || is_tied_to_memory(folder, op->results) ||
-      (source->op && source->op->id >= op->id) || (init->op && init->op->id >= op->id))
+  if (!is_candidate(folder, op, result.dims))
     return;
   folder->attempt++;
   folder->op = op;
@@ -380,12 +396,57 @@ static void try_to_fold(Folder *folder, Op *op) {
   }
   for (uint32_t i = folder->aliases.count; i-- > 1;)
     op_erase(folder->aliases.items[i]->value->op);
-  value_replace_uses(op->results, init); // Only its sizes are still used.
-  op_erase(op);
-  folder->facts[op->id].op = NULL;
-  if (is_empty(init) && !init->uses)
-    op_erase(init->op);
+  replace_op(folder, op, op_operand(op, 1)); // Only its sizes are still used.
 }
+
+// Views
+
+static bool keeps_order(const Op *op, const int8_t *dims) {
+  const Type *source = op_operand_type(op, 0);
+  int last = NO_DIM;
+  for (int32_t dim = 0; dim < source->rank; dim++) {
+    if (source->shape[dim] == 1)
+      continue;
+    if (dims[dim] < last)
+      return false;
+    last = (int)dims[dim];
+  }
+  int64_t count = type_element_count(source);
+  return count > 0 && count == type_element_count(op->results->type);
+}
+
+// A slice or an argument may have gaps in its buffer, and reshaping it would then take a copy.
+static bool is_likely_contiguous(const Value *value) {
+  for (int step = 0; step < MAX_RESHAPES && value->op && op_views_tensor(value->op) &&
+                     (op_operand_marks(value->op, 0) & MARK_RESHAPED);
+       step++)
+    value = op_operand(value->op, 0);
+  return value->op && op_has(value->op, OP_STRUCTURED | OP_CONSTANT);
+}
+
+static bool has_views(const Value *value) {
+  FOR_EACH_USE (use, value)
+    if (op_views_tensor(use->op))
+      return true;
+  return false;
+}
+
+// An op that only moves dimensions of size 1 leaves each element where it is.
+static void try_to_make_view(const Folder *folder, Op *op) {
+  const OpFacts *facts = &folder->facts[op->id];
+  int8_t dims[MAX_RANK] = {0};
+  if (facts->source_written != UINT32_MAX || facts->is_result_written ||
+      !is_candidate(folder, op, dims) || !keeps_order(op, dims))
+    return;
+  Value *source = op_operand(op, 0);
+  if (source->type == op->results->type ||
+      (has_views(op->results) && !is_likely_contiguous(source)))
+    return;
+  Builder builder = builder_before(folder->ctx, op);
+  replace_op(folder, op, tensor_move_unit_dims(&builder, source, op->results->type));
+}
+
+// The pass
 
 static void find_facts(const Folder *folder, Op *root, IrCounts counts) {
   Context *ctx = folder->ctx;
@@ -398,7 +459,8 @@ static void find_facts(const Folder *folder, Op *root, IrCounts counts) {
     Op *op = VEC_POP(&ops);
     if (op_has(op, OP_STRUCTURED) && op->result_count && !op_is_sealed(op_parent(op))) {
       uint32_t write = next_write[folder->buffers[op_operand(op, 0)->id].id];
-      folder->facts[op->id] = (OpFacts){op, write ? write : UINT32_MAX};
+      folder->facts[op->id] = (OpFacts){op, write ? write : UINT32_MAX,
+                                        next_write[folder->buffers[op->results->id].id] != 0};
     }
     for (uint32_t i = 0; i < op->operand_count; i++) {
       uint32_t buffer = folder->buffers[op_operand(op, i)->id].id;
@@ -415,12 +477,16 @@ static void run(Context *ctx, Op *root, const void *options) {
                    ARENA_ARRAY(&ctx->scratch, OpFacts, counts.ops),
                    ARENA_ARRAY(&ctx->scratch, Alias *, counts.values)};
   find_facts(&folder, root, counts);
-  // A transpose that would slow a broadcast gets a second chance, with that one's readers.
-  for (int round = 0; round < 2; round++) {
+  // A transpose that would slow a broadcast gets a second chance, with that one's readers. Views
+  // come last, since the side tables do not cover them.
+  for (int round = 0; round < 3; round++) {
     for (uint32_t id = 1; id < counts.ops; id++) {
       guard_poll(&ctx->guard);
-      if (folder.facts[id].op)
-        try_to_fold(&folder, folder.facts[id].op);
+      Op *op = folder.facts[id].op;
+      if (op && round < 2)
+        try_to_fold(&folder, op);
+      else if (op)
+        try_to_make_view(&folder, op);
     }
   }
 }

@@ -135,3 +135,31 @@ func.func @copy_to_chosen_tensor(%a: !m, %b: !m, %c: !m) -> !m {
   %r = linalg.exp ins(%t : !m) outs(%c : !m) -> !m
   return %r : !m
 }
+
+// CHECK-LABEL: func @view(
+// CHECK-NEXT:    %[[S:.*]] = tensor.extract_slice %arg0[0, 0, 0] [1, 4, 8] [1, 1, 1] : tensor<1x4x8xf32> to tensor<4x8xf32>
+// CHECK-NEXT:    %[[V:.*]] = tensor.expand_shape %[[S]] {{\[}}[0], [1, 2]]
+// CHECK-NEXT:    tensor.extract %[[V]]
+func.func @view(%a: tensor<1x4x8xf32>, %i: index) -> f32 {
+  %e = tensor.empty() : tensor<4x1x8xf32>
+  %t = linalg.transpose ins(%a : tensor<1x4x8xf32>) outs(%e : tensor<4x1x8xf32>) permutation = [1, 0, 2]
+  %x = tensor.extract %t[%i, %i, %i] : tensor<4x1x8xf32>
+  return %x : f32
+}
+
+// CHECK-LABEL: func @view_of_one_element(
+// CHECK-NEXT:    tensor.expand_shape %arg0 [] output_shape [1, 1]
+func.func @view_of_one_element(%a: tensor<f32>, %i: index) -> f32 {
+  %e = tensor.empty() : tensor<1x1xf32>
+  %t = linalg.broadcast ins(%a : tensor<f32>) outs(%e : tensor<1x1xf32>) dimensions = [0, 1]
+  %x = tensor.extract %t[%i, %i] : tensor<1x1xf32>
+  return %x : f32
+}
+
+// CHECK-LABEL: func @returned(
+// CHECK:         linalg.transpose
+func.func @returned(%a: tensor<1x8xf32>) -> tensor<8x1xf32> {
+  %e = tensor.empty() : tensor<8x1xf32>
+  %t = linalg.transpose ins(%a : tensor<1x8xf32>) outs(%e : tensor<8x1xf32>) permutation = [1, 0]
+  return %t : tensor<8x1xf32>
+}
