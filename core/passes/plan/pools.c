@@ -17,8 +17,9 @@
 #include "core/support/bulk.h"
 #include "core/support/sweep.h"
 
-// How often buffers that do not fit in one pool are divided.
-enum { MOST_SPLITS = 8 };
+// How often buffers that do not fit in one pool are divided: at first where the most is held, and
+// then in halves, since the next fullest moment tends to lie just beside the last.
+enum { SPLITS_AT_FULLEST = 3, MOST_SPLITS = 10 };
 
 // Keeps sums far from overflow.
 static const int64_t LARGEST_FACTOR = INT64_C(1) << 31;
@@ -159,8 +160,8 @@ static void make_pool(const Pooler *pooler, Members members, const PackedItem *i
 
 // Choosing
 
-// Where one pool for them all would pass the limit, the members that are live when the family holds
-// the most stay outside, and those before and after that moment are tried by themselves.
+// Where one pool for them all would pass the limit, the members that are live at one moment stay
+// outside, and those before and after it are tried by themselves.
 static void pool_members(const Pooler *pooler, Members members, int64_t limit, int splits) {
   if (members.count < 2)
     return;
@@ -192,11 +193,12 @@ static void pool_members(const Pooler *pooler, Members members, int64_t limit, i
   }
   if (splits == MOST_SPLITS)
     return;
+  uint32_t cut = splits < SPLITS_AT_FULLEST ? fullest : start + (last->events.end - start) / 2;
   Members before = {members.items}, after = {members.items + members.count};
-  while (after.items > members.items && after.items[-1]->events.start > fullest)
+  while (after.items > members.items && after.items[-1]->events.start > cut)
     after = (Members){after.items - 1, after.count + 1};
   for (Member **member = members.items; member < after.items; member++)
-    if ((*member)->events.end <= fullest)
+    if ((*member)->events.end <= cut)
       before.items[before.count++] = *member;
   pool_members(pooler, before, limit, splits + 1);
   pool_members(pooler, after, limit, splits + 1);

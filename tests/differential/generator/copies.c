@@ -14,7 +14,7 @@ typedef enum Shape { TILE, SHEET, STRIP, SHAPE_COUNT } Shape;
 static const char *const plain_types[] = {"memref<2x4xi32>", "memref<4x4xi32>", "memref<8xi32>"};
 #define ANY_TILE "memref<2x4xi32, strided<[?, ?], offset: ?>>"
 
-enum { MOST_BUFFERS = 256, MOST_DEPTH = 2 };
+enum { MOST_BUFFERS = 256, MOST_DEPTH = 2, KERNELS = 3 };
 
 typedef struct Buffer {
   int name;
@@ -29,7 +29,9 @@ typedef struct Program {
   Writer out;
   uint64_t random;
   int names, depth;
-  bool frees;
+  bool frees, has_dynamic_sizes;
+  int kernels; // Those written so far, which may be called.
+  bool takes_any_tile[KERNELS];
   Buffer visible[MOST_BUFFERS];
   int count;
 } Program;
@@ -63,7 +65,18 @@ static void fill(Program *p, Buffer target) {
 
 static Buffer allocate(Program *p, Shape shape) {
   Buffer buffer = define(p, (Buffer){0, shape, plain_types[shape], .is_allocation = true});
-  line(p, "%%b%d = memref.alloc() : %s", buffer.name, buffer.type);
+  if (!p->has_dynamic_sizes || below(p, 8) == 0) {
+    line(p, "%%b%d = memref.alloc() : %s", buffer.name, buffer.type);
+    return buffer;
+  }
+  static const char *const views[SHAPE_COUNT] = {"[2, 4], strides: [4, 1]",
+                                                 "[4, 4], strides: [4, 1]", "[8], strides: [1]"};
+  int columns = (shape == SHEET ? 8 : 4) + below(p, 2);
+  line(p, "%%d%d = memref.alloc(%%i%d) : memref<?x%dxi32>", buffer.name, below(p, 8) ? 2 : 3,
+       columns);
+  line(p,
+       "%%b%d = memref.reinterpret_cast %%d%d to offset: [0], sizes: %s : memref<?x%dxi32> to %s",
+       buffer.name, buffer.name, views[shape], columns, buffer.type);
   return buffer;
 }
 
@@ -99,10 +112,14 @@ static Buffer take_tile(Program *p, bool writable) {
   return tile;
 }
 
-static Buffer cast_tile(Program *p, bool writable) {
-  Buffer tile = pick(p, TILE, writable), cast = define_view(p, tile, TILE, ANY_TILE);
+static Buffer cast_to_any(Program *p, Buffer tile) {
+  Buffer cast = define_view(p, tile, TILE, ANY_TILE);
   line(p, "%%b%d = memref.cast %%b%d : %s to " ANY_TILE, cast.name, tile.name, tile.type);
   return cast;
+}
+
+static Buffer cast_tile(Program *p, bool writable) {
+  return cast_to_any(p, pick(p, TILE, writable));
 }
 
 static void add_view(Program *p) {
@@ -140,11 +157,14 @@ static void add_copy_to_slice(Program *p) {
   copy(p, source, take_tile(p, true));
 }
 
-static void add_elementwise(Program *p) {
-  Buffer a = pick(p, some_shape(p), false), b = pick(p, a.shape, false);
-  Buffer target = destination(p, a.shape);
+static void elementwise(Program *p, Buffer a, Buffer b, Buffer target) {
   line(p, "linalg.%s ins(%%b%d, %%b%d : %s, %s) outs(%%b%d : %s)", below(p, 2) ? "add" : "sub",
        a.name, b.name, a.type, b.type, target.name, target.type);
+}
+
+static void add_elementwise(Program *p) {
+  Buffer a = pick(p, some_shape(p), false), b = pick(p, a.shape, false);
+  elementwise(p, a, b, destination(p, a.shape));
 }
 
 static const int sizes[SHAPE_COUNT][2] = {{2, 4}, {4, 4}, {8}};
@@ -217,8 +237,7 @@ static void add_nest(Program *p) {
 }
 
 // It may read out of step, load for itself, and read its output.
-static void add_generic(Program *p) {
-  Buffer a = pick(p, TILE, false), b = pick(p, TILE, false), target = destination(p, TILE);
+static void generic(Program *p, Buffer a, Buffer b, Buffer target) {
   line(p,
        "linalg.generic {indexing_maps = [affine_map<(i, j) -> (%s, j)>, affine_map<(i, j) -> (i, "
        "j)>], iterator_types = [\"parallel\", \"parallel\"]} ins(%%b%d : %s) outs(%%b%d : %s) {",
@@ -230,6 +249,35 @@ static void add_generic(Program *p) {
   else
     line(p, "%%x = arith.addi %%at, %s : i32", target.is_allocation ? "%k1" : "%out");
   line(p, "%%y = arith.addi %%in, %%x : i32\nlinalg.yield %%y : i32\n}");
+}
+
+static void add_generic(Program *p) {
+  Buffer a = pick(p, TILE, false), b = pick(p, TILE, false);
+  generic(p, a, b, destination(p, TILE));
+}
+
+// A kernel may copy one operand to another, so they must not partly overlap.
+static void call_kernel(Program *p, Buffer a, Buffer b, Buffer target) {
+  if (!p->kernels || a.is_shifted || b.is_shifted || target.is_shifted) {
+    elementwise(p, a, b, target);
+    return;
+  }
+  int kernel = below(p, p->kernels);
+  Buffer operands[] = {a, b, target};
+  for (size_t i = 0; i < COUNT_OF(operands); i++)
+    if (p->takes_any_tile[kernel]) {
+      operands[i] = cast_to_any(p, operands[i]);
+    } else if (operands[i].type != plain_types[TILE]) {
+      elementwise(p, a, b, target);
+      return;
+    }
+  line(p, "func.call @kernel%d(%%b%d, %%b%d, %%b%d) : (%s, %s, %s) -> ()", kernel, operands[0].name,
+       operands[1].name, operands[2].name, operands[0].type, operands[1].type, operands[2].type);
+}
+
+static void add_call(Program *p) {
+  Buffer a = pick(p, TILE, false), b = pick(p, TILE, false);
+  call_kernel(p, a, b, destination(p, TILE));
 }
 
 static const char *some_indices(Program *p, Buffer buffer) {
@@ -330,13 +378,13 @@ static void add_statements(Program *p, int count) {
   static const struct {
     void (*add)(Program *p);
     int weight;
-  } kinds[] = {{add_copy, 14},     {add_nest, 14},  {add_copy_to_slice, 10}, {add_elementwise, 10},
-               {add_generic, 8},   {add_fill, 6},   {add_view, 8},           {add_store, 5},
-               {add_print, 10},    {add_global, 4}, {add_escape, 2},         {add_control, 6},
-               {add_recurrence, 3}};
+  } kinds[] = {{add_copy, 14},      {add_nest, 14},  {add_copy_to_slice, 10}, {add_elementwise, 10},
+               {add_generic, 8},    {add_fill, 6},   {add_view, 8},           {add_store, 5},
+               {add_print, 10},     {add_global, 4}, {add_escape, 2},         {add_control, 6},
+               {add_recurrence, 3}, {add_call, 15}};
   while (count-- > 0) {
     size_t kind = 0;
-    for (int roll = below(p, 100); roll >= kinds[kind].weight; kind++)
+    for (int roll = below(p, 115); roll >= kinds[kind].weight; kind++)
       roll -= kinds[kind].weight;
     kinds[kind].add(p);
   }
@@ -348,6 +396,36 @@ static void add_constants(Program *p) {
     line(p, "%%i%d = arith.constant %d : index\n%%k%d = arith.constant %d : i32", i, i, i,
          7 * i + 3);
   line(p, "%%p0 = arith.constant false\n%%p1 = arith.constant true");
+}
+
+// It writes its last argument. Most wrap one op or two, and some have temporaries and do more.
+static void add_kernel(Program *p) {
+  p->takes_any_tile[p->kernels] = below(p, 2);
+  const char *type = p->takes_any_tile[p->kernels] ? ANY_TILE : plain_types[TILE];
+  Buffer in[2];
+  for (int i = 0; i < 2; i++)
+    in[i] = define(p, (Buffer){0, TILE, type, .is_constant = true});
+  Buffer out = define(p, (Buffer){0, TILE, type});
+  line(p, "func.func private @kernel%d(%%b%d: %s, %%b%d: %s, %%b%d: %s) {", p->kernels, in[0].name,
+       type, in[1].name, type, out.name, type);
+  add_constants(p);
+  for (int step = 0, steps = below(p, 3) ? 1 : 2; step < steps; step++) {
+    Buffer source = below(p, step ? 2 : 8) ? in[0] : out;
+    int kind = below(p, 8);
+    if (kind == 0)
+      generic(p, source, in[1], out);
+    else if (kind == 1)
+      nest(p, out, in, below(p, 3));
+    else if (kind == 2)
+      call_kernel(p, source, in[1], out);
+    else if (kind == 3)
+      add_block(p, 1 + below(p, 4));
+    else
+      elementwise(p, source, in[below(p, 2)], out);
+  }
+  line(p, "return\n}");
+  p->count = 0;
+  p->kernels++;
 }
 
 // The two arguments of @work may be each other, and the variable.
@@ -369,6 +447,7 @@ static void add_main(Program *p) {
 Str generate_copies(Arena *arena, uint64_t seed) {
   Program *p = ARENA_NEW(arena, Program);
   *p = (Program){arena, {arena}, seed, .frees = seed % 2};
+  p->has_dynamic_sizes = below(p, 6) == 0;
   const char *tile = plain_types[TILE];
   line(p, "memref.global @variable : %s = dense<[[1, 2, 3, 4], [5, 6, 7, 8]]>", tile);
   line(p, "memref.global constant @table : %s = dense<[[9, 7, 5, 3], [8, 6, 4, 2]]>", tile);
@@ -376,9 +455,11 @@ Str generate_copies(Arena *arena, uint64_t seed) {
   line(p, "func.func @bump(%%m: " ANY_TILE ") {");
   line(p, "linalg.add ins(%%m, %%m : " ANY_TILE ", " ANY_TILE ") outs(%%m : " ANY_TILE ")");
   line(p, "return\n}");
-  for (int i = 0; i < 2; i++)
-    define(p, (Buffer){0, TILE, tile});
-  line(p, "func.func @work(%%b0: %s, %%b1: %s) {", tile, tile);
+  while (p->kernels < KERNELS)
+    add_kernel(p);
+  int first = define(p, (Buffer){0, TILE, tile}).name;
+  int second = define(p, (Buffer){0, TILE, tile}).name;
+  line(p, "func.func @work(%%b%d: %s, %%b%d: %s) {", first, tile, second, tile);
   add_constants(p);
   add_block(p, 3 + below(p, 20));
   line(p, "return\n}");
