@@ -489,6 +489,9 @@ static void run(Context *ctx, Op *root, const void *options) {
         try_to_make_view(&folder, op);
     }
   }
+  for (uint32_t id = 1; id < counts.ops; id++)
+    if (folder.facts[id].op)
+      linalg_fold_splat_inputs(ctx, folder.facts[id].op);
 }
 
 const Pass fold_transposes_and_broadcasts_pass = {

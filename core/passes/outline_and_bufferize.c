@@ -17,7 +17,7 @@ static Str expand(Arena *arena, const void *chosen) {
     layout = str_split(&layouts, '|');
   return str_format(
       arena,
-      "convert-elementwise-to-linalg,fold-transposes-and-broadcasts,"
+      "convert-elementwise-to-linalg,fold-transposes-and-broadcasts,reorder-for-memory,"
       "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
       " function-boundary-type-conversion=%.*s},"
       "inline-private-functions,symbol-dce,drop-equivalent-buffer-results,"

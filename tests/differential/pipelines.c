@@ -205,7 +205,8 @@ static const DrawnPass drawn_passes[] = {
          "dialect-filter=linalg,scf,vector|op-filter=-tensor.insert_slice " BUFFERIZE_OPTIONS},
     {"optimize-allocation-liveness", 5, ON_BUFFERS},
     {"outline-and-bufferize", 3, ON_TENSORS, .options = "|" IDENTITY},
-    {"outline-kernels", 10, ON_BUFFERS, .options = "tiny=0|tiny=0| ||||except=f1"},
+    {"outline-kernels", 10, ON_BUFFERS,
+     .options = "tiny=0|tiny=0| ||||except=f1 |||sequences=false"},
     {"ownership-based-buffer-deallocation", 6, ON_BUFFERS, .options = OWNERSHIP_OPTIONS},
     {"plan-buffers", 20, ON_BUFFERS,
      .options = "||||||arena|arena|across-calls|across-calls|across-calls|arena-in=global|"

@@ -37,6 +37,7 @@ static const Exemption options_left_out[] = {
     {"use-encoding-for-memory-space", "No generated tensor has an encoding."},
     {"disable-patterns enable-patterns top-down", "They have no effect."},
     {"only", "It may change the signature of a function with no body. `except` shares its code."},
+    {"search-effort", "It acts only with max-bytes. packing_test covers the search."},
     {"root-attr", "It only renames an attribute."},
 };
 

@@ -32,6 +32,10 @@ bool linalg_takes_map(Context *ctx, const Op *op, uint32_t input, const Attr *ma
 // Replaces a named op by a linalg.generic with the same operands, loops and payload.
 Op *linalg_generalize(Context *ctx, Op *op);
 
+// Gives a linalg.generic a scalar for each input that is a splat constant, unless only those give a
+// loop its size. Other ops are left alone.
+void linalg_fold_splat_inputs(Context *ctx, Op *op);
+
 // The last `init_count` operands are the inits. It takes over `payload`, a detached block.
 Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload);
