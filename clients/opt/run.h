@@ -3,10 +3,10 @@
 #define BUFD_CLIENTS_OPT_RUN_H
 
 #include "clients/common/driver.h"
+#include "clients/common/findings.h"
 #include "clients/common/input.h"
 #include "clients/common/messages.h"
 #include "clients/common/output.h"
-#include "clients/opt/findings.h"
 #include "clients/opt/invoke.h"
 
 typedef struct Run {

@@ -1,6 +1,6 @@
-#include "clients/opt/findings.h"
+#include "clients/common/findings.h"
 
-#include "clients/opt/sarif.h"
+#include "clients/common/sarif.h"
 #include "protocol/formats/json_put.h"
 
 void findings_put_explanation(Writer *out, const Finding *finding) {

@@ -1,6 +1,6 @@
 // A command's diagnostics, in the format that it asks for. docs/build-systems.md describes them.
-#ifndef BUFD_CLIENTS_OPT_FINDINGS_H
-#define BUFD_CLIENTS_OPT_FINDINGS_H
+#ifndef BUFD_CLIENTS_COMMON_FINDINGS_H
+#define BUFD_CLIENTS_COMMON_FINDINGS_H
 
 #include "clients/common/command.h"
 #include "clients/common/messages.h"

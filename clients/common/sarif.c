@@ -1,4 +1,4 @@
-#include "clients/opt/sarif.h"
+#include "clients/common/sarif.h"
 
 #include "clients/common/path.h"
 #include "core/support/utf8.h"
