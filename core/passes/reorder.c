@@ -12,7 +12,10 @@
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
 
-enum { ASSUMED_SIZE = 64 }; // Of a dynamic dimension.
+enum {
+  ASSUMED_SIZE = 64, // Of a dynamic dimension.
+  LEAST_GAIN = 256,  // One part in this many. Less is lost in the alignment of buffers.
+};
 
 typedef struct Node Node;
 typedef VEC(Node *) NodeVec;
@@ -379,6 +382,7 @@ static void reorder_block(Reorderer *reorderer, Block *block) {
   if (!build_graph(reorderer))
     return;
   Schedule best = make_schedule(reorderer, AS_WRITTEN);
+  best.peak_bytes -= best.peak_bytes / LEAST_GAIN;
   for (Strategy strategy = ALL_IN_TURN; strategy < STRATEGY_COUNT; strategy++) {
     Schedule schedule = make_schedule(reorderer, strategy);
     if (schedule.peak_bytes < best.peak_bytes)
