@@ -1,7 +1,10 @@
 #include "clients/common/findings.h"
 
 #include "clients/common/sarif.h"
+#include "clients/common/statistics.h"
 #include "protocol/formats/json_put.h"
+
+#define COMPLAINT_CODE "driver"
 
 void findings_put_explanation(Writer *out, const Finding *finding) {
   if (finding->buffer.type.length > 0)
@@ -48,7 +51,7 @@ static void take_complaint(void *data, Str message) {
   if (findings->format == FORMAT_SARIF)
     VEC_PUSH(findings->arena, &findings->complaints, str_copy(findings->arena, message));
   else
-    findings_add(findings, &(Finding){SEVERITY_ERROR, "driver", .message = message});
+    findings_add(findings, &(Finding){SEVERITY_ERROR, COMPLAINT_CODE, .message = message});
 }
 
 static void take_log(void *data, Str piece) {
@@ -60,7 +63,8 @@ void findings_start(Findings *findings) {
   if (findings->format == FORMAT_TEXT)
     return;
   findings->json.arena = findings->log.arena = findings->arena;
-  *findings->messages = (Messages){findings->messages->stream, take_complaint, take_log, findings};
+  *findings->messages = (Messages){findings->messages->stream, take_complaint, take_log, findings,
+                                   findings->messages->program};
   if (findings->format == FORMAT_SARIF)
     sarif_start(findings);
 }
@@ -74,5 +78,56 @@ void findings_finish(Findings *findings, bool succeeded) {
     json_put_string(&findings->json, "log", writer_result(&findings->log));
     write_char(&findings->json, '}');
     print_json(findings);
+  }
+}
+
+static const char *text_or_null(const cJSON *object, const char *name) {
+  return cJSON_GetStringValue(stat_member(object, name));
+}
+
+static BufferFacts read_buffer(const cJSON *object) {
+  bool is_argument = stat_member(object, "argument") != NULL;
+  return (BufferFacts){.type = stat_text(object, "type"),
+                       .function = stat_text(object, "function"),
+                       .bytes = stat_member(object, "bytes") ? (int64_t)stat_figure(object, "bytes")
+                                                             : -1,
+                       .cause = text_or_null(object, "cause"),
+                       .in_loop = stat_flag(object, "in_loop"),
+                       .is_argument = is_argument,
+                       .index = (uint32_t)stat_figure(object, is_argument ? "argument" : "result")};
+}
+
+static Finding read_object(Arena *arena, const cJSON *object) {
+  Severity severity = SEVERITY_ERROR;
+  while (severity < SEVERITY_NOTE &&
+         !str_is(stat_text(object, "severity"), severity_name(severity)))
+    severity++;
+  VEC(Finding) notes = {0};
+  FOR_EACH_STAT (note, stat_member(object, "notes"))
+    VEC_PUSH(arena, &notes, read_object(arena, note));
+  Place place = {stat_text(object, "file"), (uint32_t)stat_figure(object, "line"),
+                 (uint32_t)stat_figure(object, "column"), stat_text(object, "json_path")};
+  return (Finding){severity,
+                   stat_text(object, "code").data,
+                   place,
+                   stat_text(object, "message"),
+                   notes.items,
+                   notes.count,
+                   read_buffer(stat_member(object, "buffer")),
+                   text_or_null(object, "role")};
+}
+
+void findings_replay(Findings *findings, Str lines) {
+  Arena *arena = findings->source->arena;
+  findings->counted = (ColumnCount){0}; // Another text may lie where the last one did.
+  while (lines.length > 0) {
+    const cJSON *object = stat_parse(arena, str_split(&lines, '\n'));
+    Finding finding = read_object(arena, object);
+    if (stat_member(object, "log"))
+      print_log(findings->messages, stat_text(object, "log"));
+    else if (strcmp(finding.code, COMPLAINT_CODE) == 0)
+      complain(findings->messages, "%s", finding.message.data);
+    else
+      findings_add(findings, &finding);
   }
 }

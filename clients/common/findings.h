@@ -21,6 +21,7 @@ typedef struct Findings {
   Writer log;           // Held to the end, since its pieces are cut anywhere.
 
   // For SARIF.
+  bool is_misused; // The caller sets it if its exit code is 2, for a bad command line.
   StrVec complaints;
   size_t whole_length; // Of `json`, without a result that a lack of memory cut short.
   ColumnCount counted;
@@ -31,6 +32,9 @@ typedef struct Findings {
 void findings_start(Findings *findings);
 void findings_add(Findings *findings, const Finding *finding);
 void findings_finish(Findings *findings, bool succeeded);
+
+// Says again what a command has printed in FORMAT_JSON: its diagnostics, complaints and log.
+void findings_replay(Findings *findings, Str lines);
 
 // The members "buffer" and "role", if it has them.
 void findings_put_explanation(Writer *out, const Finding *finding);

@@ -70,7 +70,7 @@ void print_line(Messages *messages, Str text) {
   print_log(messages, str("\n"));
 }
 
-static const char *program_of(const Messages *messages) {
+const char *program_of(const Messages *messages) {
   return messages->program ? messages->program : "bufd-opt";
 }
 

@@ -45,6 +45,8 @@ typedef struct Messages {
   const char *program; // NULL for bufd-opt.
 } Messages;
 
+const char *program_of(const Messages *messages);
+
 // Prints "bufd-opt: error: ..." and returns false.
 bool complain(Messages *messages, const char *format, ...) PRINTF_LIKE(2);
 

@@ -1,11 +1,20 @@
 #include "clients/common/statistics.h"
 
 #include "clients/common/messages.h"
+#include "protocol/formats/json_put.h"
 #include "protocol/job/job.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+
+const cJSON *stat_parse(Arena *arena, Str json) {
+  Str copy = str_copy(arena, json);
+  for (char *at = strchr(copy.data, '\\'); at && at[1]; at = strchr(at + 2, '\\'))
+    if (str_starts_with(str_drop(copy, (size_t)(at - copy.data)), "\\u0000"))
+      memcpy(at + 2, (char[]){'F', 'F', 'F', 'D'}, 4);
+  return json_parse(arena, copy, &(JsonError){0});
+}
 
 const cJSON *stat_member(const cJSON *object, const char *name) {
   return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
@@ -127,11 +136,10 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
   }
 }
 
-void statistics_write_json(Writer *out, const cJSON *functions) {
+void statistics_write_items(Writer *out, const cJSON *functions, const char *input) {
   // cJSON cannot allocate here, since its hooks may be those of protocol/formats/json.h.
   int capacity = 1024;
   char *line = arena_alloc_raw(out->arena, (size_t)capacity);
-  write_text(out, "{\"functions\":[");
   FOR_EACH_STAT (function, functions) {
     while (!cJSON_PrintPreallocated((cJSON *)function, line, capacity, false)) {
       if (capacity > INT_MAX / 2)
@@ -139,9 +147,19 @@ void statistics_write_json(Writer *out, const cJSON *functions) {
       capacity *= 2;
       line = arena_alloc_raw(out->arena, (size_t)capacity);
     }
+    json_item(out);
     write_char(out, '\n');
     write_text(out, line);
-    write_text(out, function->next ? "," : "");
+    if (input && cJSON_IsObject(function)) {
+      out->length--; // Opens the object again.
+      json_put_string(out, "input", str(input));
+      write_char(out, '}');
+    }
   }
-  write_text(out, "\n]}\n");
+}
+
+void statistics_write_json(Writer *out, const cJSON *functions) {
+  write_text(out, STATISTICS_START);
+  statistics_write_items(out, functions, NULL);
+  write_text(out, STATISTICS_END);
 }

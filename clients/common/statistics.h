@@ -5,6 +5,10 @@
 #include "clients/common/messages.h"
 #include "protocol/formats/json.h"
 
+// JSON that bufd has written, or NULL if it is none. cJSON would cut a string short at a NUL, so
+// that becomes U+FFFD.
+const cJSON *stat_parse(Arena *arena, Str json);
+
 // These take NULL for an object. What is missing, or of another type, is NULL, 0, false or "".
 const cJSON *stat_member(const cJSON *object, const char *name);
 uint64_t stat_figure(const cJSON *object, const char *name);
@@ -30,5 +34,11 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
 
 // {"functions": [...]}, with one function on a line.
 void statistics_write_json(Writer *out, const cJSON *functions);
+
+// The same in parts, for the functions of many jobs. Each gets the member "input", unless it is
+// NULL.
+#define STATISTICS_START "{\"functions\":["
+#define STATISTICS_END "\n]}\n"
+void statistics_write_items(Writer *out, const cJSON *functions, const char *input);
 
 #endif

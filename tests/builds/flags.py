@@ -5,9 +5,11 @@ Argument files, depfiles and the formats of diagnostics.
 """
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
+from sarif_rules import checked_run, start_of
 from support import OPT, PIPELINE, ROOT, InProject, main, run
 
 
@@ -89,14 +91,7 @@ class Formats(InProject):
         return [json.loads(x) for x in self.told("json", *arguments, status=status).splitlines()]
 
     def sarif(self, *arguments, status=1):
-        log = json.loads(self.told("sarif", *arguments, status=status))
-        self.assertEqual(log["version"], "2.1.0")
-        [only] = log["runs"]
-        self.assertEqual(only["invocations"][0]["exitCode"], status)
-        rules = [rule["id"] for rule in only["tool"]["driver"]["rules"]]
-        for result in only["results"]:
-            self.assertIn(result["ruleId"], rules)
-        return only
+        return checked_run(self.told("sarif", *arguments, status=status), status)
 
     def test_json_lines_are_the_protocols_diagnostics(self):
         [error] = self.lines("filter.mlir")
@@ -120,9 +115,9 @@ class Formats(InProject):
         for result, remark in zip(results, remarks, strict=True):
             self.assertEqual(result["level"], "note")
             self.assertEqual(
-                [(x["id"], x["message"]["text"], x["physicalLocation"]["region"])
+                [(x["id"], x["message"]["text"], *start_of(x)[1:])
                  for x in result["relatedLocations"]],
-                [(i, x["message"], {"startLine": x["line"], "startColumn": x["column"]})
+                [(i, x["message"], x["line"], x["column"])
                  for i, x in enumerate(remark["notes"])])
 
     def test_explanations_keep_their_facts(self):
@@ -164,7 +159,8 @@ class Formats(InProject):
             self.assertEqual(result["level"], "error")
             self.assertEqual(result["locations"], [{"physicalLocation": {
                 "artifactLocation": artifact,
-                "region": {"startLine": 1, "startColumn": len(before) + 2}}}])
+                "region": {"startLine": 1, "startColumn": len(before) + 2,
+                           "endLine": 1, "endColumn": len(before) + 2 + len("oops")}}}])
 
     def test_places_in_dialect_files(self):
         Path("dsp.json").write_text('{"éé": /}')
@@ -174,6 +170,26 @@ class Formats(InProject):
         [result] = self.sarif("store.mlir", "--dialect-file=dsp.json")["results"]
         self.assertEqual(result["locations"][0]["logicalLocations"],
                          [{"fullyQualifiedName": "$.dialect"}])
+
+    def test_a_fault_with_no_place_is_at_the_start_of_the_input(self):
+        Path("module.json").write_text('{"version": 1, "ops": 7}')
+        for arguments, uri in [(["store.mlir", "-p", "func.func(csee)"], "store.mlir"),
+                               (["store.mlir", "--cse=wrong"], "store.mlir"),
+                               (["module.json"], "module.json"), (["-p", "csee"], "%3Cstdin%3E")]:
+            [result] = self.sarif(*arguments)["results"]
+            self.assertEqual(start_of(result["locations"][0]), (uri, 1, 1))
+
+    def test_a_note_with_no_place_is_at_its_result(self):
+        Path("in.mlir").write_text('func.func private @f() loc("":1:1)\nfunc.func private @f()')
+        [error] = self.lines("in.mlir")
+        self.assertNotIn("file", error["notes"][0])
+        [result] = self.sarif("in.mlir")["results"]
+        self.assertEqual(start_of(result["relatedLocations"][0]), ("in.mlir", 2, 1))
+
+    def test_rules_name_pages_of_the_manual(self):
+        for rule in self.sarif("store.mlir", status=0)["tool"]["driver"]["rules"]:
+            [page] = re.findall(r"See (\S+)", rule["help"]["text"])
+            self.assertTrue((ROOT / "docs" / page).is_file(), page)
 
     def test_any_failure_gives_a_whole_log(self):
         for arguments in [["gone.mlir"], ["--no-such-flag"], ["@gone"], ["a", "b"],

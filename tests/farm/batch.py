@@ -8,6 +8,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import unittest
 from xml.etree import ElementTree
 
@@ -16,7 +17,11 @@ import jsonschema
 from rig import (BUFD, BUFD_OPT, FAULTY_BUFD, PATIENCE, PIPELINE, ROOT, Rig, local_results, module,
                  status_of, wait_until)
 
+sys.path.append(str(ROOT / "tests/builds"))
+from sarif_rules import checked_run, start_of  # noqa: E402
+
 RESULTS = local_results(range(8))
+WARNS = "--canonicalize=disable-patterns=any"
 
 
 class Batch(Rig):
@@ -56,7 +61,8 @@ class Batch(Rig):
         self.write("out/a.mlir", module(2))
         (self.folder / "here").symlink_to(".")
         for flags in (["-o", "."], ["-o", "here"], ["-o", "new/.."], ["out/a.mlir"],
-                      ["--junit=a.mlir"], ["--junit=out/b.mlir"], ["--dialect-file=out/a.mlir"]):
+                      ["--junit=a.mlir"], ["--junit=out/b.mlir"], ["--dialect-file=out/a.mlir"],
+                      ["--stats-json=a.mlir"], ["--stats-json=out/b.mlir"]):
             self.assertIn("would overwrite", self.batch(1, None, "a.mlir", "b.mlir", *flags))
         (self.folder / "broken").symlink_to("nothing")
         self.assertIn("would overwrite", self.batch(1, None, "broken", "-o", "."))
@@ -151,9 +157,9 @@ class Batch(Rig):
         self.assertNotIn("\x1b", said + self.printed)
         suite = ElementTree.parse(self.folder / "r.xml").getroot()[0]
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors", "skipped")],
-                         ["4", "1", "1", "1"])
+                         ["4", "1", "1", "0"])
         self.assertEqual([(case.get("name"), [part.tag for part in case]) for case in suite],
-                         [("a.mlir", ["skipped"]), ("b.mlir", []),
+                         [("a.mlir", []), ("b.mlir", []),
                           (name.replace("\x1b", "\ufffd"), ["failure"]), ("missing", ["error"])])
         self.assertIn("wrong // </failure>]]>&", suite[2][0].text or "")
 
@@ -161,6 +167,119 @@ class Batch(Rig):
         said = self.batch(0, (1, 0, 0), "@" + self.write("flags", "--stats a.mlir"))
         self.assertRegex(said, r"^a.mlir:\n.*\n.*@f0")
         self.batch(1, (0, 0, 1), "a.mlir", "--max-copies=0")
+
+    def test_statistics_of_all_files_in_one(self):
+        def functions(path):
+            return json.loads((self.folder / path).read_text())["functions"]
+
+        expected = []
+        for name in ("a.mlir", "b.mlir"):
+            subprocess.run([BUFD_OPT, "--in-process", PIPELINE, name, "--stats-json=one.json"],
+                           cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+            expected += [{**function, "input": name} for function in functions("one.json")]
+        both = ["--stats-json=all.json", "a.mlir", "b.mlir"]
+        self.batch(0, (1, 0, 0), "--in-process", *both[:2])
+        for summary in ((1, 1, 0), (0, 2, 0)):
+            self.assertEqual(self.batch(0, summary, *both), "")
+            self.assertEqual(functions("all.json"), expected)
+        self.assertRegex(self.batch(0, (0, 2, 0), *both, "--stats"), r"b.mlir:\n.*\n.*@f1")
+        self.batch(1, (0, 0, 2), *both, "--max-copies=0")
+        self.assertEqual([x["over_budget"] for x in functions("all.json")], [["max-copies"]] * 2)
+        self.assertIn("both name", self.batch(1, None, *both, "--junit=./all.json"))
+
+    def test_a_file_that_is_up_to_date_passes_and_keeps_its_warnings(self):
+        arguments = [WARNS, "--explain", "a.mlir", "--junit=r.xml"]
+        said = self.batch(0, (1, 0, 0), *arguments)
+        self.assertRegex(said, r"(?s)warning: 'canonicalize'.*a.mlir:2:8: remark: .*\^.*note: ")
+        self.assertEqual(self.batch(0, (0, 1, 0), *arguments), said)
+        [case] = ElementTree.parse(self.folder / "r.xml").getroot()[0]
+        self.assertEqual([(part.tag, part.text) for part in case], [("system-err", said)])
+
+        # Without all its warnings, it is not up to date.
+        [record] = (self.folder / "out/.bufd-batch/records").iterdir()
+        for spoil in (lambda: os.truncate(record, 10), lambda: os.unlink(record)):
+            spoil()
+            self.assertEqual(self.batch(0, (1, 0, 0), *arguments), said)
+        self.assertEqual(self.batch(0, (1, 0, 0), "a.mlir"), "")
+        self.assertFalse(record.exists())
+
+    def test_each_format_says_what_bufd_opt_does(self):
+        self.write("c.mlir", 'module attributes {a.b = "\U0001F600"} { oops }')
+        flags, names = [PIPELINE, WARNS, "--explain", "--explain-types"], ["a.mlir", "c.mlir"]
+
+        def alone(form):
+            return [subprocess.run([BUFD_OPT, "--in-process", *flags, name, form], cwd=self.folder,
+                                   capture_output=True, text=True).stderr for name in names]
+
+        form = "--diagnostics-format=sarif"
+        expected = [result for log, code in zip(alone(form), (0, 1))
+                    for result in checked_run(log, code)["results"]]
+        self.assertEqual({result["level"] for result in expected}, {"error", "warning", "note"})
+        for summary in ((1, 0, 1), (0, 1, 1)):
+            run = checked_run(self.finish(self.start_batch(*flags, *names, form), 1, summary), 1)
+            self.assertEqual(run["results"], expected)
+            self.assertTrue(run["invocations"][0]["executionSuccessful"])
+        for form in ("--diagnostics-format=json", "--diagnostics-format=text"):
+            batch = self.start_batch(*flags, *names, form, "--connections=1")
+            self.assertEqual(self.finish(batch, 1, (0, 1, 1)),
+                             "".join(alone(form)).replace("bufd-opt:", "bufd:"))
+
+    def test_any_failure_gives_a_whole_sarif_log(self):
+        form = "--diagnostics-format=sarif"
+        for code, summary, flag in [(1, (1, 0, 1), "missing"), (2, None, "--no-such-flag"),
+                                    (1, (0, 0, 0), "--server=unix:nothing"),
+                                    (1, None, "--manifest=missing")]:
+            [invocation] = checked_run(self.batch(code, summary, flag, "a.mlir", form),
+                                       code)["invocations"]
+            self.assertFalse(invocation["executionSuccessful"])
+            self.assertEqual([x["level"] for x in invocation["toolExecutionNotifications"]],
+                             ["error"])
+        self.write("broken.json", "{,}")
+        for flag, start in [("--cse=wrong", ("a.mlir", 1)),
+                            ("--dialect-file=broken.json", ("broken.json", 1))]:
+            log = self.batch(1, None, flag, "a.mlir", "b.mlir", form)
+            [result] = checked_run(log, 1)["results"]
+            self.assertEqual(start_of(result["locations"][0])[:2], start)
+
+    def test_a_nul_in_a_diagnostic_loses_nothing(self):
+        self.write("a.mlir", '"arith.addi"() : () -> i32 loc("x\\00y\\\\u0000":3:4)')
+        self.assertRegex(self.batch(1, (0, 0, 1), "--in-process", "a.mlir"),
+                         r"^x\ufffdy\\u0000:3:4: error: \S")
+
+    def test_a_folder_stands_for_its_modules(self):
+        self.write("in/deep/er/c.mlir", module(2))
+        for name in ("in/notes.txt", "in/dialect.json", "in/.draft.mlir", ".hidden/d.mlir"):
+            self.write(name, "wrong")
+        (self.folder / "in/link.mlir").symlink_to("../a.mlir")
+        (self.folder / "in/loop").symlink_to("..")
+        self.batch(0, (2, 0, 0), "in/", "--base=in", "-o", "in/earlier")
+        self.batch(0, (0, 2, 0), "--manifest", self.write("list", "in"), "--base=in",
+                   "-o", "in/earlier")
+        for summary in ((4, 0, 0), (0, 4, 0)):
+            self.batch(0, summary, ".", "--junit=r.xml")
+        names = ["a.mlir", "b.mlir", "in/deep/er/c.mlir", "in/link.mlir"]
+        self.assertEqual(self.outputs(), dict(zip(names, [*RESULTS[:3], RESULTS[0]])))
+        suite = ElementTree.parse(self.folder / "r.xml").getroot()[0]
+        self.assertEqual([case.get("name") for case in suite], names)
+
+    def test_in_process_needs_no_daemon_and_gives_the_same(self):
+        names = [self.write(f"{i}.mlir", module(i)) for i in range(8)]
+        self.write("wrong.mlir", "wrong")
+        said = self.batch(1, (8, 0, 1), "--in-process", "--connections=4", "wrong.mlir", *names)
+        self.assertIn("wrong.mlir:1:1: error", said)
+        self.assertEqual(self.outputs(), dict(zip(names, RESULTS)))
+        self.batch(0, (0, 8, 0), *names)
+        self.assertEqual(self.jobs("s")["compiled"], 0)
+        self.assertIn("together", self.batch(2, None, "--in-process", "--server=unix:s", *names))
+
+    def test_a_folder_from_before_there_were_records_opens(self):
+        self.write("out/a.mlir", RESULTS[0])
+        self.write("out/.bufd-batch/lock")
+        self.write("out/.bufd-batch/journal",
+                   "a1db9e72c6b182d909000277d2bd4c92 e1a77588808110da0baea848fa988944\n")
+        for summary in ((1, 0, 0), (0, 1, 0)):
+            self.batch(0, summary, "a.mlir")
+        self.assertEqual(self.outputs(), {"a.mlir": RESULTS[0]})
 
     def test_progress_shows_on_a_terminal(self):
         screen, terminal = pty.openpty()
@@ -244,7 +363,7 @@ class Batch(Rig):
         self.batch(0, (2, 0, 0), "a.mlir", "b.mlir")
 
     def test_bad_command_lines(self):
-        for flag, message in (("--in-process", "only for bufd-opt"), ("--report=x", "only for"),
+        for flag, message in (("--report=x", "only for bufd-opt"), ("--stats-json=-", "a file"),
                               ("--manifets=x", "'--manifest'"), ("--connections=0", "from 1"),
                               ("-o=", "output folder"), ("--junit", "needs a value")):
             self.assertIn(message, self.batch(2, None, "a.mlir", flag))

@@ -7,6 +7,7 @@
 
 #include "clients/bufd/batch/journal.h"
 #include "clients/common/driver.h"
+#include "clients/common/findings.h"
 #include "clients/common/output.h"
 #include "clients/common/request.h"
 
@@ -22,14 +23,26 @@ typedef enum Outcome {
   OUTCOME_COUNT,
 } Outcome;
 
+// Bytes from malloc.
+typedef struct HeapText {
+  char *data;
+  size_t length;
+} HeapText;
+
+static inline Str heap_str(HeapText text) {
+  return text.data ? (Str){text.data, text.length} : str("");
+}
+
 typedef struct Task {
   const char *input;  // As it is opened, and as diagnostics name it.
   const char *name;   // Of the output, within the output folder.
   const char *output; // As it is opened.
   Outcome outcome;
   double seconds; // Of the last attempt.
-  char *said;     // Its messages, from malloc. Kept only for the JUnit report.
-  size_t said_bytes;
+  // Once the task has ended, only those that a report needs are kept.
+  HeapText json;   // All that it has said, as in --diagnostics-format=json.
+  HeapText text;   // The same for people.
+  HeapText stats;  // Like a response's "stats".
   unsigned losses; // Attempts that ended with the server's death, or its want of memory.
   BufdRetry retry;
   STAILQ_ENTRY(Task) link;
@@ -44,11 +57,13 @@ typedef struct Tally {
 } Tally;
 
 typedef struct Batch {
-  Arena *arena; // The main thread's.
+  Arena *arena, *scratch; // The main thread's.
   Messages messages;
+  Findings findings;
+  Source source; // What `findings` is about at the moment.
   Command command;
-  const char *folder;           // Of the outputs.
-  TextVec files;                // Of the command line, and then of the manifest.
+  const char *folder; // Of the outputs.
+  TextVec files;      // Of the command line, and then of the manifest. Some may be folders.
   const char *manifest, *junit; // Or NULL.
   const char *base;             // What the names of outputs are relative to.
   size_t connections;           // 0 to go by the server.
@@ -63,8 +78,9 @@ typedef struct Batch {
 
 // plan.c
 
-// Makes the tasks, and writes nothing. It complains and returns false if the manifest cannot be
-// read, or a file that the batch writes would take the place of another that it reads or writes.
+// Makes the tasks, and writes nothing. It complains and returns false if the manifest or a folder
+// cannot be read, or a file that the batch writes would take the place of another that it reads or
+// writes.
 bool plan_tasks(Batch *batch);
 
 // Tries the pipeline and the dialects on an empty module, in this process, and prints their faults.
@@ -78,18 +94,21 @@ void dispatch_tasks(Batch *batch);
 
 // task.c
 
-// One attempt, on a daemon of that build. If the status is BUFD_OK, the task has its outcome.
-// Otherwise the server has failed it, and the caller tries again or calls task_give_up.
+// One attempt, on a daemon of that build, or here if `client` is NULL. If the status is BUFD_OK,
+// the task has its outcome. Otherwise the server has failed it, and the caller tries again or calls
+// task_give_up.
 BufdStatus task_attempt(Batch *batch, Task *task, BufdClient *client, const char *build,
                         BufdError *error);
-void task_give_up(Task *task, const char *reason);
+void task_give_up(Batch *batch, Task *task, const char *reason);
 // Once it has an outcome: removes a stale output, and tells the user.
 void task_finish(Batch *batch, Task *task);
+void task_release(Task *task);
 
 // tally.c
 
-void tally_start(Tally *tally, size_t total);
-void tally_add(Tally *tally, const Task *task);
+void tally_start(Tally *tally, size_t total, bool may_draw);
+// Also prints `said` on standard error.
+void tally_add(Tally *tally, Outcome outcome, Str said);
 // Takes the line of progress off the terminal. Only while no other thread runs.
 void tally_hide(const Tally *tally);
 void print_summary(const Batch *batch);

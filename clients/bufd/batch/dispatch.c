@@ -5,6 +5,7 @@
 #include "clients/bufd/batch/batch.h"
 #include "clients/lib/internal.h"
 #include "protocol/wire/errors.h"
+#include "protocol/wire/version.h"
 
 #include <stdlib.h>
 #include <uv.h>
@@ -17,6 +18,7 @@ enum {
   // If all were renewed at once, they would flock to the node whose load was last the lowest.
   LEAST_LIFE_MS = 3000,
   LIFE_SPREAD_MS = 4000,
+  STACK_BYTES = 16 << 20, // A job in this process recurses as deeply as its input nests.
 };
 
 typedef STAILQ_HEAD(, Task) Queue;
@@ -133,9 +135,10 @@ static bool try_later(Dispatch *dispatch, Task *task, BufdStatus status, const B
     return true;
   }
   bool kills = lost && status == BUFD_DISCONNECTED;
-  task_give_up(task, kills ? "given up, since the server dies each time that it runs this job, "
-                             "even alone"
-                           : error->message);
+  task_give_up(dispatch->batch, task,
+               kills ? "given up, since the server dies each time that it runs this job, "
+                       "even alone"
+                     : error->message);
   return false;
 }
 
@@ -157,6 +160,17 @@ static void *serve_queue(void *data) {
   return NULL;
 }
 
+static void *serve_in_process(void *data) {
+  Dispatch *dispatch = data;
+  for (Task *task = take(dispatch); task; task = take(dispatch)) {
+    BufdError error;
+    if (task_attempt(dispatch->batch, task, NULL, bufd_build_id, &error) != BUFD_OK)
+      task_give_up(dispatch->batch, task, error.message);
+    task_finish(dispatch->batch, task);
+  }
+  return NULL;
+}
+
 static size_t choose_connections(const Batch *batch, const Link *link) {
   size_t count = CONNECTIONS_PER_WORKER * link->workers;
   if (link->client->address.tcp && count < LEAST_TCP_CONNECTIONS)
@@ -165,18 +179,22 @@ static size_t choose_connections(const Batch *batch, const Link *link) {
   size_t most_here = (size_t)CONNECTIONS_PER_WORKER * uv_available_parallelism();
   if (batch->command.fallback && count > most_here)
     count = most_here;
-  if (batch->connections)
-    count = batch->connections;
-  return count < batch->tasks.count ? count : batch->tasks.count;
+  return count;
 }
 
 // This thread is one of them. If the system has no more threads, fewer will do.
-static void serve_together(Dispatch *dispatch, size_t connections) {
-  pthread_t *threads = ARENA_ARRAY(dispatch->batch->arena, pthread_t, connections);
-  size_t count = 0;
-  while (count + 1 < connections && !pthread_create(&threads[count], NULL, serve_queue, dispatch))
+static void serve_together(Dispatch *dispatch, void *(*serve)(void *), size_t by_default) {
+  const Batch *batch = dispatch->batch;
+  size_t wanted = batch->connections ? batch->connections : by_default, count = 0;
+  wanted = wanted < batch->tasks.count ? wanted : batch->tasks.count;
+  pthread_t *threads = ARENA_ARRAY(batch->arena, pthread_t, wanted);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  while (count + 1 < wanted && !pthread_create(&threads[count], &attributes, serve, dispatch))
     count++;
-  serve_queue(dispatch);
+  pthread_attr_destroy(&attributes);
+  serve(dispatch);
   while (count > 0)
     pthread_join(threads[--count], NULL);
 }
@@ -191,10 +209,12 @@ void dispatch_tasks(Batch *batch) {
 
   // A wrong address or token shows here, with no long wait.
   Link first = {0};
-  if (link_open(&first, batch, false, &dispatch.trouble) == BUFD_OK) {
+  if (batch->command.in_process) {
+    serve_together(&dispatch, serve_in_process, uv_available_parallelism());
+  } else if (link_open(&first, batch, false, &dispatch.trouble) == BUFD_OK) {
     size_t connections = choose_connections(batch, &first);
     link_close(&first);
-    serve_together(&dispatch, connections);
+    serve_together(&dispatch, serve_queue, connections);
   }
   while (STAILQ_EMPTY(&dispatch.due) && !STAILQ_EMPTY(&dispatch.lost)) {
     STAILQ_CONCAT(&dispatch.due, &dispatch.lost);

@@ -146,3 +146,8 @@ bool journal_has(const Journal *journal, const char *name, Digest digest) {
 void journal_add(const Journal *journal, const char *name, Digest digest) {
   dprintf(journal->file, "%s", entry_of(name, digest).line);
 }
+
+const char *journal_record_path(const Journal *journal, Arena *arena, const char *name) {
+  Entry entry = entry_of(name, (Digest){0});
+  return str_format(arena, "%s/records/%.*s", journal->folder, DIGEST_DIGITS, entry.line).data;
+}

@@ -1,7 +1,8 @@
 // What a batch remembers, in its output folder, of the outputs that it has made.
 //
-// An entry is a digest of a job together with its output. So an output is up to date only if it
-// holds what that very job gave, and no order of writes, interrupt or loss of power can fool it.
+// An entry is a digest of a job together with its output and its record, which is a file of its
+// statistics and diagnostics. So an output is up to date only if both hold what that very job
+// gave, and no order of writes, interrupt or loss of power can fool it.
 #ifndef BUFD_CLIENTS_BUFD_BATCH_JOURNAL_H
 #define BUFD_CLIENTS_BUFD_BATCH_JOURNAL_H
 
@@ -33,6 +34,9 @@ const char *journal_open(Journal *journal, Arena *arena, const char *output_fold
 // Any thread may call these. An entry that cannot be written costs only a compile next time.
 bool journal_has(const Journal *journal, const char *name, Digest digest);
 void journal_add(const Journal *journal, const char *name, Digest digest);
+
+// Where the record of that output lies. A job that had nothing to say has none.
+const char *journal_record_path(const Journal *journal, Arena *arena, const char *name);
 
 // Makes the folders that lead to `path`. A failure shows when the path is used.
 void make_parents(Arena *arena, const char *path);

@@ -28,7 +28,7 @@ static void write_case(Writer *out, const Task *task) {
   } details[OUTCOME_COUNT] = {
       [OUTCOME_NOT_RUN] = {"error", " message=\"not run: no server could be reached\""},
       [OUTCOME_COMPILED] = {"system-err", ""},
-      [OUTCOME_UP_TO_DATE] = {"skipped", " message=\"up to date\""},
+      [OUTCOME_UP_TO_DATE] = {"system-err", ""},
       [OUTCOME_FAULTY] = {"failure", " message=\"did not compile\""},
       [OUTCOME_UNFINISHED] = {"error", " message=\"could not be finished\""},
   };
@@ -36,9 +36,9 @@ static void write_case(Writer *out, const Task *task) {
   write_text(out, "    <testcase classname=\"bufd\" name=\"");
   write_escaped(out, str(task->input), true);
   write_str(out, str_format(out->arena, "\" time=\"%.3f\">", task->seconds));
-  if (task->outcome != OUTCOME_COMPILED || task->said_bytes) {
+  if (task->text.length || strcmp(element, "system-err") != 0) {
     write_str(out, str_format(out->arena, "<%s%s>", element, details[task->outcome].attributes));
-    write_escaped(out, (Str){task->said, task->said_bytes}, false);
+    write_escaped(out, heap_str(task->text), false);
     write_str(out, str_format(out->arena, "</%s>", element));
   }
   write_text(out, "</testcase>\n");
@@ -46,14 +46,13 @@ static void write_case(Writer *out, const Task *task) {
 
 void junit_write(Writer *out, const Batch *batch) {
   const size_t *counts = batch->tally.counts;
-  write_str(out,
-            str_format(out->arena,
-                       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                       "  <testsuite name=\"bufd batch\" tests=\"%zu\" failures=\"%zu\" "
-                       "errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
-                       batch->tally.total, counts[OUTCOME_FAULTY],
-                       counts[OUTCOME_UNFINISHED] + counts[OUTCOME_NOT_RUN],
-                       counts[OUTCOME_UP_TO_DATE], monotonic_seconds() - batch->tally.started));
+  write_str(out, str_format(out->arena,
+                            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                            "  <testsuite name=\"bufd batch\" tests=\"%zu\" failures=\"%zu\" "
+                            "errors=\"%zu\" skipped=\"0\" time=\"%.3f\">\n",
+                            batch->tally.total, counts[OUTCOME_FAULTY],
+                            counts[OUTCOME_UNFINISHED] + counts[OUTCOME_NOT_RUN],
+                            monotonic_seconds() - batch->tally.started));
   for (uint32_t i = 0; i < batch->tasks.count; i++)
     write_case(out, &batch->tasks.items[i]);
   write_text(out, "  </testsuite>\n</testsuites>\n");

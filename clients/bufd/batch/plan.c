@@ -3,6 +3,7 @@
 #include "core/support/utf8.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -86,6 +87,57 @@ static Str identity(Arena *arena, const char *path) {
   return str_format(arena, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
 }
 
+// Folders
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+  return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+// Outputs are no inputs, or each run would compile those of the last.
+static bool holds_outputs(const Plan *plan, const char *folder) {
+  Arena *arena = plan->arena;
+  return str_equal(identity(arena, folder), identity(arena, plan->batch->folder)) ||
+         access(str_format(arena, "%s/" JOURNAL_FOLDER, folder).data, F_OK) == 0;
+}
+
+static bool add_modules_in(const Plan *plan, const char *folder, TextVec *files) {
+  Messages *messages = &plan->batch->messages;
+  FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                       by_name);
+  if (!walk)
+    return complain(messages, "cannot read the folder '%s': %s", folder, strerror(errno));
+  bool is_read = true;
+  for (FTSENT *entry = fts_read(walk); entry && is_read; entry = fts_read(walk)) {
+    const char *path = entry->fts_path, *extension = strrchr(entry->fts_name, '.');
+    int kind = entry->fts_info;
+    if (entry->fts_level > 0 &&
+        (entry->fts_name[0] == '.' || (kind == FTS_D && holds_outputs(plan, path))))
+      fts_set(walk, entry, FTS_SKIP);
+    else if (kind == FTS_DNR || kind == FTS_NS || kind == FTS_ERR)
+      is_read = complain(messages, "cannot read '%s': %s", path, strerror(entry->fts_errno));
+    else if ((kind == FTS_F || kind == FTS_SL) && extension && strcmp(extension, ".mlir") == 0)
+      VEC_PUSH(plan->arena, files,
+               str_copy(plan->arena, str(path + (strcmp(folder, ".") == 0 ? 2 : 0))).data);
+  }
+  fts_close(walk);
+  return is_read;
+}
+
+static bool expand_folders(const Plan *plan) {
+  TextVec given = plan->batch->files, *files = &plan->batch->files;
+  *files = (TextVec){0};
+  for (uint32_t i = 0; i < given.count; i++) {
+    struct stat status;
+    if (stat(given.items[i], &status) != 0 || !S_ISDIR(status.st_mode))
+      VEC_PUSH(plan->arena, files, given.items[i]);
+    else if (!add_modules_in(plan, given.items[i], files))
+      return false;
+  }
+  return true;
+}
+
+// Tasks
+
 static void protect(Plan *plan, const char *input) {
   Str key = identity(plan->arena, input);
   if (key.length > 0)
@@ -127,22 +179,24 @@ static Str as_prefix(const Plan *plan, const char *folder) {
   return str_format(plan->arena, "%s/", absolute_path(plan, folder).data);
 }
 
-static bool report_has_a_place(Plan *plan) {
+static bool report_has_a_place(Plan *plan, const char *path) {
   Batch *batch = plan->batch;
-  Str report = absolute_path(plan, batch->junit), folder = as_prefix(plan, batch->folder);
+  if (!path)
+    return true;
+  Str report = absolute_path(plan, path), folder = as_prefix(plan, batch->folder);
   const Origin *origin = str_starts_with(report, folder.data)
                              ? str_map_get(&plan->origins, str_drop(report, folder.length))
                              : NULL;
   return origin ? complain(&batch->messages, "the report '%s' would overwrite the output of '%s'",
-                           batch->junit, origin->input)
-                : spares_inputs(plan, batch->junit);
+                           path, origin->input)
+                : spares_inputs(plan, path);
 }
 
 bool plan_tasks(Batch *batch) {
   Plan plan = {batch, batch->arena};
   if (!getcwd(plan.working_folder, sizeof plan.working_folder))
     return complain(&batch->messages, "cannot find the working folder: %s", strerror(errno));
-  if (batch->manifest && !read_manifest(batch))
+  if ((batch->manifest && !read_manifest(batch)) || !expand_folders(&plan))
     return false;
   protect(&plan, batch->manifest);
   protect(&plan, batch->command.token_file);
@@ -156,5 +210,8 @@ bool plan_tasks(Batch *batch) {
   for (uint32_t i = 0; i < batch->files.count; i++)
     if (!add_task(&plan, batch->files.items[i], base))
       return false;
-  return !batch->junit || report_has_a_place(&plan);
+  const char *junit = batch->junit, *stats = batch->command.stats_json;
+  if (junit && stats && str_equal(absolute_path(&plan, junit), absolute_path(&plan, stats)))
+    return complain(&batch->messages, "'--junit' and '--stats-json' both name '%s'", junit);
+  return report_has_a_place(&plan, junit) && report_has_a_place(&plan, stats);
 }

@@ -16,7 +16,7 @@ static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   trial->is_faulty = true;
   Batch *batch = trial->batch;
   Finding finding = finding_of_diagnostic(batch->arena, diagnostic);
-  print_finding(&batch->messages, &(Source){batch->arena}, &finding);
+  findings_add(&batch->findings, &finding);
 }
 
 static void on_progress(void *data, const char *stage) {
@@ -46,6 +46,8 @@ bool recipe_is_sound(Batch *batch) {
       (JobOptions){.allow_unregistered_dialect = request.options.allow_unregistered_dialect};
   if (batch->command.fallback && !plan_is_sound(batch, &request))
     return false;
+  // SARIF needs a file for every fault, and these would have failed the first.
+  batch->source.name = str(batch->tasks.count ? batch->tasks.items[0].input : batch->folder);
   Trial trial = {batch};
   Context ctx;
   context_init(&ctx, NULL);

@@ -24,26 +24,26 @@ static void draw(Tally *tally) {
   tally->drawn = monotonic_seconds();
 }
 
-void tally_start(Tally *tally, size_t total) {
+void tally_start(Tally *tally, size_t total, bool may_draw) {
   const char *terminal = getenv("TERM");
   *tally = (Tally){.lock = PTHREAD_MUTEX_INITIALIZER,
                    .total = total,
                    .counts[OUTCOME_NOT_RUN] = total,
-                   .on_terminal = total && isatty(STDERR_FILENO) &&
+                   .on_terminal = may_draw && total && isatty(STDERR_FILENO) &&
                                   (!terminal || strcmp(terminal, "dumb") != 0),
                    .started = monotonic_seconds()};
   draw(tally);
 }
 
-void tally_add(Tally *tally, const Task *task) {
+void tally_add(Tally *tally, Outcome outcome, Str said) {
   pthread_mutex_lock(&tally->lock);
   tally->counts[OUTCOME_NOT_RUN]--;
-  tally->counts[task->outcome]++;
-  if (task->said_bytes) {
+  tally->counts[outcome]++;
+  if (said.length) {
     tally_hide(tally);
-    fwrite(task->said, 1, task->said_bytes, stderr);
+    fwrite(said.data, 1, said.length, stderr);
   }
-  if (task->said_bytes || monotonic_seconds() - tally->drawn >= redraw_seconds)
+  if (said.length || monotonic_seconds() - tally->drawn >= redraw_seconds)
     draw(tally);
   pthread_mutex_unlock(&tally->lock);
 }

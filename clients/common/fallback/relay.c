@@ -233,7 +233,7 @@ static void report_stage(Relay *relay, const StageRun *run, Verdict verdict) {
   replay(relay, run, &run->transcript);
   if (run->stats.length > 0)
     receiver->stats(receiver->data, run->stats);
-  bool shares_output = !relay->driver->client && path_is_standard(relay->driver->command->output);
+  bool shares_output = path_is_standard(relay->driver->command->output);
   if (run->printed.length > 0)
     (shares_output && verdict == VERDICT_COMPILED ? receiver->output
                                                   : receiver->log)(receiver->data, run->printed);
