@@ -2,12 +2,30 @@
 BUILD ?= build
 OPT ?= -O2
 SANITIZE ?=
+PKG_CONFIG ?= pkg-config
+
+# libuv 1.44 brought uv_available_parallelism. glibc 2.34 brought the newest of the C library's
+# calls that we use, posix_spawn_file_actions_addclosefrom_np.
+PACKAGES := 'libuv >= 1.44' 'libcjson >= 1.7.13' libxxhash
+LEAST_GLIBC := 2.34
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+UV_LIBS := $(shell $(PKG_CONFIG) --libs libuv 2>/dev/null)
+CJSON_LIBS := $(shell $(PKG_CONFIG) --libs libcjson 2>/dev/null)
+
+# Every object can go into a shared library, and calls within a file may still be inlined.
+PIC := -fPIC -fno-semantic-interposition
+# Debian's hardening, with immediate binding. The checked functions of _FORTIFY_SOURCE would hide
+# accesses from a sanitizer, and the user's own level wins.
+FORTIFY := $(if $(SANITIZE)$(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+HARDENING := -fstack-protector-strong -Werror=format-security $(FORTIFY)
+LINK_HARDENING := -Wl,-z,relro,-z,now
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
             -Wformat=2 -Wundef -Wwrite-strings -Wno-missing-field-initializers
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
-ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPT) -g -pthread $(SANITIZE) $(CFLAGS)
-LINK = $(CC) $(OPT) -pthread $(SANITIZE) $(LDFLAGS) -Wl,--as-needed -o $@ $^
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. $(PACKAGE_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPT) -g -pthread $(PIC) $(HARDENING) $(SANITIZE) $(CFLAGS)
+ALL_LDFLAGS = $(OPT) -pthread $(LINK_HARDENING) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed
+LINK = $(CC) -pie $(ALL_LDFLAGS) -o $@ $^
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
@@ -18,12 +36,18 @@ EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt $(BUILD)/bin/bufd-lsp
 
-.PHONY: all demo clean
+.PHONY: all demo clean check-dependencies
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(PROGRAMS) $(EMBED_LIB)
 
-$(BUILD)/obj/%.o: %.c
+check-dependencies:
+	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) || \
+	  { echo "bufd needs pkg-config and $(PACKAGES); on Debian, run scripts/install-packages build" >&2; exit 1; }
+	@printf '#include <features.h>\n#if !__GLIBC_PREREQ(%s, %s)\n#error\n#endif\n' $(subst ., ,$(LEAST_GLIBC)) | \
+	  $(CC) $(CPPFLAGS) -E - >/dev/null || { echo "bufd needs glibc $(LEAST_GLIBC) or later" >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c | check-dependencies
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -56,17 +80,16 @@ $(BUILD)/lib/%.a:
 
 $(BUILD)/bin/bufd: $(call objects,server clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -luv -lcjson -lm
+	$(LINK) $(UV_LIBS) $(CJSON_LIBS) -lm
 
-# Starting takes most of a small job's time. So, like a C compiler, it has a fixed address, which
-# spares it the relocation of every op's row; and it calls nothing that would load libm.
+# Starting takes most of a small job's time, so it calls nothing that would load libm.
 $(BUILD)/bin/bufd-opt: $(BUILD)/obj/clients/opt/main.o $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -no-pie -lcjson
+	$(LINK) $(CJSON_LIBS)
 
 $(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -lcjson -lm
+	$(LINK) $(CJSON_LIBS) -lm
 
 # A target for people first installs what it needs, and then builds on every core unless -j says
 # otherwise.

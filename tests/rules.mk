@@ -9,7 +9,7 @@ test-programs: $(PROGRAMS) $(SUITES) $(TOOLS) $(if $(SANITIZE),,$(TESTS)/threads
 
 $(SUITES) $(TOOLS) $(addprefix $(TESTS)/,fuzzer poll-gaps threads/bufd):
 	@mkdir -p $(@D)
-	$(LINK) $(TEST_LINK) -luv -lcjson -lm
+	$(LINK) $(TEST_LINK) $(UV_LIBS) $(CJSON_LIBS) -lm
 
 wrap = $(addprefix -Xlinker --wrap=,$(1))
 REPORT := $(call objects,clients/opt/report $(addprefix clients/common/,messages.c size_text.c statistics.c)) \
@@ -19,7 +19,7 @@ $(BUILD)/lib/libtest.a: $(call objects,tests/support)
 $(TESTS)/shortage_test: $(REPORT)
 $(TESTS)/differential_test: $(call objects,tests/differential/generator tests/differential/pipelines.c)
 $(SUITES): $(TESTS)/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LIB) $(COMPILER_LIB)
-$(SUITES): TEST_LINK = $(shell pkg-config --libs check)
+$(SUITES): TEST_LINK = $(shell $(PKG_CONFIG) --libs check)
 $(TESTS)/shortage_test: TEST_LINK += $(call wrap,arena_alloc_slow arena_copy malloc regcomp)
 
 $(TESTS)/differential: $(call objects,tests/differential) $(COMPILER_LIB)
