@@ -36,7 +36,7 @@ lint-cmake:
 # Debian has no buildifier, but Starlark's syntax is a subset of Python's. E251 is Bazel's style.
 lint-starlark:
 	flake8 --max-line-length=100 --extend-ignore=E251,E302,E305 \
-	  --builtins=DefaultInfo,Label,attr,bufd_compile,depset,exports_files,load,local_repository,module,rule,workspace \
+	  --builtins=DefaultInfo,Label,attr,bazel_dep,bufd_compile,depset,exports_files,load,local_path_override,local_repository,module,rule,workspace \
 	  $(shell find $(C_FOLDERS) -name '*.bzl' -o -name '*.bazel' -o -name WORKSPACE)
 
 # gawk finds most faults only as a script runs.

@@ -69,7 +69,8 @@ function(bufd_compile target)
     add_custom_command(
       OUTPUT "${output}"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-      COMMAND bufd::opt "${source}" -o "${output}" "--depfile=${output}.d" ${flags}
+      COMMAND bufd::opt "${source}" -o "${output}" "--depfile=${output}.d" --depfile-format=cmake
+              ${flags}
       DEPENDS bufd::opt "${source}" ${dialects} ${argument_files} ${tool}
       DEPFILE "${output}.d"
       COMMENT "Compiling ${name} with bufd"

@@ -41,6 +41,8 @@ static const Flag own_flags[] = {
      USE_NOT_IN_BATCH},
     {"depfile", TEXT(command.depfile, "FILE"), "Name the files that were read, for Make or Ninja",
      USE_NOT_IN_BATCH},
+    {"depfile-format", FLAG_CHOICE, FIELD(command.depfile_format), "make|cmake",
+     "Who reads the depfile; make is for Ninja too", USE_NOT_IN_BATCH},
     {"diagnostics-format", FLAG_CHOICE, FIELD(command.format), "text|json|sarif",
      "How standard error is written"},
     {"server", TEXT(command.server, "ADDRESS"), "Use this daemon, not $BUFD_SERVER or your own"},

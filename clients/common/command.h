@@ -6,6 +6,7 @@
 #include "protocol/job/job.h"
 
 typedef enum DiagnosticsFormat { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF } DiagnosticsFormat;
+typedef enum DepfileFormat { DEPFILE_MAKE, DEPFILE_CMAKE } DepfileFormat;
 typedef enum Priority { PRIORITY_BATCH, PRIORITY_INTERACTIVE } Priority;
 
 // An argument for the fallback tool, with its value.
@@ -21,6 +22,7 @@ typedef struct Command {
   WrittenPasses pass_flags;
   const char *server, *token_file;
   const char *stats_json, *report, *depfile;
+  DepfileFormat depfile_format;
   TextVec dialect_files;
   EmitForm emit;
   DiagnosticsFormat format; // Read even if other arguments are wrong.

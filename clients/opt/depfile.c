@@ -2,12 +2,15 @@
 
 #include "clients/common/path.h"
 
-static void write_path(Writer *out, const char *path) {
+// Make needs a colon escaped. CMake takes that backslash for a slash, so it would wait for a file
+// that never comes, and build again each time.
+static void write_path(Writer *out, const char *path, DepfileFormat format) {
+  const char *special = format == DEPFILE_CMAKE ? " #$" : " #$:";
   for (size_t backslashes = 0; *path; path++) {
     // Backslashes stand for themselves, except in front of one that escapes a space.
     for (size_t i = 0; *path == ' ' && i < backslashes; i++)
       write_char(out, '\\');
-    if (strchr(" #:$", *path))
+    if (strchr(special, *path))
       write_char(out, *path == '$' ? '$' : '\\');
     write_char(out, *path);
     backslashes = *path == '\\' ? backslashes + 1 : 0;
@@ -35,14 +38,14 @@ const char *depfile_write(Writer *out, const Command *command, TextVec tool_file
                         path)
           .data;
     write_text(out, i > 0 ? " " : "");
-    write_path(out, path);
+    write_path(out, path, command->depfile_format);
     write_text(out, i > 0 ? "" : ":");
   }
   write_char(out, '\n');
 
   // With a rule of its own, a dialect file or a tool that is no longer used can be deleted.
   for (uint32_t i = first_dialect; i < paths.count; i++) {
-    write_path(out, paths.items[i]);
+    write_path(out, paths.items[i], command->depfile_format);
     write_text(out, ":\n");
   }
   return NULL;

@@ -2,8 +2,10 @@
 """usage: tests/builds/tools.py BUILD
 
 Builds the example project with Make, Ninja, CMake and Bazel, against an installed bufd.
+$BAZEL may name a Bazel of version 7 or later, which takes the rule as a module.
 """
 import os
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -30,6 +32,17 @@ def let_the_clock_tick():
     while Path("clock").stat().st_mtime_ns == start:
         time.sleep(0.002)
         Path("clock").touch()
+
+
+def stand_in_for_the_registry(folder, user_root):
+    """Gives flags that replace Bazel's own modules with empty ones, since the rule uses none."""
+    [tools] = user_root.glob("install/*/embedded_tools/MODULE.bazel")
+    flags = [f"--registry={folder.as_uri()}"]
+    for name in re.findall(r'bazel_dep\(name = "(.*?)"', tools.read_text()):
+        (folder / name).mkdir(parents=True)
+        (folder / name / "MODULE.bazel").write_text(f'module(name = "{name}")')
+        flags.append(f"--override_module={name}={folder / name}")
+    return flags
 
 
 class Tools(InProject):
@@ -116,6 +129,17 @@ class Tools(InProject):
     def test_cmake_with_ninja(self):
         self.check_cmake("Ninja", 1)
 
+    def test_cmake_with_colons_in_paths(self):
+        os.chdir(Path.cwd().rename(self.scratch / "v1:2"))
+        os.rename("store.mlir", "s:t.mlir")
+        os.rename("dsp.json", "d: p.json")
+        replace("CMakeLists.txt", "store.mlir", "s:t.mlir")
+        replace("CMakeLists.txt", "DIALECTS dsp.json",
+                'OPTIONS "--dialect-file=${CMAKE_SOURCE_DIR}/d: p.json"')
+        run("cmake", "-G", "Ninja", "-B", "b", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        self.check_rebuilds(lambda good: run("cmake", "--build", "b", status=0 if good else 1),
+                            ["b/out"] * 2, "CMakeLists.txt", "s:t.mlir", "d: p.json")
+
     def test_cmake_chains_targets(self):
         Path("more").mkdir()
         os.rename("store.mlir", "more/store.mlir")
@@ -160,16 +184,40 @@ class Tools(InProject):
             self.assertIn(cause, " ".join(result.stderr.split()))
             replace("CMakeLists.txt", new, old)
 
+    def test_the_example_asks_for_the_installed_bazel_module(self):
+        def calls(path):
+            found: dict = {}
+            exec(Path(path).read_text(), {
+                name: lambda called=name, **given: found.update({called: given})
+                for name in ("module", "bazel_dep", "local_path_override")})
+            return found
+
+        asked = calls("MODULE.bazel")
+        folder = asked["local_path_override"]["path"].replace("/usr/local", str(PREFIX))
+        module = {"name": asked["local_path_override"]["module_name"],
+                  "version": run("bufd-opt", "--version").stdout.split()[1]}
+        self.assertEqual(calls(f"{folder}/MODULE.bazel"), {"module": module})
+        self.assertEqual(asked["bazel_dep"], module)
+
     def test_bazel(self):
         os.chdir(Path.cwd().rename(self.scratch / "project"))  # Bazel 4 takes no spaces there.
-        replace("WORKSPACE", "/usr/local", str(PREFIX))
-        bazel = ["bazel", "--nohome_rc", "--max_idle_secs=60",
+        is_module = "BAZEL" in os.environ
+        replace("MODULE.bazel" if is_module else "WORKSPACE", "/usr/local", str(PREFIX))
+        bazel = [os.environ.get("BAZEL", "bazel"), "--nohome_rc", "--max_idle_secs=60",
                  "--host_jvm_args=-XX:TieredStopAtLevel=1",  # It costs less to start.
                  f"--output_user_root={self.scratch}/bazel"]
         self.addCleanup(run, *bazel, "shutdown")
         flags = ["--experimental_repository_disable_download", "--worker_verbose",
-                 "--experimental_worker_allow_json_protocol", "--experimental_worker_multiplex",
-                 "--strategy=BufdCompile=worker"]
+                 "--experimental_worker_multiplex", "--strategy=BufdCompile=worker"]
+        if is_module:
+            Path("WORKSPACE").unlink()
+            run(*bazel, "version", cwd=self.scratch)  # It unpacks itself.
+            flags += stand_in_for_the_registry(self.scratch / "registry", self.scratch / "bazel")
+            Path("here").mkdir()
+            Path("here/BUILD").write_text('platform(name = "here")')
+            flags += ["--host_platform=//here", "--platforms=//here"]
+        else:
+            flags.append("--experimental_worker_allow_json_protocol")
         log = []
 
         def build(good, *more):
