@@ -24,9 +24,11 @@ lint-lua:
 
 lint-python:
 	flake8 --max-line-length=100 $(shell find $(C_FOLDERS) -name '*.py')
-	mypy --cache-dir=$(BUILD)/mypy --ignore-missing-imports --check-untyped-defs $(shell find $(C_FOLDERS) -name '*.py')
-	tests/code-blocks docs/clients.md python | flake8 --max-line-length=100 -
-	mypy --cache-dir=$(BUILD)/mypy-strict --strict -c "$$(tests/code-blocks docs/clients.md python)"
+	mypy --cache-dir=$(BUILD)/mypy --ignore-missing-imports --check-untyped-defs $(shell find $(C_FOLDERS) -name '*.py' -not -path 'clients/python/*')
+	tests/code-blocks docs/python.md python | flake8 --max-line-length=100 -
+	mypy --cache-dir=$(BUILD)/mypy-strict --strict --python-version=3.10 clients/python/*.py clients/python/bufd
+	MYPYPATH=clients/python mypy --cache-dir=$(BUILD)/mypy-strict --strict --python-version=3.10 \
+	  -c "$$(tests/code-blocks docs/python.md python)"
 
 # CMake dictates the names that C0103 dislikes, and C0113 wants each target to announce itself.
 lint-cmake:

@@ -1,4 +1,4 @@
-// `bufd status` and `bufd stop`: the commands that ask a running daemon.
+// `bufd start`, `status` and `stop`: the commands that are clients of a daemon.
 #include "clients/bufd/commands.h"
 
 #include <stdio.h>
@@ -11,6 +11,18 @@ static BufdStatus connect_to(const Settings *settings, BufdClient **client, Bufd
                        .token_file = settings->token_file,
                        .never_retry = true};
   return bufd_connect(&target, client, error);
+}
+
+// For clients in other languages, which so need not know where the daemon of this build listens.
+int run_start(Settings *settings) {
+  (void)settings;
+  BufdClient *client = NULL;
+  BufdError error;
+  if (bufd_connect(NULL, &client, &error) != BUFD_OK)
+    return fail(EXIT_FAILURE, "%s", error.message);
+  puts(bufd_address(client));
+  bufd_close(client);
+  return EXIT_SUCCESS;
 }
 
 int run_status(Settings *settings) {

@@ -53,6 +53,7 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand commands[] = {
+    {"start", "Start your own daemon if need be, and print its address", .run = run_start},
     {"status", "Show what a daemon is doing", status_flags, run_status},
     {"stop", "Let a daemon finish its jobs, and wait until it leaves", stop_flags, run_stop},
     {"serve", "Run a daemon, in the foreground", serve_flags, run_serve},
@@ -125,7 +126,7 @@ static int run_command(Arena *arena, const Subcommand *command, int argc, char *
 
 static int run(Arena *arena, int argc, char **argv) {
   if (argc < 2)
-    return fail(EXIT_USAGE, "a command is needed: batch, serve, status or stop");
+    return fail(EXIT_USAGE, "a command is needed: batch, serve, start, status or stop");
   Str word = str(argv[1]);
   if (str_is(word, "--help") || str_is(word, "-h") || str_is(word, "help"))
     return print_help(arena);

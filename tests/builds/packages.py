@@ -83,8 +83,8 @@ class Installed(InProject):
         self.assertIn("prefix=/opt/tools\n", (prefix / "lib/pkgconfig/bufd.pc").read_text())
         self.check_main_job(prefix)
 
-    def test_python_client(self):
-        Path("client.py").write_text(from_manual("python"))
+    def test_client_with_no_library(self):
+        shutil.copy(ROOT / "tests/builds/bare_client.py", "client.py")
         socket = self.scratch / "socket"
         run(USR / "bin/bufd", "serve", "--listen", f"unix:{socket}", "--detach",
             "--log-file", self.scratch / "log")
@@ -135,7 +135,7 @@ class Installed(InProject):
                     self.assertIn(flag, text)
 
     def test_completing(self):
-        for line, expected in [("bufd sta", "status"), ("bufd serve --work", "--workers"),
+        for line, expected in [("bufd stat", "status"), ("bufd serve --work", "--workers"),
                                ("bufd batch --jun", "--junit"), ("bufd batch --emit=j", "json"),
                                ("bufd-opt --canon", "--canonicalize"),
                                ("bufd-opt --diagnostics-format=sa", "sarif"),
