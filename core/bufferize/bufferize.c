@@ -55,6 +55,7 @@ static Unit *analyze(Program *program, Op *root) {
     Unit *unit = unit_describe(program, root);
     unit_find_windows(unit);
     unit_find_liveness(unit);
+    unit_find_global_updates(unit);
     unit_decide(unit);
     unit_find_snapshots(unit);
     if (program->options->allocs_from_loops ||

@@ -56,6 +56,7 @@ void describe_unknown_stores(Unit *unit, Step *step) {
 void describe_call(Unit *unit, Step *step) {
   const Function *callee = step->callee;
   may_store(unit, step, callee ? callee->stored_globals : ~(GlobalSet)0);
+  step_may_load_globals(unit, step, callee ? callee->loaded_globals : 0);
   if (!step->model || !callee)
     return;
   for (uint32_t i = 0; i < step->access_count; i++) {

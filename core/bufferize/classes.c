@@ -213,7 +213,7 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
   case EVENT_WRITE:
     return !(write->access->flags & segment->access->flags & ACCESS_STORES);
   case EVENT_READ_ONLY:
-    return !(write->access->flags & ACCESS_STORES);
+    return !(write->access->flags & (ACCESS_STORES | ACCESS_STORED_OVER));
   case EVENT_SHARE:
     return !(write->tensor == segment->tensor &&
              (write->access->step->traits & OP_IN_TERMINATOR)) &&

@@ -123,28 +123,35 @@ static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags
 }
 
 void step_store_globals(Unit *unit, Step *step, GlobalSet globals) {
+  step->used_globals |= globals;
   for (; globals; globals &= globals - 1)
     access_global(unit, step, __builtin_ctzll(globals),
                   ACCESS_WRITES | ACCESS_FORCED | ACCESS_STORES);
 }
 
-static int32_t bucket_of(const Unit *unit, const Step *step) {
+void step_may_load_globals(Unit *unit, Step *step, GlobalSet globals) {
+  step->used_globals |= globals;
+  unit->loaded_globals |= globals;
+}
+
+int32_t step_global_bucket(const Unit *unit, const Step *step) {
   return program_global_state(unit->program, program_global(unit->program, step->op))->bucket;
 }
 
 void step_store_global(Unit *unit, Step *step) {
-  GlobalSet global = (GlobalSet)1 << bucket_of(unit, step);
+  GlobalSet global = (GlobalSet)1 << step_global_bucket(unit, step);
   unit->stored_globals |= global;
   step_store_globals(unit, step, global);
 }
 
 void step_load_global(Unit *unit, Step *step) {
   Tensor *loaded = step_result(unit, step, 0);
-  int32_t bucket = bucket_of(unit, step);
+  int32_t bucket = step_global_bucket(unit, step);
   if (bucket == NO_INDEX) {
     tensor_from_outside(loaded, false);
     return;
   }
+  step_may_load_globals(unit, step, (GlobalSet)1 << bucket);
   access_flows_to(access_global(unit, step, bucket, 0), loaded, 0);
   loaded->definition = DEFINED_UNKNOWN;
 }

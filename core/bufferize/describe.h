@@ -12,6 +12,10 @@ Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flag
 
 // The op may store to any of these.
 void step_store_globals(Unit *unit, Step *step, GlobalSet globals);
+void step_may_load_globals(Unit *unit, Step *step, GlobalSet globals);
+
+// That of the global which the op names, or NO_INDEX if nothing stores to it.
+int32_t step_global_bucket(const Unit *unit, const Step *step);
 
 // control_flow.c
 void describe_control_flow(Unit *unit, Step *step);

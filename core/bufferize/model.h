@@ -29,6 +29,10 @@ struct BufferModel {
   // For a loop: whether its body is certain to run.
   bool (*always_iterates)(const Op *loop);
 
+  // For an op that makes a new tensor: builds ops on tensors that compute it in `destination`,
+  // and gives their result. The op is then fit only to be erased. NULL if it has no such form.
+  Value *(*build_in)(Builder *builder, Op *op, Value *destination);
+
   // Says what the op does, with the step_ functions below. Before the call, each tensor operand is
   // only read and each tensor result is a new buffer.
   void (*describe)(Unit *unit, Step *step);
@@ -85,7 +89,13 @@ void tensor_from_buffer(Unit *unit, Tensor *result);
 void step_store_global(Unit *unit, Step *step);
 void step_load_global(Unit *unit, Step *step);
 
+// Whether the operand of a store is certain to be the very buffer of its global.
+bool store_finds_operand_in_place(const Step *store);
+
 // Hooks that many models share.
+
+// A `prepare` for loops with induction variables.
+void read_tiles_from_carried(Context *ctx, Op *loop);
 
 // The op stays, and loses its results to the operands that they alias.
 void rewrite_in_place(Unit *unit, Step *step, Builder *builder);

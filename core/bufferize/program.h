@@ -21,7 +21,7 @@ typedef struct Function {
   const Type *tensor_type; // Its type before the pass.
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
-  GlobalSet stored_globals;
+  GlobalSet stored_globals, loaded_globals;
   bool bufferized;     // Its signature changes.
   bool passes_handles; // An argument or a result may be, or hold, the token of a task.
   bool is_called;      // From within the roots.

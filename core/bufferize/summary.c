@@ -71,6 +71,7 @@ void function_assume_worst(Function *function, bool of_writes) {
         (ArgumentSummary){function->summary->arguments[i].fates | FATE_READ |
                               (of_writes ? FATE_WRITTEN | FATE_ESCAPED : 0),
                           group};
+  function->loaded_globals = ~(GlobalSet)0;
   if (of_writes)
     function->stored_globals = ~(GlobalSet)0;
 }
@@ -120,7 +121,9 @@ static bool summarize_argument(Summary *summary, const Tensor *argument) {
 bool function_summarize(Unit *unit) {
   Function *function = unit->function;
   const Type *type = function->tensor_type;
-  bool changed = (unit->stored_globals & ~function->stored_globals) != 0;
+  bool changed = (unit->stored_globals & ~function->stored_globals) ||
+                 (unit->loaded_globals & ~function->loaded_globals);
+  function->loaded_globals |= unit->loaded_globals;
   function->stored_globals |= unit->stored_globals;
   if (!function->bufferized)
     return changed;

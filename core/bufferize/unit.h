@@ -71,22 +71,23 @@ typedef uint32_t AccessFlags;
 enum {
   ACCESS_READS = 1 << 0,
   ACCESS_WRITES = 1 << 1,
-  ACCESS_KEEPS = 1 << 2,     // Contents that are not written pass on to the target.
-  ACCESS_FORCED = 1 << 3,    // A copy would change the meaning, so a conflict is an error.
-  ACCESS_EAGER = 1 << 4,     // Decided first: a copy here would be needed on every path.
-  ACCESS_ENTERS = 1 << 5,    // The first value that a loop carries.
-  ACCESS_REPEATS = 1 << 6,   // The value for the next iteration.
-  ACCESS_ITERATES = 1 << 7,  // It enters a loop that runs at least once.
-  ACCESS_CLAIMS = 1 << 8,    // It enters a loop that will write it.
-  ACCESS_ESCAPES = 1 << 9,   // The op's `result` is a buffer that gives access to the tensor's.
-  ACCESS_STORES = 1 << 10,   // It writes a global, which tensors can only read.
-  ACCESS_LEAVES = 1 << 11,   // An op that stays on tensors may hand it on. It is decided last.
-  ACCESS_COPIED = 1 << 12,   // It gets a copy, whether it needs one or not.
-  ACCESS_RETURNS = 1 << 13,  // It is copied into the buffer that its loop was given.
-  ACCESS_FREES = 1 << 14,    // It ends the life of the buffer.
-  ACCESS_KEPT = 1 << 15,     // Its buffer is used after the op, for as long as `fates` tell.
-  ACCESS_CAPTURED = 1 << 16, // The op is a task, whose regions use it at some later time.
-  ACCESS_LENDS = 1 << 17,    // It leads to unknown code or a task, with no write between.
+  ACCESS_KEEPS = 1 << 2,        // Contents that are not written pass on to the target.
+  ACCESS_FORCED = 1 << 3,       // A copy would change the meaning, so a conflict is an error.
+  ACCESS_EAGER = 1 << 4,        // Decided first: a copy here would be needed on every path.
+  ACCESS_ENTERS = 1 << 5,       // The first value that a loop carries.
+  ACCESS_REPEATS = 1 << 6,      // The value for the next iteration.
+  ACCESS_ITERATES = 1 << 7,     // It enters a loop that runs at least once.
+  ACCESS_CLAIMS = 1 << 8,       // It enters a loop that will write it.
+  ACCESS_ESCAPES = 1 << 9,      // The op's `result` is a buffer that gives access to the tensor's.
+  ACCESS_STORES = 1 << 10,      // It writes a global, which tensors can only read.
+  ACCESS_LEAVES = 1 << 11,      // An op that stays on tensors may hand it on. It is decided last.
+  ACCESS_COPIED = 1 << 12,      // It gets a copy, whether it needs one or not.
+  ACCESS_RETURNS = 1 << 13,     // It is copied into the buffer that its loop was given.
+  ACCESS_FREES = 1 << 14,       // It ends the life of the buffer.
+  ACCESS_KEPT = 1 << 15,        // Its buffer is used after the op, for as long as `fates` tell.
+  ACCESS_CAPTURED = 1 << 16,    // The op is a task, whose regions use it at some later time.
+  ACCESS_LENDS = 1 << 17,       // It leads to unknown code or a task, with no write between.
+  ACCESS_STORED_OVER = 1 << 18, // It writes a global that is stored to before it is loaded again.
   ACCESSES_HOLDING = ACCESS_ESCAPES | ACCESS_KEPT,
 };
 
@@ -109,7 +110,7 @@ struct Access {
   Slice *slice;         // The part that is viewed or written, if not all.
   const Window *window; // That part.
 
-  const Access *copied_by; // With ACCESS_RETURNS: the write that copies it.
+  const Access *copied_by; // With ACCESS_RETURNS, or of a store: the write that copies it.
 
   const struct Event *refused_write, *refused_segment; // Why it is not in place.
 
@@ -127,7 +128,8 @@ struct Step {
   const Function *callee;   // Of a call, unless that lies outside the roots.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
-  AccessVec *captures; // Of a task, or NULL.
+  AccessVec *captures;    // Of a task, or NULL.
+  GlobalSet used_globals; // Those that it may load or store.
 
   // The op as it was before the rewrite. With these, the analysis seldom has to fetch the op
   // itself.
@@ -156,7 +158,7 @@ typedef struct Unit {
   AccessFlags all_flags; // Of all accesses together, as described. It lets phases skip sweeps.
   VEC(Step *) returns;
   Tensor *globals[GLOBAL_BUCKETS];
-  GlobalSet stored_globals;
+  GlobalSet stored_globals, loaded_globals;
   bool copies_before_writes;
   Slab tensor_slab, step_slab, access_slab;
 
@@ -223,6 +225,7 @@ const Lifetimes *unit_lifetimes(Unit *unit);
 Unit *unit_describe(Program *program, Op *root); // describe.c
 void unit_find_windows(Unit *unit);              // window.c
 void unit_find_liveness(Unit *unit);             // liveness.c
+void unit_find_global_updates(Unit *unit);       // globals.c
 void unit_decide(Unit *unit);                    // decide.c
 void unit_find_snapshots(Unit *unit);            // snapshots.c
 void unit_choose_types(Unit *unit);              // types.c

@@ -67,7 +67,8 @@ Index emit_size(Builder *builder, Value *buffer, int32_t dim) {
       position += shape[before] == DYNAMIC;
     return (Index){DYNAMIC, op_operand(buffer->op, position)};
   }
-  return (Index){DYNAMIC, emit_binary(builder, "memref.dim", buffer, emit_index(builder, dim))};
+  const char *name = type_is_tensor(buffer->type) ? "tensor.dim" : "memref.dim";
+  return (Index){DYNAMIC, emit_binary(builder, name, buffer, emit_index(builder, dim))};
 }
 
 Index emit_sum(Builder *builder, Index a, Index b) {
@@ -352,13 +353,16 @@ Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const
   return branch;
 }
 
-void emit_linalg_fill(Builder *builder, Value *buffer, Value *element) {
+Value *emit_linalg_fill(Builder *builder, Value *target, Value *element) {
   OpState state;
   build_begin(builder, &state, "linalg.fill");
   state_add_operand(&state, element);
-  state_add_operand(&state, buffer);
+  state_add_operand(&state, target);
+  if (type_is_tensor(target->type))
+    state_add_result(&state, target->type);
   state.info->row->complete(builder->ctx, &state);
-  build_end(builder, &state);
+  Op *fill = build_end(builder, &state);
+  return fill->result_count ? fill->results : target;
 }
 
 // Stores each size of an unranked buffer in `shape`, and gives their product.
@@ -459,13 +463,17 @@ Value *emit_cast(Builder *builder, Value *buffer, const Type *type) {
                               : emit_action(builder, ACTION_CAST, buffer, NULL, type)->results;
 }
 
+void state_add_slice(OpState *state, const Slice *slice) {
+  add_indices(state, "static_offsets", slice->offsets, slice->rank);
+  add_indices(state, "static_sizes", slice->sizes, slice->rank);
+  add_indices(state, "static_strides", slice->strides, slice->rank);
+}
+
 Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape) {
   OpState state;
   build_begin(builder, &state, "memref.subview");
   state_add_operand(&state, buffer);
-  add_indices(&state, "static_offsets", slice->offsets, slice->rank);
-  add_indices(&state, "static_sizes", slice->sizes, slice->rank);
-  add_indices(&state, "static_strides", slice->strides, slice->rank);
+  state_add_slice(&state, slice);
   state_add_result(&state, subview_type(builder->ctx, buffer->type, slice, shape));
   return build_end(builder, &state)->results;
 }

@@ -70,8 +70,8 @@ Op *emit_store(Builder *builder, Value *element, Value *buffer, Value *const *in
 // An scf.if that loads the element if `condition` holds. The caller fills in the else block.
 Op *emit_load_if(Builder *builder, Value *condition, Value *buffer, Value *const *indices);
 
-// `element` is an integer or a float.
-void emit_linalg_fill(Builder *builder, Value *buffer, Value *element);
+// `element` is an integer or a float. Gives the target if it is a buffer, or else the new tensor.
+Value *emit_linalg_fill(Builder *builder, Value *target, Value *element);
 
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);
@@ -97,6 +97,9 @@ Value *emit_cast(Builder *builder, Value *buffer, const Type *type);
 // The memory of `buffer`, from its start, as a `type` that has the identity layout and these
 // dynamic sizes.
 Value *emit_contiguous_view(Builder *builder, Value *buffer, const Type *type, Value *const *sizes);
+
+// Adds the groups and the properties of offsets, sizes and strides.
+void state_add_slice(OpState *state, const Slice *slice);
 
 // `shape` may leave out unit dimensions of the slice, and may be NULL.
 Value *emit_subview(Builder *builder, Value *buffer, const Slice *slice, const Type *shape);

@@ -9,8 +9,8 @@
 // scf.while, if, index_switch, execute_region, forall, yield and condition; for affine.if and
 // yield; for cf.br, cond_br and switch; for func.func, call and return.
 extern const BufferModel control_flow_buffers;
-extern const BufferModel affine_for_buffers, scf_for_buffers, scf_in_parallel_buffers,
-    scf_parallel_buffers;
+extern const BufferModel affine_for_buffers, scf_for_buffers, scf_forall_buffers,
+    scf_in_parallel_buffers, scf_parallel_buffers;
 
 extern const BufferModel arith_constant_buffers, ub_poison_buffers;
 

@@ -14,4 +14,5 @@ static bool has_ordered_bounds(const Op *loop) {
 }
 
 const BufferModel affine_for_buffers = {.traits = MODEL_CONTROL_FLOW,
+                                        .prepare = read_tiles_from_carried,
                                         .always_iterates = has_ordered_bounds};

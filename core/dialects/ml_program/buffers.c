@@ -58,8 +58,9 @@ const BufferModel ml_global_load_buffers = {
     .traits = MODEL_NAMES_GLOBAL, .describe = step_load_global, .rewrite = rewrite_load};
 
 static void rewrite_store(Unit *unit, Step *step, Builder *builder) {
-  emit_copy(builder, op_operand(step->op, 0),
-            emit_get_global(unit, step->op, step->accesses->tensor->type, builder));
+  if (!store_finds_operand_in_place(step))
+    emit_copy(builder, op_operand(step->op, 0),
+              emit_get_global(unit, step->op, step->accesses->tensor->type, builder));
   op_erase(step->op);
 }
 

@@ -8,7 +8,10 @@ static bool has_ordered_bounds(const Op *loop) {
 }
 
 const BufferModel scf_for_buffers = {.traits = MODEL_CONTROL_FLOW,
+                                     .prepare = read_tiles_from_carried,
                                      .always_iterates = has_ordered_bounds};
+const BufferModel scf_forall_buffers = {.traits = MODEL_CONTROL_FLOW,
+                                        .prepare = read_tiles_from_carried};
 
 static bool is_cut_from_shared(const Value *source, const Block *loop_body) {
   const Op *slice = source->op;

@@ -214,7 +214,7 @@ static const OpRow rows[] = {
                    "mapping:array?",
      .regions = "region", .traits = LOOP_TRAITS | OP_ALLOCA_SCOPE, .flow = FLOW_PARALLEL,
      .terminator = "scf.forall.in_parallel", SYNTAX(forall), .verify = verify_forall,
-     .buffers = &control_flow_buffers},
+     .buffers = &scf_forall_buffers},
     {"scf.forall.in_parallel", .regions = "region", .format = "$region attr-dict",
      .traits = OP_PURE | OP_TERMINATOR | OP_SINGLE_BLOCK | OP_NO_TERMINATOR | OP_GRAPH_REGIONS | OP_SEALED,
      .flow = FLOW_ONCE, .parents = "scf.forall",

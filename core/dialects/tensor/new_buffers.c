@@ -24,13 +24,13 @@ static void rewrite_empty(Unit *unit, Step *step, Builder *builder) {
 
 const BufferModel tensor_empty_buffers = {.describe = describe_empty, .rewrite = rewrite_empty};
 
-static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
-  Arena *arena = &unit->ctx->scratch;
-  const Op *op = step->op;
-  Value *buffer = emit_alloc(unit, builder, step_result(unit, step, 0)->buffer_type, NULL);
-  const Type *type = buffer->type;
+// The functions that fill a `target` take a buffer or a tensor, and give it with its new contents.
+
+static Value *emit_elements(Builder *builder, Op *op, Value *target) {
+  Arena *arena = &builder->ctx->scratch;
+  const Type *type = target->type;
   Value **indices = ARENA_ARRAY(arena, Value *, op->operand_count);
-  Value **position = ARENA_ARRAY(arena, Value *, (size_t)type->rank);
+  Value **operands = ARENA_ARRAY(arena, Value *, 2 + (size_t)type->rank), **position = operands + 2;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     int64_t rest = i;
     for (int32_t dim = type->rank; dim-- > 0; rest /= type->shape[dim]) {
@@ -39,44 +39,56 @@ static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
         indices[index] = emit_index(builder, index);
       position[dim] = indices[index];
     }
-    emit_store(builder, op_operand(op, i), buffer, position);
+    operands[0] = op_operand(op, i);
+    operands[1] = target;
+    if (type_is_tensor(type))
+      target =
+          build_op(builder, "tensor.insert", operands, 2 + (uint32_t)type->rank, type)->results;
+    else
+      emit_store(builder, operands[0], target, position);
   }
-  rewrite_to(unit, step, buffer);
+  return target;
 }
 
-const BufferModel tensor_from_elements_buffers = {.rewrite = rewrite_from_elements};
+static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
+  Value *buffer = emit_alloc(unit, builder, step_result(unit, step, 0)->buffer_type, NULL);
+  rewrite_to(unit, step, emit_elements(builder, step->op, buffer));
+}
 
-// Gives every element of `buffer` what `body` yields. The block has no arguments and no terminator.
-static void emit_map(Builder *builder, Value *buffer, Block *body, Value *element) {
+const BufferModel tensor_from_elements_buffers = {.build_in = emit_elements,
+                                                  .rewrite = rewrite_from_elements};
+
+// Gives every element what `body` yields. The block has no arguments and no terminator.
+static Value *emit_map(Builder *builder, Value *target, Block *body, Value *element) {
   Context *ctx = builder->ctx;
-  block_add_argument(ctx, body, buffer->type->element, builder->loc);
+  block_add_argument(ctx, body, target->type->element, builder->loc);
   build_op(&(Builder){ctx, body, NULL, builder->loc}, "linalg.yield", &element, 1, NULL);
   OpState state;
   build_begin(builder, &state, "linalg.map");
   state_add_group(&state, NULL, 0);
-  state_add_operand(&state, buffer);
+  state_add_operand(&state, target);
+  if (type_is_tensor(target->type))
+    state_add_result(&state, target->type);
   state_add_region(&state, region_new(ctx));
   block_insert(state.regions.items[0], NULL, body);
-  build_end(builder, &state);
+  Op *map = build_end(builder, &state);
+  return map->result_count ? map->results : target;
 }
 
-static void emit_fill(Builder *builder, Value *buffer, Value *element) {
+static Value *emit_fill(Builder *builder, Value *target, Value *element) {
   TypeKind kind = element->type->kind;
-  if (kind == TYPE_INTEGER || kind == TYPE_FLOAT)
-    emit_linalg_fill(builder, buffer, element);
-  else
-    emit_map(builder, buffer, block_new(builder->ctx), element);
+  return kind == TYPE_INTEGER || kind == TYPE_FLOAT
+             ? emit_linalg_fill(builder, target, element)
+             : emit_map(builder, target, block_new(builder->ctx), element);
 }
 
 // Runs a region that takes the indices of an element and yields its value.
-static void emit_generated(Builder *builder, Value *buffer, Block *body) {
+static Value *emit_generated(Builder *builder, Value *target, Block *body) {
   Context *ctx = builder->ctx;
   Value *element = op_operand(body->last, 0);
   op_erase(body->last);
-  if (!body->first && value_block(element) != body) {
-    emit_fill(builder, buffer, element);
-    return;
-  }
+  if (!body->first && value_block(element) != body)
+    return emit_fill(builder, target, element);
   Builder start = {ctx, body, body->first, builder->loc};
   for (uint32_t dim = 0; dim < body->arguments.count; dim++) {
     Value *argument = block_argument(body, dim);
@@ -88,7 +100,11 @@ static void emit_generated(Builder *builder, Value *buffer, Block *body) {
   }
   body->arguments.count = 0;
   block_detach(body);
-  emit_map(builder, buffer, body, element);
+  return emit_map(builder, target, body, element);
+}
+
+static Value *generate_in(Builder *builder, Op *op, Value *destination) {
+  return emit_generated(builder, destination, op_body(op, 0));
 }
 
 static void rewrite_generate(Unit *unit, Step *step, Builder *builder) {
@@ -97,7 +113,11 @@ static void rewrite_generate(Unit *unit, Step *step, Builder *builder) {
   rewrite_to(unit, step, buffer);
 }
 
-const BufferModel tensor_generate_buffers = {.rewrite = rewrite_generate};
+const BufferModel tensor_generate_buffers = {.build_in = generate_in, .rewrite = rewrite_generate};
+
+static Value *splat_in(Builder *builder, Op *op, Value *destination) {
+  return emit_fill(builder, destination, op_operand(op, 0));
+}
 
 static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
   Value *buffer = allocate_result(unit, step, builder, 1);
@@ -105,7 +125,7 @@ static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
   rewrite_to(unit, step, buffer);
 }
 
-const BufferModel tensor_splat_buffers = {.rewrite = rewrite_splat};
+const BufferModel tensor_splat_buffers = {.build_in = splat_in, .rewrite = rewrite_splat};
 
 // The operands are copied into slices of it.
 static const Type *strided_result_type(Unit *unit, const Tensor *result) {
@@ -137,14 +157,15 @@ static bool must_be_empty(const Slice *slice, const Type *whole) {
   return false;
 }
 
-static void require_fit(Context *ctx, const Op *op, const Slice *slice, const Type *whole) {
+// A dimension in which the slice is certain not to fit, or -1.
+static int32_t misfit_in(const Slice *slice, const Type *whole) {
   for (uint32_t dim = 0; dim < slice->rank; dim++) {
     int64_t offset = slice->offsets[dim].constant;
     if ((offset < 0 && offset != DYNAMIC) ||
         !slice_may_fit(offset, slice->sizes[dim].constant, 1, whole->shape[dim]))
-      fail_op(ctx, DIAG_BUFFERIZE, op,
-              "has an operand that does not fit in dimension %u of its result", dim);
+      return (int32_t)dim;
   }
+  return -1;
 }
 
 static void copy_into_slice(const Unit *unit, Builder *builder, const Access *source, Value *buffer,
@@ -152,7 +173,10 @@ static void copy_into_slice(const Unit *unit, Builder *builder, const Access *so
   builder->cause = slice_cause(unit, source);
   if (source->tensor->undefined || must_be_empty(slice, buffer->type))
     return;
-  require_fit(unit->ctx, source->step->op, slice, buffer->type);
+  int32_t misfit = misfit_in(slice, buffer->type);
+  if (misfit >= 0)
+    fail_op(unit->ctx, DIAG_BUFFERIZE, source->step->op,
+            "has an operand that does not fit in dimension %d of its result", misfit);
   emit_copy(builder, source->use->value, emit_subview(builder, buffer, slice, NULL));
 }
 
@@ -224,7 +248,28 @@ static void rewrite_pad(Unit *unit, Step *step, Builder *builder) {
   rewrite_to(unit, step, buffer);
 }
 
-const BufferModel tensor_pad_buffers = {.result_type = strided_result_type, .rewrite = rewrite_pad};
+static Value *pad_in(Builder *builder, Op *op, Value *destination) {
+  Context *ctx = builder->ctx;
+  if (!may_run_anywhere(op_body(op, 0)))
+    return NULL;
+  Value *source = op_operand(op, 0);
+  Slice inside = slice_for(builder, source);
+  inside.offsets =
+      mixed_indices(ctx, op, op_operand_group(op, "low"), op_property(op, "static_low"));
+  if (must_be_empty(&inside, destination->type) || misfit_in(&inside, destination->type) >= 0)
+    return NULL;
+  Value *padding = emit_generated(builder, destination, op_body(op, 0));
+  OpState state;
+  build_begin(builder, &state, "tensor.insert_slice");
+  state_add_operand(&state, source);
+  state_add_operand(&state, padding);
+  state_add_slice(&state, &inside);
+  state_add_result(&state, padding->type);
+  return build_end(builder, &state)->results;
+}
+
+const BufferModel tensor_pad_buffers = {
+    .build_in = pad_in, .result_type = strided_result_type, .rewrite = rewrite_pad};
 
 static void rewrite_concat(Unit *unit, Step *step, Builder *builder) {
   Context *ctx = unit->ctx;

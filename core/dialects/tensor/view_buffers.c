@@ -17,7 +17,9 @@ const BufferModel tensor_extract_buffers = {.traits = MODEL_IGNORES_CASTS,
                                             .becomes = "memref.load"};
 
 static void describe_insert(Unit *unit, Step *step) {
-  step_update(unit, step, 1, 0, ACCESS_KEEPS);
+  const Type *type = op_operand_type(step->op, 1);
+  bool covers_all = type_has_static_shape(type) && type_element_count(type) == 1;
+  step_update(unit, step, 1, 0, covers_all ? 0 : ACCESS_KEEPS);
 }
 
 static void rewrite_insert(Unit *unit, Step *step, Builder *builder) {

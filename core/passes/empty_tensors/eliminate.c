@@ -1,5 +1,6 @@
 // Follows the source of each insertion back to the tensor.empty that it was computed in, and puts
 // the part of the destination that it will occupy in that place.
+#include "core/bufferize/model.h"
 #include "core/ir/build.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
@@ -18,6 +19,8 @@ typedef struct Eliminator {
   const SharedBuffer *buffers; // NULL unless some insertion writes a buffer, or a tensor is freed.
   PtrMap taken;                // For an insertion, the new use of its destination.
   OpVec replaced;
+  OpVec makers; // Ops that make a new tensor, and will compute it in a part of a destination.
+  PtrMap parts; // By such an op.
   bool has_memory_spaces; // One arm of a branch must then not move to another space than the rest.
   Op *insertion;          // The one at hand.
 } Eliminator;
@@ -28,6 +31,7 @@ typedef struct Way {
   const Op *view;          // That op, if it is a view.
   const Block *block;      // Whatever is computed here is certain to be inserted. May be NULL.
   uint32_t detours;
+  bool enters_branch;
 } Way;
 
 // An op that puts its first operand into all or part of its second.
@@ -187,6 +191,55 @@ static bool is_safe(const Eliminator *eliminator, const Way *way, const Use *use
   return !schedule_has_access_between(&eliminator->schedule, point, insertion);
 }
 
+// What can take the place of the value of `use`, before `point`, or NULL. `taker` is to use it.
+static Value *provide_part(Eliminator *eliminator, const Way *way, const Use *use, Op *point,
+                           Use *taker) {
+  Context *ctx = eliminator->ctx;
+  Op *insertion = eliminator->insertion;
+  if (!is_safe(eliminator, way, use, point) ||
+      !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
+                        way->detours + 2))
+    return NULL;
+  Builder builder = {ctx, point->block, point, insertion->loc};
+  Value *part = build_part(&builder, insertion);
+  *ptr_map_slot(&ctx->scratch, &eliminator->taken, insertion) =
+      part == op_operand(insertion, 1) ? taker : part->op->operands;
+  part = undo_views(&builder, way, part);
+  schedule_adopt(&eliminator->schedule, point);
+  return part;
+}
+
+// An op such as tensor.pad allocates for itself. plan-buffers moves that into the destination, but
+// not through the result of a branch.
+static void note_maker(Eliminator *eliminator, const Way *way, const Use *use) {
+  Arena *scratch = &eliminator->ctx->scratch;
+  Op *maker = use->value->op;
+  const BufferModel *model = maker->info->row->buffers;
+  if (!model || !model->build_in || !way->enters_branch || writes_buffer(eliminator->insertion) ||
+      ptr_map_get(&eliminator->parts, maker))
+    return;
+  Value *part = provide_part(eliminator, way, use, maker, NULL);
+  if (!part)
+    return;
+  *ptr_map_slot(scratch, &eliminator->parts, maker) = part;
+  VEC_PUSH(scratch, &eliminator->makers, maker);
+}
+
+// This comes last, since the schedule has no room for the ops that it makes.
+static void build_in_part(Eliminator *eliminator, Op *maker) {
+  Value *part = ptr_map_get(&eliminator->parts, maker);
+  Builder builder = builder_before(eliminator->ctx, maker);
+  bool has_overtaken_part = part->op && part->op->block == maker->block &&
+                            eliminator->schedule.slots.items[part->op->id].position >
+                                eliminator->schedule.slots.items[maker->id].position;
+  Value *built =
+      has_overtaken_part ? NULL : maker->info->row->buffers->build_in(&builder, maker, part);
+  if (!built)
+    return;
+  value_replace_uses(maker->results, built);
+  op_erase(maker);
+}
+
 static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   Context *ctx = eliminator->ctx;
   Op *insertion = eliminator->insertion;
@@ -198,16 +251,9 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
   if (op_materializes(use->op) && op_materializes(insertion) && use_index(use) == 1 &&
       !writes_buffer(insertion) && !value_has_one_use(op_operand(insertion, 1)))
     return;
-  if (!is_safe(eliminator, way, use, point) ||
-      !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
-                        way->detours + 2))
+  Value *part = provide_part(eliminator, way, use, point, first);
+  if (!part)
     return;
-  Builder builder = {ctx, point->block, point, insertion->loc};
-  Value *part = build_part(&builder, insertion);
-  *ptr_map_slot(&ctx->scratch, &eliminator->taken, insertion) =
-      part == op_operand(insertion, 1) ? first : part->op->operands;
-  part = undo_views(&builder, way, part);
-  schedule_adopt(&eliminator->schedule, point);
   use_set(use, part);
   use_set(first, part);
   VEC_PUSH(&ctx->scratch, &eliminator->replaced, empty);
@@ -222,10 +268,12 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
     replace(eliminator, way, use);
     return;
   }
+  note_maker(eliminator, way, use);
   if (way->detours == MAX_DETOURS || !use->value->id)
     return;
   if (can_be_undone(op))
-    follow(eliminator, &(Way){way, op, way->block, way->detours + 1}, op->operands);
+    follow(eliminator, &(Way){way, op, way->block, way->detours + 1, way->enters_branch},
+           op->operands);
   bool crosses = op_runs_regions_once(op) && !eliminator->has_memory_spaces;
   for (uint32_t i = 0; crosses && i < op->region_count; i++) {
     FOR_EACH_BLOCK (block, op->regions[i]) {
@@ -234,7 +282,7 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
       Span yielded = op_marked_operands(block->last, MARK_YIELD);
       const Block *certain = op->block == way->block ? op_outside_seals(block->last)->block : NULL;
       if (yielded.count == op->result_count)
-        follow(eliminator, &(Way){way, NULL, certain, way->detours + 1},
+        follow(eliminator, &(Way){way, NULL, certain, way->detours + 1, true},
                &block->last->operands[yielded.first + use->value->index]);
     }
   }
@@ -292,6 +340,8 @@ static void run(Context *ctx, Op *root, const void *options) {
     if (!writes_buffer(insertion) || can_compute_in_buffer(&eliminator, insertion))
       follow(&eliminator, &(Way){.block = op_outside_seals(insertion)->block}, insertion->operands);
   }
+  for (uint32_t i = 0; i < eliminator.makers.count; i++)
+    build_in_part(&eliminator, eliminator.makers.items[i]);
   for (uint32_t i = 0; i < eliminator.replaced.count; i++) {
     Op *empty = eliminator.replaced.items[i];
     if (empty->block && !empty->results->uses)

@@ -1,5 +1,6 @@
 // Moving allocations up: out of branches, and out of loops.
 #include "core/buffers/emit.h"
+#include "core/ir/handoff.h"
 #include "core/passes/pass.h"
 #include "core/passes/placement/placement.h"
 
@@ -33,12 +34,18 @@ static void hoist_on_stack(const Temporary *temporary) {
 static void hoist_on_heap(const Temporary *temporary) {
   OpVec frees = temporary->frees;
   Op *release = frees.count ? frees.items[0] : NULL;
-  if (frees.count > 1 || (release && release->block != temporary->op->block))
+  if (frees.count > 1 || (release && release->block != temporary->op->block) ||
+      (release && (temporary->lifetime->node->fates & FATE_RETURNED)))
     return;
   Op *gate = NULL;
   const BlockOrder *at = temporary->block;
   for (uint32_t step = 0; step < PLACEMENT_STEP_LIMIT; step++) {
     const BlockOrder *loop = at->loop;
+    if (!loop && !at->is_irregular && op_flow(at->entry->gate) == FLOW_ONCE &&
+        op_has_plain_regions(at->entry->gate)) {
+      at = at->entry->above;
+      continue;
+    }
     // A loop of branches has no one place after it for the free.
     if (!loop || at->is_irregular || !can_leave_loop(temporary, loop) ||
         (release && loop != loop->entry))
@@ -67,8 +74,9 @@ static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const v
 }
 
 static void run_loop_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  visit_temporaries(ctx, roots, count,
-                    (TemporarySearch){hoist_from_loops, options, TEMPORARIES_NESTED});
+  visit_temporaries(
+      ctx, roots, count,
+      (TemporarySearch){hoist_from_loops, options, TEMPORARIES_NESTED, .takes_returned = true});
 }
 
 const Pass buffer_hoisting_pass = {

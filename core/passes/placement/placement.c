@@ -7,7 +7,9 @@
 static void visit(const Lifetimes *lifetimes, Op *op, TemporarySearch search) {
   const Order *order = lifetimes->order;
   const Lifetime *lifetime = lifetime_of(lifetimes, op->results);
-  if (lifetime_escapes(lifetime) || lifetime_is_freed_indirectly(lifetime))
+  bool is_only_returned = (lifetime->node->fates & (FATES_OUTLIVING | FATES_KEPT)) == FATE_RETURNED;
+  if ((lifetime_escapes(lifetime) && !(search.takes_returned && is_only_returned)) ||
+      lifetime_is_freed_indirectly(lifetime))
     return;
   Temporary temporary = {order->ctx,
                          order,
@@ -51,9 +53,10 @@ bool can_leave_loop(const Temporary *temporary, const BlockOrder *loop) {
   // The header of a loop of branches may come straight after another loop, and its gate be in that.
   bool has_gate = loop == loop->entry ? !op_has(loop->gate, OP_ISOLATED)
                                       : loop->above->loop == loop->outer_loop;
-  // A function with no body may still have the buffer of the last iteration.
+  // A function with no body may still have the buffer of the last iteration. Any other way to the
+  // next one leads through an argument of the loop, so what only an exit hands on is of the last.
   return has_gate && !(temporary->lifetime->node->fates & FATE_LENT) &&
-         lifetime_is_within(temporary->lifetime, loop) &&
+         temporary->lifetime->first_alias > loop->interval.start &&
          temporary->ready < op_interval(temporary->order, loop->gate).start;
 }
 

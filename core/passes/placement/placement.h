@@ -30,6 +30,7 @@ typedef struct TemporarySearch {
   const void *options;
   TemporaryScope scope;
   bool is_backwards;
+  bool takes_returned; // Being returned does not count as an escape.
 } TemporarySearch;
 
 void visit_temporaries(Context *ctx, Op *const *roots, uint32_t count, TemporarySearch search);

@@ -1,3 +1,4 @@
+#include "core/analysis/ranges.h"
 #include "core/buffers/bytes.h"
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
@@ -15,31 +16,50 @@ static const PassOption option_table[] = {
      .summary = "The highest rank of a buffer whose dynamic sizes come from memref.rank"},
 };
 
+// All the iterations of a parallel loop together may take this many times the largest buffer.
+enum { PARALLEL_SHARES = 256 };
+
 // A rank is small enough to count as 1. A layout may spread few elements over much memory.
-static bool is_small(Context *ctx, const Op *allocation, const PromoteOptions *options) {
+static int64_t bytes_on_stack(Context *ctx, const Op *allocation, const PromoteOptions *options) {
   const Type *type = allocation->results->type;
   if (!type_is_memref(type) || type->layout || type_is_buffer(type->element) ||
       (allocation->operand_count && type->rank > options->max_rank))
-    return false;
+    return BYTES_UNKNOWN;
   for (uint32_t i = 0; i < allocation->operand_count; i++) {
     const Op *size = op_operand(allocation, i)->op;
     if (!size || size->operand_count != 1 || !(op_operand_marks(size, 0) & MARK_MEASURED))
-      return false;
+      return BYTES_UNKNOWN;
   }
   int64_t bytes = element_size(data_layout_at(ctx, allocation), type->element);
   for (int32_t dim = 0; dim < type->rank; dim++)
     if (type->shape[dim] != DYNAMIC)
       bytes = bytes_multiply(bytes, type->shape[dim]);
-  return bytes != BYTES_UNKNOWN && bytes <= options->max_bytes;
+  return bytes;
+}
+
+// A parallel loop may be lowered to a sequential one, which gives no stack back until the scope
+// around it ends. So the buffer must be small even when it is counted for every iteration.
+static bool fits_if_sequential(const Order *order, const Op *scope, int64_t bytes, int64_t most) {
+  for (;
+       scope != order->root && (op_flow(scope) == FLOW_PARALLEL || !op_has(scope, OP_ALLOCA_SCOPE));
+       scope = op_parent(scope)) {
+    if (!op_runs_regions_once(scope))
+      bytes = bytes_multiply(bytes_max(bytes, HEAP_ALIGNMENT), loop_trip_count(order->ctx, scope));
+    // Branches around the op may form a loop.
+    if (bytes == BYTES_UNKNOWN || block_order(order, scope->block)->region_has_cycles)
+      return false;
+  }
+  return bytes <= bytes_multiply(most, PARALLEL_SHARES);
 }
 
 static void promote(const Temporary *temporary, const void *options) {
+  int64_t bytes = bytes_on_stack(temporary->ctx, temporary->op, options);
+  int64_t most = ((const PromoteOptions *)options)->max_bytes;
   if (temporary->is_on_stack || (temporary->lifetime->node->fates & FATE_LENT) ||
-      !is_small(temporary->ctx, temporary->op, options))
+      bytes == BYTES_UNKNOWN || bytes > most)
     return;
   Op *scope = NULL, *position = stack_position(temporary, &scope);
-  // A parallel loop may be lowered to a sequential one, whose stack would grow.
-  if (!position || op_flow(scope) == FLOW_PARALLEL)
+  if (!position || !fits_if_sequential(temporary->order, scope, bytes, most))
     return;
   Builder builder = {temporary->ctx, position->block, position, temporary->op->loc};
   // A view with wider elements counts on the heap's alignment.

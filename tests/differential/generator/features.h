@@ -37,6 +37,7 @@
   X(HANDED_ON, "handed-on", 3, HAS(TENSORS))                                                       \
   X(LAYOUTS, "layouts", 4, HAS(TENSORS))                                                           \
   X(DESTINATIONS, "destinations", 2, HAS(TENSORS))                                                 \
+  X(IN_PLACE, "in-place", 5, HAS(TENSORS))                                                         \
   X(PAD_EFFECTS, "pad-effects", 2, HAS(TENSORS))                                                   \
   X(GATHER, "gather", 3, HAS(TENSORS))                                                             \
   X(BITCAST, "bitcast", 1, HAS(TENSORS))                                                           \

@@ -84,7 +84,8 @@ func.func @loop_of_branches(%from: i32, %to: i32, %step: i32, %x: memref<1xi32>)
 
 // ALL-LABEL: func.func @parallel
 // ALL-NEXT: scf.forall
-// ALL-NEXT: memref.alloc()
+// LOOP-NEXT: memref.alloc()
+// STACK-NEXT: memref.alloca()
 func.func @parallel() {
   scf.forall (%i) in (2) {
     %a = memref.alloc() : memref<1xi32>
