@@ -166,7 +166,8 @@ typedef struct ReadOnly {
 static ReadOnly why_read_only(const Tensor *tensor) {
   const Step *step = tensor->step;
   if (!tensor->value || (step && step->model && (step->model->traits & MODEL_NAMES_GLOBAL)))
-    return (ReadOnly){"a global", "store the result back before anything may load the global, or compute the new contents whole into a tensor.empty"};
+    return (ReadOnly){"a global", "store the result back before anything may load the global, or "
+                                  "compute the new contents whole into a tensor.empty"};
   if (!step && tensor->stays_tensor)
     return (ReadOnly){"an argument that stays a tensor",
                       "bufferize its function or region too, as with bufferize-function-boundaries",

@@ -37,12 +37,14 @@ static int64_t bytes_on_stack(Context *ctx, const Op *allocation, const PromoteO
   return bytes;
 }
 
+static bool keeps_its_scope(const Op *op) {
+  return op_has(op, OP_ALLOCA_SCOPE) && op_flow(op) != FLOW_PARALLEL && !op_is_sequential_loop(op);
+}
+
 // A parallel loop may be lowered to a sequential one, which gives no stack back until the scope
 // around it ends. So the buffer must be small even when it is counted for every iteration.
 static bool fits_if_sequential(const Order *order, const Op *scope, int64_t bytes, int64_t most) {
-  for (;
-       scope != order->root && (op_flow(scope) == FLOW_PARALLEL || !op_has(scope, OP_ALLOCA_SCOPE));
-       scope = op_parent(scope)) {
+  for (; scope != order->root && !keeps_its_scope(scope); scope = op_parent(scope)) {
     if (!op_runs_regions_once(scope))
       bytes = bytes_multiply(bytes_max(bytes, HEAP_ALIGNMENT), loop_trip_count(order->ctx, scope));
     // Branches around the op may form a loop.

@@ -87,7 +87,11 @@ func.func @constant(%x: i8, %i: index) -> tensor<1xi8> {
   %t = arith.constant dense<1> : tensor<1xi8>
   // expected-remark @below {{allocates 1 byte (}}
   // expected-remark @below {{would overwrite a constant [read-only]}}
-  %new = tensor.insert %x into %t[%i] : tensor<1xi8>
+  %new = linalg.generic {indexing_maps = [affine_map<(d) -> (d)>], iterator_types = ["parallel"]} outs(%t : tensor<1xi8>) {
+  ^bb0(%old: i8):
+    %sum = arith.addi %old, %x : i8
+    linalg.yield %sum : i8
+  } -> tensor<1xi8>
   return %new : tensor<1xi8>
 }
 
