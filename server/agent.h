@@ -6,20 +6,11 @@
 #include "server/listener.h"
 #include "server/server.h"
 
-#include <uv.h>
-
-// With no address in the configuration, these do nothing.
-typedef struct Agent {
-  Listener listener;
-  uv_poll_t poll;
-  uv_timer_t pause_timer;
-} Agent;
+// With no address in the configuration, these do nothing. In either case, listener_close follows.
 
 // Opens the socket, before there is a loop. Says on standard error why it fails.
-bool agent_open(Agent *agent, const ServerConfig *config);
+bool agent_open(Listener *agent, const ServerConfig *config);
 // The loop's data is the Server. Returns 0 or a libuv error.
-int agent_start(Agent *agent, uv_loop_t *loop);
-// Once the loop's handles are closed.
-void agent_close(Agent *agent);
+int agent_start(Listener *agent, uv_loop_t *loop);
 
 #endif

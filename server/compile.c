@@ -116,7 +116,7 @@ static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
 
 static void on_progress(void *data, const char *stage) {
   Compilation *run = data;
-  crash_note_stage(stage);
+  crash_record_stage(stage);
   if (!run->sends_progress)
     return;
   notification_write_progress(&run->message, run->job->id, stage);
@@ -153,7 +153,7 @@ static void read_and_run(void *data) {
       compile->name.length < sizeof job->name ? 0 : compile->name.length - (sizeof job->name - 1);
   Str name = str_drop(compile->name, excess);
   memcpy(job->name, name.data, name.length);
-  crash_note_job(job);
+  crash_record_job(job);
 
   JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress, on_stats};
   run->reason = job_run(&run->ctx, compile, &sink);
@@ -184,7 +184,7 @@ static void record_outcome(const Compilation *run) {
   if (job->error.code != RPC_NO_ERROR)
     return;
   if (run->reason == STOP_MEMORY && run->ctx.guard.starved)
-    rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
+    rpc_out_of_memory(&job->error);
   else if (run->reason == STOP_MEMORY)
     job->error = rpc_limit_error(LIMIT_JOB_BYTES, limits[LIMIT_JOB_BYTES]);
   else if (run->reason == STOP_NESTING)
@@ -226,7 +226,7 @@ static void finish(Compilation *run, ChunkPool *pool) {
 void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   uint64_t start = uv_hrtime();
   atomic_store(&job->started_ns, start);
-  crash_note_job(job);
+  crash_record_job(job);
   Compilation run = {.workers = workers, .job = job};
   context_init(&run.ctx, pool);
   Guard *guard = &run.ctx.guard;
@@ -249,6 +249,6 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   job->stats.queue_us = (start - job->queued_ns) / 1000;
   job->stats.run_us = (uv_hrtime() - start) / 1000;
 
-  crash_note_idle();
+  crash_record_idle();
   finish(&run, pool);
 }

@@ -29,11 +29,12 @@ void connection_open(Server *server, int socket, const Peer *peer, Str received)
     close(socket);
     return;
   }
+  uv_timer_stop(&server->idle_timer);
   connection->peer = *peer;
   connection->server = server;
   connection->references = 1;
   TAILQ_INIT(&connection->jobs);
-  lane_init(&connection->lane);
+  client_queues_init(&connection->queues);
   RpcError refusal;
   bool admitted = admit_connection(server, &refusal);
   LIST_INSERT_HEAD(&server->connections, connection, link);
@@ -75,7 +76,7 @@ static void on_closed(uv_handle_t *handle) {
   input_clear(connection);
   free(connection->backlog);
   release_connection(connection);
-  server_review(server);
+  server_check_exit(server);
 }
 
 void connection_close(Connection *connection) {
@@ -100,16 +101,12 @@ void connection_end_input(Connection *connection) {
 }
 
 void connection_guarded(Connection *connection, void (*body)(void *), void *data) {
-  Server *server = connection->server;
-  ArenaMark mark = arena_mark(&server->scratch);
-  StopReason reason = guard_run(&server->guard, body, data);
-  arena_rewind(&server->scratch, mark);
-  if (reason != STOP_NONE)
+  if (!server_guarded(connection->server, body, data))
     connection_close(connection);
 }
 
-static void review_lane(Connection *connection) {
-  workers_pause(&connection->server->workers, &connection->lane,
+static void apply_back_pressure(Connection *connection) {
+  workers_pause(&connection->server->workers, &connection->queues,
                 connection->unsent_bytes > UNSENT_MARK_BYTES);
 }
 
@@ -122,17 +119,17 @@ static void on_written(uv_write_t *write, int status) {
   connection->last_sent_ms = uv_now(&server->loop);
   if (status < 0)
     connection_close(connection);
-  review_lane(connection);
+  apply_back_pressure(connection);
   close_if_done(connection);
-  if (packet->parcel.job) {
-    atomic_fetch_add(&packet->parcel.job->sent_bytes, sizeof *packet + packet->size);
-    release_job(packet->parcel.job);
+  if (packet->entry.job) {
+    atomic_fetch_add(&packet->entry.job->sent_bytes, sizeof *packet + packet->size);
+    release_job(packet->entry.job);
   } else {
     connection->reply_bytes -= sizeof *packet + packet->size;
   }
   free(packet);
   input_resume(connection);
-  server_review(server);
+  server_check_exit(server);
 }
 
 void connection_send(Connection *connection, Packet *packet) {
@@ -146,17 +143,17 @@ void connection_send(Connection *connection, Packet *packet) {
     connection_close(connection);
     return;
   }
-  if (packet->parcel.job)
-    packet->parcel.job->references++;
+  if (packet->entry.job)
+    packet->entry.job->references++;
   else
     connection->reply_bytes += sizeof *packet + packet->size;
   if (connection->unsent_bytes == 0) {
     connection->last_sent_ms = uv_now(&connection->server->loop);
-    server_patrol(connection->server);
+    watchdog_start(connection->server);
   }
   connection->unsent_bytes += packet->size;
   connection->server->unsent_bytes += packet->size;
-  review_lane(connection);
+  apply_back_pressure(connection);
 }
 
 // A message of the loop's own: an error, a job's result, another result, progress, or else
@@ -232,12 +229,12 @@ Job *connection_find(Connection *connection, Str id) {
   return key ? (Job *)(*key - offsetof(Job, id)) : NULL;
 }
 
-static bool enrol(Connection *connection, Job *job) {
-  if (!admit_job(connection, job->urgency.priority, &job->error))
+static bool register_job(Connection *connection, Job *job) {
+  if (!admit_job(connection, job->scheduling.priority, &job->error))
     return false;
   Str **key = tsearch(&job->id, &connection->jobs_by_id, compare_ids);
   if (!key)
-    return rpc_fail(&job->error, RPC_OVERLOADED, "the daemon is out of memory");
+    return rpc_out_of_memory(&job->error);
   if (*key != &job->id)
     return rpc_fail(&job->error, RPC_INVALID_REQUEST,
                     "a job with this id is still under way on this connection");
@@ -245,7 +242,7 @@ static bool enrol(Connection *connection, Job *job) {
 }
 
 void connection_submit(Connection *connection, Job *job) {
-  if (!enrol(connection, job)) {
+  if (!register_job(connection, job)) {
     connection_refuse(connection, job->id, &job->error);
     job_free(job);
     return;
@@ -260,8 +257,8 @@ void connection_submit(Connection *connection, Job *job) {
   connection->references++;
   connection->server->unanswered_jobs++;
   TAILQ_INSERT_TAIL(&connection->jobs, job, connection_link);
-  workers_submit(&connection->server->workers, &connection->lane, job);
-  server_patrol(connection->server);
+  workers_submit(&connection->server->workers, &connection->queues, job);
+  watchdog_start(connection->server);
 }
 
 static void explain_cancellation(Job *job) {
@@ -270,7 +267,7 @@ static void explain_cancellation(Job *job) {
     job->error = rpc_limit_error(LIMIT_JOB_SECONDS, limits[LIMIT_JOB_SECONDS]);
   else if (job->cancelled_as == RPC_DEADLINE)
     rpc_fail(&job->error, RPC_DEADLINE, "the job did not end within its deadline of %" PRIu64 " ms",
-             job->urgency.deadline_ms);
+             job->scheduling.deadline_ms);
   else
     rpc_fail(&job->error, job->cancelled_as, "the job was cancelled%s",
              job->cancelled_as == RPC_DRAINING ? ", because the daemon is stopping" : "");
@@ -299,7 +296,7 @@ void connection_cancel(Job *job, RpcCode code) {
   if (job->cancelled_as == RPC_NO_ERROR)
     job->cancelled_as = code;
   atomic_store(&job->interrupt, STOP_CANCELLED);
-  if (workers_withdraw(&connection->server->workers, &connection->lane, job)) {
+  if (workers_withdraw(&connection->server->workers, &connection->queues, job)) {
     job->error.code = RPC_CANCELLED;
     connection_answer(job);
   }

@@ -11,16 +11,16 @@
 enum { HANDLER_STACK_BYTES = 64 << 10, REPORT_SECONDS = 5 };
 
 // A copy of what names a worker's job, since the job may be freed during the report.
-typedef struct Note {
+typedef struct JobSnapshot {
   _Atomic(const char *) stage; // NULL while there is no job.
   Peer peer;
   size_t id_length;
   char id[LOG_TEXT_BYTES + 1], name[sizeof((Job *)NULL)->name];
-} Note;
+} JobSnapshot;
 
-static Note notes[MOST_WORKERS];
-static atomic_size_t note_count;
-static _Thread_local Note *own_note;
+static JobSnapshot snapshots[MOST_WORKERS];
+static atomic_size_t snapshot_count;
+static _Thread_local JobSnapshot *own_snapshot;
 
 static struct {
   int number;
@@ -37,11 +37,11 @@ static void provide_handler_stack(void) {
     sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL);
 }
 
-static void put_job(LogLine *line, const Note *note, const char *stage) {
-  json_put_count(&line->out, "connection", note->peer.number);
-  log_put_text(line, "peer", str(note->peer.name));
-  log_put_id(line, (Str){note->id, note->id_length});
-  log_put_text(line, "name", str(note->name));
+static void put_job(LogLine *line, const JobSnapshot *snapshot, const char *stage) {
+  json_put_count(&line->out, "connection", snapshot->peer.number);
+  log_put_text(line, "peer", str(snapshot->peer.name));
+  log_put_id(line, (Str){snapshot->id, snapshot->id_length});
+  log_put_text(line, "name", str(snapshot->name));
   log_put_text(line, "stage", str(stage));
 }
 
@@ -50,15 +50,15 @@ static void report(const char *signal_name) {
   log_begin(&line, "crash");
   log_put_text(&line, "signal", str(signal_name));
   log_put_text(&line, "build", str(bufd_build_id));
-  if (own_note && own_note->stage)
-    put_job(&line, own_note, own_note->stage);
+  if (own_snapshot && own_snapshot->stage)
+    put_job(&line, own_snapshot, own_snapshot->stage);
   log_write_now(&line);
-  for (const Note *note = notes; note < notes + note_count; note++) {
-    const char *stage = note->stage;
-    if (note == own_note || !stage)
+  for (const JobSnapshot *snapshot = snapshots; snapshot < snapshots + snapshot_count; snapshot++) {
+    const char *stage = snapshot->stage;
+    if (snapshot == own_snapshot || !stage)
       continue;
     log_begin(&line, "interrupted");
-    put_job(&line, note, stage);
+    put_job(&line, snapshot, stage);
     log_write_now(&line);
   }
 }
@@ -84,24 +84,25 @@ void crash_install(void) {
     sigaction(faults[i].number, &action, &faults[i].previous);
 }
 
-void crash_note_job(const Job *job) {
-  if (!own_note) {
-    own_note = &notes[note_count++];
+void crash_record_job(const Job *job) {
+  if (!own_snapshot) {
+    own_snapshot = &snapshots[snapshot_count++];
     provide_handler_stack();
   }
-  Note *note = own_note;
-  note->stage = NULL;
-  note->peer = job->connection->peer;
-  note->id_length = job->id.length < sizeof note->id ? job->id.length : sizeof note->id;
-  memcpy(note->id, str_drop(job->id, job->id.length - note->id_length).data, note->id_length);
-  memcpy(note->name, job->name, sizeof note->name);
-  note->stage = "request";
+  JobSnapshot *snapshot = own_snapshot;
+  snapshot->stage = NULL;
+  snapshot->peer = job->connection->peer;
+  snapshot->id_length = job->id.length < sizeof snapshot->id ? job->id.length : sizeof snapshot->id;
+  memcpy(snapshot->id, str_drop(job->id, job->id.length - snapshot->id_length).data,
+         snapshot->id_length);
+  memcpy(snapshot->name, job->name, sizeof snapshot->name);
+  snapshot->stage = "request";
 }
 
-void crash_note_stage(const char *stage) {
-  own_note->stage = stage;
+void crash_record_stage(const char *stage) {
+  own_snapshot->stage = stage;
 }
 
-void crash_note_idle(void) {
-  own_note->stage = NULL;
+void crash_record_idle(void) {
+  own_snapshot->stage = NULL;
 }

@@ -8,8 +8,8 @@
 void crash_install(void);
 
 // A worker says what it is doing. `stage` must last for ever.
-void crash_note_job(const Job *job);
-void crash_note_stage(const char *stage);
-void crash_note_idle(void);
+void crash_record_job(const Job *job);
+void crash_record_stage(const char *stage);
+void crash_record_idle(void);
 
 #endif

@@ -47,7 +47,7 @@ static void append_to_line(Connection *connection, Str bytes) {
   if (fault == LINE_NO_FAULT)
     return;
   if (fault == LINE_NO_MEMORY)
-    rpc_fail(&refusal.error, RPC_OVERLOADED, "the daemon has no memory for the request");
+    rpc_out_of_memory(&refusal.error);
   else if (has_room)
     refusal.error = rpc_limit_error(LIMIT_MESSAGE_BYTES, limit);
   refusal.connection = connection;
@@ -60,9 +60,9 @@ static void append_to_line(Connection *connection, Str bytes) {
 // A job that has no room is refused before its attachment arrives.
 static void expect_job(Connection *connection, const Request *request) {
   Job *job = connection->arriving;
-  job->urgency = request->urgency;
+  job->scheduling = request->scheduling;
   size_t bytes = sizeof *job + job->line_bytes + job->attached_bytes;
-  if (admit_job(connection, job->urgency.priority, &job->error) &&
+  if (admit_job(connection, job->scheduling.priority, &job->error) &&
       admit_bytes(connection, bytes, &job->error))
     return;
   connection_refuse(connection, job->id, &job->error);
@@ -205,7 +205,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
     take_bytes(connection, (Str){buffer->base, (size_t)count});
   }
   if (connection->arriving_bytes)
-    server_patrol(connection->server);
+    watchdog_start(connection->server);
 }
 
 void input_start(Connection *connection, Str received) {
@@ -213,7 +213,7 @@ void input_start(Connection *connection, Str received) {
     connection_close(connection);
   connection->last_read_ms = uv_now(&connection->server->loop);
   take_bytes(connection, received);
-  server_patrol(connection->server);
+  watchdog_start(connection->server);
 }
 
 void input_resume(Connection *connection) {

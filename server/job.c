@@ -12,14 +12,14 @@ static bool lies_in_attachment(const Job *job, Str bytes) {
 Packet *packet_new(Job *job, Str line, Str attached) {
   Str slice = {0};
   if (lies_in_attachment(job, attached)) {
-    job->lent_attachment = true;
+    job->attachment_in_use = true;
     slice = attached;
     attached.length = 0;
   }
   Packet *packet = malloc(sizeof *packet + line.length + attached.length);
   if (!packet)
     return NULL;
-  packet->parcel = (Parcel){.job = job, .packet = packet};
+  packet->entry = (OutboxEntry){.job = job, .packet = packet};
   packet->size = line.length + attached.length + slice.length;
   packet->slice = slice;
   memcpy(packet->data, line.data, line.length);
@@ -58,7 +58,7 @@ Job *job_new(Str id, size_t attached_bytes) {
 void job_free_input(Job *job) {
   free(job->line);
   job->line = NULL;
-  if (job->lent_attachment)
+  if (job->attachment_in_use)
     return;
   free(job->attached);
   job->attached = NULL;

@@ -10,36 +10,36 @@
 typedef struct Job Job;
 
 // An entry of the workers' outbox: a packet or, with none, the end of the job.
-typedef struct Parcel {
-  STAILQ_ENTRY(Parcel) link;
+typedef struct OutboxEntry {
+  STAILQ_ENTRY(OutboxEntry) link;
   Job *job;
   struct Packet *packet;
-} Parcel;
+} OutboxEntry;
 
 // Whole messages, in one block from malloc, and then perhaps a slice of the job's attachment.
 typedef struct Packet {
   uv_write_t write;
-  Parcel parcel; // The packet counts against the memory of its job, if it has one.
-  size_t size;   // With the slice.
+  OutboxEntry entry; // The packet counts against the memory of its job, if it has one.
+  size_t size;       // With the slice.
   Str slice;
   char data[];
 } Packet;
 
-typedef STAILQ_HEAD(ParcelList, Parcel) ParcelList;
+typedef STAILQ_HEAD(Outbox, OutboxEntry) Outbox;
 typedef TAILQ_HEAD(JobList, Job) JobList;
 
 struct Job {
   // Fixed before the job is queued.
   Str id;
-  Urgency urgency;
+  Scheduling scheduling;
   uint64_t queued_ns;
   size_t request_bytes; // Taken from the daemon's memory until the job is freed.
 
   // The worker's from the time it takes the job until it hands it back; otherwise the loop's.
   char *line, *attached; // From malloc.
   size_t line_bytes, attached_bytes;
-  bool lent_attachment; // Packets point into it, so it stays until the job is freed.
-  char name[128];       // For the log: the end of the request's name, once a worker has read it.
+  bool attachment_in_use; // Packets point into it, so it stays until the job is freed.
+  char name[128];         // For the log: the end of the request's name, once a worker has read it.
   bool ok;
   RpcError error;
   JobStats stats;    // Its `functions` is from malloc.
@@ -55,7 +55,7 @@ struct Job {
   // Under the workers' lock.
   TAILQ_ENTRY(Job) queue_link;
   bool waiting;
-  Parcel end;
+  OutboxEntry end;
 
   // The loop's.
   struct Connection *connection;

@@ -13,12 +13,7 @@ static void begin_line(LogLine *line, const char *event, const Connection *conne
 
 // Never the message, which may quote the request.
 static void put_error(LogLine *line, const RpcError *error) {
-#define X(constant, code, reason, retry)                                                           \
-  if (error_code == (constant))                                                                    \
-    log_put_text(line, "outcome", str(reason));
-  RpcCode error_code = error->code;
-  RPC_ERRORS(X)
-#undef X
+  log_put_text(line, "outcome", str(rpc_reason(error->code)));
   if (error->limit)
     log_put_text(line, "limit", str(error->limit));
 }
@@ -40,7 +35,7 @@ void job_log_ended(const Job *job) {
   latency_record(&status->total_latency, total_us);
   latency_record(&status->queue_latency, queue_us);
 
-  bool interactive = job->urgency.priority == PRIORITY_INTERACTIVE;
+  bool interactive = job->scheduling.priority == PRIORITY_INTERACTIVE;
   log_put_text(&line, "priority", str(interactive ? "interactive" : "batch"));
   json_put_count(&line.out, "queue_us", queue_us);
   json_put_count(&line.out, "run_us", job->stats.run_us);

@@ -1,5 +1,7 @@
 #include "server/listener.h"
 
+#include "server/log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -8,6 +10,8 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum { PAUSE_MS = 20 };
 
 static bool still_names(const char *path, const struct stat *file) {
   struct stat now;
@@ -140,12 +144,62 @@ const char *listener_adopt(Listener *listener, int socket) {
   return learn_address(listener);
 }
 
+static void on_readable(uv_poll_t *poll, int status, int events);
+
+static void on_pause_ended(uv_timer_t *timer) {
+  Listener *listener = timer->data;
+  uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+}
+
+// Clients wait in the backlog meanwhile, and lose nothing. libuv's own accept would drop them.
+static void pause_accepting(Listener *listener, int fault) {
+  if (!listener->starved) {
+    LogLine line;
+    log_begin(&line, "accept-paused");
+    log_put_text(&line, "reason", str(strerror(fault)));
+    log_write(&line);
+  }
+  listener->starved = true;
+  uv_poll_stop(&listener->poll);
+  uv_timer_start(&listener->pause_timer, on_pause_ended, PAUSE_MS, 0);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events) {
+  (void)status;
+  (void)events;
+  Listener *listener = poll->data;
+  struct sockaddr_storage from = {0};
+  int socket = accept4(listener->socket, (struct sockaddr *)&from, &(socklen_t){sizeof from},
+                       SOCK_CLOEXEC | SOCK_NONBLOCK);
+  if (socket >= 0) {
+    listener->starved = false;
+    listener->on_accept(poll->loop->data, socket, &from);
+  } else if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
+    pause_accepting(listener, errno);
+  }
+}
+
+int listener_start(Listener *listener, uv_loop_t *loop, AcceptCallback *on_accept) {
+  int fault = uv_poll_init(loop, &listener->poll, listener->socket);
+  if (fault)
+    return fault;
+  uv_timer_init(loop, &listener->pause_timer);
+  listener->on_accept = on_accept;
+  listener->poll.data = listener->pause_timer.data = listener;
+  return uv_poll_start(&listener->poll, UV_READABLE, on_readable);
+}
+
 // The file goes first, so that nobody takes it for stale in between.
 void listener_close(Listener *listener) {
   const char *path = bufd_address_path(&listener->address);
   if (listener->made_file && still_names(path, &listener->file))
     unlink(path);
   listener->made_file = false;
+  if (listener->on_accept) {
+    uv_close((uv_handle_t *)&listener->poll, NULL);
+    uv_close((uv_handle_t *)&listener->pause_timer, NULL);
+  }
+  listener->on_accept = NULL;
   if (listener->socket >= 0)
     close(listener->socket);
   listener->socket = -1;

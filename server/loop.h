@@ -8,8 +8,7 @@
 #include "protocol/wire/frame.h"
 #include "protocol/wire/request.h"
 #include "protocol/wire/status.h"
-#include "server/agent.h"
-#include "server/entrance.h"
+#include "server/acceptor.h"
 #include "server/peer.h"
 #include "server/workers.h"
 
@@ -43,7 +42,7 @@ typedef struct Connection {
   void *jobs_by_id;
   size_t job_count;
   size_t request_bytes; // Of all its jobs that have not been freed.
-  Lane lane;
+  ClientQueues queues;
 
   size_t unsent_bytes;
   size_t reply_bytes; // The memory of those unsent packets that count against no job.
@@ -54,10 +53,10 @@ typedef struct Connection {
 struct Server {
   const ServerConfig *config;
   uv_loop_t loop;
-  Entrance entrance;
-  Agent agent;
-  uv_async_t doorbell;
-  uv_timer_t idle_timer, patrol_timer;
+  Acceptor acceptor;
+  Listener agent;
+  uv_async_t wakeup; // The workers have put something in their outbox.
+  uv_timer_t idle_timer, watchdog_timer;
   uv_signal_t signals[2];
   Workers workers;
 
@@ -76,31 +75,31 @@ struct Server {
 
 // server.c
 
-// Called by the entrance. The arguments are those of connection_open.
-void server_admit(Server *server, int socket, const Peer *peer, Str received);
 // Stops listening and takes no more jobs. The daemon leaves when all are answered.
 void server_drain(Server *server);
 // Called when a connection, a job or a write has ended, to see whether it is time to leave.
-void server_review(Server *server);
-// Starts calling connection_patrol, until no connection needs it.
-void server_patrol(Server *server);
+void server_check_exit(Server *server);
+// Runs `body`, which may use the scratch arena. Returns false if that ran out.
+bool server_guarded(Server *server, void (*body)(void *), void *data);
+// `visit` may close the connection that it is given.
+void for_each_connection(Server *server, void (*visit)(Connection *));
 
 // connection.c
 
-// Takes the socket of a peer that has been let in: the entrance has checked its user or its token.
-// `received` is what the entrance has already read.
+// Takes the socket of a peer that has been let in: the acceptor has checked its user or its token.
+// `received` is what the acceptor has already read.
 void connection_open(Server *server, int socket, const Peer *peer, Str received);
 // Cancels its jobs, and drops what is unsent.
 void connection_close(Connection *connection);
 // Reads no more. The connection closes when its jobs are answered.
 void connection_end_input(Connection *connection);
 
-// Runs `body`, which may use the server's scratch arena. If that runs out, the connection closes.
+// As server_guarded. If the arena runs out, the connection closes.
 void connection_guarded(Connection *connection, void (*body)(void *), void *data);
 
 // Takes the packet.
 void connection_send(Connection *connection, Packet *packet);
-// The same for a request that will not be queued, with a line in the log.
+// Sends the error for a request that will not be queued, and logs it.
 void connection_refuse(Connection *connection, Str id, const RpcError *error);
 void connection_send_result(Connection *connection, Str id, Str result);
 void connection_send_progress(Connection *connection, Str id, const char *stage);
@@ -123,10 +122,10 @@ bool admit_job(Connection *connection, Priority priority, RpcError *error);
 // Raises `arriving_bytes` to `bytes`.
 bool admit_bytes(Connection *connection, size_t bytes, RpcError *error);
 
-// patrol.c
+// watchdog.c
 
-// Looks for what no event reports. Returns whether to look again later.
-bool connection_patrol(Connection *connection);
+// Checks deadlines and stalls at short intervals, for as long as any connection has work under way.
+void watchdog_start(Server *server);
 
 // input.c
 

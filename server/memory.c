@@ -18,7 +18,7 @@ size_t limit_default(const LimitRow *row) {
 }
 
 // libuv aborts if it cannot grow its table of descriptors. Jobs soon give memory back.
-static void *realloc_patiently(void *block, size_t bytes) {
+static void *realloc_with_retries(void *block, size_t bytes) {
   for (int tries = 1;; tries++) {
     void *grown = realloc(block, bytes);
     if (grown)
@@ -33,7 +33,7 @@ void memory_init(Memory *memory, size_t limit, size_t workers) {
   // The last eighth has room for a small job on every worker.
   size_t share = limit / 8 / workers;
   *memory = (Memory){.limit = limit, .small_bytes = share < SMALL_BYTES ? share : SMALL_BYTES};
-  uv_replace_allocator(malloc, realloc_patiently, calloc, free);
+  uv_replace_allocator(malloc, realloc_with_retries, calloc, free);
 }
 
 static size_t ceiling(const Memory *memory, MemoryUse use, size_t holding) {

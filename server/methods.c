@@ -42,7 +42,7 @@ static bool call_compile(Call *call) {
 
   Job *job = job_new(request->id, request->attached_bytes);
   if (!job)
-    return rpc_fail(&call->error, RPC_OVERLOADED, "the daemon has no memory for the request");
+    return rpc_out_of_memory(&call->error);
   job->line = line->data;
   job->line_bytes = line->length;
   line->data = NULL;
@@ -51,7 +51,7 @@ static bool call_compile(Call *call) {
 }
 
 // Its params are ignored, so that a client of any release can ask what it is talking to. A token
-// has been checked at the entrance.
+// has been checked by the acceptor.
 static bool call_hello(Call *call) {
   result_write_hello(&call->result, bufd_build_id, call->server->config->limits);
   return true;
@@ -79,8 +79,8 @@ static bool call_status(Call *call) {
   measure_memory(server);
   server->status.lost_log_lines = log_lost_lines();
   const char *addresses[MOST_LISTENERS + 1] = {0};
-  for (size_t i = 0; i < server->entrance.listener_count; i++)
-    addresses[i] = server->entrance.listeners[i].address.text;
+  for (size_t i = 0; i < server->acceptor.listener_count; i++)
+    addresses[i] = server->acceptor.listeners[i].address.text;
   result_write_status(&call->result, &server->status, addresses);
   return true;
 }

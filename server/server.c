@@ -1,6 +1,7 @@
 // The daemon's life: starting, accepting, draining and leaving.
 #include "protocol/formats/json.h"
 #include "protocol/wire/version.h"
+#include "server/agent.h"
 #include "server/crash.h"
 #include "server/log.h"
 #include "server/loop.h"
@@ -11,10 +12,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { PATROL_MS = 25, LOOP_POOL_BYTES = 4 << 20 };
+enum { LOOP_POOL_BYTES = 4 << 20 };
 
-// `visit` may close the connection that it is given.
-static void for_each_connection(Server *server, void (*visit)(Connection *)) {
+void for_each_connection(Server *server, void (*visit)(Connection *)) {
   for (Connection *connection = LIST_FIRST(&server->connections); connection;) {
     Connection *next = LIST_NEXT(connection, link);
     visit(connection);
@@ -28,10 +28,11 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     uv_close(handle, NULL);
 }
 
-static void leave(Server *server) {
+static void shut_down(Server *server) {
   server->ended = true;
-  entrance_close(&server->entrance);
-  workers_stop(&server->workers); // Before the doorbell closes.
+  acceptor_close(&server->acceptor);
+  listener_close(&server->agent);
+  workers_stop(&server->workers); // Before `wakeup` closes.
   for_each_connection(server, connection_close);
   uv_walk(&server->loop, close_handle, NULL);
 }
@@ -40,32 +41,15 @@ static void on_idle(uv_timer_t *timer) {
   server_drain(timer->loop->data);
 }
 
-void server_review(Server *server) {
+void server_check_exit(Server *server) {
   if (server->ended)
     return;
   if (server->status.draining) {
     if (server->unanswered_jobs == 0 && server->unsent_bytes == 0)
-      leave(server);
+      shut_down(server);
   } else if (server->config->idle_seconds && LIST_EMPTY(&server->connections)) {
     uv_timer_start(&server->idle_timer, on_idle, server->config->idle_seconds * 1000, 0);
   }
-}
-
-static void on_patrol(uv_timer_t *timer) {
-  Server *server = timer->loop->data;
-  bool again = false;
-  for (Connection *connection = LIST_FIRST(&server->connections); connection;) {
-    Connection *next = LIST_NEXT(connection, link);
-    again |= connection_patrol(connection);
-    connection = next;
-  }
-  if (!again)
-    uv_timer_stop(timer);
-}
-
-void server_patrol(Server *server) {
-  if (!uv_is_active((uv_handle_t *)&server->patrol_timer))
-    uv_timer_start(&server->patrol_timer, on_patrol, PATROL_MS, PATROL_MS);
 }
 
 static void log_event(const char *event) {
@@ -75,7 +59,7 @@ static void log_event(const char *event) {
 }
 
 static void on_idle_timer_closed(uv_handle_t *timer) {
-  server_review(timer->loop->data);
+  server_check_exit(timer->loop->data);
 }
 
 void server_drain(Server *server) {
@@ -83,11 +67,11 @@ void server_drain(Server *server) {
     return;
   server->status.draining = true;
   log_event("draining");
-  entrance_close(&server->entrance);
-  // The review comes later, so that a `stop` is answered first.
+  acceptor_close(&server->acceptor);
+  // The check comes later, so that a `stop` is answered first.
   uv_close((uv_handle_t *)&server->idle_timer, on_idle_timer_closed);
   for_each_connection(server, connection_send_draining);
-  server_patrol(server);
+  watchdog_start(server);
 }
 
 static void abandon_jobs(Connection *connection) {
@@ -103,24 +87,26 @@ static void on_signal(uv_signal_t *handle, int number) {
     server_drain(server);
 }
 
-void server_admit(Server *server, int socket, const Peer *peer, Str received) {
-  uv_timer_stop(&server->idle_timer);
-  connection_open(server, socket, peer, received);
+bool server_guarded(Server *server, void (*body)(void *), void *data) {
+  ArenaMark mark = arena_mark(&server->scratch);
+  StopReason reason = guard_run(&server->guard, body, data);
+  arena_rewind(&server->scratch, mark);
+  return reason == STOP_NONE;
 }
 
-static void on_doorbell(uv_async_t *doorbell) {
-  Server *server = doorbell->loop->data;
-  ParcelList parcels = STAILQ_HEAD_INITIALIZER(parcels);
-  workers_collect(&server->workers, &parcels);
-  for (Parcel *parcel = STAILQ_FIRST(&parcels); parcel;) {
-    Parcel *next = STAILQ_NEXT(parcel, link);
-    if (parcel->packet)
-      connection_send(parcel->job->connection, parcel->packet);
+static void on_wakeup(uv_async_t *wakeup) {
+  Server *server = wakeup->loop->data;
+  Outbox entries = STAILQ_HEAD_INITIALIZER(entries);
+  workers_collect(&server->workers, &entries);
+  for (OutboxEntry *entry = STAILQ_FIRST(&entries); entry;) {
+    OutboxEntry *next = STAILQ_NEXT(entry, link);
+    if (entry->packet)
+      connection_send(entry->job->connection, entry->packet);
     else
-      connection_answer(parcel->job);
-    parcel = next;
+      connection_answer(entry->job);
+    entry = next;
   }
-  server_review(server);
+  server_check_exit(server);
 }
 
 // Returns 0 or a libuv error.
@@ -128,10 +114,10 @@ static int start(Server *server) {
   static const int stop_signals[COUNT_OF(server->signals)] = {SIGTERM, SIGINT};
   uv_loop_t *loop = &server->loop;
   uv_timer_init(loop, &server->idle_timer);
-  uv_timer_init(loop, &server->patrol_timer);
-  int fault = workers_start(&server->workers, server->config, &server->doorbell);
+  uv_timer_init(loop, &server->watchdog_timer);
+  int fault = workers_start(&server->workers, server->config, &server->wakeup);
   if (!fault)
-    fault = uv_async_init(loop, &server->doorbell, on_doorbell);
+    fault = uv_async_init(loop, &server->wakeup, on_wakeup);
   for (size_t i = 0; !fault && i < COUNT_OF(stop_signals); i++) {
     fault = uv_signal_init(loop, &server->signals[i]);
     if (!fault)
@@ -141,11 +127,11 @@ static int start(Server *server) {
     fault = uv_translate_sys_error(log_start(server->config->log_path));
   if (!fault)
     fault = agent_start(&server->agent, loop);
-  return fault ? fault : entrance_start(server);
+  return fault ? fault : acceptor_start(server);
 }
 
 // Until here, whoever started the daemon sees why it fails.
-static bool leave_starter(const ServerConfig *config) {
+static bool redirect_and_detach(const ServerConfig *config) {
   if (config->log_path && !log_redirect(config->log_path)) {
     fprintf(stderr, "bufd: error: cannot open the log file %s: %s\n", config->log_path,
             strerror(errno));
@@ -185,10 +171,10 @@ static int serve(Server *server, const sigset_t *held_signals) {
                                   .workers = config->workers};
   fault = start(server);
   if (fault) {
-    leave(server);
+    shut_down(server);
   } else {
     pthread_sigmask(SIG_UNBLOCK, held_signals, NULL);
-    server_review(server);
+    server_check_exit(server);
   }
   uv_run(&server->loop, UV_RUN_DEFAULT);
   return fault ? fault : uv_loop_close(&server->loop);
@@ -210,16 +196,16 @@ bool server_run(const ServerConfig *config) {
   Server server = {
       .config = config, .guard.byte_limit = DEFAULT_BYTE_LIMIT, .pool.byte_limit = LOOP_POOL_BYTES};
   server.scratch = (Arena){.guard = &server.guard, .pool = &server.pool};
-  if (!entrance_open(&server.entrance, config))
+  if (!acceptor_open(&server.acceptor, config))
     return false;
-  if (!agent_open(&server.agent, config) || !leave_starter(config)) {
-    agent_close(&server.agent);
-    entrance_close(&server.entrance);
+  if (!agent_open(&server.agent, config) || !redirect_and_detach(config)) {
+    listener_close(&server.agent);
+    acceptor_close(&server.acceptor);
     return false;
   }
   int fault = serve(&server, &held_signals);
-  agent_close(&server.agent);
-  entrance_close(&server.entrance);
+  listener_close(&server.agent);
+  acceptor_close(&server.acceptor);
   log_event("stopped");
   log_stop();
   arena_release(&server.scratch);

@@ -1,5 +1,5 @@
 // The daemon. One thread runs a libuv loop that moves bytes and answers short requests; workers
-// compile. docs/daemon.md has the design.
+// compile. docs/architecture.md has the design.
 #ifndef BUFD_SERVER_SERVER_H
 #define BUFD_SERVER_SERVER_H
 

@@ -13,8 +13,8 @@ enum { MOST_OVERTAKES = 16 };
 
 enum { SOONEST_RETRY_MS = 20, LATEST_RETRY_MS = 10000 };
 
-// A worker that has rested this long gives up its pool.
-#define COOLING_NS UINT64_C(1000000000)
+// A worker that has been idle this long gives up its pool.
+#define POOL_IDLE_NS UINT64_C(1000000000)
 
 typedef struct Worker {
   Workers *workers;
@@ -28,22 +28,22 @@ typedef struct Worker {
 
 // The functions from here to `work` are called with the lock held.
 
-static void review_lane(Workers *workers, Lane *lane) {
+static void update_ready(Workers *workers, ClientQueues *queues) {
   for (size_t priority = 0; priority < PRIORITY_COUNT; priority++) {
-    Track *track = &lane->tracks[priority];
-    bool ready = !lane->paused && !TAILQ_EMPTY(&track->jobs);
-    if (ready && !track->ready)
-      TAILQ_INSERT_TAIL(&workers->ready[priority], track, link);
-    else if (!ready && track->ready)
-      TAILQ_REMOVE(&workers->ready[priority], track, link);
-    track->ready = ready;
+    JobQueue *queue = &queues->by_priority[priority];
+    bool ready = !queues->paused && !TAILQ_EMPTY(&queue->jobs);
+    if (ready && !queue->ready)
+      TAILQ_INSERT_TAIL(&workers->ready[priority], queue, link);
+    else if (!ready && queue->ready)
+      TAILQ_REMOVE(&workers->ready[priority], queue, link);
+    queue->ready = ready;
   }
 }
 
-static void dequeue(Workers *workers, Track *track, Job *job) {
-  TAILQ_REMOVE(&track->jobs, job, queue_link);
+static void dequeue(Workers *workers, JobQueue *queue, Job *job) {
+  TAILQ_REMOVE(&queue->jobs, job, queue_link);
   job->waiting = false;
-  workers->queued[job->urgency.priority]--;
+  workers->queued[job->scheduling.priority]--;
 }
 
 static bool has_ready(const Workers *workers, Priority priority) {
@@ -68,7 +68,7 @@ static Worker *choose_idle(const Workers *workers) {
 
 // Wakes a worker if there is work for one; that worker wakes the next.
 static void unlock_and_wake(Workers *workers) {
-  bool wanted = workers->leaving || workers->trim_wanted || has_job(workers);
+  bool wanted = workers->stopping || workers->trim_wanted || has_job(workers);
   Worker *worker = wanted ? choose_idle(workers) : NULL;
   if (worker) {
     SLIST_REMOVE(&workers->idle, worker, Worker, link);
@@ -89,18 +89,18 @@ static Priority next_priority(Workers *workers) {
 
 static Job *take_job(Workers *workers) {
   Priority priority = next_priority(workers);
-  Track *track = TAILQ_FIRST(&workers->ready[priority]);
-  Job *job = TAILQ_FIRST(&track->jobs);
-  dequeue(workers, track, job);
-  TAILQ_REMOVE(&workers->ready[priority], track, link);
-  track->ready = !TAILQ_EMPTY(&track->jobs);
-  if (track->ready)
-    TAILQ_INSERT_TAIL(&workers->ready[priority], track, link);
+  JobQueue *queue = TAILQ_FIRST(&workers->ready[priority]);
+  Job *job = TAILQ_FIRST(&queue->jobs);
+  dequeue(workers, queue, job);
+  TAILQ_REMOVE(&workers->ready[priority], queue, link);
+  queue->ready = !TAILQ_EMPTY(&queue->jobs);
+  if (queue->ready)
+    TAILQ_INSERT_TAIL(&workers->ready[priority], queue, link);
   workers->running++;
   return job;
 }
 
-static void rest(Worker *worker) {
+static void wait_for_work(Worker *worker) {
   Workers *workers = worker->workers;
   SLIST_INSERT_HEAD(&workers->idle, worker, link);
   worker->idle = true;
@@ -108,7 +108,7 @@ static void rest(Worker *worker) {
     worker->pooled_bytes = worker->pool.bytes;
     if (!worker->pool.bytes) {
       uv_cond_wait(&worker->wake, &workers->lock);
-    } else if (uv_cond_timedwait(&worker->wake, &workers->lock, COOLING_NS) == UV_ETIMEDOUT) {
+    } else if (uv_cond_timedwait(&worker->wake, &workers->lock, POOL_IDLE_NS) == UV_ETIMEDOUT) {
       uv_mutex_unlock(&workers->lock);
       chunk_pool_drain(&worker->pool);
       malloc_trim(0);
@@ -121,7 +121,7 @@ static void work(void *data) {
   Worker *worker = data;
   Workers *workers = worker->workers;
   uv_mutex_lock(&workers->lock);
-  while (!workers->leaving) {
+  while (!workers->stopping) {
     if (workers->trim_wanted) {
       workers->trim_wanted = false;
       unlock_and_wake(workers);
@@ -133,7 +133,7 @@ static void work(void *data) {
       compile_job(workers, job, &worker->pool);
       uv_mutex_lock(&workers->lock);
     } else {
-      rest(worker);
+      wait_for_work(worker);
     }
   }
   unlock_and_wake(workers);
@@ -147,8 +147,8 @@ static void bound_idle_heaps(void) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
 }
 
-int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *doorbell) {
-  *workers = (Workers){.config = config, .doorbell = doorbell, .lock = PTHREAD_MUTEX_INITIALIZER};
+int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *wakeup) {
+  *workers = (Workers){.config = config, .wakeup = wakeup, .lock = PTHREAD_MUTEX_INITIALIZER};
   bound_idle_heaps();
   memory_init(&workers->memory, config->limits[LIMIT_TOTAL_BYTES], config->workers);
   for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
@@ -176,7 +176,7 @@ int workers_start(Workers *workers, const ServerConfig *config, uv_async_t *door
 
 void workers_stop(Workers *workers) {
   uv_mutex_lock(&workers->lock);
-  workers->leaving = true;
+  workers->stopping = true;
   unlock_and_wake(workers);
   for (size_t i = 0; i < workers->thread_count; i++)
     uv_thread_join(&workers->threads[i].thread);
@@ -185,54 +185,54 @@ void workers_stop(Workers *workers) {
   free(workers->threads);
 }
 
-void lane_init(Lane *lane) {
+void client_queues_init(ClientQueues *queues) {
   for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
-    TAILQ_INIT(&lane->tracks[priority].jobs);
+    TAILQ_INIT(&queues->by_priority[priority].jobs);
 }
 
-void workers_submit(Workers *workers, Lane *lane, Job *job) {
+void workers_submit(Workers *workers, ClientQueues *queues, Job *job) {
   uv_mutex_lock(&workers->lock);
-  TAILQ_INSERT_TAIL(&lane->tracks[job->urgency.priority].jobs, job, queue_link);
+  TAILQ_INSERT_TAIL(&queues->by_priority[job->scheduling.priority].jobs, job, queue_link);
   job->waiting = true;
-  workers->queued[job->urgency.priority]++;
-  review_lane(workers, lane);
+  workers->queued[job->scheduling.priority]++;
+  update_ready(workers, queues);
   unlock_and_wake(workers);
 }
 
-bool workers_withdraw(Workers *workers, Lane *lane, Job *job) {
+bool workers_withdraw(Workers *workers, ClientQueues *queues, Job *job) {
   uv_mutex_lock(&workers->lock);
   bool waiting = job->waiting;
   if (waiting)
-    dequeue(workers, &lane->tracks[job->urgency.priority], job);
-  review_lane(workers, lane);
+    dequeue(workers, &queues->by_priority[job->scheduling.priority], job);
+  update_ready(workers, queues);
   uv_mutex_unlock(&workers->lock);
   return waiting;
 }
 
-void workers_pause(Workers *workers, Lane *lane, bool paused) {
-  if (lane->paused == paused) // Only this thread writes it.
+void workers_pause(Workers *workers, ClientQueues *queues, bool paused) {
+  if (queues->paused == paused) // Only this thread writes it.
     return;
   uv_mutex_lock(&workers->lock);
-  lane->paused = paused;
-  review_lane(workers, lane);
+  queues->paused = paused;
+  update_ready(workers, queues);
   unlock_and_wake(workers);
 }
 
 void workers_post(Workers *workers, Packet *packet, bool may_wait) {
   uv_mutex_lock(&workers->lock);
-  STAILQ_INSERT_TAIL(&workers->outbox, &packet->parcel, link);
+  STAILQ_INSERT_TAIL(&workers->outbox, &packet->entry, link);
   uv_mutex_unlock(&workers->lock);
   if (!may_wait)
-    uv_async_send(workers->doorbell);
+    uv_async_send(workers->wakeup);
 }
 
 void workers_finish(Workers *workers, Job *job) {
   uv_mutex_lock(&workers->lock);
   workers->running--;
-  workers->usual_run_us = (15 * workers->usual_run_us + job->stats.run_us) / 16;
+  workers->average_run_us = (15 * workers->average_run_us + job->stats.run_us) / 16;
   STAILQ_INSERT_TAIL(&workers->outbox, &job->end, link);
   uv_mutex_unlock(&workers->lock);
-  uv_async_send(workers->doorbell);
+  uv_async_send(workers->wakeup);
 }
 
 void workers_trim(Workers *workers) {
@@ -253,14 +253,14 @@ uint64_t workers_retry_after_ms(Workers *workers) {
   size_t jobs =
       workers->queued[PRIORITY_BATCH] + workers->queued[PRIORITY_INTERACTIVE] + workers->running;
   uint64_t wait_ms =
-      SOONEST_RETRY_MS + jobs * workers->usual_run_us / workers->config->workers / 2000;
+      SOONEST_RETRY_MS + jobs * workers->average_run_us / workers->config->workers / 2000;
   uv_mutex_unlock(&workers->lock);
   return wait_ms < LATEST_RETRY_MS ? wait_ms : LATEST_RETRY_MS;
 }
 
-void workers_collect(Workers *workers, ParcelList *parcels) {
+void workers_collect(Workers *workers, Outbox *entries) {
   uv_mutex_lock(&workers->lock);
-  STAILQ_CONCAT(parcels, &workers->outbox);
+  STAILQ_CONCAT(entries, &workers->outbox);
   uv_mutex_unlock(&workers->lock);
 }
 

@@ -2,8 +2,9 @@
 .PHONY: test-programs test coverage bench fuzz
 TESTS := $(BUILD)/tests
 
-# Each tests/unit/NAME_test.c is one Check suite and one program.
-SUITES := $(patsubst tests/unit/%.c,$(TESTS)/%,$(call sources,tests/unit))
+# Each NAME_test.c in these two folders is one Check suite and one program.
+suites = $(patsubst tests/$(1)/%.c,$(TESTS)/%,$(wildcard tests/$(1)/*_test.c))
+SUITES := $(call suites,unit) $(call suites,daemon)
 TOOLS := $(addprefix $(TESTS)/,differential embed-example faulty-bufd fuzz-replay load starved/bufd)
 test-programs: $(PROGRAMS) $(SUITES) $(TOOLS) $(if $(SANITIZE),,$(TESTS)/threads/bufd)
 
@@ -18,7 +19,9 @@ REPORT := $(call objects,clients/opt/report $(addprefix clients/common/,messages
 $(BUILD)/lib/libtest.a: $(call objects,tests/support)
 $(TESTS)/shortage_test: $(REPORT)
 $(TESTS)/differential_test: $(call objects,tests/differential/generator tests/differential/pipelines.c)
-$(SUITES): $(TESTS)/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/libtest.a $(CLIENT_LIB) $(COMPILER_LIB)
+SUITE_LIBS := $(BUILD)/lib/libtest.a $(CLIENT_LIB) $(COMPILER_LIB)
+$(call suites,unit): $(TESTS)/%: $(BUILD)/obj/tests/unit/%.o $(SUITE_LIBS)
+$(call suites,daemon): $(TESTS)/%: $(BUILD)/obj/tests/daemon/%.o $(SUITE_LIBS)
 $(SUITES): TEST_LINK = $(shell $(PKG_CONFIG) --libs check)
 $(TESTS)/shortage_test: TEST_LINK += $(call wrap,arena_alloc_slow arena_copy malloc regcomp)
 
@@ -35,9 +38,9 @@ $(TESTS)/fuzzer: TEST_LINK = -fsanitize=fuzzer
 
 # Daemons whose jobs or allocations can be made to fail, and which are otherwise the same.
 AROUND_SERVER := $(call objects,clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
-$(TESTS)/faulty-bufd: $(call objects,tests/faults server) $(AROUND_SERVER)
+$(TESTS)/faulty-bufd: $(call objects,tests/daemon/faults server) $(AROUND_SERVER)
 $(TESTS)/faulty-bufd: TEST_LINK = $(call wrap,job_run)
-$(TESTS)/starved/bufd: $(call objects,tests/starved server) $(AROUND_SERVER)
+$(TESTS)/starved/bufd: $(call objects,tests/daemon/starved server) $(AROUND_SERVER)
 $(TESTS)/starved/bufd: TEST_LINK = $(call wrap,malloc calloc realloc posix_memalign strndup tsearch)
 
 # A daemon for ThreadSanitizer. Only code that threads share is built again; the library has the rest.

@@ -59,13 +59,14 @@ static BufdStatus build_params(const BufdJob *job, bool with_progress, cJSON **p
   return BUFD_OK;
 }
 
-static BufdStatus hand_stats(const cJSON *result, const BufdHandlers *handlers, BufdError *error) {
+static BufdStatus deliver_stats(const cJSON *result, const BufdHandlers *handlers,
+                                BufdError *error) {
   const cJSON *stats = cJSON_GetObjectItemCaseSensitive(result, "stats");
   if (!stats || !handlers || !handlers->stats)
     return BUFD_OK;
   char *json = cJSON_PrintUnformatted(stats);
   if (!json)
-    return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+    return bufd_out_of_memory(error);
   handlers->stats(handlers->data, json);
   cJSON_free(json);
   return BUFD_OK;
@@ -85,7 +86,7 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
   if (status == BUFD_OK)
     status = bufd_exchange(client, &request, &result, error);
   if (status == BUFD_OK)
-    status = hand_stats(result, handlers, error);
+    status = deliver_stats(result, handlers, error);
   if (status == BUFD_OK && !cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(result, "ok")))
     status = bufd_fail(error, BUFD_NOT_COMPILED, "the module did not compile");
   cJSON_Delete(result);
@@ -104,7 +105,7 @@ BufdStatus bufd_call(BufdClient *client, const char *method, const char *params,
     return status;
   *result = cJSON_PrintUnformatted(tree);
   cJSON_Delete(tree);
-  return *result ? BUFD_OK : bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+  return *result ? BUFD_OK : bufd_out_of_memory(error);
 }
 
 BufdStatus bufd_stop(BufdClient *client, BufdError *error) {
@@ -117,6 +118,6 @@ BufdStatus bufd_stop(BufdClient *client, BufdError *error) {
   while (status == BUFD_OK &&
          TEMP_FAILURE_RETRY(recv(client->socket, ignored, sizeof ignored, 0)) > 0) {
   }
-  bufd_hang_up(client);
+  bufd_disconnect(client);
   return status == BUFD_DISCONNECTED ? BUFD_OK : status;
 }

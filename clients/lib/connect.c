@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 10, GREETING_SECONDS = 30 };
+enum { CONNECT_SECONDS = 10, HELLO_SECONDS = 30 };
 
 BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ...) {
   *error = (BufdError){.retry = status == BUFD_NO_DAEMON || status == BUFD_DISCONNECTED};
@@ -23,6 +23,10 @@ BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ..
 
 BufdStatus bufd_system_error(BufdError *error, const char *action, const char *object) {
   return bufd_fail(error, BUFD_SYSTEM_ERROR, "cannot %s %s: %s", action, object, strerror(errno));
+}
+
+BufdStatus bufd_out_of_memory(BufdError *error) {
+  return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
 }
 
 static const char *variable(const char *name) {
@@ -42,7 +46,7 @@ BufdStatus bufd_resolve(const char *text, Address *address, BufdError *error) {
                : BUFD_OK;
 }
 
-void bufd_hang_up(BufdClient *client) {
+void bufd_disconnect(BufdClient *client) {
   if (client->socket >= 0)
     close(client->socket);
   client->socket = -1;
@@ -59,7 +63,7 @@ static BufdStatus not_connected(BufdClient *client, BufdError *error) {
     bufd_fail(error, status, "cannot reach the host of %s", address);
   else
     status = bufd_system_error(error, "connect to", address);
-  bufd_hang_up(client);
+  bufd_disconnect(client);
   return status;
 }
 
@@ -85,7 +89,7 @@ BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error) {
     return not_connected(client, error);
   if (is_trusted(daemon.uid))
     return BUFD_OK;
-  bufd_hang_up(client);
+  bufd_disconnect(client);
   return bufd_fail(error, BUFD_UNTRUSTED,
                    "the daemon on %.300s runs as user %u, not as you or root; to trust it, set "
                    "BUFD_SERVER_USER=%u",
@@ -97,20 +101,20 @@ static void limit_wait(int socket, int option, time_t seconds) {
   setsockopt(socket, SOL_SOCKET, option, &(struct timeval){seconds}, sizeof(struct timeval));
 }
 
-static BufdStatus greet(BufdClient *client, BufdError *error) {
+static BufdStatus authenticate(BufdClient *client, BufdError *error) {
   BufdRequest hello = {"hello", cJSON_CreateObject(), .once = true};
   if (!cJSON_AddStringToObject(hello.params, "token", client->token.text)) {
     cJSON_Delete(hello.params);
     hello.params = NULL;
   }
-  limit_wait(client->socket, SO_RCVTIMEO, GREETING_SECONDS);
+  limit_wait(client->socket, SO_RCVTIMEO, HELLO_SECONDS);
   cJSON *result = NULL;
   BufdStatus status = bufd_exchange(client, &hello, &result, error);
   cJSON_Delete(result);
   if (status == BUFD_OK)
     limit_wait(client->socket, SO_RCVTIMEO, 0);
   else
-    bufd_hang_up(client);
+    bufd_disconnect(client);
   // So does a proxy whose node has gone. No job was sent, so none is to blame.
   return status == BUFD_DISCONNECTED ? BUFD_NO_DAEMON : status;
 }
@@ -135,7 +139,7 @@ static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
     return status;
   client->reached = true;
   bufd_tcp_tune(client->socket);
-  return greet(client, error);
+  return authenticate(client, error);
 }
 
 BufdStatus bufd_dial(BufdClient *client, BufdError *error) {
@@ -173,7 +177,7 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
   *client = NULL;
   BufdClient *fresh = malloc(sizeof *fresh);
   if (!fresh)
-    return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+    return bufd_out_of_memory(error);
   *fresh = (BufdClient){.socket = -1,
                         .own_daemon = !address,
                         .never_start = wanted.never_start,
@@ -183,7 +187,7 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
   if (status == BUFD_OK && fresh->address.tcp)
     status = find_token(wanted.token_file, &fresh->token, error);
   if (wanted.program && !fresh->program)
-    status = bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+    status = bufd_out_of_memory(error);
   if (status == BUFD_OK)
     status = dial_first(fresh, error);
   if (status == BUFD_OK)
@@ -196,7 +200,7 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
 void bufd_close(BufdClient *client) {
   if (!client)
     return;
-  bufd_hang_up(client);
+  bufd_disconnect(client);
   free(client->program);
   free(client->buffer);
   free(client);

@@ -13,10 +13,11 @@
 
 enum { FIRST_BUFFER_BYTES = 96 * 1024 };
 
-// What a job has said. It says the same each time, so a later attempt can skip as much.
-typedef struct Said {
+// How much of a job's diagnostics and log. They are the same in each attempt, so a later one skips
+// what has been delivered.
+typedef struct Position {
   size_t diagnostics, log_bytes;
-} Said;
+} Position;
 
 typedef struct Exchange {
   BufdClient *client;
@@ -25,18 +26,14 @@ typedef struct Exchange {
   struct iovec unsent[3]; // The line, its newline and the attachment.
   bool sending;
   uint32_t id;
-  Said heard;      // In this attempt.
-  Said *handed;    // To the handlers, in all attempts.
-  bool has_output; // Handed over in this attempt.
+  Position received;   // In this attempt.
+  Position *delivered; // To the handlers, in all attempts.
+  bool has_output;     // Handed over in this attempt.
 } Exchange;
 
 static BufdStatus bad_reply(const Exchange *exchange) {
   return bufd_fail(exchange->error, BUFD_BAD_REPLY, "the reply from %s is not in bufd's protocol",
                    exchange->client->address.text);
-}
-
-static BufdStatus no_memory(BufdError *error) {
-  return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
 }
 
 static BufdStatus cancelled(BufdError *error) {
@@ -97,7 +94,7 @@ static bool make_room(BufdClient *client) {
 static BufdStatus receive(Exchange *exchange) {
   BufdClient *client = exchange->client;
   if (!make_room(client))
-    return no_memory(exchange->error);
+    return bufd_out_of_memory(exchange->error);
   bool watches = exchange->handlers.cancelled != NULL;
   while (exchange->sending || watches) {
     if (bufd_is_cancelled(&exchange->handlers))
@@ -157,7 +154,7 @@ static uint32_t count_of(const cJSON *object, const char *name) {
   return value >= 0 && value <= UINT32_MAX ? (uint32_t)value : 0;
 }
 
-typedef void PieceTaker(Exchange *exchange, const char *piece, size_t size);
+typedef void PieceHandler(Exchange *exchange, const char *piece, size_t size);
 
 static void take_output(Exchange *exchange, const char *piece, size_t size) {
   if (!exchange->handlers.output || !size)
@@ -167,16 +164,16 @@ static void take_output(Exchange *exchange, const char *piece, size_t size) {
 }
 
 static void take_log(Exchange *exchange, const char *piece, size_t size) {
-  exchange->heard.log_bytes += size;
-  if (!exchange->handlers.log || exchange->heard.log_bytes <= exchange->handed->log_bytes)
+  exchange->received.log_bytes += size;
+  if (!exchange->handlers.log || exchange->received.log_bytes <= exchange->delivered->log_bytes)
     return;
-  size_t fresh = exchange->heard.log_bytes - exchange->handed->log_bytes;
-  exchange->handed->log_bytes += fresh;
+  size_t fresh = exchange->received.log_bytes - exchange->delivered->log_bytes;
+  exchange->delivered->log_bytes += fresh;
   exchange->handlers.log(exchange->handlers.data, piece + size - fresh, fresh);
 }
 
 // With no taker, the piece is skipped.
-static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceTaker *take) {
+static BufdStatus take_piece(Exchange *exchange, const cJSON *params, PieceHandler *take) {
   BufdClient *client = exchange->client;
   const char *text = text_of(params, "text");
   if (take)
@@ -226,17 +223,17 @@ static BufdDiagnostic read_finding(const cJSON *object) {
 }
 
 static BufdStatus take_diagnostic(Exchange *exchange, const cJSON *params) {
-  if (++exchange->heard.diagnostics <= exchange->handed->diagnostics)
+  if (++exchange->received.diagnostics <= exchange->delivered->diagnostics)
     return BUFD_OK;
   const cJSON *list = get(params, "notes");
   BufdDiagnostic *notes = calloc((size_t)cJSON_GetArraySize(list) + 1, sizeof *notes);
   if (!notes)
-    return no_memory(exchange->error);
+    return bufd_out_of_memory(exchange->error);
   BufdDiagnostic diagnostic = read_finding(params);
   diagnostic.notes = notes;
   for (const cJSON *note = list ? list->child : NULL; note; note = note->next)
     notes[diagnostic.note_count++] = read_finding(note);
-  exchange->handed->diagnostics++;
+  exchange->delivered->diagnostics++;
   exchange->handlers.diagnostic(exchange->handlers.data, &diagnostic);
   free(notes);
   return BUFD_OK;
@@ -272,7 +269,7 @@ static BufdStatus take_response(const Exchange *exchange, cJSON *response, cJSON
   return *result ? BUFD_OK : bad_reply(exchange);
 }
 
-static BufdStatus converse(Exchange *exchange, cJSON **result) {
+static BufdStatus send_and_receive(Exchange *exchange, cJSON **result) {
   send_some(exchange);
   BufdStatus status = BUFD_OK;
   while (status == BUFD_OK && !*result) {
@@ -286,7 +283,7 @@ static BufdStatus converse(Exchange *exchange, cJSON **result) {
   }
   // Only after a whole exchange is it known where the next message starts.
   if (status != BUFD_OK || exchange->sending)
-    bufd_hang_up(exchange->client);
+    bufd_disconnect(exchange->client);
   return status;
 }
 
@@ -321,11 +318,11 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
   uint32_t id = ++client->last_id;
   char *line = print_request(request, id);
   if (!line)
-    return no_memory(error);
+    return bufd_out_of_memory(error);
   BufdHandlers handlers = request->handlers ? *request->handlers : (BufdHandlers){0};
   BufdStatus status = BUFD_OK;
   BufdRetry retry = {.most_wait_ms = request->most_wait_ms};
-  Said handed = {0};
+  Position delivered = {0};
   for (;;) {
     Exchange exchange = {.client = client,
                          .handlers = handlers,
@@ -334,12 +331,12 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
                                     {(char *)"\n", 1},
                                     {(char *)request->attached, request->attached_size}},
                          .id = id,
-                         .handed = &handed};
+                         .delivered = &delivered};
     status = bufd_is_cancelled(&handlers) ? cancelled(error)
              : client->socket < 0         ? bufd_dial(client, error)
                                           : BUFD_OK;
     if (status == BUFD_OK)
-      status = converse(&exchange, result);
+      status = send_and_receive(&exchange, result);
     if (request->once || (exchange.has_output && !handlers.restart) ||
         !bufd_wait_to_retry(client, &handlers, &retry, status, error))
       break;

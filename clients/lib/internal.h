@@ -27,6 +27,7 @@ BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ..
     __attribute__((format(printf, 3, 4)));
 // "cannot ACTION OBJECT", and what errno says.
 BufdStatus bufd_system_error(BufdError *error, const char *action, const char *object);
+BufdStatus bufd_out_of_memory(BufdError *error);
 
 // `address`, or else $BUFD_SERVER, or else NULL for the user's own daemon.
 const char *bufd_chosen_address(const char *address);
@@ -39,7 +40,7 @@ BufdStatus bufd_resolve_own(Address *address, BufdError *error);
 BufdStatus bufd_dial(BufdClient *client, BufdError *error);
 BufdStatus bufd_dial_own(BufdClient *client, BufdError *error);
 BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error);
-void bufd_hang_up(BufdClient *client);
+void bufd_disconnect(BufdClient *client);
 
 enum { CANCEL_POLL_MS = 20 };
 

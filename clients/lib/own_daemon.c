@@ -63,7 +63,7 @@ static bool find_sibling(char path[PATH_MAX]) {
 }
 
 // The daemon gets none of our descriptors and signal settings. Returns 0 or an errno.
-static int spawn_daemon(const char *program, const Address *address, int complaints, pid_t *pid) {
+static int spawn_daemon(const char *program, const Address *address, int error_pipe, pid_t *pid) {
   char folder[sizeof address->text], log[sizeof folder + sizeof "/log"];
   folder_of(address, folder);
   snprintf(log, sizeof log, "%s/log", folder);
@@ -73,7 +73,7 @@ static int spawn_daemon(const char *program, const Address *address, int complai
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   bool prepared =
-      posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO) == 0 &&
+      posix_spawn_file_actions_adddup2(&actions, error_pipe, STDERR_FILENO) == 0 &&
       posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
       posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
       posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) == 0;
@@ -94,10 +94,10 @@ static int spawn_daemon(const char *program, const Address *address, int complai
   return fault;
 }
 
-static BufdStatus relay_complaint(int complaints, const char *program, BufdError *error) {
+static BufdStatus report_failed_start(int error_pipe, const char *program, BufdError *error) {
   static const char prefix[] = "bufd: error: ";
   char text[sizeof error->message] = "";
-  if (read(complaints, text, sizeof text - 1) <= 0)
+  if (read(error_pipe, text, sizeof text - 1) <= 0)
     return bufd_fail(error, BUFD_SYSTEM_ERROR, "%s ended without starting a daemon", program);
   text[strcspn(text, "\n")] = '\0';
   size_t skip = strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
@@ -110,27 +110,27 @@ static BufdStatus start_and_connect(BufdClient *client, BufdError *error) {
   if (!client->program && !find_sibling(sibling))
     return bufd_system_error(error, "find", "the folder of the running program");
   const char *program = client->program ? client->program : sibling;
-  int complaints[2];
-  if (pipe2(complaints, O_CLOEXEC | O_NONBLOCK) != 0)
+  int error_pipe[2];
+  if (pipe2(error_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
     return bufd_system_error(error, "start", program);
   pid_t child = 0;
   BufdStatus status = BUFD_OK;
-  errno = spawn_daemon(program, &client->address, complaints[1], &child);
+  errno = spawn_daemon(program, &client->address, error_pipe[1], &child);
   if (errno) {
     status = bufd_system_error(error, "start", program);
   } else {
     TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     status = bufd_connect_unix(client, error);
     if (status == BUFD_NO_DAEMON)
-      status = relay_complaint(complaints[0], program, error);
+      status = report_failed_start(error_pipe[0], program, error);
   }
-  close(complaints[0]);
-  close(complaints[1]);
+  close(error_pipe[0]);
+  close(error_pipe[1]);
   return status;
 }
 
 // Clients that find no daemon take turns on the folder's lock: the first starts one for all.
-static BufdStatus start_in_turn(BufdClient *client, BufdError *error) {
+static BufdStatus start_under_lock(BufdClient *client, BufdError *error) {
   char folder[sizeof client->address.text];
   folder_of(&client->address, folder);
   int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -152,6 +152,6 @@ BufdStatus bufd_dial_own(BufdClient *client, BufdError *error) {
   if (status == BUFD_OK)
     status = bufd_connect_unix(client, error);
   if (status == BUFD_NO_DAEMON && !client->never_start)
-    status = start_in_turn(client, error);
+    status = start_under_lock(client, error);
   return status;
 }

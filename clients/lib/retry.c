@@ -10,7 +10,7 @@
 enum {
   MOST_FAILURES = 3, // The job itself may be the cause, so these are few.
   MOST_ABSENCES = 7, // Two to four seconds, for a daemon to be restarted.
-  PATIENCE_MS = 120 * 1000,
+  MOST_TOTAL_WAIT_MS = 120 * 1000,
   FIRST_WAIT_MS = 20,
   MOST_DOUBLINGS = 6,
 };
@@ -29,12 +29,12 @@ bool bufd_should_retry(BufdRetry *retry, BufdStatus status, const BufdError *err
   int code = status == BUFD_REFUSED ? error->code : 0;
   bool worthwhile = false;
   if (code == RPC_OVERLOADED && error->retry_after_ms && error->at_limit)
-    worthwhile = retry->waited_ms + error->retry_after_ms <= PATIENCE_MS;
+    worthwhile = retry->waited_ms + error->retry_after_ms <= MOST_TOTAL_WAIT_MS;
   else if (code == RPC_OVERLOADED || status == BUFD_DISCONNECTED)
     worthwhile = retry->failures++ < MOST_FAILURES;
   else if (code == RPC_DRAINING || status == BUFD_NO_DAEMON)
     worthwhile = retry->absences++ < MOST_ABSENCES;
-  if (!worthwhile || error->retry_after_ms > PATIENCE_MS)
+  if (!worthwhile || error->retry_after_ms > MOST_TOTAL_WAIT_MS)
     return false;
   *wait_ms = back_off(retry->retries, error->retry_after_ms);
   if (retry->most_wait_ms && retry->waited_ms + *wait_ms > retry->most_wait_ms)
@@ -50,10 +50,10 @@ bool bufd_wait_to_retry(const BufdClient *client, const BufdHandlers *handlers, 
   if (client->never_retry || !bufd_should_retry(retry, status, error, &wait_ms))
     return false;
   while (wait_ms > 0 && !bufd_is_cancelled(handlers)) {
-    uint32_t nap_ms = handlers->cancelled && wait_ms > CANCEL_POLL_MS ? CANCEL_POLL_MS : wait_ms;
-    struct timespec left = {nap_ms / 1000, nap_ms % 1000 * 1000000L};
+    uint32_t sleep_ms = handlers->cancelled && wait_ms > CANCEL_POLL_MS ? CANCEL_POLL_MS : wait_ms;
+    struct timespec left = {sleep_ms / 1000, sleep_ms % 1000 * 1000000L};
     TEMP_FAILURE_RETRY(nanosleep(&left, &left));
-    wait_ms -= nap_ms;
+    wait_ms -= sleep_ms;
   }
   return true;
 }

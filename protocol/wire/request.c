@@ -67,15 +67,11 @@ static Str id_text(Arena *arena, const cJSON *value) {
   return writer_result(&out);
 }
 
-static const cJSON *get(const cJSON *object, const char *name) {
-  return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
-}
-
 static void read_framing(const cJSON *message, Request *request) {
-  const cJSON *attached = get(get(message, "params"), "attached");
+  const cJSON *attached = json_member_at(message, "params.attached");
   if (!attached || cJSON_IsNull(attached))
     return;
-  const cJSON *bytes = get(attached, "bytes");
+  const cJSON *bytes = json_member_at(attached, "bytes");
   if (is_integer(bytes) && bytes->valuedouble >= 0)
     request->attached_bytes = (size_t)bytes->valuedouble;
   else
@@ -90,20 +86,21 @@ static int choice_of(const cJSON *value, const char *const *choices, size_t coun
   return -1;
 }
 
-static bool read_urgency(const cJSON *params, Urgency *urgency, RpcError *error) {
+static bool read_scheduling(const cJSON *params, Scheduling *scheduling, RpcError *error) {
   static const char *const priorities[] = {
       [PRIORITY_BATCH] = "batch", [PRIORITY_INTERACTIVE] = "interactive"};
-  const cJSON *priority = get(params, "priority"), *deadline = get(params, "deadline_ms");
+  const cJSON *priority = json_member_at(params, "priority"),
+              *deadline = json_member_at(params, "deadline_ms");
   if (cJSON_IsString(priority)) {
     int choice = choice_of(priority, priorities, COUNT_OF(priorities));
     if (choice < 0)
       return rpc_fail(error, RPC_INVALID_PARAMS, "'priority' must be \"batch\" or \"interactive\"");
-    urgency->priority = (Priority)choice;
+    scheduling->priority = (Priority)choice;
   }
   if (cJSON_IsNumber(deadline)) {
     if (!is_integer(deadline) || deadline->valuedouble < 1)
       return rpc_fail(error, RPC_INVALID_PARAMS, "'deadline_ms' must be a whole number above 0");
-    urgency->deadline_ms = (uint64_t)deadline->valuedouble;
+    scheduling->deadline_ms = (uint64_t)deadline->valuedouble;
   }
   return true;
 }
@@ -119,7 +116,7 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
         fault.offset, fault.reason);
   if (!cJSON_IsObject(message))
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request is one JSON object on one line");
-  request->id = id_text(arena, get(message, "id"));
+  request->id = id_text(arena, json_member_at(message, "id"));
   read_framing(message, request);
   if (request->unframed)
     return rpc_fail(error, RPC_INVALID_PARAMS,
@@ -137,14 +134,14 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   }
   if (!members[JSONRPC].value || strcmp(members[JSONRPC].value->valuestring, "2.0") != 0)
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request needs \"jsonrpc\":\"2.0\"");
-  if (get(message, "id") && !request->id.length)
+  if (json_member_at(message, "id") && !request->id.length)
     return rpc_fail(error, RPC_INVALID_REQUEST, "an id must be " ID_RULE);
   if (!members[METHOD].value)
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request needs a 'method'");
   request->method = str(members[METHOD].value->valuestring);
   request->params = members[PARAMS].value;
-  read_urgency(request->params, &request->urgency, &(RpcError){0});
-  request->wants_progress = !cJSON_IsFalse(get(request->params, "progress"));
+  read_scheduling(request->params, &request->scheduling, &(RpcError){0});
+  request->wants_progress = !cJSON_IsFalse(json_member_at(request->params, "progress"));
   return true;
 }
 
@@ -238,7 +235,7 @@ static bool read_dialects(Arena *arena, const cJSON *list, JobRequest *job, RpcE
   const cJSON *item = NULL;
   cJSON_ArrayForEach(item, list) {
     DescriptionSource source = {str_format(arena, "<dialects[%u]>", sources.count), .json = item};
-    if (get(item, "source")) {
+    if (json_member_at(item, "source")) {
       Member members[] = {{"name", cJSON_String, "a string"}, {"source", cJSON_String, "a string"}};
       if (!read_members(item, "an item of 'dialects'", members, COUNT_OF(members), error))
         return false;
@@ -294,7 +291,7 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
                       .pass_list = cJSON_IsArray(pipeline) ? pipeline : NULL};
   *attached = members[ATTACHED].value != NULL;
   return (!*attached || read_attached(members[ATTACHED].value, &job->form, error)) &&
-         read_urgency(request->params, &(Urgency){0}, error) &&
+         read_scheduling(request->params, &(Scheduling){0}, error) &&
          read_emit(members[EMIT].value, &job->emit, error) &&
          read_dialects(arena, members[DIALECTS].value, job, error) &&
          read_options(arena, members[OPTIONS].value, &job->options, error);

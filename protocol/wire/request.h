@@ -10,10 +10,10 @@
 typedef enum Priority { PRIORITY_BATCH, PRIORITY_INTERACTIVE, PRIORITY_COUNT } Priority;
 
 // When a job is to run. It has no bearing on the output.
-typedef struct Urgency {
+typedef struct Scheduling {
   Priority priority;
   uint64_t deadline_ms; // From when the request is complete. 0 for none.
-} Urgency;
+} Scheduling;
 
 typedef struct Request {
   // As JSON text, in one spelling for each value. Empty if there is none, or none that is valid.
@@ -23,7 +23,7 @@ typedef struct Request {
   size_t attached_bytes;      // How many raw bytes follow the line.
   bool unframed;              // Raw bytes were announced, but not how many.
   bool wants_progress;
-  Urgency urgency; // What is not valid counts as absent, until request_read_compile.
+  Scheduling scheduling; // What is not valid counts as absent, until request_read_compile.
 } Request;
 
 // Even when it fails, it sets what it can, so that the error reaches the right request and the

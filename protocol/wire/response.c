@@ -18,6 +18,32 @@ bool rpc_fail(RpcError *error, RpcCode code, const char *format, ...) {
   return false;
 }
 
+bool rpc_out_of_memory(RpcError *error) {
+  return rpc_fail(error, RPC_OVERLOADED, "the daemon is out of memory");
+}
+
+typedef struct ErrorRow {
+  const char *reason;
+  RpcCode code;
+  bool retry;
+} ErrorRow;
+
+static const ErrorRow *error_row(RpcCode code) {
+  static const ErrorRow rows[] = {
+#define X(constant, code, reason, retry) {reason, constant, retry},
+      RPC_ERRORS(X)
+#undef X
+  };
+  const ErrorRow *row = rows;
+  while (row->code != code)
+    row++;
+  return row;
+}
+
+const char *rpc_reason(RpcCode code) {
+  return error_row(code)->reason;
+}
+
 RpcError rpc_limit_error(Limit limit, size_t maximum) {
   const LimitRow *row = &limit_table[limit];
   RpcError error;
@@ -35,26 +61,13 @@ static void begin_response(Writer *out, Str id) {
 }
 
 void response_write_error(Writer *out, Str id, const RpcError *error) {
-  static const struct {
-    const char *reason;
-    RpcCode code;
-    bool retry;
-  } rows[] = {
-#define X(constant, code, reason, retry) {reason, constant, retry},
-      RPC_ERRORS(X)
-#undef X
-  };
-  size_t row = 0;
-  while (rows[row].code != error->code)
-    row++;
-
   begin_response(out, id);
   json_put(out, "error", "{\"code\":");
   write_int(out, error->code);
   json_put_string(out, "message", str(error->message));
   json_put(out, "data", "{");
-  json_put_string(out, "reason", str(rows[row].reason));
-  json_put_bool(out, "retry", rows[row].retry);
+  json_put_string(out, "reason", str(rpc_reason(error->code)));
+  json_put_bool(out, "retry", error_row(error->code)->retry);
   if (error->limit) {
     json_put_string(out, "limit", str(error->limit));
     json_put_count(out, "maximum", error->maximum);

@@ -19,8 +19,12 @@ typedef struct RpcError {
 
 // Sets the error and returns false.
 bool rpc_fail(RpcError *error, RpcCode code, const char *format, ...) PRINTF_LIKE(3);
+// The same, for when the system has refused an allocation.
+bool rpc_out_of_memory(RpcError *error);
 // RPC_OVERLOADED if the limit depends on the load, and otherwise RPC_LIMIT.
 RpcError rpc_limit_error(Limit limit, size_t maximum);
+// An error's `data.reason`.
+const char *rpc_reason(RpcCode code);
 
 // An empty id is written as null.
 void response_write_error(Writer *out, Str id, const RpcError *error);

@@ -1,4 +1,4 @@
-// What only time reveals: jobs that are overdue, and clients that have stalled or gone.
+// A timer that finds what no event reports: overdue jobs, and clients that have stalled or gone.
 #include "server/loop.h"
 
 #include <poll.h>
@@ -8,15 +8,16 @@ enum { NS_PER_MS = 1000000, MS_PER_SECOND = 1000 };
 // A draining daemon waits no longer than this for a stalled client.
 enum { DRAINING_STALL_MS = 10000 };
 
-enum { PROBE_MS = 500 };
+enum { WATCHDOG_MS = 25, PROBE_MS = 500 };
 
 // RPC_NO_ERROR if the job still has time.
 static RpcCode overdue(const Job *job, const size_t *limits) {
   uint64_t started_ns = atomic_load(&job->started_ns);
-  if (!started_ns && !job->urgency.deadline_ms)
+  if (!started_ns && !job->scheduling.deadline_ms)
     return RPC_NO_ERROR;
   uint64_t now_ns = uv_hrtime();
-  if (job->urgency.deadline_ms && (now_ns - job->queued_ns) / NS_PER_MS >= job->urgency.deadline_ms)
+  if (job->scheduling.deadline_ms &&
+      (now_ns - job->queued_ns) / NS_PER_MS >= job->scheduling.deadline_ms)
     return RPC_DEADLINE;
   if (started_ns && (now_ns - started_ns) / NS_PER_MS / MS_PER_SECOND >= limits[LIMIT_JOB_SECONDS])
     return RPC_LIMIT;
@@ -53,10 +54,10 @@ static void probe(Connection *connection, uint64_t now_ms) {
 static void drop_if_stalled(Connection *connection, uint64_t now_ms) {
   const Server *server = connection->server;
   size_t seconds = server->config->limits[LIMIT_STALL_SECONDS];
-  uint64_t patience_ms = seconds * MS_PER_SECOND;
-  if (server->status.draining && patience_ms > DRAINING_STALL_MS)
-    patience_ms = DRAINING_STALL_MS;
-  if (connection->unsent_bytes && now_ms - connection->last_sent_ms > patience_ms) {
+  uint64_t timeout_ms = seconds * MS_PER_SECOND;
+  if (server->status.draining && timeout_ms > DRAINING_STALL_MS)
+    timeout_ms = DRAINING_STALL_MS;
+  if (connection->unsent_bytes && now_ms - connection->last_sent_ms > timeout_ms) {
     connection_close(connection);
   } else if (connection->arriving_bytes && !connection->throttled &&
              now_ms - connection->last_read_ms > seconds * MS_PER_SECOND) {
@@ -65,7 +66,7 @@ static void drop_if_stalled(Connection *connection, uint64_t now_ms) {
   }
 }
 
-bool connection_patrol(Connection *connection) {
+static void check_connection(Connection *connection) {
   uint64_t now_ms = uv_now(&connection->server->loop);
   drop_if_stalled(connection, now_ms);
   cancel_overdue_jobs(connection);
@@ -74,6 +75,20 @@ bool connection_patrol(Connection *connection) {
     if (has_hung_up(connection))
       connection_close(connection);
   }
-  return !connection->closed &&
-         (connection->job_count || connection->unsent_bytes || connection->arriving_bytes);
+}
+
+static void on_timer(uv_timer_t *timer) {
+  Server *server = timer->loop->data;
+  for_each_connection(server, check_connection);
+  const Connection *connection = NULL;
+  LIST_FOREACH(connection, &server->connections, link) {
+    if (connection->job_count || connection->unsent_bytes || connection->arriving_bytes)
+      return;
+  }
+  uv_timer_stop(timer);
+}
+
+void watchdog_start(Server *server) {
+  if (!uv_is_active((uv_handle_t *)&server->watchdog_timer))
+    uv_timer_start(&server->watchdog_timer, on_timer, WATCHDOG_MS, WATCHDOG_MS);
 }

@@ -1,5 +1,5 @@
 // Fails each allocation of a real daemon in turn. Only the job or connection that asked may suffer.
-#include "tests/starved/allocation.h"
+#include "tests/daemon/starved/allocation.h"
 #include "tests/support/daemon.h"
 
 #include <fcntl.h>
@@ -12,19 +12,19 @@
 
 enum { REQUESTS = 4, CROWD = 20 };
 
-static Famine *use_starved_daemon(void) {
+static Shortage *use_starved_daemon(void) {
   setenv("PATH",
          text_format("%s:%s",
                      shell(0, "printf %s \"$(dirname \"$(command -v bufd)\")/../tests/starved\""),
                      getenv("PATH")),
          true);
-  setenv("BUFD_FAMINE", in_folder("famine"), true);
-  int file = open(in_folder("famine"), O_RDWR | O_CREAT, 0600);
-  ck_assert_int_eq(ftruncate(file, sizeof(Famine)), 0);
-  Famine *famine = mmap(NULL, sizeof *famine, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  ck_assert_ptr_ne(famine, MAP_FAILED);
+  setenv("BUFD_SHORTAGE", in_folder("shortage"), true);
+  int file = open(in_folder("shortage"), O_RDWR | O_CREAT, 0600);
+  ck_assert_int_eq(ftruncate(file, sizeof(Shortage)), 0);
+  Shortage *shortage = mmap(NULL, sizeof *shortage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  ck_assert_ptr_ne(shortage, MAP_FAILED);
   close(file);
-  return famine;
+  return shortage;
 }
 
 // The attachment holds a request, which must never be taken for one.
@@ -76,7 +76,7 @@ static const char *compile_small(Wire wire) {
 
 // In the second round, all later allocations fail too. Each try has a new daemon, with empty pools.
 START_TEST(a_failed_allocation_harms_only_its_job_or_connection) {
-  Famine *famine = use_starved_daemon();
+  Shortage *shortage = use_starved_daemon();
   const char *requests = sample_requests();
   const char *output = shell(0, "printf %s '" SMALL_SOURCE "' | bufd-opt --in-process");
   int refused = 0, harmed = 0;
@@ -84,11 +84,11 @@ START_TEST(a_failed_allocation_harms_only_its_job_or_connection) {
     pid_t server = daemon_start("--workers 1");
     Wire bystander = wire_open();
     await_status(bystander, "connections", "1");
-    famine->first = famine->made + nth;
-    famine->last = _i ? ULONG_MAX : famine->first;
+    shortage->first = shortage->made + nth;
+    shortage->last = _i ? ULONG_MAX : shortage->first;
     int before = refused, succeeded = try_requests(requests, output, &refused);
-    famine->last = 0;
-    reached = famine->made >= famine->first;
+    shortage->last = 0;
+    reached = shortage->made >= shortage->first;
     ck_assert(reached || succeeded == REQUESTS);
     ck_assert(_i || refused - before <= 1);
     harmed += succeeded < REQUESTS;
@@ -102,18 +102,18 @@ START_TEST(a_failed_allocation_harms_only_its_job_or_connection) {
 
 // libuv grows its table of descriptors as they near a power of two.
 START_TEST(the_daemon_outlives_a_shortage_while_it_accepts) {
-  Famine *famine = use_starved_daemon();
+  Shortage *shortage = use_starved_daemon();
   pid_t server = daemon_start("--workers 1");
   Wire bystander = wire_open(), crowd[CROWD];
   await_status(bystander, "connections", "1");
   for (int i = 0; i < CROWD; i++) {
-    unsigned long made = famine->made;
-    famine->first = famine->last = made + 2; // The first is the connection itself.
+    unsigned long made = shortage->made;
+    shortage->first = shortage->last = made + 2; // The first is the connection itself.
     crowd[i] = wire_open();
-    while (famine->made == made)
+    while (shortage->made == made)
       usleep(1000);
     usleep(2000);
-    famine->last = 0;
+    shortage->last = 0;
     await_status(bystander, "connections", text_format("%d", i + 2));
   }
   for (int i = 0; i < CROWD; i++)

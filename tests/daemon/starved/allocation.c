@@ -1,4 +1,4 @@
-#include "tests/starved/allocation.h"
+#include "tests/daemon/starved/allocation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,20 +8,20 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static Famine *famine;
+static Shortage *shortage;
 
-__attribute__((constructor)) static void map_famine(void) {
-  const char *path = getenv("BUFD_FAMINE");
+__attribute__((constructor)) static void map_shortage(void) {
+  const char *path = getenv("BUFD_SHORTAGE");
   int file = path ? open(path, O_RDWR) : -1;
-  famine = mmap(NULL, sizeof *famine, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (famine == MAP_FAILED)
+  shortage = mmap(NULL, sizeof *shortage, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (shortage == MAP_FAILED)
     abort();
   close(file);
 }
 
 static bool fails(void) {
-  unsigned long number = ++famine->made;
-  if (number < famine->first || number > famine->last)
+  unsigned long number = ++shortage->made;
+  if (number < shortage->first || number > shortage->last)
     return false;
   errno = ENOMEM;
   return true;

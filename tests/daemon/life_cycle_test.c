@@ -39,7 +39,7 @@ START_TEST(clients_wait_while_there_are_no_descriptors) {
   daemon_stop(server);
 }
 
-// ./bufd-opt then starts the daemon of tests/faults as its own.
+// ./bufd-opt then starts the daemon of tests/daemon/faults as its own.
 static void arm_faults(void) {
   shell(0, "bin=$(dirname $(command -v bufd)); cp $bin/bufd-opt . &&"
            "ln -s $bin/../tests/faulty-bufd bufd && touch armed");
