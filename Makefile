@@ -34,12 +34,14 @@ COMPILER_LIB := $(BUILD)/lib/libbufd.a
 CLIENT_LIB := $(BUILD)/lib/libbufd-client.a
 EMBED_LIB := $(BUILD)/lib/libbufd-embed.a
 OPT_LIB := $(BUILD)/lib/libbufd-opt.a
+# The number rises when a public function or struct changes, even by a field at its end.
+SHARED_LIBS := $(BUILD)/lib/libbufd-client.so.0 $(BUILD)/lib/libbufd-embed.so.0
 PROGRAMS := $(BUILD)/bin/bufd $(BUILD)/bin/bufd-opt $(BUILD)/bin/bufd-lsp
 
 .PHONY: all demo clean check-dependencies
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(PROGRAMS) $(EMBED_LIB)
+all: $(PROGRAMS) $(EMBED_LIB) $(SHARED_LIBS)
 
 check-dependencies:
 	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) || \
@@ -47,7 +49,8 @@ check-dependencies:
 	@printf '#include <features.h>\n#if !__GLIBC_PREREQ(%s, %s)\n#error\n#endif\n' $(subst ., ,$(LEAST_GLIBC)) | \
 	  $(CC) $(CPPFLAGS) -E - >/dev/null || { echo "bufd needs glibc $(LEAST_GLIBC) or later" >&2; exit 1; }
 
-$(BUILD)/obj/%.o: %.c | check-dependencies
+# An object that was compiled with earlier flags may not fit in a shared library.
+$(BUILD)/obj/%.o: %.c Makefile | check-dependencies
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -77,6 +80,17 @@ $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) rcs $@ $^
+
+# A shared library exports the functions that its public header declares, and no other name.
+$(BUILD)/obj/client.map: clients/lib/bufd_client.h
+$(BUILD)/obj/embed.map: protocol/bufd.h
+$(BUILD)/obj/%.map:
+	@mkdir -p $(@D)
+	@{ echo '{ global:'; sed -nE 's/^[A-Za-z].*[ *](bufd_[a-z_]+)\(.*/\1;/p' $^; echo 'local: *; };'; } >$@
+
+$(SHARED_LIBS): $(BUILD)/lib/libbufd-%.so.0: $(BUILD)/lib/libbufd-%.a $(BUILD)/obj/%.map
+	$(CC) -shared $(ALL_LDFLAGS) -Wl,-soname,$(@F),--version-script=$(lastword $^) -o $@ \
+	  -Wl,--whole-archive $< -Wl,--no-whole-archive $(CJSON_LIBS) -lm
 
 $(BUILD)/bin/bufd: $(call objects,server clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)

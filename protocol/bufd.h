@@ -1,5 +1,5 @@
 // The compiler as a library: a job runs in the calling process, with the caller's hooks.
-// docs/embedding.md is its manual. Link with libbufd-embed.a, -lcjson and -lm.
+// docs/embedding.md is its manual. Link with -lbufd-embed, -lcjson and -lm.
 //
 // There is nothing to set up. A job runs on the calling thread, and any number may run at once.
 // Its result does not depend on the locale. Callbacks run in the locale that the thread had.

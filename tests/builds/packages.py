@@ -16,6 +16,18 @@ from support import BUILD, PIPELINE, ROOT, InProject, main, run
 UNPACKED = tempfile.TemporaryDirectory()
 USR = Path(UNPACKED.name, "usr")
 PROGRAMS = sorted(os.listdir(BUILD / "bin"))
+EMBED_EXAMPLE = USR / "share/doc/bufd/docs/examples/embed.c"
+HOST = """#include <dlfcn.h>
+#include <stdio.h>
+int main(int count, char **arguments) {
+  void *plug_in = dlopen(arguments[1], RTLD_NOW | RTLD_LOCAL);
+  int (*run)(int, char **) = plug_in ? dlsym(plug_in, "main") : NULL;
+  if (!run)
+    return fputs(dlerror(), stderr), 2;
+  int status = run(count - 1, arguments + 1);
+  return dlclose(plug_in) ? 3 : status;
+}
+"""
 
 
 def setUpModule():
@@ -58,6 +70,9 @@ class Installed(InProject):
                          sorted(os.listdir(ROOT / "protocol/schemas")))
         self.assertIn("ExecStart=/usr/bin/bufd ",
                       (USR / "lib/systemd/system/bufd.service").read_text())
+        self.assertIn("ldconfig", (USR.parent / "DEBIAN/triggers").read_text())
+        self.assertRegex((USR.parent / "DEBIAN/shlibs").read_text(),
+                         r"^libbufd-client 0 bufd \(>= [\d.]+\)\nlibbufd-embed 0 bufd ")
         run("md5sum", "--check", "DEBIAN/md5sums", cwd=USR.parent)
 
     def test_clone(self):
@@ -94,10 +109,10 @@ class Installed(InProject):
             run(USR / "bin/bufd", "stop", "--server", f"unix:{socket}")
         self.assertIn('"stopped"', (self.scratch / "log").read_text())
 
-    def link(self, source, package):
+    def link(self, source, package, *more):
         flags = run("pkg-config", "--define-prefix", "--cflags", "--libs", package,
                     env={**os.environ, "PKG_CONFIG_PATH": str(USR / "lib/pkgconfig")}).stdout
-        run("cc", "-Wall", "-Werror", source, *shlex.split(flags), "-o", "program")
+        run("cc", "-Wall", "-Werror", source, *shlex.split(flags), "-o", "program", *more)
 
     def test_c_client(self):
         Path("client.c").write_text(from_manual("c"))
@@ -105,17 +120,51 @@ class Installed(InProject):
         self.check_client("./program", env={**os.environ, "PATH": str(USR / "bin")})
 
     def test_embedding(self):
-        self.link(USR / "share/doc/bufd/docs/examples/embed.c", "bufd-embed")
+        self.link(EMBED_EXAMPLE, "bufd-embed")
         self.assertIn("memref", run("./program").stdout)
+
+    def test_shared_libraries_export_only_their_public_names(self):
+        for name, header in [("client", "bufd_client.h"), ("embed", "protocol/bufd.h")]:
+            library = USR / f"lib/libbufd-{name}.so"
+            self.assertRegex(library.resolve().name, r"\.so\.\d+\.\d+\.\d+$")
+            self.assertIn(f"soname: [{library.name}.0]", run("readelf", "-d", library).stdout)
+            code = run("cc", "-E", f"-I{USR}/include/bufd", USR / "include/bufd" / header).stdout
+            self.assertCountEqual(run("nm", "-Dj", "--defined-only", library).stdout.split(),
+                                  re.findall(r"\b(bufd_\w+)\(", code))
+
+    def check_plug_in(self, path, name, is_shared):
+        """Its `main` is that of the manual's example, and the host knows nothing of bufd."""
+        self.assertEqual(f"[libbufd-{name}.so.0]" in run("readelf", "-d", path).stdout, is_shared)
+        if not Path("host").exists():
+            Path("host.c").write_text(HOST)
+            run("cc", "host.c", "-o", "host")
+        if name == "client":
+            self.check_client("./host", path, env={**os.environ, "PATH": str(USR / "bin")})
+        else:
+            self.assertIn("memref", run("./host", path).stdout)
+
+    def test_plug_ins_from_pkg_config(self):
+        Path("client.c").write_text(from_manual("c"))
+        for name, source, package in [("client", "client.c", "bufd"),
+                                      ("embed", EMBED_EXAMPLE, "bufd-embed")]:
+            self.link(source, package, "-shared", "-fPIC")
+            self.check_plug_in("./program", name, True)
 
     def test_libraries_from_cmake(self):
         Path("client.c").write_text(from_manual("c"))
         Path("CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.20)\nproject(client C)\nfind_package(bufd REQUIRED)\n"
-            "add_executable(client client.c)\ntarget_link_libraries(client bufd::client)\n")
+            "add_executable(client client.c)\ntarget_link_libraries(client bufd::client)\n"
+            "foreach(name client embed)\nforeach(kind ${name} ${name}_shared)\n"
+            "add_library(in_${kind} MODULE ${name}.c)\n"
+            "target_link_libraries(in_${kind} bufd::${kind})\nendforeach()\nendforeach()\n")
+        shutil.copy(EMBED_EXAMPLE, ".")
         run("cmake", "-G", "Ninja", "-B", "b", f"-DCMAKE_PREFIX_PATH={USR}")
         run("cmake", "--build", "b")
         self.check_client("b/client", env={**os.environ, "PATH": str(USR / "bin")})
+        for name in ("client", "embed"):
+            self.check_plug_in(f"b/libin_{name}.so", name, False)
+            self.check_plug_in(f"b/libin_{name}_shared.so", name, True)
 
     def test_pages_and_completions_have_every_flag(self):
         for program in PROGRAMS:

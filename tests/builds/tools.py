@@ -4,6 +4,7 @@
 Builds the example project with Make, Ninja, CMake and Bazel, against an installed bufd.
 $BAZEL may name a Bazel of version 7 or later, which takes the rule as a module.
 """
+import json
 import os
 import re
 import tempfile
@@ -35,14 +36,16 @@ def let_the_clock_tick():
 
 
 def stand_in_for_the_registry(folder, user_root):
-    """Gives flags that replace Bazel's own modules with empty ones, since the rule uses none."""
+    """Gives its flag. Bazel's own modules are empty there, since the rule uses none of them."""
     [tools] = user_root.glob("install/*/embedded_tools/MODULE.bazel")
-    flags = [f"--registry={folder.as_uri()}"]
-    for name in re.findall(r'bazel_dep\(name = "(.*?)"', tools.read_text()):
-        (folder / name).mkdir(parents=True)
-        (folder / name / "MODULE.bazel").write_text(f'module(name = "{name}")')
-        flags.append(f"--override_module={name}={folder / name}")
-    return flags
+    wanted = re.findall(r'bazel_dep\(name = "(.*?)", version = "(.*?)"', tools.read_text())
+    for name, version in {*wanted, ("platforms", "0.0.7")}:  # Bazel 7 asks for that one as well.
+        module = folder / "modules" / name / version
+        module.mkdir(parents=True)
+        (module / "MODULE.bazel").write_text(f'module(name = "{name}", version = "{version}")')
+        (module / "source.json").write_text(json.dumps({"type": "local_path", "path": str(module)}))
+    (folder / "bazel_registry.json").write_text("{}")
+    return f"--registry={folder.as_uri()}"
 
 
 class Tools(InProject):
@@ -212,10 +215,10 @@ class Tools(InProject):
         if is_module:
             Path("WORKSPACE").unlink()
             run(*bazel, "version", cwd=self.scratch)  # It unpacks itself.
-            flags += stand_in_for_the_registry(self.scratch / "registry", self.scratch / "bazel")
+            registry = stand_in_for_the_registry(self.scratch / "registry", self.scratch / "bazel")
             Path("here").mkdir()
             Path("here/BUILD").write_text('platform(name = "here")')
-            flags += ["--host_platform=//here", "--platforms=//here"]
+            flags += [registry, "--host_platform=//here", "--platforms=//here"]
         else:
             flags.append("--experimental_worker_allow_json_protocol")
         log = []
@@ -232,8 +235,10 @@ class Tools(InProject):
         # The same actions, one request at a time and then each in a process of its own.
         outputs = sorted(Path("bazel-bin").glob("*/*.mlir"))
         expected = [path.read_text() for path in outputs]
-        for flag, how in [("--noexperimental_worker_multiplex", "2 worker"),
-                          ("--strategy=BufdCompile=local", "2 local")]:
+        ways = [("--noexperimental_worker_multiplex", "2 worker")]
+        if not is_module:  # The process-wrapper of conda-forge's builds cannot find its libraries.
+            ways.append(("--strategy=BufdCompile=local", "2 local"))
+        for flag, how in ways:
             for path in outputs:
                 path.unlink()
             self.assertIn(how, build(True, flag).stderr)
