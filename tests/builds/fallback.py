@@ -423,6 +423,11 @@ class Batches(WithTool):
         self.assertIn("2 compiled", self.batch().stdout)
         self.assertIn("2 compiled", self.batch("--emit-bytecode").stdout)
 
+    def test_in_process_keeps_what_the_tool_prints_out_of_the_outputs(self):
+        script("tool", f'echo chatter; exec {MLIR_OPT} "$@"')
+        self.assertIn("chatter", self.batch("--in-process").stderr)
+        self.assertRegex(Path("out/conflict.mlir").read_text(), r"(?s)^module .*llvm.func")
+
     def test_a_missing_tool_costs_no_output(self):
         self.batch()
         Path("tool").unlink()

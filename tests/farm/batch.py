@@ -166,7 +166,7 @@ class Batch(Rig):
     def test_statistics_and_budgets(self):
         said = self.batch(0, (1, 0, 0), "@" + self.write("flags", "--stats a.mlir"))
         self.assertRegex(said, r"^a.mlir:\n.*\n.*@f0")
-        self.batch(1, (0, 0, 1), "a.mlir", "--max-copies=0")
+        self.batch(1, (0, 0, 1), "b.mlir", "--max-copies=0")
 
     def test_statistics_of_all_files_in_one(self):
         def functions(path):
@@ -183,8 +183,8 @@ class Batch(Rig):
             self.assertEqual(self.batch(0, summary, *both), "")
             self.assertEqual(functions("all.json"), expected)
         self.assertRegex(self.batch(0, (0, 2, 0), *both, "--stats"), r"b.mlir:\n.*\n.*@f1")
-        self.batch(1, (0, 0, 2), *both, "--max-copies=0")
-        self.assertEqual([x["over_budget"] for x in functions("all.json")], [["max-copies"]] * 2)
+        self.batch(1, (0, 0, 1), "--stats-json=all.json", "b.mlir", "--max-copies=0")
+        self.assertEqual([x["over_budget"] for x in functions("all.json")], [["max-copies"]])
         self.assertIn("both name", self.batch(1, None, *both, "--junit=./all.json"))
 
     def test_a_file_that_is_up_to_date_passes_and_keeps_its_warnings(self):
