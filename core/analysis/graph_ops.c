@@ -97,6 +97,9 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
     bool is_stored =
         (marks[i] & MARK_STORED) ||
         (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
+    // Deallocation frees from its tables only what the function owned when it was stored.
+    if (is_stored && op_attribute(op, OWNED_ATTRIBUTE))
+      node->fates |= FATE_RELEASED;
     if (is_stored && contents && op_attribute(op, POOL_ATTRIBUTE))
       enter_pool(node, contents);
     else if (is_stored && contents && (all & MARK_WRITE))

@@ -59,24 +59,31 @@ static void want_flags_of(Arena *arena, BufferVec *wanted, Buffer *group) {
 }
 
 static void want_comparison(Arena *arena, BufferVec *wanted, Exit *exit) {
-  for (uint32_t i = 0; !exit->compares && i < exit->compared.count; i++)
-    want_flags_of(arena, wanted, exit->compared.items[i]);
+  for (uint32_t i = 0; !exit->compares && i < exit->comparisons.count; i++)
+    for (uint32_t j = 0; j < exit->comparisons.items[i]->groups.count; j++)
+      want_flags_of(arena, wanted, exit->comparisons.items[i]->groups.items[j]);
   exit->compares = true;
 }
 
 // A buffer that is itself handed on is never freed on the exit.
-static bool comparison_may_free(const Exit *exit) {
-  for (uint32_t i = 0; i < exit->links.count; i++)
-    if (exit->links.items[i]->transfer == TRANSFER_COMPARED)
-      exit->links.items[i]->from->root->handed_on = exit;
-  for (uint32_t i = 0; i < exit->compared.count; i++) {
-    const Buffer *member = exit->compared.items[i];
+static bool comparison_may_free(const Exit *exit, const Comparison *comparison) {
+  for (uint32_t i = 0; i < comparison->groups.count; i++) {
+    const Buffer *member = comparison->groups.items[i];
     do
       if (member->may_own && member->handed_on != exit)
         return true;
-    while ((member = member->next_member) != exit->compared.items[i]);
+    while ((member = member->next_member) != comparison->groups.items[i]);
   }
   return false;
+}
+
+static void mark_roots(const Exit *exit) {
+  for (uint32_t i = 0; i < exit->roots.count; i++) {
+    Buffer *root = exit->roots.items[i];
+    root->handed_on = exit;
+    root->is_asked = false;
+    root->is_retained = NULL;
+  }
 }
 
 static void find_needed_flags(const Ownership *ownership) {
@@ -86,12 +93,16 @@ static void find_needed_flags(const Ownership *ownership) {
     guard_poll(arena->guard);
     want_flags_of(arena, &wanted, ownership->releases.items[i].group);
   }
+  for (uint32_t i = 0; i < ownership->listed.count; i++)
+    want_flag(arena, &wanted, ownership->listed.items[i].buffer);
   SWEEP (i, arena->guard, ownership->exits) {
     Exit *exit = ownership->exits.items[i];
     for (uint32_t j = 0; j < exit->dying.count; j++)
       want_flags_of(arena, &wanted, exit->dying.items[j]);
-    if (comparison_may_free(exit))
-      want_comparison(arena, &wanted, exit);
+    mark_roots(exit);
+    for (uint32_t j = 0; j < exit->comparisons.count; j++)
+      if (comparison_may_free(exit, exit->comparisons.items[j]))
+        want_comparison(arena, &wanted, exit);
     for (uint32_t j = 0; j < exit->links.count; j++) {
       Buffer *returned = exit->links.items[j]->to;
       if (!returned->value && node_may_be_borrowed(returned->node))
@@ -226,24 +237,89 @@ static void free_group(Builder *builder, Buffer *group) {
   }
 }
 
-// Frees what is compared on the exit. Gives the flag of each link whose receiver needs one, or
-// NULL.
-static Value **settle_exit(Builder *builder, const Exit *exit) {
-  Arena *arena = &builder->ctx->scratch;
-  BufferVec owners = {0};
-  ValueVec retained = {0};
-  for (uint32_t i = 0; exit->compares && i < exit->compared.count; i++)
-    add_owners(arena, &owners, exit->compared.items[i]);
+static ValueVec values_of(Arena *arena, BufferVec buffers) {
+  ValueVec values = {0};
+  for (uint32_t i = 0; i < buffers.count; i++)
+    VEC_PUSH(arena, &values, buffers.items[i]->value);
+  return values;
+}
+
+static void note_retained(Builder *builder, Buffer *root, Value *condition) {
+  if (root->is_asked)
+    root->is_retained = condition_or(builder, root->is_retained, condition);
+}
+
+static void find_asked_roots(const Exit *exit) {
+  mark_roots(exit);
   for (uint32_t i = 0; i < exit->links.count; i++)
-    if (exit->links.items[i]->transfer == TRANSFER_COMPARED)
-      VEC_PUSH(arena, &retained, exit->links.items[i]->from->root->value);
-  Op *dealloc = owners.count ? emit_dealloc(builder, &owners, &retained) : NULL;
+    if (exit->links.items[i]->transfer == TRANSFER_COMPARED && exit->links.items[i]->to->needs_flag)
+      exit->links.items[i]->from->root->is_asked = true;
+  for (uint32_t i = exit->aliases.count; i-- > 0;)
+    exit->aliases.items[i].source->is_asked |= exit->aliases.items[i].root->is_asked;
+}
+
+// Gives the bufferization.dealloc, or NULL if it takes none.
+static Op *emit_comparison(Builder *builder, const Exit *exit, const Comparison *comparison) {
+  Arena *arena = &builder->ctx->scratch;
+  BufferVec owners = {0}, roots = comparison->roots;
+  bool is_asked = false;
+  for (uint32_t i = 0; i < comparison->groups.count; i++)
+    add_owners(arena, &owners, comparison->groups.items[i]);
+  for (uint32_t i = 0; i < roots.count; i++)
+    is_asked |= roots.items[i]->is_asked;
+  if (!owners.count || (!is_asked && !comparison_may_free(exit, comparison)))
+    return NULL;
+  if (owners.count == 1 && roots.count == 1 && owners.items[0] == roots.items[0]) {
+    note_retained(builder, roots.items[0], emit_flag(builder, owners.items[0]));
+    return NULL;
+  }
+  ValueVec retained = values_of(arena, roots);
+  Op *dealloc = emit_dealloc(builder, &owners, &retained);
+  for (uint32_t i = 0; i < roots.count; i++)
+    note_retained(builder, roots.items[i], &dealloc->results[i]);
+  return dealloc;
+}
+
+static void follow_alias(Builder *builder, Alias alias) {
+  if (!alias.root->is_asked || !alias.source->is_retained)
+    return;
+  Value **same = emit_address_search(builder, (ValueVec){&alias.root->value, 1, 1},
+                                     (ValueVec){&alias.source->value, 1, 1}, false);
+  note_retained(builder, alias.root, condition_and(builder, alias.source->is_retained, same[0]));
+}
+
+// Frees what dies on the exit and is not among what it hands on.
+static void free_on_exit(Builder *builder, const Order *order, const Exit *exit) {
+  for (uint32_t i = 0; i < exit->dying.count; i++)
+    free_group(builder, exit->dying.items[i]);
+  if (!exit->sweeps)
+    return;
+  BufferVec roots = exit->sweep_compares ? exit->comparisons.items[0]->roots : (BufferVec){0};
+  Value **found = emit_sweep(builder, exit->table, block_order(order, exit->op->block)->rank,
+                             exit->target_rank, values_of(&builder->ctx->scratch, roots));
+  for (uint32_t i = 0; i < roots.count; i++)
+    note_retained(builder, roots.items[i], found[i]);
+}
+
+// Frees what is compared on the exit. Gives the flag of each link whose receiver needs one, or
+// NULL. Adds to `wide` the ops that compare one buffer with many.
+static Value **settle_exit(Builder *builder, const Exit *exit, OpVec *wide) {
+  enum { WIDE = 8 };
+  Arena *arena = &builder->ctx->scratch;
+  for (uint32_t i = 0; exit->compares && i < exit->comparisons.count; i++) {
+    guard_poll(arena->guard);
+    Op *dealloc = emit_comparison(builder, exit, exit->comparisons.items[i]);
+    if (dealloc && dealloc->result_count > WIDE &&
+        dealloc->operand_count == dealloc->result_count + 2)
+      VEC_PUSH(arena, wide, dealloc);
+  }
+  for (uint32_t i = 0; i < exit->aliases.count; i++)
+    follow_alias(builder, exit->aliases.items[i]);
 
   Value **flags = ARENA_ARRAY(arena, Value *, exit->links.count);
-  for (uint32_t i = 0, next_compared = 0; i < exit->links.count; i++) {
+  for (uint32_t i = 0; i < exit->links.count; i++) {
     const Link *link = exit->links.items[i];
-    Value *compared =
-        link->transfer == TRANSFER_COMPARED && dealloc ? &dealloc->results[next_compared++] : NULL;
+    Value *compared = link->transfer == TRANSFER_COMPARED ? link->from->root->is_retained : NULL;
     if (link->to->needs_flag)
       flags[i] = compared                           ? compared
                  : link->transfer == TRANSFER_MOVED ? emit_flag(builder, link->from->root)
@@ -286,7 +362,9 @@ static Op *place_exit(const Ownership *ownership, const Exit *exit, bool has_fla
   Context *ctx = ownership->ctx;
   Op *op = exit->op;
   *builder = builder_before(ctx, op);
-  if (!op->successor_count || (op->successor_count == 1 && op->info->row->successor_operands))
+  // Flags go last among the operands, which is not where a switch has those of its default.
+  if (!op->successor_count ||
+      (op->successor_count == 1 && op->info->row->successor_operands && !op_is(op, "cf.switch")))
     return op;
   Block *target = op->successors[exit->successor];
   if (block_order(ownership->order, target)->node->predecessors.count == 1 && !has_flags) {
@@ -314,12 +392,20 @@ static bool frees_any(const BufferVec *groups) {
   return false;
 }
 
-static void rewrite_exit(Ownership *ownership, const Exit *exit) {
+static void rewrite_exit(Ownership *ownership, Exit *exit) {
   Context *ctx = ownership->ctx;
+  // A table is not made if none of its buffers turns out to own anything.
+  if (exit->table && !exit->table->made) {
+    exit->table = NULL;
+    exit->sweeps = false;
+    exit->emptied.count = 0;
+  }
   bool has_flags = false;
   for (uint32_t i = 0; i < exit->links.count; i++)
     has_flags |= exit->links.items[i]->to->needs_flag || !exit->links.items[i]->to->value;
-  if (!has_flags && !frees_any(&exit->dying) && !exit->compares)
+  bool ends_table = exit->table && exit->target_rank == RANK_OUTSIDE;
+  if (!has_flags && !frees_any(&exit->dying) && !exit->compares && !exit->sweeps &&
+      !exit->emptied.count && !ends_table)
     return;
   Builder builder;
   Op *op = place_exit(ownership, exit, has_flags, &builder);
@@ -328,9 +414,14 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
   for (uint32_t i = 0; i < exit->links.count; i++)
     clones_first |= !exit->links.items[i]->to->value &&
                     (exit->links.items[i]->to->node->origins & ORIGIN_UNKNOWN);
-  for (uint32_t i = 0; !clones_first && i < exit->dying.count; i++)
-    free_group(&builder, exit->dying.items[i]);
-  Value **flags = settle_exit(&builder, exit);
+  clones_first &= !exit->sweep_compares;
+  for (uint32_t i = 0; i < exit->emptied.count; i++)
+    emit_slot_empty(&builder, exit->emptied.items[i]);
+  find_asked_roots(exit);
+  if (!clones_first)
+    free_on_exit(&builder, ownership->order, exit);
+  OpVec wide = {0};
+  Value **flags = settle_exit(&builder, exit, &wide);
 
   ValueVec added = {0};
   for (uint32_t i = 0; i < exit->links.count; i++) {
@@ -346,16 +437,20 @@ static void rewrite_exit(Ownership *ownership, const Exit *exit) {
       use_set(&op->operands[link->operand],
               ensure_owned(&builder, op_operand(op, link->operand), link->to, flag));
   }
-  for (uint32_t i = 0; clones_first && i < exit->dying.count; i++)
-    free_group(&builder, exit->dying.items[i]);
+  if (clones_first)
+    free_on_exit(&builder, ownership->order, exit);
+  if (ends_table)
+    emit_table_end(&builder, exit->table);
   if (added.count)
-
     op_append_operands(ctx, op, added.items, added.count);
+  // None of their comparisons can be spared, and as one op they would look like pairs.
+  for (uint32_t i = 0; i < wide.count; i++)
+    lower_deallocation(ctx, wide.items[i]);
 }
 
 // Whether each buffer is freed once, in the block that allocates it. A later run can see that.
 static bool is_plainly_freed(const Ownership *ownership) {
-  bool is_plain = true;
+  bool is_plain = !ownership->listed.count;
   for (uint32_t i = 0; i < ownership->releases.count; i++) {
     const Buffer *group = ownership->releases.items[i].group;
     is_plain &= group->kind == BUFFER_ALLOCATED && !is_dynamic(group) && group->member_count == 1 &&
@@ -365,12 +460,36 @@ static bool is_plainly_freed(const Ownership *ownership) {
   }
   for (uint32_t i = 0; i < ownership->exits.count; i++) {
     const Exit *exit = ownership->exits.items[i];
-    is_plain &= !exit->dying.count && !exit->compared.count;
+    is_plain &= !exit->dying.count && !exit->comparisons.count;
     for (uint32_t j = 0; j < exit->links.count; j++)
       is_plain &=
           exit->links.items[j]->to->value && exit->links.items[j]->transfer == TRANSFER_LENT;
   }
   return is_plain;
+}
+
+// Just after the op and what works out its flags, or at the start of the block if it is NULL.
+static Builder builder_behind(const Ownership *ownership, Block *block, Op *op, Loc loc) {
+  Op *compared = op ? ptr_map_get(&ownership->comparison_ends, op) : NULL;
+  Op *after = compared ? compared : op;
+  return (Builder){ownership->ctx, block, after ? after->next : block->first, loc};
+}
+
+static void fill_slot(const Ownership *ownership, const Listed *listed) {
+  Buffer *buffer = listed->buffer;
+  Block *home = listed->range.home->block;
+  Loc loc = value_loc(buffer->value);
+  if (!buffer->may_own)
+    return;
+  if (!listed->slot.table->made)
+    emit_table(ownership->ctx, listed->slot.table);
+  Op *after = listed->after || home->prev ? listed->after : listed->slot.table->made;
+  Builder builder = builder_behind(ownership, home, after, loc);
+  emit_slot_fill(&builder, listed->slot, buffer->value, listed->range.last->rank,
+                 is_dynamic(buffer) ? buffer->flag : NULL);
+  builder = builder_behind(ownership, listed->range.last->block, NULL, loc);
+  if (listed->ends_in_last_block)
+    emit_slot_empty(&builder, listed->slot);
 }
 
 void emit_frees(Ownership *ownership) {
@@ -383,11 +502,13 @@ void emit_frees(Ownership *ownership) {
   for (uint32_t i = ownership->releases.count; i-- > 0;) {
     guard_poll(&ctx->guard);
     Release release = ownership->releases.items[i];
-    Op *compared = release.after ? ptr_map_get(&ownership->comparison_ends, release.after) : NULL;
-    Op *after = compared ? compared : release.after;
-    Builder builder = {ctx, release.block, after ? after->next : release.block->first,
-                       value_loc(release.group->value)};
+    Builder builder =
+        builder_behind(ownership, release.block, release.after, value_loc(release.group->value));
     free_group(&builder, release.group);
+  }
+  for (uint32_t i = 0; i < ownership->listed.count; i++) {
+    guard_poll(&ctx->guard);
+    fill_slot(ownership, &ownership->listed.items[i]);
   }
   SWEEP (i, &ctx->guard, ownership->exits)
     rewrite_exit(ownership, ownership->exits.items[i]);

@@ -11,7 +11,7 @@
 #define BUFD_CORE_PASSES_DEALLOCATION_OWNERSHIP_H
 
 #include "core/passes/deallocation/deallocation.h"
-#include "core/passes/deallocation/exits.h"
+#include "core/passes/deallocation/tables.h"
 
 typedef struct Buffer Buffer;
 typedef struct Exit Exit;
@@ -43,6 +43,16 @@ typedef struct Link {
 typedef VEC(Link *) LinkVec;
 typedef VEC(Buffer *) BufferVec;
 
+// The members of some groups are freed, except those that one of the roots lies in.
+typedef struct Comparison {
+  BufferVec groups, roots;
+} Comparison;
+
+// An exit hands on both, and the first may be the second.
+typedef struct Alias {
+  Buffer *root, *source;
+} Alias;
+
 // One buffer value, or what one operand of a return becomes.
 struct Buffer {
   BufferNode *node; // For a return, that of the operand.
@@ -64,9 +74,16 @@ struct Buffer {
   Buffer *leader, *next_member; // A union-find, and a ring.
   uint32_t member_count, members_handed_on;
   Position lent_until;
-  const Exit *dies_on, *handed_on, *compared_on; // Marks for the exit in hand.
-  Buffer *first_receiver;
   bool is_placed;
+
+  // For the exit in hand.
+  const Exit *dies_on, *handed_on;
+  Comparison *comparison; // Of a group that dies.
+  Buffer *first_receiver; // Of a group that moves, or of a root that is compared.
+  uint64_t searched;
+  bool is_compared, meets_own_group;
+  bool is_asked;      // A flag depends on `is_retained`.
+  Value *is_retained; // Whether it lies in an allocation whose owner dies.
 
   // Whether it owns its allocation. If both, a run-time flag tells.
   bool may_own, may_not_own, needs_flag;
@@ -80,9 +97,16 @@ struct Exit {
   uint32_t successor;
   Position position; // Of the op.
   LinkVec links;
-  BufferVec dying, compared; // Leaders. The second kind may be among what is handed on.
+  BufferVec dying; // Leaders. Once it is resolved, just those that are simply freed.
+  BufferVec roots; // Of what it hands on that may be ours, each once.
+  VEC(Comparison *) comparisons;
+  VEC(Alias) aliases; // Those of a source come before those that lead to it.
+  Table *table;       // That of the region, if it ends a block and there is one.
+  VEC(Slot) emptied;
+  uint32_t target_rank; // With a table.
+  bool sweeps;
+  bool sweep_compares; // With the roots of its first comparison.
   const Buffer *stamp;
-  bool is_resolved;
   bool compares; // A free or a flag depends on the comparison.
 };
 
@@ -92,6 +116,17 @@ typedef struct Release {
   Block *block;
   Op *after;
 } Release;
+
+// A buffer that is in a slot from `after`, or from the start of its range if that is NULL.
+typedef struct Listed {
+  Buffer *buffer;
+  HeldRange range;
+  Op *after;
+  Slot slot;
+  bool ends_in_last_block; // The slot is emptied at the start of that.
+  bool sweeps_last_block;
+  Span deaths; // While it is placed: the exits that empty the slot.
+} Listed;
 
 typedef struct Ownership {
   Context *ctx;
@@ -107,6 +142,10 @@ typedef struct Ownership {
   Exit **exits_by_op; // By op id: an array with one for each way out.
   VEC(Exit *) exits;  // In order.
   VEC(Release) releases;
+  VEC(Listed) listed;
+  VEC(Table *) tables;
+  PtrMap tables_by_region;
+  uint64_t searches, steps_left; // Of find_comparisons.
   PtrMap comparison_ends; // For a call, the last op that was added after it to work out flags.
 } Ownership;
 
@@ -120,6 +159,13 @@ static inline Buffer *buffer_of(const Ownership *ownership, const Value *value) 
 static inline bool buffer_can_own(const Buffer *buffer) {
   return buffer->root == buffer && buffer->may_be_ours && buffer->kind != BUFFER_BORROWED;
 }
+
+static inline bool link_is_live(const Link *link) {
+  return link->to->root == link->to && link->from->root->may_be_ours;
+}
+
+// comparisons.c: for an exit whose dying groups are known. Sets the marks for the exit in hand.
+void find_comparisons(Ownership *ownership, Exit *exit);
 
 Buffer *group_of(Buffer *buffer);
 bool group_together(Buffer *a, Buffer *b); // Tells whether they were apart.

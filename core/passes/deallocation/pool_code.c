@@ -33,12 +33,21 @@ static Value *emit_word(Builder *builder, int64_t value) {
   return emit_constant(builder, attr_integer(builder->ctx, type_integer(builder->ctx, 32), value));
 }
 
-static Value *emit_room(Builder builder, const Type *type, Value *size) {
-  builder.cause = cause_new(builder.ctx, CAUSE_POOL,
-                            "it lists buffers that outlive their region, until they can be freed");
+Value *emit_list_room(Builder builder, const Type *type, Value *size, const char *purpose) {
+  builder.cause = cause_new(builder.ctx, CAUSE_POOL, "%s", purpose);
   Value *room = emit_new_buffer(&builder, type, &size, 0);
   op_set_attribute(builder.ctx, room->op, MANUAL_ATTRIBUTE, attr_unit(builder.ctx));
   return room;
+}
+
+static Value *emit_room(Builder builder, const Type *type, Value *size) {
+  return emit_list_room(builder, type, size,
+                        "it lists buffers that outlive their region, until they can be freed");
+}
+
+Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry) {
+  return buffer->type == entry ? buffer
+                               : emit_reinterpreted(builder, buffer, entry, (Index){0}, NULL, NULL);
 }
 
 static Value *emit_resized(Builder *builder, Value *entries, Value *size) {
@@ -113,9 +122,7 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
   emit_growth(&builder, pool, entries, count, one);
   entries = emit_resized(&builder, emit_load(&builder, pool.list, NULL),
                          emit_arith(&builder, "arith.addi", count, one));
-  Value *entry = buffer->type == pool.entry
-                     ? buffer
-                     : emit_reinterpreted(&builder, buffer, pool.entry, (Index){0}, NULL, NULL);
+  Value *entry = emit_list_entry(&builder, buffer, pool.entry);
   op_set_attribute(builder.ctx, emit_store(&builder, entry, entries, &count), POOL_ATTRIBUTE,
                    attr_unit(builder.ctx));
   emit_store(&builder, entries, pool.list, NULL);

@@ -17,6 +17,12 @@ const Type *pool_entry_type(Context *ctx, const Value *buffer);
 const Type *pool_list_type(Context *ctx, const Type *entry);
 const Type *pool_lock_type(Context *ctx);
 
+// An allocation for a list of buffers, which only the list's own code frees. `size` may be NULL.
+Value *emit_list_room(Builder builder, const Type *type, Value *size, const char *purpose);
+
+// The allocation of `buffer`, as its entry type.
+Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry);
+
 Pool emit_pool(Builder *builder, const Type *entry, bool is_locked);
 
 // With a `condition`, only if that holds.

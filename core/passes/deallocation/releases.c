@@ -14,6 +14,12 @@ enum {
   LOAN_ROUNDS = 3,
   // After this many rounds, all that an exit hands on is one group.
   GROUP_ROUNDS = 8,
+  // A region gets a table if it has more than CANDIDATES buffers that can each die in more than
+  // WAYS_OUT ways. Later passes know less about a buffer in a table, so the numbers are high.
+  WAYS_OUT = 32,
+  CANDIDATES = 64,
+  // What the searches of find_comparisons may take for each buffer, besides their own allowance.
+  STEPS_FOR_EACH_BUFFER = 32,
 };
 
 // One attempt at placing a group.
@@ -26,6 +32,8 @@ typedef struct Life {
   bool is_seen; // By unknown code.
   VEC(Exit *) deaths;
   VEC(Release) releases;
+  VEC(Listed) listed;
+  VEC(Table *) wanted; // The tables that it would have a slot in.
   BlockExitVec block_exits;
 } Life;
 
@@ -86,10 +94,9 @@ static void end_in_block(Life *life, Block *block, Op *definition) {
   }
 }
 
-static void hold(Life *life, Block *home, Op *definition) {
-  Interval region = op_interval(life->ownership->order, block_parent(home));
-  uint32_t first = life->block_exits.count;
-  find_exits(&life->finder, home, last_need(life, region), &life->block_exits);
+// Takes the ways out from `first` on. Tells whether it ends in a block, rather than just on edges.
+static bool take_ways_out(Life *life, uint32_t first, const Block *home, Op *definition) {
+  bool ends_in_block = false;
   for (uint32_t next = first, end = life->block_exits.count; next < end;) {
     guard_poll(&life->ownership->ctx->guard);
     BlockExit way = life->block_exits.items[next];
@@ -97,6 +104,7 @@ static void hold(Life *life, Block *home, Op *definition) {
     if (all == 0 || (way.successor == 0 && next + all <= end &&
                      life->block_exits.items[next + all - 1].block == way.block)) {
       end_in_block(life, way.block, way.block == home ? definition : NULL);
+      ends_in_block = true;
       next += all ? all : 1;
     } else {
       die_on(life, way.block->last, way.successor);
@@ -104,6 +112,60 @@ static void hold(Life *life, Block *home, Op *definition) {
     }
   }
   life->block_exits.count = first;
+  return ends_in_block;
+}
+
+static Table *table_for(Ownership *ownership, Region *region) {
+  Arena *arena = &ownership->ctx->scratch;
+  void **slot = ptr_map_slot(arena, &ownership->tables_by_region, region);
+  if (!*slot) {
+    *slot = arena_copy(arena, &(Table){region}, sizeof(Table));
+    VEC_PUSH(arena, &ownership->tables, *slot);
+  }
+  return *slot;
+}
+
+// Sweeps see to the ways out, except those of the last block and those that hand the buffer on.
+static void hold_in_table(Life *life, HeldRange range, Op *definition) {
+  const Order *order = life->ownership->order;
+  Listed listed = {life->group, range, definition, .deaths.first = life->deaths.count};
+  uint32_t first = life->block_exits.count;
+  listed.sweeps_last_block =
+      !find_exits(&life->finder, range, range.last, WAYS_OUT, &life->block_exits);
+  listed.ends_in_last_block = take_ways_out(life, first, range.home->block, definition);
+  if (listed.ends_in_last_block)
+    listed.deaths.first = life->deaths.count;
+  for (uint32_t i = 0; i < life->loans.count; i++) {
+    const Exit *exit = life->loans.items[i]->exit;
+    BlockExit way = {exit->op->block, exit->successor};
+    uint32_t rank = block_order(order, way.block)->rank;
+    if ((i == 0 || life->loans.items[i - 1]->exit != exit) && !exit->op->next &&
+        way.block->region == range.home->block->region &&
+        rank < range.last->rank + listed.sweeps_last_block &&
+        range_is_left_for(range, exit_target_rank(order, way)))
+      die_on(life, exit->op, exit->successor);
+  }
+  listed.deaths.count = life->deaths.count - listed.deaths.first;
+  VEC_PUSH(&order->ctx->scratch, &life->listed, listed);
+}
+
+static void hold(Life *life, Block *home, Op *definition) {
+  Ownership *ownership = life->ownership;
+  Interval region = op_interval(ownership->order, block_parent(home));
+  HeldRange range = find_held_range(&life->finder, home, last_need(life, region));
+  uint32_t first = life->block_exits.count;
+  bool fits_slot = life->group->member_count == 1 && type_is_memref(life->group->value->type);
+  if (!find_exits(&life->finder, range, range.home, fits_slot ? WAYS_OUT : UINT32_MAX,
+                  &life->block_exits)) {
+    Table *table = table_for(ownership, home->region);
+    if (table->is_wanted) {
+      hold_in_table(life, range, definition);
+      return;
+    }
+    VEC_PUSH(&ownership->ctx->scratch, &life->wanted, table);
+    find_exits(&life->finder, range, range.home, UINT32_MAX, &life->block_exits);
+  }
+  take_ways_out(life, first, home, definition);
 }
 
 static void gather_members(Life *life) {
@@ -152,7 +214,21 @@ static void stamp_deaths(const Life *life, const Buffer *stamp) {
     life->deaths.items[i]->stamp = stamp;
 }
 
-static void place_group(Life *life, Buffer *group) {
+static void take_slot(Life *life, Listed listed) {
+  Ownership *ownership = life->ownership;
+  Table *table = table_for(ownership, listed.range.home->block->region);
+  table->lent_until = position_later(table->lent_until, listed.buffer->lent_until);
+  listed.slot =
+      table_add_slot(ownership->ctx, table, listed.buffer->value, listed.range.home->rank);
+  watch_range(&life->finder, listed.range, listed.sweeps_last_block);
+  for (uint32_t i = 0; i < listed.deaths.count; i++)
+    VEC_PUSH(&ownership->ctx->scratch, &life->deaths.items[listed.deaths.first + i]->emptied,
+             listed.slot);
+  VEC_PUSH(&ownership->ctx->scratch, &ownership->listed, listed);
+}
+
+// Tells whether a region has come to want a table, which earlier groups should be in too.
+static bool place_group(Life *life, Buffer *group) {
   Ownership *ownership = life->ownership;
   Arena *arena = &ownership->ctx->scratch;
   life->group = group;
@@ -163,7 +239,7 @@ static void place_group(Life *life, Buffer *group) {
     if (round == LOAN_ROUNDS)
       extend_for_loans(life, true);
     stamp_deaths(life, NULL);
-    life->deaths.count = life->releases.count = 0;
+    life->deaths.count = life->releases.count = life->listed.count = life->wanted.count = 0;
     hold(life, value_block(group->value), group->value->op);
     stamp_deaths(life, group);
   }
@@ -179,10 +255,13 @@ static void place_group(Life *life, Buffer *group) {
     VEC_PUSH(arena, &life->deaths.items[i]->dying, group);
   for (uint32_t i = 0; i < life->releases.count; i++)
     VEC_PUSH(arena, &ownership->releases, life->releases.items[i]);
-}
-
-static bool is_live_link(const Link *link) {
-  return link->to->root == link->to && link->from->root->may_be_ours;
+  for (uint32_t i = 0; i < life->listed.count; i++)
+    take_slot(life, life->listed.items[i]);
+  bool wants_table = false;
+  for (uint32_t i = 0; i < life->wanted.count; i++)
+    wants_table |= life->wanted.items[i]->is_wanted =
+        ++life->wanted.items[i]->candidates > CANDIDATES;
+  return wants_table;
 }
 
 // Tells whether that changed a group which had been placed.
@@ -197,85 +276,65 @@ static bool group_receivers(Buffer **first, Buffer *receiver) {
   return group_together(*first, receiver) && was_placed;
 }
 
-// Marks the dying groups whose addresses must be compared with what the exit hands on: it hands on
-// a value that they were lent to, or some of their members and not others. Tells of the first case.
-static bool find_comparisons(const Ownership *ownership, Exit *exit) {
-  Position position = exit->position;
-  bool hands_on_loans = false, lends = false;
-  for (uint32_t i = 0; i < exit->dying.count; i++) {
-    Buffer *group = exit->dying.items[i];
-    group->dies_on = exit;
-    group->compared_on = NULL;
-    group->first_receiver = NULL;
-    group->members_handed_on = 0;
-    lends |= group->lent_until >= position;
-  }
-  for (uint32_t i = 0; i < exit->links.count; i++)
-    exit->links.items[i]->from->root->handed_on = NULL;
+// Values that may be given one allocation form a group. Tells whether that changed one which had
+// been placed.
+static bool group_all_receivers(Arena *arena, const Exit *exit) {
+  // On the way back into a loop, grouping the receivers changes the leaders of what is handed on.
+  Buffer ***firsts = ARENA_ARRAY(arena, Buffer **, exit->links.count);
   for (uint32_t i = 0; i < exit->links.count; i++) {
-    Buffer *root = exit->links.items[i]->from->root;
-    if (!is_live_link(exit->links.items[i]))
-      continue;
-    group_of(root)->members_handed_on += root->handed_on != exit;
-    root->handed_on = exit;
-    if (lends && ownership->is_lent[root->node->index]) {
-      hands_on_loans = true;
-      group_of(root)->compared_on = exit;
-    }
+    const Link *link = exit->links.items[i];
+    Buffer *root = link->from->root;
+    firsts[i] = &(link->transfer == TRANSFER_MOVED ? group_of(root) : root)->first_receiver;
+    *firsts[i] = NULL;
   }
-  for (uint32_t i = 0; i < exit->dying.count; i++) {
-    Buffer *group = exit->dying.items[i];
-    if ((hands_on_loans && group->lent_until >= position) ||
-        (group->members_handed_on && group->members_handed_on < group->member_count))
-      group->compared_on = exit;
+  bool changed = false;
+  for (uint32_t i = 0; i < exit->links.count; i++)
+    if (exit->links.items[i]->transfer != TRANSFER_LENT)
+      changed |= group_receivers(firsts[i], exit->links.items[i]->to);
+  for (uint32_t i = 0; i < exit->comparisons.count; i++) {
+    BufferVec roots = exit->comparisons.items[i]->roots;
+    for (uint32_t j = 1; j < roots.count; j++)
+      changed |= group_receivers(&roots.items[0]->first_receiver, roots.items[j]->first_receiver);
   }
-  return hands_on_loans;
+  for (uint32_t i = 0; i < exit->aliases.count; i++) {
+    Alias alias = exit->aliases.items[i];
+    changed |= group_receivers(&alias.root->first_receiver, alias.source->first_receiver);
+  }
+  return changed;
 }
 
 // Sorts what dies on an exit into what moves on, what is compared and what is simply freed. Tells
 // whether that changed a group which had been placed.
-static bool resolve_exit(Ownership *ownership, Exit *exit) {
+static bool resolve_exit(Life *life, Exit *exit) {
+  Ownership *ownership = life->ownership;
   guard_poll(&ownership->ctx->guard);
-  if (exit->is_resolved)
-    return false;
-  exit->is_resolved = true;
+  Table *table =
+      exit->op->next ? NULL : ptr_map_get(&ownership->tables_by_region, exit->op->block->region);
+  exit->table = table && table->is_wanted ? table : NULL;
+  BlockExit way = {exit->op->block, exit->successor};
+  exit->target_rank = exit->table ? exit_target_rank(ownership->order, way) : 0;
+  exit->sweeps = exit->table && table->columns.count && exit_leaves_watched(&life->finder, way);
   for (uint32_t i = 0; i < exit->dying.count; i++)
     exit->dying.items[i] = group_of(exit->dying.items[i]);
-  bool hands_on_loans = find_comparisons(ownership, exit), changed = false;
+  find_comparisons(ownership, exit);
   for (uint32_t i = 0; i < exit->links.count; i++) {
     Link *link = exit->links.items[i];
-    const Buffer *group = group_of(link->from->root);
-    bool dies = group->dies_on == exit;
+    Buffer *root = link->from->root;
     link->transfer = TRANSFER_LENT;
-    if (is_live_link(link) &&
-        (dies ? group->compared_on == exit
-              : hands_on_loans && ownership->is_lent[link->from->root->node->index]))
+    if (link_is_live(link) && root->is_compared)
       link->transfer = TRANSFER_COMPARED;
-    else if (is_live_link(link) && dies)
+    else if (link_is_live(link) && group_of(root)->dies_on == exit)
       link->transfer = TRANSFER_MOVED;
   }
   uint32_t kept = 0;
   for (uint32_t i = 0; i < exit->dying.count; i++) {
     Buffer *group = exit->dying.items[i];
-    group->dies_on = NULL;
-    if (group->compared_on == exit)
-      VEC_PUSH(&ownership->ctx->scratch, &exit->compared, group);
-    else if (!group->members_handed_on)
+    if (!group->comparison && !group->members_handed_on)
       exit->dying.items[kept++] = group;
+    group->dies_on = NULL;
   }
   exit->dying.count = kept;
-  // On the way back into a loop, grouping the receivers changes the leaders of what is handed on.
-  Buffer *first_compared = NULL;
-  Buffer ***firsts = ARENA_ARRAY(&ownership->ctx->scratch, Buffer **, exit->links.count);
-  for (uint32_t i = 0; i < exit->links.count; i++) {
-    const Link *link = exit->links.items[i];
-    firsts[i] = link->transfer == TRANSFER_COMPARED ? &first_compared
-                                                    : &group_of(link->from->root)->first_receiver;
-  }
-  for (uint32_t i = 0; i < exit->links.count; i++)
-    if (exit->links.items[i]->transfer != TRANSFER_LENT)
-      changed |= group_receivers(firsts[i], exit->links.items[i]->to);
-  return changed;
+  return group_all_receivers(&ownership->ctx->scratch, exit);
 }
 
 static void group_everything(const Ownership *ownership) {
@@ -289,14 +348,21 @@ static void group_everything(const Ownership *ownership) {
 }
 
 // The exits that lead to a block or an op come before it, so its groups are known in time. Only a
-// way back into a loop can change one afterwards; then this tells that it must run again.
+// way back into a loop can change one afterwards. Then, or if a region gets a table, this tells
+// that it must run again.
 static bool place_all(Ownership *ownership, Life *life) {
   bool changed = false;
-  ownership->releases.count = 0;
+  ownership->releases.count = ownership->listed.count = 0;
+  ownership->steps_left = STEPS_FOR_EACH_BUFFER * (uint64_t)ownership->buffers.count;
+  life->finder = (ExitFinder){ownership->order};
   SWEEP (i, &ownership->ctx->guard, ownership->exits) {
     Exit *exit = ownership->exits.items[i];
-    exit->dying.count = exit->compared.count = 0;
-    exit->is_resolved = false;
+    exit->dying.count = exit->emptied.count = 0;
+    exit->stamp = NULL;
+  }
+  SWEEP (i, &ownership->ctx->guard, ownership->tables) {
+    Table *table = ownership->tables.items[i];
+    *table = (Table){table->region, table->is_wanted};
   }
   SWEEP (i, &ownership->ctx->guard, ownership->buffers)
     ownership->buffers.items[i]->is_placed = false;
@@ -308,17 +374,17 @@ static bool place_all(Ownership *ownership, Life *life) {
     for (; next_exit < ownership->exits.count &&
            ownership->exits.items[next_exit]->position <= buffer->node->defined;
          next_exit++)
-      changed |= resolve_exit(ownership, ownership->exits.items[next_exit]);
+      changed |= resolve_exit(life, ownership->exits.items[next_exit]);
     if (!group_of(buffer)->is_placed)
-      place_group(life, group_of(buffer));
+      changed |= place_group(life, group_of(buffer));
   }
   for (; next_exit < ownership->exits.count; next_exit++)
-    changed |= resolve_exit(ownership, ownership->exits.items[next_exit]);
+    changed |= resolve_exit(life, ownership->exits.items[next_exit]);
   return changed;
 }
 
 void place_releases(Ownership *ownership) {
-  Life life = {ownership, {ownership->order}};
+  Life life = {ownership};
   for (unsigned round = 1; ownership->lifetimes && place_all(ownership, &life); round++)
     if (round == GROUP_ROUNDS)
       group_everything(ownership);

@@ -38,6 +38,7 @@
   X(LAYOUTS, "layouts", 4, HAS(TENSORS))                                                           \
   X(DESTINATIONS, "destinations", 2, HAS(TENSORS))                                                 \
   X(IN_PLACE, "in-place", 5, HAS(TENSORS))                                                         \
+  X(CROWDS, "crowds", 1, HAS(TENSORS))                                                             \
   X(PAD_EFFECTS, "pad-effects", 2, HAS(TENSORS))                                                   \
   X(GATHER, "gather", 3, HAS(TENSORS))                                                             \
   X(BITCAST, "bitcast", 1, HAS(TENSORS))                                                           \

@@ -377,7 +377,7 @@ static void choose_menu(Generator *g) {
       {free_statements, HAS(BUFFERS)},         {result_statements, HAS(BUFFERS)},
       {conversion_statements, HAS(TENSORS)},   {parallel_statements, HAS(PARALLEL)},
       {task_statements, HAS(BUFFERS)},         {dma_statements, HAS(DMA)},
-      {in_place_statements, HAS(IN_PLACE)},
+      {in_place_statements, HAS(IN_PLACE)},    {crowd_statements, HAS(CROWDS)},
   };
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Statement *row = tables[i].rows; row->weight; row++) {

@@ -107,7 +107,7 @@ typedef struct Statement {
 extern const Statement tensor_statements[], control_statements[], rare_tensor_statements[],
     buffer_statements[], access_statements[], escape_statements[], free_statements[],
     result_statements[], conversion_statements[], parallel_statements[], task_statements[],
-    dma_statements[], in_place_statements[];
+    dma_statements[], in_place_statements[], crowd_statements[];
 
 struct Generator {
   Arena *arena;

@@ -116,42 +116,62 @@ static void expose_carried_sizes(Context *ctx, Op *loop, Carried carried) {
 
 static void expose_in_loop(Context *ctx, Op *loop) {
   (op_flow(loop) == FLOW_FOR ? expose_in_for : expose_in_while)(ctx, loop);
-  Block *body = loop_body(loop);
-  FOR_EACH_OP_SAFE (op, body)
-    expose_size(ctx, op);
-  for (uint32_t i = 0; i < body->arguments.count; i++) {
-    Carried carried = carried_as(block_argument(body, i));
-    if (carried.argument)
-      expose_carried_sizes(ctx, loop, carried);
+  for (uint32_t region = 0; region < loop->region_count; region++) {
+    Block *body = op_body(loop, region);
+    FOR_EACH_OP_SAFE (op, body)
+      expose_size(ctx, op);
+    for (uint32_t i = 0; i < body->arguments.count; i++) {
+      Carried carried = carried_as(block_argument(body, i));
+      if (carried.argument)
+        expose_carried_sizes(ctx, loop, carried);
+    }
   }
+}
+
+Value *before_cast(Value *value) {
+  const Op *op = value->op;
+  return op && op_is_view(op) && (op_operand_marks(op, 0) & MARK_SAME) && op->info->row->view_type
+             ? op_operand(op, 0)
+             : value;
+}
+
+// The test of a while loop works out the next value, and the other block hands that through.
+static Carried carried_by_test(Op *loop, Value *argument) {
+  Op *test = op_body(loop, 0)->last;
+  const Use *passed = &loop_body(loop)->last->operands[argument->index];
+  const Value *seen = before_cast(passed->value);
+  if (seen->op || value_block(seen) != loop_body(loop))
+    return (Carried){0};
+  uint32_t result = seen->index;
+  return (Carried){argument, op_operand(loop, op_handoff(loop, 0).operands.first + argument->index),
+                   &test->operands[op_handoff(test, 0).operands.first + result], passed, result};
 }
 
 Carried carried_as(Value *argument) {
   const Block *body = value_block(argument);
   Op *loop = block_parent(body);
-  if (argument->op || !op_is_sequential_loop(loop) || body != loop_body(loop))
+  if (argument->op || !op_is_sequential_loop(loop))
     return (Carried){0};
+  if (body != loop_body(loop))
+    return carried_by_test(loop, argument);
   uint32_t indices = body->arguments.count - loop->result_count;
   if (argument->index < indices)
     return (Carried){0};
   uint32_t result = argument->index - indices, slot = result;
-  const Use *tested = NULL;
+  const Use *passed = NULL;
   if (op_flow(loop) == FLOW_WHILE) {
     Op *test = op_body(loop, 0)->last;
-    tested = &test->operands[op_handoff(test, 0).operands.first + result];
-    if (tested->value->op || value_block(tested->value) != test->block)
+    passed = &test->operands[op_handoff(test, 0).operands.first + result];
+    if (passed->value->op || value_block(passed->value) != test->block)
       return (Carried){0};
-    slot = tested->value->index;
+    slot = passed->value->index;
   }
   return (Carried){argument, op_operand(loop, op_handoff(loop, 0).operands.first + slot),
-                   &body->last->operands[slot], tested, result};
+                   &body->last->operands[slot], passed, result};
 }
 
 Op *carried_allocation(Context *ctx, Carried carried) {
-  const Value *next = carried.next->value;
-  if (next->op && op_is_view(next->op) && (op_operand_marks(next->op, 0) & MARK_SAME) &&
-      next->op->info->row->view_type)
-    next = op_operand(next->op, 0);
+  const Value *next = before_cast(carried.next->value);
   return next->op && next->op->block == carried.next->op->block && type_is_memref(next->type) &&
                  op_is_allocation(ctx, next->op)
              ? next->op

@@ -16,10 +16,10 @@ static inline Block *loop_body(const Op *loop) {
 
 // A value on its way round an adjustable loop. The uses last until their ops get other operands.
 typedef struct Carried {
-  Value *argument; // Of the body.
+  Value *argument; // Of the body, which may be either block of a while loop.
   Value *init;
   const Use *next;   // What the body yields for it.
-  const Use *tested; // Where the test of a while loop hands it on, or NULL.
+  const Use *passed; // Where the other block of a while loop hands it through, or NULL.
   uint32_t result;
 } Carried;
 
@@ -29,6 +29,9 @@ Carried carried_as(Value *argument);
 static inline Value *carried_result(Carried carried) {
   return &block_parent(value_block(carried.argument))->results[carried.result];
 }
+
+// The operand of the cast that gives the value, or else the value itself.
+Value *before_cast(Value *value);
 
 // The op of the body that allocates each next value, or NULL.
 Op *carried_allocation(Context *ctx, Carried carried);

@@ -93,11 +93,16 @@ static bool is_heap_root(const MemoryAccess *access) {
          op_result_marks(allocation, 0) == MARK_ALLOC;
 }
 
-// Whether the new value's buffer serves only this loop, and can last from before it until after.
-static bool is_spare(const Accesses *accesses, const Op *loop, const MemoryAccess *source) {
+// Whether the new value's buffer can last from before the loop until after. Only one of the two
+// buffers may be needed then, since one copy cannot exchange them.
+static bool is_spare(const Accesses *accesses, const Op *loop, const Overwrite *copy) {
+  const MemoryAccess *source = copy->accesses;
   const Storage *storage = source->storage;
   const Op *allocation = storage->allocation;
-  if (source->next || storage->frees.count > 1 ||
+  if (source->next && (op_flow(loop) != FLOW_WHILE || is_inside(accesses, loop, source->next->op) ||
+                       !is_dead_after(accesses, copy->target, loop->block)))
+    return false;
+  if (storage->frees.count > 1 ||
       (storage->frees.count && storage->frees.items[0]->block != allocation->block))
     return false;
   return allocation->block == source->op->block ? has_invariant_operands(allocation)
@@ -135,7 +140,8 @@ static bool can_follow(Context *ctx, Op *copy, const Op *loop) {
   return true;
 }
 
-// After an odd number of iterations, the last value is in the spare buffer and is copied once.
+// After an odd number of iterations, each buffer has what the other should, and the one that is
+// still needed gets a copy.
 static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *copy, UseVec olds,
                                UseVec news) {
   Context *ctx = accesses->ctx;
@@ -152,10 +158,17 @@ static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *co
   yield_more(ctx, body, new, old);
   yield_more(ctx, body, emit_not(&last, carry(ctx, body, emit_bool(&before, false))), NULL);
   Builder arm = emit_guarded(&after, result_from_end(loop, 1));
-  use_set(copy->accesses->use, spare);
-  use_set(copy->target->use, home);
+  bool needs_spare = copy->accesses->next != NULL;
+  use_set(copy->accesses->use, needs_spare ? home : spare);
+  use_set(copy->target->use, needs_spare ? spare : home);
   op_move(arm.block, arm.before, copy->op);
   move_spare_out(accesses->order, loop, copy->accesses[0].storage, &after);
+}
+
+static bool starts_afresh_in(const Accesses *accesses, const MemoryAccess *first,
+                             const Block *block) {
+  return access_starts_afresh(accesses, first, block) ||
+         access_starts_afresh(accesses, first->prev, block);
 }
 
 void swap_instead_of_copying(Accesses *accesses) {
@@ -166,8 +179,8 @@ void swap_instead_of_copying(Accesses *accesses) {
     const MemoryAccess *source = &copy->accesses[0], *target = copy->target;
     if (!loop || !can_carry_more(loop) || !is_heap_root(source) || !is_heap_root(target) ||
         !allocations_are_alike(source->storage->allocation, target->storage->allocation) ||
-        is_inside(accesses, loop, target->storage->allocation) ||
-        !is_spare(accesses, loop, source) || !can_follow(accesses->ctx, copy->op, loop) ||
+        is_inside(accesses, loop, target->storage->allocation) || !is_spare(accesses, loop, copy) ||
+        !can_follow(accesses->ctx, copy->op, loop) ||
         (target->next && is_inside(accesses, loop, target->next->op)))
       continue;
     const Op *earlier = ptr_map_get(&swapped, target->storage);
@@ -175,9 +188,10 @@ void swap_instead_of_copying(Accesses *accesses) {
       continue;
     UseVec olds = {0}, news = {0};
     const MemoryAccess *first = find_roots(accesses, loop, source, &news);
+    // The test of a while loop runs before each copy, and also before the loop ends.
     if (!first || first->prev != source->storage->first ||
-        !(access_starts_afresh(accesses, first, copy->op->block) ||
-          access_starts_afresh(accesses, first->prev, copy->op->block)) ||
+        !(starts_afresh_in(accesses, first, op_body(loop, 0)) ||
+          (!source->next && starts_afresh_in(accesses, first, copy->op->block))) ||
         !find_roots(accesses, loop, target, &olds))
       continue;
     swap_and_copy_once(accesses, loop, copy, olds, news);
@@ -231,7 +245,15 @@ static Carried ownership_flag(const Block *body, const Op *guard) {
     if (op_only_frees(op) ? frees++ : op->region_count || op_own_effects(op))
       return (Carried){0};
   Value *condition = op_operand(guard, 0);
-  Carried flag = value_block(condition) == body ? carried_as(condition) : (Carried){0};
+  if (condition->op || value_block(condition) != body)
+    return (Carried){0};
+  Op *loop = block_parent(body);
+  Carried flag =
+      body == loop_body(loop)
+          ? carried_as(condition)
+          : (Carried){condition,
+                      op_operand(loop, op_handoff(loop, 0).operands.first + condition->index),
+                      &loop_body(loop)->last->operands[condition->index]};
   return flag.argument && is_constant(flag.init, 0) && is_constant(flag.next->value, 1)
              ? flag
              : (Carried){0};
@@ -267,8 +289,10 @@ static void swap_with_first(Context *ctx, Op *loop, Op *allocation, Value *old, 
   emit_free(&after, result_from_end(loop, 1));
 }
 
-// There is no `flag` before deallocation. The result is the second of the pair, if the loop ran.
+// There is no `flag` before deallocation. The result is the second of the pair, if the loop ran,
+// as the test of a while loop always does.
 static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, Carried flag) {
+  bool always_runs = allocation->block != loop_body(loop);
   Value *new = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
   Value *other = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
   yield_more(ctx, allocation->block, other, new);
@@ -278,6 +302,8 @@ static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, Carried flag) 
     return;
   Builder after = builder_after(ctx, loop);
   emit_free(&after, result_from_end(loop, 2));
+  if (always_runs)
+    return;
   Builder arm = emit_guarded(&after, emit_not(&after, carried_result(flag)));
   emit_free(&arm, result_from_end(loop, 1));
 }
@@ -294,8 +320,8 @@ static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
   Op *allocation = carried_allocation(ctx, carried), *release = NULL;
   if (!allocation || !has_invariant_operands(allocation) ||
       !stays_in_iteration(graph, allocation->results, carried.next, &release) ||
-      (carried.tested &&
-       !stays_in_iteration(graph, carried.tested->value, carried.tested, &release)) ||
+      (carried.passed &&
+       !stays_in_iteration(graph, before_cast(carried.passed->value), carried.passed, &release)) ||
       release || !stays_in_iteration(graph, old, NULL, &release))
     return;
   Op *first = origin_of(carried), *guard = release ? op_parent(release) : NULL;
@@ -313,10 +339,12 @@ static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
 }
 
 void swap_instead_of_allocating(const BufferGraph *graph, Op *loop) {
-  const Block *body = loop_body(loop);
-  for (uint32_t i = body->arguments.count; i-- > 0 && can_carry_more(loop);) {
-    Carried carried = carried_as(block_argument(body, i));
-    if (carried.argument)
-      swap_carried(graph, loop, carried);
+  for (uint32_t region = loop->region_count; region-- > 0;) {
+    const Block *body = op_body(loop, region);
+    for (uint32_t i = body->arguments.count; i-- > 0 && can_carry_more(loop);) {
+      Carried carried = carried_as(block_argument(body, i));
+      if (carried.argument)
+        swap_carried(graph, loop, carried);
+    }
   }
 }
