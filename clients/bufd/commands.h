@@ -21,6 +21,7 @@ int fail(int exit_code, const char *format, ...) PRINTF_LIKE(2);
 
 // `argv` starts at the command's name.
 int run_batch(int argc, char **argv);
+int run_check(int argc, char **argv);
 int run_serve(Settings *settings);
 int run_start(Settings *settings);
 int run_status(Settings *settings);

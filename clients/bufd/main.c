@@ -58,6 +58,7 @@ static const Subcommand commands[] = {
     {"stop", "Let a daemon finish its jobs, and wait until it leaves", stop_flags, run_stop},
     {"serve", "Run a daemon, in the foreground", serve_flags, run_serve},
     {"batch", "Compile many files; see 'bufd batch --help'", .run_unparsed = run_batch},
+    {"check", "Test a bufferization; see 'bufd check --help'", .run_unparsed = run_check},
 };
 
 // Those of `serve` are followed by one for each limit.
@@ -126,7 +127,7 @@ static int run_command(Arena *arena, const Subcommand *command, int argc, char *
 
 static int run(Arena *arena, int argc, char **argv) {
   if (argc < 2)
-    return fail(EXIT_USAGE, "a command is needed: batch, serve, start, status or stop");
+    return fail(EXIT_USAGE, "a command is needed: batch, check, serve, start, status or stop");
   Str word = str(argv[1]);
   if (str_is(word, "--help") || str_is(word, "-h") || str_is(word, "help"))
     return print_help(arena);

@@ -175,12 +175,15 @@ void print_finding(Messages *messages, Source *source, const Finding *finding) {
   // A note does not repeat the line that was just quoted. The lines in a JSON module's locations
   // are those of another text, even if it had the same name.
   bool repeats = severity == SEVERITY_NOTE && place.line == source->quoted.line &&
-                 place.column == source->quoted.column;
+                 place.column == source->quoted.column &&
+                 str_equal(place.file, source->quoted.file);
+  Source *text = source->other && !str_equal(place.file, source->name) ? source->other : source;
   Str line;
   if (!repeats && place.column > 0 && place.json_path.length == 0 &&
-      str_equal(place.file, source->name) && source_line(source, place.line, &line))
+      str_equal(place.file, text->name) && source_line(text, place.line, &line))
     quote_line(messages, line, place.column - 1);
-  source->quoted = (Place){.line = place.line, .column = place.column};
+  source->quoted =
+      (Place){str_equal(place.file, text->name) ? text->name : str(""), place.line, place.column};
   for (size_t i = 0; i < finding->note_count; i++)
     print_finding(messages, source, &finding->notes[i]);
   fflush(messages->stream);

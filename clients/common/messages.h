@@ -28,8 +28,9 @@ Finding finding_copy(Arena *arena, const Finding *finding);
 typedef struct Source {
   Arena *arena;
   Str name, text;
-  StrVec lines; // Found when the first one is needed.
-  Place quoted; // Of the last caret.
+  StrVec lines;         // Found when the first one is needed.
+  struct Source *other; // Another text that findings may be about, or NULL.
+  Place quoted;         // Of the last caret.
 } Source;
 
 // Line `number`, from 1, without its line break. False if there is none.

@@ -61,6 +61,12 @@ static Rule rule_of(DiagnosticCode code) {
   case DIAG_EXPECTATION:
     return (Rule){"Unmet expectation", "The diagnostics are not those that the file expects.",
                   "Correct the comments that --verify-diagnostics reads. See bufd-opt.md"};
+  case DIAG_CHECK:
+    return (Rule){"Behaviour changed", "The module does not do what the original did.",
+                  "Follow the notes to the write or the free that caused it. See check.md"};
+  case DIAG_UNDECIDED:
+    return (Rule){"Check undecided", "The check cannot tell whether two modules agree.",
+                  "Check a smaller step of the pipeline, or describe the op. See check.md"};
   case DIAG_FALLBACK:
     return (Rule){"Message of the fallback tool",
                   "The fallback tool said this, or was handed work that bufd could not do.",

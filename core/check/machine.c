@@ -3,18 +3,48 @@
 
 #include "core/ir/walk.h"
 
-enum { MAX_STEPS = 200000, MAX_COMPUTED_OPERANDS = 3 };
+// Faults and work
+
+Diagnostic *fault_new(Machine *m, DiagnosticCode code, const Op *op, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Str text = str_vformat(m->arena, format, arguments);
+  va_end(arguments);
+  if (m->wrong_guess)
+    return report_new(m->ctx, SEVERITY_ERROR, DIAG_UNDECIDED, m->wrong_guess->loc,
+                      "'%s' op computes a condition or an index in another way than the original",
+                      m->wrong_guess->info->name.data);
+  return report_new(m->ctx, SEVERITY_ERROR, code, op->loc, "'%s' op %s", op->info->name.data,
+                    text.data);
+}
+
+void fail_with_note(Machine *m, const char *message, const Op *other, const char *note) {
+  Diagnostic *error = fault_new(m, DIAG_CHECK, m->op, "%s", message);
+  if (other)
+    report_note(m->ctx, error, other->loc, "%s", note);
+  report_fail(m->ctx, error);
+}
+
+void run_out_of_work(Machine *m) {
+  m->observed->is_out_of_work = true;
+  report_fail(m->ctx, fault_new(m, DIAG_UNDECIDED, m->op, "takes more work than a run may do"));
+}
+
+static uint64_t work_of(int64_t points, int64_t work_each) {
+  int64_t work = size_multiply(points, work_each);
+  return (uint64_t)(work < 0 || work > MAX_EXTENT ? MAX_EXTENT : work);
+}
+
+void afford(Machine *m, int64_t points, int64_t work_each) {
+  if (m->observed->work + work_of(points, work_each) > m->rules->most_work)
+    run_out_of_work(m);
+}
+
+void spare(Machine *m, int64_t points, int64_t work_each) {
+  m->observed->spared += work_of(points, work_each);
+}
 
 // Values
-
-Number wrapped(const Type *scalar, Number number) {
-  if ((scalar->kind == TYPE_INTEGER || scalar->kind == TYPE_FLOAT) && scalar->width < 64) {
-    uint32_t spare = 64 - scalar->width;
-    uint64_t bits = scalar->width ? (uint64_t)number.value << spare : 0;
-    number.value = scalar->width <= 1 ? bits != 0 : (int64_t)bits >> spare;
-  }
-  return number;
-}
 
 void define(Machine *m, const Value *value, Datum datum) {
   if (datum.view && type_is_shaped(value->type))
@@ -39,14 +69,21 @@ const View *view_operand(Machine *m, const Op *op, uint32_t operand) {
   return view_of(m, op_operand(op, operand));
 }
 
-int64_t int_operand(Machine *m, const Op *op, uint32_t operand) {
-  Number number = datum_operand(m, op, operand).number;
-  REQUIRE(m->ctx, op, number.defined, "depends on an undefined value");
+int64_t int_of(Machine *m, Number number) {
+  EXPECT(m, !is_undefined(number), "depends on an undefined value");
+  SUPPORT(m, number.defined, "depends on a value that may be undefined");
+  SUPPORT(m, !number.varies, "depends on a value that a summary does not compute");
+  if (number.term)
+    check_guess(m, number);
   return number.value;
 }
 
+int64_t int_operand(Machine *m, const Op *op, uint32_t operand) {
+  return int_of(m, datum_operand(m, op, operand).number);
+}
+
 void int_operands(Machine *m, const Op *op, Span span, int64_t *values) {
-  EXPECT(m, span.count <= MAX_RANK, "has too many indices to interpret");
+  SUPPORT(m, span.count <= MAX_RANK, "has too many indices to interpret");
   for (uint32_t i = 0; i < span.count; i++)
     values[i] = int_operand(m, op, span.first + i);
 }
@@ -54,18 +91,49 @@ void int_operands(Machine *m, const Op *op, Span span, int64_t *values) {
 void mixed_operands(Machine *m, const Op *op, const char *group, const char *property,
                     int64_t *values) {
   const Attr *list = op_property(op, property);
-  EXPECT(m, list->count <= MAX_RANK, "has too many dimensions to interpret");
+  SUPPORT(m, list->count <= MAX_RANK, "has too many dimensions to interpret");
   uint32_t next = op_operand_group(op, group).first;
   for (uint32_t i = 0; i < list->count; i++)
     values[i] = list->ints[i] == DYNAMIC ? int_operand(m, op, next++) : list->ints[i];
 }
 
+static Number expr_number(Machine *m, const Op *op, const Attr *map, const AffineExpr *expr,
+                          Span operands) {
+  if (expr->kind == AFFINE_CONSTANT)
+    return known(expr->value).number;
+  if (expr->kind == AFFINE_DIM || expr->kind == AFFINE_SYMBOL) {
+    uint32_t position = (uint32_t)expr->value + (expr->kind == AFFINE_SYMBOL ? map->dims : 0);
+    return datum_operand(m, op, operands.first + position).number;
+  }
+  spend(m, 1);
+  Number in[] = {expr_number(m, op, map, expr->lhs, operands),
+                 expr_number(m, op, map, expr->rhs, operands)};
+  Number number = derive(m, mix(7, expr->kind), in, 2, false);
+  AffineExpr lhs = {AFFINE_CONSTANT, .value = in[0].value},
+             rhs = {AFFINE_CONSTANT, .value = in[1].value};
+  bool has_value = affine_evaluate(&(AffineExpr){expr->kind, .lhs = &lhs, .rhs = &rhs}, NULL, NULL,
+                                   &number.value);
+  EXPECT(m, has_value || number.term || !number.defined, "has a map that cannot be evaluated");
+  return number;
+}
+
+Number map_number(Machine *m, const Op *op, const Attr *map, uint32_t result, Span operands) {
+  return expr_number(m, op, map, map->exprs[result], operands);
+}
+
+Number map_bound(Machine *m, const Op *op, const Attr *map, Span operands, bool is_least) {
+  SUPPORT(m, map->count, "has a map with no results");
+  Number bound = map_number(m, op, map, 0, operands);
+  for (uint32_t i = 1; i < map->count; i++) {
+    Number in[] = {bound, map_number(m, op, map, i, operands)};
+    bound = derive(m, mix(8, is_least), in, 2, false);
+    bound.value = in[(in[1].value < in[0].value) == is_least].value;
+  }
+  return bound;
+}
+
 int64_t apply_map(Machine *m, const Op *op, const Attr *map, uint32_t result, Span operands) {
-  int64_t inputs[MAX_RANK] = {0}, value = 0;
-  int_operands(m, op, operands, inputs);
-  EXPECT(m, affine_evaluate(map->exprs[result], inputs, inputs + map->dims, &value),
-         "has a map that cannot be evaluated");
-  return value;
+  return int_of(m, map_number(m, op, map, result, operands));
 }
 
 uint32_t access_indices(Machine *m, const Op *op, uint32_t first, const Attr *map, int64_t *at) {
@@ -91,9 +159,17 @@ void *handle_operand(Machine *m, const Op *op, uint32_t operand) {
 
 // Passing values
 
+void passed_resize(Machine *m, Passed *passed, uint32_t count) {
+  if (!passed->items || count > passed->capacity) {
+    bool is_few = count <= COUNT_OF(passed->few);
+    passed->items = is_few ? passed->few : ARENA_ARRAY(m->arena, Datum, count);
+    passed->capacity = is_few ? COUNT_OF(passed->few) : count;
+  }
+  passed->count = count;
+}
+
 void take(Machine *m, Passed *passed, const Op *op, Span span) {
-  EXPECT(m, span.count <= MAX_PASSED, "passes too many values to interpret");
-  passed->count = span.count;
+  passed_resize(m, passed, span.count);
   for (uint32_t i = 0; i < span.count; i++)
     passed->items[i] = datum_operand(m, op, span.first + i);
 }
@@ -117,42 +193,21 @@ void pass_to_results(Machine *m, const Passed *passed, const Op *op) {
 
 // Ops
 
-static const Semantics *semantics_of(Machine *m, const Op *op) {
-  static const Semantics *const tables[] = {scalar_semantics,   shaped_semantics, tensor_semantics,
-                                            buffer_semantics,   vector_semantics, control_semantics,
-                                            parallel_semantics, task_semantics};
-  void **slot = ptr_map_slot(m->arena, &m->semantics, op->info);
+const Semantics *semantics_of(Machine *m, const Op *op) {
+  static const Semantics *const tables[] = {
+      scalar_semantics, float_semantics,  shaped_semantics,  structured_semantics, tensor_semantics,
+      buffer_semantics, vector_semantics, control_semantics, parallel_semantics,   task_semantics};
+  static const Semantics opaque = {.run = run_opaque_op}, opaque_elementwise = {0};
+  const Semantics *found = ptr_map_get(&m->semantics, op->info);
+  if (found)
+    return found;
   const char *name = op_has(op, OP_STRUCTURED) ? "linalg.generic" : op->info->name.data;
-  for (size_t i = 0; i < COUNT_OF(tables) && !*slot; i++)
-    for (const Semantics *row = tables[i]; row->name && !*slot; row++)
-      *slot = strcmp(row->name, name) == 0 ? (void *)row : NULL;
-  EXPECT(m, *slot, "has no row in the interpreter");
-  return *slot;
-}
-
-// `at` is NULL for an op on scalars.
-static Number compute_element(Machine *m, const Op *op, const Semantics *row, const int64_t *at) {
-  Number operands[MAX_COMPUTED_OPERANDS] = {0};
-  for (uint32_t i = 0; i < op->operand_count && i < MAX_COMPUTED_OPERANDS; i++) {
-    Datum datum = datum_operand(m, op, i);
-    if (at && datum.view)
-      datum = view_load(m, datum.view, at);
-    operands[i] = wrapped(type_element_or_self(op_operand_type(op, i)), datum.number);
-  }
-  return wrapped(type_element_or_self(op->results->type), row->compute(m, op, operands));
-}
-
-static void run_elementwise(Machine *m, const Op *op, const Semantics *row) {
-  if (!type_is_shaped(op->results->type)) {
-    *datum_of(m, op->results) = (Datum){compute_element(m, op, row, NULL)};
-    return;
-  }
-  EXPECT(m, !type_is_memref(op->results->type), "has no meaning on buffers");
-  const View *first = view_operand(m, op, 0);
-  const View *view = view_new(m, HOME_VALUE, op->results->type, first->rank, first->sizes);
-  FOR_EACH_POINT (at, view->rank, view->sizes)
-    view_store(m, view, at, (Datum){compute_element(m, op, row, at)});
-  give(m, op, view);
+  for (size_t i = 0; i < COUNT_OF(tables) && !found; i++)
+    for (const Semantics *row = tables[i]; row->name && !found; row++)
+      found = strcmp(row->name, name) == 0 ? row : NULL;
+  if (!found)
+    found = op_has(op, OP_ELEMENTWISE) && op_has(op, OP_PURE) ? &opaque_elementwise : &opaque;
+  return *ptr_map_slot(m->arena, &m->semantics, op->info) = (void *)found;
 }
 
 // A row with both functions is elementwise unless a scalar chooses between whole values.
@@ -160,8 +215,8 @@ void run_op(Machine *m, const Op *op) {
   m->op = op;
   const Semantics *row = semantics_of(m, op);
   uint32_t stack = m->frame->stack.count;
-  if (row->compute && (!row->run || type_is_shaped(op_operand_type(op, 0))))
-    run_elementwise(m, op, row);
+  if (!row->run || (row->compute && type_is_shaped(op_operand_type(op, 0))))
+    run_elementwise(m, op);
   else
     row->run(m, op);
   if (op_has(op, OP_ALLOCA_SCOPE))
@@ -172,9 +227,9 @@ void run_op(Machine *m, const Op *op) {
 
 static void count_step(Machine *m, const Op *op) {
   m->op = op;
-  guard_poll(&m->ctx->guard);
-  EXPECT(m, ++m->frame->steps < MAX_STEPS, "is still running after %d steps of one call",
-         MAX_STEPS);
+  spend(m, 1);
+  if (m->rules->reached && !op->prev)
+    *ptr_map_slot(&m->ctx->arena, m->rules->reached, op->block) = op->block;
 }
 
 static uint32_t chosen_successor(Machine *m, const Op *branch) {
@@ -186,24 +241,26 @@ static uint32_t chosen_successor(Machine *m, const Op *branch) {
     return !flag;
   const Attr *const *cases =
       m->rules->host->dense_elements(m->ctx, values, branch->successor_count);
+  SUPPORT(m, cases, "has cases that cannot be interpreted");
   for (uint32_t i = 1; i < branch->successor_count; i++)
-    if (cases[i - 1]->value == flag)
+    if (number_of_attr(cases[i - 1]).value == flag)
       return i;
   return 0;
 }
 
 static const Op *follow_branch(Machine *m, const Op *branch) {
-  EXPECT(m, branch->info->row->successor_operands, "has no row in the interpreter");
+  SUPPORT(m, branch->info->row->successor_operands, "has no row in the interpreter");
   uint32_t chosen = chosen_successor(m, branch);
-  Passed passed;
+  Passed passed = {0};
   take(m, &passed, branch, branch->info->row->successor_operands(branch, chosen));
   pass_to_block(m, &passed, branch->successors[chosen]);
+  SUPPORT(m, branch->successors[chosen]->first, "goes to an empty block");
   return branch->successors[chosen]->first;
 }
 
 // The last op of a block ends it, even if it has no row to say so.
 const Op *run_region(Machine *m, const Region *region) {
-  EXPECT(m, region->first && region->first->first, "has an empty region");
+  SUPPORT(m, region->first && region->first->first, "has an empty region");
   const Op *op = region->first->first;
   for (count_step(m, op); op->next || op->successor_count; count_step(m, op)) {
     if (op->successor_count) {
@@ -213,6 +270,7 @@ const Op *run_region(Machine *m, const Region *region) {
       op = op->next;
     }
   }
+  EXPECT(m, !op_is(op, "ub.unreachable"), "is reached");
   m->op = region->op;
   return op;
 }
@@ -220,23 +278,35 @@ const Op *run_region(Machine *m, const Region *region) {
 void run_once(Machine *m, const Op *op, uint32_t region) {
   if (!op_body(op, region))
     return;
-  Passed passed;
+  Passed passed = {0};
   take_from(m, &passed, run_region(m, op->regions[region]), 0);
   pass_to_results(m, &passed, op);
 }
 
 // Calls
 
-static bool is_read_only(Machine *m, const Op *function, uint32_t argument) {
+static const Attr *attribute_in(const Attr *all, uint32_t argument, const char *name) {
+  return all && argument < all->count ? dict_get(all->items[argument], name) : NULL;
+}
+
+const Attr *argument_attribute(Machine *m, const Op *function, uint32_t argument,
+                               const char *name) {
   const Attr *all = op_property(function, "arg_attrs");
-  if (m->rules->argument_attrs) {
+  if (m->rules->argument_attrs && op_parent(function) == m->root) {
     void **first = ptr_map_slot(&m->ctx->arena, m->rules->argument_attrs, symbol_name(function));
     all = *first = *first ? *first : (void *)all;
   }
-  const Attr *writable = all && argument < all->count
-                             ? dict_get(all->items[argument], "bufferization.writable")
-                             : NULL;
-  return writable && !writable->value;
+  return attribute_in(all, argument, name);
+}
+
+bool is_workspace(const Op *function, uint32_t argument) {
+  return type_is_memref(function_type(function)->inputs.items[argument]) &&
+         attribute_in(op_property(function, "arg_attrs"), argument, "bufd.workspace");
+}
+
+static bool is_read_only(Machine *m, const Op *function, uint32_t argument) {
+  const Attr *writable = argument_attribute(m, function, argument, "bufferization.writable");
+  return attr_is(writable, ATTR_INTEGER) && !writable->value;
 }
 
 static Frame *frame_new(Machine *m, Op *function) {
@@ -250,58 +320,32 @@ static Frame *frame_new(Machine *m, Op *function) {
   return frame;
 }
 
-void call_function(Machine *m, Op *function, Passed *values) {
-  const Host *host = m->rules->host;
+const Op *call_function(Machine *m, Op *function, Passed *values) {
+  const CheckHost *host = m->rules->host;
+  SUPPORT(m, function && op_has(function, OP_FUNCTION), "calls what cannot be interpreted");
+  EXPECT(m, values->count == function_type(function)->inputs.count,
+         "calls a function of another type");
   if (!op_body(function, 0)) {
-    EXPECT(m, host->call_external && host->call_external(m, function, values),
-           "calls a function that has no body");
-    return;
+    if (!host->call_external || !host->call_external(m, function, values))
+      call_opaque_function(m, function, values);
+    return NULL;
   }
-  EXPECT(m, ++m->depth < MAX_DEPTH, "nests calls too deeply");
+  SUPPORT(m, ++m->depth < MAX_DEPTH, "nests calls too deeply");
   Frame *caller = m->frame, *frame = m->frame = frame_new(m, function);
   for (uint32_t i = 0; i < values->count; i++) {
     const View *view = values->items[i].view;
-    if (view && is_read_only(m, function, i) && !(view->lent_to && view->lent_to->running)) {
+    if (view && is_read_only(m, function, i) && !is_lent(view)) {
       View *lent = view_alias(m, view);
       lent->lent_to = frame;
       values->items[i].view = lent;
     }
   }
   pass_to_block(m, values, op_body(function, 0));
-  take_from(m, values, run_region(m, function->regions[0]), 0);
+  const Op *last = run_region(m, function->regions[0]);
+  take_from(m, values, last, 0);
   release_stack(m, 0);
   frame->running = false;
   m->frame = caller;
   m->depth--;
-}
-
-// plan-buffers may have given @main its arenas as arguments.
-static Passed provide_workspaces(Machine *m, const Op *entry) {
-  Passed passed = {.count = function_type(entry)->inputs.count};
-  EXPECT(m, passed.count <= MAX_PASSED, "has a function @main with too many arguments");
-  const Attr *attrs = op_property(entry, "arg_attrs");
-  for (uint32_t i = 0; i < passed.count; i++) {
-    const Type *type = function_type(entry)->inputs.items[i];
-    EXPECT(m, attrs && dict_get(attrs->items[i], "bufd.workspace") && type_is_memref(type),
-           "needs a function @main that has no arguments");
-    passed.items[i].view = view_new(m, HOME_GLOBAL, type, type->rank, type->shape);
-  }
-  return passed;
-}
-
-Observed interpret(Context *ctx, Op *root, const Rules *rules) {
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  Machine m = {ctx, &ctx->scratch, root, rules, .symbols = {ctx, &ctx->scratch}, .op = root};
-  // As with malloc, a dangling pointer may come to equal a live one. Where an address is turned
-  // back into a buffer, that would hide a use after free.
-  m.reuses_addresses = !op_may_occur(ctx, "llvm.inttoptr");
-  Op *entry = symbol_find(&m.symbols, root, str("main"));
-  EXPECT(&m, entry && op_has(entry, OP_FUNCTION), "needs a function @main");
-  Passed workspaces = provide_workspaces(&m, entry);
-  tasks_begin(&m);
-  call_function(&m, entry, &workspaces);
-  tasks_end(&m);
-  count_leaks(&m);
-  arena_rewind(&ctx->scratch, mark);
-  return m.observed;
+  return last;
 }

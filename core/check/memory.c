@@ -1,16 +1,17 @@
-// Storage and views, and every check on an access.
+// Allocations and views.
 #include "core/check/machine.h"
 #include "core/ir/layout.h"
 #include "core/ir/spelling.h"
 
 // Each buffer has a range of addresses of this many bits to itself.
-enum { RANGE_BITS = 28 };
+enum { RANGE_BITS = 39, MOST_BUFFERS = 1 << 23 };
+enum { MOST_ELEMENT_BYTES = 1 << 12 };
 
 int64_t point_count(int32_t rank, const int64_t *sizes) {
   int64_t count = 1;
   for (int32_t dim = 0; dim < rank; dim++)
-    count = size_multiply(count, sizes[dim]);
-  return count;
+    count = sizes[dim] && count ? size_multiply(count, sizes[dim]) : 0;
+  return count < 0 ? INT64_MAX : count;
 }
 
 void point_at(int64_t position, int32_t rank, const int64_t *sizes, int64_t *at) {
@@ -31,14 +32,19 @@ bool point_next(int32_t rank, const int64_t *sizes, int64_t *at) {
 int64_t element_bytes(const Type *element) {
   if (type_is_memref(element))
     return element->rank == UNRANKED ? 16 : 8 * (3 + 2 * element->rank);
-  int64_t bytes = 1;
-  while (8 * bytes < (element->width ? element->width : 64))
+  if (element->kind == TYPE_COMPLEX)
+    return 2 * element_bytes(element->element);
+  int64_t bytes = 1, least = ((element->width ? element->width : 64) + 7) / 8;
+  if (element->kind == TYPE_VECTOR)
+    least = size_multiply(type_element_count(element), element_bytes(element->element));
+  while (bytes < least && bytes < MOST_ELEMENT_BYTES)
     bytes *= 2;
   return bytes;
 }
 
 static void assign_address(Machine *m, Storage *storage) {
   uint32_t range = m->addresses.count;
+  SUPPORT(m, range < MOST_BUFFERS, "allocates too many buffers to interpret");
   if (storage->home == HOME_HEAP && m->free_addresses.count)
     m->addresses.items[range = VEC_POP(&m->free_addresses)] = storage;
   else
@@ -47,12 +53,11 @@ static void assign_address(Machine *m, Storage *storage) {
 }
 
 static Storage *storage_new(Machine *m, Home home, const Type *element, int64_t count) {
-  EXPECT(m, element->kind != TYPE_VECTOR && element->kind != TYPE_COMPLEX,
-         "has elements that cannot be interpreted");
-  EXPECT(m, count >= 0 && count <= MAX_CELLS, "has a size that is negative or too large");
+  int64_t cell_bytes = element_bytes(element);
+  SUPPORT(m, count >= 0 && count <= MAX_EXTENT / cell_bytes && cell_bytes < MOST_ELEMENT_BYTES,
+          "has a size or a layout that cannot be interpreted");
   Storage *storage = ARENA_NEW(m->arena, Storage);
-  *storage = (Storage){home, .allocated_by = m->op, .cell_bytes = element_bytes(element),
-                       .count = count, .cells = ARENA_ARRAY(m->arena, Cell, (size_t)count)};
+  *storage = (Storage){home, .allocated_by = m->op, .cell_bytes = cell_bytes, .count = count};
   if (home == HOME_VALUE)
     return storage;
   VEC_PUSH(m->arena, &m->buffers, storage);
@@ -60,10 +65,10 @@ static Storage *storage_new(Machine *m, Home home, const Type *element, int64_t 
   if (home == HOME_STACK)
     VEC_PUSH(m->arena, &m->frame->stack, storage);
   if (home == HOME_HEAP) {
-    m->observed.allocations++;
+    m->observed->allocations++;
     m->live_bytes += storage->heap_bytes = (uint64_t)(count * storage->cell_bytes);
-    if (m->live_bytes > m->observed.peak_bytes)
-      m->observed.peak_bytes = m->live_bytes;
+    if (m->live_bytes > m->observed->peak_bytes)
+      m->observed->peak_bytes = m->live_bytes;
   }
   return storage;
 }
@@ -74,13 +79,16 @@ View *view_alias(Machine *m, const View *view) {
 
 // Rows follow each other, except where the layout of a memref says otherwise.
 View *view_new(Machine *m, Home home, const Type *type, int32_t rank, const int64_t *sizes) {
-  EXPECT(m, rank <= MAX_RANK, "has too many dimensions to interpret");
+  SUPPORT(m, rank >= 0 && rank <= MAX_RANK && !type->scalable,
+          "has a shape that cannot be interpreted");
   const Attr *layout = type->layout ? memref_strides(m->ctx, type) : NULL;
   View *view = view_alias(m, &(View){.scale = 1, .rank = rank});
   view->offset = layout && layout->value != DYNAMIC ? layout->value : 0;
   int64_t count = 1;
   for (int32_t dim = rank; dim-- > 0;) {
-    EXPECT(m, sizes[dim] >= 0 && count >= 0, "has a size that is negative or too large");
+    EXPECT(m, sizes[dim] >= 0, "has a size that is negative");
+    SUPPORT(m, count >= 0 && sizes[dim] <= MAX_EXTENT,
+            "has a size or a layout that cannot be interpreted");
     view->sizes[dim] = sizes[dim];
     view->strides[dim] = layout && layout->ints[dim] != DYNAMIC ? layout->ints[dim] : count;
     count = sizes[dim] && count ? size_add(count, size_multiply(sizes[dim] - 1, view->strides[dim]))
@@ -90,20 +98,60 @@ View *view_new(Machine *m, Home home, const Type *type, int32_t rank, const int6
   return view;
 }
 
-View *view_of_constant(Machine *m, Home home, const Attr *dense) {
-  EXPECT(m, dense->kind == ATTR_DENSE, "has a constant that is not dense");
-  View *view = view_new(m, home, dense->type, dense->type->rank, dense->type->shape);
-  const Attr *const *elements = m->rules->host->dense_elements(m->ctx, dense, MAX_CELLS);
-  EXPECT(m, elements && dense->type->element->kind != TYPE_FLOAT,
-         "has a constant that cannot be interpreted");
-  for (int64_t i = 0; i < view->storage->count; i++)
-    view->storage->cells[i].datum = known(elements[i]->value);
+// What is not decoded is opaque, and the same wherever its text is.
+static Source source_of_constant(Machine *m, const Attr *value) {
+  const Rules *rules = m->rules;
+  const Type *element = value->type->element;
+  int64_t count = type_element_count(value->type);
+  const Attr *splat = rules->host->dense_splat(m->ctx, value);
+  if (splat)
+    return (Source){SOURCE_UNIFORM, {number_of_attr(splat)}};
+  if (value->kind == ATTR_DENSE && rules->summarizes &&
+      ptr_map_get(rules->opaque_constants, value)) {
+    spare(m, count, 2);
+    return (Source){SOURCE_OPAQUE, {opaque_number(mix(9, value->id))}, element};
+  }
+  const Attr *const *elements = NULL;
+  if (value->kind == ATTR_DENSE) {
+    spend(m, 2 * (uint64_t)count);
+    elements = rules->host->dense_elements(m->ctx, value, count);
+  }
+  if (!elements)
+    return (Source){SOURCE_OPAQUE,
+                    {opaque_number(hash_bytes(9, value->text.data, value->text.length))},
+                    element};
+  Datum *items = ARENA_ARRAY(m->arena, Datum, (size_t)count);
+  for (int64_t i = 0; i < count; i++)
+    items[i].number = number_of_attr(elements[i]);
+  return (Source){SOURCE_ARRAY, .items = items, .count = count};
+}
+
+View *view_of_constant(Machine *m, Home home, const Attr *value) {
+  const Type *type = value->type;
+  SUPPORT(m, type && type_is_shaped(type) && type_has_static_shape(type),
+          "has a constant that cannot be interpreted");
+  View *view = view_new(m, home, type, type->rank, type->shape);
+  Source *source = ptr_map_get(&m->constants, value);
+  if (!source) {
+    Source made = source_of_constant(m, value);
+    source = *ptr_map_slot(m->arena, &m->constants, value) =
+        arena_copy(m->arena, &made, sizeof made);
+  }
+  view_write(m, view, *source);
   return view;
 }
 
+// A large tensor that is cloned whole shares its layers, so an update of one tile costs only that.
 View *view_clone(Machine *m, Home home, const Type *type, const View *view) {
-  View *clone = view_new(m, home, type, view->rank, view->sizes);
-  view_copy(m, view, clone);
+  View *clone = view_new(m, home, type, view->rank, view->sizes), moved = *view;
+  moved.storage = clone->storage;
+  if (home == HOME_VALUE && view->storage->home == HOME_VALUE && view_count(view) > SMALL &&
+      view->storage->count == clone->storage->count && views_coincide(&moved, clone)) {
+    flush_cells(m, view->storage);
+    clone->storage->layers = view->storage->layers;
+  } else {
+    view_copy(m, view, clone);
+  }
   return clone;
 }
 
@@ -126,8 +174,12 @@ const View *destination(Machine *m, const Op *op, uint32_t operand) {
 // Any view of an allocation frees it, as the descriptor keeps the allocated pointer.
 void view_free(Machine *m, const View *view) {
   Storage *storage = view->storage;
-  EXPECT(m, storage->home == HOME_HEAP, "frees what is not a heap allocation");
-  EXPECT(m, !storage->freed, "frees a buffer twice");
+  if (storage->home != HOME_HEAP)
+    fail_with_note(m, "frees what is not a heap allocation", storage->allocated_by,
+                   "it comes from here");
+  if (storage->freed)
+    fail_with_note(m, "frees a buffer twice", storage->freed_by, "first freed here");
+  storage->freed_by = m->op;
   storage->freed = true;
   m->live_bytes -= storage->heap_bytes;
   if (m->reuses_addresses)
@@ -139,27 +191,45 @@ void release_stack(Machine *m, uint32_t kept) {
     VEC_POP(&m->frame->stack)->freed = true;
 }
 
+typedef VEC(Storage *) StorageVec;
+
+static void hold(Machine *m, StorageVec *reached, const View *view) {
+  if (!view || view->storage->held)
+    return;
+  view->storage->held = true;
+  VEC_PUSH(m->arena, reached, view->storage);
+}
+
+static void hold_contents(Machine *m, StorageVec *reached, const Storage *holder) {
+  for (uint32_t i = 0; i < holder->pages.count; i++)
+    for (int64_t cell = 0; cell < holder->pages.items[i]->count; cell++)
+      hold(m, reached, holder->pages.items[i]->cells[cell].datum.view);
+  if (holder->cell_bytes != 1 && holder->cell_bytes < 16) // No room for a buffer.
+    return;
+  for (const Layer *layer = holder->layers; layer; layer = layer->older) {
+    spend(m, (uint64_t)layer->source->count / 16);
+    hold(m, reached, layer->source->datum.view);
+    for (int64_t i = 0; i < layer->source->count; i++)
+      hold(m, reached, layer->source->items[i].view);
+  }
+}
+
 void count_leaks(Machine *m) {
-  VEC(Storage *) reached = {0};
+  StorageVec reached = {0};
   for (uint32_t i = 0; i < m->buffers.count; i++)
     if (m->buffers.items[i]->held || m->buffers.items[i]->home == HOME_GLOBAL)
       VEC_PUSH(m->arena, &reached, m->buffers.items[i]);
   while (reached.count) {
     const Storage *holder = VEC_POP(&reached);
-    for (int64_t i = 0; i < holder->count && !holder->freed; i++) {
-      const View *view = holder->cells[i].datum.view;
-      if (!view || view->storage->held)
-        continue;
-      view->storage->held = true;
-      VEC_PUSH(m->arena, &reached, view->storage);
-    }
+    if (!holder->freed)
+      hold_contents(m, &reached, holder);
   }
   for (uint32_t i = m->buffers.count; i-- > 0;) {
     const Storage *storage = m->buffers.items[i];
     if (storage->home != HOME_HEAP || storage->freed || storage->held)
       continue;
-    m->observed.leaks++;
-    m->observed.first_leak = storage->allocated_by;
+    m->observed->leaks++;
+    m->observed->first_leak = storage->allocated_by;
   }
 }
 
@@ -174,13 +244,25 @@ View *view_of_address(Machine *m, int64_t address, const Type *element) {
   EXPECT(m, range >= 0 && range < m->addresses.count, "uses an address that no buffer has");
   Storage *storage = m->addresses.items[range];
   int64_t offset = address - storage->address, cell = storage->cell_bytes;
-  EXPECT(m, offset % cell == 0 && (bytes == cell || cell == 1),
-         "is interpreted only on whole elements");
+  SUPPORT(m, offset % cell == 0 && (bytes == cell || cell == 1),
+          "is interpreted only on whole elements");
   return view_alias(m, &(View){storage, offset / cell, bytes / cell});
+}
+
+static bool is_within(int64_t value, int64_t limit) {
+  return value >= -limit && value <= limit;
 }
 
 // The stride of a unit dimension places no element, so it may be anything.
 void view_check_type(Machine *m, const View *view, const Type *type) {
+  bool is_modest = is_within(view->offset, MAX_EXTENT);
+  for (int32_t dim = 0; dim < view->rank; dim++) {
+    EXPECT(m, view->sizes[dim] >= 0, "has a size that is negative");
+    is_modest &= view->sizes[dim] <= MAX_EXTENT && is_within(view->strides[dim], MAX_EXTENT) &&
+                 is_within(size_multiply(view->sizes[dim], view->strides[dim]), 4 * MAX_EXTENT);
+  }
+  SUPPORT(m, is_modest && view_count(view) <= MAX_EXTENT,
+          "gives a view that is too large to interpret");
   if (type->rank == UNRANKED)
     return;
   bool fits = type->rank == view->rank;
@@ -198,117 +280,40 @@ void view_check_type(Machine *m, const View *view, const Type *type) {
   EXPECT(m, fits, "gives a value that does not have its type, '%s'", type_text(m->ctx, type));
 }
 
-static int64_t offset_of(const View *view, const int64_t *at) {
-  int64_t offset = view->offset;
-  for (int32_t dim = 0; dim < view->rank; dim++)
-    offset += at[dim] * view->strides[dim];
-  return offset;
+void view_check_live(Machine *m, const View *view) {
+  const Storage *storage = view->storage;
+  if (storage->freed)
+    fail_with_note(m, "uses a buffer after it was freed",
+                   storage->freed_by ? storage->freed_by : storage->allocated_by,
+                   storage->freed_by ? "freed here" : "allocated here, in a scope that has ended");
 }
 
-static int64_t offset_of_position(const View *view, int64_t position) {
-  int64_t at[MAX_RANK] = {0};
-  point_at(position, view->rank, view->sizes, at);
-  return offset_of(view, at);
+void view_check_writable(Machine *m, const View *view) {
+  if (view->storage->constant)
+    fail_with_note(m, "writes to a constant", view->storage->allocated_by, "it comes from here");
+  EXPECT(m, !is_lent(view), "writes to a read-only argument");
 }
 
+// From the last dimension back, each new one is cut from a run of evenly spaced elements.
 View *view_reshaped(Machine *m, const View *view, int32_t rank, const int64_t *sizes) {
-  int64_t count = point_count(view->rank, view->sizes), step = 1, position = 0;
-  EXPECT(m, rank <= MAX_RANK && count == point_count(rank, sizes),
-         "changes the number of elements");
+  SUPPORT(m, rank <= MAX_RANK, "has too many dimensions to interpret");
+  int64_t count = view_count(view), run = 1, stride = 1;
+  EXPECT(m, count == point_count(rank, sizes), "changes the number of elements");
   View *result = view_alias(m, view);
   result->rank = rank;
-  for (int32_t dim = rank; dim-- > 0; step *= sizes[dim]) {
+  for (int32_t dim = rank, old = view->rank; dim-- > 0;) {
+    EXPECT(m, sizes[dim] >= 0, "has a size that is negative");
+    while (count && run % sizes[dim]) {
+      int64_t size = view->sizes[--old];
+      stride = run == 1 && size > 1 ? view->strides[old] : stride;
+      EXPECT(m, size == 1 || view->strides[old] == stride * run,
+             "reshapes a view that is not contiguous");
+      run *= size;
+    }
     result->sizes[dim] = sizes[dim];
-    result->strides[dim] = step < count ? offset_of_position(view, step) - view->offset : step;
+    result->strides[dim] = stride;
+    run /= count ? sizes[dim] : 1;
+    stride *= count ? sizes[dim] : 1;
   }
-  FOR_EACH_POINT (at, rank, sizes)
-    EXPECT(m, offset_of(result, at) == offset_of_position(view, position++),
-           "reshapes a view that is not contiguous");
   return result;
-}
-
-// Accesses
-
-Cell *view_cell(Machine *m, const View *view, const int64_t *at) {
-  EXPECT(m, !view->storage->freed, "uses a buffer after it was freed");
-  for (int32_t dim = 0; dim < view->rank; dim++)
-    EXPECT(m, at[dim] >= 0 && at[dim] < view->sizes[dim], "goes out of bounds");
-  int64_t index = view->base + view->scale * offset_of(view, at);
-  EXPECT(m, index >= 0 && index + view->scale <= view->storage->count,
-         "goes out of bounds of the allocation");
-  return &view->storage->cells[index];
-}
-
-// An element of a view of bytes lies in several cells, lowest byte first, so views that overlap
-// spoil each other's values as they would on a machine. The bytes of a buffer are numbered, so that
-// a load can tell whether it is still whole.
-static Datum byte_of(Datum element, int64_t byte) {
-  if (element.view)
-    return (Datum){{byte, false}, element.view};
-  return (Datum){
-      {byte < 8 ? (element.number.value >> 8 * byte) & 0xFF : 0, element.number.defined}};
-}
-
-static Datum joined_bytes(const Cell *cells, int64_t count) {
-  Datum element = {{0, true}, cells->datum.view};
-  uint64_t bits = 0;
-  for (int64_t byte = 0; byte < count; byte++) {
-    Datum part = cells[byte].datum;
-    element.number.defined &= part.number.defined;
-    if (part.view != element.view || part.number.value != byte)
-      element.view = NULL;
-    if (byte < 8)
-      bits |= ((uint64_t)part.number.value & 0xFF) << 8 * byte;
-  }
-  element.number.value = (int64_t)bits;
-  return element;
-}
-
-Datum view_load(Machine *m, const View *view, const int64_t *at) {
-  Cell *cells = view_cell(m, view, at);
-  for (int64_t i = 0; i < view->scale; i++)
-    if (!note_read(m, &cells[i]))
-      return (Datum){0};
-  return view->scale == 1 ? cells->datum : joined_bytes(cells, view->scale);
-}
-
-void view_store(Machine *m, const View *view, const int64_t *at, Datum datum) {
-  Cell *cells = view_cell(m, view, at);
-  EXPECT(m, !view->storage->constant, "writes to a constant");
-  EXPECT(m, !view->lent_to || !view->lent_to->running, "writes to a read-only argument");
-  for (int64_t i = 0; i < view->scale; i++) {
-    note_write(m, &cells[i]);
-    cells[i].datum = view->scale == 1 ? datum : byte_of(datum, i);
-  }
-}
-
-void view_fill(Machine *m, const View *view, Datum datum) {
-  FOR_EACH_POINT (at, view->rank, view->sizes)
-    view_store(m, view, at, datum);
-}
-
-static bool partly_overlap(Machine *m, const View *a, const View *b) {
-  if (a->storage != b->storage)
-    return false;
-  const Cell *cells = a->storage->cells;
-  ArenaMark mark = arena_mark(m->arena);
-  bool *in_a = ARENA_ARRAY(m->arena, bool, (size_t)a->storage->count), same = true, meet = false;
-  FOR_EACH_POINT (at, a->rank, a->sizes)
-    memset(&in_a[view_cell(m, a, at) - cells], true, (size_t)a->scale);
-  FOR_EACH_POINT (at, a->rank, a->sizes) {
-    meet |= memchr(&in_a[view_cell(m, b, at) - cells], true, (size_t)b->scale) != NULL;
-    same &= view_cell(m, a, at) == view_cell(m, b, at);
-  }
-  arena_rewind(m->arena, mark);
-  return meet && !same;
-}
-
-void view_copy(Machine *m, const View *from, const View *to) {
-  EXPECT(m,
-         from->rank == to->rank &&
-             memcmp(from->sizes, to->sizes, (size_t)to->rank * sizeof *to->sizes) == 0,
-         "copies between different shapes");
-  EXPECT(m, !partly_overlap(m, from, to), "copies between views that partly overlap");
-  FOR_EACH_POINT (at, from->rank, from->sizes)
-    view_store(m, to, at, view_load(m, from, at));
 }

@@ -41,6 +41,7 @@ static void run_conditional_dealloc(Machine *m, const Op *op) {
   for (uint32_t i = 0; i < buffers.count; i++) {
     if (!int_operand(m, op, buffers.count + i))
       continue;
+    spend(m, op->operand_count / 8);
     int64_t address = view_address(view_operand(m, op, i));
     bool stays = false;
     for (uint32_t earlier = 0; earlier < i; earlier++)
@@ -64,10 +65,19 @@ const View *global_view(Machine *m, const Op *global) {
   const Attr *value =
       op_property(global, op_is(global, "memref.global") ? "initial_value" : "value");
   const Type *type = op_property(global, "type")->type;
-  EXPECT(m, type_is_shaped(type) && type_has_static_shape(type),
-         "is interpreted only with a global of a static shape");
-  view = attr_is(value, ATTR_DENSE) ? view_of_constant(m, HOME_GLOBAL, value)
-                                    : view_new(m, HOME_GLOBAL, type, type->rank, type->shape);
+  SUPPORT(m, type_is_shaped(type) && type_has_static_shape(type),
+          "is interpreted only with a global of a static shape");
+  // It has had its contents since the first epoch, whoever comes to use it first.
+  uint32_t epochs = m->epochs.count;
+  m->epochs.count = 1;
+  bool has_contents = value && value->type && type_is_shaped(value->type);
+  view = has_contents ? view_of_constant(m, HOME_GLOBAL, value)
+                      : view_new(m, HOME_GLOBAL, type, type->rank, type->shape);
+  if (!has_contents && !attr_is(value, ATTR_UNIT) &&
+      !type_is_shaped(type->element)) // Another module defines it.
+    view_write_opaque(m, view, type->element, opaque_number(mix(10, symbol_name(global)->id)));
+  m->epochs.count = epochs;
+  view->storage->allocated_by = global;
   view->storage->constant = op_property(global, "constant") != NULL;
   return *ptr_map_slot(m->arena, &m->globals, global) = view;
 }
@@ -79,20 +89,18 @@ static void run_get_global(Machine *m, const Op *op) {
 // Views
 
 static void run_same(Machine *m, const Op *op) {
+  SUPPORT(m, op->result_count <= op->operand_count, "needs an operand for each result");
   for (uint32_t i = 0; i < op->result_count; i++)
     define(m, &op->results[i], datum_operand(m, op, i));
 }
 
 static void run_distinct(Machine *m, const Op *op) {
-  PtrMap owners = {0};
-  for (uint32_t i = 0; op->operand_count > 1 && i < op->operand_count; i++) {
+  for (uint32_t i = 0; i < op->operand_count; i++) {
     const View *view = datum_operand(m, op, i).view;
-    if (!view || view->storage->freed)
-      continue;
-    FOR_EACH_POINT (at, view->rank, view->sizes) {
-      void **owner = ptr_map_slot(m->arena, &owners, view_cell(m, view, at));
-      EXPECT(m, !*owner || *owner == &op->operands[i], "is given buffers that overlap");
-      *owner = &op->operands[i];
+    spend(m, i / 8);
+    for (uint32_t earlier = 0; view && !view->storage->freed && earlier < i; earlier++) {
+      const View *other = datum_operand(m, op, earlier).view;
+      EXPECT(m, !other || !views_overlap(m, view, other), "is given buffers that overlap");
     }
   }
   run_same(m, op);
@@ -123,15 +131,16 @@ static void run_view(Machine *m, const Op *op) {
   const View *bytes = view_operand(m, op, 0);
   const Type *type = op->results->type;
   int64_t shift = int_operand(m, op, 1), count = 1;
-  EXPECT(m, type->rank <= MAX_RANK, "has too many dimensions to interpret");
-  View view = {bytes->storage, bytes->base + shift, element_bytes(type->element), type->rank,
-               .lent_to = bytes->lent_to};
+  SUPPORT(m, type->rank <= MAX_RANK && element_bytes(type->element) < UINT16_MAX / 16,
+          "has a type that cannot be interpreted");
+  View view = {bytes->storage, size_add(bytes->base, shift), element_bytes(type->element),
+               type->rank, .lent_to = bytes->lent_to};
   for (uint32_t dim = 0, next = 2; dim < (uint32_t)type->rank; dim++)
     view.sizes[dim] = type->shape[dim] == DYNAMIC ? int_operand(m, op, next++) : type->shape[dim];
   for (int32_t dim = type->rank; dim-- > 0; count = size_multiply(count, view.sizes[dim]))
     view.strides[dim] = count;
   EXPECT(m,
-         shift >= 0 && count >= 0 && count <= MAX_CELLS &&
+         shift >= 0 && shift <= bytes->sizes[0] && count >= 0 && count <= MAX_EXTENT &&
              count * view.scale <= bytes->sizes[0] - shift,
          "takes a view that goes out of bounds");
   give(m, op, view_alias(m, &view));
@@ -157,11 +166,13 @@ static void run_pointer(Machine *m, const Op *op) {
 }
 
 static void run_pointer_load(Machine *m, const Op *op) {
+  SUPPORT(m, op->operand_count == 1 && op->result_count == 1, "needs an address and a result");
   const View *element = view_of_address(m, int_operand(m, op, 0), op->results->type);
   define(m, op->results, view_load(m, element, (int64_t[MAX_RANK]){0}));
 }
 
 static void run_pointer_store(Machine *m, const Op *op) {
+  SUPPORT(m, op->operand_count == 2, "needs a value and an address");
   const View *element = view_of_address(m, int_operand(m, op, 1), op_operand_type(op, 0));
   view_store(m, element, (int64_t[MAX_RANK]){0}, datum_operand(m, op, 0));
 }
@@ -177,27 +188,21 @@ static void run_prefetch(Machine *m, const Op *op) {
 enum { ADDI = 1, ANDI = 2, ASSIGN = 3, MAXS = 6, MINS = 10, MULI = 13, ORI = 14, XORI = 15 };
 
 static Number atomic_result(Machine *m, int64_t kind, Number old, Number given) {
-  uint64_t a = (uint64_t)old.value, b = (uint64_t)given.value;
-  bool defined = old.defined && given.defined;
-  switch (kind) {
-  case ASSIGN:
+  if (kind == ASSIGN)
     return given;
-  case ADDI:
-    return (Number){(int64_t)(a + b), defined};
-  case MULI:
-    return (Number){(int64_t)(a * b), defined};
-  case ANDI:
-    return (Number){(int64_t)(a & b), defined};
-  case ORI:
-    return (Number){(int64_t)(a | b), defined};
-  case XORI:
-    return (Number){(int64_t)(a ^ b), defined};
-  case MAXS:
-  case MINS:
-    return (Number){(old.value > given.value) == (kind == MAXS) ? old.value : given.value, defined};
-  default:
-    INVALID_OP(m->ctx, m->op, "has a kind that cannot be interpreted");
-  }
+  uint64_t a = (uint64_t)old.value, b = (uint64_t)given.value;
+  const uint64_t values[] = {[ADDI] = a + b,
+                             [ANDI] = a & b,
+                             [MULI] = a * b,
+                             [ORI] = a | b,
+                             [XORI] = a ^ b,
+                             [MAXS] = old.value > given.value ? a : b,
+                             [MINS] = old.value < given.value ? a : b};
+  bool is_computed = kind == ADDI || kind == ANDI || kind == MAXS || kind == MINS ||
+                     (kind >= MULI && kind <= XORI);
+  Number number = derive(m, mix(11, (uint64_t)kind), (Number[]){old, given}, 2, !is_computed);
+  number.value = is_computed ? (int64_t)values[kind] : given.value;
+  return wrapped(m->op->results->type, number);
 }
 
 // A spin lock is a word that is 0 while the lock is free:
@@ -209,27 +214,27 @@ static void run_atomic(Machine *m, const Op *op) {
   const View *view = view_operand(m, op, 1);
   int64_t at[MAX_RANK] = {0}, kind = op_property(op, "kind")->value;
   access_indices(m, op, 2, NULL, at);
-  lock_take(m, NULL);
+  lock_take(m, 0);
   define(m, op->results, view_load(m, view, at));
   Number old = datum_of(m, op->results)->number;
   Number next = atomic_result(m, kind, old, datum_operand(m, op, 0).number);
   view_store(m, view, at, (Datum){next});
-  lock_release(m, NULL);
+  lock_release(m, 0);
   if (!next.value)
-    lock_release(m, view_cell(m, view, at));
+    lock_release(m, element_address(m, view, at));
   else if (kind == ASSIGN && old.defined && !old.value && op_is(op_parent(op), "scf.while"))
-    lock_take(m, view_cell(m, view, at));
+    lock_take(m, element_address(m, view, at));
 }
 
 static void run_generic_atomic(Machine *m, const Op *op) {
   const View *view = view_operand(m, op, 0);
   int64_t at[MAX_RANK] = {0};
   access_indices(m, op, 1, NULL, at);
-  lock_take(m, NULL);
+  lock_take(m, 0);
   define(m, block_argument(op_body(op, 0), 0), view_load(m, view, at));
   define(m, op->results, *datum_of(m, block_argument(op_body(op, 0), 0)));
   view_store(m, view, at, datum_operand(m, run_region(m, op->regions[0]), 0));
-  lock_release(m, NULL);
+  lock_release(m, 0);
 }
 
 const Semantics buffer_semantics[] = {

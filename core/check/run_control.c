@@ -8,7 +8,8 @@ static void run_execute_region(Machine *m, const Op *op) {
 }
 
 static void run_if(Machine *m, const Op *op) {
-  run_once(m, op, !int_operand(m, op, 0));
+  if (!summarize_branch(m, op, datum_operand(m, op, 0).number))
+    run_once(m, op, !int_operand(m, op, 0));
 }
 
 static void run_affine_if(Machine *m, const Op *op) {
@@ -31,11 +32,16 @@ static void run_index_switch(Machine *m, const Op *op) {
 
 // Loops
 
-static void run_counted(Machine *m, const Op *op, int64_t from, int64_t to, int64_t step) {
+static void run_counted(Machine *m, const Op *op, const Number *bounds) {
+  if (summarize_loop(m, op, bounds))
+    return;
+  int64_t from = int_of(m, bounds[0]), to = int_of(m, bounds[1]), step = int_of(m, bounds[2]);
+  SUPPORT(m, !op_property(op, "unsignedCmp") || (from >= 0 && to >= 0),
+          "has bounds that cannot be interpreted");
   EXPECT(m, step > 0, "has a step that is not positive");
-  Passed passed;
+  Passed passed = {0};
   take(m, &passed, op, op_marked_operands(op, MARK_INIT));
-  for (int64_t i = from; i < to; i += step) {
+  for (int64_t i = from; i<to; i = i> INT64_MAX - step ? to : i + step) {
     define(m, block_argument(op_body(op, 0), 0), known(i));
     pass_to_block(m, &passed, op_body(op, 0));
     take_from(m, &passed, run_region(m, op->regions[0]), 0);
@@ -44,28 +50,23 @@ static void run_counted(Machine *m, const Op *op, int64_t from, int64_t to, int6
 }
 
 static void run_for(Machine *m, const Op *op) {
-  run_counted(m, op, int_operand(m, op, 0), int_operand(m, op, 1), int_operand(m, op, 2));
-}
-
-static int64_t affine_bound(Machine *m, const Op *op, bool is_upper) {
-  const Attr *map = op_property(op, is_upper ? "upperBoundMap" : "lowerBoundMap");
-  const char *group = is_upper ? "upperBoundOperands" : "lowerBoundOperands";
-  int64_t bound = 0;
-  for (uint32_t i = 0; i < map->count; i++) {
-    int64_t value = apply_map(m, op, map, i, op_operand_group(op, group));
-    if (i == 0 || (value < bound) == is_upper)
-      bound = value;
-  }
-  return bound;
+  Number bounds[3];
+  for (uint32_t i = 0; i < 3; i++)
+    bounds[i] = datum_operand(m, op, i).number;
+  run_counted(m, op, bounds);
 }
 
 static void run_affine_for(Machine *m, const Op *op) {
-  run_counted(m, op, affine_bound(m, op, false), affine_bound(m, op, true),
-              op_property(op, "step")->value);
+  Number bounds[] = {map_bound(m, op, op_property(op, "lowerBoundMap"),
+                               op_operand_group(op, "lowerBoundOperands"), false),
+                     map_bound(m, op, op_property(op, "upperBoundMap"),
+                               op_operand_group(op, "upperBoundOperands"), true),
+                     known(op_property(op, "step")->value).number};
+  run_counted(m, op, bounds);
 }
 
 static void run_while(Machine *m, const Op *op) {
-  Passed passed;
+  Passed passed = {0};
   take_from(m, &passed, op, 0);
   for (;;) {
     pass_to_block(m, &passed, op_body(op, 0));
@@ -82,7 +83,7 @@ static void run_while(Machine *m, const Op *op) {
 // Calls
 
 static void run_call(Machine *m, const Op *op) {
-  Passed passed;
+  Passed passed = {0};
   take_from(m, &passed, op, 0);
   call_function(m, symbol_resolve(&m->symbols, op, op_property(op, "callee")), &passed);
   pass_to_results(m, &passed, op);
@@ -93,7 +94,7 @@ static void run_function_constant(Machine *m, const Op *op) {
 }
 
 static void run_indirect_call(Machine *m, const Op *op) {
-  Passed passed;
+  Passed passed = {0};
   take_from(m, &passed, op, 1);
   call_function(m, handle_operand(m, op, 0), &passed);
   pass_to_results(m, &passed, op);

@@ -16,8 +16,7 @@ static int64_t *shuffled(Machine *m, int64_t count) {
 }
 
 void run_iterations(Machine *m, const Op *op, const Iterations *iterations) {
-  EXPECT(m, iterations->count >= 0 && iterations->count <= MAX_CELLS,
-         "has too many iterations to interpret");
+  afford(m, iterations->count, 2);
   int64_t *order = shuffled(m, iterations->count);
   Parallel loop = {m->parallel, epoch_begin(m), .results = iterations->results};
   m->parallel = &loop;
@@ -52,7 +51,7 @@ static void enter_nest(Machine *m, const Op *op, int64_t iteration, void *data) 
 static void run_nest(Machine *m, const Op *op, Nest *nest, Iterations iterations) {
   for (int32_t dim = 0; dim < nest->rank; dim++) {
     EXPECT(m, nest->steps[dim] > 0, "has a step that is not positive");
-    int64_t length = nest->to[dim] - nest->from[dim];
+    int64_t length = size_add(nest->to[dim], size_multiply(nest->from[dim], -1));
     nest->trips[dim] = length > 0 ? (length - 1) / nest->steps[dim] + 1 : 0;
   }
   iterations.count = point_count(nest->rank, nest->trips);
@@ -75,7 +74,7 @@ static void run_forall(Machine *m, const Op *op) {
   mixed_operands(m, op, "dynamicLowerBound", "staticLowerBound", nest.from);
   mixed_operands(m, op, "dynamicUpperBound", "staticUpperBound", nest.to);
   mixed_operands(m, op, "dynamicStep", "staticStep", nest.steps);
-  Passed shared;
+  Passed shared = {0};
   take(m, &shared, op, op_operand_group(op, "outputs"));
   const View **results = ARENA_ARRAY(m->arena, const View *, shared.count);
   for (uint32_t i = 0; i < shared.count; i++) {
@@ -112,10 +111,10 @@ static void run_parallel(Machine *m, const Op *op) {
 static void run_affine_parallel(Machine *m, const Op *op) {
   const Attr *lower = op_property(op, "lowerBoundsMap"), *upper = op_property(op, "upperBoundsMap");
   Nest nest = {.rank = (int32_t)op_body(op, 0)->arguments.count};
-  EXPECT(m,
-         !op->result_count && nest.rank <= MAX_RANK && lower->count == (uint32_t)nest.rank &&
-             upper->count == lower->count,
-         "is interpreted only with no reductions, and one bound on each side");
+  SUPPORT(m,
+          !op->result_count && nest.rank <= MAX_RANK && lower->count == (uint32_t)nest.rank &&
+              upper->count == lower->count,
+          "is interpreted only with no reductions, and one bound on each side");
   uint32_t split = lower->dims + lower->symbols;
   for (uint32_t dim = 0; dim < lower->count; dim++) {
     nest.from[dim] = apply_map(m, op, lower, dim, (Span){0, split});

@@ -6,6 +6,10 @@
 // Elements
 
 static void run_load(Machine *m, const Op *op) {
+  if (m->summary) {
+    define(m, op->results, (Datum){summary_load(m, op, 1, 1)});
+    return;
+  }
   int64_t at[MAX_RANK] = {0};
   access_indices(m, op, 1, op_property(op, "map"), at);
   define(m, op->results, view_load(m, view_operand(m, op, 0), at));
@@ -13,9 +17,13 @@ static void run_load(Machine *m, const Op *op) {
 
 static void run_store(Machine *m, const Op *op) {
   int64_t at[MAX_RANK] = {0};
-  access_indices(m, op, 2, op_property(op, "map"), at);
   const View *view = destination(m, op, 1);
-  view_store(m, view, at, datum_operand(m, op, 0));
+  if (m->summary) {
+    summary_store(m, op, 2, view, datum_operand(m, op, 0));
+  } else {
+    access_indices(m, op, 2, op_property(op, "map"), at);
+    view_store(m, view, at, datum_operand(m, op, 0));
+  }
   give(m, op, view);
 }
 
@@ -37,14 +45,17 @@ static const View *slice_of(Machine *m, const Op *op, const View *whole, const T
   View *view = view_alias(m, whole);
   view->rank = 0;
   for (int32_t dim = 0; dim < whole->rank; dim++) {
-    int64_t last = offsets[dim] + (sizes[dim] - 1) * strides[dim];
-    EXPECT(m, offsets[dim] >= 0 && sizes[dim] >= 0 && (!sizes[dim] || last < whole->sizes[dim]),
+    int64_t last = size_add(offsets[dim], size_multiply(size_add(sizes[dim], -1), strides[dim]));
+    EXPECT(m,
+           offsets[dim] >= 0 && sizes[dim] >= 0 &&
+               (!sizes[dim] ||
+                (last >= 0 && last < whole->sizes[dim] && offsets[dim] < whole->sizes[dim])),
            "takes a slice that goes out of bounds");
-    view->offset += offsets[dim] * whole->strides[dim];
+    view->offset = size_add(view->offset, size_multiply(offsets[dim], whole->strides[dim]));
     if (dropped[dim])
       continue;
     view->sizes[view->rank] = sizes[dim];
-    view->strides[view->rank++] = strides[dim] * whole->strides[dim];
+    view->strides[view->rank++] = size_multiply(strides[dim], whole->strides[dim]);
   }
   return view;
 }
@@ -90,8 +101,7 @@ static void run_collapse(Machine *m, const Op *op) {
 
 static int64_t loaded_size(Machine *m, const Op *op, const View *shape, int64_t dim) {
   Number size = view_load(m, shape, (int64_t[MAX_RANK]){dim}).number;
-  EXPECT(m, size.defined, "depends on an undefined value");
-  return wrapped(op_operand_type(op, 1)->element, size).value;
+  return int_of(m, wrapped(op_operand_type(op, 1)->element, size));
 }
 
 static void run_reshape(Machine *m, const Op *op) {
@@ -99,7 +109,8 @@ static void run_reshape(Machine *m, const Op *op) {
   int64_t sizes[MAX_RANK] = {0};
   for (int64_t dim = 0; dim < shape->sizes[0] && dim < MAX_RANK; dim++)
     sizes[dim] = loaded_size(m, op, shape, dim);
-  give_reshaped(m, op, (int32_t)shape->sizes[0], sizes);
+  give_reshaped(m, op, (int32_t)(shape->sizes[0] > MAX_RANK ? MAX_RANK + 1 : shape->sizes[0]),
+                sizes);
 }
 
 static void run_dim(Machine *m, const Op *op) {
@@ -113,58 +124,10 @@ static void run_rank(Machine *m, const Op *op) {
   define(m, op->results, known(view_operand(m, op, 0)->rank));
 }
 
-// Structured ops
-
-static void map_point(Machine *m, const Attr *map, const int64_t *loops, int64_t *at) {
-  for (uint32_t i = 0; i < map->count; i++)
-    EXPECT(m, affine_evaluate(map->exprs[i], loops, NULL, &at[i]), "has a map with no value");
-}
-
-static void run_structured(Machine *m, const Op *op) {
-  const Attr *const *maps = m->rules->host->indexing_maps(m->ctx, op);
-  EXPECT(m, op->operand_count && maps[0]->dims <= MAX_RANK, "has loops that cannot be interpreted");
-  const Block *payload = op_body(op, 0);
-  uint32_t first_init = op_marked_operands(op, MARK_INIT).first;
-  const View **views = ARENA_ARRAY(m->arena, const View *, op->operand_count);
-  int64_t trips[MAX_RANK] = {0}, at[MAX_RANK] = {0};
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    if (type_is_tensor(op_operand_type(op, i)) || type_is_memref(op_operand_type(op, i)))
-      views[i] = i < first_init ? view_operand(m, op, i) : destination(m, op, i);
-    for (uint32_t dim = 0; views[i] && dim < maps[i]->count; dim++) {
-      const AffineExpr *expr = maps[i]->exprs[dim];
-      if (expr->kind != AFFINE_DIM)
-        continue;
-      EXPECT(m, !trips[expr->value] || trips[expr->value] == views[i]->sizes[dim],
-             "has operands whose sizes disagree");
-      trips[expr->value] = views[i]->sizes[dim];
-    }
-  }
-  const int64_t *outer_indices = m->loop_indices;
-  FOR_EACH_POINT (loops, (int32_t)maps[0]->dims, trips) {
-    for (uint32_t i = 0; i < payload->arguments.count; i++) {
-      const Value *argument = block_argument(payload, i);
-      if (!argument->uses)
-        continue;
-      map_point(m, maps[i], loops, at);
-      define(m, argument, views[i] ? view_load(m, views[i], at) : datum_operand(m, op, i));
-    }
-    m->loop_indices = loops;
-    const Op *yield = run_region(m, op->regions[0]);
-    for (uint32_t i = first_init; i < op->operand_count; i++) {
-      map_point(m, maps[i], loops, at);
-      view_store(m, views[i], at, datum_operand(m, yield, i - first_init));
-    }
-  }
-  m->loop_indices = outer_indices;
-  for (uint32_t i = 0; i < op->result_count; i++)
-    define(m, &op->results[i], (Datum){.view = views[first_init + i]});
-}
-
 const Semantics shaped_semantics[] = {
     {"affine.load", run_load},
     {"affine.store", run_store},
     {"bufferization.materialize_in_destination", run_copy},
-    {"linalg.generic", run_structured}, // And every other structured op.
     {"memref.collapse_shape", run_collapse},
     {"memref.copy", run_copy},
     {"memref.dim", run_dim},

@@ -8,7 +8,7 @@
 enum { MAX_TASKS = 4096, GPU_DIMS = 6 };
 
 static Task *task_new(Machine *m, const Op *op, void (*run)(Machine *, Task *)) {
-  EXPECT(m, m->tasks.count < MAX_TASKS, "starts too many tasks to interpret");
+  SUPPORT(m, m->tasks.count < MAX_TASKS, "starts too many tasks to interpret");
   Task *task = ARENA_NEW(m->arena, Task);
   *task = (Task){op, run, .id = m->tasks.count};
   VEC_PUSH(m->arena, &m->tasks, task);
@@ -22,18 +22,25 @@ void tasks_begin(Machine *m) {
 }
 
 void tasks_end(Machine *m) {
-  for (uint32_t i = 0; i < m->tasks.count; i++)
-    REQUIRE(m->ctx, m->tasks.items[i]->op, m->tasks.items[i]->is_awaited || !m->tasks.items[i]->run,
-            "starts work that nothing waits for");
-  m->observed.tasks = m->tasks.count - 1;
+  for (uint32_t i = 0; i < m->tasks.count; i++) {
+    m->op = m->tasks.items[i]->op;
+    EXPECT(m, m->tasks.items[i]->is_awaited || !m->tasks.items[i]->run,
+           "starts work that nothing waits for");
+  }
+  m->observed->tasks = m->tasks.count - 1;
 }
 
 static void task_await(Machine *m, Task *task);
 
 static void task_run(Machine *m, Task *task) {
   task->has_run = true;
-  Machine outer = *m;
-  EXPECT(m, ++m->depth < MAX_DEPTH, "nests tasks too deeply");
+  struct {
+    Task *task;
+    Frame *frame;
+    const Lock *locks;
+    const Op *op;
+  } outer = {m->task, m->frame, m->locks, m->op};
+  SUPPORT(m, ++m->depth < MAX_DEPTH, "nests tasks too deeply");
   m->task = task;
   m->frame = task->frame;
   m->locks = NULL;
@@ -90,20 +97,20 @@ static bool is_future(const Type *type) {
 }
 
 static Future *future_operand(Machine *m, const Op *op, uint32_t operand) {
-  EXPECT(m, operand < op->operand_count && is_future(op_operand_type(op, operand)),
-         "needs a token, a value or a group");
+  SUPPORT(m, operand < op->operand_count && is_future(op_operand_type(op, operand)),
+          "needs a token, a value or a group");
   return handle_operand(m, op, operand);
 }
 
 static Task *task_operand(Machine *m, const Op *op, uint32_t operand) {
   Task *task = future_operand(m, op, operand)->task;
-  EXPECT(m, task, "needs a token or a value");
+  SUPPORT(m, task, "needs a token or a value");
   return task;
 }
 
 static void give_futures(Machine *m, const Op *op, Task *task) {
   for (uint32_t i = 0; i < op->result_count; i++) {
-    EXPECT(m, is_future(op->results[i].type), "has a result that is no token, value or group");
+    SUPPORT(m, is_future(op->results[i].type), "has a result that is no token, value or group");
     define(m, &op->results[i],
            handle_new(m, arena_copy(m->arena, &(Future){task, i}, sizeof(Future))));
   }
@@ -112,7 +119,7 @@ static void give_futures(Machine *m, const Op *op, Task *task) {
 // Starts the op after the tokens and values among its operands. With no token of its own, it is
 // over when the op is.
 static void start_after_operands(Machine *m, const Op *op, void (*run)(Machine *, Task *)) {
-  EXPECT(m, !run || (op->region_count == 1 && op_body(op, 0)), "needs one region");
+  SUPPORT(m, !run || (op->region_count == 1 && op_body(op, 0)), "needs one region");
   Task *task = task_new(m, op, run);
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (is_future(op_operand_type(op, i)))
@@ -129,15 +136,15 @@ static void start_after_operands(Machine *m, const Op *op, void (*run)(Machine *
 static void execute(Machine *m, Task *task) {
   const Op *op = task->op;
   const Block *body = op_body(op, 0);
-  EXPECT(m, body->arguments.count <= op->operand_count, "needs a value for each argument");
+  SUPPORT(m, body->arguments.count <= op->operand_count, "needs a value for each argument");
   for (uint32_t i = 0; i < body->arguments.count; i++) {
     const Future *value = future_operand(m, op, op->operand_count - body->arguments.count + i);
-    EXPECT(m, value->result, "needs a value for each argument");
+    SUPPORT(m, value->result, "needs a value for each argument");
     define(m, block_argument(body, i), value->task->results[value->result - 1]);
   }
   const Op *yield = run_region(m, op->regions[0]);
-  EXPECT(m, yield->operand_count + 1 == op->result_count,
-         "needs a token and a result for each value");
+  SUPPORT(m, yield->operand_count + 1 == op->result_count,
+          "needs a token and a result for each value");
   task->results = ARENA_ARRAY(m->arena, Datum, yield->operand_count);
   for (uint32_t i = 0; i < yield->operand_count; i++) {
     task->results[i] = datum_operand(m, yield, i);
@@ -153,7 +160,7 @@ static void run_execute(Machine *m, const Op *op) {
 static void run_await(Machine *m, const Op *op) {
   task_await(m, task_operand(m, op, 0));
   const Future *future = future_operand(m, op, 0);
-  EXPECT(m, op->result_count == (future->result > 0), "needs a result for a value alone");
+  SUPPORT(m, op->result_count == (future->result > 0), "needs a result for a value alone");
   if (future->result)
     define(m, op->results, future->task->results[future->result - 1]);
 }
@@ -188,10 +195,10 @@ static void enter_thread(Machine *m, const Op *op, int64_t thread, void *data) {
 
 static void launch(Machine *m, Task *task) {
   const Op *op = task->op;
-  EXPECT(m,
-         op->operand_count == task->dependencies.count + GPU_DIMS &&
-             op_body(op, 0)->arguments.count == 2 * GPU_DIMS,
-         "is interpreted only with a grid, a block and nothing more");
+  SUPPORT(m,
+          op->operand_count == task->dependencies.count + GPU_DIMS &&
+              op_body(op, 0)->arguments.count == 2 * GPU_DIMS,
+          "is interpreted only with a grid, a block and nothing more");
   int64_t sizes[MAX_RANK] = {0};
   int_operands(m, op, (Span){task->dependencies.count, GPU_DIMS}, sizes);
   run_iterations(m, op, &(Iterations){point_count(GPU_DIMS, sizes), enter_thread, .data = sizes});
@@ -212,7 +219,7 @@ static void run_task_body(Machine *m, Task *task) {
 }
 
 static void run_omp_task(Machine *m, const Op *op) {
-  EXPECT(m, !op->operand_count && op->region_count == 1, "is interpreted only with no clauses");
+  SUPPORT(m, !op->operand_count && op->region_count == 1, "is interpreted only with no clauses");
   Task *task = task_new(m, op, run_task_body);
   VEC_PUSH(m->arena, &m->task->children, task);
   task_start(m, task);
@@ -254,15 +261,15 @@ static Transfer read_transfer(Machine *m, const Op *op) {
   next = read_element(m, op, next, "dst_map", &transfer.target);
   uint32_t end = read_element(m, op, next + counts_first, "tag_map", &transfer.tag);
   transfer.count = int_operand(m, op, counts_first ? next : end++);
-  EXPECT(m, end == op->operand_count, "is interpreted only without a stride");
+  SUPPORT(m, end == op->operand_count, "is interpreted only without a stride");
   return transfer;
 }
 
 // The hardware owns the tag's contents, and several transfers may signal one tag.
 static void touch_tag(Machine *m, const Element *tag) {
-  lock_take(m, NULL);
+  lock_take(m, 0);
   view_store(m, tag->view, tag->at, (Datum){0});
-  lock_release(m, NULL);
+  lock_release(m, 0);
 }
 
 static void transfer_elements(Machine *m, Task *task) {
@@ -281,7 +288,7 @@ static void transfer_elements(Machine *m, Task *task) {
 static void run_dma_start(Machine *m, const Op *op) {
   Element tag = read_transfer(m, op).tag;
   Task *task = task_new(m, op, transfer_elements);
-  task->tag = view_cell(m, tag.view, tag.at);
+  task->tag = element_address(m, tag.view, tag.at);
   VEC_PUSH(m->arena, &m->transfers, task);
   task_start(m, task);
 }
@@ -290,10 +297,10 @@ static void run_dma_start(Machine *m, const Op *op) {
 static void run_dma_wait(Machine *m, const Op *op) {
   Element tag;
   read_element(m, op, 0, "tag_map", &tag);
-  const Cell *cell = view_cell(m, tag.view, tag.at);
+  int64_t address = element_address(m, tag.view, tag.at);
   TaskVec *transfers = &m->transfers;
   uint32_t i = 0;
-  while (i < transfers->count && transfers->items[i]->tag != cell)
+  while (i < transfers->count && transfers->items[i]->tag != address)
     i++;
   EXPECT(m, i < transfers->count, "waits for a tag that no transfer has");
   Task *task = transfers->items[i];

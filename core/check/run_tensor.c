@@ -41,21 +41,15 @@ static void run_from_elements(Machine *m, const Op *op) {
     view_store(m, view, at, datum_operand(m, op, next++));
 }
 
-static void generate_element(Machine *m, const Op *op, const View *view, const int64_t *at) {
-  for (int32_t dim = 0; dim < view->rank; dim++)
-    define(m, block_argument(op_body(op, 0), (uint32_t)dim), known(at[dim]));
-  view_store(m, view, at, datum_operand(m, run_region(m, op->regions[0]), 0));
-}
-
 static void run_generate(Machine *m, const Op *op) {
-  const View *view = new_result(m, op, HOME_VALUE, 0);
-  FOR_EACH_POINT (at, view->rank, view->sizes)
-    generate_element(m, op, view, at);
+  generate_elements(m, op, new_result(m, op, HOME_VALUE, 0), NULL, NULL);
 }
 
 static void copy_to_corner(Machine *m, const View *part, const View *whole, const int64_t *corner) {
   View *target = view_alias(m, whole);
   for (int32_t dim = 0; dim < whole->rank; dim++) {
+    EXPECT(m, corner[dim] >= 0 && corner[dim] <= whole->sizes[dim] - part->sizes[dim],
+           "goes out of bounds");
     target->offset += corner[dim] * whole->strides[dim];
     target->sizes[dim] = part->sizes[dim];
   }
@@ -68,15 +62,9 @@ static void run_pad(Machine *m, const Op *op) {
   mixed_operands(m, op, "low", "static_low", low);
   mixed_operands(m, op, "high", "static_high", sizes);
   for (int32_t dim = 0; dim < source->rank; dim++)
-    sizes[dim] += low[dim] + source->sizes[dim];
+    sizes[dim] = size_add(sizes[dim], size_add(low[dim], source->sizes[dim]));
   const View *view = view_new(m, HOME_VALUE, op->results->type, source->rank, sizes);
-  FOR_EACH_POINT (at, view->rank, view->sizes) {
-    bool is_padding = false;
-    for (int32_t dim = 0; dim < view->rank; dim++)
-      is_padding |= at[dim] < low[dim] || at[dim] >= low[dim] + source->sizes[dim];
-    if (is_padding)
-      generate_element(m, op, view, at);
-  }
+  generate_elements(m, op, view, source, low);
   copy_to_corner(m, source, view, low);
   give(m, op, view);
 }
@@ -111,8 +99,7 @@ static void indexed_place(Machine *m, const Op *op, const Attr *dims, const View
       continue;
     }
     Number index = view_load(m, indices, row).number;
-    EXPECT(m, index.defined, "depends on an undefined value");
-    place[dim] = wrapped(list->type->element, index).value;
+    place[dim] = int_of(m, wrapped(list->type->element, index));
     row[batch]++;
     next += keeps_dims;
   }
@@ -122,7 +109,7 @@ static void run_gather(Machine *m, const Op *op) {
   const View *source = view_operand(m, op, 0), *indices = view_operand(m, op, 1);
   const Attr *dims = op_property(op, "gather_dims");
   int32_t rank = indices->rank - 1;
-  EXPECT(m, op->results->type->rank <= MAX_RANK, "has too many dimensions to interpret");
+  SUPPORT(m, op->results->type->rank <= MAX_RANK, "has too many dimensions to interpret");
   bool keeps_dims = op->results->type->rank == rank + source->rank;
   int64_t sizes[MAX_RANK] = {0}, place[MAX_RANK] = {0};
   memcpy(sizes, indices->sizes, (size_t)rank * sizeof *sizes);
@@ -150,9 +137,62 @@ static void run_scatter(Machine *m, const Op *op) {
   give(m, op, view);
 }
 
+// Packing
+
+// The tiled tensor as a view of `plain`, which is padded to whole tiles. With no `plain`, gives the
+// sizes that it must have.
+static View tiles_of(const Op *op, const View *tiled, const View *plain) {
+  const Attr *order = op_property(op, "outer_dims_perm"), *cut = op_property(op, "inner_dims_pos");
+  int32_t rank = tiled->rank - (int32_t)cut->count;
+  int64_t tiles[MAX_RANK] = {0};
+  View view = plain ? *plain : (View){.rank = rank};
+  for (int32_t i = 0; i < (int32_t)cut->count; i++) {
+    tiles[cut->ints[i]] = tiled->sizes[rank + i];
+    view.strides[rank + i] = plain ? plain->strides[cut->ints[i]] : 0;
+  }
+  for (int32_t i = 0; i < rank; i++) {
+    int64_t dim = order && order->count ? order->ints[i] : i, tile = tiles[dim] ? tiles[dim] : 1;
+    view.sizes[dim] = size_multiply(tiled->sizes[i], tile);
+    view.strides[i] = plain ? size_multiply(plain->strides[dim], tile) : 0;
+  }
+  if (plain) {
+    view.rank = tiled->rank;
+    memcpy(view.sizes, tiled->sizes, sizeof view.sizes);
+  }
+  return view;
+}
+
+static void run_pack(Machine *m, const Op *op) {
+  const View *tiled = destination(m, op, 1);
+  View shape = tiles_of(op, tiled, NULL);
+  const View *padded = view_new(m, HOME_VALUE, op_operand_type(op, 0), shape.rank, shape.sizes);
+  const Value *padding = op_named_operand(op, "padding_value");
+  if (padding)
+    view_fill(m, padded, *datum_of(m, padding));
+  copy_to_corner(m, view_operand(m, op, 0), padded, (int64_t[MAX_RANK]){0});
+  View tiles = tiles_of(op, tiled, padded);
+  view_copy(m, &tiles, tiled);
+  give(m, op, tiled);
+}
+
+static void run_unpack(Machine *m, const Op *op) {
+  const View *tiled = view_operand(m, op, 0), *result = view_operand(m, op, 1);
+  View shape = tiles_of(op, tiled, NULL);
+  View *padded = view_new(m, HOME_VALUE, op->results->type, shape.rank, shape.sizes);
+  View tiles = tiles_of(op, tiled, padded);
+  view_copy(m, tiled, &tiles);
+  for (int32_t dim = 0; dim < padded->rank; dim++) {
+    EXPECT(m, result->sizes[dim] <= padded->sizes[dim], "goes out of bounds");
+    padded->sizes[dim] = result->sizes[dim];
+  }
+  give(m, op, padded);
+}
+
+// Globals
+
 static const View *named_global(Machine *m, const Op *op) {
-  const Op *global = symbol_resolve(&m->symbols, op, op_property(op, "global"));
-  EXPECT(m, global, "is interpreted only with a global of its own module");
+  const Op *global = symbol_global_of(&m->symbols, op);
+  SUPPORT(m, global, "is interpreted only with a global of its own module");
   return global_view(m, global);
 }
 
@@ -169,7 +209,10 @@ const Semantics tensor_semantics[] = {
     {"bufferization.dealloc_tensor", run_dealloc_tensor},
     {"bufferization.to_buffer", run_to_buffer},
     {"bufferization.to_tensor", run_to_tensor},
+    {"linalg.pack", run_pack},
+    {"linalg.unpack", run_unpack},
     {"ml_program.global_load", run_global_load},
+    {"ml_program.global_load_const", run_global_load},
     {"ml_program.global_store", run_global_store},
     {"tensor.concat", run_concat},
     {"tensor.empty", run_empty},

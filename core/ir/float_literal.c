@@ -274,3 +274,17 @@ const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal) {
   Bits bits = 0;
   return read_pattern(encoding, literal, &bits) ? intern_bits(ctx, type, encoding, bits) : NULL;
 }
+
+uint64_t float_attr_bits(const Attr *attr) {
+  if (str_starts_with(attr->text, "0x"))
+    return strtoull(attr->text.data, NULL, 16);
+  return float_bits(attr->type, strtod(attr->text.data, NULL));
+}
+
+uint64_t float_bits(const Type *type, double value) {
+  return (uint64_t)encode(encoding_of(type), value);
+}
+
+double float_value(const Type *type, uint64_t bits) {
+  return decode(encoding_of(type), bits & (bit((int)type->width) - 1));
+}

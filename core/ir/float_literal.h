@@ -12,4 +12,10 @@ const Attr *attr_float(Context *ctx, const Type *type, double value);
 // is too wide for the type.
 const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal);
 
+// For types of up to 64 bits: the pattern of a constant, the pattern nearest to a number, and the
+// number that a pattern stands for. Bits above the type's width are ignored.
+uint64_t float_attr_bits(const Attr *attr);
+uint64_t float_bits(const Type *type, double value);
+double float_value(const Type *type, uint64_t bits);
+
 #endif

@@ -25,6 +25,8 @@ typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVER
   X(DIAG_BUFFER_TYPE, "buffer-type")                                                               \
   X(DIAG_BUDGET, "budget")                                                                         \
   X(DIAG_EXPECTATION, "expectation")                                                               \
+  X(DIAG_CHECK, "check")                                                                           \
+  X(DIAG_UNDECIDED, "undecided")                                                                   \
   X(DIAG_FALLBACK, "fallback")                                                                     \
   X(DIAG_LIMIT, "limit")
 

@@ -9,6 +9,7 @@
 #include "core/support/utf8.h"
 #include "protocol/formats/module_json.h"
 #include "protocol/formats/pass_list.h"
+#include "protocol/job/check_host.h"
 #include "protocol/job/expectations.h"
 #include "protocol/job/stats.h"
 
@@ -49,21 +50,20 @@ const char *job_other_format(Str input) {
   return NULL;
 }
 
-static Module *decode(const Part *part) {
+static Module *decode(const Part *part, const JobRequest *request, Str text) {
   Context *ctx = part->job->ctx;
-  const JobRequest *request = part->job->request;
   if (request->module)
     return module_from_json(ctx, request->module);
-  const char *format = job_other_format(part->text);
+  const char *format = job_other_format(text);
   if (format)
     fail_at(ctx, DIAG_SYNTAX, (Loc){.line = 1, .column = 1}, "the input is %s", format);
   if (request->form == INPUT_MLIR)
-    return parse_module(ctx, part->text, part->first_line);
+    return parse_module(ctx, text, part->first_line);
   JsonError error;
-  const cJSON *document = json_parse(&ctx->arena, part->text, &error);
+  const cJSON *document = json_parse(&ctx->arena, text, &error);
   if (!document)
-    fail_at(ctx, DIAG_JSON_MODULE, loc_of_offset(ctx, part->text, part->first_line, error.offset),
-            "%s", error.reason);
+    fail_at(ctx, DIAG_JSON_MODULE, loc_of_offset(ctx, text, part->first_line, error.offset), "%s",
+            error.reason);
   return module_from_json(ctx, document);
 }
 
@@ -143,14 +143,11 @@ static void report_usage(Part *part, Op *root) {
   }
 }
 
-static void compile(void *data) {
-  Part *part = data;
+static Module *read_module(Part *part, const JobRequest *request, Str text) {
   Context *ctx = part->job->ctx;
-  const JobRequest *request = part->job->request;
   ArenaMark scratch = arena_mark(&ctx->scratch);
-
   begin_stage(part, "decode");
-  Module *module = decode(part);
+  Module *module = decode(part, request, text);
   arena_rewind(&ctx->scratch, scratch);
 
   begin_stage(part, "verify");
@@ -158,7 +155,38 @@ static void compile(void *data) {
   arena_rewind(&ctx->scratch, scratch);
   if (ctx->error_count > 0)
     guard_stop(&ctx->guard, STOP_ERROR);
+  return module;
+}
 
+// Passes change the module in place, so --check reads the input again.
+static void check_output(Part *part, Op *root) {
+  Context *ctx = part->job->ctx;
+  const JobRequest *request = part->job->request;
+  JobOriginal own = {.first_seed = 1}, *original = request->original ? request->original : &own;
+  CheckedModule after = checked_module(ctx, root);
+  Module *module = NULL;
+  if (request->original) {
+    ctx->input_name = original->name;
+    module =
+        read_module(part, &(JobRequest){.form = original->form}, utf8_skip_bom(original->input));
+  } else {
+    begin_stage(part, "check");
+    module = decode(part, request, part->text);
+  }
+  CheckedModule before = checked_module(ctx, module->root);
+  ctx->places_in_input |= original->points_into_inputs;
+  CheckOptions options = {&check_host, original->first_seed, original->seeds};
+  original->result = check_modules(ctx, &before, &after, &options);
+  if (original->result.agreement == CHECK_DIFFERS)
+    guard_stop(&ctx->guard, STOP_ERROR);
+}
+
+static void compile(void *data) {
+  Part *part = data;
+  Context *ctx = part->job->ctx;
+  const JobRequest *request = part->job->request;
+  ArenaMark scratch = arena_mark(&ctx->scratch);
+  Module *module = read_module(part, request, part->text);
   if (request->options.explain || request->options.stats_details)
     causes_begin(ctx, module->root);
 
@@ -173,7 +201,11 @@ static void compile(void *data) {
   report_usage(part, module->root);
   arena_rewind(&ctx->scratch, scratch);
 
-  if (part->job->sink->output) {
+  if (request->options.check || request->original)
+    check_output(part, module->root);
+  arena_rewind(&ctx->scratch, scratch);
+
+  if (part->job->sink->output && !request->original) {
     begin_stage(part, "encode");
     encode(part, module);
   }

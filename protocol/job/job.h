@@ -5,6 +5,7 @@
 #ifndef BUFD_PROTOCOL_JOB_JOB_H
 #define BUFD_PROTOCOL_JOB_JOB_H
 
+#include "core/check/check.h"
 #include "core/ir/context.h"
 #include "core/passes/dumps.h"
 #include "core/support/writer.h"
@@ -23,7 +24,7 @@ typedef struct JobOptions {
   bool allow_unregistered_dialect;
   const char *split_input_file, *output_split_marker;
   const char *verify_diagnostics;
-  bool verify_each;
+  bool verify_each, check;
   bool recover;
   bool refuse_undescribed_ops, print_for_tool;
   bool print_debuginfo;
@@ -43,6 +44,17 @@ static inline bool job_wants_stats(const JobOptions *options) {
          options->max_peak_bytes.given;
 }
 
+// The module that the input of a job is to be checked against. It does not go over the wire.
+typedef struct JobOriginal {
+  Str name;
+  InputForm form;
+  Str input;
+  bool points_into_inputs; // Findings do, whatever a loc(...) says.
+  uint64_t first_seed;     // These two are as in CheckOptions.
+  uint32_t seeds;
+  CheckResult result; // The job sets it, if it can read both modules.
+} JobOriginal;
+
 // All of it is borrowed, and must outlive the context.
 typedef struct JobRequest {
   Str name;
@@ -55,6 +67,7 @@ typedef struct JobRequest {
   JobOptions options;
   const DescriptionSource *dialects;
   size_t dialect_count;
+  JobOriginal *original; // If it is set, the job ends with that check and has no output.
 } JobRequest;
 
 static inline bool job_reads_json(const JobRequest *request) {

@@ -13,6 +13,7 @@ const Flag job_flags[] = {
     {"verify-diagnostics", FLAG_MODE, FIELD(verify_diagnostics), "all|only-expected",
      "Check diagnostics against 'expected-error {{...}}' comments", .preset = "all"},
     {"verify-each", SWITCH(verify_each), "Verify the module after each pass", USE_TOOL},
+    {"check", SWITCH(check), "Fail if the output does not do what the input does"},
     {"recover", SWITCH(recover), "Go on after a mistake in the input, to report the next"},
     {"refuse-undescribed-ops", SWITCH(refuse_undescribed_ops),
      "Fail where an unknown op would stay on tensors, or may leak"},

@@ -1,12 +1,7 @@
 #include "tests/differential/host.h"
 
 #include "core/check/machine.h"
-#include "core/dialects/linalg/linalg.h"
-#include "core/syntax/dense.h"
-
-static const Attr *const *indexing_maps(Context *ctx, const Op *structured) {
-  return linalg_loops(ctx, structured).maps;
-}
+#include "protocol/job/check_host.h"
 
 // The buffers that @extern_keep was given and @extern_release has not yet dropped.
 typedef VEC(const View *) Kept;
@@ -132,11 +127,16 @@ static bool call_external(Machine *m, const Op *function, Passed *values) {
       continue;
     Datum argument = values->count ? values->items[0] : (Datum){0};
     EXPECT(m, argument.view || !externals[i].takes_shaped, "needs a buffer or a tensor");
-    values->items[0] = externals[i].call(m, argument, type);
-    values->count = type->results.count > 0;
+    Datum result = externals[i].call(m, argument, type);
+    passed_resize(m, values, type->results.count > 0);
+    values->items[0] = result;
     return true;
   }
   return false;
 }
 
-const Host test_host = {dense_elements, indexing_maps, call_external};
+CheckHost test_host(void) {
+  CheckHost host = check_host;
+  host.call_external = call_external;
+  return host;
+}

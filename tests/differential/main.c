@@ -21,6 +21,7 @@ static const char usage[] =
     "  --every-pipeline   Use all of those\n"
     "  --no-leaks         A leak is a failure, whatever the pipeline promises\n"
     "  --cut              Cut the pipeline in two at every place; a drawn one is cut at one\n"
+    "  --check            Also have `bufd check` compare the program with the output\n"
     "  --twins            Also run it with described twins of built-in ops\n"
     "  --summary          Print the groups of failures, and not each failure\n"
     "  --reduce           Shrink and print each failure, or with --summary one of each group\n"
@@ -30,7 +31,8 @@ static const char usage[] =
 typedef struct Options {
   uint64_t first, count;
   const char *features, *file, *passes;
-  bool has_count, fixed, every_pipeline, no_leaks, cut, twins, summary, reduce, print, values;
+  bool has_count, fixed, every_pipeline, no_leaks, cut, twins, check, summary, reduce, print,
+      values;
 } Options;
 
 typedef struct Session {
@@ -57,14 +59,23 @@ static uint64_t parse_number(const char *text) {
 
 static Options parse_arguments(int argc, char **argv) {
   static const struct option known[] = {
-      {"first", required_argument, NULL, 'f'},    {"count", required_argument, NULL, 'c'},
-      {"features", required_argument, NULL, 'a'}, {"buffers", no_argument, NULL, 'b'},
-      {"file", required_argument, NULL, 'i'},     {"passes", required_argument, NULL, 'p'},
-      {"fixed", no_argument, NULL, 'x'},          {"every-pipeline", no_argument, NULL, 'e'},
-      {"no-leaks", no_argument, NULL, 'l'},       {"cut", no_argument, NULL, 'u'},
-      {"twins", no_argument, NULL, 'w'},          {"summary", no_argument, NULL, 's'},
-      {"reduce", no_argument, NULL, 'r'},         {"print", no_argument, NULL, 't'},
-      {"values", no_argument, NULL, 'v'},         {NULL},
+      {"first", required_argument, NULL, 'f'},
+      {"count", required_argument, NULL, 'c'},
+      {"features", required_argument, NULL, 'a'},
+      {"buffers", no_argument, NULL, 'b'},
+      {"file", required_argument, NULL, 'i'},
+      {"passes", required_argument, NULL, 'p'},
+      {"fixed", no_argument, NULL, 'x'},
+      {"every-pipeline", no_argument, NULL, 'e'},
+      {"no-leaks", no_argument, NULL, 'l'},
+      {"cut", no_argument, NULL, 'u'},
+      {"check", no_argument, NULL, 'k'},
+      {"twins", no_argument, NULL, 'w'},
+      {"summary", no_argument, NULL, 's'},
+      {"reduce", no_argument, NULL, 'r'},
+      {"print", no_argument, NULL, 't'},
+      {"values", no_argument, NULL, 'v'},
+      {NULL},
   };
   Options options = {1, 1, default_features};
   for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -80,6 +91,7 @@ static Options parse_arguments(int argc, char **argv) {
     options.every_pipeline |= option == 'e';
     options.no_leaks |= option == 'l';
     options.cut |= option == 'u';
+    options.check |= option == 'k';
     options.twins |= option == 'w';
     options.summary |= option == 's';
     options.reduce |= option == 'r';
@@ -109,8 +121,8 @@ static Str read_program(Arena *arena, const char *path) {
 
 static void print_values(Session *session, const Setup *setup) {
   Trial trial = run_trial(&session->arena, setup);
-  for (uint32_t i = 0; i < trial.expected.printed.count; i++) {
-    Number number = trial.expected.printed.items[i];
+  for (uint32_t i = 0; i < trial.expected.numbers.count; i++) {
+    Number number = trial.expected.numbers.items[i];
     if (number.defined)
       printf("%" PRId64 "\n", number.value);
     else
@@ -127,9 +139,10 @@ static void print_failure(Session *session, Setup setup, Str source) {
   if (session->options.reduce)
     setup = reduce_setup(&session->arena, setup);
   Trial trial = run_trial(&session->arena, &setup);
-  printf("// FAILED: %s --passes '%s'%s%s%s\n// %s\n%s", source.data, setup.passes.data,
+  printf("// FAILED: %s --passes '%s'%s%s%s%s\n// %s\n%s", source.data, setup.passes.data,
          setup.no_leaks ? " --no-leaks" : "", trial.verdict == VERDICT_CUT_DIFFERS ? " --cut" : "",
-         setup.twins ? " --twins" : "", trial_text(&session->arena, &trial).data,
+         setup.twins ? " --twins" : "", setup.checks ? " --check" : "",
+         trial_text(&session->arena, &trial).data,
          session->options.reduce ? setup.program.data : "");
   fflush(stdout);
 }
@@ -152,7 +165,8 @@ static void run_program(Session *session, uint64_t seed) {
                  options->no_leaks,
                  options->cut ? CUT_EVERYWHERE : CUT_NOWHERE,
                  options->twins,
-                 seed};
+                 seed,
+                 options->check};
   Str source = str_format(arena, "--%s %s --first %" PRIu64, options->file ? "file" : "features",
                           options->file ? options->file : options->features, seed);
   session->summary.programs++;

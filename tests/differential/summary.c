@@ -21,8 +21,8 @@ void summary_add(Summary *summary, Arena *scratch, const Setup *setup, const Tri
   summary->runs++;
   summary->refusals += trial->verdict == VERDICT_REFUSED;
   summary->twins += trial->twins;
-  for (uint32_t i = 0; i < trial->expected.printed.count; i++)
-    summary->compared += trial->expected.printed.items[i].defined;
+  for (uint32_t i = 0; i < trial->expected.numbers.count; i++)
+    summary->compared += trial->expected.numbers.items[i].defined;
   summary->allocations += trial->actual.allocations;
   summary->proven_peaks += trial->has_proven_peak;
   summary->leaks += trial->actual.leaks;

@@ -1,6 +1,7 @@
 #include "tests/differential/trial.h"
 
 #include "core/analysis/usage.h"
+#include "core/check/check.h"
 #include "core/ir/report.h"
 #include "core/ir/symbols.h"
 #include "core/ir/walk.h"
@@ -89,20 +90,30 @@ static bool returns_view_in_public(Context *ctx, Op *root) {
 // Running and comparing
 
 static Observed kept(Arena *arena, Observed observed) {
-  observed.printed.items =
-      arena_copy(arena, observed.printed.items, observed.printed.count * sizeof(Number));
-  observed.printed.capacity = observed.printed.count;
+  observed.numbers.items =
+      arena_copy(arena, observed.numbers.items, observed.numbers.count * sizeof(Number));
+  observed.numbers.capacity = observed.numbers.count;
+  observed.observations.count = 0;
   observed.first_leak = NULL;
   return observed;
 }
 
+static Observed run_main(Running *running, Rules rules) {
+  enum { MOST_WORK = 5000000 };
+  CheckHost host = test_host();
+  rules.host = &host;
+  rules.most_work = MOST_WORK;
+  rules.argument_attrs = &running->argument_attrs;
+  Observed observed;
+  interpret(&running->job.ctx, running->job.module->root, &rules, &observed);
+  return observed;
+}
+
 static void run_source(Running *running) {
-  Context *ctx = &running->job.ctx;
-  Op *root = running->job.module->root;
   for (Schedule schedule = 0; schedule < SCHEDULE_COUNT; schedule++) {
-    Rules rules = {&test_host, schedule, .tensors_take_buffers = true, &running->argument_attrs};
+    Rules rules = {.schedule = schedule, .tensors_take_buffers = true};
     running->expected[schedule] = schedule == SCHEDULE_EARLY || running->expected->tasks
-                                      ? kept(running->arena, interpret(ctx, root, &rules))
+                                      ? kept(running->arena, run_main(running, rules))
                                       : *running->expected;
   }
   running->trial.expected = *running->expected;
@@ -110,10 +121,10 @@ static void run_source(Running *running) {
 
 static void compare(Context *ctx, const Op *root, const Observed *expected,
                     const Observed *actual) {
-  REQUIRE(ctx, root, expected->printed.count == actual->printed.count,
-          "prints %u numbers in place of %u", actual->printed.count, expected->printed.count);
-  for (uint32_t i = 0; i < expected->printed.count; i++) {
-    Number right = expected->printed.items[i], given = actual->printed.items[i];
+  REQUIRE(ctx, root, expected->numbers.count == actual->numbers.count,
+          "prints %u numbers in place of %u", actual->numbers.count, expected->numbers.count);
+  for (uint32_t i = 0; i < expected->numbers.count; i++) {
+    Number right = expected->numbers.items[i], given = actual->numbers.items[i];
     REQUIRE(ctx, root, !right.defined || given.defined,
             "prints an undefined value in place of %" PRId64 ", as number %u", right.value, i + 1);
     REQUIRE(ctx, root, !right.defined || right.value == given.value,
@@ -149,9 +160,8 @@ static Observed check_output(Running *running, bool no_leaks) {
     if (schedule != SCHEDULE_EARLY && !early.tasks)
       break;
     trial->verdict = VERDICT_FAULT;
-    Rules rules = {&test_host, schedule, running->promises.racy_copies,
-                   .argument_attrs = &running->argument_attrs};
-    Observed actual = interpret(ctx, root, &rules);
+    Observed actual =
+        run_main(running, (Rules){.schedule = schedule, running->promises.racy_copies});
     trial->verdict = VERDICT_WRONG_VALUE;
     compare(ctx, root, &running->expected[schedule], &actual);
     trial->verdict = VERDICT_LEAK;
@@ -273,6 +283,42 @@ static void run_plain(void *data) {
     deallocate_again(running);
 }
 
+static void keep_finding(void *data, const Diagnostic *diagnostic) {
+  Diagnostic *first = data;
+  if (diagnostic->severity < first->severity)
+    *first = *diagnostic;
+}
+
+// The output has passed, so `bufd check` must find nothing. It calls other public functions too,
+// with arguments that need not keep to the contracts, so only @main stays public.
+static void run_checker(void *data) {
+  Running *running = data;
+  TestJob *job = &running->job;
+  Context *ctx = &job->ctx;
+  job_read(job, running->output);
+  CheckedModule after = checked_module(ctx, job->module->root);
+  job_read(job, running->setup->program);
+  CheckedModule before = checked_module(ctx, job->module->root);
+  FOR_EACH_OP (op, op_body(before.root, 0))
+    if (op_has(op, OP_FUNCTION) && !str_is(symbol_name(op)->text, "main"))
+      op_set_property(ctx, op, "sym_visibility", attr_string(ctx, str("private")));
+  CheckHost host = test_host();
+  Diagnostic first = {SEVERITY_REMARK};
+  ctx->diagnostic_sink = keep_finding;
+  ctx->diagnostic_data = &first;
+  if (check_modules(ctx, &before, &after, &(CheckOptions){&host, 1}).agreement == CHECK_AGREES)
+    return;
+  job->error = first.message;
+  job->line = first.place.line;
+}
+
+static bool survives_checker(Running *running) {
+  running->trial.verdict = VERDICT_FALSE_ALARM;
+  if (!running->setup->checks || run_job(running, run_checker))
+    return true;
+  return running->trial.actual.leaks && strstr(running->trial.message.data, "is never freed");
+}
+
 static void run_first_part(void *data) {
   Running *running = data;
   job_read(&running->job, running->setup->program);
@@ -345,7 +391,8 @@ static bool survives_twins(Running *running) {
 Trial run_trial(Arena *arena, const Setup *setup) {
   Running running = {arena, setup, {.variant = ""}, pipeline_stages(arena, setup->passes)};
   Trial *trial = &running.trial;
-  if (run_job(&running, run_plain) && survives_cuts(&running) && survives_twins(&running))
+  if (run_job(&running, run_plain) && survives_checker(&running) && survives_cuts(&running) &&
+      survives_twins(&running))
     trial->verdict = VERDICT_PASSED;
   else if (trial->verdict == VERDICT_NOT_COMPILED && trial->may_be_refused &&
            strstr(trial->message.data, "a clone would change"))

@@ -13,6 +13,7 @@ typedef struct Setup {
   Cuts cuts;     // Where the pipeline is also run in two jobs, with the text in between.
   bool twins;    // It is also run with described ops in the place of built-in ones.
   uint64_t seed; // Chooses the one cut, and the twins.
+  bool checks;   // `bufd check` must agree too.
 } Setup;
 
 // The stage that failed.
@@ -26,6 +27,7 @@ typedef struct Setup {
   X(LEAK, "leak")                                                                                  \
   X(PEAK, "peak too low")                                                                          \
   X(UNSETTLED, "second run")                                                                       \
+  X(FALSE_ALARM, "bufd check")                                                                     \
   X(CUT_DIFFERS, "cut in two")                                                                     \
   X(TWINS_DIFFER, "twins differ")
 

@@ -108,6 +108,7 @@ def main(tool: str, folder: Path) -> None:
             pipeline + SEPARATOR + text for path in files(OWN, "*.mlir")
             for pipeline in pipelines(path) for text in list(modules(path))[:8]],
         "description": list(described()),
+        "check": own + public + [text + SEPARATOR + text for text in own[::4]],
         "tool": [TOOL_SAYS + SEPARATOR + "// expected-error @below {{two}}\nreturn\n"],
         "requests": list(requests("func.func private @f(tensor<4xf32>)", min(in_json, key=len))),
     }

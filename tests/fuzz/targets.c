@@ -164,6 +164,18 @@ static void fuzz_description(Arena *arena, Str input, unsigned variant) {
   compile_with_every_pass(arena, request, variant);
 }
 
+static void fuzz_check(Arena *arena, Str input, unsigned variant) {
+  Str after = take_module(arena, &input);
+  JobOriginal original = {str("before"), INPUT_MLIR, input, .first_seed = 1 + variant, .seeds = 1};
+  JobRequest request = request_for(INPUT_MLIR, after.length ? after : input, variant);
+  request.original = after.length ? &original : NULL;
+  request.options.check = !after.length;
+  request.pipeline = str(after.length  ? ""
+                         : variant % 2 ? "outline-and-bufferize"
+                                       : BUFFERIZE(BOUNDARIES));
+  attempt_run(&(Attempt){arena, request});
+}
+
 static void ignore_finding(void *data, const Finding *finding) {
   (void)data, (void)finding;
 }
@@ -187,6 +199,7 @@ const Target *target_named(Str name) {
       {"pipeline", fuzz_pipeline},
       {"description", fuzz_description},
       {"tool", fuzz_tool},
+      {"check", fuzz_check},
   };
   for (size_t i = 0; i < COUNT_OF(targets); i++)
     if (str_is(name, targets[i].name))

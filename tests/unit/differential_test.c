@@ -20,12 +20,12 @@ static const Exemption ops_left_out[] = {
     {"builtin.unrealized_conversion_cast", "It has no meaning until a conversion removes it."},
     {"linalg.softmax linalg.winograd_filter_transform linalg.winograd_input_transform "
      "linalg.winograd_output_transform",
-     "They compute with floats, and the interpreter does not."},
+     "They compute with floats, and generated programs do not."},
     {"linalg.pack linalg.unpack", "They exist only on tensors, and become a linalg.generic."},
     {"ml_program.func ml_program.subgraph", "No call can name them, so @main cannot reach them."},
     {"ml_program.global_load_graph ml_program.global_store_graph", "They have no form on buffers."},
     {"ub.unreachable", "A well defined program never runs it."},
-    {"vector.type_cast", "The interpreter has no buffers of vectors."},
+    {"vector.type_cast", "The interpreter cannot view scalars as vectors."},
     {"vector.extractelement vector.insertelement vector.splat",
      "They are old names, and reading one gives another op."},
 };

@@ -1,6 +1,6 @@
 #include "clients/common/fallback/relay.h"
 
-#include "clients/common/fallback/stage.h"
+#include "clients/common/fallback/check.h"
 #include "clients/common/fallback/upstream.h"
 #include "clients/common/path.h"
 #include "core/ir/cause.h"
@@ -265,6 +265,28 @@ static StageRun next_stage(Relay *relay, Str input) {
                         request->options.explain && !stage.measures && !relay->has_measured};
 }
 
+static Str take_input_part(const Relay *relay, const StageRun *run, Str *rest) {
+  bool was_last = false;
+  if (run->stage.first > 0 || !job_splits(relay->request))
+    return take_part(relay, rest, &was_last);
+  const char *text = relay->request->options.split_input_file;
+  const char *marker = str_find(relay->arena->guard, *rest, text);
+  Str part = {rest->data, marker ? (size_t)(marker - rest->data) : rest->length};
+  *rest = str_drop(*rest, part.length + (marker ? strlen(text) : 0));
+  return part;
+}
+
+static Verdict check_tool(const Relay *relay, StageRun *run) {
+  Verdict verdict = VERDICT_COMPILED;
+  Str input = run->input, output = run->output;
+  for (bool was_last = false; !was_last && verdict != VERDICT_UNFINISHED;) {
+    Str before = take_input_part(relay, run, &input), after = take_part(relay, &output, &was_last);
+    Verdict part = stage_check(run, before, after);
+    verdict = part == VERDICT_COMPILED ? verdict : part;
+  }
+  return verdict;
+}
+
 static Verdict run_stage(Relay *relay, StageRun *run) {
   // The tool may hang, and bufd may yet hand its stage over.
   if (run->stage.by_tool)
@@ -274,7 +296,13 @@ static Verdict run_stage(Relay *relay, StageRun *run) {
     return VERDICT_COMPILED;
   if (!run->stage.by_tool)
     show_stage(relay, &run->stage);
+  Verdict checked = verdict;
+  if (relay->request->options.check && run->stage.by_tool && run->stage.passes.count &&
+      verdict == VERDICT_COMPILED)
+    checked = check_tool(relay, run);
+  stage_blame(run);
   report_stage(relay, run, verdict);
+  verdict = checked;
   relay->next = run->stage.end;
   relay->tool_has_run |= run->stage.by_tool;
   relay->has_measured |= run->stage.measures;

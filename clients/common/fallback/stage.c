@@ -59,6 +59,7 @@ static JobOptions options_for_bufd(const StageRun *run) {
   options.split_input_file = job_splits(run->request) ? input_marker(run) : NULL;
   options.output_split_marker = PART_MARKER;
   options.verify_diagnostics = NULL;
+  options.check &= run->stage.passes.count > 0;
   options.print_for_tool |= !run->is_last;
   if (!run->stage.measures) {
     options.explain = run->explains_early;
