@@ -56,6 +56,7 @@ static void check_user(Server *server, int socket, Peer *peer) {
     return;
   }
   snprintf(peer->name, sizeof peer->name, "uid:%u pid:%d", user.uid, user.pid);
+  peer->pid = user.pid;
   peer->is_owner = user.uid == geteuid() || user.uid == 0;
   if (peer->is_owner || (config->has_group && is_in_group(socket, &user, config->group)))
     connection_open(server, socket, peer, (Str){0});

@@ -3,6 +3,9 @@
 #include "core/support/utf8.h"
 #include "protocol/wire/request.h"
 #include "server/crash.h"
+#include "server/isolation.h"
+
+#include <sys/wait.h>
 
 // Output or log on its way out. Pieces arrive cut anywhere, and leave cut between characters.
 typedef struct Stream {
@@ -19,6 +22,7 @@ typedef struct Compilation {
   Writer message, functions;
   Stream output, log;
   bool sends_progress;
+  const char *stage;
   size_t diagnostics;
   size_t unsent_bytes;  // As far as the worker has heard.
   size_t waiting_bytes; // Posted since the loop was last woken.
@@ -103,19 +107,31 @@ static void on_log(void *data, Str piece) {
   stream_write(run, &run->log, piece);
 }
 
-static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
-  Compilation *run = data;
+static void count_diagnostic(Compilation *run) {
   size_t limit = run->workers->config->limits[LIMIT_DIAGNOSTICS];
   if (++run->diagnostics > limit) {
     run->job->error = rpc_limit_error(LIMIT_DIAGNOSTICS, limit);
     guard_stop(&run->ctx.guard, STOP_CANCELLED);
   }
+}
+
+static void on_diagnostic_line(void *data, Str line) {
+  Compilation *run = data;
+  count_diagnostic(run);
+  write_str(&run->message, line);
+  post(run, (Str){0}, false);
+}
+
+static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
+  Compilation *run = data;
+  count_diagnostic(run);
   notification_write_diagnostic(&run->message, run->job->id, diagnostic);
   post(run, (Str){0}, false);
 }
 
 static void on_progress(void *data, const char *stage) {
   Compilation *run = data;
+  run->stage = stage;
   crash_record_stage(stage);
   if (!run->sends_progress)
     return;
@@ -138,6 +154,21 @@ static void keep_functions(Compilation *run) {
     guard_starve(&run->ctx.guard);
 }
 
+static StopReason run_isolated(Compilation *run, const JobRequest *request, const JobSink *sink) {
+  Job *job = run->job;
+  IsolatedJob isolated = {&run->ctx, request, sink, &run->arena, job->id, on_diagnostic_line};
+  StopReason reason = job_run_isolated(&isolated);
+  if (!isolated.crashed)
+    return reason;
+  int status = isolated.wait_status;
+  const char *signal = WIFSIGNALED(status) ? sigabbrev_np(WTERMSIG(status)) : NULL;
+  Str cause = signal ? str_format(&run->arena, "SIG%s", signal) : str("an early exit");
+  rpc_fail(&job->error, RPC_CRASHED, "the compiler crashed on '%s', with %s in the stage '%s'%s",
+           job->name, cause.data, run->stage,
+           signal && WTERMSIG(status) == SIGKILL ? "; memory may have run out" : "");
+  return reason;
+}
+
 static void read_and_run(void *data) {
   Compilation *run = data;
   Job *job = run->job;
@@ -156,7 +187,8 @@ static void read_and_run(void *data) {
   crash_record_job(job);
 
   JobSink sink = {run, on_diagnostic, on_output, on_log, on_progress, on_stats};
-  run->reason = job_run(&run->ctx, compile, &sink);
+  run->reason = job->scheduling.isolate ? run_isolated(run, compile, &sink)
+                                        : job_run(&run->ctx, compile, &sink);
   if (run->reason == STOP_NONE || run->reason == STOP_ERROR) {
     stream_end(run, &run->output);
     stream_end(run, &run->log);
@@ -227,7 +259,7 @@ void compile_job(Workers *workers, Job *job, ChunkPool *pool) {
   uint64_t start = uv_hrtime();
   atomic_store(&job->started_ns, start);
   crash_record_job(job);
-  Compilation run = {.workers = workers, .job = job};
+  Compilation run = {.workers = workers, .job = job, .stage = "request"};
   context_init(&run.ctx, pool);
   Guard *guard = &run.ctx.guard;
   guard->byte_limit = workers->config->limits[LIMIT_JOB_BYTES];

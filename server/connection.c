@@ -13,6 +13,10 @@ enum { UNSENT_MARK_BYTES = 4 << 20 };
 // When the loop frees this much for one job, it goes back to the system.
 enum { TRIM_BYTES = 32 << 20 };
 
+// A request to isolate a job says that a daemon has died. The fault may lie in wait for many jobs,
+// so all are isolated for this long after such a request, and after each crash.
+enum { ISOLATION_MS = 60 * 1000 };
+
 static bool open_stream(Connection *connection, int socket) {
   uv_loop_t *loop = &connection->server->loop;
   if (connection->peer.tcp) {
@@ -35,19 +39,14 @@ void connection_open(Server *server, int socket, const Peer *peer, Str received)
   connection->references = 1;
   TAILQ_INIT(&connection->jobs);
   client_queues_init(&connection->queues);
-  RpcError refusal;
-  bool admitted = admit_connection(server, &refusal);
   LIST_INSERT_HEAD(&server->connections, connection, link);
-  server->status.connections++;
+  admission_add(connection);
   connection->handle.data = connection;
   if (!open_stream(connection, socket)) {
     close(socket);
     connection_close(connection);
-  } else if (admitted) {
-    input_start(connection, received);
   } else {
-    connection_refuse(connection, (Str){0}, &refusal);
-    connection_end_input(connection);
+    input_start(connection, received);
   }
 }
 
@@ -84,7 +83,7 @@ void connection_close(Connection *connection) {
     return;
   connection->closed = true;
   LIST_REMOVE(connection, link);
-  connection->server->status.connections--;
+  admission_remove(connection);
   uv_close(&connection->handle, on_closed);
   connection_cancel_all(connection, RPC_CANCELLED);
 }
@@ -241,12 +240,20 @@ static bool register_job(Connection *connection, Job *job) {
   return true;
 }
 
+static void extend_isolation(Server *server) {
+  server->isolate_until_ms = uv_now(&server->loop) + ISOLATION_MS;
+}
+
 void connection_submit(Connection *connection, Job *job) {
   if (!register_job(connection, job)) {
     connection_refuse(connection, job->id, &job->error);
     job_free(job);
     return;
   }
+  Server *server = connection->server;
+  if (job->scheduling.isolate)
+    extend_isolation(server);
+  job->scheduling.isolate = uv_now(&server->loop) < server->isolate_until_ms;
   job->connection = connection;
   job->references = 1;
   job->queued_ns = uv_hrtime();
@@ -255,10 +262,10 @@ void connection_submit(Connection *connection, Job *job) {
   connection->request_bytes += job->request_bytes;
   connection->job_count++;
   connection->references++;
-  connection->server->unanswered_jobs++;
+  server->unanswered_jobs++;
   TAILQ_INSERT_TAIL(&connection->jobs, job, connection_link);
-  workers_submit(&connection->server->workers, &connection->queues, job);
-  watchdog_start(connection->server);
+  workers_submit(&server->workers, &connection->queues, job);
+  watchdog_start(server);
 }
 
 static void explain_cancellation(Job *job) {
@@ -281,6 +288,8 @@ void connection_answer(Job *job) {
   connection->job_count--;
   server->unanswered_jobs--;
 
+  if (job->error.code == RPC_CRASHED)
+    extend_isolation(server);
   if (job->error.code == RPC_CANCELLED)
     explain_cancellation(job);
   if (job->error.code != RPC_NO_ERROR)

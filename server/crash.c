@@ -84,6 +84,11 @@ void crash_install(void) {
     sigaction(faults[i].number, &action, &faults[i].previous);
 }
 
+void crash_uninstall(void) {
+  for (size_t i = 0; i < COUNT_OF(faults); i++)
+    sigaction(faults[i].number, &faults[i].previous, NULL);
+}
+
 void crash_record_job(const Job *job) {
   if (!own_snapshot) {
     own_snapshot = &snapshots[snapshot_count++];

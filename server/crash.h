@@ -6,6 +6,8 @@
 
 // Takes over the signals of faults. After the report, each does what it would have done before.
 void crash_install(void);
+// For a forked child, whose crash is not the daemon's.
+void crash_uninstall(void);
 
 // A worker says what it is doing. `stage` must last for ever.
 void crash_record_job(const Job *job);

@@ -27,6 +27,11 @@ typedef struct Connection {
   size_t references; // One for the stream, and one for each job.
   bool closed;
   bool awaits_exit; // It has asked the daemon to stop.
+  bool has_sent_job;
+
+  // While it is past the limit on connections: when its time is over. Otherwise 0.
+  uint64_t excess_until_ms;
+  TAILQ_ENTRY(Connection) excess_link;
 
   Line line;
   size_t attached_left;  // Raw bytes that are due before the next line.
@@ -57,12 +62,17 @@ struct Server {
   Listener agent;
   uv_async_t wakeup; // The workers have put something in their outbox.
   uv_timer_t idle_timer, watchdog_timer;
-  uv_signal_t signals[2];
+  uv_signal_t signals[3];
   Workers workers;
 
   LIST_HEAD(, Connection) connections; // The open ones.
+  TAILQ_HEAD(, Connection) excess;     // Those of them that are past the limit, oldest first.
+  size_t excess_count;
   size_t unanswered_jobs, unsent_bytes;
-  DaemonStatus status; // `draining` and the counts are kept here as they change.
+  uint64_t isolate_until_ms; // Until then, every job runs in a process of its own.
+  bool has_starter;
+  Restrictions starter; // Those of the client that started the daemon.
+  DaemonStatus status;  // `draining` and the counts are kept here as they change.
   uint64_t started_ms;
   bool ended;
 
@@ -75,8 +85,9 @@ struct Server {
 
 // server.c
 
-// Stops listening and takes no more jobs. The daemon leaves when all are answered.
-void server_drain(Server *server);
+// Stops listening and takes no more jobs. The daemon leaves when all are answered. `reason` is
+// for the log.
+void server_drain(Server *server, const char *reason);
 // Called when a connection, a job or a write has ended, to see whether it is time to leave.
 void server_check_exit(Server *server);
 // Runs `body`, which may use the scratch arena. Returns false if that ran out.
@@ -115,9 +126,17 @@ Job *connection_find(Connection *connection, Str id);
 void connection_cancel(Job *job, RpcCode code);
 void connection_cancel_all(Connection *connection, RpcCode code);
 
-// admission.c: those that return false have set the error.
+// admission.c
 
-bool admit_connection(const Server *server, RpcError *error);
+// Count a connection in and out. One that is past the limit stays for a while, so that `status` and
+// `stop` work on a full daemon.
+void admission_add(Connection *connection);
+void admission_remove(Connection *connection);
+// For when a connection brings a job, or its time past the limit is over. If there is still no room
+// for it, it is refused and closed, and this returns false.
+bool admit_connection(Connection *connection);
+
+// If these two return false, they have set the error.
 bool admit_job(Connection *connection, Priority priority, RpcError *error);
 // Raises `arriving_bytes` to `bytes`.
 bool admit_bytes(Connection *connection, size_t bytes, RpcError *error);

@@ -1,5 +1,7 @@
 #include "server/memory.h"
 
+#include "server/resources.h"
+
 #include <stdlib.h>
 #include <uv.h>
 
@@ -11,10 +13,7 @@ static const struct {
 } shares[] = {[MEMORY_FOR_REQUEST] = {4, 7}, [MEMORY_FOR_JOB] = {6, 8}};
 
 size_t limit_default(const LimitRow *row) {
-  if (row->fallback)
-    return row->fallback;
-  uint64_t machine = uv_get_total_memory(), group = uv_get_constrained_memory();
-  return (group && group < machine ? group : machine) / 4 * 3;
+  return row->fallback ? row->fallback : usable_memory_bytes() / 4 * 3;
 }
 
 // libuv aborts if it cannot grow its table of descriptors. Jobs soon give memory back.

@@ -2,6 +2,7 @@
 #include "protocol/wire/version.h"
 #include "server/log.h"
 #include "server/loop.h"
+#include "server/restrictions.h"
 
 #include <fcntl.h>
 
@@ -27,6 +28,8 @@ static bool call_cancel(Call *call) {
 static bool call_compile(Call *call) {
   const Request *request = call->request;
   Line *line = &call->connection->line;
+  if (!admit_connection(call->connection))
+    return true;
   if (!request->id.length) {
     // A notification gets no answer as a rule, but silence here would look like a hang.
     rpc_fail(&call->error, RPC_INVALID_REQUEST, "compile needs an id");
@@ -77,6 +80,7 @@ static bool call_status(Call *call) {
   server->status.uptime_ms = uv_now(&server->loop) - server->started_ms;
   workers_count(&server->workers, &server->status.queued, &server->status.running);
   measure_memory(server);
+  restrictions_read(0, &server->status.restrictions);
   server->status.lost_log_lines = log_lost_lines();
   const char *addresses[MOST_LISTENERS + 1] = {0};
   for (size_t i = 0; i < server->acceptor.listener_count; i++)
@@ -99,7 +103,7 @@ static bool call_stop(Call *call) {
   if (!connection->awaits_exit && uv_fileno(&connection->handle, &socket) == 0)
     connection->awaits_exit = fcntl(socket, F_DUPFD_CLOEXEC, 0) >= 0;
   write_text(&call->result, "{}");
-  server_drain(call->server);
+  server_drain(call->server, "stop");
   return true;
 }
 
@@ -115,7 +119,10 @@ static bool run_method(Call *call) {
   Str name = call->request->method;
   for (size_t i = 0; i < COUNT_OF(methods); i++)
     if (str_is(name, methods[i].name))
-      return methods[i].run(call);
+      return call->request->has_positional_params
+                 ? rpc_fail(&call->error, RPC_INVALID_PARAMS,
+                            "'params' must be an object, not a list")
+                 : methods[i].run(call);
   Nearest nearest = {.word = {name.data, strnlen(name.data, 64)}};
   for (size_t i = 0; i < COUNT_OF(methods); i++)
     nearest_offer(&nearest, methods[i].name);

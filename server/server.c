@@ -5,6 +5,8 @@
 #include "server/crash.h"
 #include "server/log.h"
 #include "server/loop.h"
+#include "server/notify.h"
+#include "server/restrictions.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +15,8 @@
 #include <unistd.h>
 
 enum { LOOP_POOL_BYTES = 4 << 20 };
+
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 void for_each_connection(Server *server, void (*visit)(Connection *)) {
   for (Connection *connection = LIST_FIRST(&server->connections); connection;) {
@@ -38,7 +42,7 @@ static void shut_down(Server *server) {
 }
 
 static void on_idle(uv_timer_t *timer) {
-  server_drain(timer->loop->data);
+  server_drain(timer->loop->data, "idle");
 }
 
 void server_check_exit(Server *server) {
@@ -52,9 +56,16 @@ void server_check_exit(Server *server) {
   }
 }
 
-static void log_event(const char *event) {
+// A detached daemon may have inherited the $NOTIFY_SOCKET of a service that it is no part of.
+static void notify(const Server *server, const char *state) {
+  if (!server->config->detach)
+    notify_service_manager(state);
+}
+
+static void log_event(const char *event, const char *reason) {
   LogLine line;
   log_begin(&line, event);
+  log_put_text(&line, "reason", str(reason));
   log_write(&line);
 }
 
@@ -62,11 +73,12 @@ static void on_idle_timer_closed(uv_handle_t *timer) {
   server_check_exit(timer->loop->data);
 }
 
-void server_drain(Server *server) {
+void server_drain(Server *server, const char *reason) {
   if (server->status.draining)
     return;
   server->status.draining = true;
-  log_event("draining");
+  log_event("draining", reason);
+  notify(server, "STOPPING=1");
   acceptor_close(&server->acceptor);
   // The check comes later, so that a `stop` is answered first.
   uv_close((uv_handle_t *)&server->idle_timer, on_idle_timer_closed);
@@ -78,13 +90,19 @@ static void abandon_jobs(Connection *connection) {
   connection_cancel_all(connection, RPC_DRAINING);
 }
 
+// A terminal that closes may send SIGHUP twice, which is no request to hurry.
 static void on_signal(uv_signal_t *handle, int number) {
-  (void)number;
   Server *server = handle->loop->data;
-  if (server->status.draining)
+  if (!server->status.draining)
+    server_drain(server, "signal");
+  else if (number != SIGHUP)
     for_each_connection(server, abandon_jobs);
-  else
-    server_drain(server);
+}
+
+// As under nohup.
+static bool ignores_hangup(void) {
+  struct sigaction action;
+  return sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
 bool server_guarded(Server *server, void (*body)(void *), void *data) {
@@ -111,7 +129,7 @@ static void on_wakeup(uv_async_t *wakeup) {
 
 // Returns 0 or a libuv error.
 static int start(Server *server) {
-  static const int stop_signals[COUNT_OF(server->signals)] = {SIGTERM, SIGINT};
+  _Static_assert(COUNT_OF(stop_signals) == COUNT_OF(server->signals), "one handle for each");
   uv_loop_t *loop = &server->loop;
   uv_timer_init(loop, &server->idle_timer);
   uv_timer_init(loop, &server->watchdog_timer);
@@ -120,7 +138,7 @@ static int start(Server *server) {
     fault = uv_async_init(loop, &server->wakeup, on_wakeup);
   for (size_t i = 0; !fault && i < COUNT_OF(stop_signals); i++) {
     fault = uv_signal_init(loop, &server->signals[i]);
-    if (!fault)
+    if (!fault && !(stop_signals[i] == SIGHUP && ignores_hangup()))
       fault = uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
   }
   if (!fault)
@@ -174,6 +192,7 @@ static int serve(Server *server, const sigset_t *held_signals) {
     shut_down(server);
   } else {
     pthread_sigmask(SIG_UNBLOCK, held_signals, NULL);
+    notify(server, "READY=1");
     server_check_exit(server);
   }
   uv_run(&server->loop, UV_RUN_DEFAULT);
@@ -183,19 +202,24 @@ static int serve(Server *server, const sigset_t *held_signals) {
 bool server_run(const ServerConfig *config) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
+  signal(SIGCHLD, SIG_DFL); // If it were ignored, no isolated job could be waited for.
   crash_install();
   raise_descriptor_limit();
   json_install_hooks();
-  // Whoever sees the socket may send a signal, so these wait until they can be handled.
+  // Whoever sees the socket may send a signal, so these wait until they can be handled. The
+  // workers, and the children that they fork, keep them blocked for good.
   sigset_t held_signals;
   sigemptyset(&held_signals);
-  sigaddset(&held_signals, SIGTERM);
-  sigaddset(&held_signals, SIGINT);
+  for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+    sigaddset(&held_signals, stop_signals[i]);
   pthread_sigmask(SIG_BLOCK, &held_signals, NULL);
 
   Server server = {
       .config = config, .guard.byte_limit = DEFAULT_BYTE_LIMIT, .pool.byte_limit = LOOP_POOL_BYTES};
   server.scratch = (Arena){.guard = &server.guard, .pool = &server.pool};
+  TAILQ_INIT(&server.excess);
+  server.has_starter =
+      config->starter_pid && restrictions_read((pid_t)config->starter_pid, &server.starter);
   if (!acceptor_open(&server.acceptor, config))
     return false;
   if (!agent_open(&server.agent, config) || !redirect_and_detach(config)) {
@@ -206,7 +230,7 @@ bool server_run(const ServerConfig *config) {
   int fault = serve(&server, &held_signals);
   listener_close(&server.agent);
   acceptor_close(&server.acceptor);
-  log_event("stopped");
+  log_event("stopped", "");
   log_stop();
   arena_release(&server.scratch);
   chunk_pool_drain(&server.pool);

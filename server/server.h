@@ -25,6 +25,7 @@ typedef struct ServerConfig {
   const char *log_path; // NULL for standard error.
   size_t workers;
   size_t idle_seconds; // Leave after so long without a connection. 0 means never.
+  size_t starter_pid;  // The client that started the daemon, or 0: see restrictions.h.
   bool detach;         // Once listening, go on in the background. Paths must be absolute.
   size_t limits[LIMIT_COUNT];
 } ServerConfig;

@@ -68,6 +68,9 @@ static void drop_if_stalled(Connection *connection, uint64_t now_ms) {
 
 static void check_connection(Connection *connection) {
   uint64_t now_ms = uv_now(&connection->server->loop);
+  if (now_ms >= connection->excess_until_ms && !connection->awaits_exit &&
+      !admit_connection(connection))
+    return;
   drop_if_stalled(connection, now_ms);
   cancel_overdue_jobs(connection);
   if (connection->input_ended && !connection->closed) {
@@ -82,7 +85,8 @@ static void on_timer(uv_timer_t *timer) {
   for_each_connection(server, check_connection);
   const Connection *connection = NULL;
   LIST_FOREACH(connection, &server->connections, link) {
-    if (connection->job_count || connection->unsent_bytes || connection->arriving_bytes)
+    if (connection->job_count || connection->unsent_bytes || connection->arriving_bytes ||
+        connection->excess_until_ms)
       return;
   }
   uv_timer_stop(timer);

@@ -39,7 +39,7 @@ $(TESTS)/fuzzer: TEST_LINK = -fsanitize=fuzzer
 # Daemons whose jobs or allocations can be made to fail, and which are otherwise the same.
 AROUND_SERVER := $(call objects,clients/bufd clients/common) $(CLIENT_LIB) $(COMPILER_LIB)
 $(TESTS)/faulty-bufd: $(call objects,tests/daemon/faults server) $(AROUND_SERVER)
-$(TESTS)/faulty-bufd: TEST_LINK = $(call wrap,job_run)
+$(TESTS)/faulty-bufd: TEST_LINK = $(call wrap,job_run fopen)
 $(TESTS)/starved/bufd: $(call objects,tests/daemon/starved server) $(AROUND_SERVER)
 $(TESTS)/starved/bufd: TEST_LINK = $(call wrap,malloc calloc realloc posix_memalign strndup tsearch)
 

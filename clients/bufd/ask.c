@@ -3,13 +3,17 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum { TIMEOUT_MS = 3000 }; // The library adds two seconds.
 
 // A monitor wants to hear at once that a daemon is in trouble, so nothing is tried again.
 static BufdStatus connect_to(const Settings *settings, BufdClient **client, BufdError *error) {
   BufdTarget target = {.address = settings->address,
                        .never_start = true,
                        .token_file = settings->token_file,
-                       .never_retry = true};
+                       .never_retry = true,
+                       .timeout_ms = TIMEOUT_MS};
   return bufd_connect(&target, client, error);
 }
 
@@ -18,7 +22,7 @@ int run_start(Settings *settings) {
   (void)settings;
   BufdClient *client = NULL;
   BufdError error;
-  if (bufd_connect(NULL, &client, &error) != BUFD_OK)
+  if (bufd_connect_for(getppid(), NULL, &client, &error) != BUFD_OK)
     return fail(EXIT_FAILURE, "%s", error.message);
   puts(bufd_address(client));
   bufd_close(client);

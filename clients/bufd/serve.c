@@ -1,12 +1,12 @@
 // `bufd serve`: from flags and the environment to a daemon's configuration.
 #include "clients/bufd/commands.h"
 #include "protocol/wire/version.h"
+#include "server/resources.h"
 
 #include <fcntl.h>
 #include <grp.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <uv.h>
 
 static size_t count_in(const char *variable) {
   const char *text = getenv(variable);
@@ -74,8 +74,9 @@ int run_serve(Settings *settings) {
   if (exit_code != EXIT_SUCCESS)
     return exit_code;
   if (!config->workers)
-    config->workers =
-        uv_available_parallelism() < MOST_WORKERS ? uv_available_parallelism() : MOST_WORKERS;
+    config->workers = usable_processors();
+  if (config->workers > MOST_WORKERS)
+    config->workers = MOST_WORKERS;
   // If a standard descriptor is closed, a socket must not take its number.
   int spare = -1;
   do

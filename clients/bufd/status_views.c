@@ -26,6 +26,24 @@ static void print_latency(const char *label, const cJSON *recent) {
     printf("%-12s no jobs yet\n", label);
 }
 
+static void print_restrictions(const cJSON *restrictions) {
+  static const struct {
+    const char *name, *flag;
+    double unit;
+  } limits[] = {
+      {"address_space_bytes", "-v", 1024}, {"data_bytes", "-d", 1024}, {"cpu_seconds", "-t", 1}};
+  if (!restrictions)
+    return;
+  double processors = number_of(restrictions, "processors");
+  printf("runs with    %.0f processor%s, nice %.0f", processors, processors == 1 ? "" : "s",
+         number_of(restrictions, "nice"));
+  for (size_t i = 0; i < COUNT_OF(limits); i++)
+    if (json_member_at(restrictions, limits[i].name))
+      printf(", ulimit %s %.0f", limits[i].flag,
+             number_of(restrictions, limits[i].name) / limits[i].unit);
+  putchar('\n');
+}
+
 void print_status(const cJSON *status) {
   const double mebibyte = 1 << 20;
   const cJSON *jobs = json_member_at(status, "jobs"), *memory = json_member_at(status, "memory"),
@@ -42,6 +60,7 @@ void print_status(const cJSON *status) {
          number_of(status, "connections"), number_of(status, "unauthenticated"),
          number_of(status, "denied"));
   printf("workers      %.0f\n", number_of(status, "workers"));
+  print_restrictions(json_member_at(status, "restrictions"));
   printf("jobs now     %.0f running, %.0f queued\n", number_of(jobs, "running"),
          number_of(jobs, "queued"));
   printf("jobs ended   %.0f compiled, %.0f not compiled, %.0f with an error, %.0f refused\n",

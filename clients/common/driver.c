@@ -139,6 +139,7 @@ static Verdict run_on_daemon(Driver *driver, const JobRequest *request, const Re
   const Command *command = driver->command;
   BufdJob job = request_for_daemon(driver->arena, request);
   job.interactive = command->priority == PRIORITY_INTERACTIVE;
+  job.isolate = driver->isolate;
   job.deadline_ms = milliseconds_left(driver);
   BufdHandlers handlers = {&(Call){driver, receiver},
                            on_diagnostic,
@@ -148,7 +149,7 @@ static Verdict run_on_daemon(Driver *driver, const JobRequest *request, const Re
                            .stats = on_stats,
                            .restart = receiver->restart ? on_restart : NULL,
                            .cancelled = driver->interrupt ? is_cancelled : NULL};
-  BufdTarget target = {.address = command->server};
+  BufdTarget target = {.address = command->server, .timeout_ms = job.deadline_ms};
   if (command->token_file)
     target.token_file = path_in(driver->arena, driver->folder, command->token_file);
   BufdClient *own = NULL;

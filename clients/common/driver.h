@@ -31,6 +31,7 @@ typedef struct Driver {
   const char *folder;          // Where relative paths start, or NULL.
   const atomic_int *interrupt; // As a guard's. May be NULL.
   BufdClient *client;          // If NULL, each job for a daemon makes a connection.
+  bool isolate;                // As in BufdJob.
 
   double deadline; // By monotonic_seconds, or 0.
   const char *trouble;

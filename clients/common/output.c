@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -150,17 +151,38 @@ void output_rewind(Output *output) {
                            lseek(output->descriptor, 0, SEEK_SET) != 0);
 }
 
+// Takes the space for the new contents while the old ones are still whole. A file system that
+// cannot reserve space is written to all the same.
+static void reserve(Output *output, off_t old_size, off_t new_size) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)new_size > limit.rlim_cur) {
+    output->fault = EFBIG;
+    return;
+  }
+  int fault = new_size ? posix_fallocate(output->descriptor, 0, new_size) : 0;
+  if (fault != ENOSPC && fault != EDQUOT && fault != EFBIG)
+    return;
+  output->fault = fault;
+  note_fault(output, ftruncate(output->descriptor, old_size) != 0); // It may have grown part way.
+}
+
 static void write_held(Output *output) {
-  struct stat status;
   if (output->descriptor < 0) {
     output->descriptor = open(output->location, O_WRONLY | O_CREAT | O_CLOEXEC, NEW_FILE_MODE);
     note_fault(output, output->descriptor < 0);
-  } else if (!output_is_standard(output) && fstat(output->descriptor, &status) == 0 &&
-             S_ISREG(status.st_mode)) {
-    note_fault(output, ftruncate(output->descriptor, 0) != 0);
   }
+  struct stat status;
+  bool overwrites = !output->fault && !output_is_standard(output) &&
+                    fstat(output->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  off_t size = 0;
+  for (uint32_t i = 0; i < output->held.count; i++)
+    size += (off_t)output->held.items[i].length;
+  if (overwrites)
+    reserve(output, status.st_size, size);
   for (uint32_t i = 0; i < output->held.count; i++)
     write_through(output, output->held.items[i]);
+  if (overwrites && !output->fault)
+    note_fault(output, ftruncate(output->descriptor, size) != 0);
 }
 
 const char *output_commit(Output *output) {

@@ -1,7 +1,8 @@
 // Where a command writes. Nothing reaches the destination until the output is committed.
 //
 // A regular file is streamed to a temporary file beside it, which then takes its place. Output for
-// anything else is held in memory. Each thread may have outputs of its own.
+// anything else is held in memory, as it is for a file that must be overwritten in place. Each
+// thread may have outputs of its own.
 #ifndef BUFD_CLIENTS_COMMON_OUTPUT_H
 #define BUFD_CLIENTS_COMMON_OUTPUT_H
 

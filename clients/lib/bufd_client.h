@@ -28,6 +28,7 @@ typedef enum BufdStatus {
   BUFD_SYSTEM_ERROR,
   BUFD_UNTRUSTED, // The daemon runs as another user, so nothing was sent to it.
   BUFD_CANCELLED, // See BufdHandlers.cancelled.
+  BUFD_TIMED_OUT, // The daemon fell silent: see BufdTarget.timeout_ms and BufdJob.deadline_ms.
 } BufdStatus;
 
 // Filled in whenever a call returns anything but BUFD_OK. The pointer to it is never NULL.
@@ -54,6 +55,9 @@ typedef struct BufdTarget {
   const char *token_file;
   // Every call is tried once, for a caller that retries by itself: see bufd_should_retry.
   bool never_retry;
+  // Bounds each of bufd_connect, bufd_call and the answer to bufd_stop. Once so long has passed,
+  // two seconds of silence end the call with BUFD_TIMED_OUT. 0 for never.
+  uint32_t timeout_ms;
 } BufdTarget;
 
 // `target` may be NULL for the defaults, and is not kept. On failure *client is NULL.
@@ -97,8 +101,14 @@ typedef struct BufdJob {
   size_t option_count;
   const BufdDialect *dialects;
   size_t dialect_count;
-  bool interactive;     // Someone is waiting, so it goes ahead of batch work.
-  uint32_t deadline_ms; // The daemon gives up after so long, queued or running. 0 for never.
+  bool interactive; // Someone is waiting, so it goes ahead of batch work.
+  // The daemon gives up after so long, queued or running. If it does not say so, this acts as
+  // BufdTarget.timeout_ms. 0 for never.
+  uint32_t deadline_ms;
+  // Run it in a process of its own, so that a crash harms no other job. The library asks for that
+  // when it sends a job again after a lost connection. A caller with its own scheduler sets it if
+  // BufdRetry.losses is not 0.
+  bool isolate;
 } BufdJob;
 
 typedef enum BufdSeverity {
@@ -175,6 +185,7 @@ typedef struct BufdRetry {
   uint32_t retries, failures, absences;
   uint64_t waited_ms;
   uint32_t most_wait_ms; // The caller may set it, to bound the waiting further.
+  uint32_t losses;       // Connections that ended before the response.
 } BufdRetry;
 
 // The library's retry policy, for a caller with its own scheduler. Call it after each attempt. If

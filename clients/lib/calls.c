@@ -80,7 +80,10 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
                          .attached = job->input,
                          .attached_size = job->input_size,
                          .handlers = handlers,
-                         .most_wait_ms = job->deadline_ms};
+                         .most_wait_ms = job->deadline_ms,
+                         .is_job = true,
+                         .isolate = job->isolate};
+  bufd_set_deadline(client, job->deadline_ms);
   cJSON *result = NULL;
   BufdStatus status = build_params(job, handlers && handlers->progress, &request.params, error);
   if (status == BUFD_OK)
@@ -96,7 +99,9 @@ BufdStatus bufd_compile(BufdClient *client, const BufdJob *job, const BufdHandle
 BufdStatus bufd_call(BufdClient *client, const char *method, const char *params, char **result,
                      BufdError *error) {
   *result = NULL;
-  BufdRequest request = {method, cJSON_ParseWithOpts(params ? params : "{}", NULL, true)};
+  BufdRequest request = {method, cJSON_ParseWithOpts(params ? params : "{}", NULL, true),
+                         .most_wait_ms = client->timeout_ms};
+  bufd_set_deadline(client, client->timeout_ms);
   if (params && !request.params)
     return bufd_fail(error, BUFD_BAD_ARGUMENT, "the params of '%s' are not JSON", method);
   cJSON *tree = NULL;
@@ -110,6 +115,7 @@ BufdStatus bufd_call(BufdClient *client, const char *method, const char *params,
 
 BufdStatus bufd_stop(BufdClient *client, BufdError *error) {
   BufdRequest request = {"stop", cJSON_CreateObject(), .once = true};
+  bufd_set_deadline(client, client->timeout_ms);
   cJSON *result = NULL;
   BufdStatus status = bufd_exchange(client, &request, &result, error);
   cJSON_Delete(result);

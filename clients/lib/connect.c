@@ -8,12 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 10, HELLO_SECONDS = 30 };
+enum { CONNECT_MS = 10 * 1000, HELLO_MS = 30 * 1000 };
+
+// A daemon enforces a job's deadline itself, and gets this long to say so.
+enum { GRACE_MS = 2000 };
 
 BufdStatus bufd_fail(BufdError *error, BufdStatus status, const char *format, ...) {
-  *error = (BufdError){.retry = status == BUFD_NO_DAEMON || status == BUFD_DISCONNECTED};
+  *error = (BufdError){.retry = status == BUFD_NO_DAEMON || status == BUFD_DISCONNECTED ||
+                                status == BUFD_TIMED_OUT};
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(error->message, sizeof error->message, format, arguments);
@@ -27,6 +32,43 @@ BufdStatus bufd_system_error(BufdError *error, const char *action, const char *o
 
 BufdStatus bufd_out_of_memory(BufdError *error) {
   return bufd_fail(error, BUFD_SYSTEM_ERROR, "out of memory");
+}
+
+BufdStatus bufd_timed_out(const BufdClient *client, BufdError *error) {
+  return bufd_fail(error, BUFD_TIMED_OUT,
+                   "the daemon on %.400s did not answer in time; it may be suspended",
+                   client->address.text);
+}
+
+uint64_t bufd_now_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+void bufd_set_deadline(BufdClient *client, uint32_t timeout_ms) {
+  client->deadline_ms = timeout_ms ? bufd_now_ms() + timeout_ms : 0;
+}
+
+uint64_t bufd_give_up_time(const BufdClient *client) {
+  if (!client->deadline_ms)
+    return UINT64_MAX;
+  uint64_t now = bufd_now_ms();
+  return (now > client->deadline_ms ? now : client->deadline_ms) + GRACE_MS;
+}
+
+// Bounds connect, which waits for a host that is down and for a backlog that is full. Returns the
+// socket, or -1 with errno set.
+static int open_socket(const BufdClient *client, int family) {
+  int opened = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (opened < 0 || (family == AF_UNIX && !client->deadline_ms))
+    return opened;
+  uint64_t now = bufd_now_ms(), wait_ms = bufd_give_up_time(client) - now;
+  if (family != AF_UNIX && wait_ms > CONNECT_MS)
+    wait_ms = CONNECT_MS;
+  struct timeval wait = {(time_t)(wait_ms / 1000), (suseconds_t)(wait_ms % 1000 * 1000)};
+  setsockopt(opened, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait);
+  return opened;
 }
 
 static const char *variable(const char *name) {
@@ -59,6 +101,8 @@ static BufdStatus not_connected(BufdClient *client, BufdError *error) {
   BufdStatus status = BUFD_NO_DAEMON;
   if (errno == ENOENT || errno == ECONNREFUSED)
     bufd_fail(error, status, "no daemon is listening on %s", address);
+  else if (errno == EAGAIN && !client->address.tcp)
+    status = bufd_timed_out(client, error);
   else if (errno == EINPROGRESS || errno == EHOSTUNREACH || errno == ENETUNREACH)
     bufd_fail(error, status, "cannot reach the host of %s", address);
   else
@@ -83,7 +127,7 @@ static bool is_trusted(uid_t user) {
 // Whoever listens gets our modules and chooses our output, so nothing is sent before the check.
 BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error) {
   struct ucred daemon;
-  client->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  client->socket = open_socket(client, AF_UNIX);
   if (client->socket < 0 || bufd_unix_call(UNIX_CONNECT, client->socket, &client->address) != 0 ||
       getsockopt(client->socket, SOL_SOCKET, SO_PEERCRED, &daemon, &(socklen_t){sizeof daemon}))
     return not_connected(client, error);
@@ -96,27 +140,25 @@ BufdStatus bufd_connect_unix(BufdClient *client, BufdError *error) {
                    client->address.text, daemon.uid, daemon.uid);
 }
 
-// 0 seconds means no limit.
-static void limit_wait(int socket, int option, time_t seconds) {
-  setsockopt(socket, SOL_SOCKET, option, &(struct timeval){seconds}, sizeof(struct timeval));
-}
-
 static BufdStatus authenticate(BufdClient *client, BufdError *error) {
   BufdRequest hello = {"hello", cJSON_CreateObject(), .once = true};
   if (!cJSON_AddStringToObject(hello.params, "token", client->token.text)) {
     cJSON_Delete(hello.params);
     hello.params = NULL;
   }
-  limit_wait(client->socket, SO_RCVTIMEO, HELLO_SECONDS);
+  uint64_t deadline_ms = client->deadline_ms, hello_deadline_ms = bufd_now_ms() + HELLO_MS;
+  bool has_more_time = !deadline_ms || deadline_ms > hello_deadline_ms;
+  if (has_more_time)
+    client->deadline_ms = hello_deadline_ms;
   cJSON *result = NULL;
   BufdStatus status = bufd_exchange(client, &hello, &result, error);
   cJSON_Delete(result);
-  if (status == BUFD_OK)
-    limit_wait(client->socket, SO_RCVTIMEO, 0);
-  else
+  client->deadline_ms = deadline_ms;
+  if (status != BUFD_OK)
     bufd_disconnect(client);
-  // So does a proxy whose node has gone. No job was sent, so none is to blame.
-  return status == BUFD_DISCONNECTED ? BUFD_NO_DAEMON : status;
+  // A proxy whose node has gone behaves like this. No job was sent, so none is to blame.
+  bool is_absent = status == BUFD_DISCONNECTED || (status == BUFD_TIMED_OUT && has_more_time);
+  return is_absent ? BUFD_NO_DAEMON : status;
 }
 
 static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
@@ -126,9 +168,7 @@ static BufdStatus connect_tcp(BufdClient *client, BufdError *error) {
     return bufd_fail(error, BUFD_NO_DAEMON, "cannot find %s: %s", client->address.host, fault);
   BufdStatus status = BUFD_NO_DAEMON;
   for (const struct addrinfo *host = found; host && status != BUFD_OK; host = host->ai_next) {
-    client->socket = socket(host->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (client->socket >= 0)
-      limit_wait(client->socket, SO_SNDTIMEO, CONNECT_SECONDS);
+    client->socket = open_socket(client, host->ai_family);
     bool connected =
         client->socket >= 0 &&
         TEMP_FAILURE_RETRY(connect(client->socket, host->ai_addr, host->ai_addrlen)) == 0;
@@ -163,7 +203,8 @@ static BufdStatus find_token(const char *file, Token *token, BufdError *error) {
 
 // An address where nothing has been seen to listen is more likely wrong than restarting.
 static BufdStatus dial_first(BufdClient *client, BufdError *error) {
-  BufdRetry retry = {0};
+  BufdRetry retry = {.most_wait_ms = client->timeout_ms};
+  bufd_set_deadline(client, client->timeout_ms);
   BufdStatus status = bufd_dial(client, error);
   if (status != BUFD_NO_DAEMON || client->reached)
     while (bufd_wait_to_retry(client, &(BufdHandlers){0}, &retry, status, error))
@@ -172,6 +213,11 @@ static BufdStatus dial_first(BufdClient *client, BufdError *error) {
 }
 
 BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError *error) {
+  return bufd_connect_for(0, target, client, error);
+}
+
+BufdStatus bufd_connect_for(pid_t starter, const BufdTarget *target, BufdClient **client,
+                            BufdError *error) {
   BufdTarget wanted = target ? *target : (BufdTarget){0};
   const char *address = bufd_chosen_address(wanted.address);
   *client = NULL;
@@ -182,6 +228,8 @@ BufdStatus bufd_connect(const BufdTarget *target, BufdClient **client, BufdError
                         .own_daemon = !address,
                         .never_start = wanted.never_start,
                         .never_retry = wanted.never_retry,
+                        .starter = starter,
+                        .timeout_ms = wanted.timeout_ms,
                         .program = wanted.program ? strdup(wanted.program) : NULL};
   BufdStatus status = address ? bufd_resolve(address, &fresh->address, error) : BUFD_OK;
   if (status == BUFD_OK && fresh->address.tcp)

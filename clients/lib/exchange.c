@@ -90,29 +90,39 @@ static bool make_room(BufdClient *client) {
   return true;
 }
 
-// Waits for at least one more byte.
-static BufdStatus receive(Exchange *exchange) {
+// Sends meanwhile. Without that, a deadline or a handler to ask, recv can do the waiting.
+static BufdStatus wait_until_readable(Exchange *exchange) {
   BufdClient *client = exchange->client;
-  if (!make_room(client))
-    return bufd_out_of_memory(exchange->error);
-  bool watches = exchange->handlers.cancelled != NULL;
+  bool watches = exchange->handlers.cancelled || client->deadline_ms;
+  uint64_t give_up_ms = bufd_give_up_time(client);
   while (exchange->sending || watches) {
     if (bufd_is_cancelled(&exchange->handlers))
       return cancel(exchange);
+    bool is_late = bufd_now_ms() >= give_up_ms; // Before the poll, in case we were the one held up.
     struct pollfd ready = {client->socket, exchange->sending ? POLLIN | POLLOUT : POLLIN};
-    if (TEMP_FAILURE_RETRY(poll(&ready, 1, watches ? CANCEL_POLL_MS : -1)) < 0)
-      return bufd_fail(exchange->error, BUFD_SYSTEM_ERROR, "cannot wait for %s: %s",
-                       client->address.text, strerror(errno));
+    if (poll(&ready, 1, watches ? CANCEL_POLL_MS : -1) < 0 && errno != EINTR)
+      return bufd_system_error(exchange->error, "wait for", client->address.text);
     if (ready.revents & ~POLLOUT)
       break;
-    if (ready.revents)
+    if (ready.revents) {
       send_some(exchange);
+      give_up_ms = bufd_give_up_time(client);
+    } else if (is_late) {
+      return bufd_timed_out(client, exchange->error);
+    }
   }
+  return BUFD_OK;
+}
+
+// Waits for at least one more byte.
+static BufdStatus receive(Exchange *exchange) {
+  BufdClient *client = exchange->client;
+  BufdStatus status =
+      make_room(client) ? wait_until_readable(exchange) : bufd_out_of_memory(exchange->error);
+  if (status != BUFD_OK)
+    return status;
   ssize_t count = TEMP_FAILURE_RETRY(
       recv(client->socket, client->buffer + client->end, client->capacity - client->end, 0));
-  if (count < 0 && errno == EAGAIN)
-    return bufd_fail(exchange->error, BUFD_DISCONNECTED, "%s does not answer",
-                     client->address.text);
   if (count <= 0)
     return bufd_fail(exchange->error, BUFD_DISCONNECTED,
                      "the daemon on %s closed the connection before it answered",
@@ -287,17 +297,38 @@ static BufdStatus send_and_receive(Exchange *exchange, cJSON **result) {
   return status;
 }
 
-static char *print_request(const BufdRequest *request, uint32_t id) {
+static char *print_request(const BufdRequest *request, uint32_t id, bool isolate) {
   cJSON *message = cJSON_CreateObject();
-  bool built = cJSON_AddStringToObject(message, "jsonrpc", "2.0") &&
+  if (request->is_job)
+    cJSON_DeleteItemFromObjectCaseSensitive(request->params, "isolate");
+  bool built = (!isolate || cJSON_AddTrueToObject(request->params, "isolate")) &&
+               cJSON_AddStringToObject(message, "jsonrpc", "2.0") &&
                cJSON_AddNumberToObject(message, "id", id) &&
                cJSON_AddStringToObject(message, "method", request->method) &&
                cJSON_AddItemToObjectCS(message, "params", request->params);
   char *line = built ? cJSON_PrintUnformatted(message) : NULL;
-  if (!built)
-    cJSON_Delete(request->params);
+  if (built)
+    cJSON_DetachItemViaPointer(message, request->params);
   cJSON_Delete(message);
   return line;
+}
+
+static BufdStatus attempt(Exchange *exchange, const BufdRequest *request, bool isolate,
+                          cJSON **result) {
+  BufdClient *client = exchange->client;
+  if (bufd_is_cancelled(&exchange->handlers))
+    return cancelled(exchange->error);
+  char *line = print_request(request, exchange->id, isolate);
+  if (!line)
+    return bufd_out_of_memory(exchange->error);
+  exchange->unsent[0] = (struct iovec){line, strlen(line)};
+  exchange->unsent[1] = (struct iovec){(char *)"\n", 1};
+  exchange->unsent[2] = (struct iovec){(char *)request->attached, request->attached_size};
+  BufdStatus status = client->socket < 0 ? bufd_dial(client, exchange->error) : BUFD_OK;
+  if (status == BUFD_OK)
+    status = send_and_receive(exchange, result);
+  cJSON_free(line);
+  return status;
 }
 
 static void mention_attempts(const BufdClient *client, const BufdRetry *retry, BufdError *error) {
@@ -316,27 +347,17 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
                          BufdError *error) {
   *result = NULL;
   uint32_t id = ++client->last_id;
-  char *line = print_request(request, id);
-  if (!line)
-    return bufd_out_of_memory(error);
   BufdHandlers handlers = request->handlers ? *request->handlers : (BufdHandlers){0};
   BufdStatus status = BUFD_OK;
   BufdRetry retry = {.most_wait_ms = request->most_wait_ms};
   Position delivered = {0};
   for (;;) {
-    Exchange exchange = {.client = client,
-                         .handlers = handlers,
-                         .error = error,
-                         .unsent = {{line, strlen(line)},
-                                    {(char *)"\n", 1},
-                                    {(char *)request->attached, request->attached_size}},
-                         .id = id,
-                         .delivered = &delivered};
-    status = bufd_is_cancelled(&handlers) ? cancelled(error)
-             : client->socket < 0         ? bufd_dial(client, error)
-                                          : BUFD_OK;
-    if (status == BUFD_OK)
-      status = send_and_receive(&exchange, result);
+    Exchange exchange = {client, handlers, error, .id = id, .delivered = &delivered};
+    bool isolate = request->is_job && (request->isolate || retry.losses);
+    status = attempt(&exchange, request, isolate, result);
+    // A daemon of an earlier release does not know that member.
+    if (isolate && status == BUFD_REFUSED && error->code == RPC_INVALID_PARAMS)
+      status = attempt(&exchange, request, false, result);
     if (request->once || (exchange.has_output && !handlers.restart) ||
         !bufd_wait_to_retry(client, &handlers, &retry, status, error))
       break;
@@ -345,6 +366,6 @@ BufdStatus bufd_exchange(BufdClient *client, const BufdRequest *request, cJSON *
   }
   if (status != BUFD_OK && error->retry && retry.retries)
     mention_attempts(client, &retry, error);
-  cJSON_free(line);
+  cJSON_Delete(request->params);
   return status;
 }

@@ -63,13 +63,16 @@ static bool find_sibling(char path[PATH_MAX]) {
 }
 
 // The daemon gets none of our descriptors and signal settings. Returns 0 or an errno.
-static int spawn_daemon(const char *program, const Address *address, int error_pipe, pid_t *pid) {
-  char folder[sizeof address->text], log[sizeof folder + sizeof "/log"];
+static int spawn_daemon(const char *program, const BufdClient *client, int error_pipe, pid_t *pid) {
+  const Address *address = &client->address;
+  char folder[sizeof address->text], log[sizeof folder + sizeof "/log"], starter[16];
+  snprintf(starter, sizeof starter, "%d", client->starter ? client->starter : getpid());
   folder_of(address, folder);
   snprintf(log, sizeof log, "%s/log", folder);
   const char *arguments[] = {
-      program,          "serve",      "--listen", address->text,    "--log-file",  log,
-      "--idle-timeout", IDLE_SECONDS, "--detach", "--expect-build", bufd_build_id, NULL};
+      program, "serve",          "--listen",    address->text, "--log-file",
+      log,     "--idle-timeout", IDLE_SECONDS,  "--detach",    "--started-by",
+      starter, "--expect-build", bufd_build_id, NULL};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   bool prepared =
@@ -115,7 +118,7 @@ static BufdStatus start_and_connect(BufdClient *client, BufdError *error) {
     return bufd_system_error(error, "start", program);
   pid_t child = 0;
   BufdStatus status = BUFD_OK;
-  errno = spawn_daemon(program, &client->address, error_pipe[1], &child);
+  errno = spawn_daemon(program, client, error_pipe[1], &child);
   if (errno) {
     status = bufd_system_error(error, "start", program);
   } else {

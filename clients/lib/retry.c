@@ -10,6 +10,7 @@
 enum {
   MOST_FAILURES = 3, // The job itself may be the cause, so these are few.
   MOST_ABSENCES = 7, // Two to four seconds, for a daemon to be restarted.
+  MOST_LOSSES = 7,   // After the first the job is isolated, so other jobs cause the rest.
   MOST_TOTAL_WAIT_MS = 120 * 1000,
   FIRST_WAIT_MS = 20,
   MOST_DOUBLINGS = 6,
@@ -30,8 +31,10 @@ bool bufd_should_retry(BufdRetry *retry, BufdStatus status, const BufdError *err
   bool worthwhile = false;
   if (code == RPC_OVERLOADED && error->retry_after_ms && error->at_limit)
     worthwhile = retry->waited_ms + error->retry_after_ms <= MOST_TOTAL_WAIT_MS;
-  else if (code == RPC_OVERLOADED || status == BUFD_DISCONNECTED)
+  else if (code == RPC_OVERLOADED)
     worthwhile = retry->failures++ < MOST_FAILURES;
+  else if (status == BUFD_DISCONNECTED)
+    worthwhile = retry->losses++ < MOST_LOSSES;
   else if (code == RPC_DRAINING || status == BUFD_NO_DAEMON)
     worthwhile = retry->absences++ < MOST_ABSENCES;
   if (!worthwhile || error->retry_after_ms > MOST_TOTAL_WAIT_MS)

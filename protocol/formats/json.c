@@ -56,6 +56,44 @@ static JsonError find_hidden_end(Guard *guard, Str text) {
   return (JsonError){0};
 }
 
+static size_t skip_digits(Str text, size_t at) {
+  while (at < text.length && text.data[at] >= '0' && text.data[at] <= '9')
+    at++;
+  return at;
+}
+
+// `at` is just inside a string that is known to be closed. Gives the position after its end.
+static size_t skip_string(Guard *guard, Str text, size_t at) {
+  for (size_t backslashes = 1; backslashes % 2; at++) {
+    guard_poll(guard);
+    at = (size_t)((const char *)memchr(text.data + at, '"', text.length - at) - text.data);
+    for (backslashes = 0; text.data[at - 1 - backslashes] == '\\';)
+      backslashes++;
+  }
+  return at;
+}
+
+// cJSON has accepted the text. It reads numbers with strtod, which also takes 01, 1. and -.5.
+static JsonError find_loose_number(Guard *guard, Str text) {
+  for (size_t at = 0; at < text.length;) {
+    guard_poll(guard);
+    size_t start = at, end = skip_digits(text, at);
+    char c = text.data[at], previous = text.data[at ? at - 1 : 0];
+    if (c == '"')
+      at = skip_string(guard, text, at + 1);
+    else
+      at = end > at ? end : at + 1;
+    if (c == '.' && (previous == '-' || skip_digits(text, at) == at))
+      return (JsonError){"a JSON number needs a digit on both sides of its point", start};
+    if (c != '0' || end - start == 1)
+      continue;
+    size_t before = start - (previous == '-' || previous == '+');
+    if (before == 0 || !strchr(".eE", text.data[before - 1]))
+      return (JsonError){"a JSON number has no leading zero", start};
+  }
+  return (JsonError){0};
+}
+
 // What is wrong with a byte outside strings, if it is one of the usual mistakes.
 static const char *usual_mistake(char previous, char c, size_t depth) {
   if (depth > CJSON_NESTING_LIMIT)
@@ -164,7 +202,8 @@ const cJSON *json_parse(Arena *arena, Str text, JsonError *error) {
     *error = (JsonError){"unexpected text after the JSON value", end};
     return NULL;
   }
-  return state.tree;
+  *error = find_loose_number(arena->guard, text);
+  return error->reason ? NULL : state.tree;
 }
 
 // The length of the start of `text` that can stand in a JSON string as it is.

@@ -13,6 +13,7 @@
   X(RPC_DRAINING, -32003, "draining", true)                                                        \
   X(RPC_DENIED, -32010, "denied", false)                                                           \
   X(RPC_DEADLINE, -32005, "deadline", true)                                                        \
+  X(RPC_CRASHED, -32006, "crashed", false)                                                         \
   X(RPC_CANCELLED, -32800, "cancelled", true)
 
 typedef enum RpcCode {

@@ -91,6 +91,7 @@ static bool read_scheduling(const cJSON *params, Scheduling *scheduling, RpcErro
       [PRIORITY_BATCH] = "batch", [PRIORITY_INTERACTIVE] = "interactive"};
   const cJSON *priority = json_member_at(params, "priority"),
               *deadline = json_member_at(params, "deadline_ms");
+  scheduling->isolate = cJSON_IsTrue(json_member_at(params, "isolate"));
   if (cJSON_IsString(priority)) {
     int choice = choice_of(priority, priorities, COUNT_OF(priorities));
     if (choice < 0)
@@ -127,7 +128,7 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   Member members[] = {[JSONRPC] = {"jsonrpc", cJSON_String, "\"2.0\""},
                       [ID] = {"id", ANY_TYPE},
                       [METHOD] = {"method", cJSON_String, "a string"},
-                      [PARAMS] = {"params", cJSON_Object, "an object"}};
+                      [PARAMS] = {"params", cJSON_Object | cJSON_Array, "an object"}};
   if (!read_members(message, "the request", members, COUNT_OF(members), error)) {
     error->code = RPC_INVALID_REQUEST;
     return false;
@@ -139,7 +140,8 @@ bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   if (!members[METHOD].value)
     return rpc_fail(error, RPC_INVALID_REQUEST, "a request needs a 'method'");
   request->method = str(members[METHOD].value->valuestring);
-  request->params = members[PARAMS].value;
+  request->has_positional_params = cJSON_IsArray(members[PARAMS].value);
+  request->params = request->has_positional_params ? NULL : members[PARAMS].value;
   read_scheduling(request->params, &request->scheduling, &(RpcError){0});
   request->wants_progress = !cJSON_IsFalse(json_member_at(request->params, "progress"));
   return true;
@@ -262,6 +264,7 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
     DIALECTS,
     PRIORITY,
     DEADLINE,
+    ISOLATE,
     PROGRESS
   };
   Member members[] = {
@@ -275,6 +278,7 @@ bool request_read_compile(Arena *arena, const Request *request, JobRequest *job,
       [DIALECTS] = {"dialects", cJSON_Array, "a list"},
       [PRIORITY] = {"priority", cJSON_String, "a string"},
       [DEADLINE] = {"deadline_ms", cJSON_Number, "a number"},
+      [ISOLATE] = {"isolate", cJSON_True | cJSON_False, "true or false"},
       [PROGRESS] = {"progress", cJSON_True | cJSON_False, "true or false"}};
   if (!read_members(request->params, "'params'", members, COUNT_OF(members), error))
     return false;

@@ -9,10 +9,11 @@
 // The more urgent, the higher.
 typedef enum Priority { PRIORITY_BATCH, PRIORITY_INTERACTIVE, PRIORITY_COUNT } Priority;
 
-// When a job is to run. It has no bearing on the output.
+// When and where a job is to run. It has no bearing on the output.
 typedef struct Scheduling {
   Priority priority;
   uint64_t deadline_ms; // From when the request is complete. 0 for none.
+  bool isolate;         // In a process of its own.
 } Scheduling;
 
 typedef struct Request {
@@ -20,6 +21,7 @@ typedef struct Request {
   Str id;
   Str method;
   const struct cJSON *params; // An object, or NULL.
+  bool has_positional_params; // They are an array, which no method takes.
   size_t attached_bytes;      // How many raw bytes follow the line.
   bool unframed;              // Raw bytes were announced, but not how many.
   bool wants_progress;

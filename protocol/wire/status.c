@@ -4,6 +4,22 @@
 #include "protocol/formats/json_put.h"
 #include "protocol/wire/version.h"
 
+static void put_limit(Writer *out, const char *name, uint64_t limit) {
+  if (limit != UINT64_MAX)
+    json_put_count(out, name, limit);
+}
+
+static void put_restrictions(Writer *out, const Restrictions *restrictions) {
+  json_put(out, "restrictions", "{");
+  put_limit(out, "address_space_bytes", restrictions->address_space_bytes);
+  put_limit(out, "data_bytes", restrictions->data_bytes);
+  put_limit(out, "cpu_seconds", restrictions->cpu_seconds);
+  json_put_count(out, "processors", restrictions->processors);
+  json_put(out, "nice", "");
+  write_int(out, restrictions->nice);
+  write_char(out, '}');
+}
+
 void result_write_status(Writer *out, const DaemonStatus *status, const char *const *addresses) {
   write_char(out, '{');
   json_put_string(out, "version", str(BUFD_VERSION));
@@ -22,6 +38,7 @@ void result_write_status(Writer *out, const DaemonStatus *status, const char *co
   json_put_count(out, "unauthenticated", status->unauthenticated);
   json_put_count(out, "denied", status->denied);
   json_put_count(out, "workers", status->workers);
+  put_restrictions(out, &status->restrictions);
   json_put(out, "jobs", "{");
   json_put_count(out, "queued", status->queued);
   json_put_count(out, "running", status->running);

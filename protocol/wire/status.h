@@ -4,6 +4,13 @@
 
 #include "protocol/wire/latency.h"
 
+// The soft limits of ulimit -v, -d and -t, each UINT64_MAX if there is none; taskset; and nice.
+typedef struct Restrictions {
+  uint64_t address_space_bytes, data_bytes, cpu_seconds;
+  uint64_t processors;
+  int nice;
+} Restrictions;
+
 typedef struct DaemonStatus {
   const char *build;
   const char *log_path; // NULL for standard error.
@@ -12,6 +19,7 @@ typedef struct DaemonStatus {
   uint64_t connections, unauthenticated, denied;
   uint64_t queued, running, compiled, not_compiled, errors, refused;
   uint64_t resident_bytes, peak_resident_bytes, held_bytes, limit_bytes;
+  Restrictions restrictions;
   Latency queue_latency, total_latency;
 } DaemonStatus;
 

@@ -107,7 +107,7 @@ class Installing(InProject):
 
 class WithDaemon(InProject):
     def serve(self, *flags, path="s"):
-        """A daemon that commits the faults of tests/faults/faulty_job.c."""
+        """A daemon that commits the faults of tests/daemon/faults/faulty_job.c."""
         daemon = self.enterContext(subprocess.Popen(
             [FAULTY_BUFD, "serve", f"--listen=unix:{path}", "--log-file=log", *flags],
             env={**os.environ, "FOLDER": "."}))
@@ -229,6 +229,9 @@ class Jobs(WithDaemon):
             self.daemon = self.serve()
             self.assertEqual(future.result().text, locally(stdin=module(1)))
             self.assertEqual([said.severity for said in future.result().diagnostics], ["warning"])
+            self.daemon.terminate()  # It would isolate the next job, and so outlive it.
+            self.daemon.wait()
+            self.daemon = self.serve()
 
     def test_a_job_that_kills_the_daemon_fails_alone(self):
         # The others take longer than the killer, so they would die each time they ran beside it.
@@ -243,16 +246,10 @@ class Jobs(WithDaemon):
         Path("fuse").unlink()
         self.daemon.wait()
         Path("hold").unlink()
-
-        def restart_until_all_have_ended():
-            if self.daemon.poll() is not None:
-                self.daemon = self.enterContext(subprocess.Popen(
-                    self.daemon.args, env={**os.environ, "FOLDER": "."}))
-                self.addCleanup(self.daemon.kill)
-            return all(future.done() for future in (killer, *others))
-
-        wait_for(restart_until_all_have_ended)
-        self.assertIn("fused", str(self.fails(bufd.LostError, killer.result)))
+        self.serve()
+        error = self.fails(bufd.RefusedError, killer.result)
+        self.assertEqual(error.reason, "crashed")
+        self.assertIn("fused", str(error))
         for future in others:
             self.assertEqual(future.result().text, locally(stdin=module(1)))
 

@@ -39,13 +39,6 @@ START_TEST(clients_wait_while_there_are_no_descriptors) {
   daemon_stop(server);
 }
 
-// ./bufd-opt then starts the daemon of tests/daemon/faults as its own.
-static void arm_faults(void) {
-  shell(0, "bin=$(dirname $(command -v bufd)); cp $bin/bufd-opt . &&"
-           "ln -s $bin/../tests/faulty-bufd bufd && touch armed");
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-}
-
 static const char *const deaths[] = {"at-start", "in-diagnostics", "in-output", "at-end"};
 
 START_TEST(a_death_at_any_point_does_not_show) {
@@ -64,11 +57,11 @@ START_TEST(a_death_at_any_point_does_not_show) {
   shell(0, has_errors && _i % 2 == 0 ? "test ! -e out" : "cmp out here/out");
 }
 
-START_TEST(retries_end_and_leave_no_partial_file) {
+START_TEST(a_crash_leaves_no_partial_file) {
   arm_faults();
   shell(0, "echo 'module attributes {x.a = \"'$(seq 40000)'\"} {}' >in-output; echo old >out");
   assert_holds(shell(1, "ALWAYS=1 ./bufd-opt in-output -o out"),
-               text_format("(tried 4 times; see %s/bufd-%u/log)", getenv("FOLDER"), geteuid()));
+               "crashed on 'in-output', with SIGKILL in the stage 'encode'");
   ck_assert_str_eq(shell(0, "cat out; find . -name '.bufd-*'"), "old\n");
 }
 
@@ -136,7 +129,9 @@ static const struct {
     {BUFD_REFUSED, {RPC_LIMIT, .at_limit = true}},
     {BUFD_REFUSED, {RPC_DENIED}},
     {BUFD_REFUSED, {RPC_DEADLINE, true}},
-    {BUFD_DISCONNECTED, {0}, 3, 3},
+    {BUFD_REFUSED, {RPC_CRASHED}},
+    {BUFD_TIMED_OUT, {0, true}},
+    {BUFD_DISCONNECTED, {0}, 7, 7},
     {BUFD_NO_DAEMON, {0}, 7, 7},
     {BUFD_REFUSED, {RPC_DRAINING, true}, 7, 7},
     {BUFD_REFUSED, {RPC_OVERLOADED, true, .retry_after_ms = 10}, 3, 3},
@@ -161,7 +156,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_long_socket_path_works, 0, 2);
   tcase_add_test(tests, clients_wait_while_there_are_no_descriptors);
   tcase_add_loop_test(tests, a_death_at_any_point_does_not_show, 0, 2 * COUNT_OF(deaths));
-  tcase_add_test(tests, retries_end_and_leave_no_partial_file);
+  tcase_add_test(tests, a_crash_leaves_no_partial_file);
   tcase_add_loop_test(tests, a_crash_names_its_job, 0, 2);
   tcase_add_test(tests, a_crash_elsewhere_names_the_running_jobs);
   tcase_add_test(tests, a_client_outlasts_the_restart_of_a_named_daemon);

@@ -198,7 +198,8 @@ START_TEST(connections_may_reach_their_limit) {
   Wire second = wire_open(), third = wire_open();
   compile_small(third);
   Wire fourth = wire_open();
-  assert_refused(wire_answer(fourth), "overloaded", "connections", 3);
+  assert_refused(ask(fourth, compile_request("1", SMALL_SOURCE, "")), "overloaded", "connections",
+                 3);
   ck_assert_ptr_null(wire_next(fourth));
   wire_close(fourth);
   wire_close(third);
@@ -208,6 +209,38 @@ START_TEST(connections_may_reach_their_limit) {
   wire_close(third);
   wire_close(second);
   end();
+}
+
+START_TEST(a_silent_connection_past_the_limit_is_closed) {
+  begin("--max-connections 2 --hello-timeout 1");
+  await_status(wire, "connections", "1");
+  Wire second = wire_open();
+  Wire late = wire_open();
+  assert_refused(wire_answer(late), "overloaded", "connections", 2);
+  ck_assert_ptr_null(wire_next(late));
+  wire_close(second);
+  wire_close(late);
+  end();
+}
+
+START_TEST(status_and_stop_work_at_the_limit_on_connections) {
+  enum { CROWD = 70 };
+  begin("--max-connections 2 --hello-timeout 60");
+  await_status(wire, "connections", "1");
+  Wire second = wire_open(), crowd[CROWD];
+  for (int i = 0; i < CROWD; i++)
+    crowd[i] = wire_open();
+  assert_refused(wire_answer(crowd[0]), "overloaded", "connections", 2);
+  assert_holds(shell(0, "bufd status --server $ADDRESS"), "connections  2 open");
+  wire_close(second);
+  await_status(wire, "connections", "1");
+  compile_small(crowd[CROWD - 1]); // It takes the place that has come free.
+  await_status(wire, "connections", "2");
+  shell(0, "bufd stop --server $ADDRESS");
+  daemon_wait(server);
+  for (int i = 0; i < CROWD; i++)
+    wire_close(crowd[i]);
+  wire_close(wire);
 }
 
 START_TEST(the_jobs_of_a_connection_may_reach_their_limit) {
@@ -432,6 +465,8 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_wrong_priority_or_deadline_is_refused);
   tcase_add_test(tests, diagnostics_may_reach_their_limit);
   tcase_add_test(tests, connections_may_reach_their_limit);
+  tcase_add_test(tests, a_silent_connection_past_the_limit_is_closed);
+  tcase_add_test(tests, status_and_stop_work_at_the_limit_on_connections);
   tcase_add_test(tests, the_jobs_of_a_connection_may_reach_their_limit);
   tcase_add_test(tests, a_full_queue_says_when_to_retry_and_leaves_room_for_interactive_jobs);
   tcase_add_test(tests, interactive_jobs_do_not_starve_batch_jobs);

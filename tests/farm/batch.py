@@ -338,11 +338,11 @@ class Batch(Rig):
         process = self.start_batch(PIPELINE, "--server=unix:t", "fused", *names)
         wait_until(lambda: self.jobs("t")["running"] == 3)
         (self.folder / "fuse").unlink()
-        for _ in range(3):
-            self.assertEqual(daemon.wait(PATIENCE), -signal.SIGKILL)
-            (self.folder / "hold").unlink(missing_ok=True)
-            daemon = self.start_daemon("t", "--workers=3")
-        self.assertIn("fused: given up", self.finish(process, 1, (2, 0, 1)))
+        self.assertEqual(daemon.wait(PATIENCE), -signal.SIGKILL)
+        (self.folder / "hold").unlink()
+        daemon = self.start_daemon("t", "--workers=3")
+        self.assertIn("fused: the compiler crashed", self.finish(process, 1, (2, 0, 1)))
+        self.assertIsNone(daemon.poll())
         self.assertEqual(self.outputs(), dict(zip(names, RESULTS)))
 
     def test_every_worker_has_a_job_and_one_waiting(self):

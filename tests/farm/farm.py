@@ -61,19 +61,16 @@ class Farm(FarmRig):
         wait_until(lambda: sum(self.jobs(name)["running"] for name in HOSTS) == 9)
         running = {name: self.jobs(name)["running"] for name in HOSTS}
         (self.folder / "fuse").unlink()
-        deaths = []
 
-        def restart_the_dead():
-            for name in HOSTS:
-                if self.daemons[name].poll() is not None:
-                    deaths.append(name)
-                    (self.folder / "hold").unlink(missing_ok=True)
-                    self.start_node(name)
-            return len(deaths)
-        wait_until(lambda: restart_the_dead() >= 3 or batch.poll() is not None)
-        self.assertRegex(self.finish(batch, 1, (8, 0, 1)), r"^bufd: error: fused: given up.*\n$")
-        wait_until(lambda: restart_the_dead() >= 3)
-        self.assertEqual(len(deaths), 3)
+        def the_dead():
+            return [name for name in HOSTS if self.daemons[name].poll() is not None]
+        wait_until(the_dead)
+        deaths = the_dead()
+        (self.folder / "hold").unlink()
+        self.start_node(deaths[0])
+        self.assertRegex(self.finish(batch, 1, (8, 0, 1)),
+                         r"^bufd: error: fused: the compiler crashed.*\n$")
+        self.assertEqual(the_dead(), [])
         self.assertGreater(running[deaths[0]], 1)
         self.assertEqual(self.outputs(), dict(zip(names, local_results(range(8)))))
 

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -73,6 +74,7 @@ static void begin_case(void) {
   snprintf(case_folder, sizeof case_folder, "/tmp/bufd-test-XXXXXX");
   ck_assert_ptr_nonnull(mkdtemp(case_folder));
   setenv("CASE_FOLDER", case_folder, true);
+  unsetenv("NOTIFY_SOCKET");
   unsetenv("BUFD_SERVER");
   unsetenv("BUFD_SERVER_USER");
   unsetenv("BUFD_TOKEN");
@@ -145,6 +147,12 @@ void daemon_wait(pid_t daemon) {
 void daemon_stop(pid_t daemon) {
   kill(daemon, SIGTERM);
   daemon_wait(daemon);
+}
+
+void arm_faults(void) {
+  shell(0, "bin=$(dirname $(command -v bufd)); cp $bin/bufd-opt . &&"
+           "ln -s $bin/../tests/faulty-bufd bufd && touch armed");
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 }
 
 const char *compile_request(const char *id, const char *source, const char *more_params) {

@@ -27,6 +27,8 @@ pid_t daemon_start(const char *flags);
 // Checks that it exits with success, which under a sanitizer means with no finding.
 void daemon_wait(pid_t daemon);
 void daemon_stop(pid_t daemon);
+// ./bufd-opt then starts ./bufd, the daemon of tests/daemon/faults, as its own.
+void arm_faults(void);
 
 // The lines of compile requests. `id` is JSON text.
 const char *compile_request(const char *id, const char *source, const char *more_params);

@@ -54,6 +54,9 @@ static const struct {
      "bufd-opt: error: cannot write '<stdout>': No space left on device\n1\n"},
     {"(trap '' XFSZ; ulimit -f 0; opt good -o bad); cat bad; ls -A",
      "bufd-opt: error: cannot write 'bad': File too large\n" FAILED "?\nbad\ngood\n"},
+    {"seq -f 'func.func private @f%g()' 200 >a; ln bad twin\n"
+     "(trap '' XFSZ; ulimit -f 1; opt a -o bad); cat twin; opt a -o bad; wc -l <twin",
+     "bufd-opt: error: cannot write 'bad': File too large\n" FAILED "?\n203\n"},
     {"opt good -o no/out",
      "bufd-opt: error: cannot open output file 'no/out': No such file or directory\n" FAILED},
     {"cat good - bad <<<'// -----' >a; opt a --split-input-file 2>/dev/null\n"
@@ -132,7 +135,7 @@ static void check_case(int index, const char *mode, const char *command) {
   FILE *shell = popen(command, "r");
   ck_assert_ptr_nonnull(shell);
   char printed[1024] = "";
-  fread(printed, 1, sizeof printed - 1, shell);
+  printed[fread(printed, 1, sizeof printed - 1, shell)] = '\0';
   int status = pclose(shell);
   ck_assert_msg(status == 0 && strcmp(printed, cases[index].printed) == 0,
                 "%s\nended with %d, and printed:\n%s", cases[index].script, status, printed);

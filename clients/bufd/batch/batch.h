@@ -40,10 +40,10 @@ typedef struct Task {
   Outcome outcome;
   double seconds; // Of the last attempt.
   // Once the task has ended, only those that a report needs are kept.
-  HeapText json;   // All that it has said, as in --diagnostics-format=json.
-  HeapText text;   // The same for people.
-  HeapText stats;  // Like a response's "stats".
-  unsigned losses; // Attempts that ended with the server's death, or its want of memory.
+  HeapText json;      // All that it has said, as in --diagnostics-format=json.
+  HeapText text;      // The same for people.
+  HeapText stats;     // Like a response's "stats".
+  unsigned shortages; // Attempts that the server had no memory for.
   BufdRetry retry;
   STAILQ_ENTRY(Task) link;
 } Task;

@@ -1,17 +1,18 @@
 // Keeps the connections busy, and decides what becomes of a job that a server fails.
 //
-// A server that dies takes all its jobs with it, and nothing tells which was the cause. So those
-// jobs wait for a later round, in which each runs alone. Only the cause can then be lost again.
+// A job that the server's system had no memory for waits for a later round, in which each runs
+// alone.
 #include "clients/bufd/batch/batch.h"
 #include "clients/lib/internal.h"
 #include "protocol/wire/errors.h"
 #include "protocol/wire/version.h"
+#include "server/resources.h"
 
 #include <stdlib.h>
 #include <uv.h>
 
 enum {
-  MOST_LOSSES = 3,
+  MOST_SHORTAGES = 3,
   CONNECTIONS_PER_WORKER = 2, // One job runs while the next is on its way.
   LEAST_TCP_CONNECTIONS = 32, // There may be a farm behind the address.
   // A balancer places connections, not jobs. Only new ones can reach a node that has come back.
@@ -26,7 +27,7 @@ typedef STAILQ_HEAD(, Task) Queue;
 typedef struct Dispatch {
   Batch *batch;
   pthread_mutex_t lock;
-  Queue due, lost;
+  Queue due, deferred;
   BufdError trouble; // Why the last thread to give up did so.
 } Dispatch;
 
@@ -60,7 +61,8 @@ static BufdStatus read_status(Link *link, const char *json, BufdError *error) {
 static BufdStatus link_open(Link *link, const Batch *batch, bool never_retry, BufdError *error) {
   BufdTarget target = {.address = batch->command.server,
                        .token_file = batch->command.token_file,
-                       .never_retry = never_retry};
+                       .never_retry = never_retry,
+                       .timeout_ms = (uint32_t)batch->command.deadline_ms};
   char *json = NULL;
   BufdStatus status = bufd_connect(&target, &link->client, error);
   if (status == BUFD_OK)
@@ -126,19 +128,15 @@ static bool stay_connected(Dispatch *dispatch, Link *link) {
 static bool try_later(Dispatch *dispatch, Task *task, BufdStatus status, const BufdError *error) {
   uint32_t wait_ms = 0;
   bool allowed = bufd_should_retry(&task->retry, status, error, &wait_ms);
-  bool lost = task->retry.failures > task->losses;
-  task->losses = task->retry.failures;
+  bool lacked_memory = task->retry.failures > task->shortages;
+  task->shortages = task->retry.failures;
   task->retry.absences = 0; // Each connection to a node that drains may refuse it once.
-  if (allowed && task->losses < MOST_LOSSES) {
+  if (allowed && task->shortages < MOST_SHORTAGES) {
     uv_sleep(wait_ms);
-    put(dispatch, lost ? &dispatch->lost : &dispatch->due, task);
+    put(dispatch, lacked_memory ? &dispatch->deferred : &dispatch->due, task);
     return true;
   }
-  bool kills = lost && status == BUFD_DISCONNECTED;
-  task_give_up(dispatch->batch, task,
-               kills ? "given up, since the server dies each time that it runs this job, "
-                       "even alone"
-                     : error->message);
+  task_give_up(dispatch->batch, task, error->message);
   return false;
 }
 
@@ -176,7 +174,7 @@ static size_t choose_connections(const Batch *batch, const Link *link) {
   if (link->client->address.tcp && count < LEAST_TCP_CONNECTIONS)
     count = LEAST_TCP_CONNECTIONS;
   // The fallback tool runs on this machine, however large the farm is.
-  size_t most_here = (size_t)CONNECTIONS_PER_WORKER * uv_available_parallelism();
+  size_t most_here = (size_t)CONNECTIONS_PER_WORKER * usable_processors();
   if (batch->command.fallback && count > most_here)
     count = most_here;
   return count;
@@ -203,21 +201,21 @@ void dispatch_tasks(Batch *batch) {
   if (batch->tasks.count == 0)
     return;
   Dispatch dispatch = {batch, PTHREAD_MUTEX_INITIALIZER, STAILQ_HEAD_INITIALIZER(dispatch.due),
-                       STAILQ_HEAD_INITIALIZER(dispatch.lost)};
+                       STAILQ_HEAD_INITIALIZER(dispatch.deferred)};
   for (uint32_t i = 0; i < batch->tasks.count; i++)
     put(&dispatch, &dispatch.due, &batch->tasks.items[i]);
 
   // A wrong address or token shows here, with no long wait.
   Link first = {0};
   if (batch->command.in_process) {
-    serve_together(&dispatch, serve_in_process, uv_available_parallelism());
+    serve_together(&dispatch, serve_in_process, usable_processors());
   } else if (link_open(&first, batch, false, &dispatch.trouble) == BUFD_OK) {
     size_t connections = choose_connections(batch, &first);
     link_close(&first);
     serve_together(&dispatch, serve_queue, connections);
   }
-  while (STAILQ_EMPTY(&dispatch.due) && !STAILQ_EMPTY(&dispatch.lost)) {
-    STAILQ_CONCAT(&dispatch.due, &dispatch.lost);
+  while (STAILQ_EMPTY(&dispatch.due) && !STAILQ_EMPTY(&dispatch.deferred)) {
+    STAILQ_CONCAT(&dispatch.due, &dispatch.deferred);
     serve_queue(&dispatch);
   }
   tally_hide(&batch->tally);

@@ -124,7 +124,8 @@ static Outcome compile(Attempt *attempt) {
       str_format(arena, "%s/%td", batch->journal.folder, task - batch->tasks.items).data;
   if (!succeeds(&attempt->json, output_open(&attempt->output, arena, NULL, draft)))
     return OUTCOME_UNFINISHED;
-  Driver driver = {arena, &batch->command, .client = attempt->client};
+  Driver driver = {arena, &batch->command, .client = attempt->client,
+                   .isolate = task->retry.losses > 0};
   Verdict verdict = driver_compile(
       &driver, &request, &(Receiver){attempt, on_finding, on_output, NULL, on_log, on_stats});
   attempt->status = driver.status;

@@ -8,14 +8,14 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 from ._address import Address, find_token, start_own_daemon
-from ._errors import CompileError, DeadlineError, Error, LostError, UnavailableError
+from ._errors import CompileError, DeadlineError, Error, LostError, RefusedError, UnavailableError
 from ._results import Result
-from ._retry import Retry, Turns
+from ._retry import Retry
 from ._wire import (Connection, Dialect, Emit, Pipeline, Reply, Request, Source, compile_request,
                     seconds_until)
 
@@ -42,7 +42,6 @@ class Client:
         self._has_reached = self._is_closed = False
         self._threads = ThreadPoolExecutor(
             2 * len(os.sched_getaffinity(0)) if connections is None else connections, "bufd")
-        self._turns = Turns()
         self._cancelled = threading.Event()
         self._lock = threading.Lock()
         self._sockets: set[socket.socket] = set()  # Under the lock.
@@ -118,7 +117,9 @@ class Client:
         retry = Retry()
         while True:
             try:
-                return self._attempt(request, retry.failures > 0, deadline)
+                if retry.losses and request.method == "compile":
+                    return self._attempt_isolated(request, deadline)
+                return self._attempt(request, deadline)
             except Error as error:
                 if self._cancelled.is_set():
                     raise CancelledError from None
@@ -131,13 +132,21 @@ class Client:
                     raise DeadlineError(f"no time is left to try again: {error}") from error
             self._cancelled.wait(wait)
 
-    def _attempt(self, request: Request, alone: bool, deadline: float | None) -> Reply:
-        is_job = request.method == "compile"
-        turn = self._turns.take(alone, deadline) if is_job else nullcontext()
+    def _attempt_isolated(self, request: Request, deadline: float | None) -> Reply:
+        """The job may be what killed a daemon, so it asks for a process of its own."""
         try:
-            with turn, self._connect(deadline) as connection:
+            return self._attempt(replace(request, params={**request.params, "isolate": True}),
+                                 deadline)
+        except RefusedError as error:
+            if error.reason != "invalid-params":
+                raise
+        return self._attempt(request, deadline)  # An earlier release does not know that member.
+
+    def _attempt(self, request: Request, deadline: float | None) -> Reply:
+        try:
+            with self._connect(deadline) as connection:
                 left = seconds_until(deadline)
-                if left and is_job:
+                if left and request.method == "compile":
                     milliseconds = min(math.ceil(left * 1000), 2**32 - 1)
                     request = replace(request,
                                       params={**request.params, "deadline_ms": milliseconds})

@@ -38,7 +38,7 @@ class UnavailableError(Error, ConnectionError):
 
 
 class LostError(Error, ConnectionError):
-    """The connection ended before the answer each time, so the job may be what kills the daemon."""
+    """The connection ended before the answer each time."""
 
 
 class DeadlineError(Error, TimeoutError):

@@ -1,14 +1,11 @@
 """When to send a job again. The figures are those of the C library: see docs/daemon.md."""
 import random
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ._errors import Error, LostError, RefusedError, UnavailableError
-from ._wire import seconds_until
 
 MOST_FAILURES = 3  # The job itself may be the cause, so these are few.
 MOST_ABSENCES = 7  # Two to four seconds, for a daemon to be restarted.
+MOST_LOSSES = 7  # After the first the job is isolated, so other jobs cause the rest.
 PATIENCE_SECONDS = 120
 FIRST_WAIT_SECONDS = 0.02
 MOST_DOUBLINGS = 6
@@ -21,7 +18,7 @@ class Retry:
     """The attempts at one job so far."""
 
     def __init__(self) -> None:
-        self.retries = self.failures = self._absences = 0
+        self.retries = self.losses = self._failures = self._absences = 0
         self._waited = 0.0
 
     def wait_after(self, error: Error) -> float | None:
@@ -30,9 +27,12 @@ class Retry:
         reason, least = data.get("reason"), data.get("retry_after_ms", 0) / 1000
         if reason == "overloaded" and least and "limit" in data:
             worthwhile = self._waited + least <= PATIENCE_SECONDS
-        elif reason == "overloaded" or isinstance(error, LostError):
-            self.failures += 1
-            worthwhile = self.failures <= MOST_FAILURES
+        elif reason == "overloaded":
+            self._failures += 1
+            worthwhile = self._failures <= MOST_FAILURES
+        elif isinstance(error, LostError):
+            self.losses += 1
+            worthwhile = self.losses <= MOST_LOSSES
         elif reason == "draining" or isinstance(error, UnavailableError):
             self._absences += 1
             worthwhile = self._absences <= MOST_ABSENCES
@@ -46,29 +46,3 @@ class Retry:
         self.retries += 1
         self._waited += wait
         return wait
-
-
-class Turns:
-    """A daemon that dies takes all its jobs with it, and nothing tells which was the cause. So each
-    of them is sent again alone, and only the cause can be lost a second time."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._running = self._lone = 0  # Those that must be alone count while they wait, too.
-
-    @contextmanager
-    def take(self, alone: bool, deadline: float | None) -> Iterator[None]:
-        has_begun = False
-        try:
-            with self._changed:
-                self._lone += alone
-                while self._running if alone else self._lone:
-                    self._changed.wait(seconds_until(deadline))
-                self._running += 1
-                has_begun = True
-            yield
-        finally:
-            with self._changed:
-                self._running -= has_begun
-                self._lone -= alone
-                self._changed.notify_all()
