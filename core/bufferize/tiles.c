@@ -12,20 +12,40 @@
 #include "core/analysis/ranges.h"
 #include "core/bufferize/model.h"
 #include "core/ir/edit.h"
+#include "core/ir/effects.h"
+#include "core/ir/equivalence.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
-enum { OFFSET_DEPTH = 4, NEST_DEPTH = 8 };
+enum { OFFSET_DEPTH = 4, OFFSET_OPERANDS = 4, NEST_DEPTH = 8 };
 
 typedef struct Counter {
   const Value *value;
   Index step;
 } Counter;
 
-static bool are_equal(const Index *a, const Index *b, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++)
-    if (a[i].constant != b[i].constant || (a[i].constant == DYNAMIC && a[i].value != b[i].value))
+// Tiling computes an offset once for the read, and again for the write.
+static bool is_same_value(const Value *a, const Value *b, int depth) {
+  const Op *x = a->op, *y = b->op;
+  if (a == b || !x || !y || !depth)
+    return a == b;
+  if (x->region_count || x->operand_count > OFFSET_OPERANDS ||
+      x->operand_count != y->operand_count || a->index != b->index || op_own_effects(x) ||
+      !ops_have_same_form(x, y))
+    return false;
+  for (uint32_t i = 0; i < x->operand_count; i++)
+    if (!is_same_value(op_operand(x, i), op_operand(y, i), depth - 1))
       return false;
+  return true;
+}
+
+static bool are_equal(const Index *a, const Index *b, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    int64_t constant = index_constant(a[i]);
+    if (constant != index_constant(b[i]) ||
+        (constant == DYNAMIC && !is_same_value(a[i].value, b[i].value, OFFSET_DEPTH)))
+      return false;
+  }
   return true;
 }
 

@@ -311,8 +311,6 @@ static bool puts_tensor_in_memory_space(const Op *op) {
 
 static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
-  if (!op_may_occur(ctx, "tensor.empty"))
-    return;
   OpVec insertions = {0};
   bool meets_memory = false, has_memory_spaces = false;
   WALK_OPS (op, ctx, root) {

@@ -31,8 +31,9 @@ func.func private @parallel(%init: !all) -> !all {
     %j = affine.apply affine_map<(k) -> (k * 2)>(%k)
     %t = tensor.extract_slice %init[0, %j] [3, 2] [1, 1] : !all to tensor<3x2xi32>
     %u = linalg.add ins(%t, %t : tensor<3x2xi32>, tensor<3x2xi32>) outs(%t : tensor<3x2xi32>) -> tensor<3x2xi32>
+    %again = affine.apply affine_map<(k) -> (k * 2)>(%k)
     scf.forall.in_parallel {
-      tensor.parallel_insert_slice %u into %o[0, %j] [3, 2] [1, 1] : tensor<3x2xi32> into !all
+      tensor.parallel_insert_slice %u into %o[0, %again] [3, 2] [1, 1] : tensor<3x2xi32> into !all
     }
   }
   return %r : !all
