@@ -27,6 +27,7 @@ struct Frame {
   uint32_t value_count;
   VEC(Storage *) stack;
   bool running;
+  bool is_behind_call; // It, or a function that led to it, is never inlined.
 };
 
 // Where two flaws meet, the later in this list is kept.

@@ -101,6 +101,11 @@ static void run_distinct(Machine *m, const Op *op) {
     for (uint32_t earlier = 0; view && !view->storage->freed && earlier < i; earlier++) {
       const View *other = datum_operand(m, op, earlier).view;
       EXPECT(m, !other || !views_overlap(m, view, other), "is given buffers that overlap");
+      // LLVM takes it for a promise about whole objects, wherever it can see which those are.
+      EXPECT(m,
+             !other || other->storage != view->storage ||
+                 (m->frame->is_behind_call && view->storage->home != HOME_GLOBAL),
+             "is given parts of one object");
     }
   }
   run_same(m, op);

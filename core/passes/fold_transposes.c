@@ -45,6 +45,7 @@ typedef struct Folder {
   const SharedBuffer *buffers;
   OpFacts *facts;   // By op id.
   Alias **alias_of; // By value id.
+  bool keeps_layouts;
 
   // The current attempt.
   uint32_t attempt;
@@ -354,9 +355,16 @@ static void rewrite_reader(const Folder *folder, Op *reader) {
                                         : empty_like(folder, reader, op_operand_type(reader, i)));
 }
 
+// Whether a callee writes an argument decides what its callers do in place.
+static bool may_change_layouts(const Folder *folder, const Op *op) {
+  const SharedBuffer *result = &folder->buffers[op->results->id];
+  return result->is_argument || buffer_decides_layout(result) ||
+         buffer_decides_layout(&folder->buffers[op_operand(op, 0)->id]);
+}
+
 static bool is_candidate(const Folder *folder, const Op *op, int8_t *dims) {
   if (!only_forwards_input(op) || !find_dims(folder->ctx, op, dims) ||
-      asks_for_buffer(folder->ctx, op))
+      asks_for_buffer(folder->ctx, op) || (folder->keeps_layouts && may_change_layouts(folder, op)))
     return false;
   const Value *source = op_operand(op, 0), *init = op_operand(op, 1);
   // Reading an empty tensor later would keep other ops from using its buffer.
@@ -471,11 +479,10 @@ static void find_facts(const Folder *folder, Op *root, IrCounts counts) {
 }
 
 static void run(Context *ctx, Op *root, const void *options) {
-  (void)options;
   IrCounts counts = ir_number(ctx, root);
   Folder folder = {ctx, tensor_sharing(ctx, root, counts, SHARING_IN_PLACE),
                    ARENA_ARRAY(&ctx->scratch, OpFacts, counts.ops),
-                   ARENA_ARRAY(&ctx->scratch, Alias *, counts.values)};
+                   ARENA_ARRAY(&ctx->scratch, Alias *, counts.values), *(const bool *)options};
   find_facts(&folder, root, counts);
   // A transpose that would slow a broadcast gets a second chance, with that one's readers. Views
   // come last, since the side tables do not cover them.
@@ -494,8 +501,13 @@ static void run(Context *ctx, Op *root, const void *options) {
       linalg_fold_splat_inputs(ctx, folder.facts[id].op);
 }
 
+static const PassOption option_rows[] = {KEEP_LAYOUTS_OPTION(0)};
+
 const Pass fold_transposes_and_broadcasts_pass = {
     .name = "fold-transposes-and-broadcasts",
     .summary = "Move transposes and broadcasts into the indexing maps of their readers",
+    .options = option_rows,
+    .option_count = COUNT_OF(option_rows),
+    .options_size = sizeof(bool),
     .run = run,
 };

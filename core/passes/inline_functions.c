@@ -17,6 +17,7 @@ typedef struct Options {
 typedef struct Callee {
   uint64_t calls;
   uint64_t size;
+  unsigned depth; // Of the regions in its body.
   bool is_inlined;
   bool keeps_a_call; // One that cannot be inlined, in code that stays.
 } Callee;
@@ -49,17 +50,26 @@ static bool uses_stack(const Op *op) {
   return false;
 }
 
+static unsigned depth_in(const Op *op, const Op *function) {
+  unsigned depth = 0;
+  for (; op != function; op = op_parent(op))
+    depth++;
+  return depth;
+}
+
 // A stack buffer would outlive the call, and an unknown op may count on the function around it.
 static void judge(Inliner *inliner, Op *function, bool is_recursive, uint64_t max_ops) {
   bool is_plain = !is_recursive && may_be_inlined(function);
+  Callee *facts = facts_of(inliner, function);
   uint64_t size = 0;
   WALK_OPS (op, inliner->ctx, function) {
     const Callee *callee =
         op_has(op, OP_CALL) ? facts_of(inliner, call_callee(&inliner->symbols, op)) : NULL;
     size += 1 + (callee && callee->is_inlined ? callee->size : 0);
     is_plain &= !uses_stack(op) && !op_has(op, OP_UNKNOWN);
+    unsigned depth = op->region_count ? depth_in(op, function) : 0;
+    facts->depth = depth > facts->depth ? depth : facts->depth;
   }
-  Callee *facts = facts_of(inliner, function);
   facts->size = size < UINT32_MAX ? size : UINT32_MAX;
   facts->is_inlined = is_plain && (facts->calls == 1 || size <= max_ops);
 }
@@ -98,13 +108,25 @@ static bool stands_in_plain_code(const Op *op, const Op *function) {
   return true;
 }
 
+static bool can_replace(const Context *ctx, const Op *call, const Op *function,
+                        const Callee *callee) {
+  // In a block that never runs, a call may be given its own result.
+  for (uint32_t i = 0; i < call->operand_count; i++)
+    if (op_operand(call, i)->op == call)
+      return false;
+  // The output must still be read. The other half of the limit is left for types and attributes.
+  return op_is(call, "func.call") && !op_property(call, "no_inline") && call->next &&
+         depth_in(call, function) + callee->depth <= ctx->guard.nesting_limit / 2 &&
+         stands_in_plain_code(call, function);
+}
+
 static void inline_calls_in(Inliner *inliner, Op *function) {
   Context *ctx = inliner->ctx;
   for (Op *op = function; op;) {
     const Op *callee = op_has(op, OP_CALL) ? call_callee(&inliner->symbols, op) : NULL;
     Callee *facts = callee ? facts_of(inliner, callee) : NULL;
-    if (facts && facts->is_inlined && op_is(op, "func.call") && !op_property(op, "no_inline") &&
-        op->next && callee->block == function->block && stands_in_plain_code(op, function)) {
+    if (facts && facts->is_inlined && callee->block == function->block &&
+        can_replace(ctx, op, function, facts)) {
       op = inline_call(ctx, op, callee);
       continue;
     }

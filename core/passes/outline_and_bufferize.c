@@ -15,9 +15,10 @@ static Str expand(Arena *arena, const void *chosen) {
   Str layouts = str(LAYOUTS), layout = {0};
   for (int i = 0; i <= options->boundary_layout; i++)
     layout = str_split(&layouts, '|');
+  const char *keep = str_is(layout, "infer-layout-map") ? "{keep-result-layouts}" : "";
   return str_format(
       arena,
-      "convert-elementwise-to-linalg,fold-transposes-and-broadcasts,reorder-for-memory,"
+      "convert-elementwise-to-linalg%s,fold-transposes-and-broadcasts%s,reorder-for-memory,"
       "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
       " function-boundary-type-conversion=%.*s},"
       "inline-private-functions,symbol-dce,drop-equivalent-buffer-results,"
@@ -25,7 +26,7 @@ static Str expand(Arena *arena, const void *chosen) {
       "canonicalize,cse,buffer-deallocation-pipeline,"
       "plan-buffers{across-calls max-bytes=%" PRId64 "},"
       "canonicalize,cse,outline-kernels,cse,symbol-dce",
-      STR_ARG(layout), options->max_bytes);
+      keep, keep, STR_ARG(layout), options->max_bytes);
 }
 
 static const PassOption option_rows[] = {

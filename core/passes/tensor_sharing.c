@@ -86,15 +86,26 @@ static void unite(const Sharing *sharing, uint32_t a, uint32_t b) {
     sharing->parents[a] = b;
 }
 
+static bool is_function_argument(const Value *value) {
+  const Block *block = value_block(value);
+  return !value->op && !block->prev && op_has(block_parent(block), OP_FUNCTION);
+}
+
+static bool may_have_layout(const Value *value) {
+  const Op *op = value->op;
+  if (!op)
+    return is_function_argument(value);
+  return !op_has(op, OP_PURE) || op_gives_tensor_of_buffer(op) ||
+         (op_views_tensor(op) && !(op_operand_marks(op, 0) & MARK_RESHAPED));
+}
+
 static bool is_tracked(const Sharing *sharing, const Value *value) {
   if (!type_is_tensor_like(value->type) || sharing->mode == SHARING_AS_WRITTEN)
     return type_is_tensor_like(value->type);
   if (sharing->mode == SHARING_IN_PLACE)
     return !value->op || !op_has(value->op, OP_EMPTY | OP_CONSTANT) ||
            (op_has(value->op, OP_EMPTY) && sharing->is_viewed[value->id]);
-  const Block *block = value_block(value);
-  return value->op ? !op_has(value->op, OP_EMPTY)
-                   : block->prev || !op_has(block_parent(block), OP_FUNCTION);
+  return value->op ? !op_has(value->op, OP_EMPTY) : !is_function_argument(value);
 }
 
 static void share_within(const Sharing *sharing, const Op *op) {
@@ -145,6 +156,9 @@ static void note_uses(const Sharing *sharing, const Op *op) {
     buffer->last_use = escapes ? UINT32_MAX : op->id;
     buffer->is_freed |= frees_operand(op, i);
     buffer->may_change |= gives_buffer || (i == 1 && op_materializes(op));
+    buffer->is_returned |= op_has(op, OP_RETURN_LIKE) && op_has(op_parent(op), OP_FUNCTION);
+    buffer->is_argument |= is_function_argument(op_operand(op, i));
+    buffer->may_have_layout |= may_have_layout(op_operand(op, i));
   }
   bool takes_buffer = op_gives_tensor_of_buffer(op);
   for (uint32_t i = 0; takes_buffer && i < op->result_count; i++)

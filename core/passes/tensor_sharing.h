@@ -28,7 +28,23 @@ typedef struct SharedBuffer {
   uint32_t last_use; // The id of the last op that uses a tensor in it; UINT32_MAX if it escapes.
   bool is_freed;
   bool may_change; // An op can write it although a tensor in it is still needed.
+  bool is_argument, is_returned;
+  bool may_have_layout; // A tensor in it, if in place, may have another layout than a new buffer.
 } SharedBuffer;
+
+// Whether an inferred layout of a function's result may depend on which ops write the buffer in
+// place. A change to the reads or the writes of its tensors could then change a signature.
+static inline bool buffer_decides_layout(const SharedBuffer *buffer) {
+  return buffer->is_returned && buffer->may_have_layout;
+}
+
+// The row of a pass that can leave such buffers alone. `offset` is that of a bool.
+#define KEEP_LAYOUTS_OPTION(offset)                                                                \
+  {                                                                                                \
+    "keep-result-layouts", OPTION_BOOL, offset,                                                    \
+        .summary =                                                                                 \
+            "Leave what could change the layouts that one-shot-bufferize infers for results"       \
+  }
 
 typedef enum SharingMode {
   SHARING_AS_WRITTEN,

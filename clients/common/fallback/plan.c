@@ -103,6 +103,9 @@ static Step step_for(Planner *planner, WrittenPass pass) {
       guard_stop(&ctx->guard, STOP_ERROR);
     return (Step){pass, CLAIM_TOOL, .remark = planner->complaint};
   }
+  // MLIR's pass of this name has no options.
+  if (str_is(pass.name, "convert-elementwise-to-linalg") && pass.options.length)
+    return (Step){pass, CLAIM_BUFD};
   if (str_is_among(pass.name, EITHER_PASSES))
     return (Step){pass, CLAIM_EITHER};
   bool lowers = str_is_among(pass.name, LOWERING_PASSES) && !planner->request->dialect_count;

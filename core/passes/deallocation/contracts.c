@@ -369,7 +369,8 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   find_functions(&planner, pass->roots, pass->root_count);
   if (!pass->functions.count)
     return;
-  if (ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN))
+  // A function whose address is taken cannot gain flags, even if nothing calls it.
+  if (returns_flags || (ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
     find_calls(&planner, pass->roots[0]);
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;

@@ -30,12 +30,16 @@ static void run(Context *ctx, Op *const *functions, uint32_t count, const void *
   const Options *options = chosen;
   Summaries summaries = summaries_new(ctx);
   summarize_callees(&summaries, functions, count);
+  Op *root = functions[0];
+  while (op_parent(root))
+    root = op_parent(root);
+  bool on_heap = arenas_are_on_heap(ctx, root);
   // All sites are found first, since a function that has lost some cannot be summarized.
   Sites *sites = ARENA_ARRAY(&ctx->scratch, Sites, count);
   for (uint32_t i = 0; i < count; i++)
     if (op_body(functions[i], 0) && !op_attribute(functions[i], KERNEL_ATTRIBUTE) &&
         function_is_selected(ctx, "outline-kernels", &options->filter, functions[i], true))
-      sites[i] = find_sites(&summaries, functions[i], options->tiny);
+      sites[i] = find_sites(&summaries, functions[i], options->tiny, on_heap);
   SymbolTables tables = {.ctx = ctx};
   outline_sites(&tables, functions, sites, count);
   for (uint32_t i = 0; options->sequences && i < count; i++)

@@ -209,18 +209,21 @@ static Cut best_cut(Finder *finder) {
 
 // Sites
 
-static void meet_value(Finder *finder, Site *site, PtrMap *met, Value *value, bool is_cloned_view) {
+static void meet_value(Finder *finder, Site *site, PtrMap *met, const Use *use,
+                       bool is_cloned_view) {
+  Value *value = use->value;
   Arena *arena = &finder->ctx->scratch;
   if (ptr_map_get(met, value))
     return;
   *ptr_map_slot(arena, met, value) = value;
   if (!is_cloned_view && !is_scalar_constant(value)) {
-    VEC_PUSH(arena, &site->inputs, (Input){value});
+    VEC_PUSH(arena, &site->inputs, (Input){use});
     return;
   }
   for (uint32_t i = 0; i < value->op->operand_count; i++) {
-    Value *operand = op_operand(value->op, i);
-    meet_value(finder, site, met, operand, ptr_map_get(&finder->view_forms, operand) != NULL);
+    const Use *operand = &value->op->operands[i];
+    meet_value(finder, site, met, operand,
+               ptr_map_get(&finder->view_forms, operand->value) != NULL);
   }
   VEC_PUSH(arena, &site->cloned, value->op);
 }
@@ -236,7 +239,7 @@ static void add_site(Finder *finder, Piece piece) {
       for (uint32_t i = 0; i < op->operand_count; i++) {
         Value *value = op_operand(op, i);
         if (op_captures(root, value))
-          meet_value(finder, &site, &met, value, common_view(finder, value) != NULL);
+          meet_value(finder, &site, &met, &op->operands[i], common_view(finder, value) != NULL);
       }
   }
   VEC_PUSH(&ctx->scratch, finder->sites, site);

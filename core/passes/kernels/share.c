@@ -16,7 +16,7 @@ typedef struct Kernel {
 
 // Whether the last stride is 1 stays in the type, since that decides how fast the kernel can be.
 static const Type *general_type(Context *ctx, const Input *input) {
-  const Type *type = input->value->type;
+  const Type *type = input->use->value->type;
   const Attr *layout =
       type_is_memref(type) && input->takes_any_layout ? memref_strides(ctx, type) : NULL;
   if (!layout)
@@ -53,7 +53,7 @@ static Op *build_unnamed_call(Context *ctx, const Site *site) {
   build_begin(&builder, &state, "func.call");
   state_add_group(&state, NULL, 0);
   for (uint32_t i = 0; i < site->inputs.count; i++)
-    state_extend_group(&state, site->inputs.items[i].value);
+    state_extend_group(&state, site->inputs.items[i].use->value);
   for (uint32_t i = 0; i < last->result_count; i++)
     state_add_result(&state, last->results[i].type);
   Op *call = build_end(&builder, &state);
@@ -85,7 +85,7 @@ static Op *move_into_draft(Context *ctx, const Site *site, Op *caller) {
   if (site->writes_apart)
     state_writes_apart(&builder, site, inner);
   for (uint32_t i = 0; i < site->inputs.count; i++)
-    *ptr_map_slot(&ctx->scratch, &mapping, site->inputs.items[i].value) = inner[i];
+    *ptr_map_slot(&ctx->scratch, &mapping, site->inputs.items[i].use->value) = inner[i];
   for (uint32_t i = 0; i < site->cloned.count; i++)
     op_insert(builder.block, NULL, op_clone(ctx, site->cloned.items[i], &mapping));
   for (uint32_t i = 0; i < site->ops.count; i++)

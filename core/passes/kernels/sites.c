@@ -1,6 +1,7 @@
 #include "core/passes/kernels/sites.h"
 
 #include "core/analysis/overlap.h"
+#include "core/analysis/usage.h"
 #include "core/buffers/overwriting.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
@@ -92,17 +93,18 @@ static Input *input_behind(Survey *survey, const Value *value) {
   return position ? &survey->site.inputs.items[position - 1] : NULL;
 }
 
-static void meet_capture(Survey *survey, const Op *user, Value *value) {
+static void meet_capture(Survey *survey, const Use *use) {
   Arena *arena = &survey->ctx->scratch;
+  Value *value = use->value;
   Site *site = &survey->site;
   if (input_behind(survey, value) || ptr_map_get(&survey->constants, value))
     return;
-  if (keeps_constant(site->ops.items[0], user, value)) {
+  if (keeps_constant(site->ops.items[0], use->op, value)) {
     VEC_PUSH(arena, &site->cloned, value->op);
     *ptr_map_slot(arena, &survey->constants, value) = value;
     return;
   }
-  VEC_PUSH(arena, &site->inputs, (Input){value, .takes_any_layout = true});
+  VEC_PUSH(arena, &site->inputs, (Input){use, .takes_any_layout = true});
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only ever turned back into a number.
   *ptr_map_slot(arena, &survey->positions, value) = (void *)(uintptr_t)site->inputs.count;
 }
@@ -111,7 +113,7 @@ static void survey_op(Survey *survey, const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Value *value = op_operand(op, i);
     if (op_captures(survey->site.ops.items[0], value))
-      meet_capture(survey, op, value);
+      meet_capture(survey, &op->operands[i]);
     Input *input = type_is_buffer(value->type) ? input_behind(survey, value) : NULL;
     if (input) {
       input->is_written |= op_changes_operand(op, i);
@@ -131,12 +133,52 @@ static void survey_op(Survey *survey, const Op *op) {
     survey->site.writes_apart = false;
 }
 
-static bool writes_are_apart(const Overlaps *overlaps, const Site *site) {
+static bool is_workspace(const Value *value) {
+  const Block *block = value_block(value);
+  const Op *function = block_parent(block);
+  return !value->op && !block->prev && op_has(function, OP_FUNCTION) &&
+         function_argument_attr(function, value->index, WORKSPACE_ATTRIBUTE);
+}
+
+bool arenas_are_on_heap(Context *ctx, Op *root) {
+  for (Op *op = root; op;) {
+    bool is_function = op_has(op, OP_FUNCTION);
+    const Block *body = is_function && symbol_is_public(op) ? op_body(op, 0) : NULL;
+    for (uint32_t i = 0; body && i < body->arguments.count; i++)
+      if (is_workspace(block_argument(body, i)))
+        return false;
+    if (op_attribute(op, ARENA_ATTRIBUTE))
+      return false;
+    op = is_function ? walk_skip(ctx, root, op) : walk_next(ctx, root, op);
+  }
+  return true;
+}
+
+typedef struct Objects {
+  Overlaps overlaps;
+  bool workspaces_are_on_heap;
+} Objects;
+
+// LLVM moves a constant address into the kernel. If two buffers then turn out to lie in one object,
+// it concludes that the object does not overlap itself.
+static bool can_be_called_distinct(const Objects *objects, const Value *written,
+                                   const Value *other) {
+  if (write_may_reach(&objects->overlaps, written, other))
+    return false;
+  const BufferNode *node = buffer_node(objects->overlaps.graph, written);
+  const BufferNode *leader = class_of_node(node);
+  return leader != class_of_node(buffer_node(objects->overlaps.graph, other)) ||
+         !(leader->class_origins & ORIGINS_OUTSIDE) ||
+         (objects->workspaces_are_on_heap && node->viewed->value &&
+          is_workspace(node->viewed->value));
+}
+
+static bool writes_are_apart(const Objects *objects, const Site *site) {
   const Input *buffers[MOST_BUFFERS_APART];
   uint32_t count = 0;
   for (const Input *input = site->inputs.items; input < site->inputs.items + site->inputs.count;
        input++) {
-    const Type *type = input->value->type;
+    const Type *type = input->use->value->type;
     if (!type_is_buffer(type))
       continue;
     if (count == MOST_BUFFERS_APART || !type_is_memref(type) || type->rank == UNRANKED)
@@ -145,29 +187,31 @@ static bool writes_are_apart(const Overlaps *overlaps, const Site *site) {
   }
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t other = 0; buffers[i]->is_written && other < count; other++)
-      if (other != i && write_may_reach(overlaps, buffers[i]->value, buffers[other]->value))
+      if (other != i &&
+          !can_be_called_distinct(objects, buffers[i]->use->value, buffers[other]->use->value))
         return false;
   return true;
 }
 
-static Site survey_site(Context *ctx, const Overlaps *overlaps, Op *root) {
+static Site survey_site(Context *ctx, const Objects *objects, Op *root) {
   Survey survey = {ctx, {.writes_apart = true}};
   VEC_PUSH(&ctx->scratch, &survey.site.ops, root);
   WALK_OPS (op, ctx, root)
     survey_op(&survey, op);
-  survey.site.writes_apart = survey.site.writes_apart && writes_are_apart(overlaps, &survey.site);
+  survey.site.writes_apart = survey.site.writes_apart && writes_are_apart(objects, &survey.site);
   return survey.site;
 }
 
-Sites find_sites(Summaries *summaries, Op *function, int64_t tiny) {
+Sites find_sites(Summaries *summaries, Op *function, int64_t tiny, bool workspaces_are_on_heap) {
   Context *ctx = summaries->ctx;
   Sites sites = {0};
-  Overlaps overlaps =
-      overlaps_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_ERASED)));
+  Objects objects = {
+      overlaps_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_ERASED))),
+      workspaces_are_on_heap};
   for (Op *op = walk_next(ctx, function, function); op;) {
     bool is_kernel = can_be_kernel(ctx, op, tiny);
     if (is_kernel)
-      VEC_PUSH(&ctx->scratch, &sites, survey_site(ctx, &overlaps, op));
+      VEC_PUSH(&ctx->scratch, &sites, survey_site(ctx, &objects, op));
     op = !is_kernel && op_has_plain_regions(op) ? walk_next(ctx, function, op)
                                                 : walk_skip(ctx, function, op);
   }

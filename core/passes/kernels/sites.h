@@ -5,7 +5,7 @@
 #include "core/analysis/summaries.h"
 
 typedef struct Input {
-  Value *value;
+  const Use *use; // Not the value, which is replaced if another site gives it.
   bool is_written;
   bool takes_any_layout;
 } Input;
@@ -27,8 +27,11 @@ bool op_can_be_shared(Context *ctx, Op *root);
 // Whether the value is from outside an op that is numbered.
 bool op_captures(const Op *root, const Value *value);
 
+// Whether no arena in the op is a global, or comes from the callers of a public function.
+bool arenas_are_on_heap(Context *ctx, Op *root);
+
 // Sites of one op each. In the order of the text, on the scratch arena. Ops on at most `tiny`
 // elements are left out.
-Sites find_sites(Summaries *summaries, Op *function, int64_t tiny);
+Sites find_sites(Summaries *summaries, Op *function, int64_t tiny, bool workspaces_are_on_heap);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/passes/pass.h"
 #include "core/ir/report.h"
 #include "core/ir/walk.h"
+#include "core/passes/kernels/functions.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/copies.h"
 #include "core/passes/plan/memory.h"
@@ -37,6 +38,27 @@ static bool any_has_linalg(Context *ctx, Op *const *functions, uint32_t count) {
   return false;
 }
 
+// Planning puts buffers that were separate into one object. Once LLVM sees that, it takes this op
+// to mean that the object does not overlap itself. It cannot see it from a kernel, which is never
+// inlined, unless the object's address is a constant.
+static void erase_distinct_objects(Context *ctx, Op *function, ArenaHome home) {
+  if (home == ARENA_IN_HEAP && op_attribute(function, KERNEL_ATTRIBUTE))
+    return;
+  for (Op *op = function, *next = NULL; op; op = next) {
+    next = walk_next(ctx, function, op);
+    if (!op_is(op, "memref.distinct_objects") || op->operand_count < 2)
+      continue;
+    // In a block that never runs, it may be given its own result.
+    bool is_cyclic = false;
+    for (uint32_t i = 0; i < op->result_count; i++)
+      is_cyclic |= op_operand(op, i)->op == op;
+    for (uint32_t i = 0; !is_cyclic && i < op->result_count; i++)
+      value_replace_uses(&op->results[i], op_operand(op, i));
+    if (!is_cyclic)
+      op_erase(op);
+  }
+}
+
 // No rewrite makes a function do more to its arguments or to other memory than its summary says.
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *chosen) {
   const ArenaOptions *options = chosen;
@@ -44,6 +66,8 @@ static void run(Context *ctx, Op *const *functions, uint32_t count, const void *
     fail_at(ctx, DIAG_PIPELINE, functions[0]->loc,
             "max-bytes limits an arena of bytes, and arena-in=typed-globals makes none; "
             "use --max-peak-bytes");
+  for (uint32_t i = 0; i < count && op_may_occur(ctx, "memref.distinct_objects"); i++)
+    erase_distinct_objects(ctx, functions[i], options->home);
   Summaries summaries = summaries_new(ctx);
   summarize_callees(&summaries, functions, count);
   CallPlan calls = call_plan_new(&summaries, functions, count,

@@ -40,6 +40,7 @@
   X(IN_PLACE, "in-place", 5, HAS(TENSORS))                                                         \
   X(CROWDS, "crowds", 1, HAS(TENSORS))                                                             \
   X(PAD_EFFECTS, "pad-effects", 2, HAS(TENSORS))                                                   \
+  X(LAYERS, "layers", 3, HAS(TENSORS))                                                             \
   X(GATHER, "gather", 3, HAS(TENSORS))                                                             \
   X(BITCAST, "bitcast", 1, HAS(TENSORS))                                                           \
   X(POISON, "poison", 1, HAS(TENSORS))                                                             \

@@ -347,6 +347,54 @@ static const Var *write_masked_select(Generator *g, const Var *subject) {
               shape);
 }
 
+// Repetition
+
+// Runs of ops that repeat, as the layers of a model do, with a rare change or a read in between.
+static const Var *write_layers(Generator *g, const Var *subject) {
+  enum { MOST_STEPS = 9, HISTORY = 3 };
+  static const Text names[] = {"add", "sub", "mul", "max"};
+  Shape shape = static_shape(subject->shape);
+  const Var *values[HISTORY + 1]; // The latest results, and then the weight.
+  for (int i = 0; i < HISTORY; i++)
+    values[i] = converted(g, subject, shape);
+  int steps[MOST_STEPS], step_count = MOST_STEPS - below(g, 3);
+  for (int i = 0; i < step_count; i++)
+    steps[i] = below(g, 1 << 6);
+  for (int layers = 4 + below(g, 3); layers > 0; layers--) {
+    values[HISTORY] = value_of(g, shape);
+    for (int i = 0; i < step_count; i++) {
+      int step = chance(g, 2) ? below(g, 1 << 6) : steps[i];
+      Text result = SNIPPET(g,
+                            "%_e = tensor.empty() : $0\n"
+                            "%_r = linalg.$1 ins($2, $3 : $0, $0) outs(%_e : $0) -> $0",
+                            values[0]->type, names[step & 3], values[step >> 2 & 1]->name,
+                            values[step >> 4]->name);
+      for (int older = HISTORY - 1; older > 0; older--)
+        values[older] = values[older - 1];
+      values[0] = var_named(g, result, shape);
+      if (chance(g, 3))
+        observe(g, element_of(g, values[0]));
+    }
+  }
+  return converted(g, declare(g, values[0]), subject->shape);
+}
+
+// Loops that give scalars, each of which starts from the last one's.
+static const Var *write_chained_sums(Generator *g, const Var *subject) {
+  Text sum = any_scalar(g);
+  for (int loops = 2 + below(g, 2); loops > 0; loops--)
+    sum = SNIPPET(g,
+                  "%_n = tensor.dim $0, %c0 : $1\n"
+                  "%_r = scf.for %_i = %c0 to %_n step %c1 iter_args(%_s = $2) -> i32 {\n"
+                  "%_x = tensor.extract $0[%_i] : $1\n"
+                  "%_y = arith.addi %_s, %_x : i32\n"
+                  "scf.yield %_y : i32\n"
+                  "}",
+                  subject->name, subject->type, sum);
+  observe(g, sum);
+  return subject;
+}
+
 const Statement rare_tensor_statements[] = {
     {write_broadcast, 10, OF_RANK_1 | NESTS, ON_TENSOR, HAS(ZERO_STRIDES)},
     {write_unranked_reshape, 10, EXACT, ON_TENSOR, HAS(UNRANKED_RESHAPES)},
@@ -358,6 +406,8 @@ const Statement rare_tensor_statements[] = {
     {write_materialization, 6, UPDATES | OF_RANK_1, ON_TENSOR, HAS(DESTINATIONS)},
     {write_guarded_insertion, 6, UPDATES | OF_RANK_1, ON_TENSOR, HAS(DESTINATIONS)},
     {write_guarded_pad, 8, OF_RANK_1, ON_TENSOR, HAS(PAD_EFFECTS)},
+    {write_layers, 6, UPDATES | EXACT, ON_TENSOR, HAS(LAYERS)},
+    {write_chained_sums, 3, OF_RANK_1, ON_TENSOR, HAS(LAYERS)},
     {write_gather_or_scatter, 12, UPDATES | EXACT, ON_TENSOR, HAS(GATHER)},
     {write_bitcast, 10, UPDATES | EXACT, ON_TENSOR, HAS(BITCAST)},
     {write_index_cast, 10, UPDATES | EXACT, ON_TENSOR, HAS(INDEX_CAST)},
