@@ -109,7 +109,8 @@ static void on_log(void *data, Str piece) {
 
 static void count_diagnostic(Compilation *run) {
   size_t limit = run->workers->config->limits[LIMIT_DIAGNOSTICS];
-  if (++run->diagnostics > limit) {
+  // Remarks grow with the program, and asking for them must not fail a job that would compile.
+  if (diagnostic->severity != SEVERITY_REMARK && ++run->diagnostics > limit) {
     run->job->error = rpc_limit_error(LIMIT_DIAGNOSTICS, limit);
     guard_stop(&run->ctx.guard, STOP_CANCELLED);
   }

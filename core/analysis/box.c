@@ -1,12 +1,5 @@
 #include "core/analysis/box.h"
 
-// The positions along one dimension are among `first`, `first + step`, ... up to `last`.
-typedef struct Extent {
-  Linear first, last;
-  int64_t step;  // 0 for a single position.
-  bool is_exact; // They are all of those, in that order.
-} Extent;
-
 static Extent whole_dimension(void) {
   return (Extent){.last = {DYNAMIC}, .step = 1, .is_exact = true};
 }

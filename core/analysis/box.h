@@ -6,11 +6,18 @@
 #include "core/analysis/linear.h"
 #include "core/analysis/slices.h"
 
+// The positions along one dimension are among `first`, `first + step`, ... up to `last`.
+typedef struct Extent {
+  Linear first, last;
+  int64_t step;  // 0 for a single position.
+  bool is_exact; // They are all of those, in that order.
+} Extent;
+
 typedef struct Box {
   const Window *base;
-  uint32_t rank;          // Of the base.
-  struct Extent *extents; // One for each dimension of the base.
-  int32_t *base_dims;     // One for each dimension of the slice; negative if the base has none.
+  uint32_t rank;      // Of the base.
+  Extent *extents;    // One for each dimension of the base.
+  int32_t *base_dims; // One for each dimension of the slice; negative if the base has none.
 } Box;
 
 // `parts` has the offsets, then the sizes, then the strides of a slice of `parent`.

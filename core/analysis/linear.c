@@ -29,10 +29,24 @@ Linear linear_add(Linear a, const Linear *b, int64_t factor) {
 }
 
 int64_t linear_difference(const Linear *a, const Linear *b, Position stable) {
-  if (a->count != b->count || (a->count && (a->birth > stable || b->birth > stable)))
+  if (!linear_same_terms(a, b) || (a->count && (a->birth > stable || b->birth > stable)))
     return DYNAMIC;
-  Linear difference = linear_add(*a, b, -1);
-  return difference.count ? DYNAMIC : difference.constant;
+  return size_add(a->constant, size_multiply(b->constant, -1));
+}
+
+bool linear_same_terms(const Linear *a, const Linear *b) {
+  uint32_t shared = 0;
+  for (uint32_t i = 0; i < a->count; i++)
+    for (uint32_t j = 0; j < b->count; j++)
+      shared += a->terms[i].name == b->terms[j].name && a->terms[i].factor == b->terms[j].factor;
+  return shared == a->count && shared == b->count;
+}
+
+uint64_t linear_hash_terms(const Linear *linear) {
+  uint64_t hash = 0;
+  for (uint32_t i = 0; i < linear->count; i++)
+    hash += hash_mix(hash_pointer(0, linear->terms[i].name), (uint64_t)linear->terms[i].factor);
+  return hash;
 }
 
 static Linear sum(Linear a, Linear b) {

@@ -23,6 +23,10 @@ Linear linear_add(Linear a, const Linear *b, int64_t factor);
 // `stable` may stand for another number in each.
 int64_t linear_difference(const Linear *a, const Linear *b, Position stable);
 
+// Whether they differ only in their constants. Those that do have one hash.
+bool linear_same_terms(const Linear *a, const Linear *b);
+uint64_t linear_hash_terms(const Linear *linear);
+
 // The result of an op that adds, subtracts or scales indices, in terms of its operands.
 typedef Linear LinearOperand(void *data, const Value *operand);
 Linear linear_of_op(const Op *op, LinearOperand *operand, void *data);

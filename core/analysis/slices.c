@@ -2,47 +2,67 @@
 
 #include "core/analysis/box.h"
 #include "core/ir/effects.h"
+#include "core/support/sweep.h"
 
-// Deeper index arithmetic is not compared.
-enum { INDEX_DEPTH = 8 };
+// A window has ranges in this many of the bases above it.
+enum { BASES_WITH_RANGES = 4 };
 
 // What is said of a slice up to this rank fits on the stack.
 enum { USUAL_RANK = 6 };
 
 typedef struct Key {
   int64_t constant;
-  const void *name; // NULL for a constant.
+  const void *name; // Of what is added to that, or NULL.
 } Key;
+
+// The normal form of a scalar, which is built once for each value.
+typedef struct Form {
+  Linear linear;
+  Key key;
+} Form;
 
 struct WindowFinder {
   Context *ctx;
   const Order *order;
   WindowOfValue *window_of;
   const void *data;
-  HashSet windows, computations;
-  const void **names; // By value id.
-  PtrMap linears;     // By value.
-  unsigned linear_depth;
+  HashSet windows, computations, sums, axes;
+  Form **forms;           // By value id.
+  VEC(Window *) children; // All but the roots, each after its parent.
+  bool is_numbered;
 };
 
 WindowFinder *window_finder(const Order *order, WindowOfValue *window_of, const void *data) {
   Arena *scratch = &order->ctx->scratch;
   WindowFinder *finder = ARENA_NEW(scratch, WindowFinder);
   *finder = (WindowFinder){order->ctx, order, window_of, data,
-                           .names = ARENA_ARRAY(scratch, const void *, order->counts.values)};
+                           .forms = ARENA_ARRAY(scratch, Form *, order->counts.values)};
   return finder;
 }
 
 Window *window_root(Context *ctx, WindowKind kind, Position birth, const Type *type) {
   Window *window = ARENA_NEW(&ctx->scratch, Window);
-  *window = (Window){.kind = kind, .root = window, .whole = window, .type = type, .birth = birth};
+  *window = (Window){
+      .kind = kind, .root = window, .skip = window, .whole = window, .type = type, .birth = birth};
   return window;
 }
 
 static const Window *ancestor_at(const Window *window, uint32_t depth) {
   while (window->depth > depth)
-    window = window->parent;
+    window = window->skip->depth >= depth ? window->skip : window->parent;
   return window;
+}
+
+// The two have one root.
+static const Window *common_ancestor(const Window *a, const Window *b) {
+  a = ancestor_at(a, b->depth);
+  b = ancestor_at(b, a->depth);
+  while (a != b) {
+    bool skips = a->skip != b->skip;
+    a = skips ? a->skip : a->parent;
+    b = skips ? b->skip : b->parent;
+  }
+  return a;
 }
 
 bool window_within(const Window *inner, const Window *outer) {
@@ -98,6 +118,9 @@ static const Block *scope_of(const Op *op) {
 
 static bool same_computation(const void *item, const void *key) {
   const Computation *a = item, *b = key;
+  for (uint32_t i = 0; i < a->op->operand_count && i < b->op->operand_count; i++)
+    if (op_operand_type(a->op, i) != op_operand_type(b->op, i))
+      return false;
   return a->op->info == b->op->info && a->op->properties == b->op->properties &&
          a->op->attributes == b->op->attributes && a->op->results->type == b->op->results->type &&
          a->op->operand_count == b->op->operand_count && scope_of(a->op) == scope_of(b->op) &&
@@ -113,66 +136,112 @@ static bool is_scalar_function(const Op *op) {
   return op->result_count == 1 && op->region_count == 0 && !op_own_effects(op);
 }
 
-// Tiling repeats the arithmetic for an offset, so equal computations get one name.
-static Key value_key(WindowFinder *finder, const Value *value, unsigned depth) {
-  int64_t number = 0;
-  if (value_constant_int(value, &number))
-    return (Key){number};
-  const Op *op = value->op;
-  const void **name = &finder->names[value->id];
-  if (*name || !op || depth == INDEX_DEPTH)
-    return (Key){0, *name ? *name : value};
-  const Window *measured =
-      op_measured_dim(op) < 0 ? NULL : finder->window_of(finder->data, op_operand(op, 0));
-  if (measured)
-    return size_key(finder, measured, op_operand_type(op, 0), op_measured_dim(op));
-  *name = value;
-  if (is_scalar_function(op)) {
-    size_t bytes = op->operand_count * sizeof(Key);
-    Computation *computation = arena_alloc(&finder->ctx->scratch, 1, sizeof(Computation) + bytes);
-    computation->op = op;
-    for (uint32_t i = 0; i < op->operand_count; i++)
-      computation->operands[i] = value_key(finder, op_operand(op, i), depth + 1);
-    uint64_t hash =
-        hash_pointer(hash_pointer(hash_pointer(0, op->info), op->properties), scope_of(op));
-    hash = hash_bytes(hash, computation->operands, bytes);
-    const Computation *known =
-        hash_set_find(&finder->computations, hash, same_computation, computation);
-    if (!known)
-      hash_set_add(&finder->ctx->scratch, &finder->computations, hash, computation);
-    *name = known ? known : computation;
-  }
-  return (Key){0, *name};
-}
-
-// What is not linear is an unknown of its own.
-static Linear linear_of(void *data, const Value *value) {
-  WindowFinder *finder = data;
-  const Linear *known = ptr_map_get(&finder->linears, value);
-  if (known)
-    return *known;
-  Key key = value_key(finder, value, 0);
+static Form form_of_unknown(const WindowFinder *finder, const Value *value, Key key) {
   if (!key.name)
-    return (Linear){key.constant};
-  Linear linear = {DYNAMIC};
-  if (value->op && finder->linear_depth < INDEX_DEPTH) {
-    finder->linear_depth++;
-    linear = linear_of_op(value->op, linear_of, finder);
-    finder->linear_depth--;
-  }
-  if (linear.constant == DYNAMIC) {
-    linear = (Linear){0, 1, value_position(finder->order, value), {{key.name, 1}}};
-  }
-  Arena *arena = &finder->ctx->scratch;
-  *ptr_map_slot(arena, &finder->linears, value) = arena_copy(arena, &linear, sizeof linear);
-  return linear;
+    return (Form){{key.constant}, key};
+  return (Form){{0, 1, value_position(finder->order, value), {{key.name, 1}}}, key};
 }
 
-// NULL unless the window is a slice. Few slices are ever compared, so boxes are made on demand.
-static const Box *box_of(WindowFinder *finder, const Window *window) {
-  if (window->box || window->kind != WINDOW_SLICE)
-    return window->box;
-  box_of(finder, window->parent->whole);
+// Of a constant, or of a value that find_forms has reached.
+static Form known_form(const WindowFinder *finder, const Value *value) {
+  int64_t number = 0;
+  return value_constant_int(value, &number) ? (Form){{number}, {number}}
+                                            : *finder->forms[value->id];
+}
+
+static Linear known_linear(void *finder, const Value *value) {
+  return known_form(finder, value).linear;
+}
+
+static bool same_sum(const void *item, const void *key) {
+  return linear_same_terms(item, key);
+}
+
+static Key key_of_linear(WindowFinder *finder, const Linear *linear) {
+  if (!linear->count || (linear->count == 1 && linear->terms[0].factor == 1))
+    return (Key){linear->constant, linear->count ? linear->terms[0].name : NULL};
+  uint64_t hash = linear_hash_terms(linear);
+  Linear *sum = hash_set_find(&finder->sums, hash, same_sum, linear);
+  if (!sum) {
+    sum = arena_copy(&finder->ctx->scratch, linear, sizeof *linear);
+    hash_set_add(&finder->ctx->scratch, &finder->sums, hash, sum);
+  }
+  return (Key){linear->constant, sum};
+}
+
+// Tiling repeats the arithmetic for an offset, so equal computations get one name.
+static Key key_of_computation(WindowFinder *finder, const Op *op) {
+  size_t bytes = op->operand_count * sizeof(Key);
+  Computation *computation = arena_alloc(&finder->ctx->scratch, 1, sizeof(Computation) + bytes);
+  computation->op = op;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    computation->operands[i] = known_form(finder, op_operand(op, i)).key;
+  uint64_t hash =
+      hash_pointer(hash_pointer(hash_pointer(0, op->info), op->properties), scope_of(op));
+  hash = hash_bytes(hash, computation->operands, bytes);
+  const Computation *known =
+      hash_set_find(&finder->computations, hash, same_computation, computation);
+  if (!known)
+    hash_set_add(&finder->ctx->scratch, &finder->computations, hash, computation);
+  return (Key){0, known ? known : computation};
+}
+
+// What is not linear is an unknown of its own. So is a sum of narrow integers, which may wrap.
+static Form form_of_function(WindowFinder *finder, const Op *op) {
+  Linear linear = op->results->type->kind == TYPE_INDEX ? linear_of_op(op, known_linear, finder)
+                                                        : (Linear){DYNAMIC};
+  if (linear.constant == DYNAMIC)
+    return form_of_unknown(finder, op->results, key_of_computation(finder, op));
+  return (Form){linear, key_of_linear(finder, &linear)};
+}
+
+static Key key_of_leaf(WindowFinder *finder, const Value *value) {
+  const Op *op = value->op;
+  const Window *measured =
+      !op || op_measured_dim(op) < 0 ? NULL : finder->window_of(finder->data, op_operand(op, 0));
+  return measured ? size_key(finder, measured, op_operand_type(op, 0), op_measured_dim(op))
+                  : (Key){0, value};
+}
+
+// Operands first, and with no recursion, since each offset of a long program may be the last plus a
+// constant. A value is an unknown while its operands are visited, which ends a cycle in a graph.
+static void find_forms(WindowFinder *finder, const Value *start) {
+  typedef struct Visit {
+    const Value *value;
+    bool has_operands;
+  } Visit;
+  Arena *arena = &finder->ctx->scratch;
+  Visit room[32];
+  VEC(Visit) pending = VEC_ON(room);
+  VEC_PUSH(arena, &pending, (Visit){start});
+  while (pending.count) {
+    guard_poll(&finder->ctx->guard);
+    Visit visit = VEC_POP(&pending);
+    const Op *op = visit.value->op;
+    Form **form = &finder->forms[visit.value->id];
+    int64_t number = 0;
+    if (visit.has_operands) {
+      **form = form_of_function(finder, op);
+    } else if (!*form && !value_constant_int(visit.value, &number)) {
+      *form = ARENA_NEW(arena, Form);
+      **form = form_of_unknown(finder, visit.value, key_of_leaf(finder, visit.value));
+      if (!op || !is_scalar_function(op))
+        continue;
+      VEC_PUSH(arena, &pending, (Visit){visit.value, true});
+      for (uint32_t i = 0; i < op->operand_count; i++)
+        VEC_PUSH(arena, &pending, (Visit){op_operand(op, i)});
+    }
+  }
+}
+
+static Key key_of_index(WindowFinder *finder, Index index) {
+  if (!index.value)
+    return (Key){index.constant};
+  find_forms(finder, index.value);
+  return known_form(finder, index.value).key;
+}
+
+static const Box *new_box(WindowFinder *finder, const Window *window) {
   const Slice *slice = window->slice;
   const Index *indices[] = {slice->offsets, slice->sizes, slice->strides};
   Linear room[3 * USUAL_RANK];
@@ -181,9 +250,24 @@ static const Box *box_of(WindowFinder *finder, const Window *window) {
       count <= COUNT_OF(room) ? room : ARENA_ARRAY(&finder->ctx->scratch, Linear, count);
   for (size_t i = 0; i < count; i++) {
     Index index = indices[i / slice->rank][i % slice->rank];
-    parts[i] = index.value ? linear_of(finder, index.value) : (Linear){index.constant};
+    parts[i] = index.value ? known_linear(finder, index.value) : (Linear){index.constant};
   }
-  return ((Window *)window)->box = box_of_slice(finder->ctx, window->parent, slice->rank, parts);
+  return box_of_slice(finder->ctx, window->parent, slice->rank, parts);
+}
+
+// For the window and all above it. Few slices are ever compared, so boxes are made on demand.
+static void find_boxes(WindowFinder *finder, const Window *window) {
+  Window *room[8];
+  VEC(Window *) path = VEC_ON(room);
+  for (; window->parent && !window->has_base_depth; window = window->parent)
+    VEC_PUSH(&finder->ctx->scratch, &path, (Window *)window);
+  while (path.count) {
+    guard_poll(&finder->ctx->guard);
+    Window *next = VEC_POP(&path);
+    next->box = next->kind == WINDOW_SLICE ? new_box(finder, next) : NULL;
+    next->base_depth = next->box ? next->box->base->depth : next->parent->base_depth;
+    next->has_base_depth = true;
+  }
 }
 
 static bool roots_disjoint(const Window *a, const Window *b) {
@@ -196,23 +280,135 @@ static bool roots_disjoint(const Window *a, const Window *b) {
 // The narrowest box around `window` whose base is no deeper than `common`, if there is one below
 // it.
 static const Box *box_under(WindowFinder *finder, const Window *window, const Window *common) {
-  for (; window != common; window = window->parent)
-    if (box_of(finder, window) && window->box->base->depth <= common->depth)
-      return window->box;
-  return NULL;
+  find_boxes(finder, window);
+  while (window->base_depth > common->depth)
+    window = window->skip->base_depth > common->depth ? window->skip : window->parent;
+  return window->whole->depth > common->depth ? window->whole->box : NULL;
 }
 
 bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Position stable) {
   if (a->root != b->root)
     return roots_disjoint(a->root, b->root);
-  const Window *common = ancestor_at(a, b->depth);
-  for (const Window *other = ancestor_at(b, a->depth); common != other; other = other->parent)
-    common = common->parent;
+  const Window *common = common_ancestor(a, b);
   if (common == a || common == b)
     return false;
   const Box *first = box_under(finder, a, common), *second = box_under(finder, b, common);
   return first && second && boxes_disjoint(first, second, stable);
 }
+
+// Ranges
+
+typedef enum AxisKind {
+  AXIS_BIRTH,   // When the buffer may have been allocated.
+  AXIS_ROOT,    // Tells apart the buffer roots, or the siblings that are its owner.
+  AXIS_SUBTREE, // Of a root. See window_subtree.
+  AXIS_DIM,     // A position in a base, less the unknowns that are named.
+  AXIS_RESIDUE, // The same, modulo a step.
+} AxisKind;
+
+typedef struct Axis {
+  AxisKind kind;
+  const void *owner, *unknowns;
+  uint32_t dim;
+  int64_t step;
+  uint32_t number;
+} Axis;
+
+static bool same_axis(const void *item, const void *key) {
+  const Axis *a = item, *b = key;
+  return a->kind == b->kind && a->owner == b->owner && a->unknowns == b->unknowns &&
+         a->dim == b->dim && a->step == b->step;
+}
+
+static uint32_t axis_number(WindowFinder *finder, Axis axis) {
+  uint64_t hash = hash_pointer(hash_pointer(axis.kind, axis.owner), axis.unknowns);
+  hash = hash_mix(hash_mix(hash, axis.dim), (uint64_t)axis.step);
+  const Axis *known = hash_set_find(&finder->axes, hash, same_axis, &axis);
+  if (known)
+    return known->number;
+  Arena *arena = &finder->ctx->scratch;
+  axis.number = OWN_AXES + finder->axes.count;
+  hash_set_add(arena, &finder->axes, hash, arena_copy(arena, &axis, sizeof axis));
+  return axis.number;
+}
+
+// To leave one out only makes the window seem larger.
+static void add_range(WindowFinder *finder, Ranges *ranges, Axis axis, int64_t low, int64_t high) {
+  if (ranges->count < MOST_RANGES - OWN_AXES)
+    ranges_add(ranges, axis_number(finder, axis), low, high);
+}
+
+static bool is_comparable(const Linear *linear, Position stable) {
+  return linear->constant != DYNAMIC && (!linear->count || linear->birth <= stable);
+}
+
+// Ends with different unknowns, as those of `[%i] [%n]`, each bound one side of an axis.
+static void add_extent(WindowFinder *finder, Ranges *ranges, const Box *box, uint32_t dim,
+                       Position stable) {
+  const Extent *extent = &box->extents[dim];
+  if (!is_comparable(&extent->first, stable))
+    return;
+  Key first = key_of_linear(finder, &extent->first);
+  if (extent->step > 1) {
+    int64_t residue = first.constant % extent->step;
+    residue += residue < 0 ? extent->step : 0;
+    add_range(finder, ranges, (Axis){AXIS_RESIDUE, box->base, first.name, dim, extent->step},
+              residue, residue);
+  }
+  Key last = is_comparable(&extent->last, stable) ? key_of_linear(finder, &extent->last)
+                                                  : (Key){INT64_MAX, first.name};
+  add_range(finder, ranges, (Axis){AXIS_DIM, box->base, first.name, dim}, first.constant,
+            first.name == last.name ? last.constant : INT64_MAX);
+  if (first.name != last.name)
+    add_range(finder, ranges, (Axis){AXIS_DIM, box->base, last.name, dim}, INT64_MIN,
+              last.constant);
+}
+
+// Outer bases and constant offsets come first, since they tell the most windows apart.
+void window_ranges(WindowFinder *finder, const Window *window, Position stable, Ranges *ranges) {
+  const Window *root = window->root;
+  bool is_buffer = root->kind == WINDOW_BUFFER;
+  ranges->count = 0;
+  add_range(finder, ranges, (Axis){AXIS_BIRTH}, is_buffer ? root->birth : 0, root->birth);
+  if (is_buffer || root->siblings) {
+    uint32_t name = axis_number(finder, (Axis){AXIS_SUBTREE, root});
+    add_range(finder, ranges, (Axis){AXIS_ROOT, is_buffer ? NULL : root->siblings}, name, name);
+  }
+  find_boxes(finder, window);
+  const Box *boxes[BASES_WITH_RANGES];
+  uint32_t count = 0;
+  for (const Box *box = window->whole->box; box && count < BASES_WITH_RANGES;
+       box = box->base->whole->box)
+    boxes[count++] = box;
+  while (count--)
+    for (int has_unknowns = 0; has_unknowns < 2; has_unknowns++)
+      for (uint32_t dim = 0; dim < boxes[count]->rank; dim++)
+        if ((boxes[count]->extents[dim].first.count > 0) == has_unknowns)
+          add_extent(finder, ranges, boxes[count], dim, stable);
+}
+
+// Backwards, each window takes the next places among those below its parent. Forwards, those
+// become places below the root.
+static void number_windows(WindowFinder *finder) {
+  SWEEP_BACK (i, &finder->ctx->guard, finder->children) {
+    Window *window = finder->children.items[i], *parent = (Window *)window->parent;
+    window->place = parent->below + 1;
+    parent->below += window->below + 1;
+  }
+  SWEEP (i, &finder->ctx->guard, finder->children)
+    finder->children.items[i]->place += finder->children.items[i]->parent->place;
+  finder->is_numbered = true;
+}
+
+Range window_subtree(WindowFinder *finder, const Window *window) {
+  if (!finder->is_numbered)
+    number_windows(finder);
+  window = window->whole;
+  return (Range){window->place, window->place + window->below,
+                 axis_number(finder, (Axis){AXIS_SUBTREE, window->root})};
+}
+
+// Making windows
 
 static size_t key_bytes(const Slice *slice) {
   return sizeof(Key) * 3 * slice->rank;
@@ -232,6 +428,10 @@ static Window *new_child(WindowFinder *finder, Window child) {
   window->root = child.parent->root;
   window->depth = child.parent->depth + 1;
   window->whole = child.kind == WINDOW_RESHAPE ? child.parent : window;
+  const Window *up = child.parent->skip;
+  window->skip =
+      child.parent->depth - up->depth == up->depth - up->skip->depth ? up->skip : child.parent;
+  VEC_PUSH(&finder->ctx->scratch, &finder->children, window);
   return window;
 }
 
@@ -264,8 +464,7 @@ const Window *window_sliced(WindowFinder *finder, const Window *parent, const Ty
   bool is_fixed = true, is_all = true;
   for (uint32_t dim = 0; dim < rank; dim++) {
     for (uint32_t part = 0; part < 3; part++) {
-      Index index = parts[part][dim];
-      Key key = index.value ? value_key(finder, index.value, 0) : (Key){index.constant};
+      Key key = key_of_index(finder, parts[part][dim]);
       keys[part * rank + dim] = key;
       is_fixed &= !key.name;
     }

@@ -3,6 +3,7 @@
 
 #include "core/bufferize/calls.h"
 #include "core/ir/call_graph.h"
+#include "core/ir/report.h"
 
 // A cycle of calls whose summaries still change after this many rounds gets the worst one.
 enum { SUMMARY_ROUNDS = 8 };
@@ -71,9 +72,11 @@ static void bufferize_unit(Program *program, Op *root) {
   if (unit->function && !unit->function->recursive)
     function_summarize(unit);
   if (program->options->analysis_only) {
+    unit_warn_of_bounds(unit);
     unit_annotate(unit);
   } else {
     unit_choose_types(unit);
+    unit_warn_of_bounds(unit);
     unit_explain(unit);
     unit_rewrite(unit);
   }
@@ -108,8 +111,13 @@ static void bufferize_group(Program *program, const CallGroup *group) {
       function_declare_buffers(program, function);
   }
   // Writes are given up on last, so a cycle that only reads is never taken to write.
-  if (group->is_cycle && !settle(program, group, false))
+  if (group->is_cycle && !settle(program, group, false)) {
+    report_emit(program->ctx,
+                report_new(program->ctx, SEVERITY_WARNING, DIAG_BUFFERIZE, group->functions[0]->loc,
+                           "the analysis reached its bound on work in this cycle of calls, so "
+                           "their operands may be copied needlessly [analysis-limit]"));
     settle(program, group, true);
+  }
   for (uint32_t i = 0; i < group->count; i++)
     if (op_body(group->functions[i], 0))
       bufferize_unit(program, group->functions[i]);

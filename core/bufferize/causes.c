@@ -2,6 +2,7 @@
 
 #include "core/analysis/explain.h"
 #include "core/bufferize/model.h"
+#include "core/ir/report.h"
 #include "core/ir/spelling.h"
 
 const Cause *step_cause(const Unit *unit, const Step *step) {
@@ -87,11 +88,26 @@ static void find_causes(Unit *unit) {
     if ((!access->copied_type && !access->copies_result) || access_is_dropped(access))
       continue;
     const Type *wanted = access->copies_result ? access->target->buffer_type : access->wanted;
-    const Cause *cause = access->in_place ? layout_cause(unit, access->step, use_index(access->use),
-                                                         access->tensor->buffer_type, wanted)
-                                          : refusal_cause(unit, access);
+    const Cause *cause = access->in_place && !access->met_bound
+                             ? layout_cause(unit, access->step, use_index(access->use),
+                                            access->tensor->buffer_type, wanted)
+                             : refusal_cause(unit, access);
     *ptr_map_slot(&unit->ctx->scratch, &unit->causes, access) = (Cause *)cause;
   }
+}
+
+void unit_warn_of_bounds(const Unit *unit) {
+  const Access *first = NULL;
+  uint32_t count = 0;
+  for (uint32_t i = 0; unit->met_bound && i < unit->accesses.count; i++)
+    if (unit->accesses.items[i]->met_bound && !count++)
+      first = unit->accesses.items[i];
+  if (first)
+    report_emit(unit->ctx,
+                report_new(unit->ctx, SEVERITY_WARNING, DIAG_BUFFERIZE, first->step->op->loc,
+                           "the analysis reached its bound on work, so %u operand%s from here on "
+                           "may be copied needlessly [analysis-limit]",
+                           count, plural(count)));
 }
 
 void unit_explain(Unit *unit) {

@@ -1,29 +1,34 @@
 #include "core/bufferize/classes.h"
 
-// A write often falls inside a segment harmlessly. Looking at such pairs is the one cost that the
-// size of a class does not bound, so it draws on fuel. Once that is spent, a search gives up after
-// a few pairs and reports a conflict, which costs a copy and nothing worse.
-enum { FUEL_PER_ACCESS = 256, FUEL_FLOOR = 1 << 16, PAIRS_WITHOUT_FUEL = 16 };
+#include "core/bufferize/insertions.h"
+
+// A write often falls inside a segment harmlessly, as when many slices are live at once. A search
+// in time that meets more than a few such pairs takes turns with one by place, and each turn is
+// longer than the last.
+enum { FIRST_PAIRS = 8, STEPS_FOR_EACH_PAIR = 16, TURN_GROWTH = 4 };
+
+// Turns after the second draw on fuel, which each event brings to its class. Once that is spent, a
+// search reports a conflict, which costs a copy of that buffer and nothing worse.
+enum { FUEL_PER_EVENT = 1024 };
+
+enum { WRITES, SEGMENTS, TREE_COUNT };
+enum { AXIS_TIME, AXIS_MIRRORED_TIME };
 
 // Classes only grow, so a conflict between two of them stays. Large pairs are remembered.
 enum { REMEMBERED_SIZE = 8 };
 
-enum { CHAIN_LENGTH = 32 };
-
 typedef struct Refusal {
-  const AliasClass *small, *large;
+  AliasClass *small, *large;
   Conflict conflict;
 } Refusal;
 
 typedef struct Conflicts {
-  uint64_t fuel;
   uint32_t event_count;
   HashSet refusals;
 } Conflicts;
 
 void conflicts_begin(Unit *unit) {
   unit->conflicts = ARENA_NEW(&unit->ctx->scratch, Conflicts);
-  unit->conflicts->fuel = FUEL_FLOOR + (uint64_t)FUEL_PER_ACCESS * unit->accesses.count;
 }
 
 AliasClass *class_of(const Tensor *tensor) {
@@ -95,11 +100,59 @@ static Event *unite(Event *a, Event *b) {
   return top;
 }
 
+// An index that is defined before a tensor keeps its value while the tensor is live. A later one
+// may change if a loop repeats the use, and any may differ between parallel iterations.
+static Position stable_until(const Event *segment) {
+  if (segment->kind != EVENT_READ && segment->kind != EVENT_WRITE)
+    return 0;
+  return segment->reach && segment->reach->repeated ? segment->tensor->time : LAST_POSITION;
+}
+
+// If the ranges of a write and of a segment are apart, the write does no harm.
+static void find_ranges(Unit *unit, const Event *event, int64_t from, int64_t to, Ranges *ranges) {
+  window_ranges(unit->windows, event->window, stable_until(event), ranges);
+  ranges_add(ranges, AXIS_TIME, from, to);
+  const Reach *reach = event->reach;
+  if (event->kind == EVENT_WRITE) {
+    if (event->start == event->end)
+      ranges_add(ranges, AXIS_MIRRORED_TIME,
+                 mirrored_position(&unit->paths, event->access->step->op, event->start),
+                 LAST_POSITION);
+    if (event->window->whole->parent) {
+      Range subtree = window_subtree(unit->windows, event->window);
+      ranges_add(ranges, subtree.axis, subtree.low, subtree.high);
+    }
+  } else if (event->kind == EVENT_READ) {
+    Reach plain = {event->end, .anchor = event->access->step->op};
+    ranges_add(ranges, AXIS_MIRRORED_TIME, 0,
+               reach_mirrored_end(&unit->paths, reach ? reach : &plain));
+    const Window *replaced = chain_widest_window(unit, event->access, reach && reach->repeated);
+    if (replaced) {
+      ranges->items[ranges->count] = window_subtree(unit->windows, replaced);
+      ranges->items[ranges->count++].is_hole = true;
+    }
+  }
+}
+
+// Adds the events of a tree to the class's index, if it has one.
+static void index_events(Unit *unit, AliasClass *class, Event *tree) {
+  for (; tree && class->by_place; tree = tree->right) {
+    guard_poll(&unit->ctx->guard);
+    index_events(unit, class, tree->left);
+    Ranges ranges;
+    find_ranges(unit, tree, tree->start, tree->end, &ranges);
+    range_index_add(&unit->ctx->scratch,
+                    &class->by_place[tree->kind == EVENT_WRITE ? WRITES : SEGMENTS], &ranges, tree);
+  }
+}
+
 void class_add(Unit *unit, AliasClass *class, Event *event) {
   Event **tree = event->kind == EVENT_WRITE ? &class->writes : &class->segments;
   event->tiebreak = unit->conflicts->event_count++;
   event->priority = (uint32_t)hash_mix(hash_mix(0, event->tiebreak), 0);
+  index_events(unit, class, event);
   *tree = insert(*tree, event);
+  class->fuel += FUEL_PER_EVENT;
   class->size++;
   class->fates |= event->fates;
   if (event->kind == EVENT_ESCAPE)
@@ -118,6 +171,9 @@ void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
   AliasClass *large = a->size >= b->size ? a : b, *small = large == a ? b : a;
   small->parent = large;
   large->size += small->size;
+  large->fuel += small->fuel;
+  index_events(unit, large, small->writes);
+  index_events(unit, large, small->segments);
   large->writes = unite(large->writes, small->writes);
   large->segments = unite(large->segments, small->segments);
   large->origins |= small->origins;
@@ -142,55 +198,14 @@ static bool is_elementwise(const Event *write, const Event *read, Position end) 
          windows_aligned(read->window, write->window) && end < write->access->step->interval.end;
 }
 
-static bool replaces_slice(const Access *use) {
-  return use->slice && (use->flags & ACCESS_WRITES) && !(use->flags & ACCESS_READS);
-}
-
-// A use that overwrites a slice does not need what was in it.
-static bool is_overwritten(const Event *write, const Access *use, bool repeated) {
-  return replaces_slice(use) && (!repeated || use->window->is_fixed) &&
-         window_within(write->window, use->window);
-}
-
-static bool is_inserted(Unit *unit, const Event *write, const Tensor *shared) {
-  for (const Access *use = shared->uses; use && unit->conflicts->fuel; use = use->next_use) {
-    unit->conflicts->fuel--;
-    if ((use->step->traits & OP_IN_TERMINATOR) && is_overwritten(write, use, false))
-      return true;
-  }
-  return false;
-}
-
-// Nor does it need a slice that the next in a chain of such uses overwrites, as when several parts
-// are taken out, updated and put back.
-static bool is_overwritten_in_chain(const Event *write, const Access *use, bool repeated) {
-  for (unsigned length = 0; length < CHAIN_LENGTH && replaces_slice(use); length++) {
-    if (is_overwritten(write, use, repeated))
-      return true;
-    const Access *next = use->target ? use->target->uses : NULL;
-    if (!next || next->next_use || next->step->block != use->step->block)
-      break;
-    use = next;
-  }
-  return false;
-}
-
 static bool harms_read(Unit *unit, const Event *write, const Event *read) {
   const Op *writer = write->access->step->op;
   const Reach *reach = read->reach;
   Position end =
       reach && reach_is_last_visit(&unit->paths, writer, reach) ? reach->visit_end : read->end;
   return write->start < end && !is_elementwise(write, read, end) && !changes_nothing(write, read) &&
-         !is_overwritten_in_chain(write, read->access, reach && reach->repeated) &&
+         !chain_replaces(unit, read->access, write->window, reach && reach->repeated) &&
          (!reach || reach_may_precede(&unit->paths, writer, reach));
-}
-
-// An index that is defined before a tensor keeps its value while the tensor is live. A later one
-// may change if a loop repeats the use, and any may differ between parallel iterations.
-static Position stable_until(const Event *segment) {
-  if (segment->kind != EVENT_READ && segment->kind != EVENT_WRITE)
-    return 0;
-  return segment->reach && segment->reach->repeated ? segment->tensor->time : LAST_POSITION;
 }
 
 // A loop that frees the buffer which it carries gives back another under the same window.
@@ -206,7 +221,8 @@ static bool follows_free(Unit *unit, const Event *write, const Event *freed) {
   return reach_may_precede(&unit->paths, release, &reach);
 }
 
-bool write_harms(Unit *unit, const Event *write, const Event *segment) {
+// Whether a write that falls inside a segment conflicts with it.
+static bool write_harms(Unit *unit, const Event *write, const Event *segment) {
   if (windows_disjoint(unit->windows, write->window, segment->window, stable_until(segment)))
     return false;
   switch (segment->kind) {
@@ -217,7 +233,7 @@ bool write_harms(Unit *unit, const Event *write, const Event *segment) {
   case EVENT_SHARE:
     return !(write->tensor == segment->tensor &&
              (write->access->step->traits & OP_IN_TERMINATOR)) &&
-           !is_inserted(unit, write, segment->tensor);
+           !iteration_replaces(unit, segment->tensor, write->window);
   case EVENT_READ:
     return harms_read(unit, write, segment);
   case EVENT_FREED:
@@ -237,52 +253,89 @@ typedef struct Search {
   Unit *unit;
   const Event *event;
   Position after, before;
-  unsigned pairs_without_fuel;
+  uint64_t pairs; // That the search in time may still test.
   Conflict found;
 } Search;
 
-static bool test_pair(Search *search, const Event *other) {
-  Conflicts *conflicts = search->unit->conflicts;
-  const Event *write = search->event->kind == EVENT_WRITE ? search->event : other;
-  const Event *segment = write == other ? search->event : other;
-  guard_poll(&search->unit->ctx->guard);
-  if (conflicts->fuel)
-    conflicts->fuel--;
-  else
-    search->pairs_without_fuel++;
-  if (search->pairs_without_fuel <= PAIRS_WITHOUT_FUEL &&
-      !write_harms(search->unit, write, segment))
+static Conflict pair_with(const Search *search, const Event *other) {
+  return search->event->kind == EVENT_WRITE ? (Conflict){search->event, other}
+                                            : (Conflict){other, search->event};
+}
+
+static bool test_pair(void *data, void *other) {
+  Search *search = data;
+  Unit *unit = search->unit;
+  guard_poll(&unit->ctx->guard);
+  Conflict pair = pair_with(search, other);
+  unit->paths.gave_up = false;
+  if (!write_harms(unit, pair.write, pair.segment))
     return false;
-  search->found = (Conflict){write, segment};
+  search->found = pair;
+  search->found.is_assumed =
+      unit->paths.gave_up || (pair.write->window->root != pair.segment->window->root &&
+                              pair.write->tensor->unsettled && pair.segment->tensor->unsettled);
   return true;
 }
 
-static bool search_tree(Search *search, const Event *tree) {
+// The event at which it stops: one that conflicts, or the first that it may no longer test.
+static const Event *search_in_time(Search *search, Event *tree) {
   for (; tree && tree->latest_end > search->after; tree = tree->right) {
-    if (search_tree(search, tree->left))
-      return true;
-    if (tree->start >= search->before)
-      return false;
-    if (tree->end > search->after && test_pair(search, tree))
-      return true;
+    const Event *stop = search_in_time(search, tree->left);
+    if (stop || tree->start >= search->before)
+      return stop;
+    if (tree->end > search->after && (!search->pairs-- || test_pair(search, tree)))
+      return tree;
   }
-  return false;
+  return NULL;
 }
 
-Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event) {
+// Tells whether it came to an end.
+static bool search_by_place(Search *search, AliasClass *class, int tree, uint64_t steps) {
+  Unit *unit = search->unit;
+  if (!class->by_place) {
+    class->by_place = ARENA_ARRAY(&unit->ctx->scratch, RangeIndex, TREE_COUNT);
+    index_events(unit, class, class->writes);
+    index_events(unit, class, class->segments);
+  }
+  Ranges query;
+  find_ranges(unit, search->event, (int64_t)search->after + 1, (int64_t)search->before - 1, &query);
+  RangeSearch by_place = {&query, test_pair, search, steps};
+  return range_index_find(&class->by_place[tree], &by_place) || by_place.steps;
+}
+
+static bool search_class(Search *search, AliasClass *class, int tree) {
+  for (uint64_t pairs = FIRST_PAIRS;; pairs *= TURN_GROWTH) {
+    search->pairs = pairs;
+    const Event *stop = search_in_time(search, tree == WRITES ? class->writes : class->segments);
+    // No index is worth building for a class that a few more pairs would exhaust.
+    if (!stop || search->found.write ||
+        (class->size > TURN_GROWTH * pairs &&
+         search_by_place(search, class, tree, pairs * STEPS_FOR_EACH_PAIR)))
+      return search->found.write != NULL;
+    uint64_t cost = pairs == FIRST_PAIRS ? 0 : pairs * STEPS_FOR_EACH_PAIR;
+    if (class->fuel < cost) {
+      search->found = pair_with(search, stop);
+      return search->found.is_assumed = true;
+    }
+    class->fuel -= cost;
+  }
+}
+
+Conflict class_conflict(Unit *unit, AliasClass *class, const Event *event) {
   Search search = {unit, event, event->start, event->end};
+  unit->paths.fuel = &class->fuel;
   if (event->kind == EVENT_WRITE) {
-    if (search_tree(&search, class->segments))
+    if (search_class(&search, class, SEGMENTS))
       return search.found;
     search.after--;
     search.before += search.before < LAST_POSITION;
   }
-  search_tree(&search, class->writes);
+  search_class(&search, class, WRITES);
   return search.found;
 }
 
 // In order of time, so that the conflict which is reported does not depend on the tree's shape.
-static Conflict tree_conflict(Unit *unit, const Event *tree, const AliasClass *class) {
+static Conflict tree_conflict(Unit *unit, const Event *tree, AliasClass *class) {
   Conflict found = {0};
   for (; tree && !found.write; tree = tree->right) {
     found = tree_conflict(unit, tree->left, class);
@@ -298,7 +351,7 @@ static bool same_pair(const void *item, const void *key) {
          (a->small == b->large && a->large == b->small);
 }
 
-Conflict classes_conflict(Unit *unit, const AliasClass *a, const AliasClass *b) {
+Conflict classes_conflict(Unit *unit, AliasClass *a, AliasClass *b) {
   if (a == b || (!a->writes && !b->writes))
     return (Conflict){0};
   Refusal pair = {a->size < b->size ? a : b, a->size < b->size ? b : a};

@@ -39,6 +39,8 @@ typedef struct Event {
 struct AliasClass {
   AliasClass *parent; // NULL for the root, which alone has the fields below.
   Event *writes, *segments;
+  RangeIndex *by_place; // The same two by window, once a search in time has been slow. Or NULL.
+  uint64_t fuel;        // What slow searches of this class may still spend.
   uint32_t size;
   Position earliest;   // The first definition of a member; 0 if a buffer from outside may be in it.
   Position first_free; // Or LAST_POSITION.
@@ -52,17 +54,15 @@ struct AliasClass {
 
 typedef struct Conflict {
   const Event *write, *segment; // NULL when there is none. The second may be a write too.
+  bool is_assumed;              // A search gave up, so these two may be harmless.
 } Conflict;
 
 AliasClass *class_of(const Tensor *tensor);
 void class_add(Unit *unit, AliasClass *class, Event *event);
 
-// Whether a write that falls inside a segment conflicts with it.
-bool write_harms(Unit *unit, const Event *write, const Event *segment);
-
 // Whether an event that is not in the class conflicts with one that is.
-Conflict class_conflict(Unit *unit, const AliasClass *class, const Event *event);
-Conflict classes_conflict(Unit *unit, const AliasClass *a, const AliasClass *b);
+Conflict class_conflict(Unit *unit, AliasClass *class, const Event *event);
+Conflict classes_conflict(Unit *unit, AliasClass *a, AliasClass *b);
 void classes_merge(Unit *unit, AliasClass *a, AliasClass *b);
 
 // Before any of the above.

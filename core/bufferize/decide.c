@@ -25,8 +25,8 @@ static Conflict find_conflict(Unit *unit, const Access *access, Event *const *ev
       (events[HOLD]->kind == EVENT_RACE ||
        (access->tensor->undefined && events[HOLD]->start < events[WRITE]->start)))
     return (Conflict){events[WRITE], events[HOLD]};
-  const AliasClass *own = class_of(access->tensor);
-  const AliasClass *target = access->target ? class_of(access->target) : own;
+  AliasClass *own = class_of(access->tensor);
+  AliasClass *target = access->target ? class_of(access->target) : own;
   Conflict found = {0};
   for (size_t i = 0; i < EVENT_COUNT && !found.write; i++) {
     if (events[i])
@@ -44,10 +44,12 @@ static _Noreturn void refuse(const Unit *unit, const Access *access) {
   const Op *op = access->step->op;
   const Event *segment = access->refused_segment;
   bool read_only = segment->kind == EVENT_READ_ONLY;
-  Diagnostic *error =
-      report_new(ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc,
-                 "'%s' op " MUST_BE_IN_PLACE ", but %s", op->info->name.data,
-                 read_only ? "that buffer is read-only" : "the old contents are still needed");
+  Diagnostic *error = report_new(
+      ctx, SEVERITY_ERROR, DIAG_BUFFERIZE, op->loc, "'%s' op " MUST_BE_IN_PLACE ", but %s",
+      op->info->name.data,
+      access->met_bound ? "the analysis reached its bound on work before it could allow that"
+      : read_only       ? "that buffer is read-only"
+                        : "the old contents are still needed");
   if (segment->tensor->value)
     report_note(ctx, error, value_loc(segment->tensor->value), "the contents are defined here");
   if (segment->access)
@@ -91,6 +93,8 @@ static void decide(Unit *unit, Access *access) {
     access->in_place = false;
     access->refused_write = conflict.write;
     access->refused_segment = conflict.segment;
+    access->met_bound = conflict.is_assumed;
+    unit->met_bound |= conflict.is_assumed;
     bool may_move =
         access->target && (unit->copies_before_writes || !program_forbids(unit, access));
     if ((access->flags & ACCESS_FORCED) && !may_move)

@@ -2,8 +2,6 @@
 // what is decided later.
 #include "core/bufferize/unit.h"
 
-typedef VEC(Tensor *) TensorVec;
-
 bool access_needs_contents(const Access *access) {
   if (access->flags & ACCESS_READS)
     return true;

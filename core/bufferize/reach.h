@@ -10,7 +10,9 @@ typedef struct PathSearch {
   uint32_t *visits; // By block id.
   uint32_t visit;
   const Block **pending;
-  uint64_t fuel; // What long searches may still spend.
+  struct Mirror *mirrors; // By block id.
+  uint64_t *fuel;         // What long searches may still spend. The caller sets it.
+  bool gave_up;           // A search ran out of that. The caller clears it.
 } PathSearch;
 
 typedef struct Reach {
@@ -35,5 +37,15 @@ bool reach_is_last_visit(PathSearch *search, const Op *op, const Reach *reach);
 // Whether the use can follow `op`, which lies within its reach, before the value is defined anew.
 // The search is bounded, and says yes when in doubt.
 bool reach_may_precede(PathSearch *search, const Op *op, const Reach *reach);
+
+// The mirrored order is another order of the ops, in which the arms of each branch are reversed.
+// Control moves forwards in both, so an op cannot lead to one that is earlier in either:
+//
+//   scf.if %c { A } else { B }      // A B C in the order of time
+//   C                               // B A C in the mirrored order
+Position mirrored_position(PathSearch *search, const Op *op, Position position);
+
+// The last mirrored position within the reach from which the use may follow.
+Position reach_mirrored_end(PathSearch *search, const Reach *reach);
 
 #endif

@@ -238,13 +238,14 @@ static const Cause *freed(const Refusal *refusal) {
   return cause;
 }
 
-static const Cause *out_of_fuel(const Refusal *refusal) {
-  Cause *cause = cause_new(refusal->ctx, CAUSE_ANALYSIS_LIMIT,
-                           "the analysis reached its bound on work before it could show that the "
-                           "write does no harm");
-  note_write(refusal, cause);
-  note_fix(refusal, cause, loc_of(refusal->write),
-           "keep fewer slices of this buffer live at once, or split the function");
+static const Cause *bound_cause(Context *ctx, const Access *access) {
+  Cause *cause = cause_new(ctx, CAUSE_ANALYSIS_LIMIT,
+                           "the analysis reached its bound on work before it could show that %s",
+                           access->in_place ? "the layout fits" : "the write does no harm");
+  if (!access->in_place)
+    cause_note(ctx, cause, ROLE_WRITE, loc_of(access->refused_write->access), "the write is here");
+  cause_note(ctx, cause, ROLE_FIX, loc_of(access),
+             "to avoid the copy, keep fewer tensors in this buffer live at once");
   return cause;
 }
 
@@ -264,6 +265,8 @@ static const char *action_of(Context *ctx, const Access *access, const Access *w
 
 const Cause *refusal_cause(Unit *unit, const Access *access) {
   Context *ctx = unit->ctx;
+  if (access->met_bound)
+    return bound_cause(ctx, access);
   if (!access->refused_write && access->target && access->target->definition == DEFINED_SLICED)
     return cause_new(
         ctx, CAUSE_LAYOUT,
@@ -283,8 +286,6 @@ const Cause *refusal_cause(Unit *unit, const Access *access) {
     return cause;
   }
   refusal.action = action_of(ctx, access, write);
-  if (!write_harms(unit, access->refused_write, refusal.segment))
-    return out_of_fuel(&refusal);
   static const Cause *(*const explainers[])(const Refusal *) = {
       [EVENT_WRITE] = second_write, [EVENT_READ] = later_read, [EVENT_READ_ONLY] = read_only,
       [EVENT_RACE] = race,          [EVENT_SHARE] = race,      [EVENT_ESCAPE] = escape,

@@ -8,7 +8,7 @@
 
 #include <assert.h>
 
-// Loops that still disagree with their own types after this many sweeps all get the widest.
+// A loop that still disagrees with its own type after this many sweeps gets the widest.
 enum { SWEEPS = 8 };
 
 const Type *access_buffer_type(const Access *access) {
@@ -172,18 +172,35 @@ static void choose_type(Unit *unit, Tensor *tensor, bool is_last_sweep) {
   }
 }
 
+static bool is_way_back(const Access *access) {
+  return (access->flags & ACCESS_REPEATS) && access == access->target->sources;
+}
+
+static void find_unsettled_types(Unit *unit) {
+  SWEEP (i, &unit->ctx->guard, unit->tensors)
+    unit->tensors.items[i]->unsettled = false;
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
+    Tensor *carried = unit->accesses.items[i]->target;
+    if (is_way_back(unit->accesses.items[i]))
+      carried->unsettled = joined_type(unit, carried, true) != carried->buffer_type;
+  }
+  unit_spread_unsettled(unit);
+}
+
 // Tells whether any loop's type turned out too narrow.
 static bool widen_loops(Unit *unit, bool give_up) {
   if (!(unit->all_flags & ACCESS_REPEATS))
     return false;
+  if (give_up)
+    find_unsettled_types(unit);
   bool changed = false;
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
-    if (!(access->flags & ACCESS_REPEATS) || access != access->target->sources)
+    if (!is_way_back(access))
       continue;
     Tensor *carried = access->target;
     const Type *type = joined_type(unit, carried, true);
-    if (give_up && type_is_memref(type) && memref_strides(unit->ctx, type))
+    if (give_up && carried->unsettled && type_is_memref(type) && memref_strides(unit->ctx, type))
       type = buffer_type_fully_dynamic(unit->ctx, type);
     if (type != carried->buffer_type) {
       carried->loop_type = type;
@@ -254,14 +271,17 @@ static const Tensor *origin_of(const Tensor *tensor) {
 }
 
 void unit_choose_types(Unit *unit) {
-  for (unsigned sweep = 0; sweep == 0 || (sweep <= SWEEPS && widen_loops(unit, sweep == SWEEPS));
-       sweep++)
+  unsigned sweep = 0;
+  for (; sweep == 0 || (sweep <= SWEEPS && widen_loops(unit, sweep == SWEEPS)); sweep++)
     SWEEP (i, &unit->ctx->guard, unit->tensors) {
       ir_look_ahead(unit->tensors.items[i]->value);
       choose_type(unit, unit->tensors.items[i], sweep == SWEEPS);
     }
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
-    fit_operand(unit, unit->accesses.items[i]);
+    Access *access = unit->accesses.items[i];
+    fit_operand(unit, access);
+    if (sweep > SWEEPS && access->in_place && access->copied_type && access->tensor->unsettled)
+      unit->met_bound = access->met_bound = true;
   }
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     Tensor *tensor = unit->tensors.items[i];

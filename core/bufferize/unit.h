@@ -50,6 +50,7 @@ typedef struct Tensor {
   bool is_lent : 1;     // Unknown code or a task gets it, or what it becomes with no write.
   bool is_quiet : 1;    // Its class can never hold a write.
   bool drifts : 1;      // A loop brings it back as another window than it first had.
+  bool unsettled : 1;   // See unit_spread_unsettled.
   bool is_snapshot : 1; // Its buffer changes while it is needed, so it is copied out of that.
   bool may_repeat : 1;  // Two of its elements may be one in memory, so no caller may write it.
   bool refilled : 1;    // A loop copies each next value into its buffer.
@@ -66,6 +67,8 @@ typedef struct Tensor {
   const struct Tensor *origin; // Equal origins are certain to lie in the same buffer.
   Value *buffer;
 } Tensor;
+
+typedef VEC(Tensor *) TensorVec;
 
 typedef uint32_t AccessFlags;
 enum {
@@ -102,6 +105,7 @@ struct Access {
   Fates fates;     // With ACCESS_KEPT. Once it is decided, with ACCESS_ESCAPES too.
   uint32_t result; // With ACCESS_ESCAPES.
   bool decided, in_place;
+  bool met_bound;     // It may be copied only because the analysis gave up.
   bool copies_result; // The op takes its view first, and that is copied.
 
   // Two accesses of one op with the same pattern touch each element once, at the same moment.
@@ -160,10 +164,12 @@ typedef struct Unit {
   Tensor *globals[GLOBAL_BUCKETS];
   GlobalSet stored_globals, loaded_globals;
   bool copies_before_writes;
+  bool met_bound; // Some access has.
   Slab tensor_slab, step_slab, access_slab;
 
   struct WindowFinder *windows;
   struct Conflicts *conflicts;
+  PtrMap insertions;  // By access or shared tensor: see insertions.h.
   PtrMap causes;      // By access: see causes.h.
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
 } Unit;
@@ -221,6 +227,10 @@ static inline bool access_only_views(const Access *access) {
 // demand, which must be before the rewrite.
 const Lifetimes *unit_lifetimes(Unit *unit);
 
+// When sweeps over loops do not come to rest, the worst is assumed only of the tensors that were
+// still changing, which the caller has marked `unsettled`, and of all that those become.
+void unit_spread_unsettled(Unit *unit); // window.c
+
 // The phases, in order.
 Unit *unit_describe(Program *program, Op *root); // describe.c
 void unit_find_windows(Unit *unit);              // window.c
@@ -229,6 +239,7 @@ void unit_find_global_updates(Unit *unit);       // globals.c
 void unit_decide(Unit *unit);                    // decide.c
 void unit_find_snapshots(Unit *unit);            // snapshots.c
 void unit_choose_types(Unit *unit);              // types.c
+void unit_warn_of_bounds(const Unit *unit);      // causes.c
 void unit_explain(Unit *unit);                   // causes.c
 void unit_rewrite(Unit *unit);                   // rewrite.c
 

@@ -2,6 +2,7 @@
 // buffer of its own, so what windows say holds under any decisions: tensors with one window
 // coincide or do not overlap at all, and disjoint windows never overlap.
 #include "core/bufferize/unit.h"
+
 enum { SWEEPS = 8 };
 
 static const Window *access_window(Unit *unit, Access *access) {
@@ -51,13 +52,34 @@ static const Window *window_of(Unit *unit, const Tensor *tensor) {
   case DEFINED_UNKNOWN:
     break;
   }
-  return window && window->depth < WINDOW_DEPTH
-             ? window
-             : window_root(unit->ctx, WINDOW_ANY, tensor->time, tensor->type);
+  return window ? window : window_root(unit->ctx, WINDOW_ANY, tensor->time, tensor->type);
 }
 
-// Marks the loops that come back with another window, and tells whether there were any.
-static bool find_drift(Unit *unit, bool give_up) {
+static void unsettle(Unit *unit, TensorVec *pending, Tensor *tensor) {
+  if (tensor && !tensor->unsettled) {
+    tensor->unsettled = true;
+    VEC_PUSH(&unit->ctx->scratch, pending, tensor);
+  }
+}
+
+void unit_spread_unsettled(Unit *unit) {
+  TensorVec pending = {0};
+  SWEEP (i, &unit->ctx->guard, unit->tensors) {
+    if (unit->tensors.items[i]->unsettled)
+      VEC_PUSH(&unit->ctx->scratch, &pending, unit->tensors.items[i]);
+  }
+  while (pending.count) {
+    guard_poll(&unit->ctx->guard);
+    const Tensor *tensor = VEC_POP(&pending);
+    unsettle(unit, &pending, tensor->twin);
+    for (const Access *use = tensor->uses; use; use = use->next_use)
+      unsettle(unit, &pending, use->target);
+  }
+}
+
+// Marks the loops that come back with another window, and tells whether there were any. Offsets
+// that are sizes of tensors can hand a change on to other buffers, so in the end all loops drift.
+static bool find_drift(Unit *unit, unsigned sweep) {
   if (!(unit->all_flags & ACCESS_REPEATS))
     return false;
   bool found = false;
@@ -65,10 +87,20 @@ static bool find_drift(Unit *unit, bool give_up) {
     const Access *access = unit->accesses.items[i];
     Tensor *carried = access->target;
     if ((access->flags & ACCESS_REPEATS) && !carried->drifts &&
-        (give_up || access->tensor->window != carried->window))
+        (sweep == 2 * SWEEPS || access->tensor->window != carried->window)) {
       found = carried->drifts = true;
+      carried->unsettled |= sweep >= SWEEPS;
+    }
   }
-  return found;
+  if (!found || sweep < SWEEPS)
+    return found;
+  unit_spread_unsettled(unit);
+  SWEEP (i, &unit->ctx->guard, unit->accesses) {
+    const Access *access = unit->accesses.items[i];
+    if (access->flags & ACCESS_REPEATS)
+      access->target->drifts |= access->target->unsettled;
+  }
+  return true;
 }
 
 static const Window *window_of_value(const void *unit, const Value *value) {
@@ -84,7 +116,7 @@ void unit_find_windows(Unit *unit) {
     unit->windows = window_finder(unit->order, window_of_value, unit);
     SWEEP (i, &ctx->guard, unit->tensors)
       unit->tensors.items[i]->window = window_of(unit, unit->tensors.items[i]);
-  } while (find_drift(unit, ++sweep == SWEEPS));
+  } while (find_drift(unit, ++sweep));
   SWEEP (i, &ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
     if (!access->target || access->target->definition != DEFINED_SLICED)

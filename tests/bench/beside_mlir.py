@@ -8,7 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import chart
-from timing import BUFFERIZE, DEALLOCATE, MLIR_OPT, PLAN, best_cost, fresh_daemon
+import shapes
+from timing import BUFFERIZE, DEALLOCATE, MLIR_OPT, PLAN, best_cost, fresh_daemon, run_once
 
 SHARED = Path("../shared")
 MODELS = SHARED / "corpus/models"
@@ -209,9 +210,27 @@ def growth(folder: Path) -> None:
         row(name, race("--growth", 10_000, "--passes", ",".join(passes)))
 
 
+def cliffs(folder: Path) -> None:
+    source, output = folder / "shape.mlir", folder / "shape.out"
+    passes = "one-shot-bufferize{bufferize-function-boundaries},buffer-deallocation-pipeline"
+    command = ["bufd-opt", "--in-process", str(source), "-o", str(output),
+               f"--pass-pipeline=builtin.module({passes},plan-buffers)"]
+    heading("Shape", "Copies at 2,500", "At 25,000", "Growth of output", "Of CPU time")
+    for name, shape in shapes.SHAPES.items():
+        copies, lengths, seconds = [], [], []
+        for count in (2500, 25_000):
+            source.write_text("\n".join(shape(count)))
+            seconds.append(min(run_once(command, 120).cpu_seconds for _ in range(3)))
+            text = output.read_text()
+            copies.append(f"{text.count('memref.copy'):,}")
+            lengths.append(len(text))
+        row(f"`{name}`", *copies, f"{lengths[1] / lengths[0]:.1f}",
+            f"{seconds[1] / seconds[0]:.1f}")
+
+
 PARTS: dict[str, Callable[[Path], None]] = {
     part.__name__: part
-    for part in (size, models, whole_build, lowering, bulk, json_modules, million, growth)
+    for part in (size, models, whole_build, lowering, bulk, json_modules, million, growth, cliffs)
 }
 
 
@@ -225,7 +244,7 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     for name in options.parts or PARTS:
         print(f"\n## {name}\n")
-        if name != "size" and not SHARED.is_dir():
+        if name not in ("size", "cliffs") and not SHARED.is_dir():
             print(f"Skipped: {SHARED} is missing.")
             continue
         with fresh_daemon():

@@ -20,6 +20,7 @@ PLAN = DEALLOCATE + ",plan-buffers"
 class Cost:
     seconds: float  # Infinite if the command ran out of time.
     peak_bytes: int
+    cpu_seconds: float  # Of the command itself, without a daemon that serves it.
 
 
 def run_once(command: list[str], limit: float) -> Cost:
@@ -33,7 +34,8 @@ def run_once(command: list[str], limit: float) -> Cost:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode and seconds < limit:
         raise subprocess.CalledProcessError(child.returncode, command)
-    return Cost(math.inf if child.returncode else seconds, usage.ru_maxrss * 1024)
+    return Cost(math.inf if child.returncode else seconds, usage.ru_maxrss * 1024,
+                usage.ru_utime + usage.ru_stime)
 
 
 def best_cost(tool: str, source: Path, passes: str, runs: int = 5, limit: float = 20) -> Cost:

@@ -189,6 +189,9 @@ START_TEST(diagnostics_may_reach_their_limit) {
   ASSERT_AT(answer.response, "result.ok", "false");
   assert_refused(ask(wire, compile_request("1", text_repeat("?\n// -----\n", 4), split)), "limit",
                  "diagnostics", 3);
+  assert_holds(shell(0, "yes 'memref.alloc() : memref<i8>' | head -5 | bufd-opt --explain 2>&1 | "
+                        "grep -c remark:"),
+               "5");
   end();
 }
 

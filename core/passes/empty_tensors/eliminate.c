@@ -3,14 +3,15 @@
 #include "core/bufferize/model.h"
 #include "core/ir/build.h"
 #include "core/ir/handoff.h"
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/passes/empty_tensors/chains.h"
 #include "core/passes/empty_tensors/schedule.h"
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
 
-// A way crosses at most MAX_DETOURS views and branches. Each insertion adds to the budget.
-enum { MAX_DETOURS = 16, STEPS_FOR_EACH_INSERTION = 64 };
+// A way crosses at most MAX_DETOURS views and branches.
+enum { MAX_DETOURS = 128, STEPS_FOR_EACH_INSERTION = 64 };
 
 typedef struct Eliminator {
   Context *ctx;
@@ -197,8 +198,8 @@ static Value *provide_part(Eliminator *eliminator, const Way *way, const Use *us
   Context *ctx = eliminator->ctx;
   Op *insertion = eliminator->insertion;
   if (!is_safe(eliminator, way, use, point) ||
-      !schedule_provide(&eliminator->schedule, insertion, point, op_outside_seals(insertion)->block,
-                        way->detours + 2))
+      !schedule_provide(&eliminator->schedule, insertion, point,
+                        op_outside_seals(insertion)->block))
     return NULL;
   Builder builder = {ctx, point->block, point, insertion->loc};
   Value *part = build_part(&builder, insertion);
@@ -262,13 +263,14 @@ static void replace(Eliminator *eliminator, const Way *way, Use *use) {
 static void follow(Eliminator *eliminator, const Way *way, Use *use) {
   use = chain_start(eliminator->starts, use);
   Op *op = use->value->op;
-  if (!op || !schedule_spend(&eliminator->schedule))
+  if (!op || !schedule_spend(&eliminator->schedule, use->op))
     return;
   if (op_has(op, OP_EMPTY)) {
     replace(eliminator, way, use);
     return;
   }
   note_maker(eliminator, way, use);
+  eliminator->schedule.met_bound |= way->detours == MAX_DETOURS;
   if (way->detours == MAX_DETOURS || !use->value->id)
     return;
   if (can_be_undone(op))
@@ -277,7 +279,7 @@ static void follow(Eliminator *eliminator, const Way *way, Use *use) {
   bool crosses = op_runs_regions_once(op) && !eliminator->has_memory_spaces;
   for (uint32_t i = 0; crosses && i < op->region_count; i++) {
     FOR_EACH_BLOCK (block, op->regions[i]) {
-      if (!schedule_spend(&eliminator->schedule))
+      if (!schedule_spend(&eliminator->schedule, block->last))
         return;
       Span yielded = op_marked_operands(block->last, MARK_YIELD);
       const Block *certain = op->block == way->block ? op_outside_seals(block->last)->block : NULL;
@@ -294,7 +296,7 @@ static bool can_compute_in_buffer(Eliminator *eliminator, const Op *insertion) {
       eliminator->buffers[op_operand(insertion, 0)->id].last_use > insertion->id)
     return false;
   FOR_EACH_USE (use, op_operand(insertion, 1))
-    if (!schedule_spend(&eliminator->schedule) ||
+    if (!schedule_spend(&eliminator->schedule, use->op) ||
         (use->op != insertion && (is_insertion(use->op) || op_gives_tensor_of_buffer(use->op))))
       return false;
   return true;
@@ -329,14 +331,20 @@ static void run(Context *ctx, Op *root, const void *options) {
       ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
       meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL,
       .has_memory_spaces = has_memory_spaces};
+  uint32_t unfinished = 0;
   for (uint32_t i = 0; i < insertions.count; i++) {
     Op *insertion = eliminator.insertion = insertions.items[i];
-    eliminator.schedule.budget += STEPS_FOR_EACH_INSERTION;
+    eliminator.schedule.free_steps = STEPS_FOR_EACH_INSERTION;
+    eliminator.schedule.met_bound = false;
     // The free would be given a part of the destination.
     if (eliminator.buffers && eliminator.buffers[op_operand(insertion, 0)->id].is_freed)
       continue;
     if (!writes_buffer(insertion) || can_compute_in_buffer(&eliminator, insertion))
       follow(&eliminator, &(Way){.block = op_outside_seals(insertion)->block}, insertion->operands);
+    if (eliminator.schedule.met_bound && !unfinished++)
+      report_emit(ctx, report_new(ctx, SEVERITY_WARNING, DIAG_BUFFERIZE, insertion->loc,
+                                  "eliminate-empty-tensors reached its bound on work, so this "
+                                  "insertion and later ones may copy needlessly [analysis-limit]"));
   }
   for (uint32_t i = 0; i < eliminator.makers.count; i++)
     build_in_part(&eliminator, eliminator.makers.items[i]);

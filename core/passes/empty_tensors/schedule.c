@@ -5,7 +5,10 @@
 #include "core/passes/tensor_sharing.h"
 
 // Ops that are put into a gap leave SPARE_SHARES of it for those that come later.
-enum { GAP_BITS = 32, SPARE_SHARES = 4, STEPS_FOR_EACH_OP = 16 };
+enum { GAP_BITS = 32, SPARE_SHARES = 4 };
+
+// An op pays for this many steps, and as many for each of its operands and results.
+enum { STEPS_FOR_EACH_OP = 16 };
 
 // An op that says `restrict` has its buffer to itself, so it reaches no other such buffer.
 static bool may_access_restricted(const Op *op) {
@@ -14,7 +17,7 @@ static bool may_access_restricted(const Op *op) {
 }
 
 Schedule schedule_of(Context *ctx, Op *root) {
-  Schedule schedule = {.ctx = ctx, .budget = (uint64_t)root->last_id * STEPS_FOR_EACH_OP};
+  Schedule schedule = {.ctx = ctx};
   Slot slot = {0};
   VEC_PUSH(&ctx->scratch, &schedule.slots, slot);
   WALK_OPS (op, ctx, root) {
@@ -32,12 +35,16 @@ static Slot *slot_of(const Schedule *schedule, const Op *op) {
   return &schedule->slots.items[op->id];
 }
 
-bool schedule_spend(Schedule *schedule) {
+bool schedule_spend(Schedule *schedule, const Op *op) {
   guard_poll(&schedule->ctx->guard);
-  if (!schedule->budget)
-    return false;
-  schedule->budget--;
-  return true;
+  uint32_t *spent = &slot_of(schedule, op)->spent;
+  if (schedule->free_steps)
+    schedule->free_steps--;
+  else if (*spent / STEPS_FOR_EACH_OP <= op->operand_count + op->result_count)
+    ++*spent;
+  else
+    schedule->met_bound = true;
+  return !schedule->met_bound;
 }
 
 bool schedule_has_access_between(const Schedule *schedule, const Op *first, const Op *last) {
@@ -102,12 +109,13 @@ static bool want_operands(Hoist *hoist, Op *moved) {
   // An effect on the way, such as an assertion, may be what keeps an op from trapping.
   bool is_guarded = slot_of(schedule, moved)->effects != slot_of(schedule, hoist->anchor)->effects;
   WALK_OPS (op, schedule->ctx, moved) {
-    if (!schedule_spend(schedule) || op_own_effects(op) || op_materializes(op) ||
+    if (!schedule_spend(schedule, op) || op_own_effects(op) || op_materializes(op) ||
         op_frees_tensor(op) || (is_guarded && op_has(op, OP_MAY_TRAP)))
       return false;
     for (uint32_t i = 0; i < op->operand_count; i++) {
       const Value *value = op_operand(op, i);
-      if (!schedule_spend(schedule) || (value_block(value) == moved->block && !want(hoist, value)))
+      if (!schedule_spend(schedule, op) ||
+          (value_block(value) == moved->block && !want(hoist, value)))
         return false;
     }
   }
@@ -124,7 +132,7 @@ static bool overtakes_no_user(Hoist *hoist, const Op *moved) {
       continue;
     FOR_EACH_USE (use, init) {
       const Op *user = ancestor_in(moved->block->region, use->op);
-      if (!schedule_spend(hoist->schedule) ||
+      if (!schedule_spend(hoist->schedule, use->op) ||
           (user && user->block == moved->block && !is_moving(hoist, user) &&
            !comes_before(hoist->schedule, user, hoist->anchor) &&
            comes_before(hoist->schedule, user, moved)))
@@ -138,16 +146,24 @@ static uint64_t position_after(const Schedule *schedule, const Op *previous) {
   return previous ? slot_of(schedule, previous)->position : 0;
 }
 
-// How far apart `count` ops can be put between two others. 0 if they do not fit.
-static uint64_t spacing(const Schedule *schedule, const Op *previous, const Op *next,
-                        uint64_t count) {
-  return (slot_of(schedule, next)->position - position_after(schedule, previous)) /
-         (count + SPARE_SHARES);
+// How far apart `count` ops can be put between two others. If they do not fit, the ops from `next`
+// on are spread out, up to one that is so far away that this is seldom needed again.
+static uint64_t spacing(Schedule *schedule, const Op *previous, const Op *next, uint64_t count) {
+  uint64_t base = position_after(schedule, previous), shares = count + SPARE_SHARES, gaps = 1;
+  const Op *end = next;
+  for (; end && (slot_of(schedule, end)->position - base) / gaps / gaps < shares; end = end->next)
+    gaps++;
+  uint64_t gap = end ? (slot_of(schedule, end)->position - base) / gaps : (uint64_t)1 << GAP_BITS;
+  for (const Op *op = next; op != end; op = op->next)
+    slot_of(schedule, op)->position = base += gap;
+  return gap / shares;
 }
 
 static void settle(Schedule *schedule, const Op *op, const Op *next, uint64_t distance) {
-  *slot_of(schedule, op) = *slot_of(schedule, next);
-  slot_of(schedule, op)->position = position_after(schedule, op->prev) + distance;
+  Slot *slot = slot_of(schedule, op);
+  slot->effects = slot_of(schedule, next)->effects;
+  slot->accesses = slot_of(schedule, next)->accesses;
+  slot->position = position_after(schedule, op->prev) + distance;
 }
 
 static int compare_moves(const void *a, const void *b) {
@@ -155,15 +171,12 @@ static int compare_moves(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *within,
-                      uint32_t room) {
+bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *within) {
   Move storage[8];
   Hoist hoist = {schedule, point, ancestor_in(within->region, point), VEC_ON(storage)};
   if (hoist.anchor && hoist.anchor->block != within)
     hoist.anchor = NULL;
   schedule->attempt++;
-  if (!spacing(schedule, point->prev, point, room))
-    return false;
   for (uint32_t i = 1; i < op->operand_count; i++)
     if (!want(&hoist, op_operand(op, i)))
       return false;
@@ -175,10 +188,7 @@ bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *
   for (uint32_t i = 0; i < hoist.moves.count; i++)
     if (!overtakes_no_user(&hoist, hoist.moves.items[i].op))
       return false;
-  uint64_t distance =
-      spacing(schedule, hoist.anchor->prev, hoist.anchor, (uint64_t)hoist.moves.count + room);
-  if (!distance)
-    return false;
+  uint64_t distance = spacing(schedule, hoist.anchor->prev, hoist.anchor, hoist.moves.count);
   bulk_sort(&schedule->ctx->scratch, hoist.moves.items, hoist.moves.count, sizeof(Move),
             compare_moves);
   for (uint32_t i = 0; i < hoist.moves.count; i++) {

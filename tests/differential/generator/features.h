@@ -9,6 +9,7 @@
   X(TENSORS, "tensors", 8, 0)                                                                      \
   X(BUFFERS, "buffers", 6, 0)                                                                      \
   X(COPIES, "copies", 6, 0)                                                                        \
+  X(WIDE, "wide", 4, 0)                                                                            \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
   X(PUBLIC_VIEWS, "public-views", 1, HAS(BUFFERS))                                                 \
@@ -55,5 +56,8 @@ enum { FEATURES(X) FEATURE_COUNT };
 
 // A program on buffers alone, dense in copies. One with an odd seed frees its own.
 Str generate_copies(Arena *arena, uint64_t seed);
+
+// A program on tensors, with very many slices, arms or carried values.
+Str generate_wide(Arena *arena, uint64_t seed);
 
 #endif

@@ -1,5 +1,7 @@
-// With very many slices live at once, the analysis stops comparing them. It then says so, and
-// blames no conflict.
-// RUN: { echo 'func.func @f(%u: tensor<2000xf32>, %x: f32, %i: index) {'; for k in {0..1999}; do echo "%a$k = tensor.extract_slice %u[$k] [1] [1] : tensor<2000xf32> to tensor<1xf32> %b$k = tensor.insert %x into %a$k[%i] : tensor<1xf32>"; done; for k in {0..1999}; do echo "%e$k = tensor.extract %b$k[%i] : tensor<1xf32>"; done; echo 'return }'; } > %t.mlir
-// RUN: bufd-opt %t.mlir --one-shot-bufferize=bufferize-function-boundaries --explain 2>&1 > /dev/null | FileCheck %s --implicit-check-not='[conflict]'
+// No index tells that thousands of insertions change nothing for thousands of names of a tensor, so
+// the analysis stops comparing them. It says so and blames no conflict, and the many slices of
+// another tensor in the same function cost no copy.
+// RUN: python3 tests/ir/explain/limit.py >%t.mlir
+// RUN: bufd-opt %t.mlir --one-shot-bufferize=bufferize-function-boundaries --explain 2>&1 >/dev/null | FileCheck %s --implicit-check-not='[conflict]' --implicit-check-not='remark: {{.*}}xi32>' --implicit-check-not=warning:
+// CHECK: warning: the analysis reached its bound on work, so {{[0-9]+}} operands from here on may be copied needlessly [analysis-limit]
 // CHECK: because the analysis reached its bound on work {{.*}} [analysis-limit]

@@ -8,6 +8,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
+#include "core/passes/plan/copies/search.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
@@ -29,10 +30,10 @@ static View view_through(Accesses *accesses, const Op *op) {
   Marks kind = op_operand_marks(op, 0);
   const Slice *slice = kind & MARK_SLICED ? slice_of_op(accesses->ctx, op) : NULL;
   View view = {source->storage ? source->storage : &accesses->outside};
-  if (!source->window || source->window->depth >= WINDOW_DEPTH || !type_is_memref(type) ||
-      op->result_count > 1 || !(kind & (MARK_SAME | MARK_RESHAPED | MARK_SLICED)) ||
-      (slice && slice_may_repeat(slice)) || type->element != parent->type->element ||
-      type->memory_space != parent->type->memory_space || !op->info->row->view_type) {
+  if (!source->window || !type_is_memref(type) || op->result_count > 1 ||
+      !(kind & (MARK_SAME | MARK_RESHAPED | MARK_SLICED)) || (slice && slice_may_repeat(slice)) ||
+      type->element != parent->type->element || type->memory_space != parent->type->memory_space ||
+      !op->info->row->view_type) {
     view.window = own_window(accesses, op->results);
     return view;
   }
@@ -142,17 +143,20 @@ static void find_escapes(Accesses *accesses) {
 
 void access_link(MemoryAccess *access, Storage *storage, MemoryAccess *after) {
   MemoryAccess **from = after ? &after->next : &storage->first;
+  storage->fuel += access->storage ? 0 : FUEL_PER_ACCESS;
   access->storage = storage;
   access->prev = after;
   access->next = *from;
   *(access->next ? &access->next->prev : &storage->last) = access;
   *from = access;
+  search_add(access);
 }
 
 void access_unlink(MemoryAccess *access) {
   Storage *storage = access->storage;
   *(access->prev ? &access->prev->next : &storage->first) = access->next;
   *(access->next ? &access->next->prev : &storage->last) = access->prev;
+  search_remove(access);
   storage->has_lost_accesses = true;
 }
 

@@ -11,8 +11,8 @@
 #include "core/ir/edit.h"
 #include "core/passes/plan/calls.h"
 
-// A rewrite that would look at more accesses or ops than this is not made.
-enum { SEARCH_LIMIT = 256 };
+// Any search may look at this many accesses or ops. Each access gives its storage fuel for more.
+enum { SEARCH_LIMIT = 256, FUEL_PER_ACCESS = 32 };
 
 typedef struct MemoryAccess MemoryAccess;
 typedef struct Overwrite Overwrite;
@@ -24,8 +24,10 @@ typedef struct Storage {
   OpVec frees;
   // From this op of its block on, the allocation may be reached in unseen ways and is outside.
   Op *escape;
-  const Attr *constant; // The initial value.
-  Position too_early;   // From this position, the last access proved too far to search for.
+  const Attr *constant;      // The initial value.
+  struct AccessIndex *index; // See search.h. NULL until a search needs it.
+  uint64_t fuel;
+  Position too_early; // From this position, the last access proved too far to search for.
   bool has_lost_accesses;
 } Storage;
 
@@ -43,6 +45,7 @@ struct MemoryAccess {
   Use *use; // NULL for an allocation, and for an op that may do anything to the storage.
   Overwrite *overwrite;
   MemoryAccessFlags flags;
+  RangeEntry **entries; // In the storage's index.
 };
 
 // An op that changes nothing but one operand, and all of that, or a loop nest or a call that does
@@ -82,6 +85,9 @@ typedef struct Accesses {
   VEC(Overwrite *) overwrites; // In order. An erased one has no op.
   VEC(View) views;             // By value id.
   bool *is_escape;             // By op id.
+  PtrMap fronts;               // By op: one that has been the first of those with its position.
+  PtrMap lifted;               // The ops that have been moved as early as their inputs allow.
+  bool met_bound;              // A search has given up since this was last cleared.
   ValueVec orphans;            // They have lost a use.
 } Accesses;
 

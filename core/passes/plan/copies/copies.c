@@ -1,10 +1,13 @@
 #include "core/passes/plan/copies/copies.h"
 
 #include "core/buffers/emit.h"
+#include "core/ir/cause.h"
+#include "core/ir/report.h"
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/loops.h"
 #include "core/passes/plan/copies/merge.h"
 #include "core/passes/plan/copies/nests.h"
+#include "core/passes/plan/copies/search.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
@@ -12,24 +15,15 @@
 
 // Filling again
 
-static bool is_written_until(const Accesses *accesses, const MemoryAccess *access, const Op *end) {
-  for (int step = 0; access && start_of(accesses, access->op) <= end_of(accesses, end);
-       access = access->next)
-    if (++step > SEARCH_LIMIT || (access->flags & MEMORY_WRITES))
-      return true;
-  return false;
-}
-
 // The last write before a read, if the read sees no other whichever way it is reached.
-static const MemoryAccess *only_write_before(const Accesses *accesses, const MemoryAccess *read) {
-  const MemoryAccess *write = read;
-  for (int step = 0; !(write->flags & MEMORY_WRITES); step++) {
-    write = write->prev;
-    if (!write || step > SEARCH_LIMIT)
-      return NULL;
-  }
-  const Op *around = op_ancestor_in(read->op, write->op->block);
-  return around && (around == read->op || !is_written_until(accesses, read, around)) ? write : NULL;
+static const MemoryAccess *only_write_before(Accesses *accesses, const MemoryAccess *read) {
+  const MemoryAccess *write = last_write_before(accesses, read);
+  const Op *around = write ? op_ancestor_in(read->op, write->op->block) : NULL;
+  if (!around || around == read->op)
+    return around ? write : NULL;
+  return has_access(accesses, (AccessQuery){read, end_of(accesses, around), .only_writes = true})
+             ? NULL
+             : write;
 }
 
 static Value *filler_in(const Accesses *accesses, const MemoryAccess *write, const Value *source) {
@@ -160,14 +154,30 @@ static void drop_unread_writes(Accesses *accesses) {
   }
 }
 
+static void blame_bound(Context *ctx, const Op *copy, bool warns) {
+  cause_set(ctx, copy,
+            cause_new(ctx, CAUSE_ANALYSIS_LIMIT,
+                      "plan-buffers reached its bound on work before it could show that source "
+                      "and target may be one buffer"));
+  if (warns)
+    report_emit(ctx, report_new(ctx, SEVERITY_WARNING, DIAG_BUFFERIZE, copy->loc,
+                                "plan-buffers reached its bound on work, so this copy and earlier "
+                                "ones may be needless [analysis-limit]"));
+}
+
 // Backwards, so that along a chain each run moves once, straight to where it ends up.
 static void merge_copies(Accesses *accesses, Headroom *headroom) {
+  uint32_t blamed = 0;
   SWEEP_BACK (i, &accesses->ctx->guard, accesses->overwrites) {
     Overwrite *copy = accesses->overwrites.items[i];
-    if (copy->op && copy->is_copy &&
-        (copies_onto_itself(accesses, copy) ||
-         merge_source_and_target(accesses, headroom, copy, &copy->accesses[0])))
+    if (!copy->op || !copy->is_copy)
+      continue;
+    accesses->met_bound = false;
+    if (copies_onto_itself(accesses, copy) ||
+        merge_source_and_target(accesses, headroom, copy, &copy->accesses[0]))
       overwrite_erase(accesses, copy);
+    else if (accesses->met_bound)
+      blame_bound(accesses->ctx, copy->op, !blamed++);
   }
 }
 

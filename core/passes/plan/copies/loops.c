@@ -9,35 +9,66 @@
 #include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/nests.h"
+#include "core/passes/plan/copies/search.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
-  return op_is_sequential_loop(loop) && !op_has(loop, OP_NO_TERMINATOR) &&
-         loop->result_count < SEARCH_LIMIT && loop->operand_count < SEARCH_LIMIT;
+  return op_is_sequential_loop(loop) && !op_has(loop, OP_NO_TERMINATOR);
 }
 
-// Gives the new argument of `body`, for which the caller yields the next value. The other block of
-// a while loop hands it through.
-static Value *carry(Context *ctx, Block *body, Value *init) {
-  Op *loop = block_parent(body);
-  op_append_operands(ctx, loop, &init, 1);
-  op_append_results(ctx, loop, (Types){&init->type, 1});
+// The values that a loop is to carry besides its own. They are added all at once, since adding any
+// takes time in the number that it has.
+typedef struct Additions {
+  Block *body;
+  ValueVec inits, yielded;
+} Additions;
+
+// Gives the number of the addition.
+static uint32_t carry(Context *ctx, Additions *additions, Value *init) {
+  VEC_PUSH(&ctx->scratch, &additions->inits, init);
+  VEC_PUSH(&ctx->scratch, &additions->yielded, NULL);
+  return additions->inits.count - 1;
+}
+
+static Value *added_argument(const Additions *additions, const Block *block, uint32_t number) {
+  return block_argument(block, block->arguments.count - additions->inits.count + number);
+}
+
+static Value *added_result(const Additions *additions, uint32_t number) {
+  Op *loop = block_parent(additions->body);
+  return &loop->results[loop->result_count - additions->inits.count + number];
+}
+
+// The other block of a while loop hands them through. The caller then fills in `yielded`.
+static void begin_carrying(Context *ctx, const Additions *additions) {
+  Op *loop = block_parent(additions->body);
+  ValueVec inits = additions->inits;
+  const Type **types = ARENA_ARRAY(&ctx->scratch, const Type *, inits.count);
+  for (uint32_t i = 0; i < inits.count; i++)
+    types[i] = inits.items[i]->type;
+  op_append_operands(ctx, loop, inits.items, inits.count);
+  op_append_results(ctx, loop, (Types){types, inits.count});
   for (uint32_t region = 0; region < loop->region_count; region++) {
     Block *block = op_body(loop, region);
-    Value *argument = block_add_argument(ctx, block, init->type, loop->loc);
-    if (block != body)
-      op_append_operands(ctx, block->last, &argument, 1);
+    for (uint32_t i = 0; i < inits.count; i++)
+      block_add_argument(ctx, block, types[i], loop->loc);
+    if (block != additions->body)
+      op_append_operands(ctx, block->last,
+                         block->arguments.items + block->arguments.count - inits.count,
+                         inits.count);
   }
-  return VEC_LAST(&body->arguments);
 }
 
-static void yield_more(Context *ctx, Block *body, Value *first, Value *second) {
-  op_append_operands(ctx, body->last, (Value *[]){first, second}, second ? 2 : 1);
+static void end_carrying(Context *ctx, const Additions *additions) {
+  op_append_operands(ctx, additions->body->last, additions->yielded.items,
+                     additions->yielded.count);
 }
 
-static Value *result_from_end(Op *loop, uint32_t distance) {
-  return &loop->results[loop->result_count - distance];
+// Two additions in a row change places in each iteration.
+static void yield_swapped(Additions *additions, uint32_t first) {
+  additions->yielded.items[first] = added_argument(additions, additions->body, first + 1);
+  additions->yielded.items[first + 1] = added_argument(additions, additions->body, first);
 }
 
 static bool has_invariant_operands(const Op *op) {
@@ -64,25 +95,26 @@ static bool is_inside(const Accesses *accesses, const Op *loop, const Op *op) {
 
 // The uses in the loop through which the accesses up to `last` reach their allocation. Gives the
 // first of those accesses, or NULL if one goes through a view from outside.
-static const MemoryAccess *find_roots(const Accesses *accesses, const Op *loop,
-                                      const MemoryAccess *last, UseVec *uses) {
+static const MemoryAccess *find_roots(Accesses *accesses, const Op *loop, const MemoryAccess *last,
+                                      UseVec *uses) {
   const MemoryAccess *first = NULL;
+  uint32_t steps = 0;
   for (const MemoryAccess *access = last;
        access && access->use && is_inside(accesses, loop, access->op);
        first = access, access = access->prev) {
     Use *use = access->use;
+    if (!search_may_step(accesses, last->storage, &steps))
+      return NULL;
     // The sweep erases reads whose results are unused.
     if (!access->op->block)
       continue;
-    for (int depth = 0; use->value != last->storage->allocation->results; depth++) {
-      if (depth > VIEW_DEPTH_LIMIT || !view_of(accesses, use->value)->parent ||
-          !is_inside(accesses, loop, use->value->op))
+    while (use->value != last->storage->allocation->results) {
+      if (!search_may_step(accesses, last->storage, &steps) ||
+          !view_of(accesses, use->value)->parent || !is_inside(accesses, loop, use->value->op))
         return NULL;
       use = use->value->op->operands;
     }
     VEC_PUSH(&accesses->ctx->scratch, uses, use);
-    if (uses->count > SEARCH_LIMIT)
-      return NULL;
   }
   return first;
 }
@@ -110,7 +142,7 @@ static bool is_spare(const Accesses *accesses, const Op *loop, const Overwrite *
 }
 
 static void move_spare_out(Order *order, Op *loop, const Storage *spare, Builder *after) {
-  if (op_parent(spare->allocation) != loop)
+  if (spare->allocation->block->region->op != loop)
     return;
   op_move(loop->block, loop, spare->allocation);
   order_adopt(order, spare->allocation);
@@ -120,13 +152,14 @@ static void move_spare_out(Order *order, Op *loop, const Storage *spare, Builder
   op_move(after->block, after->before, spare->frees.items[0]);
 }
 
-// Each use gets what its block of the loop calls the value that was last added.
-static void use_last_carried(const Op *loop, UseVec uses) {
+// Each use gets what its block of the loop calls the addition.
+static void use_addition(const Additions *additions, uint32_t number, UseVec uses) {
+  const Op *loop = block_parent(additions->body);
   for (uint32_t i = 0; i < uses.count; i++) {
     const Op *user = uses.items[i]->op;
     while (op_parent(user) != loop)
       user = op_parent(user);
-    use_set(uses.items[i], VEC_LAST(&user->block->arguments));
+    use_set(uses.items[i], added_argument(additions, user->block, number));
   }
 }
 
@@ -140,29 +173,48 @@ static bool can_follow(Context *ctx, Op *copy, const Op *loop) {
   return true;
 }
 
+// A copy at the end of each iteration, with the uses of its target and of its source in the loop.
+typedef struct CopyBack {
+  Overwrite *copy;
+  UseVec olds, news;
+} CopyBack;
+
+typedef VEC(CopyBack) CopyBackVec;
+
 // After an odd number of iterations, each buffer has what the other should, and the one that is
 // still needed gets a copy.
-static void swap_and_copy_once(const Accesses *accesses, Op *loop, Overwrite *copy, UseVec olds,
-                               UseVec news) {
+static void swap_and_copy_once(const Accesses *accesses, const CopyBackVec *copies) {
   Context *ctx = accesses->ctx;
-  Block *body = copy->op->block;
-  Value *home = accessed_value(copy->target), *spare = accessed_value(copy->accesses);
-  Builder before = builder_before(ctx, loop), after = builder_after(ctx, loop);
-  Builder last = builder_before(ctx, body->last);
-  raise_alignment(ctx, home->op, spare->op);
-  raise_alignment(ctx, spare->op, home->op);
-  Value *old = carry(ctx, body, home);
-  use_last_carried(loop, olds);
-  Value *new = carry(ctx, body, spare);
-  use_last_carried(loop, news);
-  yield_more(ctx, body, new, old);
-  yield_more(ctx, body, emit_not(&last, carry(ctx, body, emit_bool(&before, false))), NULL);
-  Builder arm = emit_guarded(&after, result_from_end(loop, 1));
-  bool needs_spare = copy->accesses->next != NULL;
-  use_set(copy->accesses->use, needs_spare ? home : spare);
-  use_set(copy->target->use, needs_spare ? spare : home);
-  op_move(arm.block, arm.before, copy->op);
-  move_spare_out(accesses->order, loop, copy->accesses[0].storage, &after);
+  Additions additions = {copies->items->copy->op->block};
+  Op *loop = block_parent(additions.body);
+  for (uint32_t i = 0; i < copies->count; i++) {
+    carry(ctx, &additions, accessed_value(copies->items[i].copy->target));
+    carry(ctx, &additions, accessed_value(copies->items[i].copy->accesses));
+  }
+  Builder before = builder_before(ctx, loop), last = builder_before(ctx, additions.body->last);
+  uint32_t is_odd = carry(ctx, &additions, emit_bool(&before, false));
+  begin_carrying(ctx, &additions);
+  additions.yielded.items[is_odd] =
+      emit_not(&last, added_argument(&additions, additions.body, is_odd));
+  for (uint32_t i = 0; i < copies->count; i++) {
+    guard_poll(&ctx->guard);
+    Overwrite *copy = copies->items[i].copy;
+    uint32_t old = 2 * i;
+    Value *home = additions.inits.items[old], *spare = additions.inits.items[old + 1];
+    raise_alignment(ctx, home->op, spare->op);
+    raise_alignment(ctx, spare->op, home->op);
+    use_addition(&additions, old, copies->items[i].olds);
+    use_addition(&additions, old + 1, copies->items[i].news);
+    yield_swapped(&additions, old);
+    Builder after = builder_after(ctx, loop);
+    Builder arm = emit_guarded(&after, added_result(&additions, is_odd));
+    bool needs_spare = copy->accesses->next != NULL;
+    use_set(copy->accesses->use, needs_spare ? home : spare);
+    use_set(copy->target->use, needs_spare ? spare : home);
+    op_move(arm.block, arm.before, copy->op);
+    move_spare_out(accesses->order, loop, copy->accesses[0].storage, &after);
+  }
+  end_carrying(ctx, &additions);
 }
 
 static bool starts_afresh_in(const Accesses *accesses, const MemoryAccess *first,
@@ -173,6 +225,9 @@ static bool starts_afresh_in(const Accesses *accesses, const MemoryAccess *first
 
 void swap_instead_of_copying(Accesses *accesses) {
   PtrMap swapped = {0}; // For a storage, the last loop that swaps it.
+  PtrMap by_loop = {0};
+  VEC(CopyBackVec *) loops = {0};
+  Arena *scratch = &accesses->ctx->scratch;
   for (uint32_t i = 0; i < accesses->overwrites.count; i++) {
     Overwrite *copy = accesses->overwrites.items[i];
     Op *loop = copy->op && copy->is_copy ? op_parent(copy->op) : NULL;
@@ -194,10 +249,18 @@ void swap_instead_of_copying(Accesses *accesses) {
           (!source->next && starts_afresh_in(accesses, first, copy->op->block))) ||
         !find_roots(accesses, loop, target, &olds))
       continue;
-    swap_and_copy_once(accesses, loop, copy, olds, news);
-    *ptr_map_slot(&accesses->ctx->scratch, &swapped, source->storage) = loop;
-    *ptr_map_slot(&accesses->ctx->scratch, &swapped, target->storage) = loop;
+    void **slot = ptr_map_slot(scratch, &by_loop, copy->op->block);
+    if (!*slot) {
+      *slot = ARENA_NEW(scratch, CopyBackVec);
+      VEC_PUSH(scratch, &loops, *slot);
+    }
+    CopyBackVec *copies = *slot;
+    VEC_PUSH(scratch, copies, (CopyBack){copy, olds, news});
+    *ptr_map_slot(scratch, &swapped, source->storage) = loop;
+    *ptr_map_slot(scratch, &swapped, target->storage) = loop;
   }
+  for (uint32_t i = 0; i < loops.count; i++)
+    swap_and_copy_once(accesses, loops.items[i]);
 }
 
 // Loops that allocate
@@ -278,34 +341,36 @@ static Op *origin_of(Carried carried) {
   return carried.init->op;
 }
 
-// The loop frees its first value, so that buffer can be one of the two.
-static void swap_with_first(Context *ctx, Op *loop, Op *allocation, Value *old, Op *release) {
-  Value *new = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
-  yield_more(ctx, allocation->block, old, NULL);
-  value_replace_uses(allocation->results, new);
-  op_erase(allocation);
-  op_erase(release);
-  Builder after = builder_after(ctx, loop);
-  emit_free(&after, result_from_end(loop, 1));
-}
+// An allocation in the loop that gives way to buffers from before it.
+typedef struct Swap {
+  Op *allocation;
+  uint32_t first; // Of its additions.
+  Value *old;     // If the loop frees its first value, that buffer is one of the two. Or else NULL.
+  Op *release;    // The free of the old value, or the op that guards it. May be NULL.
+  int32_t flag;   // The result that tells whether the loop ran, if that matters. Or NO_INDEX.
+} Swap;
 
-// There is no `flag` before deallocation. The result is the second of the pair, if the loop ran,
-// as the test of a while loop always does.
-static void swap_new_pair(Context *ctx, Op *loop, Op *allocation, Carried flag) {
-  bool always_runs = allocation->block != loop_body(loop);
-  Value *new = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
-  Value *other = carry(ctx, allocation->block, allocate_before(ctx, loop, allocation));
-  yield_more(ctx, allocation->block, other, new);
-  value_replace_uses(allocation->results, new);
-  op_erase(allocation);
-  if (!flag.argument)
+// With a new pair, the result is the second of the two if the loop ran, as the test of a while loop
+// always does.
+static void apply_swap(Context *ctx, Additions *additions, const Swap *swap) {
+  Op *loop = block_parent(additions->body);
+  value_replace_uses(swap->allocation->results,
+                     added_argument(additions, additions->body, swap->first));
+  op_erase(swap->allocation);
+  if (swap->release)
+    op_erase(swap->release);
+  if (swap->old)
+    additions->yielded.items[swap->first] = swap->old;
+  else
+    yield_swapped(additions, swap->first);
+  if (!swap->release)
     return;
   Builder after = builder_after(ctx, loop);
-  emit_free(&after, result_from_end(loop, 2));
-  if (always_runs)
+  emit_free(&after, added_result(additions, swap->first));
+  if (swap->flag == NO_INDEX)
     return;
-  Builder arm = emit_guarded(&after, emit_not(&after, carried_result(flag)));
-  emit_free(&arm, result_from_end(loop, 1));
+  Builder arm = emit_guarded(&after, emit_not(&after, &loop->results[swap->flag]));
+  emit_free(&arm, added_result(additions, swap->first + 1));
 }
 
 // If not, the second buffer of a pair would be one that nothing frees.
@@ -314,7 +379,8 @@ static bool is_left_to_deallocation(const BufferGraph *graph, const Op *allocati
   return !(node ? node->fates & FATE_FREED : graph->all_fates & FATE_FREED);
 }
 
-static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
+// It has no allocation if none can give way.
+static Swap plan_swap(const BufferGraph *graph, Op *loop, Carried carried, Additions *additions) {
   Context *ctx = graph->ctx;
   Value *old = carried.argument;
   Op *allocation = carried_allocation(ctx, carried), *release = NULL;
@@ -323,28 +389,45 @@ static void swap_carried(const BufferGraph *graph, Op *loop, Carried carried) {
       (carried.passed &&
        !stays_in_iteration(graph, before_cast(carried.passed->value), carried.passed, &release)) ||
       release || !stays_in_iteration(graph, old, NULL, &release))
-    return;
+    return (Swap){0};
   Op *first = origin_of(carried), *guard = release ? op_parent(release) : NULL;
   Carried flag = guard && guard != loop ? ownership_flag(allocation->block, guard) : (Carried){0};
   if (guard == loop && first && old->type == allocation->results->type &&
       allocations_are_alike(first, allocation)) {
     raise_alignment(ctx, first, allocation);
     raise_alignment(ctx, allocation, first);
-    swap_with_first(ctx, loop, allocation, old, release);
-  } else if (guard ? flag.argument != NULL : is_left_to_deallocation(graph, allocation)) {
-    if (guard)
-      op_erase(guard);
-    swap_new_pair(ctx, loop, allocation, flag);
+    return (Swap){allocation, carry(ctx, additions, allocate_before(ctx, loop, allocation)), old,
+                  release, NO_INDEX};
   }
+  if (guard ? !flag.argument : !is_left_to_deallocation(graph, allocation))
+    return (Swap){0};
+  uint32_t number = carry(ctx, additions, allocate_before(ctx, loop, allocation));
+  carry(ctx, additions, allocate_before(ctx, loop, allocation));
+  return (Swap){allocation, number, NULL, guard,
+                guard && allocation->block == loop_body(loop) ? (int32_t)carried_result(flag)->index
+                                                              : NO_INDEX};
+}
+
+static void swap_in_block(const BufferGraph *graph, Op *loop, Block *body) {
+  Context *ctx = graph->ctx;
+  Additions additions = {body};
+  VEC(Swap) swaps = {0};
+  for (uint32_t i = additions.body->arguments.count; i-- > 0;) {
+    guard_poll(&ctx->guard);
+    Carried carried = carried_as(block_argument(additions.body, i));
+    Swap swap = carried.argument ? plan_swap(graph, loop, carried, &additions) : (Swap){0};
+    if (swap.allocation)
+      VEC_PUSH(&ctx->scratch, &swaps, swap);
+  }
+  if (!swaps.count)
+    return;
+  begin_carrying(ctx, &additions);
+  for (uint32_t i = 0; i < swaps.count; i++)
+    apply_swap(ctx, &additions, &swaps.items[i]);
+  end_carrying(ctx, &additions);
 }
 
 void swap_instead_of_allocating(const BufferGraph *graph, Op *loop) {
-  for (uint32_t region = loop->region_count; region-- > 0;) {
-    const Block *body = op_body(loop, region);
-    for (uint32_t i = body->arguments.count; i-- > 0 && can_carry_more(loop);) {
-      Carried carried = carried_as(block_argument(body, i));
-      if (carried.argument)
-        swap_carried(graph, loop, carried);
-    }
-  }
+  for (uint32_t region = loop->region_count; region-- > 0 && can_carry_more(loop);)
+    swap_in_block(graph, loop, op_body(loop, region));
 }

@@ -5,16 +5,11 @@
 #include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
+#include "core/passes/plan/copies/search.h"
 #include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
 enum { MOST_HOISTED = 32 };
-
-// What stands for a view of the storage that the run leaves.
-typedef struct StandIn {
-  const Value *old;
-  Value *value; // NULL until it is needed.
-} StandIn;
 
 typedef struct Move {
   Accesses *accesses;
@@ -25,9 +20,11 @@ typedef struct Move {
   Op *start, *end;                 // The ops of the block that hold those.
   MemoryAccess *cursor; // An access of the storage that stays, before all of the run, or NULL.
   OpVec hoisted;        // What must come before the start, in order.
+  bool hoists_too_much;
+  MemoryAccess *fill; // Of the storage that stays, if one is hoisted.
   OpVec built;
-  VEC(StandIn) stand_ins; // First those of the op's operand and its parents, upwards.
-  uint32_t parent_count;
+  PtrMap stand_ins; // By view of the storage that the run leaves: what stands for it.
+  PtrMap children;  // By view: the next on the way down to the op's operand.
 } Move;
 
 static bool can_share(Context *ctx, const Type *a, const Type *b) {
@@ -47,11 +44,6 @@ static MemoryAccess *last_read_in_step(const Accesses *accesses, MemoryAccess *s
         !views_are_same(accesses, accessed_value(access), accessed_value(source)))
       return NULL;
   return last;
-}
-
-static bool is_beside(const Move *move, const MemoryAccess *access) {
-  return access->use &&
-         views_are_disjoint(move->accesses, accessed_value(access), accessed_value(move->staying));
 }
 
 // Hoisting
@@ -74,7 +66,8 @@ static bool hoist_op(Move *move, Op *op, int depth) {
     if (!hoist_value(move, inputs.items[i], depth + 1))
       return false;
   VEC_PUSH(&move->accesses->ctx->scratch, &move->hoisted, op);
-  return move->hoisted.count <= MOST_HOISTED;
+  move->hoists_too_much |= move->hoisted.count > MOST_HOISTED;
+  return !move->hoists_too_much;
 }
 
 static bool hoist_value(Move *move, const Value *value, int depth) {
@@ -85,27 +78,113 @@ static bool hoist_value(Move *move, const Value *value, int depth) {
   for (uint32_t i = 0; i < move->hoisted.count; i++)
     if (move->hoisted.items[i] == op)
       return true;
-  return depth < MOST_HOISTED && can_run_earlier(move, op) && hoist_op(move, op, depth);
+  move->hoists_too_much |= depth == MOST_HOISTED;
+  return !move->hoists_too_much && can_run_earlier(move, op) && hoist_op(move, op, depth);
 }
 
-// The first of the ops that have its position, or NULL if there are too many.
-static Op *first_at_position(const Move *move, Op *op) {
-  for (int step = 0; step < SEARCH_LIMIT; step++, op = op->prev)
-    if (!op->prev || start_of(move->accesses, op->prev) != start_of(move->accesses, op))
-      return op;
-  return NULL;
+// The first of the ops that have the position of the start, or NULL if there are too many.
+static Op *first_at_start(const Move *move) {
+  Accesses *accesses = move->accesses;
+  Position start = start_of(accesses, move->start);
+  Op *op = ptr_map_get(&accesses->fronts, move->start);
+  if (!op || op->block != move->block || start_of(accesses, op) != start)
+    op = move->start;
+  uint32_t steps = 0;
+  for (; op->prev && start_of(accesses, op->prev) == start; op = op->prev)
+    if (!search_may_step(accesses, move->staying->storage, &steps))
+      return NULL;
+  if (steps > MOST_HOISTED)
+    *ptr_map_slot(&accesses->ctx->scratch, &accesses->fronts, move->start) = op;
+  return op;
+}
+
+// `anchor` is the first op with its position. Those of `ops` that come before it stay.
+static void move_before(Accesses *accesses, const OpVec *ops, Op *anchor) {
+  Position position = start_of(accesses, anchor);
+  for (uint32_t i = 0; i < ops->count; i++) {
+    Op *op = ops->items[i];
+    if (op == anchor) {
+      anchor = op->next;
+    } else if (start_of(accesses, op) >= position) {
+      op_move(anchor->block, anchor, op);
+      order_adopt(accesses->order, op);
+    }
+  }
+}
+
+// An access is indexed by its position.
+static void note_new_position(MemoryAccess *access) {
+  if (access) {
+    search_remove(access);
+    search_add(access);
+  }
 }
 
 static void commit_hoists(const Move *move, Op *anchor) {
-  for (uint32_t i = 0; i < move->hoisted.count; i++) {
-    Op *op = move->hoisted.items[i];
-    if (op == anchor) {
-      anchor = op->next;
+  move_before(move->accesses, &move->hoisted, anchor);
+  const Storage *storage = move->staying->storage;
+  note_new_position(move->hoisted.count && storage->allocation ? storage->first : NULL);
+  note_new_position(move->fill);
+}
+
+static bool is_arithmetic(const Move *move, const Op *op) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_buffer(op_operand_type(op, i)))
+      return false;
+  return op->result_count == 1 && !type_is_buffer(op->results->type) && can_run_earlier(move, op);
+}
+
+// Each offset may be the last plus a constant, and each copy would then hoist nearly all of them a
+// little further. So the arithmetic behind such a view moves once, as far up as its inputs allow.
+static void lift_arithmetic(const Move *move, const Op *view) {
+  typedef struct Visit {
+    Op *op;
+    uint32_t next;
+  } Visit;
+  Accesses *accesses = move->accesses;
+  Arena *arena = &accesses->ctx->scratch;
+  VEC(Visit) path = {0};
+  OpVec lifted = {0};
+  Op *last_input = NULL;
+  VEC_PUSH(arena, &path, (Visit){(Op *)view});
+  while (path.count) {
+    guard_poll(&accesses->ctx->guard);
+    Visit *visit = &VEC_LAST(&path);
+    if (visit->next == visit->op->operand_count) {
+      if (--path.count)
+        VEC_PUSH(arena, &lifted, visit->op);
       continue;
     }
-    op_move(move->block, anchor, op);
-    order_adopt(move->accesses->order, op);
+    Op *input = op_operand(visit->op, visit->next++)->op;
+    const Op *lifted_for = input ? ptr_map_get(&accesses->lifted, input) : NULL;
+    if (!input || input->block != move->block || lifted_for == move->overwrite->op)
+      continue;
+    if (!lifted_for && is_arithmetic(move, input)) {
+      *ptr_map_slot(arena, &accesses->lifted, input) = move->overwrite->op;
+      VEC_PUSH(arena, &path, (Visit){input});
+    } else if (path.count > 1 &&
+               (!last_input || start_of(accesses, input) > start_of(accesses, last_input))) {
+      last_input = input;
+    }
   }
+  Op *anchor = last_input ? last_input : move->block->first;
+  for (uint32_t steps = 0;
+       last_input && anchor && start_of(accesses, anchor) == start_of(accesses, last_input);)
+    anchor = search_may_step(accesses, move->staying->storage, &steps) ? anchor->next : NULL;
+  if (anchor)
+    move_before(accesses, &lifted, anchor);
+}
+
+static bool hoist_target(Move *move) {
+  const Value *target = accessed_value(move->staying);
+  if (hoist_value(move, target, 0))
+    return true;
+  if (!move->hoists_too_much)
+    return false;
+  lift_arithmetic(move, target->op);
+  move->hoisted.count = 0;
+  move->hoists_too_much = false;
+  return hoist_value(move, target, 0);
 }
 
 // Views of the storage that stays
@@ -118,31 +197,33 @@ static Value *adopt(Move *move, Value *made, const Value *from) {
   return made;
 }
 
-// Users ask in order, so a view that is made for the first is there for the others.
-static Value *stand_in(Move *move, const Value *old, Op *user, int depth) {
-  Context *ctx = move->accesses->ctx;
-  uint32_t at = 0;
-  while (at < move->stand_ins.count && move->stand_ins.items[at].old != old)
-    at++;
-  if (at < move->stand_ins.count && move->stand_ins.items[at].value)
-    return move->stand_ins.items[at].value;
-  if (depth > VIEW_DEPTH_LIMIT || at > SEARCH_LIMIT)
-    return NULL;
-  Builder builder = builder_before(ctx, op_ancestor_in(user, move->block));
-  if (at < move->parent_count) {
-    const Value *child = move->stand_ins.items[at - 1].old;
-    Value *from = stand_in(move, child, user, depth + 1);
-    Value *made = from ? view_inverted(&builder, child->op, from) : NULL;
-    return move->stand_ins.items[at].value = adopt(move, made, from);
+// Users ask in order, so a view that is made for the first is there for the others. The way to a
+// view leads up from the op's operand by inverse views, and then down by views like the old ones.
+static Value *stand_in(Move *move, const Value *old, Op *user, uint32_t *steps) {
+  Accesses *accesses = move->accesses;
+  Context *ctx = accesses->ctx;
+  const Value *room[8];
+  VEC(const Value *) way = VEC_ON(room);
+  Value *made = NULL;
+  while (!(made = ptr_map_get(&move->stand_ins, old))) {
+    VEC_PUSH(&ctx->scratch, &way, old);
+    const Value *child = ptr_map_get(&move->children, old);
+    old = child ? child : view_of(accesses, old)->parent;
+    if (!old || !search_may_step(accesses, move->leaving->storage, steps))
+      return NULL;
   }
-  const Value *parent = view_of(move->accesses, old)->parent;
-  Value *from = parent ? stand_in(move, parent, user, depth + 1) : NULL;
-  if (!from)
-    return NULL;
-  if (old->op->block != move->block && op_ancestor_in(old->op, move->block))
-    builder = builder_before(ctx, old->op);
-  Value *made = adopt(move, view_again(&builder, old->op, from), from);
-  VEC_PUSH(&ctx->scratch, &move->stand_ins, (StandIn){old, made});
+  while (made && way.count) {
+    old = VEC_POP(&way);
+    const Value *child = ptr_map_get(&move->children, old);
+    bool is_nested =
+        !child && old->op->block != move->block && op_ancestor_in(old->op, move->block);
+    Builder builder = builder_before(ctx, is_nested ? old->op : op_ancestor_in(user, move->block));
+    made = adopt(move,
+                 child ? view_inverted(&builder, child->op, made)
+                       : view_again(&builder, old->op, made),
+                 made);
+    *ptr_map_slot(&ctx->scratch, &move->stand_ins, old) = made;
+  }
   return made;
 }
 
@@ -170,17 +251,20 @@ static bool accepts(const Move *move, const MemoryAccess *access, const Value *v
 }
 
 static bool build_stand_ins(Move *move) {
-  const Accesses *accesses = move->accesses;
-  for (const Value *old = accessed_value(move->leaving); old;
-       old = view_of(accesses, old)->parent) {
-    if (move->parent_count++ > VIEW_DEPTH_LIMIT)
+  Accesses *accesses = move->accesses;
+  Arena *arena = &accesses->ctx->scratch;
+  uint32_t steps = 0;
+  Value *old = accessed_value(move->leaving);
+  *ptr_map_slot(arena, &move->stand_ins, old) = accessed_value(move->staying);
+  for (Value *parent; (parent = view_of(accesses, old)->parent); old = parent) {
+    if (!search_may_step(accesses, move->leaving->storage, &steps))
       return false;
-    VEC_PUSH(&accesses->ctx->scratch, &move->stand_ins, (StandIn){old});
+    *ptr_map_slot(arena, &move->children, parent) = old;
   }
-  move->stand_ins.items[0].value = accessed_value(move->staying);
   for (const MemoryAccess *access = move->first; access != move->last->next;
        access = access->next) {
-    const Value *value = access->use ? stand_in(move, accessed_value(access), access->op, 0) : NULL;
+    const Value *value =
+        access->use ? stand_in(move, accessed_value(access), access->op, &steps) : NULL;
     if (!value || !accepts(move, access, value))
       return false;
   }
@@ -209,13 +293,20 @@ static void commit_accesses(Move *move) {
   Op *leaving = move->leaving->storage->allocation, *staying = move->staying->storage->allocation;
   if (staying)
     raise_alignment(accesses->ctx, staying, leaving);
+  Storage *left = move->leaving->storage, *storage = move->staying->storage;
+  // A storage that is left empty has no more use for its fuel.
+  if (!move->last->next && left->first->next == move->first) {
+    storage->fuel += left->fuel;
+    left->fuel = 0;
+  }
   MemoryAccess *cursor = move->cursor, *stop = move->last->next;
   for (MemoryAccess *access = move->first, *next; access != stop; cursor = access, access = next) {
     next = access->next;
     VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, accessed_value(access));
-    use_set(access->use, stand_in(move, accessed_value(access), access->op, 0));
+    use_set(access->use, ptr_map_get(&move->stand_ins, accessed_value(access)));
     access_unlink(access);
-    Storage *storage = move->staying->storage;
+    if (!cursor || start_of(accesses, cursor->op) < start_of(accesses, access->op))
+      cursor = last_access_before(accesses, storage, cursor, start_of(accesses, access->op));
     for (MemoryAccess *after;
          (after = cursor ? cursor->next : storage->first) && comes_first(move, after, access);)
       cursor = after;
@@ -234,7 +325,7 @@ static bool move_run(Move *move, Headroom *headroom, Interval longer) {
                          ? now
                          : held_until(headroom, move->first->prev ? move->first->prev : move->last);
   Op *anchor = NULL;
-  if (!build_stand_ins(move) || !(anchor = first_at_position(move, move->start)) ||
+  if (!build_stand_ins(move) || !(anchor = first_at_start(move)) ||
       !headroom_allows(headroom, (LifetimeChange){leaving, now, shorter},
                        (LifetimeChange){staying, held_until(headroom, staying->last), longer})) {
     while (move->built.count)
@@ -250,9 +341,9 @@ static bool move_run(Move *move, Headroom *headroom, Interval longer) {
 
 static bool find_run_before(Move *move) {
   MemoryAccess *first = move->last;
-  for (int step = 0; !access_starts_afresh(move->accesses, first, move->block); step++) {
+  for (uint32_t steps = 0; !access_starts_afresh(move->accesses, first, move->block);) {
     first = first->prev;
-    if (!first || step > SEARCH_LIMIT)
+    if (!first || !search_may_step(move->accesses, first->storage, &steps))
       return false;
   }
   move->first = first->use ? first : first->next;
@@ -270,32 +361,35 @@ static bool is_read_in_place(const Move *move, const MemoryAccess *access) {
          views_are_same(accesses, accessed_value(move->first), accessed_value(move->leaving));
 }
 
+static bool leaves_target_clear(const void *data, const MemoryAccess *access) {
+  const Move *move = data;
+  return access == move->staying || access == move->fill ||
+         access->op == access->storage->allocation || is_read_in_place(move, access);
+}
+
 // Whether nothing needs the target during the run, once a fill around it has been hoisted.
 static bool clear_target(Move *move) {
-  const Storage *storage = move->staying->storage;
+  Accesses *accesses = move->accesses;
+  Storage *storage = move->staying->storage;
+  const Value *target = accessed_value(move->staying);
   const MemoryAccess *after = move->staying->next;
-  if (after && start_of(move->accesses, after->op) <= end_of(move->accesses, move->end))
+  Position end = end_of(accesses, move->end);
+  if (after && start_of(accesses, after->op) <= end)
     return false;
-  Op *fill = NULL;
-  MemoryAccess *access = move->staying->prev;
-  for (int step = 0;
-       access && start_of(move->accesses, access->op) >= start_of(move->accesses, move->start);
-       access = access->prev) {
-    if (++step > SEARCH_LIMIT)
-      return false;
-    if (access->op == storage->allocation)
-      continue;
-    if (fill)
-      return false;
-    if (is_beside(move, access) || is_read_in_place(move, access))
-      continue;
-    if (!storage->allocation || !access->overwrite || !access->overwrite->filler ||
-        access->op->block != move->block || !hoist_value(move, access->overwrite->filler, 0))
-      return false;
-    fill = access->op;
-  }
-  move->cursor = access;
-  return hoist_value(move, accessed_value(move->staying), 0) && (!fill || hoist_op(move, fill, 0));
+  move->cursor =
+      last_access_before(accesses, storage, move->staying, start_of(accesses, move->start));
+  MemoryAccess *first = move->cursor ? move->cursor->next : storage->first;
+  first = first->op == storage->allocation ? first->next : first;
+  if (storage->allocation && first != move->staying && first->overwrite &&
+      first->overwrite->filler && first->op->block == move->block &&
+      !views_are_disjoint(accesses, accessed_value(first), target))
+    move->fill = first;
+  if (has_access(accesses,
+                 (AccessQuery){first, end, target, .is_excused = leaves_target_clear, move}))
+    return false;
+  bool is_clear = hoist_target(move) && (!move->fill || hoist_op(move, first->op, 0));
+  accesses->met_bound |= move->hoists_too_much;
+  return is_clear;
 }
 
 static bool move_source(Move move, Headroom *headroom, MemoryAccess *last_read) {
@@ -323,12 +417,14 @@ static bool find_run_after(Move *move, bool *writes) {
       start_of(move->accesses, move->overwrite->op) < storage->too_early)
     return false;
   move->first = move->last = move->leaving;
-  for (int step = 0; !is_dead_after(move->accesses, move->last, move->block); step++) {
+  for (uint32_t steps = 0; !is_dead_after(move->accesses, move->last, move->block);) {
     move->last = move->last->next;
-    if (step > SEARCH_LIMIT)
-      storage->too_early = start_of(move->accesses, move->overwrite->op);
-    if (!move->last || step > SEARCH_LIMIT)
+    if (!move->last)
       return false;
+    if (!search_may_step(move->accesses, storage, &steps)) {
+      storage->too_early = start_of(move->accesses, move->overwrite->op);
+      return false;
+    }
     *writes |= move->last->flags & MEMORY_WRITES;
   }
   move->start = move->overwrite->op;
@@ -343,16 +439,15 @@ static bool is_freed_in_run(const Move *move, const Op *release) {
 
 // Whether nothing that happens to the source during the run would be seen by it, or see it.
 static bool keeps_source(const Move *move, bool writes) {
-  int step = 0;
-  for (const MemoryAccess *access = move->cursor->next;
-       access && start_of(move->accesses, access->op) <= end_of(move->accesses, move->end);
-       access = access->next)
-    if (++step > SEARCH_LIMIT ||
-        (writes || ((access->flags & MEMORY_WRITES) && !is_beside(move, access))))
-      return false;
+  if (has_access(move->accesses,
+                 (AccessQuery){move->cursor->next, end_of(move->accesses, move->end),
+                               writes ? NULL : accessed_value(move->staying),
+                               .only_writes = !writes}))
+    return false;
+  uint32_t steps = 0;
   OpVec frees = move->staying->storage->frees;
   for (uint32_t i = 0; i < frees.count; i++)
-    if (i > SEARCH_LIMIT ||
+    if (!search_may_step(move->accesses, move->staying->storage, &steps) ||
         (is_freed_in_run(move, frees.items[i]) && frees.items[i]->block != move->block))
       return false;
   return true;
