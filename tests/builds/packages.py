@@ -43,6 +43,31 @@ def from_manual(language):
     return run(ROOT / "tests/code-blocks", ROOT / "docs/clients.md", language).stdout
 
 
+class Building(InProject):
+    def make(self, *arguments, **options):
+        """Builds one small object, away from the real build."""
+        return run("make", "-C", ROOT, f"BUILD={self.scratch}",
+                   f"{self.scratch}/obj/protocol/wire/limits.o", *arguments, **options)
+
+    def test_programs_are_hardened(self):
+        for program in PROGRAMS:
+            facts = run("readelf", "-Wdl", "--dyn-syms", USR / "bin" / program).stdout
+            for fact in ("Flags: NOW PIE", "GNU_RELRO", "__stack_chk_fail", "printf_chk"):
+                self.assertIn(fact, facts, program)
+
+    def test_cppflags_are_honoured(self):
+        said = self.make("CPPFLAGS=-D_FORTIFY_SOURCE=1").stdout
+        self.assertEqual(re.findall(r"-D_FORTIFY_SOURCE=(\d)", said), ["1"])
+
+    def test_an_old_libuv_is_refused(self):
+        Path("libuv.pc").write_text("Name: libuv\nDescription: old\nVersion: 1.43.0\n")
+        environment = {**os.environ, "PKG_CONFIG_PATH": os.getcwd()}
+        self.assertIn("libuv >= 1.44", self.make(status=2, env=environment).stderr)
+
+    def test_an_old_glibc_is_refused(self):
+        self.assertIn("needs glibc 2.999", self.make("LEAST_GLIBC=2.999", status=2).stderr)
+
+
 class Installed(InProject):
     def check_main_job(self, prefix):
         self.bufd = prefix / "bin/bufd"

@@ -111,7 +111,7 @@ START_TEST(a_suspended_daemon_hangs_no_client_that_has_a_deadline) {
   size_t count = 0;
   for (const char *at = said; (at = strstr(at, "did not answer in time")); at++)
     count++;
-  ck_assert_msg(count == 7 && !strstr(said, "succeeded"), "%s", said);
+  ck_assert_msg(count == 7 && !strstr(said, "succeeded"), "%.2000s", said);
   daemon_wait(server); // The request to stop has been waiting for it.
 }
 

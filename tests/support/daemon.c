@@ -150,7 +150,7 @@ void daemon_stop(pid_t daemon) {
 }
 
 void arm_faults(void) {
-  shell(0, "bin=$(dirname $(command -v bufd)); cp $bin/bufd-opt . &&"
+  shell(0, "bin=$(dirname $(command -v bufd-opt)); cp $bin/bufd-opt . &&"
            "ln -s $bin/../tests/faulty-bufd bufd && touch armed");
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 }
