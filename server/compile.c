@@ -107,25 +107,25 @@ static void on_log(void *data, Str piece) {
   stream_write(run, &run->log, piece);
 }
 
-static void count_diagnostic(Compilation *run) {
+static void count_diagnostic(Compilation *run, Severity severity) {
   size_t limit = run->workers->config->limits[LIMIT_DIAGNOSTICS];
   // Remarks grow with the program, and asking for them must not fail a job that would compile.
-  if (diagnostic->severity != SEVERITY_REMARK && ++run->diagnostics > limit) {
+  if (severity != SEVERITY_REMARK && ++run->diagnostics > limit) {
     run->job->error = rpc_limit_error(LIMIT_DIAGNOSTICS, limit);
     guard_stop(&run->ctx.guard, STOP_CANCELLED);
   }
 }
 
-static void on_diagnostic_line(void *data, Str line) {
+static void on_diagnostic_line(void *data, Severity severity, Str line) {
   Compilation *run = data;
-  count_diagnostic(run);
+  count_diagnostic(run, severity);
   write_str(&run->message, line);
   post(run, (Str){0}, false);
 }
 
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
   Compilation *run = data;
-  count_diagnostic(run);
+  count_diagnostic(run, diagnostic->severity);
   notification_write_diagnostic(&run->message, run->job->id, diagnostic);
   post(run, (Str){0}, false);
 }

@@ -29,6 +29,7 @@ typedef struct Event {
   EventKind kind;
   StopReason reason; // Of the end.
   bool starved;      // Likewise.
+  Severity severity; // Of a diagnostic.
   const char *stage; // A constant, which has the same address in both processes.
   size_t growth;     // Of the job's peak of memory.
   size_t length;
@@ -75,7 +76,8 @@ static void send_diagnostic(void *data, const Diagnostic *diagnostic) {
   Child *child = data;
   child->line.length = 0;
   notification_write_diagnostic(&child->line, child->job->id, diagnostic);
-  send_event((Event){EVENT_DIAGNOSTIC}, (Str){child->line.data, child->line.length});
+  send_event((Event){EVENT_DIAGNOSTIC, .severity = diagnostic->severity},
+             (Str){child->line.data, child->line.length});
 }
 
 static void send_progress(void *data, const char *stage) {
@@ -143,7 +145,7 @@ static void handle_event(Parent *parent, const Event *event, Str text) {
     sink->stats(sink->data, text);
     break;
   case EVENT_DIAGNOSTIC:
-    parent->job->diagnostic_line(sink->data, text);
+    parent->job->diagnostic_line(sink->data, event->severity, text);
     break;
   case EVENT_PROGRESS:
     sink->progress(sink->data, event->stage);

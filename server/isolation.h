@@ -16,7 +16,7 @@ typedef struct IsolatedJob {
 
   // A diagnostic comes as the line of its notification, for the request with this id.
   Str id;
-  void (*diagnostic_line)(void *data, Str line);
+  void (*diagnostic_line)(void *data, Severity severity, Str line);
 
   // Set by the run.
   bool crashed;
