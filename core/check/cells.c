@@ -45,19 +45,16 @@ int64_t element_address(Machine *m, const View *view, const int64_t *at) {
 }
 
 static Cell cell_of_layers(Machine *m, const Storage *storage, int64_t address) {
-  uint64_t passed = 0;
-  Cell cell = {.width = 1};
-  for (const Layer *layer = storage->layers; layer && !cell.writer;
-       layer = layer->older, passed++) {
-    if (address < layer->first || address >= layer->end)
-      continue;
-    for (int64_t part = 0, index = 0; part < layer->width && !cell.writer; part++)
+  const Layer *layer = storage->layers;
+  for (uint64_t tried = 1; (layer = layer_near(m, layer, address, address + 1));
+       layer = layer->older, tried++) {
+    spend(m, tried % 4 == 0);
+    for (int64_t part = 0, index = 0; part < layer->width; part++)
       if (box_find(layer->box, address - part, &index))
-        cell = (Cell){source_element(layer->source, index), layer->op, .part = (uint16_t)part,
+        return (Cell){source_element(layer->source, index), layer->op, .part = (uint16_t)part,
                       .width = (uint16_t)layer->width};
   }
-  spend(m, passed / 16);
-  return cell;
+  return (Cell){.width = 1};
 }
 
 static Cell visible_cell(Machine *m, Storage *storage, int64_t index) {

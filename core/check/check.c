@@ -62,13 +62,16 @@ static void survey_op(Survey *survey, const Op *op) {
 }
 
 // A program that frees only what its author freed by hand has yet to be deallocated.
-static LeakRule leak_rule(const Survey *before, const Survey *after) {
-  if (after->is_deallocated && !after->has_tensors)
+static LeakRule leak_rule(const Survey *before, const Survey *after, Deallocation deallocation) {
+  if ((after->is_deallocated || deallocation == DEALLOCATION_RUN) && !after->has_tensors)
     return LEAKS_IF_MORE;
-  if (after->has_tensors || !(after->frees || before->frees) || before->reallocates)
+  // Bufferizing frees a few temporaries of its own, and expand-realloc may leave frees to a later
+  // pass.
+  if (after->has_tensors ||
+      (deallocation == DEALLOCATION_NOT_RUN && (!before->frees || before->reallocates)))
     return LEAKS_ALLOWED;
   if (!before->frees)
-    return LEAKS_IF_MORE;
+    return after->frees && !before->reallocates ? LEAKS_IF_MORE : LEAKS_ALLOWED;
   return before->has_tensors ? LEAKS_ALLOWED : LEAKS_IF_NEW;
 }
 
@@ -89,7 +92,7 @@ static void survey_modules(Check *check) {
       *ptr_map_slot(&ctx->arena, &comparison->opaque_constants, large_constant(op)) = op;
   }
   check->has_lost_constants = after.has_elided && !before.has_elided;
-  comparison->leaks = leak_rule(&before, &after);
+  comparison->leaks = leak_rule(&before, &after, check->options->deallocation);
   comparison->has_same_unknown_ops = before.unknown_ops == after.unknown_ops;
 }
 

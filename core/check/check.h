@@ -20,10 +20,18 @@ CheckedModule checked_module(Context *ctx, Op *root);
 
 typedef enum Agreement { CHECK_AGREES, CHECK_UNDECIDED, CHECK_DIFFERS } Agreement;
 
+// Whether the second module is meant to free what it allocates. If unknown, its frees tell.
+typedef enum Deallocation {
+  DEALLOCATION_UNKNOWN,
+  DEALLOCATION_NOT_RUN,
+  DEALLOCATION_RUN
+} Deallocation;
+
 typedef struct CheckOptions {
   const CheckHost *host;
   uint64_t first_seed;
   uint32_t seeds; // How many to try for each function. With 0 that depends on their cost.
+  Deallocation deallocation;
 } CheckOptions;
 
 typedef struct CheckResult {

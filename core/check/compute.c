@@ -23,6 +23,7 @@ uint64_t op_kind(Machine *m, const Op *op) {
 
 Number derive(Machine *m, uint64_t kind, const Number *in, uint32_t count, bool is_opaque) {
   Number number = {.defined = true};
+  trace_kind(m, kind);
   for (uint32_t i = 0; i < count; i++) {
     if (is_undefined(in[i]))
       return in[i];
@@ -43,6 +44,8 @@ Number derive(Machine *m, uint64_t kind, const Number *in, uint32_t count, bool 
 
 // The choice that is not taken may be undefined.
 Number select_number(Machine *m, const Number *in) {
+  enum { SELECT = 12 };
+  trace_kind(m, SELECT);
   if (is_undefined(*in))
     return *in;
   Number chosen = in[in->value ? 1 : 2];
@@ -53,7 +56,7 @@ Number select_number(Machine *m, const Number *in) {
     return chosen;
   Number choices[] = {in[0], in[1].defined ? in[1] : doubted(in[1]),
                       in[2].defined ? in[2] : doubted(in[2])};
-  Number number = derive(m, 12, choices, 3, true);
+  Number number = derive(m, SELECT, choices, 3, true);
   number.value = chosen.value;
   return number;
 }
@@ -105,9 +108,12 @@ Number compute_number(Machine *m, const Op *op, Number *in) {
     in[1] = first;
   }
   const Number *same = has_term ? folded(op, in) : NULL;
-  if (same)
+  uint64_t kind = needs_kind ? op_kind(m, op) : 0;
+  if (same) {
+    trace_kind(m, kind);
     return *same;
-  Number number = derive(m, needs_kind ? op_kind(m, op) : 0, in, op->operand_count, !is_computed);
+  }
+  Number number = derive(m, kind, in, op->operand_count, !is_computed);
   number.value = value;
   return is_computed ? wrapped(type, number) : with_stand_in(type, number);
 }

@@ -62,8 +62,9 @@ typedef struct Observed {
   VEC(Observation) observations;
   VEC(Number) numbers;
   Shape *result_shapes;
-  const Op *doubt; // An observation that may be partly undefined, and so cannot be compared.
-  uint32_t tasks;  // With none, the schedule makes no difference.
+  HashSet accumulations; // See run_structured.c.
+  const Op *doubt;       // An observation that may be partly undefined, and so cannot be compared.
+  uint32_t tasks;        // With none, the schedule makes no difference.
 
   // Of the heap. A buffer that a global, the caller or unknown code holds at the end is no leak.
   uint64_t allocations, leaks, peak_bytes;
@@ -84,6 +85,7 @@ typedef struct Observed {
 // starts as zero, and a run of the original fills it.
 typedef struct Trace {
   HashSet steps;
+  VEC(struct Derivation) derivations;
 } Trace;
 
 typedef struct Rules {

@@ -17,6 +17,22 @@ Box view_box(Machine *m, const View *view, int64_t start, const int64_t *steps) 
   return box;
 }
 
+static void join_runs(Layer *layer) {
+  const Layer *next = layer->older, *further = next ? next->after_run : NULL;
+  layer->after_run = next;
+  layer->run_length = 1;
+  layer->run_first = layer->first;
+  layer->run_end = layer->end;
+  if (!further || next->run_length != further->run_length)
+    return;
+  for (; layer->after_run != further->after_run; layer->after_run = layer->after_run->after_run) {
+    const Layer *run = layer->after_run;
+    layer->run_length += run->run_length;
+    layer->run_first = run->run_first < layer->run_first ? run->run_first : layer->run_first;
+    layer->run_end = run->run_end > layer->run_end ? run->run_end : layer->run_end;
+  }
+}
+
 // A box that is not nested becomes several layers.
 void layers_add(Machine *m, const Layer **list, Layer layer, Box box) {
   box_normalize(&box);
@@ -34,6 +50,7 @@ void layers_add(Machine *m, const Layer **list, Layer layer, Box box) {
   layer.end = box_last_address(&box) + layer.width;
   layer.box = arena_copy(m->arena, &box, sizeof box);
   layer.added_at = m->epochs.count - 1;
+  join_runs(&layer);
   *list = arena_copy(m->arena, &layer, sizeof layer);
 }
 
@@ -78,18 +95,31 @@ static void divide(Machine *m, const Layer *layer, const Box *box, int64_t width
   }
 }
 
-// The first layer from this one on whose range of cells overlaps that of the box.
-static const Layer *next_near(Machine *m, const Layer *layer, const Box *box, int64_t width) {
-  int64_t first = box->start[ADDRESS], end = box_last_address(box) + width;
+const Layer *layer_near(Machine *m, const Layer *layer, int64_t first, int64_t end) {
   uint64_t passed = 0;
-  for (; layer && (layer->end <= first || layer->first >= end); layer = layer->older)
-    passed++;
+  for (; layer && (layer->end <= first || layer->first >= end); passed++)
+    layer = layer->run_end <= first || layer->run_first >= end ? layer->after_run : layer->older;
   spend(m, passed / 16);
   return layer;
 }
 
+// A quick test that tells tiles apart which lie in different columns of the same rows.
+static bool is_in_other_columns(const Layer *layer, const Box *box, int64_t width) {
+  const Box *own = layer->box;
+  if (own->rank < 2)
+    return false;
+  int64_t row = own->axes[0].step[ADDRESS];
+  int64_t first = ((box->start[ADDRESS] - layer->first) % row + row) % row, end = first + width;
+  for (int32_t i = 0; i < box->rank; i++)
+    end += box->axes[i].step[ADDRESS] % row * (box->axes[i].size - 1);
+  return end <= row && first >= layer->end - layer->first - (own->axes[0].size - 1) * row;
+}
+
 bool layer_meets(Machine *m, const Layer *layer, const Box *box, int64_t width) {
   if (layer->end <= box->start[ADDRESS] || layer->first >= box_last_address(box) + width)
+    return false;
+  spend(m, 1);
+  if (is_in_other_columns(layer, box, width))
     return false;
   divide(m, layer, box, width);
   return m->boxes.inside.count > 0;
@@ -105,9 +135,10 @@ static const Source *source_seen(const Layer *layer, const Box *box, int64_t wid
 }
 
 static void find_pieces(Machine *m, Piece sought, int64_t width) {
-  const Layer *layer = next_near(m, sought.layer, &sought.box, width);
+  int64_t first = sought.box.start[ADDRESS], end = box_last_address(&sought.box) + width;
+  const Layer *layer = layer_near(m, sought.layer, first, end);
   while (layer && !layer_meets(m, layer, &sought.box, width))
-    layer = next_near(m, layer->older, &sought.box, width);
+    layer = layer_near(m, layer->older, first, end);
   if (!layer) {
     VEC_PUSH(m->arena, &m->boxes.pieces, (Piece){sought.box, &never_written});
     return;
@@ -245,7 +276,8 @@ void view_copy(Machine *m, const View *from, const View *to) {
          "copies between different shapes");
   EXPECT(m, views_coincide(from, to) || !views_overlap(m, from, to),
          "copies between views that partly overlap");
-  if (view_count(from) > SMALL) {
+  bool is_in_layers = from->storage->layers && !from->storage->pages.count;
+  if (view_count(from) > (is_in_layers ? 1 : SMALL)) {
     copy_pieces(m, from, to);
     return;
   }

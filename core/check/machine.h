@@ -39,6 +39,12 @@ typedef enum Flaw {
   FLAW_NEW_COMPUTATION,
 } Flaw;
 
+// How a number of the original came about: a step on two others, or with no kind just the two.
+typedef struct Derivation {
+  uint64_t kind;
+  uint32_t from[2];
+} Derivation;
+
 // Where a number comes from. For one that was never written, the writer is the allocation.
 typedef struct Origin {
   Flaw flaw;
@@ -117,7 +123,7 @@ struct Machine {
   Summary *summary; // Of the op or loop nest that is being summarized.
   uint64_t context; // A hash of the loops of the op that is running.
   VEC(Origin) origins;
-  HashSet origin_set;
+  HashSet origin_set, kinds;
   const Op *wrong_guess; // What the original does not compute has chosen a branch or an index.
 
   // Room that box.c and layers.c use again and again.
@@ -246,13 +252,22 @@ Number select_number(Machine *m, const Number *in);          // From a condition
 Number compute_number(Machine *m, const Op *op, Number *in); // One element. It may change `in`.
 void run_elementwise(Machine *m, const Op *op);
 
-// trace.c. Origins are 0 unless the run is traced, and compared with the original's.
+// trace.c. Origins are 0 unless the run is traced.
+
+// A set of hashes alone. It grows on the context's arena.
+bool has_hash(const HashSet *set, uint64_t hash);
+void add_hash(Machine *m, HashSet *set, uint64_t hash);
 
 uint32_t trace_origin(Machine *m, Flaw flaw, const Op *reader, const Op *writer);
 Origin origin_of(const Machine *m, uint32_t origin);
-uint32_t trace_choose(const Machine *m, uint32_t a, uint32_t b);
+uint32_t trace_choose(Machine *m, uint32_t a, uint32_t b);
 Number trace_read(Machine *m, Number number, const Storage *storage, const Op *writer);
 uint32_t trace_step(Machine *m, uint64_t kind, const Number *in, uint32_t count, Number result);
+
+void trace_kind(Machine *m, uint64_t kind); // Of a step whose result needs no origin.
+
+// Whether this run has taken every kind of step that went into a number of the original's.
+bool trace_has_kinds_of(Machine *m, Number original);
 
 // observe.c
 

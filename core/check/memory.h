@@ -55,6 +55,11 @@ typedef struct Layer {
   const Source *source;
   const Op *op;
   uint32_t accessed_at, added_at; // Positions in Machine.epochs.
+
+  // A search can pass over a run of layers that starts with this one. Runs have 1, 3, 7, ...
+  // layers, as in Myers's random-access stack.
+  const struct Layer *after_run;
+  int64_t run_length, run_first, run_end;
 } Layer;
 
 // A part of a box, with what it holds.
@@ -150,6 +155,10 @@ Box view_box(Machine *m, const View *view, int64_t start, const int64_t *steps);
 
 // Adds a box to a list. Of `layer`, the width, the source, the op and the time of access count.
 void layers_add(Machine *m, const Layer **list, Layer layer, Box box);
+
+// The first layer from this one on whose range overlaps the cells from `first` to just before
+// `end`.
+const Layer *layer_near(Machine *m, const Layer *layer, int64_t first, int64_t end);
 bool layer_meets(Machine *m, const Layer *layer, const Box *box, int64_t width);
 
 // Reads a box of the view. The pieces are valid until the next read.

@@ -70,7 +70,8 @@ static void compare(Machine *m, const Observation *expected, const Type *scalar,
   m->observed->unmet = expected;
   m->observed->is_uncertain = !is_exact && !is_undefined(given);
   Origin origin = origin_of(m, given.origin);
-  if (m->observed->is_uncertain && m->rules->trace && !origin.reader)
+  if (m->observed->is_uncertain && m->rules->trace && origin.flaw != FLAW_NEW_COMPUTATION &&
+      (!origin.reader || !trace_has_kinds_of(m, right)))
     origin = (Origin){FLAW_NEW_COMPUTATION, m->op};
   fail_by_origin(m, origin,
                  str_format(m->arena, "has %s as %s%s", text, expected->what, place).data);

@@ -73,6 +73,7 @@ _Noreturn static void fail_race(Machine *m, bool writes, uint32_t time, bool riv
                                 const Op *other) {
   Str text = str_format(m->arena, "%s what %s %s", writes ? "writes" : "reads", rival(m, time),
                         rival_writes ? "writes" : "reads");
+  SUPPORT(m, !m->observed->has_guessed, "%s, but made-up indices may be the cause", text.data);
   fail_with_note(m, text.data, other, rival_writes ? "written here" : "read here");
 }
 
@@ -94,11 +95,13 @@ static const Layer *find_rival(Machine *m, const Layer *layer, const Box *box, i
   uint32_t horizon = 0;
   for (const Parallel *loop = m->parallel; loop && m->tasks.count == 1; loop = loop->outer)
     horizon = loop->started;
-  uint64_t passed = 0;
-  for (; layer && layer->added_at >= horizon; layer = layer->older, passed++)
+  int64_t first = box->start[ADDRESS], end = box_last_address(box) + width;
+  for (; (layer = layer_near(m, layer, first, end)) && layer->added_at >= horizon;
+       layer = layer->older) {
+    spend(m, 1);
     if (rival(m, layer->accessed_at) && layer_meets(m, layer, box, width))
       return layer;
-  spend(m, passed / 8);
+  }
   return NULL;
 }
 

@@ -67,6 +67,7 @@ static bool is_same_term(Number a, Number b) {
 }
 
 void summarize_elementwise(Machine *m, const Op *op, const View *result) {
+  m->context++;
   Number in[3] = {0}, given[3] = {0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Datum datum = datum_operand(m, op, i);
@@ -94,9 +95,11 @@ static int64_t work_of_point(const Op *op) {
   return 1 + op->operand_count + op->last_id - op->id;
 }
 
+// A summary has another context than the same op has when it is computed.
 static bool is_to_be_summarized(Machine *m, const Op *op, const Shape *trips) {
   int64_t points = point_count(trips->rank, trips->sizes);
   bool summarizes = m->rules->summarizes && points > SMALL && is_summarizable(m, op);
+  m->context += summarizes;
   (summarizes ? spare : afford)(m, points, work_of_point(op));
   return summarizes;
 }
@@ -212,7 +215,9 @@ static Number summarize_operand(Machine *m, const Loops *loops, uint32_t index) 
   Number elements = all_elements(m, &operand->in_loops);
   if (index < loops->first_output || !written_part(operand, &part) || elements.varies)
     return elements;
-  return varying(derive(m, 14, &elements, 1, true));
+  // What is accumulated varies, even if it starts the same everywhere.
+  elements.term = elements.defined ? number_hash(elements) : elements.term;
+  return varying(elements);
 }
 
 // A summary reads all before it writes, which the loops do not. So an output may share memory only
@@ -261,17 +266,49 @@ static int64_t copied_operand(const Loops *loops) {
   return is_copy ? (int64_t)yielded->index : -1;
 }
 
+// Exported models often accumulate into a tensor.empty. Strictly, all that follows is then
+// undefined, and nothing would be left to compare. So such outputs start as one opaque number in
+// the original, and so do those of the op with the same payload and inputs in the other program,
+// whatever they hold.
+static void start_blank_outputs(Machine *m, const Loops *loops) {
+  const Op *op = loops->op;
+  uint64_t key = m->context, outputs = 0;
+  bool is_blank = true;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    Number elements = loops->operands[i].elements;
+    uint64_t *hash = i < loops->first_output ? &key : &outputs;
+    *hash =
+        is_read(loops, i) && loops->operands[i].view ? mix(*hash, number_hash(elements)) : *hash;
+    is_blank &= i < loops->first_output || is_undefined(elements);
+  }
+  if (!outputs)
+    return;
+  const Value *yielded = op_operand(op_body(op, 0)->last, 0);
+  key = mix(key, yielded->op ? op_kind(m, yielded->op) : 0);
+  const Observed *expected = m->rules->expected;
+  if (expected)
+    is_blank = has_hash(&expected->accumulations, key) &&
+               !has_hash(&expected->accumulations, mix(key, outputs));
+  else
+    add_hash(m, &m->observed->accumulations, is_blank ? key : mix(key, outputs));
+  for (uint32_t i = loops->first_output; is_blank && i < op->operand_count; i++)
+    loops->operands[i].elements = varying(opaque_number(mix(21, i - loops->first_output)));
+}
+
 static void summarize(Machine *m, const Loops *loops, Number *indices) {
   const Op *op = loops->op;
   int64_t copied = copied_operand(loops);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (is_read(loops, i) && loops->operands[i].view)
+      loops->operands[i].elements =
+          i == copied ? varying(opaque_number(0)) : summarize_operand(m, loops, i);
+  if (copied < 0)
+    start_blank_outputs(m, loops);
   for (uint32_t i = 0; i < op->operand_count; i++) {
-    Operand *operand = &loops->operands[i];
-    if (!is_read(loops, i))
-      continue;
-    if (operand->view)
-      operand->elements = i == copied ? varying(opaque_number(0)) : summarize_operand(m, loops, i);
-    define(m, block_argument(op_body(op, 0), i),
-           operand->view ? (Datum){operand->elements} : datum_operand(m, op, i));
+    const Operand *operand = &loops->operands[i];
+    if (is_read(loops, i))
+      define(m, block_argument(op_body(op, 0), i),
+             operand->view ? (Datum){operand->elements} : datum_operand(m, op, i));
   }
   enter_loops(m, &loops->trips, indices);
   const Op *yield = run_region(m, op->regions[0]);

@@ -51,6 +51,30 @@ static bool has_plain_operands(const Op *op) {
   return true;
 }
 
+// Whether a loop hands one of its values to the next iteration as it is, if need be through inner
+// loops. Insertions count as leaving a tensor in its place.
+static bool stays_in_place(const Op *loop, uint32_t position) {
+  const Block *body = op_body(loop, 0);
+  const Value *value = op_operand(body->last, position);
+  while (value->op && value->op->block == body) {
+    const Op *op = value->op;
+    if (op_is(op, "tensor.insert"))
+      value = op_operand(op, 1);
+    else if (op->info->row->flow == FLOW_FOR && stays_in_place(op, value->index))
+      value = op_operand(op, op_marked_operands(op, MARK_INIT).first + value->index);
+    else
+      return false;
+  }
+  return value == block_argument(body, 1 + position);
+}
+
+static bool keeps_arrays_in_place(const Op *op) {
+  for (uint32_t i = 0; op->info->row->flow == FLOW_FOR && i < op->result_count; i++)
+    if (!is_scalar_or_vector(op->results[i].type) && !stays_in_place(op, i))
+      return false;
+  return true;
+}
+
 static bool may_run_in_summary(Machine *m, const Op *op, bool in_loop) {
   Str name = op->info->name;
   if (str_is_among(name, "affine.store memref.store tensor.insert"))
@@ -60,7 +84,7 @@ static bool may_run_in_summary(Machine *m, const Op *op, bool in_loop) {
   if (str_is_among(name, "affine.vector_load vector.load"))
     return op->results->type->rank == 1 && !type_is_shaped(op_operand_type(op, 0)->element);
   if (op_has(op, OP_RETURN_LIKE) || str_is_among(name, "affine.for memref.dim scf.for tensor.dim"))
-    return true;
+    return keeps_arrays_in_place(op);
   if (!has_plain_operands(op))
     return false;
   const Semantics *row = semantics_of(m, op);
@@ -74,7 +98,7 @@ bool is_summarizable(Machine *m, const Op *op) {
   const void *answer = ptr_map_get(&m->summarizable, op);
   if (answer)
     return answer == op;
-  bool can = true;
+  bool can = keeps_arrays_in_place(op);
   for (Op *inner = walk_next(m->ctx, op, op); inner && can; inner = walk_next(m->ctx, op, inner))
     can = may_run_in_summary(m, inner, op->info->row->flow == FLOW_FOR);
   *ptr_map_slot(m->arena, &m->summarizable, op) = can ? (void *)op : m;
@@ -318,12 +342,16 @@ static int64_t foreseen_points(Machine *m, const Op *nest, const Op *op) {
   return most;
 }
 
-// Tensors and buffers are carried as they are, since stores have summarized their contents.
-static void carry(Machine *m, const Op *op, Passed *passed, bool varies) {
+// Tensors and buffers are carried as they are, since stores have summarized their contents. So is
+// what every iteration yields, if `is_yielded`.
+static void carry(Machine *m, const Op *op, Passed *passed, bool is_yielded, bool varies) {
   for (uint32_t i = 0; i < passed->count; i++) {
-    if (!is_scalar_or_vector(op->results[i].type))
+    if (!is_scalar_or_vector(op->results[i].type) || stays_in_place(op, i))
       continue;
-    Number number = lasting(m, whole_number(m, passed->items[i]));
+    Number number = whole_number(m, passed->items[i]);
+    if (is_yielded && !number.varies)
+      continue;
+    number = lasting(m, number);
     number.varies = varies;
     passed->items[i] = datum_of_number(m, op->results[i].type, number);
   }
@@ -338,7 +366,7 @@ static void run_twice(Machine *m, const Op *op, Range range, bool is_outermost) 
   summary->conditions += range.count < 0;
   summary->digest = with(m, summary->digest, index);
   for (int pass = 0; pass < 2; pass++) {
-    carry(m, op, &passed, true);
+    carry(m, op, &passed, false, true);
     define(m, block_argument(op_body(op, 0), 0), (Datum){index});
     pass_to_block(m, &passed, op_body(op, 0));
     take_from(m, &passed, run_region(m, op->regions[0]), 0);
@@ -350,7 +378,7 @@ static void run_twice(Machine *m, const Op *op, Range range, bool is_outermost) 
     if (summary->open_stores.items[i].outermost < depth)
       summary->open_stores.items[open++] = summary->open_stores.items[i];
   summary->open_stores.count = open;
-  carry(m, op, &passed, !is_outermost);
+  carry(m, op, &passed, range.count > 0, !is_outermost);
   pass_to_results(m, &passed, op);
 }
 

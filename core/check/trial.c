@@ -86,6 +86,17 @@ static Diagnostic *leak_of(const Comparison *comparison, const Observed *before,
                     op->info->name.data, after->leaks, after->allocations);
 }
 
+// The first observation that has numbers, if none of them all is defined. Otherwise NULL.
+static const Observation *all_undefined(const Observed *observed) {
+  for (uint32_t i = 0; i < observed->numbers.count; i++)
+    if (observed->numbers.items[i].defined)
+      return NULL;
+  for (uint32_t i = 0; i < observed->observations.count; i++)
+    if (observed->observations.items[i].numbers.count)
+      return &observed->observations.items[i];
+  return NULL;
+}
+
 static void judge(const Comparison *comparison, const Run *before, const Run *after,
                   Outcome *outcome) {
   Context *ctx = comparison->ctx;
@@ -107,6 +118,13 @@ static void judge(const Comparison *comparison, const Run *before, const Run *af
   outcome->result.verdict = !reason                      ? TRIAL_AGREES
                             : reason->code == DIAG_CHECK ? TRIAL_DIFFERS
                                                          : TRIAL_UNDECIDED;
+  const Observation *blank = reason ? NULL : all_undefined(&before->observed);
+  if (blank) {
+    outcome->result.verdict = TRIAL_SKIPPED;
+    outcome->result.reason =
+        report_new(ctx, SEVERITY_ERROR, DIAG_CHECK, blank->op->loc,
+                   "%s is undefined, as is all else that can be seen", blank->what);
+  }
   outcome->is_out_of_work = seen->is_out_of_work;
   outcome->is_certain = !seen->is_uncertain && !seen->has_guessed;
 }

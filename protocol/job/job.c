@@ -158,6 +158,21 @@ static Module *read_module(Part *part, const JobRequest *request, Str text) {
   return module;
 }
 
+// Only a run on the whole module counts, and only if nothing is bufferized after it.
+static Deallocation deallocation_in(const Pipeline *pipeline) {
+  Deallocation deallocation = DEALLOCATION_NOT_RUN;
+  for (uint32_t i = 0; i < pipeline->steps.count; i++) {
+    const PipelineStep *step = &pipeline->steps.items[i];
+    Str name = str(step->pass->name);
+    if (str_is(name, "one-shot-bufferize"))
+      deallocation = DEALLOCATION_NOT_RUN;
+    else if (!step->nest &&
+             str_is_among(name, "buffer-deallocation-pipeline ownership-based-buffer-deallocation"))
+      deallocation = DEALLOCATION_RUN;
+  }
+  return deallocation;
+}
+
 // Passes change the module in place, so --check reads the input again.
 static void check_output(Part *part, Op *root) {
   Context *ctx = part->job->ctx;
@@ -175,7 +190,9 @@ static void check_output(Part *part, Op *root) {
   }
   CheckedModule before = checked_module(ctx, module->root);
   ctx->places_in_input |= original->points_into_inputs;
-  CheckOptions options = {&check_host, original->first_seed, original->seeds};
+  CheckOptions options = {&check_host, original->first_seed, original->seeds,
+                          request->original ? DEALLOCATION_UNKNOWN
+                                            : deallocation_in(&part->job->pipeline)};
   original->result = check_modules(ctx, &before, &after, &options);
   if (original->result.agreement == CHECK_DIFFERS)
     guard_stop(&ctx->guard, STOP_ERROR);

@@ -316,7 +316,9 @@ static bool survives_checker(Running *running) {
   running->trial.verdict = VERDICT_FALSE_ALARM;
   if (!running->setup->checks || run_job(running, run_checker))
     return true;
-  return running->trial.actual.leaks && strstr(running->trial.message.data, "is never freed");
+  const char *message = running->trial.message.data;
+  return strstr(message, "as is all else that can be seen") ||
+         (running->trial.actual.leaks && strstr(message, "is never freed"));
 }
 
 static void run_first_part(void *data) {
