@@ -118,10 +118,8 @@ static void find_ranges(Unit *unit, const Event *event, int64_t from, int64_t to
       ranges_add(ranges, AXIS_MIRRORED_TIME,
                  mirrored_position(&unit->paths, event->access->step->op, event->start),
                  LAST_POSITION);
-    if (event->window->whole->parent) {
-      Range subtree = window_subtree(unit->windows, event->window);
-      ranges_add(ranges, subtree.axis, subtree.low, subtree.high);
-    }
+    if (event->window->whole->parent)
+      ranges->items[ranges->count++] = window_subtree(unit->windows, event->window);
   } else if (event->kind == EVENT_READ) {
     Reach plain = {event->end, .anchor = event->access->step->op};
     ranges_add(ranges, AXIS_MIRRORED_TIME, 0,
@@ -299,6 +297,10 @@ static bool search_by_place(Search *search, AliasClass *class, int tree, uint64_
   }
   Ranges query;
   find_ranges(unit, search->event, (int64_t)search->after + 1, (int64_t)search->before - 1, &query);
+  // Subtrees are there to be compared with holes. Two windows may overlap though their subtrees do
+  // not.
+  if (tree == WRITES && search->event->kind == EVENT_WRITE && search->event->window->whole->parent)
+    query.count--;
   RangeSearch by_place = {&query, test_pair, search, steps};
   return range_index_find(&class->by_place[tree], &by_place) || by_place.steps;
 }
