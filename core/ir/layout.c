@@ -214,6 +214,9 @@ static int64_t group_stride(const int64_t *sizes, const int64_t *strides, uint32
 
 static bool group_is_contiguous(const int64_t *sizes, const int64_t *strides, uint32_t count,
                                 bool certain) {
+  // Unit dimensions after a static one change nothing, whatever the strides are.
+  while (count > 1 && sizes[count - 1] == 1 && sizes[count - 2] != DYNAMIC)
+    count--;
   int64_t expected = group_stride(sizes, strides, count);
   for (uint32_t dim = count - 1; dim-- > 0;) {
     expected = scale(expected, sizes[dim + 1]);
