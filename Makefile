@@ -27,7 +27,9 @@ ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) $(OPT) -g -pthread $(PIC) $(HARDENING) $(SA
 ALL_LDFLAGS = $(OPT) -pthread $(LINK_HARDENING) $(SANITIZE) $(LDFLAGS) -Wl,--as-needed
 LINK = $(CC) -pie $(ALL_LDFLAGS) -o $@ $^
 
-sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+# The project's own files in the folders $(1) that pass find's test $(2).
+files = $(sort $(shell find $(1) -name node_modules -prune -o \( $(2) \) -print 2>/dev/null))
+sources = $(call files,$(1),-name '*.c')
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 
 COMPILER_LIB := $(BUILD)/lib/libbufd.a
@@ -101,7 +103,7 @@ $(BUILD)/bin/bufd-opt: $(BUILD)/obj/clients/opt/main.o $(OPT_LIB) $(CLIENT_LIB) 
 	@mkdir -p $(@D)
 	$(LINK) $(CJSON_LIBS)
 
-$(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(COMPILER_LIB)
+$(BUILD)/bin/bufd-lsp: $(call objects,clients/lsp) $(OPT_LIB) $(CLIENT_LIB) $(COMPILER_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(CJSON_LIBS) -lm
 
@@ -116,7 +118,7 @@ demo:
 	$(BUILD)/bin/bufd-opt --outline-and-bufferize --stats docs/examples/network.mlir
 	$(BUILD)/bin/bufd status
 
-include scripts/packaging/rules.mk tests/rules.mk scripts/lint.mk
+include scripts/packaging/rules.mk clients/vscode/rules.mk tests/rules.mk scripts/lint.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -9,21 +9,13 @@ typedef struct Original {
   const Settings *settings;
 } Original;
 
-static const char *copy_text(Arena *arena, const char *text) {
-  return text ? str_copy(arena, str(text)).data : NULL;
-}
-
 static void copy_original(void *data) {
   const Original *original = data;
   Analysis *analysis = original->analysis;
   Arena *arena = &analysis->arena;
-  const Settings *settings = original->settings;
-  analysis->uri = copy_text(arena, original->uri);
+  analysis->uri = str_copy(arena, str(original->uri)).data;
+  analysis->settings = settings_copy(arena, original->settings);
   analysis->lines.text = str_copy(arena, original->text);
-  analysis->settings =
-      (Settings){copy_text(arena, settings->root), copy_text(arena, settings->pipeline)};
-  for (uint32_t i = 0; i < settings->flags.count; i++)
-    VEC_PUSH(arena, &analysis->settings.flags, copy_text(arena, settings->flags.items[i]));
 }
 
 Analysis *analysis_new(const char *uri, Str text, const Settings *settings, bool counts_bytes) {
@@ -48,55 +40,34 @@ void analysis_free(Analysis *analysis) {
   free(analysis);
 }
 
-// What has no place in the document is put at the RUN line, and says where it is.
-static Finding finding_of(Analysis *analysis, const Diagnostic *diagnostic) {
-  Arena *arena = &analysis->arena;
-  Place place = diagnostic->place;
-  Finding finding = {diagnostic->severity, diagnostic->code, analysis->recipe.origin,
-                     str_copy(arena, diagnostic->message)};
-  if (place.line && str_is(place.file, analysis->uri))
-    finding.extent =
-        token_at(analysis->lines.text, offset_of_place(&analysis->lines, place.line, place.column));
-  else if (place.file.length && !str_is(place.file, analysis->uri))
-    finding.message =
-        str_format(arena, "%.*s%s%.*s: %s", STR_ARG(place.file),
-                   place.json_path.length ? ", at " : "", (int)place.json_path.length,
-                   place.json_path.length ? place.json_path.data : "", finding.message.data);
-  for (uint32_t i = 0; i < diagnostic->notes.count; i++)
-    VEC_PUSH(arena, &finding.notes, finding_of(analysis, &diagnostic->notes.items[i]));
-  if (diagnostic->buffer) {
-    finding.buffer = *diagnostic->buffer;
-    finding.buffer.type = str_copy(arena, finding.buffer.type);
-    finding.buffer.function = (Str){0};
-  }
-  return finding;
-}
-
-static void add_notice(Analysis *analysis, Str message) {
-  VEC_PUSH(&analysis->arena, &analysis->findings,
-           (Finding){SEVERITY_REMARK, DIAG_PIPELINE, analysis->recipe.origin, message});
-}
+// bufd's own job on the text.
+typedef struct OwnJob {
+  Analysis *analysis;
+  JobRequest request;
+  bool has_begun; // The pipeline has been read.
+  bool is_in_passes, has_wrong_pipeline;
+} OwnJob;
 
 static void on_diagnostic(void *data, const Diagnostic *diagnostic) {
-  Analysis *analysis = data;
-  if (!analysis->has_begun && diagnostic->code == DIAG_PIPELINE) {
-    add_notice(analysis,
-               str_format(&analysis->arena,
-                          "bufd cannot run this pipeline, so it only checks the file: %.*s",
-                          STR_ARG(diagnostic->message)));
-    analysis->recipe.request.pipeline = str("");
-  } else {
-    VEC_PUSH(&analysis->arena, &analysis->findings, finding_of(analysis, diagnostic));
+  OwnJob *job = data;
+  Analysis *analysis = job->analysis;
+  if (!job->has_begun && diagnostic->code == DIAG_PIPELINE) {
+    add_pipeline_notice(analysis, diagnostic);
+    job->has_wrong_pipeline = true;
+  } else if (!analysis->uses_tool) {
+    Finding finding = finding_of_diagnostic(&analysis->ctx.arena, diagnostic);
+    add_finding(analysis, &finding, job->is_in_passes);
   }
 }
 
 static void on_output(void *data, Str piece) {
-  write_str(&((Analysis *)data)->output, piece);
+  write_str(&((OwnJob *)data)->analysis->output, piece);
 }
 
 static void on_progress(void *data, const char *stage) {
-  (void)stage;
-  ((Analysis *)data)->has_begun = true;
+  OwnJob *job = data;
+  job->has_begun = true;
+  job->is_in_passes = !str_is_among(str(stage), "decode verify");
 }
 
 static void on_index(void *data, const TextIndex *index) {
@@ -108,32 +79,82 @@ static void ignore(void *data, Str piece) {
   (void)data, (void)piece;
 }
 
+// With the tool, this job only gives the names.
+static StopReason run_own_job(Analysis *analysis) {
+  Context *ctx = &analysis->ctx;
+  OwnJob job = {analysis, analysis->recipe.request};
+  job.request.options.recover = true;
+  if (analysis->uses_tool)
+    job.request.pipeline = str("");
+  ctx->places_in_input = true;
+  ctx->index_sink = on_index;
+  ctx->index_data = analysis;
+  bool prints = analysis->is_detailed && !analysis->uses_tool;
+  JobSink sink = {&job, on_diagnostic, prints ? on_output : NULL, ignore, on_progress, ignore};
+  StopReason stop = job_run(ctx, &job.request, &sink);
+  if (stop != STOP_ERROR || !job.has_wrong_pipeline)
+    return stop;
+  ctx->error_count = 0; // It has made no IR yet, so the context can serve again.
+  job.request.pipeline = str("");
+  return job_run(ctx, &job.request, &sink);
+}
+
+static void tell_of_unread_ops(Analysis *analysis) {
+  const PlacedOp *first = NULL;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < analysis->names.ops.count; i++) {
+    const PlacedOp *op = &analysis->names.ops.items[i];
+    count += op->is_stepped_over;
+    if (op->is_stepped_over && (!first || op->name.start < first->name.start))
+      first = op;
+  }
+  if (!first)
+    return;
+  Arena *arena = &analysis->arena;
+  const char *others =
+      count > 1 ? str_format(arena, " and %u more op%s", count - 1, plural(count - 1)).data : "";
+  add_notice(analysis, first->name,
+             str_format(arena,
+                        "bufd does not know the syntax of '%.*s'%s, so it runs no pass here%s",
+                        STR_ARG(first->kind->name), others,
+                        analysis->settings.fallback
+                            ? ""
+                            : "; for hints, name a tool that does in the setting 'fallback'"));
+}
+
+static bool has_error(const Analysis *analysis) {
+  for (uint32_t i = 0; i < analysis->annotations.count; i++)
+    if (analysis->annotations.items[i].severity == SEVERITY_ERROR)
+      return true;
+  return false;
+}
+
 static void analyse(void *data) {
   Analysis *analysis = data;
   Context *ctx = &analysis->ctx;
   Arena *arena = &analysis->arena;
+  Recipe *recipe = &analysis->recipe;
   Str text = analysis->lines.text;
   analysis->lines = lines_of(arena, text, analysis->lines.counts_bytes);
-  analysis->recipe =
-      recipe_for(ctx, arena, text, path_of_uri(arena, analysis->uri), &analysis->settings);
-  for (uint32_t i = 0; i < analysis->recipe.notices.count; i++)
-    add_notice(analysis, analysis->recipe.notices.items[i]);
+  analysis->names.is_detailed = analysis->is_detailed;
+  *recipe = recipe_for(ctx, arena, text, path_of_uri(arena, analysis->uri), &analysis->settings,
+                       analysis->uses_tool);
+  for (uint32_t i = 0; i < recipe->notices.count; i++)
+    add_notice(analysis, recipe->origin, recipe->notices.items[i]);
+  // Under this name the driver gives a tool the editor's text, and never the saved file.
+  recipe->request.name = str("<stdin>");
+  recipe->request.input = text;
+  recipe->request.options.explain = true;
+  recipe->request.options.explain_types = analysis->is_detailed;
 
-  JobRequest *request = &analysis->recipe.request;
-  request->name = str(analysis->uri);
-  request->input = text;
-  request->options.recover = request->options.explain = true;
-  request->options.explain_types = analysis->is_detailed;
-  ctx->places_in_input = true;
-  ctx->index_sink = on_index;
-  ctx->index_data = analysis;
-  JobSink sink = {analysis, on_diagnostic, analysis->is_detailed ? on_output : NULL,
-                  ignore,   on_progress,   ignore};
-  bool had_passes = request->pipeline.length > 0;
-  StopReason stop = job_run(ctx, request, &sink);
-  if (stop == STOP_ERROR && had_passes && !request->pipeline.length) {
-    ctx->error_count = 0; // It has made no IR yet, so the context can serve again.
-    stop = job_run(ctx, request, &sink);
+  StopReason stop = run_own_job(analysis);
+  bool has_ended = stop == STOP_NONE || stop == STOP_ERROR;
+  if (has_ended && analysis->uses_tool) {
+    stop = compile_with_tool(analysis);
+  } else if (has_ended) {
+    tell_of_unread_ops(analysis);
+    analysis->wants_tool = analysis->settings.fallback && !has_error(analysis) &&
+                           (analysis->notice.message.length || tool_would_lower(analysis));
   }
   if (stop != STOP_NONE)
     guard_stop(&ctx->guard, stop);

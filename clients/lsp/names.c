@@ -18,8 +18,9 @@ static uint32_t offset_of(const Indexer *indexer, const char *at) {
   return (uint32_t)(at - indexer->text.data);
 }
 
-static Str text_of(const Indexer *indexer, Extent extent) {
-  return (Str){indexer->text.data + extent.start, extent.end - extent.start};
+static Extent extent_of(const Indexer *indexer, Str text) {
+  uint32_t start = offset_of(indexer, text.data);
+  return (Extent){start, start + (uint32_t)text.length};
 }
 
 static void add_mention(Names *names, Mention mention) {
@@ -50,6 +51,8 @@ static void add_scoped_name(Indexer *indexer, const NameMention *found) {
   Mention mention = {{start - 1, start + (uint32_t)found->name.length},
                      offset_of(indexer, found->definition) - 1,
                      .values = found->values ? describe_values(indexer, found) : NULL};
+  if (found->scope.data)
+    mention.scope = extent_of(indexer, found->scope);
   const char *after = found->name.data + found->name.length; // The text ends in NUL.
   if (after[0] == '#' && isdigit((unsigned char)after[1])) {
     char *end = NULL;
@@ -82,13 +85,13 @@ static Symbol *symbol_new(Names *names, Symbol symbol) {
   return arena_copy(names->arena, &symbol, sizeof symbol);
 }
 
-static void add_aliases(Indexer *indexer) {
+static void add_aliases(Indexer *indexer, Extent part) {
   Names *names = indexer->names;
   const char *text = indexer->text.data;
   StrMap aliases = {0};
   for (uint32_t i = 0; i < indexer->alias_tokens.count; i++) {
     Extent token = indexer->alias_tokens.items[i];
-    Str name = text_of(indexer, token);
+    Str name = text_in(indexer->names->lines, token);
     void **slot = str_map_slot(&indexer->ctx->scratch, &aliases, name);
     if (*slot || text[token.end + strspn(text + token.end, " \t")] != '=')
       continue;
@@ -99,20 +102,9 @@ static void add_aliases(Indexer *indexer) {
   }
   for (uint32_t i = 0; i < indexer->alias_tokens.count; i++) {
     Extent token = indexer->alias_tokens.items[i];
-    const Symbol *alias = str_map_get(&aliases, text_of(indexer, token));
+    const Symbol *alias = str_map_get(&aliases, text_in(indexer->names->lines, token));
     if (alias)
-      add_mention(names, (Mention){token, alias->selection.start});
-  }
-}
-
-// Without the blank lines and comments that follow.
-static Str trim_trivia(Str text) {
-  for (;;) {
-    text = str_trim(text);
-    const char *line = memrchr(text.data, '\n', text.length);
-    if (!line || !str_starts_with(str_trim(str_drop(text, (size_t)(line - text.data))), "//"))
-      return text;
-    text.length = (size_t)(line - text.data);
+      add_mention(names, (Mention){token, alias->selection.start, .scope = part});
   }
 }
 
@@ -136,7 +128,7 @@ static Extent find_name(const Indexer *indexer, Str op, bool is_named) {
 
 static Symbol *symbol_of(Indexer *indexer, const SymbolExtent *found) {
   Str op = trim_trivia(found->text);
-  Extent extent = {offset_of(indexer, op.data), offset_of(indexer, op.data + op.length)};
+  Extent extent = extent_of(indexer, op);
   Extent selection = find_name(indexer, op, found->name.length > 0);
   extent.end = extent.end < selection.end ? selection.end : extent.end;
   Str name = found->name.length ? str_format(indexer->names->arena, "@%.*s", STR_ARG(found->name))
@@ -159,9 +151,11 @@ static void adopt(Indexer *indexer, Symbol *parent, SymbolVec *open) {
     VEC_PUSH(arena, &parent->children, child);
     if (child->name.data[0] != '@')
       continue;
-    add_mention(indexer->names, (Mention){child->selection, child->selection.start});
+    add_mention(indexer->names,
+                (Mention){child->selection, child->selection.start, .scope = parent->extent});
     *str_map_slot(arena, &parent->members, str_drop(child->name, 1)) = child;
-    *str_map_slot(arena, &parent->members, symbol_key(text_of(indexer, child->selection))) = child;
+    *str_map_slot(arena, &parent->members,
+                  symbol_key(text_in(indexer->names->lines, child->selection))) = child;
   }
   open->count = first;
 }
@@ -174,9 +168,10 @@ static void resolve_up_to(Indexer *indexer, const Symbol *table, uint32_t end) {
       return;
     bool is_nested = token.start >= 2 && memcmp(indexer->text.data + token.start - 2, "::", 2) == 0;
     const Symbol *scope = is_nested ? found : table;
-    found = scope ? str_map_get(&scope->members, symbol_key(text_of(indexer, token))) : NULL;
+    found = scope ? str_map_get(&scope->members, symbol_key(text_in(indexer->names->lines, token)))
+                  : NULL;
     if (found)
-      add_mention(indexer->names, (Mention){token, found->selection.start});
+      add_mention(indexer->names, (Mention){token, found->selection.start, .scope = scope->extent});
   }
 }
 
@@ -211,10 +206,10 @@ void names_add(Names *names, Context *ctx, const TextIndex *index) {
     guard_poll(&ctx->guard);
     add_scoped_name(&indexer, &index->mentions.items[i]);
   }
-  uint32_t start = offset_of(&indexer, index->text.data);
-  Extent part = {start, start + (uint32_t)index->text.length};
+  names_add_ops(names, ctx, index);
+  Extent part = extent_of(&indexer, index->text);
   find_tokens(&indexer, part);
-  add_aliases(&indexer);
+  add_aliases(&indexer, part);
   add_symbols(&indexer, index, part);
 }
 
@@ -223,7 +218,7 @@ static int compare_mentions(const void *left, const void *right) {
   const Mention *a = left, *b = right;
   if (a->extent.start != b->extent.start)
     return a->extent.start < b->extent.start ? -1 : 1;
-  int defines = (b->definition == b->extent.start) - (a->definition == a->extent.start);
+  int defines = mention_defines(b) - mention_defines(a);
   return defines ? defines : (b->order > a->order) - (b->order < a->order);
 }
 
@@ -240,11 +235,20 @@ void names_finish(Names *names) {
   names->mentions.count = kept;
 }
 
-const Mention *mention_at(const Names *names, uint32_t offset) {
-  for (uint32_t i = names->mentions.count; i-- > 0;) {
-    const Mention *mention = &names->mentions.items[i];
-    if (mention->extent.start <= offset)
-      return offset <= mention->extent.end ? mention : NULL;
+uint32_t mentions_before(const Names *names, uint32_t offset) {
+  uint32_t low = 0, high = names->mentions.count;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (names->mentions.items[middle].extent.start < offset)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return NULL;
+  return low;
+}
+
+const Mention *mention_at(const Names *names, uint32_t offset) {
+  uint32_t count = mentions_before(names, offset + 1);
+  const Mention *last = count ? &names->mentions.items[count - 1] : NULL;
+  return last && offset <= last->extent.end ? last : NULL;
 }

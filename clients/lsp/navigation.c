@@ -1,44 +1,46 @@
-// Definitions, references and the outline.
+// Definitions, references, highlights and the outline.
 #include "clients/lsp/answers.h"
 
-static bool find_mention(const Question *question, const Mention **mention) {
-  const Analysis *analysis = question->analysis;
-  uint32_t offset = 0;
-  if (!offset_of_position(&analysis->lines, json_member_at(question->params, "position"), &offset))
-    return false;
-  *mention = mention_at(&analysis->names, offset);
-  return true;
-}
+enum { HIGHLIGHT_READ = 2, HIGHLIGHT_WRITE = 3 };
+typedef enum Listing { LIST_DEFINITION = 1, LIST_USES = 2, AS_HIGHLIGHTS = 4 } Listing;
 
 // A use of a name that stands for several results shares only the uses of the same result.
-static bool write_mentions(Writer *out, const Question *question, bool definition, bool uses) {
+static const char *write_mentions(Writer *out, const Question *question, unsigned listing) {
   const Analysis *analysis = question->analysis;
-  const Mention *chosen = NULL;
-  if (!find_mention(question, &chosen))
-    return false;
+  const Mention *chosen = mention_at(&analysis->names, question->offset);
   write_char(out, '[');
   for (uint32_t i = 0; chosen && i < analysis->names.mentions.count; i++) {
     const Mention *other = &analysis->names.mentions.items[i];
-    bool same_result =
-        chosen->extent.start == chosen->definition || other->result == chosen->result;
-    bool wanted = other->extent.start == other->definition ? definition : uses && same_result;
+    bool same_result = mention_defines(chosen) || other->result == chosen->result;
+    bool wanted =
+        mention_defines(other) ? listing & LIST_DEFINITION : listing & LIST_USES && same_result;
     if (other->definition != chosen->definition || !wanted)
       continue;
     json_object_item(out);
-    put_location(out, analysis->uri, &analysis->lines, other->extent);
+    if (listing & AS_HIGHLIGHTS) {
+      put_range(out, "range", &analysis->lines, other->extent);
+      json_put_count(out, "kind", mention_defines(other) ? HIGHLIGHT_WRITE : HIGHLIGHT_READ);
+    } else {
+      put_location(out, analysis->uri, &analysis->lines, other->extent);
+    }
     write_char(out, '}');
   }
   write_char(out, ']');
-  return true;
+  return NULL;
 }
 
-bool answer_definition(Writer *out, const Question *question) {
-  return write_mentions(out, question, true, false);
+const char *answer_definition(Writer *out, const Question *question) {
+  return write_mentions(out, question, LIST_DEFINITION);
 }
 
-bool answer_references(Writer *out, const Question *question) {
+const char *answer_references(Writer *out, const Question *question) {
   const cJSON *with_definition = json_member_at(question->params, "context.includeDeclaration");
-  return write_mentions(out, question, cJSON_IsTrue(with_definition), true);
+  return write_mentions(out, question,
+                        LIST_USES | (cJSON_IsTrue(with_definition) ? LIST_DEFINITION : 0));
+}
+
+const char *answer_highlights(Writer *out, const Question *question) {
+  return write_mentions(out, question, LIST_DEFINITION | LIST_USES | AS_HIGHLIGHTS);
 }
 
 // As DocumentSymbols, or as SymbolInformations for an editor that takes only a flat list.
@@ -64,9 +66,9 @@ static void write_symbols(Writer *out, const Question *question, const SymbolVec
   }
 }
 
-bool answer_symbols(Writer *out, const Question *question) {
+const char *answer_symbols(Writer *out, const Question *question) {
   write_char(out, '[');
   write_symbols(out, question, &question->analysis->names.symbols);
   write_char(out, ']');
-  return true;
+  return NULL;
 }

@@ -75,7 +75,8 @@ static bool read_count(const cJSON *object, const char *name, uint32_t *count) {
   return true;
 }
 
-bool offset_of_position(const Lines *lines, const cJSON *position, uint32_t *offset) {
+bool locate_position(const Lines *lines, const cJSON *position, uint32_t *offset,
+                     bool *splits_pair) {
   uint32_t line = 0, character = 0;
   if (!read_count(position, "line", &line) || !read_count(position, "character", &character))
     return false;
@@ -89,7 +90,12 @@ bool offset_of_position(const Lines *lines, const cJSON *position, uint32_t *off
     character -= units;
     *offset += length;
   }
+  *splits_pair = !lines->counts_bytes && character > 0 && *offset < extent.end;
   return true;
+}
+
+bool offset_of_position(const Lines *lines, const cJSON *position, uint32_t *offset) {
+  return locate_position(lines, position, offset, &(bool){false});
 }
 
 bool extent_of_range(const Lines *lines, const cJSON *range, Extent *extent) {
@@ -125,6 +131,23 @@ void put_range(Writer *out, const char *name, const Lines *lines, Extent extent)
   write_char(out, '}');
 }
 
+void write_edit(Writer *out, const Lines *lines, Extent replaced, Str text) {
+  json_object_item(out);
+  put_range(out, "range", lines, replaced);
+  json_put_string(out, "newText", text);
+  write_char(out, '}');
+}
+
+void begin_workspace_edit(Writer *out, const char *uri) {
+  write_text(out, "{\"changes\":{");
+  json_write_string(out, str(uri));
+  write_text(out, ":[");
+}
+
+void end_workspace_edit(Writer *out) {
+  write_text(out, "]}}");
+}
+
 void put_location(Writer *out, const char *uri, const Lines *lines, Extent extent) {
   json_put_string(out, "uri", str(uri));
   put_range(out, "range", lines, extent);
@@ -148,6 +171,16 @@ Extent token_at(Str text, uint32_t offset) {
     for (at++; at < end && utf8_is_continuation(*at);)
       at++;
   return (Extent){offset, (uint32_t)(at - text.data)};
+}
+
+Str trim_trivia(Str text) {
+  for (;;) {
+    text = str_trim(text);
+    const char *line = memrchr(text.data, '\n', text.length);
+    if (!line || !str_starts_with(str_trim(str_drop(text, (size_t)(line - text.data))), "//"))
+      return text;
+    text.length = (size_t)(line - text.data);
+  }
 }
 
 const char *path_of_uri(Arena *arena, const char *uri) {

@@ -20,6 +20,19 @@ static Str take_line_at(Str *rest, size_t offset) {
   return line;
 }
 
+// From its "//" on, or empty if the line is no RUN line.
+static Str run_comment(Str line) {
+  const char *start = memmem(line.data, line.length, "//", 2);
+  if (!start)
+    return str("");
+  Str comment = str_trim(str_drop(line, (size_t)(start - line.data)));
+  return str_starts_with(str_trim(str_drop(comment, 2)), MARKER) ? comment : str("");
+}
+
+bool is_run_line(Str line) {
+  return run_comment(line).length > 0;
+}
+
 // The script of the next RUN line, with the lines that continue it. False if there is none.
 static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
   Writer joined = {.arena = arena};
@@ -29,14 +42,10 @@ static bool take_script(Arena *arena, Str *rest, Str *script, Str *first_line) {
     const char *marker = memmem(rest->data, rest->length, MARKER, strlen(MARKER));
     if (!marker)
       break;
-    Str line = take_line_at(rest, (size_t)(marker - rest->data));
-    const char *comment = memmem(line.data, line.length, "//", 2);
-    if (!comment)
+    Str line = run_comment(take_line_at(rest, (size_t)(marker - rest->data)));
+    if (!line.length)
       continue;
-    line = str_trim(str_drop(line, (size_t)(comment - line.data)));
     Str text = str_trim(str_drop(line, 2));
-    if (!str_starts_with(text, MARKER))
-      continue;
     *first_line = first_line->data ? *first_line : line;
     text = str_trim(str_drop(text, strlen(MARKER)));
     more = text.length && text.data[text.length - 1] == '\\';

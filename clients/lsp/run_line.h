@@ -11,6 +11,9 @@ typedef struct RunLine {
   VEC(TextVec) stages;
 } RunLine;
 
+// Whether a line, or the start of one, is a RUN line.
+bool is_run_line(Str line);
+
 // `folder` is what %S stands for.
 RunLine run_line_find(Arena *arena, Str text, const char *folder);
 

@@ -1,12 +1,15 @@
 #include "clients/lsp/wire.h"
 
+#include "core/ir/natural.h"
+
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 256 << 10 };
+enum { READ_BYTES = 256 << 10, ESCAPE_BYTES = 6 };
 
 bool inbox_fill(Inbox *inbox) {
   if (inbox->start) {
@@ -43,12 +46,50 @@ static const char *read_length(Str header, size_t *length) {
   return "a message has no Content-Length";
 }
 
+static void bytes_put(char *at, const char *text) {
+  while (*text)
+    *at++ = *text++;
+}
+
+// The code unit of a \u escape, or -1 if `text` starts with none.
+static int32_t escaped_unit(const char *text, const char *end) {
+  if (end - text < ESCAPE_BYTES || text[0] != '\\' || text[1] != 'u')
+    return -1;
+  int32_t unit = 0;
+  for (int i = 2; i < ESCAPE_BYTES; i++) {
+    if (!isxdigit((unsigned char)text[i]))
+      return -1;
+    unit = 16 * unit + (int32_t)hex_digit_value(text[i]);
+  }
+  return unit;
+}
+
+// An editor's text may hold a NUL or half a surrogate pair, for which cJSON would refuse the whole
+// edit. Each becomes a character of the same width, in UTF-8 and in UTF-16, so that no position
+// moves. To MLIR, a NUL is a space.
+static void replace_unreadable(char *at, const char *end) {
+  for (; at < end; at++) {
+    if (*at == '\0') {
+      *at = ' ';
+    } else if (*at == '\xED' && end - at >= 3 && (at[1] & 0xE0) == 0xA0 && (at[2] & 0xC0) == 0x80) {
+      bytes_put(at, REPLACEMENT_CHARACTER);
+    } else if (*at == '\\') {
+      int32_t unit = escaped_unit(at, end);
+      if ((unit & ~0x3FF) == 0xD800 && (escaped_unit(at + ESCAPE_BYTES, end) & ~0x3FF) == 0xDC00)
+        at += ESCAPE_BYTES;
+      else if (unit == 0 || (unit >= 0xD800 && unit <= 0xDFFF))
+        bytes_put(at, unit ? "\\ufffd" : "\\u0020");
+      at += at + 1 < end;
+    }
+  }
+}
+
 const char *inbox_take(Inbox *inbox, Str *body) {
   *body = (Str){0};
   size_t available = inbox->end - inbox->start, length = 0;
   if (!available)
     return NULL;
-  const char *header = inbox->data + inbox->start;
+  char *header = inbox->data + inbox->start;
   bool is_long = available >= MOST_HEADER_BYTES;
   const char *blank = memmem(header, is_long ? MOST_HEADER_BYTES : available, "\r\n\r\n", 4);
   if (!blank)
@@ -56,6 +97,7 @@ const char *inbox_take(Inbox *inbox, Str *body) {
   size_t header_length = (size_t)(blank - header) + 4;
   const char *fault = read_length((Str){header, header_length}, &length);
   if (!fault && available - header_length >= length) {
+    replace_unreadable(header + header_length, header + header_length + length);
     *body = (Str){header + header_length, length};
     inbox->start += header_length + length;
   }

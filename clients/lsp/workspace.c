@@ -60,16 +60,32 @@ static Str text_of(const Document *document) {
   return (Str){document->text ? document->text : "", document->length};
 }
 
+// Gives what takes the place of `removed`, or NULL if the range is not valid. UTF-8 cannot hold the
+// half of a surrogate pair that an edit may leave, so another character of one unit stands for it.
+static const char *read_range(const Document *document, Arena *arena, const cJSON *range,
+                              bool counts_bytes, const char *added, Extent *removed) {
+  enum { PAIR_BYTES = 4 };
+  ArenaMark mark = arena_mark(arena);
+  Lines lines = lines_of(arena, text_of(document), counts_bytes);
+  bool splits_start = false, splits_end = false;
+  bool valid =
+      locate_position(&lines, json_member_at(range, "start"), &removed->start, &splits_start) &&
+      locate_position(&lines, json_member_at(range, "end"), &removed->end, &splits_end);
+  arena_rewind(arena, mark);
+  if (!valid || removed->start + splits_start > removed->end + splits_end)
+    return NULL;
+  removed->end += splits_end ? PAIR_BYTES : 0;
+  return str_format(arena, "%s%s%s", splits_start ? REPLACEMENT_CHARACTER : "", added,
+                    splits_end ? REPLACEMENT_CHARACTER : "")
+      .data;
+}
+
 bool document_edit(Document *document, Arena *arena, const cJSON *change, bool counts_bytes) {
   const char *added = json_text_at(change, "text");
   const cJSON *range = json_member_at(change, "range");
   Extent removed = {0, (uint32_t)document->length};
-  if (range && !cJSON_IsNull(range)) {
-    ArenaMark mark = arena_mark(arena);
-    Lines lines = lines_of(arena, text_of(document), counts_bytes);
-    added = extent_of_range(&lines, range, &removed) ? added : NULL;
-    arena_rewind(arena, mark);
-  }
+  if (added && range && !cJSON_IsNull(range))
+    added = read_range(document, arena, range, counts_bytes, added, &removed);
   if (!added)
     return false;
   size_t count = strlen(added), tail = document->length - removed.end;
@@ -89,13 +105,16 @@ bool document_edit(Document *document, Arena *arena, const cJSON *change, bool c
   return true;
 }
 
+static void cancel_work(Workspace *workspace) {
+  atomic_store(&workspace->running->interrupt, STOP_CANCELLED);
+  workspace->subject = NULL;
+}
+
 void document_outdate(Workspace *workspace, Document *document) {
   analysis_free(document->analysis);
   document->analysis = NULL;
-  if (workspace->subject != document)
-    return;
-  atomic_store(&workspace->running->interrupt, STOP_CANCELLED);
-  workspace->subject = NULL;
+  if (workspace->subject == document)
+    cancel_work(workspace);
 }
 
 static void *work(void *data) {
@@ -105,16 +124,31 @@ static void *work(void *data) {
   return NULL;
 }
 
+static Document *next_subject(const Workspace *workspace) {
+  Document *for_tool = NULL;
+  for (Document *document = workspace->documents; document; document = document->next) {
+    if (!document->analysis)
+      return document;
+    if (!for_tool && document->analysis->wants_tool)
+      for_tool = document;
+  }
+  return for_tool;
+}
+
 void workspace_work(Workspace *workspace, Arena *arena, const Settings *settings,
                     bool counts_bytes) {
-  Document *document = workspace->documents;
-  while (document && document->analysis)
-    document = document->next;
+  Document *document = next_subject(workspace);
+  // A tool can take long, so it gives way to a document that has not been read, and runs again
+  // later.
+  if (document && !document->analysis && workspace->subject && workspace->running->uses_tool)
+    cancel_work(workspace);
   if (!document || workspace->running)
     return;
   workspace->running = analysis_new(document->uri, text_of(document), settings, counts_bytes);
-  if (workspace->running)
+  if (workspace->running) {
     workspace->running->is_detailed = document->wants_details;
+    workspace->running->uses_tool = document->analysis != NULL;
+  }
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -134,10 +168,9 @@ Document *workspace_collect(Workspace *workspace) {
   pthread_join(workspace->worker, NULL);
   eventfd_read(workspace->finished, &count);
   Document *document = workspace->subject;
+  analysis_free(document ? document->analysis : workspace->running);
   if (document)
     document->analysis = workspace->running;
-  else
-    analysis_free(workspace->running);
   workspace->running = NULL;
   workspace->subject = NULL;
   return document;

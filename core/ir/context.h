@@ -48,6 +48,7 @@ typedef struct Context {
   bool recovers; // The text reader and the verifier go on after an error.
 
   // For an editor. The index is valid during the call, and comes only if the context `recovers`.
+  // With a sink, the reader steps over ops whose syntax it lacks, and only the index tells of them.
   bool places_in_input; // Diagnostics point into the input, whatever a loc(...) says.
   void (*index_sink)(void *data, const TextIndex *index);
   void *index_data;

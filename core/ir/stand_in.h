@@ -1,5 +1,5 @@
 // What a reader that recovers leaves in place of text that it could not read. A module with a
-// stand-in has had an error, so only the verifier ever meets one.
+// stand-in counts as faulty, so only the verifier ever meets one.
 #ifndef BUFD_CORE_IR_STAND_IN_H
 #define BUFD_CORE_IR_STAND_IN_H
 

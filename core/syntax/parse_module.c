@@ -131,7 +131,7 @@ static void read_with_recovery(void *data) {
   StopReason reason = guard_run(&ctx->guard, read_until_balanced, reader);
   ctx->diagnostic_sink = sink;
   ctx->diagnostic_data = sink_data;
-  ctx->error_count = earlier_errors;
+  ctx->error_count = earlier_errors + recovery->has_stepped_over; // No pass may meet a stand-in.
   for (uint32_t i = 0; i < recovery->held.count; i++)
     report_emit(ctx, &recovery->held.items[i]);
   if (reason != STOP_NONE)

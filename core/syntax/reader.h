@@ -218,6 +218,8 @@ Str parse_quoted_text(Parser *parser, Arena *arena);
 typedef struct ScopeMark {
   uint32_t shadowed, forward_uses, labels;
   bool isolated;
+  const char *start; // These two are for the index.
+  uint32_t mentions;
 } ScopeMark;
 
 ScopeMark scope_open(Parser *parser, bool isolated);
@@ -240,6 +242,9 @@ void define_lost_values(Parser *parser, OperandName name);
 // These index a use in text that is being skipped. The first is false if the name is not in scope.
 bool mention_value(Parser *parser, Str name);
 void mention_label(Parser *parser, Str name);
+// For a name that is not in scope: indexes it if it is defined later, and otherwise raises no
+// error.
+void mention_value_later(Parser *parser, OperandName name);
 
 // Forgets the forward uses, from number `first` on, that no op came to hold.
 void abandon_forward_uses(Parser *parser, uint32_t first);

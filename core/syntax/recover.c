@@ -19,6 +19,8 @@ typedef struct Statement {
   Block *block;
 
   Cursor start;
+  Str name; // Of an op.
+  bool is_stepped_over;
   size_t indentation;
   Loc end; // Just after its last token.
   OperandNames results;
@@ -62,12 +64,28 @@ static Str peek_token(const Parser *parser) {
   return (Str){start, (size_t)(at - start)};
 }
 
-static bool at_result_names(const Parser *parser) {
+static const char *skip_result_names(const Parser *parser) {
   const char *at = parser->cursor.at;
   while (byte_at(parser, at) == '%')
     at = skip_bytes(parser, at + 1 + sigil_name_at(parser, at).length, " \t,:0123456789");
+  return at;
+}
+
+static bool at_result_names(const Parser *parser) {
+  const char *at = skip_result_names(parser);
   return at != parser->cursor.at && byte_at(parser, at) == '=' &&
          byte_at(parser, skip_bytes(parser, at + 1, " \t")) != '%';
+}
+
+// The token that should be the name of the op at the cursor.
+static Str peek_op_name(Parser *parser) {
+  Cursor start = parser->cursor;
+  const char *sign = skip_result_names(parser);
+  if (sign != start.at && byte_at(parser, sign) == '=')
+    advance_to(parser, sign + 1);
+  Str name = peek_token(parser);
+  parser->cursor = start;
+  return name;
 }
 
 static bool seems_to_start_op(Parser *parser) {
@@ -113,7 +131,10 @@ static Loc salvage_region(Statement *statement, Cursor brace) {
   for (uint32_t i = 0; i < statement->unbound.count; i++)
     define_lost_values(parser, statement->unbound.items[i]);
   statement->unbound.count = 0;
+  bool in_unknown_op = parser->recovery->in_unknown_op;
+  parser->recovery->in_unknown_op |= statement->is_stepped_over;
   Loc end = recover_region(parser, brace, region, block, statement->holds_symbols);
+  parser->recovery->in_unknown_op = in_unknown_op;
   scope_close(parser, scope);
   context_leave(ctx);
   parser->default_dialect = outer_dialect;
@@ -235,9 +256,29 @@ static void leave_stand_in(Statement *statement) {
     op_insert(statement->block, NULL, op);
   for (uint32_t i = 0; i < statement->results.count; i++)
     define_lost_values(parser, statement->results.items[i]);
+  for (uint32_t i = 0; !statement->symbol.length && i < statement->unbound.count; i++)
+    mention_value_later(parser, statement->unbound.items[i]);
   OpTraits traits = op->region_count ? OP_FUNCTION : 0;
   note_symbol(parser, statement->start.at, statement->symbol,
               statement->holds_symbols ? OP_SYMBOL_TABLE : traits);
+}
+
+// Whether an op that has failed with `error` may be right, in a syntax that bufd does not have.
+static bool may_have_unknown_syntax(const Statement *statement, const Diagnostic *error) {
+  const Parser *parser = statement->parser;
+  Str name = statement->name, rest = name, dialect = str_split(&rest, '.');
+  if (!name.length || !starts_identifier(name.data[0]))
+    return false;
+  // An unknown op decides which dialect's name the ops in it may leave out.
+  if (dialect.length == name.length)
+    return parser->recovery->in_unknown_op;
+  const Dialect *known = dialect_named(parser->ctx, dialect);
+  return error->code == DIAG_UNKNOWN_OP && (!known || known->is_open);
+}
+
+static bool names_module(Str name) {
+  const char *dot = name.length ? memrchr(name.data, '.', name.length) : NULL;
+  return str_is(dot ? str_drop(name, (size_t)(dot + 1 - name.data)) : name, "module");
 }
 
 // Gives false, with the cursor after the statement, if it could not be read.
@@ -254,13 +295,19 @@ static bool attempt(Statement *statement, void (*read)(void *), void *data) {
     return true;
 
   statement->error = recovery->held.count > held ? recovery->held.count : 0;
+  if (ctx->index_sink && statement->error &&
+      may_have_unknown_syntax(statement, &VEC_LAST(&recovery->held))) {
+    statement->is_stepped_over = recovery->has_stepped_over = true;
+    statement->error = 0;
+    recovery->held.count = held;
+  }
   const char *failed_at = parser->cursor.at;
   abandon_forward_uses(parser, forward_uses);
   parser->default_dialect = dialect;
   parser->expansion = NULL;
   parser->in_metadata = false;
   parser->cursor = statement->start;
-  statement->holds_symbols = parser_at(parser, "module") || parser_at(parser, "builtin.module");
+  statement->holds_symbols = names_module(statement->name);
   stand_in_begin(&statement->stand_in, ctx, parser_loc(parser));
   skip_statement(statement);
   blame_statement(statement);
@@ -294,7 +341,7 @@ static void read_op(void *data) {
 
 static bool recover_op(Parser *parser, Block *block) {
   ArenaMark mark = arena_mark(&parser->ctx->scratch);
-  Statement statement = {parser, .block = block};
+  Statement statement = {parser, .block = block, .name = peek_op_name(parser)};
   const Op *before = block->last;
   bool read = attempt(&statement, read_op, &statement);
   if (read) {
@@ -306,6 +353,10 @@ static bool recover_op(Parser *parser, Block *block) {
       op_detach(block->last);
     leave_stand_in(&statement);
   }
+  Str text = {statement.start.at, (size_t)(parser->cursor.at - statement.start.at)};
+  VEC_PUSH(parser->tables, &parser->recovery->index.ops,
+           (OpExtent){text, statement.name, block, read ? block->last : NULL,
+                      statement.is_stepped_over});
   arena_rewind(&parser->ctx->scratch, mark);
   return read;
 }

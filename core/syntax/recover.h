@@ -1,6 +1,7 @@
 // Reading on after a mistake. An op, block header or alias that cannot be read is skipped to where
 // the next seems to start, and what it defines is marked as lost, so that its uses raise no error.
-// Regions in it are still read.
+// Regions in it are still read. For an editor, an op whose syntax only another tool knows is
+// skipped in the same way, with no error.
 #ifndef BUFD_CORE_SYNTAX_RECOVER_H
 #define BUFD_CORE_SYNTAX_RECOVER_H
 
@@ -13,6 +14,8 @@ typedef struct Recovery {
   bool is_unbalanced, trusts_indentation;
   bool has_reported_end;
   bool among_symbols; // The ops being read are directly in a symbol table.
+  bool in_unknown_op; // They are in an op that is being stepped over.
+  bool has_stepped_over;
   size_t indentation; // Of the line on which the op being read starts.
   size_t bytes_read_twice;
   PtrMap read_regions;  // By their opening brace, so that none is read twice.

@@ -92,15 +92,20 @@ static Value *select_value(Parser *parser, Binding *binding, OperandName name, c
   return stand_in_value(parser->ctx, type, name.loc);
 }
 
-Value *resolve_operand(Parser *parser, OperandName name, const Type *type) {
-  Binding *binding = binding_of(parser, name.name);
-  if (binding->definition.name)
-    return select_value(parser, binding, name, type);
+static ForwardUse *add_forward_use(Parser *parser, Binding *binding, OperandName name,
+                                   const Type *type) {
   ForwardUse *use = ARENA_NEW(parser->tables, ForwardUse);
   *use = (ForwardUse){.placeholder.type = type, .name = name, .next = binding->forward_uses};
   binding->forward_uses = use;
   VEC_PUSH(parser->tables, &parser->scopes.forward_uses, use);
-  return &use->placeholder;
+  return use;
+}
+
+Value *resolve_operand(Parser *parser, OperandName name, const Type *type) {
+  Binding *binding = binding_of(parser, name.name);
+  if (binding->definition.name)
+    return select_value(parser, binding, name, type);
+  return &add_forward_use(parser, binding, name, type)->placeholder;
 }
 
 void define_values(Parser *parser, OperandName name, Value *values, uint32_t count) {
@@ -117,11 +122,13 @@ void define_values(Parser *parser, OperandName name, Value *values, uint32_t cou
   VEC_PUSH(parser->tables, &scopes->shadowed, (Shadowed){binding, earlier});
   binding->definition = (Definition){name.name.data, values, count, scopes->isolation};
   binding->misused_as = NULL;
-  mention(parser, (NameMention){name.name, name.name.data, values, count});
+  mention(parser, (NameMention){name.name, name.name.data, values, count, {parser->cursor.at}});
   for (ForwardUse *use = binding->forward_uses; use; use = use->next) {
     if (!use->abandoned)
       value_replace_uses(&use->placeholder,
                          select_value(parser, binding, use->name, use->placeholder.type));
+    else if (!use->resolved)
+      mention(parser, (NameMention){use->name.name, name.name.data});
     use->resolved = true;
   }
   binding->forward_uses = NULL;
@@ -140,6 +147,10 @@ bool mention_value(Parser *parser, Str name) {
   if (definition)
     mention(parser, (NameMention){name, definition});
   return definition != NULL;
+}
+
+void mention_value_later(Parser *parser, OperandName name) {
+  add_forward_use(parser, binding_of(parser, name.name), name, NULL)->abandoned = true;
 }
 
 void abandon_forward_uses(Parser *parser, uint32_t first) {
@@ -220,12 +231,28 @@ ScopeMark scope_open(Parser *parser, bool isolated) {
   Scopes *scopes = &parser->scopes;
   scopes->depth++;
   scopes->isolation += isolated;
-  return (ScopeMark){scopes->shadowed.count, scopes->forward_uses.count, scopes->labels.count,
-                     isolated};
+  return (ScopeMark){
+      scopes->shadowed.count, scopes->forward_uses.count,
+      scopes->labels.count,   isolated,
+      parser->cursor.at,      parser->recovery ? parser->recovery->index.mentions.count : 0};
+}
+
+// A value's scope starts after its definition, and a label's is its whole region.
+static void index_scopes(const Parser *parser, ScopeMark mark) {
+  const TextIndex *index = &parser->recovery->index;
+  for (uint32_t i = mark.mentions; i < index->mentions.count; i++) {
+    NameMention *found = &index->mentions.items[i];
+    if (found->name.data != found->definition || found->scope.length)
+      continue;
+    const char *start = found->scope.data ? found->scope.data : mark.start;
+    found->scope = (Str){start, (size_t)(parser->cursor.at - start)};
+  }
 }
 
 void scope_close(Parser *parser, ScopeMark mark) {
   Scopes *scopes = &parser->scopes;
+  if (parser->recovery)
+    index_scopes(parser, mark);
   for (uint32_t i = mark.labels; i < scopes->labels.count; i++) {
     guard_poll(&parser->ctx->guard);
     Label *label = scopes->labels.items[i];
@@ -251,6 +278,7 @@ void scope_close(Parser *parser, ScopeMark mark) {
     ForwardUse *use = scopes->forward_uses.items[i];
     if (!use->abandoned && (!use->resolved || use->placeholder.uses))
       report_undefined(parser, use);
+    use->resolved |= use->abandoned; // The same name in a later function is another value.
   }
   scopes->forward_uses.count = mark.forward_uses;
 }

@@ -1,5 +1,5 @@
-// Where a module's text names values and blocks, and defines symbols: what an editor navigates by.
-// Every slice is part of that text.
+// Where a module's text has ops, names values and blocks, and defines symbols: what an editor
+// navigates by. Every slice is part of that text.
 #ifndef BUFD_CORE_SYNTAX_TEXT_INDEX_H
 #define BUFD_CORE_SYNTAX_TEXT_INDEX_H
 
@@ -12,6 +12,7 @@ typedef struct NameMention {
   // At the definition of values, unless their op could not be read.
   const Value *values;
   uint32_t value_count;
+  Str scope; // At a definition: the text that may use it, leaving aside forward uses of values.
 } NameMention;
 
 // An op that defines a symbol, holds a symbol table, or both. Inner ops come first.
@@ -21,10 +22,20 @@ typedef struct SymbolExtent {
   OpTraits traits;
 } SymbolExtent;
 
+// An op, whether or not it could be read. Inner ops come first.
+typedef struct OpExtent {
+  Str text; // From its results up to the next token.
+  Str name; // As it is written.
+  const Block *block;
+  const Op *op;         // NULL if it could not be read.
+  bool is_stepped_over; // That is for want of its syntax, and it has had no error.
+} OpExtent;
+
 typedef struct TextIndex {
   Str text;
   VEC(NameMention) mentions;
   VEC(SymbolExtent) symbols;
+  VEC(OpExtent) ops;
 } TextIndex;
 
 #endif

@@ -4,65 +4,13 @@ import json
 import random
 import sys
 import tempfile
-import unittest
 from pathlib import Path
 from urllib.parse import unquote
 
+from lsp_case import CONFLICT, NAMES, PROGRAM, Case, run_tests, start_of
 from lsp_client import URI, Client, frame, span
 
-PROGRAM = sys.argv[1]
 MUTANTS = int(sys.argv[2]) if len(sys.argv) > 2 else 300
-
-CONFLICT = """\
-func.func @f(%t: tensor<4xf32>, %x: f32, %i: index) -> (tensor<4xf32>, f32) {
-  %new = tensor.insert %x into %t[%i] : tensor<4xf32>
-  %old = tensor.extract %t[%i] : tensor<4xf32>
-  return %new, %old : tensor<4xf32>, f32
-}
-"""
-
-NAMES = """\
-#map = affine_map<(d0) -> (d0)>
-!int = i32
-module @inner {
-  func.func private @two() -> (i32, i32)
-}
-func.func private @two() -> (!int, !int)
-func.func @f(%a: index) -> i32 {
-  %x:2 = call @two() : () -> (i32, i32)
-  cf.br ^next
-^next:
-  %y = arith.addi %x#0, %x#1 : i32
-  %i = affine.apply #map(%a) {note = "@two #map", far = @inner::@two} // @two
-  return %x#1 : i32
-}
-func.func @g(%a: index) -> index {
-  return %a : index
-}
-"""
-
-
-def start_of(item):
-    position = item["range"]["start"]
-    return position["line"], position["character"]
-
-
-class Case(unittest.TestCase):
-    def start(self, settings=None, **capabilities):
-        client = Client(PROGRAM)
-        self.offer = client.request("initialize", capabilities=capabilities,
-                                    initializationOptions=settings)["capabilities"]
-        self.addCleanup(self.stop, client)
-        return client
-
-    def stop(self, client):
-        self.assertIsNone(client.request("shutdown"))
-        client.notify("exit")
-        self.assertEqual(client.close(), 0)
-
-    def module(self, client, uri=URI):
-        return client.request("workspace/executeCommand", command="bufd.showModule",
-                              arguments=[uri])
 
 
 class LifeCycle(Case):
@@ -150,6 +98,34 @@ class Positions(Case):
                 found = client.change({"range": place("%b"), "text": "%a"})
                 self.assertEqual([item["code"] for item in found], ["invalid-ir"])
 
+    def test_nuls_and_halves_of_surrogate_pairs(self):
+        def change(client, line, start, end, text):
+            """Sends `text` as it is, between JSON's quotes, and gives the place of the error."""
+            client.version += 1
+            body = json.dumps({"method": "textDocument/didChange", "params": {
+                "textDocument": {"uri": URI, "version": client.version},
+                "contentChanges": [{"range": span(line, start, end), "text": "TEXT"}]}})
+            data = body.encode().replace(b"TEXT", text)
+            client.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
+            (error,) = client.diagnostics()
+            return start_of(error)[1]
+
+        line = 'module attributes {a.b = ""} { wrong }'
+        inside, wrong = line.index('"') + 1, line.index("wrong")
+        for encoding, half, pair in (("utf-16", 1, 2), ("utf-8", 3, 4)):
+            client = self.start(general={"positionEncodings": [encoding]})
+            for text, width in ((rb"\u0000", 1), (b"\0", 1), (rb"\ud83d", half), (rb"\uDE00", half),
+                                (b"\xed\xa0\xbd", half), (rb"\ud83d\ud83d\ude00", half + pair),
+                                (rb"\\\\u0000", 7)):
+                client.open(line)
+                self.assertEqual(change(client, 0, inside, inside, text), wrong + width, text)
+                self.assertEqual(change(client, 0, inside, inside + width, b""), wrong, text)
+        client = self.start()
+        for start, end, text, left in ((0, 1, b"", 3), (1, 2, b"", 3), (1, 3, b"", 2),
+                                       (1, 1, b"x", 5)):
+            client.open(line.replace('""', '"😀😀"'))
+            self.assertEqual(change(client, 0, inside + start, inside + end, text), wrong + left)
+
     def test_locations_do_not_move_diagnostics(self):
         text = CONFLICT.replace("4xf32>\n", '4xf32> loc("model.py":70:1)\n')
         self.assertEqual(start_of(self.start().open(text)[0]), (1, 9))
@@ -170,7 +146,7 @@ class Features(Case):
         self.assertIn("line 3: and they are read here", value)
         self.assertIn("[conflict]", client.ask("hover", 1, 12)["contents"]["value"])
         self.assertIn("strided", client.ask("hover", 0, 13)["contents"]["value"])
-        self.assertIsNone(client.ask("hover", 2, 12))
+        self.assertIsNone(client.ask("hover", 2, 36))
         self.assertIn("memref.copy", self.module(client))
         client.change({"range": span(1, 0, 0), "text": "?"})
         self.assertEqual(self.module(client), -32803)
@@ -179,7 +155,9 @@ class Features(Case):
         client = Client(PROGRAM)
         client.request("initialize", capabilities={"window": {"showDocument": {"support": True}}})
         client.open(CONFLICT)
-        (action,) = client.ask("codeAction", context={"diagnostics": []})
+        (action,) = client.ask("codeAction", range=span(0, 0, 0), context={"diagnostics": []})
+        self.assertEqual(client.ask("codeAction", range=span(0, 0, 0), context={"triggerKind": 2}),
+                         [])
         self.assertIsNone(client.request("workspace/executeCommand", **action))
         path = Path(unquote(client.passed_over[-1]["params"]["uri"].removeprefix("file://")))
         self.assertIn("memref.copy", path.read_text())
@@ -213,7 +191,7 @@ class Features(Case):
                          [span(3, 20, 24)])
 
     def test_mutants_of_the_test_files(self):
-        client = self.start()
+        client = self.start(textDocument={"codeAction": {"codeActionLiteralSupport": {}}})
         chance = random.Random(1)
         files = [path for path in sorted(Path("tests/ir").rglob("*.mlir"))
                  if path.stat().st_size < 20000]
@@ -226,6 +204,12 @@ class Features(Case):
             for item in client.open(text):
                 self.assertLessEqual(start_of(item)[0], text.count("\n"))
             self.assertIsInstance(client.ask("documentSymbol"), list)
+            place = chance.randrange(text.count("\n") + 1), chance.randrange(40)
+            self.assertIsInstance(client.ask("completion", *place)["items"], list)
+            self.assertNotIsInstance(client.ask("hover", *place), int)
+            self.assertNotIn(client.ask("rename", *place, newName="x"), (None, -32602))
+            everything = {**span(0, 0, 0), "end": span(10**6, 0, 0)["end"]}
+            self.assertIsInstance(client.ask("codeAction", range=everything), list)
 
 
 class Pipelines(Case):
@@ -302,14 +286,10 @@ class Pipelines(Case):
 
     def test_settings(self):
         client = self.start({"pipeline": "cse"})
-        self.assertEqual([item["code"] for item in client.open(CONFLICT + '"my.op"() : () -> ()')],
-                         ["unknown-op"])
+        self.assertEqual(client.open(CONFLICT), [])
         client.notify("workspace/didChangeConfiguration",
-                      settings={"bufd": {"flags": ["--allow-unregistered-dialect"]}})
-        self.assertEqual([item["code"] for item in client.diagnostics()], ["copy"])
+                      settings={"bufd": {"flags": ["--max-copies=0"]}})
+        self.assertEqual([item["code"] for item in client.diagnostics()], ["budget", "copy"])
 
 
-result = unittest.main(argv=sys.argv[:1], exit=False).result
-failed = len(result.failures) + len(result.errors)
-print(f"cases: {result.testsRun - failed} passed, {failed} failed")
-sys.exit(failed > 0)
+run_tests()
