@@ -9,7 +9,8 @@
 
 enum { DEADLINE_MS = 30000 };
 
-#define TOSA_PASSES "func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor)"
+#define TOSA_PASSES                                                                                \
+  "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor)"
 
 // Which passes the tool gets
 

@@ -20,6 +20,7 @@ typedef struct Cook {
   Writer pipeline;
   VEC(DescriptionSource) dialects;
   bool is_cut; // A pass cannot run, so those after it would get IR that is not meant for them.
+  bool has_unread_flags; // One of them may split the file.
 } Cook;
 
 #define NOTICE(cook, ...)                                                                          \
@@ -36,6 +37,7 @@ static void leave_out(Cook *cook, const char *word, Str name) {
     NOTICE(cook, "bufd has no pass or flag '%.*s', so only the passes before it run",
            (int)strcspn(word, "="), word);
   cook->is_cut |= !is_switch;
+  cook->has_unread_flags |= word[0] != '-';
 }
 
 static bool is_tool_pass(const Cook *cook, Str name) {
@@ -139,7 +141,7 @@ static void add_stage(Cook *cook, TextVec words, bool stands_alone) {
       command_parse(cook->arena, &(CommandSetting){.fallback = cook->tool}, known, &command);
   if (complaint) {
     NOTICE(cook, "these flags are left out: %s", complaint);
-    cook->is_cut = true;
+    cook->is_cut = cook->has_unread_flags = true;
     return;
   }
   if (command.pipeline && !was_cut) {
@@ -214,9 +216,9 @@ Recipe recipe_for(Context *ctx, Arena *arena, Str text, const char *path, const 
                  !cook.pipeline.length);
       cook.recipe.source = settings->pipeline ? FROM_SETTING : FROM_DEFAULT;
     }
-    if (!options->split_input_file)
-      options->split_input_file = guess_marker(arena, text);
   }
+  if (!options->split_input_file && (!line.stages.count || cook.has_unread_flags))
+    options->split_input_file = guess_marker(arena, text);
   options->allow_unregistered_dialect = true;
   cook.recipe.origin = line.extent;
   cook.recipe.request.pipeline = writer_result(&cook.pipeline);

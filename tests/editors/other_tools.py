@@ -44,6 +44,8 @@ class WithoutTool(Case):
         for text, expected in (
                 (PARTS, ["copy", "copy"]),
                 (f"// RUN: my-opt %s --split-input-file --lower\n{PARTS}", ["copy", "copy"]),
+                (f"// RUN: mlir-opt %s %{{flags}}\n{PARTS}", ["pipeline"]),
+                (f"// RUN: mlir-opt %s --split-input-file --color=x y\n{PARTS}", ["pipeline"]),
                 (f"{banner}{PARTS}".replace("\n", "\r\n"), ["copy", "copy"]),
                 (CONFLICT.replace("  return", banner + "  return"), ["copy"]),
                 (GENERIC, ["copy"]),
@@ -136,6 +138,9 @@ class WithTool(Case):
         client = self.start({"fallback": MLIR_OPT})
         (error,) = client.open(TOSA.replace("%a : (", "%a, %a : ("))
         self.assertEqual((error["severity"], start_of(error)[0]), (ERROR, 1))
+        model = DIALECTS[DIALECTS.index("  func.func @model"):DIALECTS.index("  gpu.module")]
+        self.assertLessEqual(set(codes(client.open(model))), {"copy"})
+        self.assertIn((1, "alloc 16 B"), hints(client))
         (notice,) = client.open(TOSA.replace("tosa.abs", "toy.abs"))
         self.assertEqual((notice["severity"], start_of(notice)[0]), (INFORMATION, 1))
 
