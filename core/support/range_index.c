@@ -9,10 +9,17 @@ struct RangeEntry {
   RangeEntry *children[2];
   void *item;
   uint32_t serial, priority, count;
-  Range ranges[]; // Its own, and then the hull of the subtree on the same axes.
+  Range ranges[]; // The hull of the subtree, which searches read most, and then its own.
 };
 
-static const Range *range_on(const Range *ranges, uint32_t count, uint32_t axis) {
+static const Range *own_ranges(const RangeEntry *entry) {
+  return entry->ranges + entry->count;
+}
+
+// Most items have the same axes in the same order, so `guess` is usually right.
+static const Range *range_on(const Range *ranges, uint32_t count, uint32_t axis, uint32_t guess) {
+  if (guess < count && ranges[guess].axis == axis)
+    return &ranges[guess];
   for (uint32_t i = 0; i < count; i++)
     if (ranges[i].axis == axis)
       return &ranges[i];
@@ -28,7 +35,7 @@ static bool is_apart(const Range *a, const Range *b) {
 
 static bool meets(const Range *ranges, uint32_t count, const Ranges *query) {
   for (uint32_t i = 0; i < count; i++) {
-    const Range *other = range_on(query->items, query->count, ranges[i].axis);
+    const Range *other = range_on(query->items, query->count, ranges[i].axis, i);
     if (other && is_apart(&ranges[i], other))
       return false;
   }
@@ -38,8 +45,8 @@ static bool meets(const Range *ranges, uint32_t count, const Ranges *query) {
 // Holes have in common only what all of them leave out.
 static void widen_hull(RangeEntry *entry, const RangeEntry *below) {
   for (uint32_t i = 0; below && i < entry->count; i++) {
-    Range *hull = &entry->ranges[entry->count + i];
-    const Range *other = range_on(below->ranges + below->count, below->count, hull->axis);
+    Range *hull = &entry->ranges[i];
+    const Range *other = range_on(below->ranges, below->count, hull->axis, i);
     if (!other || other->is_hole != hull->is_hole) {
       *hull = (Range){INT64_MIN, INT64_MAX, hull->axis};
       continue;
@@ -52,14 +59,14 @@ static void widen_hull(RangeEntry *entry, const RangeEntry *below) {
 }
 
 static RangeEntry *with_new_hull(RangeEntry *entry) {
-  memcpy(entry->ranges + entry->count, entry->ranges, entry->count * sizeof(Range));
+  memcpy(entry->ranges, own_ranges(entry), entry->count * sizeof(Range));
   widen_hull(entry, entry->children[0]);
   widen_hull(entry, entry->children[1]);
   return entry;
 }
 
 static bool has_hole(const RangeEntry *entry) {
-  return entry->count && entry->ranges[entry->count - 1].is_hole;
+  return entry->count && own_ranges(entry)[entry->count - 1].is_hole;
 }
 
 // One item without a hole would take the hole out of every hull above it, so the kinds stay apart.
@@ -67,7 +74,7 @@ static bool goes_after(const RangeEntry *a, const RangeEntry *b) {
   if (has_hole(a) != has_hole(b))
     return has_hole(a);
   for (uint32_t i = 0; i < a->count && i < b->count; i++) {
-    const Range *x = &a->ranges[i], *y = &b->ranges[i];
+    const Range *x = &own_ranges(a)[i], *y = &own_ranges(b)[i];
     if (x->axis != y->axis)
       return x->axis > y->axis;
     if (x->low != y->low)
@@ -98,7 +105,7 @@ RangeEntry *range_index_add(Arena *arena, RangeIndex *index, const Ranges *range
   RangeEntry *entry = arena_alloc_raw(arena, sizeof *entry + 2 * bytes);
   *entry = (RangeEntry){.item = item, .serial = index->added++, .count = ranges->count};
   entry->priority = (uint32_t)hash_mix(hash_mix(0, entry->serial), 0);
-  memcpy(entry->ranges, ranges->items, bytes);
+  memcpy(entry->ranges + entry->count, ranges->items, bytes);
   with_new_hull(entry);
   RangeEntry **at = &index->root;
   for (; *at && (*at)->priority >= entry->priority; at = &(*at)->children[goes_after(entry, *at)])
@@ -133,12 +140,12 @@ void range_index_remove(RangeIndex *index, const RangeEntry *entry) {
 static void *find(const RangeEntry *tree, RangeSearch *search) {
   for (; tree && search->steps; tree = tree->children[!search->backwards]) {
     search->steps--;
-    if (!meets(tree->ranges + tree->count, tree->count, search->query))
+    if (!meets(tree->ranges, tree->count, search->query))
       return NULL;
     void *found = find(tree->children[search->backwards], search);
     if (found || !search->steps)
       return found;
-    if (meets(tree->ranges, tree->count, search->query) &&
+    if (meets(own_ranges(tree), tree->count, search->query) &&
         (!search->accepts || search->accepts(search->data, tree->item)))
       return tree->item;
   }

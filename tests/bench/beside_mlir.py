@@ -215,10 +215,10 @@ def cliffs(folder: Path) -> None:
     passes = "one-shot-bufferize{bufferize-function-boundaries},buffer-deallocation-pipeline"
     command = ["bufd-opt", "--in-process", str(source), "-o", str(output),
                f"--pass-pipeline=builtin.module({passes},plan-buffers)"]
-    heading("Shape", "Copies at 2,500", "At 25,000", "Growth of output", "Of CPU time")
+    heading("Shape", "Copies at 1,600", "At 16,000", "Growth of output", "Of CPU time")
     for name, shape in shapes.SHAPES.items():
         copies, lengths, seconds = [], [], []
-        for count in (2500, 25_000):
+        for count in (1600, 16_000):
             source.write_text("\n".join(shape(count)))
             seconds.append(min(run_once(command, 120).cpu_seconds for _ in range(3)))
             text = output.read_text()

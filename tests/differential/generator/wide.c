@@ -11,9 +11,6 @@
 
 enum { COLUMNS = 4, MOST_NESTED = 40 };
 
-// The interpreter bounds the values that a loop passes, and passes may triple those.
-enum { MOST_CARRIED = 15 };
-
 #define PART "tensor<2x2xi8>"
 
 typedef const char *Text;
@@ -207,7 +204,7 @@ static Text write_jumps(Program *p, Text whole) {
 }
 
 static Text write_rotation(Program *p, Text whole) {
-  int count = MOST_CARRIED - below(p, 4);
+  int count = p->count;
   Text *inits = ARENA_ARRAY(p->arena, Text, (size_t)count), last = "%part";
   for (int i = 0; i < count; i++)
     inits[i] = last = slips(p) ? last : computed(p, last);
