@@ -26,6 +26,7 @@ typedef struct Storage {
   Op *escape;
   const Attr *constant;      // The initial value.
   struct AccessIndex *index; // See search.h. NULL until a search needs it.
+  uint64_t walked;           // The steps that it would have saved so far.
   uint64_t fuel;
   Position too_early; // From this position, the last access proved too far to search for.
   bool has_lost_accesses;

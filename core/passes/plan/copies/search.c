@@ -17,6 +17,13 @@ bool search_may_step(Accesses *accesses, Storage *storage, uint32_t *steps) {
   return storage->fuel && storage->fuel--;
 }
 
+// An index takes time to build and to keep, so it waits until long walks have cost as much.
+static bool is_far(Storage *storage, uint32_t steps) {
+  if (steps <= NEAR_STEPS)
+    return false;
+  return storage->index || ++storage->walked > storage->fuel;
+}
+
 // In a buffer with unknown strides, a window says nothing.
 static void start_ranges(const Accesses *accesses, const Value *value, Ranges *ranges) {
   ranges->count = 0;
@@ -71,9 +78,12 @@ static MemoryAccess *look_up_before(Accesses *accesses, Storage *storage, Positi
 
 MemoryAccess *last_access_before(Accesses *accesses, Storage *storage, MemoryAccess *near,
                                  Position position) {
+  bool has_jumped = false;
   for (uint32_t steps = 0;; steps++) {
-    if (steps == NEAR_STEPS)
+    if (!has_jumped && is_far(storage, steps)) {
       near = look_up_before(accesses, storage, position, false);
+      has_jumped = true;
+    }
     MemoryAccess *next = near ? near->next : storage->first;
     if (near && start_of(accesses, near->op) >= position)
       near = near->prev;
@@ -87,7 +97,7 @@ MemoryAccess *last_access_before(Accesses *accesses, Storage *storage, MemoryAcc
 const MemoryAccess *last_write_before(Accesses *accesses, const MemoryAccess *read) {
   const MemoryAccess *write = read;
   for (uint32_t steps = 0; write && !(write->flags & MEMORY_WRITES); write = write->prev)
-    if (++steps > NEAR_STEPS)
+    if (is_far(read->storage, ++steps))
       return look_up_before(accesses, read->storage, start_of(accesses, read->op), true);
   return write;
 }
@@ -129,7 +139,7 @@ bool has_access(Accesses *accesses, AccessQuery query) {
   uint32_t steps = 0;
   for (const MemoryAccess *access = query.first;
        access && start_of(accesses, access->op) <= query.until; access = access->next) {
-    if (++steps > NEAR_STEPS)
+    if (is_far(access->storage, ++steps))
       return look_up(accesses, &finder);
     if (counts(&finder, (void *)access))
       return true;
