@@ -65,11 +65,9 @@ static void survey_op(Survey *survey, const Op *op) {
 static LeakRule leak_rule(const Survey *before, const Survey *after, Deallocation deallocation) {
   if ((after->is_deallocated || deallocation == DEALLOCATION_RUN) && !after->has_tensors)
     return LEAKS_IF_MORE;
-  // Bufferizing frees a few temporaries of its own, and expand-realloc may leave frees to a later
-  // pass.
-  if (after->has_tensors ||
-      (deallocation == DEALLOCATION_NOT_RUN && (!before->frees || before->reallocates)))
+  if (after->has_tensors || deallocation == DEALLOCATION_NOT_RUN)
     return LEAKS_ALLOWED;
+  // expand-realloc frees what it replaces, and nothing else.
   if (!before->frees)
     return after->frees && !before->reallocates ? LEAKS_IF_MORE : LEAKS_ALLOWED;
   return before->has_tensors ? LEAKS_ALLOWED : LEAKS_IF_NEW;
@@ -223,6 +221,8 @@ static void conclude(Check *check, Verdict verdict) {
   if (verdict.agreement == CHECK_UNDECIDED) {
     verdict.reason->severity = SEVERITY_WARNING;
     verdict.reason->code = DIAG_UNDECIDED;
+    for (uint32_t i = 0; i < verdict.reason->notes.count; i++)
+      verdict.reason->notes.items[i].code = DIAG_UNDECIDED;
     verdict.reason->message =
         str_format(&ctx->arena, "the check cannot decide: %s", verdict.reason->message.data);
   }

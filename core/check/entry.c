@@ -27,8 +27,7 @@ static void fill_argument(Machine *m, const View *view, const Type *element, uin
     view_write_opaque(m, view, element, opaque_number(seed));
     return;
   }
-  afford(m, count, 1);
-  spend(m, (uint64_t)count);
+  spend_on_elements(m, count);
   // Integers may be indices, so every other seed keeps them very small.
   uint64_t limit = m->rules->entry->seed % 2 ? 100 : 2;
   Datum *items = ARENA_ARRAY(m->arena, Datum, (size_t)count);
@@ -122,7 +121,9 @@ void interpret(Context *ctx, Op *root, const Rules *rules, Observed *observed) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   *observed = (Observed){0};
   Machine m = {ctx, &ctx->scratch, root, rules, observed, {ctx, &ctx->scratch}, .op = root};
-  m.most_bytes = ctx->guard.bytes + MAX_RUN_BYTES;
+  // A run gives up well before the job would run out of memory.
+  size_t room = (ctx->guard.byte_limit - ctx->guard.bytes) / 5;
+  m.most_bytes = ctx->guard.bytes + (room < MAX_RUN_BYTES ? room : MAX_RUN_BYTES);
   // As with malloc, a dangling pointer may come to equal a live one. Where an address is turned
   // back into a buffer, that would hide a use after free.
   m.reuses_addresses = !op_may_occur(ctx, "llvm.inttoptr");

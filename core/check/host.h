@@ -12,6 +12,10 @@ typedef struct CheckHost {
   const Attr *const *(*dense_elements)(Context *ctx, const Attr *dense, int64_t limit);
   const Attr *const *(*indexing_maps)(Context *ctx, const Op *structured); // One for each operand.
 
+  // Whether a description or a policy says that the op copies operand 0 to another, whole. Gives
+  // that one, or NULL.
+  const Use *(*copy_target)(Context *ctx, const Op *op);
+
   // Stands in for a function with no body, and replaces the arguments by the results. False if it
   // does not know the function. May be NULL.
   bool (*call_external)(Machine *m, const Op *function, Passed *values);

@@ -40,6 +40,12 @@ void afford(Machine *m, int64_t points, int64_t work_each) {
     run_out_of_work(m);
 }
 
+void spend_on_elements(Machine *m, int64_t count) {
+  if (m->ctx->guard.bytes + work_of(count, sizeof(Datum)) > m->most_bytes)
+    run_out_of_work(m);
+  spend(m, (uint64_t)count);
+}
+
 void spare(Machine *m, int64_t points, int64_t work_each) {
   m->observed->spared += work_of(points, work_each);
 }
@@ -61,6 +67,7 @@ void give(Machine *m, const Op *op, const View *view) {
 
 const View *view_of(Machine *m, const Value *value) {
   const View *view = datum_of(m, value)->view;
+  SUPPORT(m, type_is_shaped(value->type), "has an operand whose type cannot be interpreted");
   EXPECT(m, view, "uses an undefined buffer");
   return view;
 }

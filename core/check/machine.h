@@ -180,6 +180,8 @@ static inline void spend(Machine *m, uint64_t work) {
 void afford(Machine *m, int64_t points, int64_t work_each);
 void spare(Machine *m, int64_t points, int64_t work_each);
 
+void spend_on_elements(Machine *m, int64_t count); // Before an array of them is allocated.
+
 static inline Datum known(int64_t value) {
   return (Datum){.number = {value, true}};
 }

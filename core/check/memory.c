@@ -79,7 +79,7 @@ View *view_alias(Machine *m, const View *view) {
 
 // Rows follow each other, except where the layout of a memref says otherwise.
 View *view_new(Machine *m, Home home, const Type *type, int32_t rank, const int64_t *sizes) {
-  SUPPORT(m, rank >= 0 && rank <= MAX_RANK && !type->scalable,
+  SUPPORT(m, type_is_shaped(type) && rank >= 0 && rank <= MAX_RANK && !type->scalable,
           "has a shape that cannot be interpreted");
   const Attr *layout = type->layout ? memref_strides(m->ctx, type) : NULL;
   View *view = view_alias(m, &(View){.scale = 1, .rank = rank});
@@ -113,7 +113,7 @@ static Source source_of_constant(Machine *m, const Attr *value) {
   }
   const Attr *const *elements = NULL;
   if (value->kind == ATTR_DENSE) {
-    spend(m, 2 * (uint64_t)count);
+    spend_on_elements(m, size_multiply(count, 2));
     elements = rules->host->dense_elements(m->ctx, value, count);
   }
   if (!elements)

@@ -92,6 +92,10 @@ static const Observation *next_expected(Machine *m, const Observation *seen) {
     m->observed->unmet = expected;
     SUPPORT(m, !is_opaque_op(m->op) && !(expected && is_opaque_op(expected->op)),
             "does not correspond to what the original runs at this point");
+    const char *callee = strchr(seen->what, '@'),
+               *other = expected ? strchr(expected->what, '@') : NULL;
+    SUPPORT(m, !callee || !other || strcmp(callee, other) != 0,
+            "calls %s with another signature than the original", callee);
     EXPECT(m, false, "has %s where the original has %s", seen->what,
            expected ? expected->what : "nothing more");
   }

@@ -131,6 +131,12 @@ static void run_transpose(Machine *m, const Op *op) {
   give(m, op, view);
 }
 
+static bool has_data_layout(const Op *op) {
+  while (op && !op_attribute(op, "dlti.dl_spec"))
+    op = op_parent(op);
+  return op != NULL;
+}
+
 // The shift moves the aligned pointer, and the offset stays 0.
 static void run_view(Machine *m, const Op *op) {
   const View *bytes = view_operand(m, op, 0);
@@ -138,6 +144,8 @@ static void run_view(Machine *m, const Op *op) {
   int64_t shift = int_operand(m, op, 1), count = 1;
   SUPPORT(m, type->rank <= MAX_RANK && element_bytes(type->element) < UINT16_MAX / 16,
           "has a type that cannot be interpreted");
+  SUPPORT(m, type->element->width || !has_data_layout(op),
+          "has elements whose size a data layout may change");
   View view = {bytes->storage, size_add(bytes->base, shift), element_bytes(type->element),
                type->rank, .lent_to = bytes->lent_to};
   for (uint32_t dim = 0, next = 2; dim < (uint32_t)type->rank; dim++)

@@ -86,6 +86,22 @@ static Datum make_result(Machine *m, const Type *type, const Passed *values, Num
   return (Datum){.view = view};
 }
 
+// Whether a buffer that the op writes has just some of its elements in common with one that it
+// reads.
+static bool has_partial_overlap(Machine *m, const Opaque *opaque, const Passed *values) {
+  for (uint32_t i = 0; i < values->count; i++) {
+    const View *written = opaque->marks[i] & MARK_WRITE ? values->items[i].view : NULL;
+    spend(m, written ? values->count : 0);
+    for (uint32_t other = 0;
+         written && written->storage->home != HOME_VALUE && other < values->count; other++) {
+      const View *read = is_read(opaque, other) ? values->items[other].view : NULL;
+      if (read && !views_coincide(written, read) && views_overlap(m, written, read))
+        return true;
+    }
+  }
+  return false;
+}
+
 // Written buffers are numbered before results, so the forms on tensors and on buffers agree.
 static void run_opaque(Machine *m, const Opaque *opaque, Passed *values) {
   const View *same = NULL;
@@ -96,11 +112,17 @@ static void run_opaque(Machine *m, const Opaque *opaque, Passed *values) {
             "has an operand whose type cannot be interpreted");
     EXPECT(m, values->items[i].view || !type_is_shaped(type), "uses an undefined buffer");
     bool is_viewed = marks & MARK_VIEWED && !(marks & MARK_WRITE) && opaque->results.count;
-    SUPPORT(m, !is_viewed || (marks & MARK_SAME && opaque->results.count == 1),
+    SUPPORT(m,
+            !is_viewed || (marks & MARK_SAME && opaque->results.count == 1 &&
+                           opaque->results.items[0]->kind == type->kind),
             "gives a view that cannot be interpreted");
+    SUPPORT(m, !(marks & MARK_FREE) || type_is_memref(type),
+            "frees a tensor, which cannot be interpreted");
     same = is_viewed ? values->items[i].view : same;
   }
   Number seed = (opaque->is_pure ? seed_of_pure : seed_of_impure)(m, opaque, values);
+  if (opaque->is_pure && has_partial_overlap(m, opaque, values))
+    seed = doubted((Number){.origin = trace_origin(m, FLAW_OVERLAP, m->op, NULL)});
   uint32_t output = 0;
   for (uint32_t i = 0; i < values->count; i++) {
     const Type *type = opaque->inputs.items[i];
@@ -121,6 +143,11 @@ static void run_opaque(Machine *m, const Opaque *opaque, Passed *values) {
 
 void run_opaque_op(Machine *m, const Op *op) {
   SUPPORT(m, !op->region_count && !op->successor_count, "has no row in the interpreter");
+  const Use *target = op->result_count ? NULL : m->rules->host->copy_target(m->ctx, op);
+  if (target && type_is_memref(target->value->type)) {
+    view_copy(m, view_operand(m, op, 0), view_of(m, target->value));
+    return;
+  }
   Opaque opaque = {str_format(&m->ctx->arena, "'%s'", op->info->name.data).data,
                    op_kind(m, op),
                    op_has(op, OP_PURE),
@@ -129,6 +156,8 @@ void run_opaque_op(Machine *m, const Op *op) {
                    ARENA_ARRAY(m->arena, Marks, op->operand_count),
                    op_has(op, OP_UNKNOWN)};
   op_operand_effects(m->ctx, op, opaque.marks);
+  if (op_is(op, "linalg.softmax")) // It needs only the shape of its output.
+    opaque.marks[1] &= ~(Marks)MARK_READ;
   m->observed->has_run_unknown |= op_has(op, OP_UNKNOWN);
   Passed values = {0};
   take_from(m, &values, op, 0);

@@ -17,6 +17,7 @@ static int64_t *shuffled(Machine *m, int64_t count) {
 
 void run_iterations(Machine *m, const Op *op, const Iterations *iterations) {
   afford(m, iterations->count, 2);
+  spend_on_elements(m, iterations->count / 4);
   int64_t *order = shuffled(m, iterations->count);
   Parallel loop = {m->parallel, epoch_begin(m), .results = iterations->results};
   m->parallel = &loop;

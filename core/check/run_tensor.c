@@ -129,9 +129,12 @@ static void run_gather(Machine *m, const Op *op) {
 
 static void run_scatter(Machine *m, const Op *op) {
   const View *source = view_operand(m, op, 0), *view = destination(m, op, 1);
+  const View *written = view_new(m, HOME_VALUE, op->results->type, view->rank, view->sizes);
   int64_t place[MAX_RANK] = {0};
   FOR_EACH_POINT (at, source->rank, source->sizes) {
     indexed_place(m, op, op_property(op, "scatter_dims"), view, source, at, place);
+    EXPECT(m, !view_load(m, written, place).number.defined, "is given indices that are not unique");
+    view_store(m, written, place, known(true));
     view_store(m, view, place, view_load(m, source, at));
   }
   give(m, op, view);

@@ -77,7 +77,7 @@ static void perform(Comparison *comparison, Run *run) {
 static Diagnostic *leak_of(const Comparison *comparison, const Observed *before,
                            const Observed *after) {
   if (comparison->leaks == LEAKS_ALLOWED || after->leaks <= before->leaks ||
-      (comparison->leaks == LEAKS_IF_NEW && before->leaks))
+      (comparison->leaks == LEAKS_IF_NEW && (before->leaks || !before->allocations)))
     return NULL;
   const Op *op = after->first_leak;
   return report_new(comparison->ctx, SEVERITY_ERROR, DIAG_CHECK, op->loc,

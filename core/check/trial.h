@@ -8,7 +8,7 @@
 // Which allocations that are never freed are findings.
 typedef enum LeakRule {
   LEAKS_ALLOWED,
-  LEAKS_IF_NEW,  // If the original has none.
+  LEAKS_IF_NEW,  // If the original allocates, and has none.
   LEAKS_IF_MORE, // If the original has fewer.
 } LeakRule;
 

@@ -4,6 +4,7 @@
 // RUN: bufd-opt %s --check --eliminate-empty-tensors --convert-elementwise-to-linalg --one-shot-bufferize='bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map' --buffer-results-to-out-params='modify-public-functions hoist-static-allocs' --buffer-deallocation-pipeline --plan-buffers=arena --emit=json -o %t.json 2>&1 | FileCheck %s --allow-empty --check-prefix=QUIET
 // RUN: bufd check %s %t.json | FileCheck %s
 // RUN: mlir-opt %s --convert-elementwise-to-linalg --one-shot-bufferize=bufferize-function-boundaries --buffer-deallocation-pipeline | bufd check %s - | FileCheck %s
+// RUN: bufd-opt tests/ir/plan-buffers/accelerator.mlir --dialect-file=docs/examples/accelerator.json --plan-buffers=arena --check -o %t.npu 2>&1 | FileCheck %s --allow-empty --check-prefix=QUIET
 // QUIET-NOT: {{error|warning}}
 // CHECK: The modules agree: 3 functions on {{[0-9]+}} inputs, {{[1-9][0-9]*}} by fingerprints.
 
@@ -35,7 +36,8 @@ func.func @layer(%x: !x, %weights: tensor<3145728xf32>, %rows: tensor<256xi32>) 
     %v = tensor.extract %rotated[%at, %j] : !x
     tensor.yield %v : f32
   } : !x
-  %activated = math.tanh %gathered : !x
+  %weighed = linalg.softmax dimension(1) ins(%gathered : !x) outs(%e : !x) -> !x
+  %activated = math.tanh %weighed : !x
   %padded = tensor.pad %activated low[1, 1] high[1, 1] {
   ^bb0(%i: index, %j: index):
     tensor.yield %zero : f32
