@@ -22,6 +22,7 @@ static const Index *forall_indices(Context *ctx, const Op *loop, const char *val
 }
 
 LoopRangeVec loop_ranges(Context *ctx, const Op *loop) {
+  const OpRow *row = loop->info->row;
   LoopRangeVec ranges = {0};
   if (op_is(loop, "affine.for")) {
     VEC_PUSH(&ctx->scratch, &ranges,
@@ -41,6 +42,12 @@ LoopRangeVec loop_ranges(Context *ctx, const Op *loop) {
                (LoopRange){{DYNAMIC, op_operand(loop, i)},
                            {DYNAMIC, op_operand(loop, count + i)},
                            {DYNAMIC, op_operand(loop, 2 * count + i)}});
+  } else if (row->step && op_body(loop, 0)->arguments.count > loop->result_count) {
+    LoopRange range = {{DYNAMIC, op_named_operand(loop, row->lower_bound)},
+                       {DYNAMIC, op_named_operand(loop, row->upper_bound)},
+                       {DYNAMIC, op_named_operand(loop, row->step)}};
+    if (range.lower.value && range.upper.value && range.step.value)
+      VEC_PUSH(&ctx->scratch, &ranges, range);
   }
   return ranges;
 }

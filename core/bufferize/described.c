@@ -86,6 +86,12 @@ static void describe_operand(Unit *unit, Access *access, const DescribedOperands
   Step *step = access->step;
   Marks marks = op_operand_marks(step->op, use_index(access->use));
   access->flags = flags_of(operands, marks);
+  // As for tensor.insert, a store replaces all of a tensor that has one element.
+  const char *becomes = description_of(step->op)->becomes;
+  const Type *type = access->use->value->type;
+  if (operands->writes && becomes && strcmp(becomes, "memref.store") == 0 && type_is_tensor(type) &&
+      type_element_count(type) == 1)
+    access->flags &= ~(AccessFlags)ACCESS_KEEPS;
   access->pattern = operands->elementwise ? step : NULL;
   access_keeps(access, fates_of(step->op, marks));
   if (!aliased)
@@ -440,11 +446,17 @@ const BufferModel described_buffers = {.traits = MODEL_ANY_BUFFER,
                                        .rewrite = rewrite};
 
 static bool always_iterates(const Op *loop) {
-  const DescribedOp *described = description_of(loop);
-  return described->lower_bound && described->upper_bound &&
-         bounds_are_ordered(op_named_operand(loop, described->lower_bound),
-                            op_named_operand(loop, described->upper_bound));
+  const OpRow *row = loop->info->row;
+  return row->lower_bound && bounds_are_ordered(op_named_operand(loop, row->lower_bound),
+                                                op_named_operand(loop, row->upper_bound));
 }
 
-const BufferModel described_flow_buffers = {
-    .traits = MODEL_CONTROL_FLOW, .always_iterates = always_iterates, .rewrite = rename_described};
+static void prepare_loop(Context *ctx, Op *op) {
+  if (op->info->row->step)
+    read_tiles_from_carried(ctx, op);
+}
+
+const BufferModel described_flow_buffers = {.traits = MODEL_CONTROL_FLOW,
+                                            .prepare = prepare_loop,
+                                            .always_iterates = always_iterates,
+                                            .rewrite = rename_described};

@@ -44,8 +44,7 @@ typedef struct DescribedOp {
   const DescribedOperands *operands; // Tensors in a group that is not listed are only read.
   const DescribedResults *results;
   uint32_t operand_count, result_count;
-  const char *becomes;                   // NULL if it keeps its name.
-  const char *lower_bound, *upper_bound; // Of a loop: operands that tell whether it runs, or NULL.
+  const char *becomes; // NULL if it keeps its name.
 } DescribedOp;
 
 // True of any type but a memref with another layout.

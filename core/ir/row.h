@@ -131,7 +131,10 @@ typedef struct OpRow {
   Simplify *simplify;
 
   const BufferModel *buffers; // NULL if it cannot be bufferized.
-  const void *details;        // For the dialect's own functions.
+  // Of a described loop: the names of operands, or NULL. The bounds tell whether it runs, and with
+  // a step they are those of its first argument.
+  const char *lower_bound, *upper_bound, *step;
+  const void *details; // For the dialect's own functions.
 } OpRow;
 
 // A name that an op had in an earlier MLIR. It is read, and never printed.

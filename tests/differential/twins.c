@@ -32,13 +32,13 @@ static const Twin twins[] = {
      "'pure': true, 'operands': [{'name': 'tensor', 'reads': false, 'frees': true}]"},
     {"scf.for", "twin.for", "canonicalize -filter= promote",
      "'kind': 'for', 'pure': true, 'becomes': 'scf.for', 'bounds': {'lower': 'from', 'upper': "
-     "'to'}, 'operands': [{'name': 'from'}, {'name': 'to'}, {'name': 'step'}]",
+     "'to', 'step': 'step'}, 'operands': [{'name': 'from'}, {'name': 'to'}, {'name': 'step'}]",
      "scf.yield"},
     {"scf.if", "twin.if", "canonicalize -filter=",
      "'kind': 'branch', 'pure': true, 'becomes': 'scf.if', 'operands': [{'name': 'condition'}], "
      "'regions': [{'name': 'then'}, {'name': 'else', 'count': 'optional'}]",
      "scf.yield"},
-    {"memref.load", "twin.load", "canonicalize plan-buffers",
+    {"memref.load", "twin.load", "canonicalize cse plan-buffers",
      ACCESS "'operands': [{'name': 'buffer'}, " INDICES "], "
             "'results': [{'name': 'result', 'buffer': 'loaded'}]"},
     {"memref.store", "twin.store", "canonicalize plan-buffers",
@@ -84,8 +84,9 @@ Twins twins_choose(uint64_t seed) {
 
 Twins twins_exact_under(Str passes) {
   Twins exact = 0;
+  const Str whole = str("outline-and-bufferize"); // Its passes know each of the ops.
   for (size_t i = 0; i < COUNT_OF(twins); i++) {
-    bool is_known = false;
+    bool is_known = memmem(passes.data, passes.length, whole.data, whole.length) != NULL;
     for (Str rest = str(twins[i].known_to); rest.length;) {
       Str pass = str_split(&rest, ' ');
       is_known |= memmem(passes.data, passes.length, pass.data, pass.length) != NULL;

@@ -232,7 +232,7 @@ START_TEST(table_is_sorted_and_its_defaults_are_valid) {
   for (size_t i = 0; pass_table[i]; i++) {
     const Pass *pass = pass_table[i];
     ck_assert(i == 0 || strcmp(pass_table[i - 1]->name, pass->name) < 0);
-    ck_assert(pass->summary && !pass->run != !pass->run_together);
+    ck_assert(pass->summary && !!pass->run + !!pass->run_together + !!pass->expand == 1);
     ck_assert_ptr_eq(pipeline_add(&context, &pipeline, NULL, str(pass->name))->pass, pass);
   }
 }

@@ -197,14 +197,16 @@ static const char *operand_named(JsonNode *node, const DescribedOp *described) {
   json_fail(node, "the op has no operand named '%s'", name);
 }
 
-static void read_bounds(JsonNode *bounds, DescribedOp *described) {
-  static const char *const ends[] = {"lower", "upper"};
-  JsonNode members[COUNT_OF(ends)];
-  json_members(bounds, ends, members, COUNT_OF(ends));
-  for (size_t i = 0; i < COUNT_OF(ends); i++)
-    json_require(&members[i], ends[i]);
-  described->lower_bound = operand_named(&members[0], described);
-  described->upper_bound = operand_named(&members[1], described);
+static void read_bounds(JsonNode *bounds, DescribedOp *described, OpRow *row) {
+  enum { LOWER, UPPER, STEP };
+  static const char *const parts[] = {"lower", "upper", "step"};
+  JsonNode members[COUNT_OF(parts)];
+  json_members(bounds, parts, members, COUNT_OF(parts));
+  json_require(&members[LOWER], parts[LOWER]);
+  json_require(&members[UPPER], parts[UPPER]);
+  row->lower_bound = operand_named(&members[LOWER], described);
+  row->upper_bound = operand_named(&members[UPPER], described);
+  row->step = members[STEP].json ? operand_named(&members[STEP], described) : NULL;
 }
 
 static OpTraits read_traits(JsonNode *members) {
@@ -244,7 +246,7 @@ OpRow description_read_op(JsonNode *op, const char *dialect) {
   read_properties(&members[PROPERTIES], &row, rules);
   read_regions(&members[REGIONS], &row);
   if (members[BOUNDS].json)
-    read_bounds(&members[BOUNDS], described);
+    read_bounds(&members[BOUNDS], described, &row);
   row.format = description_text(&members[FORMAT]);
   if (!description_flag(&members[BUFFERIZE], true))
     row.buffers = NULL;
