@@ -79,9 +79,10 @@ static void on_accept(void *data, int socket, const struct sockaddr_storage *fro
 
 int acceptor_start(Server *server) {
   Acceptor *acceptor = &server->acceptor;
+  size_t pipe_ends = 2 * server->config->workers; // So that each worker can isolate a job.
   for (size_t i = 0; i < acceptor->listener_count; i++) {
     Listener *listener = &acceptor->listeners[i];
-    int fault = listener_start(listener, &server->loop, on_accept);
+    int fault = listener_start(listener, &server->loop, pipe_ends, on_accept);
     if (fault)
       return fault;
     LogLine line;

@@ -40,5 +40,5 @@ int agent_start(Listener *agent, uv_loop_t *loop) {
   log_begin(&line, "agent");
   log_put_text(&line, "address", str(agent->address.text));
   log_write(&line);
-  return listener_start(agent, loop, on_accept);
+  return listener_start(agent, loop, 0, on_accept);
 }

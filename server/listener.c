@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -164,10 +165,26 @@ static void pause_accepting(Listener *listener, int fault) {
   uv_timer_start(&listener->pause_timer, on_pause_ended, PAUSE_MS, 0);
 }
 
+// A new descriptor gets the lowest free number, so the highest numbers are the spare ones. They
+// are at most a quarter of all.
+static bool has_free_descriptor(const Listener *listener) {
+  struct rlimit limit;
+  int next = fcntl(listener->socket, F_DUPFD_CLOEXEC, 0);
+  if (next < 0)
+    return false;
+  close(next);
+  return getrlimit(RLIMIT_NOFILE, &limit) != 0 || (rlim_t)next < limit.rlim_cur / 4 * 3 ||
+         (rlim_t)next + listener->spare_descriptors < limit.rlim_cur;
+}
+
 static void on_readable(uv_poll_t *poll, int status, int events) {
   (void)status;
   (void)events;
   Listener *listener = poll->data;
+  if (!has_free_descriptor(listener)) {
+    pause_accepting(listener, EMFILE);
+    return;
+  }
   struct sockaddr_storage from = {0};
   int socket = accept4(listener->socket, (struct sockaddr *)&from, &(socklen_t){sizeof from},
                        SOCK_CLOEXEC | SOCK_NONBLOCK);
@@ -179,12 +196,14 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
   }
 }
 
-int listener_start(Listener *listener, uv_loop_t *loop, AcceptCallback *on_accept) {
+int listener_start(Listener *listener, uv_loop_t *loop, size_t spare_descriptors,
+                   AcceptCallback *on_accept) {
   int fault = uv_poll_init(loop, &listener->poll, listener->socket);
   if (fault)
     return fault;
   uv_timer_init(loop, &listener->pause_timer);
   listener->on_accept = on_accept;
+  listener->spare_descriptors = spare_descriptors;
   listener->poll.data = listener->pause_timer.data = listener;
   return uv_poll_start(&listener->poll, UV_READABLE, on_readable);
 }

@@ -20,7 +20,8 @@ typedef struct Listener {
   AcceptCallback *on_accept; // NULL unless the handles below are in use.
   uv_poll_t poll;
   uv_timer_t pause_timer;
-  bool starved; // The last attempt to accept failed for want of descriptors or memory.
+  size_t spare_descriptors; // It leaves so many to the rest of the daemon.
+  bool starved;             // The last attempt to accept failed for want of descriptors or memory.
 } Listener;
 
 // These return why they failed, or NULL.
@@ -32,7 +33,8 @@ const char *listener_open(Listener *listener, const Address *address, bool share
 const char *listener_adopt(Listener *listener, int socket);
 
 // Accepts connections on the loop's thread. Returns 0 or a libuv error.
-int listener_start(Listener *listener, uv_loop_t *loop, AcceptCallback *on_accept);
+int listener_start(Listener *listener, uv_loop_t *loop, size_t spare_descriptors,
+                   AcceptCallback *on_accept);
 
 // Removes the file, unless it has become another daemon's. It may be called again. A listener that
 // was started must stay in place until its loop has ended.

@@ -2,6 +2,7 @@
 
 #include "clients/common/sarif.h"
 #include "clients/common/statistics.h"
+#include "core/support/utf8.h"
 #include "protocol/formats/json_put.h"
 
 #define COMPLAINT_CODE "driver"
@@ -35,7 +36,35 @@ static void print_json(Findings *findings) {
   findings->json.length = 0;
 }
 
+// Whether `file` is `name` after JSON, which has U+FFFD for each byte that is not UTF-8.
+static bool is_garbled(Str file, Str name) {
+  if (file.length <= name.length)
+    return false;
+  while (name.length > 0) {
+    size_t length = utf8_character_length(name);
+    Str expected = length ? (Str){name.data, length} : str("\xEF\xBF\xBD");
+    if (file.length < expected.length || memcmp(file.data, expected.data, expected.length) != 0)
+      return false;
+    file = str_drop(file, expected.length);
+    name = str_drop(name, length ? length : 1);
+  }
+  return file.length == 0;
+}
+
+static Finding with_true_name(const Findings *findings, Finding finding) {
+  if (finding.place.file.length == 0 || !is_garbled(finding.place.file, findings->source->name))
+    return finding;
+  finding.place.file = findings->source->name;
+  Finding *notes = ARENA_ARRAY(findings->arena, Finding, finding.note_count);
+  for (size_t i = 0; i < finding.note_count; i++)
+    notes[i] = with_true_name(findings, finding.notes[i]);
+  finding.notes = notes;
+  return finding;
+}
+
 void findings_add(Findings *findings, const Finding *finding) {
+  Finding named = with_true_name(findings, *finding);
+  finding = &named;
   if (findings->format == FORMAT_TEXT) {
     print_finding(findings->messages, findings->source, finding);
   } else if (findings->format == FORMAT_SARIF) {

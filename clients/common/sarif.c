@@ -91,10 +91,18 @@ static void put_message(Writer *out, const char *name, Str message) {
   write_char(out, '}');
 }
 
+// Viewers match URIs as text, so "./a//b" must become "a/b".
 static void put_artifact(Writer *out, Str path) {
   bool absolute = str_starts_with(path, "/");
   json_put(out, "artifactLocation", absolute ? "{\"uri\":\"file://" : "{\"uri\":\"");
-  write_uri_path(out, path);
+  for (bool needs_slash = absolute; path.length > 0;) {
+    Str part = str_split(&path, '/');
+    if (part.length == 0 || (str_is(part, ".") && path.length > 0))
+      continue;
+    write_text(out, needs_slash ? "/" : "");
+    write_uri_path(out, part);
+    needs_slash = true;
+  }
   write_text(out, absolute ? "\"}" : "\",\"uriBaseId\":\"%SRCROOT%\"}");
 }
 

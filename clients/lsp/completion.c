@@ -216,6 +216,13 @@ static void offer_passes(Completer *completer, Str lead, Str word) {
           str((*pass)->summary), str(""));
 }
 
+static bool has_comment(Str line) {
+  for (uint32_t at = 0; at + 1 < line.length; at = token_at(line, at).end)
+    if (str_starts_with(str_drop(line, at), "//"))
+      return true;
+  return false;
+}
+
 static void offer_all(Completer *completer) {
   Str lead = completer->before, word = take_last_word(&lead);
   completer->word.start -= (uint32_t)word.length;
@@ -223,8 +230,15 @@ static void offer_all(Completer *completer) {
     offer_passes(completer, lead, word);
     return;
   }
-  if (memmem(lead.data, lead.length, "//", 2))
+  if (has_comment(lead))
     return;
+  if (ends_with_any(lead, "#")) { // In %pair#1, it starts no alias.
+    Str rest = {lead.data, lead.length - 1};
+    if (take_last_word(&rest).length && ends_with_any(rest, "%")) {
+      completer->word.start -= (uint32_t)(lead.length - rest.length);
+      lead = rest;
+    }
+  }
   if (ends_with_any(lead, "%^@#!")) {
     completer->word.start--;
     offer_names(completer, lead.data[lead.length - 1]);

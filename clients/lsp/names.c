@@ -1,5 +1,6 @@
 #include "clients/lsp/names.h"
 
+#include "core/ir/natural.h"
 #include "core/ir/spelling.h"
 
 #include <ctype.h>
@@ -103,33 +104,67 @@ static void add_aliases(Indexer *indexer, Extent part) {
   for (uint32_t i = 0; i < indexer->alias_tokens.count; i++) {
     Extent token = indexer->alias_tokens.items[i];
     const Symbol *alias = str_map_get(&aliases, text_in(indexer->names->lines, token));
-    if (alias)
+    if (alias && text[token.end] != '<') // That would make it the name of a dialect.
       add_mention(names, (Mention){token, alias->selection.start, .scope = part});
   }
 }
 
-static Str symbol_key(Str token) {
-  Str name = str_drop(token, 1);
-  return name.length >= 2 && name.data[0] == '"' ? (Str){name.data + 1, name.length - 2} : name;
+// The name that @name, @"name" or "name" stands for.
+static Str symbol_key(const Indexer *indexer, Extent token) {
+  Str name = text_in(indexer->names->lines, token);
+  name = str_drop(name, name.data[0] == '@');
+  if (name.length < 2 || name.data[0] != '"')
+    return name;
+  Writer key = {.arena = indexer->names->arena};
+  for (const char *at = name.data + 1; at < name.data + name.length - 1; at++) {
+    if (*at != '\\') {
+      write_char(&key, *at);
+    } else if (isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+      write_char(&key, (char)(hex_digit_value(at[1]) * 16 + hex_digit_value(at[2])));
+      at += 2;
+    } else {
+      at++;
+      write_char(&key, (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at));
+    }
+  }
+  return writer_result(&key);
 }
 
-// Custom form has @name before any other symbol, and generic form has sym_name = "name".
-static Extent find_name(const Indexer *indexer, Str op, bool is_named) {
-  static const char property[] = "sym_name";
-  const char *at = op.data;
-  if (is_named && *at == '"') {
-    at = memmem(op.data, op.length, property, strlen(property));
-    at = at ? memchr(at, '"', (size_t)(op.data + op.length - at)) : NULL;
-  } else if (is_named) {
-    at = memchr(op.data, '@', op.length);
+// The first token from `at` on that is no space or comment. It is empty at the end of the text.
+static Extent next_token(const Indexer *indexer, uint32_t at) {
+  const char *text = indexer->text.data;
+  while (at += (uint32_t)strspn(text + at, " \t\r\n"), text[at] == '/' && text[at + 1] == '/')
+    at += (uint32_t)strcspn(text + at, "\r\n");
+  return token_at(indexer->text, at);
+}
+
+// Custom form has @name before any other symbol. Generic form has sym_name = "name" among the op's
+// own properties or attributes, which may follow its regions. With neither, gives the first token.
+static Extent find_name(const Indexer *indexer, Extent op) {
+  const char *text = indexer->text.data;
+  Extent first = token_at(indexer->text, op.start), token = first;
+  while (token.start < op.end && strchr("%,:=0123456789", text[token.start]))
+    token = next_token(indexer, token.end);
+  bool is_generic = text[token.start] == '"';
+  for (int depth = 0; token.start < op.end; token = next_token(indexer, token.end)) {
+    char c = text[token.start];
+    depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
+    if (!is_generic && c == '@')
+      return token;
+    if (!is_generic || depth != 1 || c == '@' || !str_is(symbol_key(indexer, token), "sym_name"))
+      continue;
+    Extent equals = next_token(indexer, token.end), name = next_token(indexer, equals.end);
+    if (text[equals.start] == '=' && text[name.start] == '"')
+      return name;
   }
-  return token_at(indexer->text, offset_of(indexer, at ? at : op.data));
+  return first;
 }
 
 static Symbol *symbol_of(Indexer *indexer, const SymbolExtent *found) {
   Str op = trim_trivia(found->text);
   Extent extent = extent_of(indexer, op);
-  Extent selection = find_name(indexer, op, found->name.length > 0);
+  Extent selection =
+      found->name.length ? find_name(indexer, extent) : token_at(indexer->text, extent.start);
   extent.end = extent.end < selection.end ? selection.end : extent.end;
   Str name = found->name.length ? str_format(indexer->names->arena, "@%.*s", STR_ARG(found->name))
                                 : str("module");
@@ -139,8 +174,7 @@ static Symbol *symbol_of(Indexer *indexer, const SymbolExtent *found) {
   return symbol_new(indexer->names, (Symbol){name, kind, extent, selection});
 }
 
-// Moves the symbols that lie in `parent` from the end of `open` into it. Each is known by its name
-// and by its spelling, which may have escapes.
+// Moves the symbols that lie in `parent` from the end of `open` into it.
 static void adopt(Indexer *indexer, Symbol *parent, SymbolVec *open) {
   Arena *arena = indexer->names->arena;
   uint32_t first = open->count;
@@ -149,27 +183,27 @@ static void adopt(Indexer *indexer, Symbol *parent, SymbolVec *open) {
   for (uint32_t i = first; i < open->count; i++) {
     Symbol *child = open->items[i];
     VEC_PUSH(arena, &parent->children, child);
-    if (child->name.data[0] != '@')
+    if (child->selection.start == child->extent.start) // Its text has no name.
       continue;
     add_mention(indexer->names,
                 (Mention){child->selection, child->selection.start, .scope = parent->extent});
-    *str_map_slot(arena, &parent->members, str_drop(child->name, 1)) = child;
-    *str_map_slot(arena, &parent->members,
-                  symbol_key(text_in(indexer->names->lines, child->selection))) = child;
+    *str_map_slot(arena, &parent->members, symbol_key(indexer, child->selection)) = child;
   }
   open->count = first;
 }
 
 static void resolve_up_to(Indexer *indexer, const Symbol *table, uint32_t end) {
   const Symbol *found = NULL;
+  uint32_t nested_start = 0; // Of the token after the last symbol's "::", if it has one.
   for (; indexer->next_token < indexer->symbol_tokens.count; indexer->next_token++) {
     Extent token = indexer->symbol_tokens.items[indexer->next_token];
     if (token.start >= end)
       return;
-    bool is_nested = token.start >= 2 && memcmp(indexer->text.data + token.start - 2, "::", 2) == 0;
-    const Symbol *scope = is_nested ? found : table;
-    found = scope ? str_map_get(&scope->members, symbol_key(text_in(indexer->names->lines, token)))
-                  : NULL;
+    const Symbol *scope = nested_start && token.start == nested_start ? found : table;
+    found = scope ? str_map_get(&scope->members, symbol_key(indexer, token)) : NULL;
+    uint32_t after = next_token(indexer, token.end).start;
+    if (str_starts_with(str_drop(indexer->text, after), "::"))
+      nested_start = next_token(indexer, after + 2).start;
     if (found)
       add_mention(indexer->names, (Mention){token, found->selection.start, .scope = scope->extent});
   }
@@ -180,7 +214,9 @@ static void resolve_in(Indexer *indexer, const Symbol *table) {
     const Symbol *child = table->children.items[i];
     if (child->kind != SYMBOL_MODULE)
       continue;
-    resolve_up_to(indexer, table, child->selection.end);
+    // In generic form the name is a string, which may come last.
+    bool is_custom = indexer->text.data[child->selection.start] == '@';
+    resolve_up_to(indexer, table, is_custom ? child->selection.end : child->extent.start);
     resolve_in(indexer, child);
   }
   resolve_up_to(indexer, table, table->extent.end);

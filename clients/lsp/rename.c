@@ -87,8 +87,12 @@ const char *answer_rename(Writer *out, const Question *question) {
   begin_workspace_edit(out, analysis->uri);
   for (uint32_t i = 0; i < analysis->names.mentions.count; i++) {
     const Mention *mention = &analysis->names.mentions.items[i];
-    if (mention->definition == chosen->definition)
-      write_edit(out, lines, spelling_of(lines, mention).name, name);
+    if (mention->definition != chosen->definition)
+      continue;
+    // A number ends before a minus, as in %0-1, but a word would take that in.
+    Extent old = spelling_of(lines, mention).name;
+    bool needs_space = sigil == '%' && lines->text.data[old.end] == '-';
+    write_edit(out, lines, old, needs_space ? str_format(out->arena, "%s ", name.data) : name);
   }
   end_workspace_edit(out);
   return NULL;

@@ -6,6 +6,10 @@
 // How many times over the text may be read by ops that run past their end and fail.
 enum { MOST_REREADINGS = 64 };
 
+// Each line of a long list of operands is tried as the start of results, so that search needs an
+// end.
+enum { MOST_RESULT_LINES = 64 };
+
 typedef struct ReadRegion {
   Region *region;
   Cursor end;
@@ -64,10 +68,19 @@ static Str peek_token(const Parser *parser) {
   return (Str){start, (size_t)(at - start)};
 }
 
+// They go on in the next line only after a comma or before the '='.
 static const char *skip_result_names(const Parser *parser) {
   const char *at = parser->cursor.at;
-  while (byte_at(parser, at) == '%')
-    at = skip_bytes(parser, at + 1 + sigil_name_at(parser, at).length, " \t,:0123456789");
+  for (int lines = 1; byte_at(parser, at) == '%' && lines <= MOST_RESULT_LINES;) {
+    at = skip_bytes(parser, at + 1 + sigil_name_at(parser, at).length, " \t:0123456789");
+    const char *next = skip_bytes(parser, at, " \t\r\n");
+    if (byte_at(parser, next) == ',')
+      next = skip_bytes(parser, next, " \t\r\n,");
+    else if (byte_at(parser, next) != '=')
+      continue;
+    lines += memchr(at, '\n', (size_t)(next - at)) != NULL;
+    at = next;
+  }
   return at;
 }
 
@@ -208,11 +221,12 @@ static void skip_statement(Statement *statement) {
   Parser *parser = statement->parser;
   const Recovery *recovery = parser->recovery;
   bool among_results = parser_at_operand(parser);
+  const char *sign = at_result_names(parser) ? skip_result_names(parser) : parser->cursor.at;
   int64_t brackets = 0, braces = 0;
-  for (bool first = true; !at_end(parser); first = false) {
+  while (!at_end(parser)) {
     guard_poll(&parser->ctx->guard);
     char c = peek(parser);
-    bool may_end = !first && parser->cursor.at >= recovery->read_to;
+    bool may_end = parser->cursor.at > sign && parser->cursor.at >= recovery->read_to;
     if (may_end && c == '}' && braces <= 0 && (brackets <= 0 || starts_line(parser)))
       return;
     if (may_end && parser->cursor.line != statement->end.line && starts_line(parser)) {

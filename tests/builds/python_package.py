@@ -5,6 +5,8 @@ Installs the Python package with pip, and uses it away from the checkout on real
 """
 import importlib
 import json
+import math
+import multiprocessing
 import os
 import pickle
 import pwd
@@ -215,6 +217,28 @@ class Jobs(WithDaemon):
         wait_for(lambda: self.jobs()["queued"] == 0)
         self.assertRaisesRegex(RuntimeError, "closed", client.compile, "")
 
+    def test_a_timeout_may_be_endless(self):
+        for seconds in (2e6, 1e10, math.inf):
+            self.assertTrue(self.client(None).compile("", timeout=seconds).text)
+            self.assertTrue(self.compile("", timeout=seconds).text)
+
+    def test_a_forked_child_has_jobs_of_its_own(self):
+        Path("hold").touch()
+        client = self.client(connections=1)
+        held = client.submit("", name="held/")
+        wait_for(lambda: self.jobs()["running"] == 1)
+
+        def work():
+            client.submit("").result(20)
+            client.close(cancel=True)
+
+        child = multiprocessing.get_context("fork").Process(target=work)
+        child.start()
+        child.join()
+        Path("hold").unlink()
+        held.result()
+        self.assertEqual((child.exitcode, self.jobs()["errors"]), (0, 0))
+
     def test_a_stopped_daemon_does_not_outlast_a_timeout(self):
         self.daemon.send_signal(signal.SIGSTOP)
         for source in ("", " " * (8 << 20)):
@@ -297,6 +321,9 @@ class Daemons(WithDaemon):
         client = self.client(f"unix:{folder}/s")
         os.chdir(folder)
         self.assertIn("@f1", client.compile(module(1)).text)
+        os.chdir(gone := tempfile.mkdtemp(dir=self.scratch))
+        os.rmdir(gone)
+        self.client("tcp:localhost:1", token=TOKEN)  # It needs no folder, and connects only later.
 
     def test_mistakes_name_their_cause(self):
         for client, cause in [(self.client("unix:nothing"), "unix:nothing"),

@@ -32,6 +32,8 @@ START_TEST(clients_wait_while_there_are_no_descriptors) {
     wire_send(wires[i], compile_request("1", SMALL_SOURCE, ""));
   }
   shell(0, "until grep -q accept-paused log; do sleep 0.01; done");
+  ASSERT_AT(wire_answer(wires[0]).response, "result.ok", "true");
+  wire_send(wires[0], compile_request("2", SMALL_SOURCE, ",\"isolate\":true")); // It needs a pipe.
   for (size_t i = 0; i < CLIENTS; i++) {
     ASSERT_AT(wire_answer(wires[i]).response, "result.ok", "true");
     wire_close(wires[i]);

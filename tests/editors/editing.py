@@ -46,6 +46,8 @@ class Completion(Case):
                 ("AFTER", '"a.b"() {a = @inner::@‸} : () -> ()', "@deep"),
                 ("AFTER", "cf.br ^‸", "^end"),
                 ("AFTER", "%x = affine.apply #m‸", "#map"),
+                ("AFTER", "%x = arith.addi %pair#‸", "%loop %pair#0 %pair#1 %n"),
+                ("AFTER", '"a.b"() {url = "a://b", map = #‸} : () -> ()', "#map"),
                 ("AFTER", "// %‸", "")):
             text = SCOPES.replace(hole, line).replace("IN_LOOP", "").replace("AFTER", "")
             self.assertEqual(self.labels(client, text), labels.split(), line)
@@ -137,6 +139,38 @@ class Renaming(Case):
                 '  func.call @"old"() : () -> ()\n  func.call @old() : () -> ()\n'
                 "  func.return\n}) : () -> ()\n")
         self.assertEqual(self.rename(self.start(), text, "@old", "new"), text.replace("old", "new"))
+
+    def test_only_the_name_changes(self):
+        """Each text has OLD where it must change, and the cursor at ‸."""
+        use = '\n"a.use"() {of = ‸@OLD} : () -> ()'
+        for text in (
+                '"builtin.module"() ({\n  "a.f"() {sym_name = "f"} : () -> ()\n'
+                '}) {sym_name = "OLD"} : () -> ()' + use,
+                '"builtin.module"() ({\n  func.func private @OLD()' + use +
+                '\n}) {sym_name = "m"} : () -> ()\nfunc.func private @old()',
+                '"a.f"() <{a.sym_name = "x", b = {sym_name = "y"}, c = "sym_name",\n'
+                '  "sym_name" = "OLD"}> : () -> ()' + use,
+                '%r = "a.f"() {of = @other, sym_name = "OLD"} : () -> i32' + use,
+                "func.func // see @other\n  private @OLD()" + use,
+                "module @m { func.func private ‸@OLD() }\nfunc.func private @old()\n"
+                '"a.use"() {of = @m :: @OLD} : () -> ()',
+                '‸#OLD = 1\n"a.use"() {a = #OLD, b = #old<"x">} : () -> ()'):
+            client = self.start()
+            before = text.replace("OLD", "old")
+            self.assertEqual([item for item in client.open(before.replace(CURSOR, ""))
+                              if item["severity"] == 1], [])
+            answer = client.ask("rename", *place_of(before, CURSOR), newName="new")
+            self.assertEqual(apply(before.replace(CURSOR, ""), answer["changes"][URI]),
+                             text.replace("OLD", "new").replace(CURSOR, ""))
+
+    def test_an_escape_and_a_minus(self):
+        text = ('func.func @f(%0: index, %m: memref<4xi8>) {\n'
+                '  %v = affine.load %m[%0-1] : memref<4xi8>\n'
+                '  call @"\\66"(%0, %m) : (index, memref<4xi8>) -> ()\n  return\n}\n')
+        client = self.start()
+        for word in ("@f", "%0"):
+            renamed = self.rename(client, text, word, "new")
+            self.assertEqual([item for item in client.open(renamed) if item["severity"] == 1], [])
 
     def test_refusals(self):
         client = self.start()

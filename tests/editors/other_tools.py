@@ -51,6 +51,11 @@ class WithoutTool(Case):
                 (GENERIC, ["copy"]),
                 (f"// RUN: mlir-opt %s {BUFFERIZE}\n{GENERIC}", ["pipeline"]),
                 (TOSA, ["pipeline"]),
+                (TOSA.replace("%b =", "%b\n    ="), ["pipeline"]),
+                (TOSA.replace("  return", "  %t,\n  %v = async.execute\n"
+                              "    -> !async.value<tensor<8xf32>> {\n"
+                              "    async.yield %b : tensor<8xf32>\n  }\n"
+                              "  async.await %t : !async.token\n  return"), ["pipeline"]),
                 (DIALECTS, ["pipeline"]),
                 (f"// RUN: mlir-opt %s -split-input-file -debug --tosa-to-linalg\n{TOSA}// -----\n"
                  f"{DIALECTS}", ["pipeline"]),

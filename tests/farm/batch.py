@@ -241,6 +241,23 @@ class Batch(Rig):
             [result] = checked_run(log, 1)["results"]
             self.assertEqual(start_of(result["locations"][0])[:2], start)
 
+    def test_uris_have_no_idle_parts(self):
+        self.write("in/c.mlir", "wrong")
+        for folder, uri in ((".//in/./", "in/c.mlir"),
+                            (f"/{self.folder}/in", (self.folder / "in/c.mlir").as_uri())):
+            log = self.batch(1, (0, 0, 1), folder, "--diagnostics-format=sarif")
+            [result] = checked_run(log, 1)["results"]
+            self.assertEqual(start_of(result["locations"][0])[0], uri)
+
+    def test_a_name_that_is_not_utf8_keeps_its_uri(self):
+        self.write("in/caf\udce9.mlir", "wrong")
+        for command in ([str(BUFD), "batch", "-o", "out", "in"],
+                        [str(BUFD_OPT), "in/caf\udce9.mlir"]):
+            ended = subprocess.run([*command, "--diagnostics-format=sarif"], cwd=self.folder,
+                                   env=self.environment, capture_output=True)
+            [result] = checked_run(ended.stderr.decode(), 1)["results"]
+            self.assertEqual(start_of(result["locations"][0])[0], "in/caf%E9.mlir")
+
     def test_a_nul_in_a_diagnostic_loses_nothing(self):
         self.write("a.mlir", '"arith.addi"() : () -> i32 loc("x\\00y\\\\u0000":3:4)')
         self.assertRegex(self.batch(1, (0, 0, 1), "--in-process", "a.mlir"),
@@ -251,7 +268,7 @@ class Batch(Rig):
         for name in ("in/notes.txt", "in/dialect.json", "in/.draft.mlir", ".hidden/d.mlir"):
             self.write(name, "wrong")
         (self.folder / "in/link.mlir").symlink_to("../a.mlir")
-        (self.folder / "in/loop").symlink_to("..")
+        (self.folder / "in/loop.mlir").symlink_to("..")
         self.batch(0, (2, 0, 0), "in/", "--base=in", "-o", "in/earlier")
         self.batch(0, (0, 2, 0), "--manifest", self.write("list", "in"), "--base=in",
                    "-o", "in/earlier")

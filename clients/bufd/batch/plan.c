@@ -100,6 +100,11 @@ static bool holds_outputs(const Plan *plan, const char *folder) {
          access(str_format(arena, "%s/" JOURNAL_FOLDER, folder).data, F_OK) == 0;
 }
 
+static bool is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static bool add_modules_in(const Plan *plan, const char *folder, TextVec *files) {
   Messages *messages = &plan->batch->messages;
   FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
@@ -115,7 +120,8 @@ static bool add_modules_in(const Plan *plan, const char *folder, TextVec *files)
       fts_set(walk, entry, FTS_SKIP);
     else if (kind == FTS_DNR || kind == FTS_NS || kind == FTS_ERR)
       is_read = complain(messages, "cannot read '%s': %s", path, strerror(entry->fts_errno));
-    else if ((kind == FTS_F || kind == FTS_SL) && extension && strcmp(extension, ".mlir") == 0)
+    else if ((kind == FTS_F || (kind == FTS_SL && !is_folder(path))) && extension &&
+             strcmp(extension, ".mlir") == 0)
       VEC_PUSH(plan->arena, files,
                str_copy(plan->arena, str(path + (strcmp(folder, ".") == 0 ? 2 : 0))).data);
   }
@@ -127,8 +133,7 @@ static bool expand_folders(const Plan *plan) {
   TextVec given = plan->batch->files, *files = &plan->batch->files;
   *files = (TextVec){0};
   for (uint32_t i = 0; i < given.count; i++) {
-    struct stat status;
-    if (stat(given.items[i], &status) != 0 || !S_ISDIR(status.st_mode))
+    if (!is_folder(given.items[i]))
       VEC_PUSH(plan->arena, files, given.items[i]);
     else if (!add_modules_in(plan, given.items[i], files))
       return false;

@@ -26,7 +26,7 @@ class Address:
         self.text = text
         self.is_tcp = not parts[1]
         # It must still be the same socket if the program changes its working folder.
-        self._path = Path(parts[1] or "").absolute()
+        self._path = Path(parts[1] or "/").absolute()
         self._host, self._port = parts[2] or parts[3], int(parts[4] or 0)
 
     def connect(self, timeout: float) -> socket.socket:

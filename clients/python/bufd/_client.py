@@ -11,6 +11,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
 from ._address import Address, find_token, start_own_daemon
 from ._errors import CompileError, DeadlineError, Error, LostError, RefusedError, UnavailableError
@@ -20,6 +21,7 @@ from ._wire import (Connection, Dialect, Emit, Pipeline, Reply, Request, Source,
                     seconds_until)
 
 CONNECT_SECONDS = 10.0
+LONGEST_SECONDS = 2**31 // 1000  # The system can wait no longer at a time.
 
 
 class Client:
@@ -40,8 +42,12 @@ class Client:
         self._token = (find_token(token, token_file)
                        if self._address and self._address.is_tcp else None)
         self._has_reached = self._is_closed = False
-        self._threads = ThreadPoolExecutor(
-            2 * len(os.sched_getaffinity(0)) if connections is None else connections, "bufd")
+        self._connections = 2 * len(os.sched_getaffinity(0)) if connections is None else connections
+        self._start_afresh()
+        _clients.add(self)
+
+    def _start_afresh(self) -> None:
+        self._threads = ThreadPoolExecutor(self._connections, "bufd")
         self._cancelled = threading.Event()
         self._lock = threading.Lock()
         self._sockets: set[socket.socket] = set()  # Under the lock.
@@ -102,7 +108,7 @@ class Client:
         """Gives the deadline of a new call."""
         if self._is_closed:
             raise RuntimeError("the client is closed")
-        return None if timeout is None else time.monotonic() + timeout
+        return None if timeout is None or timeout > LONGEST_SECONDS else time.monotonic() + timeout
 
     def _compile(self, request: Request, deadline: float | None) -> Result:
         reply = self._call(request, deadline)
@@ -147,7 +153,7 @@ class Client:
             with self._connect(deadline) as connection:
                 left = seconds_until(deadline)
                 if left and request.method == "compile":
-                    milliseconds = min(math.ceil(left * 1000), 2**32 - 1)
+                    milliseconds = math.ceil(left * 1000)
                     request = replace(request,
                                       params={**request.params, "deadline_ms": milliseconds})
                 return connection.exchange(request, deadline)
@@ -194,6 +200,18 @@ class Client:
             seconds_until(deadline)
             # So does a proxy whose node has gone. No job was sent, so none is to blame.
             raise UnavailableError(f"{connection.address} did not answer hello") from error
+
+
+_clients: WeakSet[Client] = WeakSet()
+
+
+def _after_fork() -> None:
+    """A child has none of its parent's threads, and must leave the parent's jobs alone."""
+    for client in _clients:
+        client._start_afresh()
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def _soon(deadline: float | None) -> float:
