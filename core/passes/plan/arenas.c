@@ -53,6 +53,9 @@ static const char *obstacle_to(const Packer *packer, const Allocation *allocatio
     return "its size is not known before the program runs";
   if (type->layout || type_is_buffer(type->element))
     return "a view of bytes cannot have its type";
+  // What it holds could no longer be told from what the arena's other buffers hold.
+  if (class_of_node(lifetime->node)->contents)
+    return "buffers or addresses are stored in it";
   if (lifetime_escapes(lifetime))
     return "its last use is not known";
   if (lifetime_is_carried(lifetime) || !runs_in_sequence(op, packer->function))
