@@ -6,27 +6,26 @@
 #include "core/ir/symbols.h"
 #include "core/ir/walk.h"
 
+#include <ctype.h>
+
 // A function gets USUAL_INPUTS, or more while it has blocks that have not run. Once one has agreed,
-// it gets no more after it has used its share of work.
+// it gets no more after it has used its share of work. That is larger if its sizes or integers
+// vary, but only for the first seeds, which give small sizes.
 enum { USUAL_INPUTS = 6, MOST_SEEDS = 32, FUNCTION_WORK = 250000, SKIPPED_WORK = 20000000 };
-enum { MODULE_WORK = 100000000, MOST_LISTED = 8 };
+enum { VARIED_SEEDS = 5, VARIED_WORK = 2000000, MODULE_WORK = 100000000, MOST_LISTED = 8 };
 
 typedef struct Check {
   Comparison comparison;
   const CheckOptions *options;
   Hints hints;
-  bool has_lost_constants;
+  bool has_lost_constants, has_other_blobs;
   CheckResult result;
 } Check;
 
-CheckedModule checked_module(Context *ctx, Op *root) {
-  CheckedModule module = {root,
-                          ctx->input_name,
-                          ctx->origin_file,
-                          ctx->json_path,
-                          ctx->json_path_data,
-                          ctx->origins.items,
-                          ctx->origins.count};
+CheckedModule checked_module(Context *ctx, const Module *read) {
+  CheckedModule module = {read->root,         ctx->input_name,       ctx->origin_file,
+                          ctx->json_path,     ctx->json_path_data,   ctx->origins.items,
+                          ctx->origins.count, read->resources.items, read->resources.count};
   point_into(ctx, &(CheckedModule){.name = ctx->input_name});
   return module;
 }
@@ -73,6 +72,43 @@ static LeakRule leak_rule(const Survey *before, const Survey *after, Deallocatio
   return before->has_tensors ? LEAKS_ALLOWED : LEAKS_IF_NEW;
 }
 
+static bool has_same_key(const void *item, const void *key) {
+  return str_equal(((const Resource *)item)->key, ((const Resource *)key)->key);
+}
+
+// The text starts with a quote, "0x" and an alignment, which is no part of the contents.
+static bool is_same_blob(Context *ctx, Str a, Str b) {
+  enum { PREFIX = 11 };
+  if (a.length != b.length)
+    return false;
+  for (size_t i = PREFIX; a.data != b.data && i < a.length; i++) {
+    guard_poll(&ctx->guard);
+    if (a.data[i] != b.data[i] &&
+        tolower((unsigned char)a.data[i]) != tolower((unsigned char)b.data[i]))
+      return false;
+  }
+  return true;
+}
+
+// A run knows a dense_resource only by its key.
+static bool has_other_blobs(Context *ctx, const CheckedModule *before, const CheckedModule *after) {
+  HashSet blobs = {0};
+  for (uint32_t i = 0; i < before->resource_count; i++) {
+    const Resource *blob = &before->resources[i];
+    if (!blob->external)
+      hash_set_add(&ctx->arena, &blobs, hash_bytes(0, blob->key.data, blob->key.length),
+                   (void *)blob);
+  }
+  for (uint32_t i = 0; i < after->resource_count; i++) {
+    const Resource *blob = &after->resources[i];
+    const Resource *original =
+        hash_set_find(&blobs, hash_bytes(0, blob->key.data, blob->key.length), has_same_key, blob);
+    if (original && !blob->external && !is_same_blob(ctx, original->value, blob->value))
+      return true;
+  }
+  return false;
+}
+
 static void survey_modules(Check *check) {
   Comparison *comparison = &check->comparison;
   Context *ctx = comparison->ctx;
@@ -90,6 +126,7 @@ static void survey_modules(Check *check) {
       *ptr_map_slot(&ctx->arena, &comparison->opaque_constants, large_constant(op)) = op;
   }
   check->has_lost_constants = after.has_elided && !before.has_elided;
+  check->has_other_blobs = has_other_blobs(ctx, comparison->before, comparison->after);
   comparison->leaks = leak_rule(&before, &after, check->options->deallocation);
   comparison->has_same_unknown_ops = before.unknown_ops == after.unknown_ops;
 }
@@ -136,12 +173,26 @@ typedef struct Verdict {
   uint32_t inputs, summarized;
 } Verdict;
 
-static bool has_had_enough(Check *check, const Pair *pair, const Verdict *verdict, uint64_t work) {
+static bool has_varied_inputs(const Op *function) {
+  Types types = function_type(function)->inputs;
+  for (uint32_t i = 0; i < types.count; i++) {
+    const Type *type = types.items[i];
+    if (type_is_shaped(type) ? !type_has_static_shape(type)
+                             : type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX)
+      return true;
+  }
+  return false;
+}
+
+static bool has_had_enough(Check *check, const Pair *pair, const Verdict *verdict, uint32_t tried,
+                           uint64_t work) {
   if (check->options->seeds)
     return false;
   if (!verdict->inputs)
     return work > SKIPPED_WORK;
-  return work > FUNCTION_WORK ||
+  bool gets_more = tried < VARIED_SEEDS && check->comparison.work < MODULE_WORK / 4 &&
+                   has_varied_inputs(pair->before);
+  return work > (gets_more ? VARIED_WORK : FUNCTION_WORK) ||
          (verdict->inputs >= USUAL_INPUTS && !unreached_ops(check, pair->after).count);
 }
 
@@ -170,7 +221,7 @@ static Verdict try_inputs(Check *check, const Pair *pair, const ResultPlace *pla
     verdict.inputs += result.verdict != TRIAL_SKIPPED;
     verdict.summarized += result.verdict == TRIAL_AGREES && result.is_summarized;
     bool is_fixed = !function_type(pair->before)->inputs.count && !result.has_guessed;
-    if (is_fixed || has_had_enough(check, pair, &verdict, comparison->work - start))
+    if (is_fixed || has_had_enough(check, pair, &verdict, i + 1, comparison->work - start))
       break;
   }
   if (verdict.inputs || !skipped)
@@ -195,6 +246,8 @@ static Verdict check_pair(Check *check, const Pair *pair) {
                         "the other module has no function that corresponds to this one");
   if (check->has_lost_constants)
     return undecided_at(check, pair->before, "the constants of the other module have been elided");
+  if (check->has_other_blobs)
+    return undecided_at(check, pair->before, "a resource has other contents in the other module");
   Verdict best = {CHECK_DIFFERS};
   for (uint32_t i = 0; i < pair->placings.count && best.agreement != CHECK_AGREES; i++) {
     if (check->comparison.work > MODULE_WORK)

@@ -4,6 +4,7 @@
 #define BUFD_CORE_CHECK_CHECK_H
 
 #include "core/check/host.h"
+#include "core/ir/module.h"
 
 // A valid module, with what the context needs to point into the input that it was read from.
 typedef struct CheckedModule {
@@ -13,10 +14,12 @@ typedef struct CheckedModule {
   void *json_path_data;
   LineAndColumn *origins;
   uint32_t origin_count;
+  const Resource *resources;
+  uint32_t resource_count;
 } CheckedModule;
 
 // For the module that the context has just read. Leaves the context ready to read another.
-CheckedModule checked_module(Context *ctx, Op *root);
+CheckedModule checked_module(Context *ctx, const Module *module);
 
 typedef enum Agreement { CHECK_AGREES, CHECK_UNDECIDED, CHECK_DIFFERS } Agreement;
 

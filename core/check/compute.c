@@ -16,6 +16,14 @@ uint64_t op_kind(Machine *m, const Op *op) {
     if (!str_is_among(properties->entries[i].name,
                       "fastmath overflowFlags operandSegmentSizes resultSegmentSizes"))
       kind = mix(kind, properties->entries[i].value->id);
+  // An opaque op may keep its parameters among its attributes. Marks that passes leave have a
+  // dialect's prefix, or start with an underscore.
+  for (uint32_t i = 0; op->attributes && !semantics_of(m, op)->compute && i < op->attributes->count;
+       i++) {
+    Str key = op->attributes->entries[i].name;
+    if (key.length && key.data[0] != '_' && !memchr(key.data, '.', key.length))
+      kind = mix(hash_bytes(kind, key.data, key.length), op->attributes->entries[i].value->id);
+  }
   return op_has(op, OP_ELEMENTWISE) && op->result_count
              ? mix(kind, type_element_or_self(op->results->type)->id)
              : kind;

@@ -58,6 +58,11 @@ typedef struct Observation {
   bool is_written; // Unknown code was taken to write to it.
 } Observation;
 
+typedef struct Guess {
+  const Op *op;
+  uint64_t term;
+} Guess;
+
 typedef struct Observed {
   VEC(Observation) observations;
   VEC(Number) numbers;
@@ -73,7 +78,9 @@ typedef struct Observed {
   uint64_t work;   // Roughly the ops run and the elements touched.
   uint64_t spared; // The further work that summaries have stood for.
   bool is_out_of_work;
-  bool has_guessed; // The stand-in for an opaque number has chosen a branch, a size or an index.
+  bool has_guessed;   // The stand-in for an opaque number has chosen a branch, a size or an index.
+  VEC(Guess) guesses; // Each such number, once.
+  HashSet guessed;    // Their terms.
   bool has_run_unknown; // An op that bufd knows nothing of.
 
   // If the run was stopped by a difference from Rules.expected.
@@ -116,6 +123,9 @@ typedef struct Rules {
 
 // Whether plan-buffers has added this argument, for an arena.
 bool is_workspace(const Op *function, uint32_t argument);
+
+// The first op of one run that went by the stand-in for a number that the other never went by.
+const Op *unshared_guess(const Observed *observed, const Observed *other);
 
 // Runs a valid module. Stops the job at the first fault with an error that has the code DIAG_CHECK,
 // or DIAG_UNDECIDED if the interpreter cannot go on. Either way `observed` holds what was seen, on

@@ -40,8 +40,19 @@ _Noreturn static void fail_by_origin(Machine *m, Origin origin, const char *diff
   report_fail(m->ctx, error);
 }
 
+const Op *unshared_guess(const Observed *observed, const Observed *other) {
+  for (uint32_t i = 0; i < observed->guesses.count; i++)
+    if (!has_hash(&other->guessed, observed->guesses.items[i].term))
+      return observed->guesses.items[i].op;
+  return NULL;
+}
+
 void check_guess(Machine *m, Number number) {
   m->observed->has_guessed = true;
+  if (!has_hash(&m->observed->guessed, number.term)) {
+    add_hash(m, &m->observed->guessed, number.term);
+    VEC_PUSH(&m->ctx->arena, &m->observed->guesses, (Guess){m->op, number.term});
+  }
   if (!m->rules->trace || m->wrong_guess)
     return;
   uint64_t context = m->context;
@@ -96,6 +107,8 @@ static const Observation *next_expected(Machine *m, const Observation *seen) {
                *other = expected ? strchr(expected->what, '@') : NULL;
     SUPPORT(m, !callee || !other || strcmp(callee, other) != 0,
             "calls %s with another signature than the original", callee);
+    EXPECT(m, !expected || strcmp(seen->what, expected->what) != 0,
+           "has %s that is not the original's", seen->what);
     EXPECT(m, false, "has %s where the original has %s", seen->what,
            expected ? expected->what : "nothing more");
   }

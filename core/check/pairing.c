@@ -80,11 +80,15 @@ static bool try_pairing(Context *ctx, Pair *pair, Op *after) {
   return pair->after != NULL;
 }
 
-static bool is_mutable_global(const Op *op) {
+static bool is_shaped_global(const Op *op) {
   if (!op || !(op_is(op, "memref.global") || op_is(op, "ml_program.global")))
     return false;
   const Type *type = op_property(op, "type")->type;
-  return type_is_shaped(type) && type_has_static_shape(type) &&
+  return type_is_shaped(type) && type_has_static_shape(type);
+}
+
+static bool is_mutable_global(const Op *op) {
+  return is_shaped_global(op) &&
          (op_is(op, "memref.global") ? !op_property(op, "constant")
                                      : op_property(op, "is_mutable") != NULL);
 }
@@ -124,7 +128,7 @@ static void pair_in(SymbolTables *tables, Op *before, Op *after, PairVec *pairs)
       VEC_PUSH(&ctx->arena, &renamed, op);
     if (op_has(op, OP_SYMBOL_TABLE) && !symbol_name(op))
       VEC_PUSH(&ctx->arena, &unnamed, op);
-    if (is_mutable_global(op) && is_mutable_global(original)) {
+    if (is_shaped_global(op) && is_mutable_global(original)) {
       VEC_PUSH(&ctx->arena, &common.globals_before, original);
       VEC_PUSH(&ctx->arena, &common.globals_after, op);
     }

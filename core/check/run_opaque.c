@@ -23,15 +23,19 @@ static bool is_read(const Opaque *opaque, uint32_t input) {
 static Number seed_of_pure(Machine *m, const Opaque *opaque, const Passed *values) {
   Number *in = ARENA_ARRAY(m->arena, Number, values->count);
   uint32_t count = 0;
+  uint64_t kind = opaque->kind;
   for (uint32_t i = 0; i < values->count; i++) {
     const View *view = values->items[i].view;
     if (is_read(opaque, i))
       in[count++] = view ? view_fingerprint(m, view, NULL) : values->items[i].number;
+    // The fingerprint of equal elements does not say how many they are.
+    if (view && is_read(opaque, i))
+      kind = mix(kind, sizes_hash(view->rank, view->sizes));
   }
   // The op may give a defined result from an operand that is not, as an insertion into poison does.
   for (uint32_t i = 0; i < count; i++)
     in[i] = in[i].defined ? in[i] : doubted(in[i]);
-  return derive(m, opaque->kind, in, count, true);
+  return derive(m, kind, in, count, true);
 }
 
 // Unknown code writes a buffer only if it did in the original, which may have had a tensor or a

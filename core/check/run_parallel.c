@@ -2,6 +2,8 @@
 // reports any that depend on each other.
 #include "core/check/machine.h"
 
+enum { SAMPLE = 256 };
+
 // The order depends on nothing that ran before, so erasing one loop leaves the others as they were.
 static int64_t *shuffled(Machine *m, int64_t count) {
   int64_t *order = ARENA_ARRAY(m->arena, int64_t, (size_t)count);
@@ -21,7 +23,11 @@ void run_iterations(Machine *m, const Op *op, const Iterations *iterations) {
   int64_t *order = shuffled(m, iterations->count);
   Parallel loop = {m->parallel, epoch_begin(m), .results = iterations->results};
   m->parallel = &loop;
+  uint64_t start = m->observed->work;
   for (int64_t i = 0; i < iterations->count; i++) {
+    // The iterations so far are a fair sample, so a loop that is far too long gives up early.
+    if (i && i % SAMPLE == 0)
+      afford(m, iterations->count - i, (int64_t)(m->observed->work - start) / i / 2);
     uint32_t stack = m->frame->stack.count;
     loop.iteration = epoch_begin(m);
     iterations->enter(m, op, order[i], iterations->data);

@@ -177,6 +177,10 @@ static void run_assert(Machine *m, const Op *op) {
 }
 
 static void run_print(Machine *m, const Op *op) {
+  const Attr *text = op_property(op, "stringLiteral");
+  if (text && m->rules->entry)
+    observe_datum(m, (Observation){.what = "a printed text", .label = mix(1, text->id)},
+                  type_index(m->ctx), (Datum){0}, OBSERVE_NOTHING);
   if (op->operand_count)
     observe_datum(m, (Observation){.what = "a printed value", .label = 1}, op_operand_type(op, 0),
                   datum_operand(m, op, 0), OBSERVE_CONTENTS);

@@ -295,6 +295,29 @@ static void start_blank_outputs(Machine *m, const Loops *loops) {
     loops->operands[i].elements = varying(opaque_number(mix(21, i - loops->first_output)));
 }
 
+static uint64_t context_of(const Loops *loops, const Operand *output) {
+  bool is_used[MAX_RANK] = {0};
+  for (int32_t loop = 0; loop < loops->trips.rank; loop++)
+    is_used[loop] = output->in_loops.strides[loop] != 0;
+  return output_context(&loops->trips, is_used);
+}
+
+// Each output may reduce along other loops, and in later iterations it sees what the others have
+// accumulated.
+static Number yielded_to(Machine *m, const Loops *loops, const Op *yield, uint32_t output) {
+  Number number = datum_operand(m, yield, output - loops->first_output).number;
+  for (uint32_t i = loops->first_output; i < loops->op->operand_count; i++) {
+    View part;
+    if (yield->operand_count == 1 || !number.varies || !written_part(&loops->operands[i], &part))
+      continue;
+    Number other =
+        is_read(loops, i) ? datum_operand(m, yield, i - loops->first_output).number : number;
+    number = derive(m, mix(22, context_of(loops, &loops->operands[output])),
+                    (Number[]){number, other.defined ? other : doubted(other)}, 2, true);
+  }
+  return number;
+}
+
 static void summarize(Machine *m, const Loops *loops, Number *indices) {
   const Op *op = loops->op;
   int64_t copied = copied_operand(loops);
@@ -319,8 +342,7 @@ static void summarize(Machine *m, const Loops *loops, Number *indices) {
   Number spoiled =
       doubted((Number){.origin = overlaps ? trace_origin(m, FLAW_OVERLAP, op, NULL) : 0});
   for (uint32_t i = loops->first_output; i < op->operand_count; i++)
-    write_output(m, loops, i,
-                 overlaps ? spoiled : datum_operand(m, yield, i - loops->first_output).number);
+    write_output(m, loops, i, overlaps ? spoiled : yielded_to(m, loops, yield, i));
 }
 
 static void compute_points(Machine *m, const Loops *loops, Number *indices) {
@@ -384,10 +406,7 @@ static bool place_in_loops(Machine *m, Loops *loops) {
     if (i < loops->first_output)
       continue;
     has_boxes &= operand->is_linear;
-    bool is_used[MAX_RANK] = {0};
-    for (int32_t loop = 0; loop < loops->trips.rank; loop++)
-      is_used[loop] = operand->in_loops.strides[loop] != 0;
-    m->context = output_context(&loops->trips, is_used);
+    m->context = context_of(loops, operand);
   }
   return has_boxes;
 }

@@ -24,6 +24,7 @@ typedef struct Footprint {
   bool is_exact;      // It touches each element.
   uint32_t outermost; // The first of the inductions that it uses.
   Number before;      // Of a store: the contents that it replaced.
+  const Op *op;
 } Footprint;
 
 struct Summary {
@@ -152,7 +153,7 @@ static Footprint footprint_of(Machine *m, const Op *op, uint32_t first, const Vi
                               int64_t lanes) {
   const Summary *summary = m->summary;
   const Attr *map = op_property(op, "map");
-  Footprint footprint = {*view, known(0).number, !summary->conditions, UINT32_MAX};
+  Footprint footprint = {*view, known(0).number, !summary->conditions, UINT32_MAX, .op = op};
   uint32_t used[MAX_RANK] = {0};
   for (int32_t dim = 0; dim < view->rank; dim++) {
     Number index =
@@ -190,6 +191,10 @@ static Number with(Machine *m, Number number, Number other) {
   return derive(m, 17, (Number[]){number, softened(other)}, 2, true);
 }
 
+static bool is_same_access(const Footprint *a, const Footprint *b) {
+  return a->indices.term == b->indices.term && views_coincide(&a->view, &b->view);
+}
+
 Number summary_load(Machine *m, const Op *op, uint32_t first, int64_t lanes) {
   Summary *summary = m->summary;
   Footprint footprint = footprint_of(m, op, first, view_operand(m, op, first - 1), lanes);
@@ -198,14 +203,20 @@ Number summary_load(Machine *m, const Op *op, uint32_t first, int64_t lanes) {
   Number contents = view_fingerprint(m, &footprint.view, &is_uniform);
   if (is_uniform && !summary->is_loop && lanes == 1)
     return contents;
-  Number number = derive(m, mix(18, sizes_hash(footprint.view.rank, footprint.view.sizes)),
-                         (Number[]){contents, footprint.indices}, 2, true);
+  // A load that comes before a store to the same element seems to see that store, but may not. So
+  // it is another kind of step than a load from elsewhere, and no finding rests on the difference.
+  bool is_update = false;
+  for (uint32_t i = 0; i < summary->open_stores.count; i++) {
+    const Footprint *store = &summary->open_stores.items[i];
+    is_update |= op->id < store->op->id && is_same_access(store, &footprint);
+  }
+  Number number =
+      derive(m, mix(is_update ? 23 : 18, sizes_hash(footprint.view.rank, footprint.view.sizes)),
+             (Number[]){contents, footprint.indices}, 2, true);
   spend(m, summary->open_stores.count);
   for (uint32_t i = 0; i < summary->open_stores.count; i++) {
     const Footprint *store = &summary->open_stores.items[i];
-    bool is_same = store->indices.term == footprint.indices.term &&
-                   views_coincide(&store->view, &footprint.view);
-    if (!is_same && views_overlap(m, &store->view, &footprint.view))
+    if (!is_same_access(store, &footprint) && views_overlap(m, &store->view, &footprint.view))
       number = with(m, number, store->before);
   }
   number.varies = true;

@@ -71,7 +71,9 @@ static void perform(Comparison *comparison, Run *run) {
   if (reason != STOP_NONE && reason != STOP_ERROR)
     guard_stop(&ctx->guard, reason);
   arena_rewind(&ctx->scratch, mark);
-  comparison->work += run->observed.work;
+  // A run that gives up has counted work that it never did.
+  comparison->work +=
+      run->observed.work < run->rules.most_work ? run->observed.work : run->rules.most_work;
 }
 
 static Diagnostic *leak_of(const Comparison *comparison, const Observed *before,
@@ -102,8 +104,15 @@ static void judge(const Comparison *comparison, const Run *before, const Run *af
   Context *ctx = comparison->ctx;
   const Observed *seen = &after->observed;
   Diagnostic *reason = after->error ? after->error : leak_of(comparison, &before->observed, seen);
+  // Stand-ins for different numbers often choose the same path. A pass may add a choice or remove
+  // one, but if it seems to have done both, it may have changed one.
+  const Op *guess = reason ? NULL : unshared_guess(seen, &before->observed);
+  if (guess && unshared_guess(&before->observed, seen))
+    reason = report_new(ctx, SEVERITY_ERROR, DIAG_UNDECIDED, guess->loc,
+                        "'%s' op has a condition or an index that may differ from the original's",
+                        guess->info->name.data);
   point_into(ctx, comparison->before);
-  if (seen->unmet) {
+  if (reason && seen->unmet) {
     report_note(ctx, reason, seen->unmet->op->loc, "the original has %s here", seen->unmet->what);
     // Unknown ops that have been merged, split or erased are not observed in step.
     if (seen->has_run_unknown && !comparison->has_same_unknown_ops)

@@ -174,11 +174,11 @@ static Deallocation deallocation_in(const Pipeline *pipeline) {
 }
 
 // Passes change the module in place, so --check reads the input again.
-static void check_output(Part *part, Op *root) {
+static void check_output(Part *part, const Module *output) {
   Context *ctx = part->job->ctx;
   const JobRequest *request = part->job->request;
   JobOriginal own = {.first_seed = 1}, *original = request->original ? request->original : &own;
-  CheckedModule after = checked_module(ctx, root);
+  CheckedModule after = checked_module(ctx, output);
   Module *module = NULL;
   if (request->original) {
     ctx->input_name = original->name;
@@ -188,7 +188,7 @@ static void check_output(Part *part, Op *root) {
     begin_stage(part, "check");
     module = decode(part, request, part->text);
   }
-  CheckedModule before = checked_module(ctx, module->root);
+  CheckedModule before = checked_module(ctx, module);
   ctx->places_in_input |= original->points_into_inputs;
   CheckOptions options = {&check_host, original->first_seed, original->seeds,
                           request->original ? DEALLOCATION_UNKNOWN
@@ -219,7 +219,7 @@ static void compile(void *data) {
   arena_rewind(&ctx->scratch, scratch);
 
   if (request->options.check || request->original)
-    check_output(part, module->root);
+    check_output(part, module);
   arena_rewind(&ctx->scratch, scratch);
 
   if (part->job->sink->output && !request->original) {

@@ -296,9 +296,9 @@ static void run_checker(void *data) {
   TestJob *job = &running->job;
   Context *ctx = &job->ctx;
   job_read(job, running->output);
-  CheckedModule after = checked_module(ctx, job->module->root);
+  CheckedModule after = checked_module(ctx, job->module);
   job_read(job, running->setup->program);
-  CheckedModule before = checked_module(ctx, job->module->root);
+  CheckedModule before = checked_module(ctx, job->module);
   FOR_EACH_OP (op, op_body(before.root, 0))
     if (op_has(op, OP_FUNCTION) && !str_is(symbol_name(op)->text, "main"))
       op_set_property(ctx, op, "sym_visibility", attr_string(ctx, str("private")));

@@ -232,3 +232,123 @@ func.func @f(%t: memref<4x4xf32, strided<[?, ?], offset: ?>>) -> memref<4x4xf32>
   %r = memref.cast %t : memref<4x4xf32, strided<[?, ?], offset: ?>> to memref<4x4xf32>
   return %r : memref<4x4xf32>
 }
+
+// -----
+// One accumulator feeds the other.
+// CHECK: error: 'linalg.generic' op reads other contents
+!m = memref<9000000xf32>
+#all = affine_map<(i) -> (i)>
+#one = affine_map<(i) -> ()>
+func.func @f(%a: !m, %b: !m, %s: memref<f32>) {
+  %t = memref.alloca() : memref<f32>
+  memref.copy %s, %t : memref<f32> to memref<f32>
+  linalg.generic {indexing_maps = [#all, #one, #one], iterator_types = ["reduction"]}
+      ins(%a : !m) outs(%s, %t : memref<f32>, memref<f32>) {
+  ^bb0(%x: f32, %p: f32, %q: f32):
+    %u = arith.addf %p, %q : f32
+    %v = arith.addf %x, %q : f32
+    linalg.yield %u, %v : f32, f32
+  }
+  return
+}
+// after
+!m = memref<9000000xf32>
+#all = affine_map<(i) -> (i)>
+#one = affine_map<(i) -> ()>
+func.func @f(%a: !m, %b: !m, %s: memref<f32>) {
+  %t = memref.alloca() : memref<f32>
+  memref.copy %s, %t : memref<f32> to memref<f32>
+  linalg.generic {indexing_maps = [#all, #one, #one], iterator_types = ["reduction"]}
+      ins(%b : !m) outs(%s, %t : memref<f32>, memref<f32>) {
+  ^bb0(%x: f32, %p: f32, %q: f32):
+    %u = arith.addf %p, %q : f32
+    %v = arith.addf %x, %q : f32
+    linalg.yield %u, %v : f32, f32
+  }
+  return
+}
+
+// -----
+// A large function gets sizes that differ too.
+// CHECK: error: {{.*}} has the sizes
+!m = memref<2048x2048xf32>
+func.func @f(%a: memref<?x?xf32>, %large: !m) -> memref<?xf32> {
+  %dim = arith.constant 0 : index
+  %n = memref.dim %a, %dim : memref<?x?xf32>
+  %r = memref.alloc(%n) : memref<?xf32>
+  linalg.exp ins(%large : !m) outs(%large : !m)
+  return %r : memref<?xf32>
+}
+// after
+!m = memref<2048x2048xf32>
+func.func @f(%a: memref<?x?xf32>, %large: !m) -> memref<?xf32> {
+  %dim = arith.constant 1 : index
+  %n = memref.dim %a, %dim : memref<?x?xf32>
+  %r = memref.alloc(%n) : memref<?xf32>
+  linalg.exp ins(%large : !m) outs(%large : !m)
+  return %r : memref<?xf32>
+}
+
+// -----
+// Text is compared as well as values.
+// CHECK: error: 'vector.print' op has a printed text that is not the original's
+func.func @f() {
+  vector.print str "yes"
+  return
+}
+// after
+func.func @f() {
+  vector.print str "no"
+  return
+}
+
+// -----
+// A global that has become a constant is still compared.
+// CHECK: error: {{.*}} as the contents of @g
+ml_program.global private mutable @g(dense<1.0> : tensor<4xf32>) : tensor<4xf32>
+func.func @f(%a: tensor<4xf32>) {
+  ml_program.global_store @g = %a : tensor<4xf32>
+  return
+}
+// after
+memref.global "private" constant @g : memref<4xf32> = dense<1.0>
+func.func @f(%a: memref<4xf32>) {
+  return
+}
+
+// -----
+// The sums of the rows and of the columns have changed places.
+// CHECK: error:
+!m = memref<4096x4096xf32>
+!v = memref<4096xf32>
+#maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>]
+func.func @f(%a: !m, %r: !v, %c: !v) {
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%r : !v)
+  linalg.fill ins(%zero : f32) outs(%c : !v)
+  linalg.generic {indexing_maps = #maps, iterator_types = ["reduction", "reduction"]}
+      ins(%a : !m) outs(%r, %c : !v, !v) {
+  ^bb0(%x: f32, %p: f32, %q: f32):
+    %u = arith.addf %x, %p : f32
+    %v = arith.addf %x, %q : f32
+    linalg.yield %u, %v : f32, f32
+  }
+  return
+}
+// after
+!m = memref<4096x4096xf32>
+!v = memref<4096xf32>
+#maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (j)>]
+func.func @f(%a: !m, %r: !v, %c: !v) {
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%r : !v)
+  linalg.fill ins(%zero : f32) outs(%c : !v)
+  linalg.generic {indexing_maps = #maps, iterator_types = ["reduction", "reduction"]}
+      ins(%a : !m) outs(%c, %r : !v, !v) {
+  ^bb0(%x: f32, %p: f32, %q: f32):
+    %u = arith.addf %x, %p : f32
+    %v = arith.addf %x, %q : f32
+    linalg.yield %u, %v : f32, f32
+  }
+  return
+}

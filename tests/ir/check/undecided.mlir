@@ -95,3 +95,119 @@ func.func @f() {
 }
 // after
 ?
+
+// -----
+// No stand-in is so large, so both take the same side.
+// CHECK: 'scf.if' op has a condition or an index that may differ
+func.func @f(%a: f32, %b: f32) {
+  %e = math.exp %a : f32
+  %limit = arith.constant 2.0 : f32
+  %is_large = arith.cmpf ogt, %e, %limit : f32
+  scf.if %is_large {
+    vector.print %a : f32
+  }
+  return
+}
+// after
+func.func @f(%a: f32, %b: f32) {
+  %e = math.exp %b : f32
+  %limit = arith.constant 2.0 : f32
+  %is_large = arith.cmpf ogt, %e, %limit : f32
+  scf.if %is_large {
+    vector.print %a : f32
+  }
+  return
+}
+
+// -----
+// The attributes of an unknown op may be its parameters.
+// CHECK: 'x.op' op does not correspond
+func.func @f() {
+  "x.op"() {k = 1} : () -> ()
+  return
+}
+// after
+func.func @f() {
+  "x.op"() {k = 2} : () -> ()
+  return
+}
+
+// -----
+// One key names two blobs.
+// CHECK: a resource has other contents
+func.func @f() -> tensor<1xi32> {
+  %c = arith.constant dense_resource<w> : tensor<1xi32>
+  return %c : tensor<1xi32>
+}
+{-# dialect_resources: {builtin: {w: "0x0400000001000000"}} #-}
+// after
+func.func @f() -> tensor<1xi32> {
+  %c = arith.constant dense_resource<w> : tensor<1xi32>
+  return %c : tensor<1xi32>
+}
+{-# dialect_resources: {builtin: {w: "0x0400000002000000"}} #-}
+
+// -----
+// Updating in place is right here, so it must be no finding.
+// CHECK: 'memref.load' op computes what the original does not
+!m = memref<9000000xf32>
+func.func @f(%a: !m) {
+  %old = bufferization.clone %a : !m to !m
+  affine.for %i = 0 to 9000000 {
+    %x = memref.load %old[%i] : !m
+    %y = arith.mulf %x, %x : f32
+    memref.store %y, %a[%i] : !m
+  }
+  return
+}
+// after
+!m = memref<9000000xf32>
+func.func @f(%a: !m) {
+  %old = bufferization.clone %a : !m to !m
+  affine.for %i = 0 to 9000000 {
+    %x = memref.load %a[%i] : !m
+    %y = arith.mulf %x, %x : f32
+    memref.store %y, %a[%i] : !m
+  }
+  return
+}
+
+// -----
+// It gives up after a sample of the iterations.
+// CHECK: 'affine.parallel' op takes more work than a run may do
+!m = memref<2048x2048xf32>
+func.func @f(%a: !m, %c: !m) {
+  affine.parallel (%i, %j) = (0, 0) to (2048, 2048) {
+    affine.for %k = 0 to 2048 {
+      %x = memref.load %a[%i, %k] : !m
+      memref.store %x, %c[%i, %j] : !m
+    }
+  }
+  return
+}
+// after
+!m = memref<2048x2048xf32>
+func.func @f(%a: !m, %c: !m) {
+  affine.parallel (%i, %j) = (0, 0) to (2048, 2048) {
+    affine.for %k = 0 to 2048 {
+      %x = memref.load %a[%i, %k] : !m
+      memref.store %x, %c[%i, %j] : !m
+    }
+  }
+  return
+}
+
+// -----
+// An opaque op depends on the sizes of what it reads.
+// CHECK: 'vector.reduction' op computes what the original does not
+func.func @f() -> f32 {
+  %ones = arith.constant dense<1.0> : vector<4xf32>
+  %sum = vector.reduction <add>, %ones : vector<4xf32> into f32
+  return %sum : f32
+}
+// after
+func.func @f() -> f32 {
+  %ones = arith.constant dense<1.0> : vector<8xf32>
+  %sum = vector.reduction <add>, %ones : vector<8xf32> into f32
+  return %sum : f32
+}
