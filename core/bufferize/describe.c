@@ -246,6 +246,11 @@ static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
   return step;
 }
 
+// A task may load a global at any time up to the op that waits for it, or that meets it at a lock.
+static bool may_meet_task(const Op *op) {
+  return op_has(op, OP_WAITS) || (op_has(op, OP_PURE) && (op_own_effects(op) & EFFECT_UNKNOWN));
+}
+
 // NULL if the op has no part in bufferization.
 static Step *describe_op(Unit *unit, Op *op) {
   uint32_t tensor_operands = 0;
@@ -258,7 +263,8 @@ static Step *describe_op(Unit *unit, Op *op) {
   const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && unit_returns_at(unit, op);
   bool is_call = op_has(op, OP_CALL | OP_INDIRECT_CALL), is_unknown = op_is_unknown_code(op);
-  if (!has_tensors && !is_return && !is_call && !op_is_task(op) &&
+  bool meets_task = unit->program->stored_global_count && may_meet_task(op);
+  if (!has_tensors && !is_return && !is_call && !op_is_task(op) && !meets_task &&
       !(is_unknown && unit->program->stored_global_count) &&
       !(model && (model->traits & MODEL_IS_GLOBAL)))
     return NULL;
@@ -270,6 +276,8 @@ static Step *describe_op(Unit *unit, Op *op) {
     step->model = NULL;
   if (is_unknown && !is_return)
     describe_unknown_stores(unit, step);
+  if (meets_task)
+    step_may_load_globals(unit, step, ~(GlobalSet)0);
   if (is_return)
     describe_return(unit, step);
   else if (is_call)
