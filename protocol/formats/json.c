@@ -202,8 +202,14 @@ const cJSON *json_parse(Arena *arena, Str text, JsonError *error) {
     *error = (JsonError){"unexpected text after the JSON value", end};
     return NULL;
   }
-  *error = find_loose_number(arena->guard, text);
-  return error->reason ? NULL : state.tree;
+  return state.tree;
+}
+
+const cJSON *json_parse_strictly(Arena *arena, Str text, JsonError *error) {
+  const cJSON *tree = json_parse(arena, text, error);
+  if (tree)
+    *error = find_loose_number(arena->guard, text);
+  return tree && !error->reason ? tree : NULL;
 }
 
 // The length of the start of `text` that can stand in a JSON string as it is.

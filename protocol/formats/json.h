@@ -19,6 +19,9 @@ typedef struct JsonError {
 // NULL, with `error` set, for text that is not one JSON value or that cJSON would cut short.
 // Running out of budget stops the job.
 const cJSON *json_parse(Arena *arena, Str text, JsonError *error);
+// Also refuses numbers such as 01 and 1., as JSON-RPC must. Modules and descriptions of version 1
+// may hold those.
+const cJSON *json_parse_strictly(Arena *arena, Str text, JsonError *error);
 
 // Follows a path of members, such as "textDocument.uri". NULL if any is missing.
 const cJSON *json_member_at(const cJSON *object, const char *path);

@@ -109,7 +109,7 @@ static bool read_scheduling(const cJSON *params, Scheduling *scheduling, RpcErro
 bool request_read(Arena *arena, Str line, Request *request, RpcError *error) {
   *request = (Request){0};
   JsonError fault;
-  const cJSON *message = json_parse(arena, line, &fault);
+  const cJSON *message = json_parse_strictly(arena, line, &fault);
   if (!message)
     return rpc_fail(
         error, RPC_PARSE_ERROR,

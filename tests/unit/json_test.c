@@ -24,7 +24,7 @@ typedef struct Parsed {
 
 static void parse_body(void *data) {
   Parsed *parsed = data;
-  parsed->tree = json_parse(&ctx.arena, parsed->text, &parsed->error);
+  parsed->tree = json_parse_strictly(&ctx.arena, parsed->text, &parsed->error);
 }
 
 static Parsed parse(Str text, StopReason expected) {
