@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/time.h>
 
-enum { MAX_SECONDS = 20, MAX_BYTES = 1 << 30, SIGNAL_STACK_BYTES = 1 << 18 };
+enum { MAX_SECONDS = 20, MAX_BYTES = 2000 << 20, SIGNAL_STACK_BYTES = 1 << 18 };
 
 static void keep_first_error(void *data, const Diagnostic *diagnostic) {
   TestJob *job = data;

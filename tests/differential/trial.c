@@ -99,7 +99,8 @@ static Observed kept(Arena *arena, Observed observed) {
 }
 
 static Observed run_main(Running *running, Rules rules) {
-  enum { MOST_WORK = 5000000 };
+  // With copy-before-write, a wide program copies a long tensor hundreds of times in each call.
+  enum { MOST_WORK = 50000000 };
   CheckHost host = test_host();
   rules.host = &host;
   rules.most_work = MOST_WORK;
