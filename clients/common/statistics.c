@@ -123,10 +123,10 @@ void statistics_print_table(Messages *messages, Arena *arena, const cJSON *funct
   for (size_t i = 0; i < COUNT_OF(columns); i++)
     is_shown[i] = !columns[i].is_rare || stat_sum(functions, columns[i].member);
   size_t widths[COUNT_OF(columns)] = {0};
-  for (const Row *row = rows.items; row < rows.items + rows.count; row++)
+  for (const Row *row = rows.items; row != VEC_END(&rows); row++)
     for (size_t i = 0; i < COUNT_OF(columns); i++)
       widths[i] = row->cells[i].length > widths[i] ? row->cells[i].length : widths[i];
-  for (const Row *row = rows.items; row < rows.items + rows.count; row++) {
+  for (const Row *row = rows.items; row != VEC_END(&rows); row++) {
     Writer line = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
       if (is_shown[i])

@@ -352,7 +352,7 @@ static void pass_results(Unit *unit, Step *step, Builder *builder, const OpInfo 
   const DescribedOp *described = description_of(op);
   const Parts *groups = &form->signature->parts[ROLE_OPERAND];
   const DescribedOperands *next = described->operands;
-  for (const Part *group = groups->items; group < groups->items + groups->count; group++) {
+  for (const Part *group = groups->items; group != VEC_END(groups); group++) {
     uint32_t first = operands->count;
     const DescribedResults *passed = described_results_passed_as(described, group->name);
     while (!passed && described_results_passed_as(described, str(next->group)))
@@ -425,7 +425,7 @@ static void rewrite(Unit *unit, Step *step, Builder *builder) {
     op_set_operands(ctx, step->op, operands.items, operands.count);
     set_group_sizes(ctx, step->op, form, ROLE_OPERAND, operand_sizes);
   }
-  for (const Loan *loan = loans.items; loan < loans.items + loans.count; loan++) {
+  for (const Loan *loan = loans.items; loan != VEC_END(&loans); loan++) {
     loan->tensor->buffer->type = loan->lent->type;
     loan->tensor->buffer = loan->home;
   }

@@ -144,7 +144,7 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   for (uint32_t i = 0; i < ops.calls.count; i++)
     facts_of(&inliner, call_callee(&inliner.symbols, ops.calls.items[i]))->calls++;
   CallGroups groups = call_groups_among(&inliner.symbols, ops);
-  for (const CallGroup *group = groups.items; group < groups.items + groups.count; group++)
+  for (const CallGroup *group = groups.items; group != VEC_END(&groups); group++)
     for (uint32_t i = 0; i < group->count; i++)
       judge(&inliner, group->functions[i], group->is_cycle,
             (uint64_t)((const Options *)chosen)->max_ops);

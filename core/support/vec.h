@@ -34,6 +34,9 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_
     (vec)->count++;                                                                                \
   } while (0)
 
+// `items + n` for an array that is NULL while it is empty, since C forbids adding even 0 to NULL.
+#define ITEMS_AFTER(items, n) ((n) ? (items) + (n) : (items))
+#define VEC_END(vec) ITEMS_AFTER((vec)->items, (vec)->count)
 #define VEC_LAST(vec) ((vec)->items[(vec)->count - 1])
 #define VEC_POP(vec) ((vec)->items[--(vec)->count])
 

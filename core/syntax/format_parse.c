@@ -446,9 +446,10 @@ static void add_operands_and_results(Reading *reading) {
     if (names.count != types.count)
       FAIL(reading, "'%s' has %u values in '%s', but %u types for them", state->info->name.data,
            names.count, operands->items[i].name.data, types.count);
-    resolve_group(reading->parser, state,
-                  &(OperandNames){reading->names.items + names.first, names.count, names.count},
-                  (Types){reading->types.items + types.first, types.count});
+    resolve_group(
+        reading->parser, state,
+        &(OperandNames){ITEMS_AFTER(reading->names.items, names.first), names.count, names.count},
+        (Types){ITEMS_AFTER(reading->types.items, types.first), types.count});
   }
   for (uint32_t i = 0; i < reading->signature->parts[ROLE_RESULT].count; i++) {
     Span types = reading->type_spans[ROLE_RESULT][i];

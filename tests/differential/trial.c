@@ -141,7 +141,7 @@ static void check_peak(Running *running, uint64_t real) {
   ArenaMark mark = arena_mark(&ctx->scratch);
   UsageVec usages = usage_of_module(ctx, running->job.module->root);
   arena_rewind(&ctx->scratch, mark);
-  for (const Usage *usage = usages.items; usage < usages.items + usages.count; usage++) {
+  for (const Usage *usage = usages.items; usage != VEC_END(&usages); usage++) {
     if (usage->doubt.op || !symbol_name(usage->unit) ||
         !str_is(symbol_name(usage->unit)->text, "main"))
       continue;

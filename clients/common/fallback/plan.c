@@ -116,8 +116,7 @@ static Step step_for(Planner *planner, WrittenPass pass) {
 static WrittenPasses expand_passes(Planner *planner, WrittenPasses passes) {
   Context *ctx = &planner->ctx;
   WrittenPasses expanded = {0};
-  for (const WrittenPass *written = passes.items; written < passes.items + passes.count;
-       written++) {
+  for (const WrittenPass *written = passes.items; written != VEC_END(&passes); written++) {
     const Pass *pass = pass_named(written->name);
     if (!pass || !pass->expand) {
       VEC_PUSH(&ctx->arena, &expanded, *written);

@@ -328,7 +328,7 @@ Verdict relay_run(Driver *driver, const JobRequest *request, const Receiver *rec
         &(Finding){SEVERITY_ERROR, diagnostic_code_name(DIAG_PIPELINE), .message = str(complaint)});
     return VERDICT_UNFINISHED;
   }
-  for (const Step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++)
+  for (const Step *step = plan->steps.items; step != VEC_END(&plan->steps); step++)
     if (step->remark)
       remark_on_handover(&relay, step->pass.name, &(Finding){.message = str(step->remark)});
 

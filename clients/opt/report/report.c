@@ -219,7 +219,7 @@ static Str cause_summary(const Report *report, ItemVec copies) {
   ItemVec causes = {0}; // Each is the first copy of its cause, and its `order` indexes `tallies`.
   VEC(Tally) tallies = {0};
   double total = 0;
-  for (const Item *copy = copies.items; copy < copies.items + copies.count; copy++) {
+  for (const Item *copy = copies.items; copy != VEC_END(&copies); copy++) {
     uint32_t at = 0;
     while (at < causes.count &&
            !str_equal(stat_text(causes.items[at].json, "cause"), stat_text(copy->json, "cause")))

@@ -160,7 +160,7 @@ static Breach find_breach(Judge *judge, const Op *op) {
   AppliedMap maps[MAX_APPLIED_MAPS];
   uint32_t count = rule->list_maps(op, maps);
   Breach breach = {NO_BREACH};
-  for (const AppliedMap *applied = maps; applied < maps + count; applied++)
+  for (const AppliedMap *applied = maps; applied != ITEMS_AFTER(maps, count); applied++)
     for (uint32_t i = lenient ? applied->map->dims : 0; i < affine_input_count(applied->map); i++) {
       Standing standing = standing_of(judge, op_operand(op, applied->first + i));
       bool is_symbol = i >= applied->map->dims && rule->demand != DIMS_OR_SYMBOLS;

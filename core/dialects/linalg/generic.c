@@ -9,7 +9,7 @@ Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_coun
   OpState state;
   build_begin(builder, &state, "linalg.generic");
   state_add_group(&state, operands.items, input_count);
-  state_add_group(&state, operands.items + input_count, init_count);
+  state_add_group(&state, ITEMS_AFTER(operands.items, input_count), init_count);
   for (uint32_t i = input_count; i < operands.count; i++)
     if (type_is_tensor(operands.items[i]->type))
       state_add_result(&state, operands.items[i]->type);

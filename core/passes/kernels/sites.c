@@ -176,8 +176,7 @@ static bool can_be_called_distinct(const Objects *objects, const Value *written,
 static bool writes_are_apart(const Objects *objects, const Site *site) {
   const Input *buffers[MOST_BUFFERS_APART];
   uint32_t count = 0;
-  for (const Input *input = site->inputs.items; input < site->inputs.items + site->inputs.count;
-       input++) {
+  for (const Input *input = site->inputs.items; input != VEC_END(&site->inputs); input++) {
     const Type *type = input->use->value->type;
     if (!type_is_buffer(type))
       continue;

@@ -194,7 +194,7 @@ static void pool_members(const Pooler *pooler, Members members, int64_t limit, i
   if (splits == MOST_SPLITS)
     return;
   uint32_t cut = splits < SPLITS_AT_FULLEST ? fullest : start + (last->events.end - start) / 2;
-  Members before = {members.items}, after = {members.items + members.count};
+  Members before = {members.items}, after = {VEC_END(&members)};
   while (after.items > members.items && after.items[-1]->events.start > cut)
     after = (Members){after.items - 1, after.count + 1};
   for (Member **member = members.items; member < after.items; member++)

@@ -194,7 +194,7 @@ static void pass_down(const Functions *functions, Survey *surveys, uint32_t coun
   Arena *scratch = &functions->ctx->scratch;
   PtrMap by_function = {0};
   VEC(Survey *) pending = {0};
-  for (Survey *survey = surveys; survey < surveys + count; survey++) {
+  for (Survey *survey = surveys; survey != ITEMS_AFTER(surveys, count); survey++) {
     *ptr_map_slot(scratch, &by_function, survey->function) = survey;
     VEC_PUSH(scratch, &pending, survey);
   }

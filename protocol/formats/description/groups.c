@@ -211,8 +211,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
 // says less.
 static void set_operands(const Groups *groups) {
   uint32_t sources = 0;
-  for (const Result *result = groups->results.items;
-       result < groups->results.items + groups->results.count; result++)
+  for (const Result *result = groups->results.items; result != VEC_END(&groups->results); result++)
     if (result->origin != NEW && result->origin != UNINITIALIZED && result->origin != LOADED)
       sources += result->source_count == 1 ? 1 : 2;
   bool has_one_source = sources == 1 && !groups->frees && !groups->has_choice;

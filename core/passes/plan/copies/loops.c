@@ -55,7 +55,7 @@ static void begin_carrying(Context *ctx, const Additions *additions) {
       block_add_argument(ctx, block, types[i], loop->loc);
     if (block != additions->body)
       op_append_operands(ctx, block->last,
-                         block->arguments.items + block->arguments.count - inits.count,
+                         ITEMS_AFTER(block->arguments.items, block->arguments.count - inits.count),
                          inits.count);
   }
 }

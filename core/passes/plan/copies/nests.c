@@ -128,7 +128,7 @@ static bool add_counters(Context *ctx, const Op *loop, CounterVec *counters) {
 
 // NULL if the value is no counter, or has been taken before.
 static Counter *take_counter(CounterVec counters, const Value *value) {
-  for (Counter *counter = counters.items; counter < counters.items + counters.count; counter++)
+  for (Counter *counter = counters.items; counter != VEC_END(&counters); counter++)
     if (counter->value == value && !counter->is_used) {
       counter->is_used = true;
       return counter;
@@ -197,7 +197,7 @@ static bool writes_each_element_once(Context *ctx, const Op *loop, const Op *sto
       return false;
   }
   // Any other loop must run once.
-  for (Counter *counter = counters.items; counter < counters.items + counters.count; counter++) {
+  for (Counter *counter = counters.items; counter != VEC_END(&counters); counter++) {
     int64_t extent = counter->is_used ? 0 : extent_of(counters, counter);
     if (!counter->is_used && (extent <= 0 || extent > counter->step))
       return false;
