@@ -60,7 +60,7 @@ void summary_settle_groups(Summary *summary) {
   // Results that may be one allocation are pooled together.
   for (int sweep = 0; sweep < 2; sweep++)
     for (ResultSummary *result = summary->results;
-         result < summary->results + summary->result_count; result++) {
+         result != ITEMS_AFTER(summary->results, summary->result_count); result++) {
       result->is_pooled = summary->results[result->group].is_pooled |= result->is_pooled;
       result->has_company = summary->results[result->group].has_company |=
           result != &summary->results[result->group];

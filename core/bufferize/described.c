@@ -215,7 +215,7 @@ static const Type *operand_type(Unit *unit, const Access *access, const Type *gi
   const Op *op = access->step->op;
   const DescribedOp *described = description_of(op);
   for (const DescribedOperands *operands = described->operands;
-       operands < described->operands + described->operand_count; operands++) {
+       operands != ITEMS_AFTER(described->operands, described->operand_count); operands++) {
     if (layout_suits(unit->ctx, operands->layout, given))
       continue;
     Span span = op_operand_group(op, operands->group);
@@ -302,7 +302,7 @@ static LoanVec prepare_operands(Unit *unit, Step *step, Builder *builder) {
   Builder after = builder_after(unit->ctx, step->op);
   LoanVec loans = {0};
   for (const DescribedOperands *operands = described->operands;
-       operands < described->operands + described->operand_count; operands++) {
+       operands != ITEMS_AFTER(described->operands, described->operand_count); operands++) {
     Span span = op_operand_group(step->op, operands->group);
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
       const Access *access = step_access(step, i);
@@ -390,7 +390,7 @@ static IntVec kept_result_sizes(Unit *unit, const Step *step, const OpInfo *form
   bool keeps_groups = form->signature->parts[ROLE_RESULT].count == described->result_count;
   IntVec sizes = {0};
   for (const DescribedResults *results = described->results;
-       results < described->results + described->result_count; results++) {
+       results != ITEMS_AFTER(described->results, described->result_count); results++) {
     Span span = op_result_group(step->op, results->group);
     int64_t kept = 0;
     for (uint32_t i = span.first; i < span.first + span.count; i++)

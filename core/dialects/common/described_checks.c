@@ -112,7 +112,7 @@ static void verify_described_function(Context *ctx, const Op *op) {
 static void verify_layouts(Context *ctx, const Op *op) {
   const DescribedOp *described = op->info->row->details;
   for (const DescribedOperands *operands = described->operands;
-       operands < described->operands + described->operand_count; operands++) {
+       operands != ITEMS_AFTER(described->operands, described->operand_count); operands++) {
     Span span = operands->layout ? op_operand_group(op, operands->group) : (Span){0};
     for (uint32_t i = span.first; i < span.first + span.count; i++) {
       const Type *type = op_operand_type(op, i);

@@ -145,7 +145,7 @@ static void read_policies(Loader *loader, File *file, JsonNode *root) {
 
 static void for_each_file(Loader *loader, void (*read)(Loader *, File *, JsonNode *)) {
   Context *ctx = loader->ctx;
-  for (File *file = loader->files; file < loader->files + loader->file_count; file++) {
+  for (File *file = loader->files; file != ITEMS_AFTER(loader->files, loader->file_count); file++) {
     ctx->input_name = file->source->name;
     if (!file->json)
       parse(ctx, file);

@@ -206,7 +206,8 @@ static void describe_call(Accesses *accesses, Op *op, MemoryAccess *operands) {
   if (!callee || callee->target == NO_INDEX)
     return;
   MemoryAccess *target = &operands[callee->target];
-  for (MemoryAccess *access = operands; access < operands + op->operand_count; access++)
+  for (MemoryAccess *access = operands; access != ITEMS_AFTER(operands, op->operand_count);
+       access++)
     if (((access->flags & MEMORY_WRITES) != 0) != (access == target))
       return;
   for (uint32_t i = 0; i < op->operand_count; i++)
@@ -220,7 +221,7 @@ static void record_nest(Accesses *accesses, Op *nest, Op *store, const BufferUse
                         uint32_t count) {
   MemoryAccess *all = ARENA_ARRAY(&accesses->ctx->scratch, MemoryAccess, count), *next = all;
   bool has_stored = false;
-  for (const BufferUse *use = uses; use < uses + count; use++) {
+  for (const BufferUse *use = uses; use != ITEMS_AFTER(uses, count); use++) {
     has_stored |= use->op == store;
     if (use->op != store)
       *next++ = (MemoryAccess){
@@ -245,7 +246,7 @@ static void record_uses(Accesses *accesses, Op *op, const BufferUse *uses, uint3
   Arena *scratch = &accesses->ctx->scratch;
   MemoryAccess *operands = NULL;
   for (Marks writes = 0; writes <= MARK_WRITE; writes += MARK_WRITE)
-    for (const BufferUse *use = uses; use < uses + count; use++) {
+    for (const BufferUse *use = uses; use != ITEMS_AFTER(uses, count); use++) {
       if (!use->operand || !(use->marks & (MARK_READ | MARK_WRITE | MARK_FREE)) ||
           (use->marks & MARK_WRITE) != writes)
         continue;

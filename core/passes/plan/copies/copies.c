@@ -187,7 +187,7 @@ static void overwrite_dying_inputs(Accesses *accesses, Headroom *headroom) {
     if (!overwrite->op || overwrite->is_copy)
       continue;
     for (MemoryAccess *input = overwrite->accesses;
-         input < overwrite->accesses + overwrite->access_count; input++)
+         input != ITEMS_AFTER(overwrite->accesses, overwrite->access_count); input++)
       if ((input->flags & MEMORY_IN_STEP) &&
           merge_source_and_target(accesses, headroom, overwrite, input))
         break;
