@@ -25,7 +25,8 @@ typedef struct Callee {
 typedef struct Inliner {
   Context *ctx;
   SymbolTables symbols;
-  PtrMap callees; // By function.
+  PtrMap callees;      // By function.
+  PtrMap replacements; // For each result of an inlined call, the value that the callee returns.
 } Inliner;
 
 static Callee *facts_of(Inliner *inliner, const Op *function) {
@@ -80,25 +81,40 @@ static void copy_causes(Context *ctx, Op *original, Op *clone) {
     cause_set(ctx, to, cause_of(ctx, from));
 }
 
-// Gives the op that now stands where the call did.
-static Op *inline_call(Context *ctx, Op *call, const Op *callee) {
+// The value that takes the place of `value` once the inlined calls are gone.
+static Value *replacement_of(Inliner *inliner, Value *value) {
+  Value *last = value;
+  for (Value *next; (next = ptr_map_get(&inliner->replacements, last));)
+    last = next;
+  while (value != last) {
+    void **slot = ptr_map_slot(&inliner->ctx->scratch, &inliner->replacements, value);
+    value = *slot;
+    *slot = last;
+  }
+  return last;
+}
+
+// Puts the callee's body after the call. The uses of the call's results move later, and only once:
+// in a chain of calls that hand a value on, they would otherwise move at each link.
+static void inline_call(Inliner *inliner, Op *call, const Op *callee) {
+  Context *ctx = inliner->ctx;
+  Value **returned = ARENA_ARRAY(&ctx->scratch, Value *, call->result_count);
   ArenaMark mark = arena_mark(&ctx->scratch);
   const Block *body = op_body(callee, 0);
-  Block *block = call->block;
-  Op *previous = call->prev;
+  Op *next = call->next;
   PtrMap mapping = {0};
   for (uint32_t i = 0; i < call->operand_count; i++)
     *ptr_map_slot(&ctx->scratch, &mapping, block_argument(body, i)) = op_operand(call, i);
   for (Op *op = body->first; op != body->last; op = op->next) {
     Op *clone = op_clone(ctx, op, &mapping);
-    op_insert(block, call, clone);
+    op_insert(call->block, next, clone);
     copy_causes(ctx, op, clone);
   }
   for (uint32_t i = 0; i < call->result_count; i++)
-    value_replace_uses(&call->results[i], ptr_map_get(&mapping, op_operand(body->last, i)));
-  op_erase(call);
+    returned[i] = ptr_map_get(&mapping, op_operand(body->last, i));
   arena_rewind(&ctx->scratch, mark);
-  return previous ? previous->next : block->first;
+  for (uint32_t i = 0; i < call->result_count; i++)
+    *ptr_map_slot(&ctx->scratch, &inliner->replacements, &call->results[i]) = returned[i];
 }
 
 static bool stands_in_plain_code(const Op *op, const Op *function) {
@@ -108,31 +124,38 @@ static bool stands_in_plain_code(const Op *op, const Op *function) {
   return true;
 }
 
-static bool can_replace(const Context *ctx, const Op *call, const Op *function,
+static bool can_replace(Inliner *inliner, const Op *call, const Op *function,
                         const Callee *callee) {
   // In a block that never runs, a call may be given its own result.
   for (uint32_t i = 0; i < call->operand_count; i++)
-    if (op_operand(call, i)->op == call)
+    if (replacement_of(inliner, op_operand(call, i))->op == call)
       return false;
   // The output must still be read. The other half of the limit is left for types and attributes.
   return op_is(call, "func.call") && !op_property(call, "no_inline") && call->next &&
-         depth_in(call, function) + callee->depth <= ctx->guard.nesting_limit / 2 &&
+         depth_in(call, function) + callee->depth <= inliner->ctx->guard.nesting_limit / 2 &&
          stands_in_plain_code(call, function);
 }
 
 static void inline_calls_in(Inliner *inliner, Op *function) {
   Context *ctx = inliner->ctx;
-  for (Op *op = function; op;) {
+  OpVec inlined = {0};
+  inliner->replacements = (PtrMap){0};
+  WALK_OPS (op, ctx, function) {
     const Op *callee = op_has(op, OP_CALL) ? call_callee(&inliner->symbols, op) : NULL;
     Callee *facts = callee ? facts_of(inliner, callee) : NULL;
     if (facts && facts->is_inlined && callee->block == function->block &&
-        can_replace(ctx, op, function, facts)) {
-      op = inline_call(ctx, op, callee);
-      continue;
-    }
-    if (facts)
+        can_replace(inliner, op, function, facts)) {
+      inline_call(inliner, op, callee);
+      VEC_PUSH(&ctx->scratch, &inlined, op);
+    } else if (facts) {
       facts->keeps_a_call = true;
-    op = walk_next(ctx, function, op);
+    }
+  }
+  for (uint32_t c = 0; c < inlined.count; c++) {
+    Op *call = inlined.items[c];
+    for (uint32_t i = 0; i < call->result_count; i++)
+      value_replace_uses(&call->results[i], replacement_of(inliner, &call->results[i]));
+    op_erase(call);
   }
 }
 
