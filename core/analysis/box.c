@@ -4,18 +4,18 @@ static Extent whole_dimension(void) {
   return (Extent){.last = {DYNAMIC}, .step = 1, .is_exact = true};
 }
 
-static Extent narrowed(Extent outer, const Linear *offset, const Linear *size,
+static Extent narrowed(SumTable *sums, Extent outer, const Linear *offset, const Linear *size,
                        const Linear *stride) {
-  bool is_single = !size->count && size->constant == 1;
-  int64_t step = is_single ? 0 : stride->count ? DYNAMIC : stride->constant;
+  bool is_single = !size->sum && size->constant == 1;
+  int64_t step = is_single ? 0 : stride->sum ? DYNAMIC : stride->constant;
   if (!outer.is_exact || step < 0 || size_multiply(step, outer.step) == DYNAMIC) {
     outer.is_exact = false;
     return outer;
   }
-  Extent inner = {linear_add(outer.first, offset, outer.step), .step = step * outer.step,
+  Extent inner = {linear_add(sums, outer.first, offset, outer.step), .step = step * outer.step,
                   .is_exact = true};
-  Linear steps = linear_add((Linear){-1}, size, 1);
-  inner.last = linear_add(inner.first, &steps, inner.step);
+  Linear steps = linear_add(sums, (Linear){-1}, size, 1);
+  inner.last = linear_add(sums, inner.first, &steps, inner.step);
   return inner;
 }
 
@@ -39,9 +39,9 @@ static bool match_dimensions(const Window *reshape, int32_t *base_dims) {
   return next == from->rank && type_dynamic_dims(to) <= 1;
 }
 
-const Box *box_of_slice(Context *ctx, const Window *parent, uint32_t rank, const Linear *parts) {
-  Box *box = ARENA_NEW(&ctx->scratch, Box);
-  box->base_dims = ARENA_ARRAY(&ctx->scratch, int32_t, rank);
+const Box *box_of_slice(SumTable *sums, const Window *parent, uint32_t rank, const Linear *parts) {
+  Box *box = ARENA_NEW(sums->arena, Box);
+  box->base_dims = ARENA_ARRAY(sums->arena, int32_t, rank);
   const Box *outer = parent->whole->box;
   if (outer && parent->type->rank == (int32_t)rank && parent == parent->whole)
     box->base_dims = outer->base_dims;
@@ -50,7 +50,7 @@ const Box *box_of_slice(Context *ctx, const Window *parent, uint32_t rank, const
     outer = NULL;
   box->base = outer ? outer->base : parent;
   box->rank = outer ? outer->rank : rank;
-  box->extents = ARENA_ARRAY(&ctx->scratch, Extent, box->rank);
+  box->extents = ARENA_ARRAY(sums->arena, Extent, box->rank);
   for (uint32_t dim = 0; dim < box->rank; dim++)
     box->extents[dim] = outer ? outer->extents[dim] : whole_dimension();
   for (uint32_t dim = 0; dim < rank; dim++) {
@@ -59,9 +59,16 @@ const Box *box_of_slice(Context *ctx, const Window *parent, uint32_t rank, const
     if (box->base_dims[dim] < 0)
       continue;
     Extent *extent = &box->extents[box->base_dims[dim]];
-    *extent = narrowed(*extent, &parts[dim], &parts[rank + dim], &parts[2 * rank + dim]);
+    *extent = narrowed(sums, *extent, &parts[dim], &parts[rank + dim], &parts[2 * rank + dim]);
   }
   return box;
+}
+
+bool box_met_bound(const Box *box) {
+  for (uint32_t dim = 0; box && dim < box->rank; dim++)
+    if (box->extents[dim].last.met_bound)
+      return true;
+  return false;
 }
 
 static int64_t common_divisor(int64_t a, int64_t b) {

@@ -20,8 +20,12 @@ typedef struct Box {
   int32_t *base_dims; // One for each dimension of the slice; negative if the base has none.
 } Box;
 
-// `parts` has the offsets, then the sizes, then the strides of a slice of `parent`.
-const Box *box_of_slice(Context *ctx, const Window *parent, uint32_t rank, const Linear *parts);
+// `parts` has the offsets, then the sizes, then the strides of a slice of `parent`. The box is on
+// the arena of `sums`.
+const Box *box_of_slice(SumTable *sums, const Window *parent, uint32_t rank, const Linear *parts);
+
+// Whether an extent is known less well because a sum took too much work.
+bool box_met_bound(const Box *box);
 
 // `stable` is as for linear_difference.
 bool boxes_disjoint(const Box *a, const Box *b, Position stable);

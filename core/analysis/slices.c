@@ -26,7 +26,8 @@ struct WindowFinder {
   const Order *order;
   WindowOfValue *window_of;
   const void *data;
-  HashSet windows, computations, sums, axes;
+  HashSet windows, computations, axes;
+  SumTable sums;
   Form **forms;           // By value id.
   VEC(Window *) children; // All but the roots, each after its parent.
   bool is_numbered;
@@ -35,8 +36,10 @@ struct WindowFinder {
 WindowFinder *window_finder(const Order *order, WindowOfValue *window_of, const void *data) {
   Arena *scratch = &order->ctx->scratch;
   WindowFinder *finder = ARENA_NEW(scratch, WindowFinder);
-  *finder = (WindowFinder){order->ctx, order, window_of, data,
-                           .forms = ARENA_ARRAY(scratch, Form *, order->counts.values)};
+  *finder = (WindowFinder){
+      order->ctx,        order,
+      window_of,         data,
+      .sums = {scratch}, .forms = ARENA_ARRAY(scratch, Form *, order->counts.values)};
   return finder;
 }
 
@@ -136,10 +139,10 @@ static bool is_scalar_function(const Op *op) {
   return op->result_count == 1 && op->region_count == 0 && !op_own_effects(op);
 }
 
-static Form form_of_unknown(const WindowFinder *finder, const Value *value, Key key) {
+static Form form_of_unknown(WindowFinder *finder, const Value *value, Key key) {
   if (!key.name)
     return (Form){{key.constant}, key};
-  return (Form){{0, 1, value_position(finder->order, value), {{key.name, 1}}}, key};
+  return (Form){linear_unknown(&finder->sums, key.name, value_position(finder->order, value)), key};
 }
 
 // Of a constant, or of a value that find_forms has reached.
@@ -153,20 +156,8 @@ static Linear known_linear(void *finder, const Value *value) {
   return known_form(finder, value).linear;
 }
 
-static bool same_sum(const void *item, const void *key) {
-  return linear_same_terms(item, key);
-}
-
-static Key key_of_linear(WindowFinder *finder, const Linear *linear) {
-  if (!linear->count || (linear->count == 1 && linear->terms[0].factor == 1))
-    return (Key){linear->constant, linear->count ? linear->terms[0].name : NULL};
-  uint64_t hash = linear_hash_terms(linear);
-  Linear *sum = hash_set_find(&finder->sums, hash, same_sum, linear);
-  if (!sum) {
-    sum = arena_copy(&finder->ctx->scratch, linear, sizeof *linear);
-    hash_set_add(&finder->ctx->scratch, &finder->sums, hash, sum);
-  }
-  return (Key){linear->constant, sum};
+static Key key_of_linear(const Linear *linear) {
+  return (Key){linear->constant, linear_name(linear)};
 }
 
 // Tiling repeats the arithmetic for an offset, so equal computations get one name.
@@ -188,11 +179,14 @@ static Key key_of_computation(WindowFinder *finder, const Op *op) {
 
 // What is not linear is an unknown of its own. So is a sum of narrow integers, which may wrap.
 static Form form_of_function(WindowFinder *finder, const Op *op) {
-  Linear linear = op->results->type->kind == TYPE_INDEX ? linear_of_op(op, known_linear, finder)
-                                                        : (Linear){DYNAMIC};
-  if (linear.constant == DYNAMIC)
-    return form_of_unknown(finder, op->results, key_of_computation(finder, op));
-  return (Form){linear, key_of_linear(finder, &linear)};
+  Linear linear = op->results->type->kind == TYPE_INDEX
+                      ? linear_of_op(&finder->sums, op, known_linear, finder)
+                      : (Linear){DYNAMIC};
+  if (linear.constant != DYNAMIC)
+    return (Form){linear, key_of_linear(&linear)};
+  Form form = form_of_unknown(finder, op->results, key_of_computation(finder, op));
+  form.linear.met_bound = linear.met_bound;
+  return form;
 }
 
 static Key key_of_leaf(WindowFinder *finder, const Value *value) {
@@ -204,7 +198,8 @@ static Key key_of_leaf(WindowFinder *finder, const Value *value) {
 }
 
 // Operands first, and with no recursion, since each offset of a long program may be the last plus a
-// constant. A value is an unknown while its operands are visited, which ends a cycle in a graph.
+// constant. A value has no linear form while its operands are visited, which ends a cycle in a
+// graph.
 static void find_forms(WindowFinder *finder, const Value *start) {
   typedef struct Visit {
     const Value *value;
@@ -224,9 +219,11 @@ static void find_forms(WindowFinder *finder, const Value *start) {
       **form = form_of_function(finder, op);
     } else if (!*form && !value_constant_int(visit.value, &number)) {
       *form = ARENA_NEW(arena, Form);
-      **form = form_of_unknown(finder, visit.value, key_of_leaf(finder, visit.value));
-      if (!op || !is_scalar_function(op))
+      if (!op || !is_scalar_function(op)) {
+        **form = form_of_unknown(finder, visit.value, key_of_leaf(finder, visit.value));
         continue;
+      }
+      **form = (Form){{DYNAMIC}, {0, visit.value}};
       VEC_PUSH(arena, &pending, (Visit){visit.value, true});
       for (uint32_t i = 0; i < op->operand_count; i++)
         VEC_PUSH(arena, &pending, (Visit){op_operand(op, i)});
@@ -252,7 +249,7 @@ static const Box *new_box(WindowFinder *finder, const Window *window) {
     Index index = indices[i / slice->rank][i % slice->rank];
     parts[i] = index.value ? known_linear(finder, index.value) : (Linear){index.constant};
   }
-  return box_of_slice(finder->ctx, window->parent, slice->rank, parts);
+  return box_of_slice(&finder->sums, window->parent, slice->rank, parts);
 }
 
 // For the window and all above it. Few slices are ever compared, so boxes are made on demand.
@@ -286,14 +283,28 @@ static const Box *box_under(WindowFinder *finder, const Window *window, const Wi
   return window->whole->depth > common->depth ? window->whole->box : NULL;
 }
 
-bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Position stable) {
-  if (a->root != b->root)
-    return roots_disjoint(a->root, b->root);
+// The boxes that could tell two windows of one root apart, if there are any.
+static bool find_rival_boxes(WindowFinder *finder, const Window *a, const Window *b,
+                             const Box *boxes[2]) {
   const Window *common = common_ancestor(a, b);
   if (common == a || common == b)
     return false;
-  const Box *first = box_under(finder, a, common), *second = box_under(finder, b, common);
-  return first && second && boxes_disjoint(first, second, stable);
+  boxes[0] = box_under(finder, a, common);
+  boxes[1] = box_under(finder, b, common);
+  return boxes[0] && boxes[1];
+}
+
+bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Position stable) {
+  if (a->root != b->root)
+    return roots_disjoint(a->root, b->root);
+  const Box *boxes[2];
+  return find_rival_boxes(finder, a, b, boxes) && boxes_disjoint(boxes[0], boxes[1], stable);
+}
+
+bool windows_met_bound(WindowFinder *finder, const Window *a, const Window *b) {
+  const Box *boxes[2];
+  return a->root == b->root && find_rival_boxes(finder, a, b, boxes) &&
+         (box_met_bound(boxes[0]) || box_met_bound(boxes[1]));
 }
 
 // Ranges
@@ -339,7 +350,7 @@ static void add_range(WindowFinder *finder, Ranges *ranges, Axis axis, int64_t l
 }
 
 static bool is_comparable(const Linear *linear, Position stable) {
-  return linear->constant != DYNAMIC && (!linear->count || linear->birth <= stable);
+  return linear->constant != DYNAMIC && (!linear->sum || linear->birth <= stable);
 }
 
 // Ends with different unknowns, as those of `[%i] [%n]`, each bound one side of an axis.
@@ -348,14 +359,14 @@ static void add_extent(WindowFinder *finder, Ranges *ranges, const Box *box, uin
   const Extent *extent = &box->extents[dim];
   if (!is_comparable(&extent->first, stable))
     return;
-  Key first = key_of_linear(finder, &extent->first);
+  Key first = key_of_linear(&extent->first);
   if (extent->step > 1) {
     int64_t residue = first.constant % extent->step;
     residue += residue < 0 ? extent->step : 0;
     add_range(finder, ranges, (Axis){AXIS_RESIDUE, box->base, first.name, dim, extent->step},
               residue, residue);
   }
-  Key last = is_comparable(&extent->last, stable) ? key_of_linear(finder, &extent->last)
+  Key last = is_comparable(&extent->last, stable) ? key_of_linear(&extent->last)
                                                   : (Key){INT64_MAX, first.name};
   add_range(finder, ranges, (Axis){AXIS_DIM, box->base, first.name, dim}, first.constant,
             first.name == last.name ? last.constant : INT64_MAX);
@@ -383,7 +394,7 @@ void window_ranges(WindowFinder *finder, const Window *window, Position stable, 
   while (count--)
     for (int has_unknowns = 0; has_unknowns < 2; has_unknowns++)
       for (uint32_t dim = 0; dim < boxes[count]->rank; dim++)
-        if ((boxes[count]->extents[dim].first.count > 0) == has_unknowns)
+        if ((boxes[count]->extents[dim].first.sum != NULL) == has_unknowns)
           add_extent(finder, ranges, boxes[count], dim, stable);
 }
 

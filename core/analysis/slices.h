@@ -56,6 +56,9 @@ bool windows_aligned(const Window *a, const Window *b);
 // ops that compute offsets, so they must still be there.
 bool windows_disjoint(WindowFinder *finder, const Window *a, const Window *b, Position stable);
 
+// Of two that are not known to be disjoint: whether a sum in their offsets took too much work.
+bool windows_met_bound(WindowFinder *finder, const Window *a, const Window *b);
+
 // A caller may add ranges on the axes below OWN_AXES to those of a window, one on each.
 enum { OWN_AXES = 4 };
 

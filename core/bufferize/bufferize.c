@@ -9,7 +9,7 @@
 enum { SUMMARY_ROUNDS = 8 };
 
 // Making one loop copy back can change decisions, and so make another loop allocate.
-enum { LOOP_ROUNDS = 4 };
+enum { LOOP_ROUNDS = 8 };
 
 typedef struct Survey {
   CallGraphOps graph;

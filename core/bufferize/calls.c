@@ -12,11 +12,6 @@ void describe_argument(Unit *unit, Tensor *argument) {
   argument->buffer_type = unit->function->type->inputs.items[position];
 }
 
-static GlobalSet all_globals(const Program *program) {
-  uint32_t count = program->stored_global_count;
-  return count >= GLOBAL_BUCKETS ? ~(GlobalSet)0 : ((GlobalSet)1 << count) - 1;
-}
-
 static void describe_call_results(Unit *unit, Step *step, const Function *callee) {
   for (uint32_t i = 0; i < step->op->result_count; i++) {
     Tensor *result = step_result(unit, step, i);
@@ -43,20 +38,9 @@ static void describe_call_results(Unit *unit, Step *step, const Function *callee
   }
 }
 
-static void may_store(Unit *unit, Step *step, GlobalSet globals) {
-  globals &= all_globals(unit->program);
-  unit->stored_globals |= globals;
-  step_store_globals(unit, step, globals);
-}
-
-void describe_unknown_stores(Unit *unit, Step *step) {
-  may_store(unit, step, ~(GlobalSet)0);
-}
-
 void describe_call(Unit *unit, Step *step) {
   const Function *callee = step->callee;
-  may_store(unit, step, callee ? callee->stored_globals : ~(GlobalSet)0);
-  step_may_load_globals(unit, step, callee ? callee->loaded_globals : 0);
+  step_call_globals(unit, step, callee);
   if (!step->model || !callee)
     return;
   for (uint32_t i = 0; i < step->access_count; i++) {
@@ -79,7 +63,7 @@ void describe_call(Unit *unit, Step *step) {
 // function leaves, so none of those stays in one.
 void describe_return(Unit *unit, Step *step) {
   VEC_PUSH(&unit->ctx->scratch, &unit->returns, step);
-  step_store_globals(unit, step, all_globals(unit->program));
+  step_leave_globals(unit, step);
 }
 
 static const Type *argument_type(Program *program, const Function *function, uint32_t position) {

@@ -18,8 +18,6 @@ void function_assume_worst(Function *function, bool of_writes);
 // calls.c
 
 void describe_argument(Unit *unit, Tensor *argument);
-// Of an op whose effects are not all stated.
-void describe_unknown_stores(Unit *unit, Step *step);
 void describe_call(Unit *unit, Step *step);
 void describe_return(Unit *unit, Step *step);
 

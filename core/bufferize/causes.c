@@ -10,6 +10,11 @@ const Cause *step_cause(const Unit *unit, const Step *step) {
   if (!ctx->causes)
     return NULL;
   const char *name = step->op->info->name.data;
+  if (step->met_bound)
+    return cause_new(ctx, CAUSE_ANALYSIS_LIMIT,
+                     "the analysis reached its bound on work before it could make a loop reuse the "
+                     "buffer that '%s' needs",
+                     name);
   if ((step->model->traits & MODEL_ASKS_FOR_COPY) && step->access_count)
     return cause_new(ctx, CAUSE_REQUESTED, "'%s' asks for a copy", name);
   return cause_new(ctx, CAUSE_NEW_TENSOR, "'%s' makes a new tensor", name);
@@ -88,7 +93,9 @@ static void find_causes(Unit *unit) {
     if ((!access->copied_type && !access->copies_result) || access_is_dropped(access))
       continue;
     const Type *wanted = access->copies_result ? access->target->buffer_type : access->wanted;
-    const Cause *cause = access->in_place && !access->met_bound
+    const Cause *cause = access->step->met_bound && !access->in_place
+                             ? step_cause(unit, access->step)
+                         : access->in_place && !access->met_bound
                              ? layout_cause(unit, access->step, use_index(access->use),
                                             access->tensor->buffer_type, wanted)
                              : refusal_cause(unit, access);
@@ -108,6 +115,14 @@ void unit_warn_of_bounds(const Unit *unit) {
                            "the analysis reached its bound on work, so %u operand%s from here on "
                            "may be copied needlessly [analysis-limit]",
                            count, plural(count)));
+  for (uint32_t i = 0; unit->met_bound && i < unit->steps.count; i++)
+    if (unit->steps.items[i]->met_bound) {
+      report_emit(unit->ctx, report_new(unit->ctx, SEVERITY_WARNING, DIAG_BUFFERIZE,
+                                        unit->steps.items[i]->op->loc,
+                                        "the analysis reached its bound on work, so loops from "
+                                        "here on may allocate in each iteration [analysis-limit]"));
+      break;
+    }
 }
 
 void unit_explain(Unit *unit) {

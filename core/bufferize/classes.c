@@ -176,6 +176,7 @@ void classes_merge(Unit *unit, AliasClass *a, AliasClass *b) {
   large->segments = unite(large->segments, small->segments);
   large->origins |= small->origins;
   large->fates |= small->fates;
+  large->has_global |= small->has_global;
   large->is_held_over |= small->is_held_over;
   if (small->first_free < large->first_free)
     large->first_free = small->first_free;
@@ -260,6 +261,18 @@ static Conflict pair_with(const Search *search, const Event *other) {
                                             : (Conflict){other, search->event};
 }
 
+// Whether a pair that seems to conflict might not, had no bound been met.
+static bool is_assumed(Unit *unit, const Event *write, const Event *segment) {
+  AccessFlags flags = write->access->flags;
+  if (segment->kind == EVENT_WRITE && (segment->access->flags & ACCESS_STORES))
+    flags = segment->access->flags;
+  if ((flags & ACCESS_ASSUMED) && ((flags & ACCESS_STORES) || !segment->tensor->value))
+    return true;
+  return unit->paths.gave_up || windows_met_bound(unit->windows, write->window, segment->window) ||
+         (write->window->root != segment->window->root && write->tensor->unsettled &&
+          segment->tensor->unsettled);
+}
+
 static bool test_pair(void *data, void *other) {
   Search *search = data;
   Unit *unit = search->unit;
@@ -269,9 +282,7 @@ static bool test_pair(void *data, void *other) {
   if (!write_harms(unit, pair.write, pair.segment))
     return false;
   search->found = pair;
-  search->found.is_assumed =
-      unit->paths.gave_up || (pair.write->window->root != pair.segment->window->root &&
-                              pair.write->tensor->unsettled && pair.segment->tensor->unsettled);
+  search->found.is_assumed = is_assumed(unit, pair.write, pair.segment);
   return true;
 }
 

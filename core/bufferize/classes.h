@@ -46,6 +46,7 @@ struct AliasClass {
   Position first_free; // Or LAST_POSITION.
   Origins origins;     // As for a result in a summary.
   Fates fates;         // Likewise for an argument. A store to a global is no write here.
+  bool has_global;     // So the writes of the unit's `any_global` count as its own.
   bool
       is_held_over; // What one iteration has in it may be read in the next, though not as a tensor.
   Interval carried; // A buffer of it that is allocated in this time may outlive its iteration.

@@ -27,16 +27,24 @@ static Conflict find_conflict(Unit *unit, const Access *access, Event *const *ev
     return (Conflict){events[WRITE], events[HOLD]};
   AliasClass *own = class_of(access->tensor);
   AliasClass *target = access->target ? class_of(access->target) : own;
+  // Stores to any global are kept once, and not in the class of each global.
+  AliasClass *stores =
+      unit->any_global && (own->has_global || target->has_global) ? unit->any_global->class : NULL;
   Conflict found = {0};
   for (size_t i = 0; i < EVENT_COUNT && !found.write; i++) {
     if (events[i])
       found = class_conflict(unit, own, events[i]);
     if (events[i] && !found.write && target != own)
       found = class_conflict(unit, target, events[i]);
+    if (events[i] && !found.write && stores)
+      found = class_conflict(unit, stores, events[i]);
   }
   if (found.write || is_new_this_iteration(unit, access))
     return found;
-  return classes_conflict(unit, own, target);
+  found = classes_conflict(unit, own, target);
+  if (found.write || !stores || own->has_global == target->has_global)
+    return found;
+  return classes_conflict(unit, stores, own->has_global ? target : own);
 }
 
 static _Noreturn void refuse(const Unit *unit, const Access *access) {

@@ -112,48 +112,9 @@ void step_keep_result(Unit *unit, Step *step, Tensor *result, Fates fates) {
     access_keeps(step_add_access(unit, step, result, 0), fates);
 }
 
-static Access *access_global(Unit *unit, Step *step, int32_t bucket, AccessFlags flags) {
-  Tensor **global = &unit->globals[bucket];
-  if (!*global) {
-    *global = ARENA_NEW(&unit->ctx->scratch, Tensor);
-    keep_as_tensor(*global);
-    define(unit, *global, NULL, 1);
-  }
-  return step_add_access(unit, step, *global, flags);
-}
-
-void step_store_globals(Unit *unit, Step *step, GlobalSet globals) {
-  step->used_globals |= globals;
-  for (; globals; globals &= globals - 1)
-    access_global(unit, step, __builtin_ctzll(globals),
-                  ACCESS_WRITES | ACCESS_FORCED | ACCESS_STORES);
-}
-
-void step_may_load_globals(Unit *unit, Step *step, GlobalSet globals) {
-  step->used_globals |= globals;
-  unit->loaded_globals |= globals;
-}
-
-int32_t step_global_bucket(const Unit *unit, const Step *step) {
-  return program_global_state(unit->program, program_global(unit->program, step->op))->bucket;
-}
-
-void step_store_global(Unit *unit, Step *step) {
-  GlobalSet global = (GlobalSet)1 << step_global_bucket(unit, step);
-  unit->stored_globals |= global;
-  step_store_globals(unit, step, global);
-}
-
-void step_load_global(Unit *unit, Step *step) {
-  Tensor *loaded = step_result(unit, step, 0);
-  int32_t bucket = step_global_bucket(unit, step);
-  if (bucket == NO_INDEX) {
-    tensor_from_outside(loaded, false);
-    return;
-  }
-  step_may_load_globals(unit, step, (GlobalSet)1 << bucket);
-  access_flows_to(access_global(unit, step, bucket, 0), loaded, 0);
-  loaded->definition = DEFINED_UNKNOWN;
+void define_stand_in(Unit *unit, Tensor *tensor) {
+  keep_as_tensor(tensor);
+  define(unit, tensor, NULL, 1);
 }
 
 static bool can_be_dropped(const Op *op) {
@@ -263,9 +224,9 @@ static Step *describe_op(Unit *unit, Op *op) {
   const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && unit_returns_at(unit, op);
   bool is_call = op_has(op, OP_CALL | OP_INDIRECT_CALL), is_unknown = op_is_unknown_code(op);
-  bool meets_task = unit->program->stored_global_count && may_meet_task(op);
+  bool meets_task = unit->program->stores_globals && may_meet_task(op);
   if (!has_tensors && !is_return && !is_call && !op_is_task(op) && !meets_task &&
-      !(is_unknown && unit->program->stored_global_count) &&
+      !(is_unknown && unit->program->stores_globals) &&
       !(model && (model->traits & MODEL_IS_GLOBAL)))
     return NULL;
 
@@ -275,9 +236,9 @@ static Step *describe_op(Unit *unit, Op *op) {
   else if (!is_return && !is_call && !(model && (model->traits & MODEL_IS_GLOBAL)))
     step->model = NULL;
   if (is_unknown && !is_return)
-    describe_unknown_stores(unit, step);
+    step_call_globals(unit, step, NULL);
   if (meets_task)
-    step_may_load_globals(unit, step, ~(GlobalSet)0);
+    step_may_load_globals(unit, step);
   if (is_return)
     describe_return(unit, step);
   else if (is_call)

@@ -10,12 +10,15 @@ Tensor *tensor_for(Unit *unit, Value *value);
 // An access to a tensor that is not an operand.
 Access *step_add_access(Unit *unit, Step *step, Tensor *tensor, AccessFlags flags);
 
-// The op may store to any of these.
-void step_store_globals(Unit *unit, Step *step, GlobalSet globals);
-void step_may_load_globals(Unit *unit, Step *step, GlobalSet globals);
+// Makes a tensor with no value that stands for memory from outside, which tensors may only read.
+void define_stand_in(Unit *unit, Tensor *tensor);
 
-// That of the global which the op names, or NO_INDEX if nothing stores to it.
-int32_t step_global_bucket(const Unit *unit, const Step *step);
+// globals.c: the op loads and stores what `callee` does. With none, it may store to any global.
+void step_call_globals(Unit *unit, Step *step, const Function *callee);
+void step_may_load_globals(Unit *unit, Step *step);
+
+// Any global may be stored to as soon as the op has returned.
+void step_leave_globals(Unit *unit, Step *step);
 
 // control_flow.c
 void describe_control_flow(Unit *unit, Step *step);

@@ -6,29 +6,34 @@
 #include "core/bufferize/describe.h"
 #include "core/ir/signature.h"
 
-static Position allocation_through(const Access *source) {
-  return source->in_place ? source->tensor->allocated : source->step->interval.start;
+static Step *allocator_through(const Access *source) {
+  return source->in_place ? source->tensor->allocator : source->step;
+}
+
+static Position time_of(const Step *allocator) {
+  return allocator ? allocator->interval.start : 0;
 }
 
 // It may miss one, which only leaves a loop allocating. What a callee allocates cannot be moved out
 // of the loop, so it does not count.
-static Position allocation_of(const Tensor *tensor) {
+static Step *allocator_of(const Tensor *tensor) {
   if (tensor->is_snapshot)
-    return tensor->time;
+    return tensor->step;
   if (tensor->definition == DEFINED_FRESH)
-    return tensor->step->traits & OP_CALL ? 0 : tensor->time;
+    return tensor->step->traits & OP_CALL ? NULL : tensor->step;
   bool has_ended = tensor->definition == DEFINED_TWIN;
-  Position latest = 0;
+  Step *latest = NULL;
   for (const Access *source = (has_ended ? tensor->twin : tensor)->sources; source;
        source = source->next_source) {
-    Position time = has_ended || !(source->flags & ACCESS_REPEATS) ? allocation_through(source) : 0;
-    latest = time > latest ? time : latest;
+    Step *step = has_ended || !(source->flags & ACCESS_REPEATS) ? allocator_through(source) : NULL;
+    latest = time_of(step) > time_of(latest) ? step : latest;
   }
   return latest;
 }
 
 static bool carries_an_allocation(const Access *access) {
-  return (access->flags & ACCESS_REPEATS) && allocation_through(access) > access->target->time;
+  return (access->flags & ACCESS_REPEATS) &&
+         time_of(allocator_through(access)) > access->target->time;
 }
 
 // A buffer can reach the next run of the op that allocated it only by going back, from after that
@@ -48,19 +53,22 @@ bool unit_find_allocating_loops(Unit *unit, bool may_mark) {
   if (!(unit->all_flags & (ACCESS_REPEATS | ACCESS_RETURNS)))
     return false;
   SWEEP (i, &unit->ctx->guard, unit->tensors)
-    unit->tensors.items[i]->allocated = allocation_of(unit->tensors.items[i]);
+    unit->tensors.items[i]->allocator = allocator_of(unit->tensors.items[i]);
+  PtrMap *copying_loops = &unit->program->copying_loops;
   bool found = false;
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     const Access *access = unit->accesses.items[i];
     Op *op = access->step->op;
     note_lifetime(access);
-    if (may_mark && carries_an_allocation(access) && op_has(op, OP_RETURN_LIKE) &&
-        class_of(access->target)->first_free > access->step->interval.start &&
-        type_has_static_shape(access->tensor->type)) {
-      void **slot = ptr_map_slot(&unit->ctx->arena, &unit->program->copying_loops, op);
-      found |= !*slot;
-      *slot = op;
-    }
+    if (!carries_an_allocation(access) || !op_has(op, OP_RETURN_LIKE) ||
+        class_of(access->target)->first_free <= access->step->interval.start ||
+        !type_has_static_shape(access->tensor->type) || ptr_map_get(copying_loops, op))
+      continue;
+    found = may_mark;
+    if (may_mark)
+      *ptr_map_slot(&unit->ctx->arena, copying_loops, op) = op;
+    else
+      unit->met_bound = allocator_through(access)->met_bound = true;
   }
   return found;
 }

@@ -110,13 +110,12 @@ Global *program_global_state(Program *program, const Op *global) {
   Arena *arena = &program->ctx->arena;
   void **slot = ptr_map_slot(arena, &program->globals, global);
   if (!*slot)
-    *slot = arena_copy(arena, &(Global){.bucket = NO_INDEX}, sizeof(Global));
+    *slot = ARENA_NEW(arena, Global);
   return *slot;
 }
 
 static void note_store(Program *program, Global *global) {
-  if (global->bucket == NO_INDEX)
-    global->bucket = (int32_t)(program->stored_global_count++ % GLOBAL_BUCKETS);
+  program->stores_globals = global->is_stored = true;
 }
 
 void program_note_global(Program *program, const Op *op) {

@@ -7,10 +7,24 @@
 #include "core/bufferize/bufferize.h"
 #include "core/ir/symbols.h"
 
-// Globals that some op stores to are dealt into this many buckets, so that the set which a call may
-// store is one word. Globals that share a bucket can cost each other a copy.
-enum { GLOBAL_BUCKETS = 64 };
-typedef uint64_t GlobalSet;
+typedef struct Global {
+  bool is_stored; // By some op, or by unknown code.
+  bool in_roots;
+  bool stays; // It, or an op that names it, cannot be bufferized, so none of them is.
+} Global;
+
+typedef enum GlobalScope {
+  GLOBALS_LISTED,
+  GLOBALS_ASSUMED, // All of them, because listing them took too much work.
+  GLOBALS_ALL,
+} GlobalScope;
+
+// Of the globals that are stored to, those that a function may load, or those that it may store.
+typedef struct GlobalSet {
+  GlobalScope scope;
+  VEC(const Global *) listed;
+  PtrMap members; // The same, for lookup.
+} GlobalSet;
 
 // On tensors, a summary says this of a result: ORIGIN_CONSTANT that it is read-only, and
 // ORIGIN_MEMORY that it may lie in a buffer of the program's, with the origins of that. Its fates
@@ -22,9 +36,10 @@ typedef struct Function {
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
   GlobalSet stored_globals, loaded_globals;
-  bool bufferized;     // Its signature changes.
-  bool passes_handles; // An argument or a result may be, or hold, the token of a task.
-  bool is_called;      // From within the roots.
+  bool has_new_globals; // One of those has grown since it was last summarized.
+  bool bufferized;      // Its signature changes.
+  bool passes_handles;  // An argument or a result may be, or hold, the token of a task.
+  bool is_called;       // From within the roots.
   bool recursive;
   bool summarized;
 } Function;
@@ -32,12 +47,6 @@ typedef struct Function {
 static inline int32_t result_same_as(const ResultSummary *result) {
   return result->same.kind == TWIN_ARGUMENT ? (int32_t)result->same.index : NO_INDEX;
 }
-
-typedef struct Global {
-  int32_t bucket; // NO_INDEX if nothing stores to it.
-  bool in_roots;
-  bool stays; // It, or an op that names it, cannot be bufferized, so none of them is.
-} Global;
 
 typedef struct Program {
   Context *ctx;
@@ -52,7 +61,8 @@ typedef struct Program {
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
   PtrMap constants;     // For emit_constant_global.
   StrMap unanalyzed;
-  uint32_t stored_global_count, annotated_conflicts, annotated_read_only;
+  uint32_t annotated_conflicts, annotated_read_only;
+  bool stores_globals;
 } Program;
 
 // Whether the options let ops of this kind be bufferized.

@@ -239,13 +239,16 @@ static const Cause *freed(const Refusal *refusal) {
 }
 
 static const Cause *bound_cause(Context *ctx, const Access *access) {
+  const Access *write = access->in_place ? NULL : access->refused_write->access;
   Cause *cause = cause_new(ctx, CAUSE_ANALYSIS_LIMIT,
                            "the analysis reached its bound on work before it could show that %s",
-                           access->in_place ? "the layout fits" : "the write does no harm");
-  if (!access->in_place)
-    cause_note(ctx, cause, ROLE_WRITE, loc_of(access->refused_write->access), "the write is here");
-  cause_note(ctx, cause, ROLE_FIX, loc_of(access),
-             "to avoid the copy, keep fewer tensors in this buffer live at once");
+                           write ? "the write does no harm" : "the layout fits");
+  if (write)
+    cause_note(ctx, cause, ROLE_WRITE, loc_of(write), "the write is here");
+  cause_note(ctx, cause, ROLE_FIX, loc_of(access), "to avoid the copy, %s",
+             write && (write->flags & ACCESS_ASSUMED)
+                 ? "load the global after the calls that use many others"
+                 : "keep fewer tensors in this buffer live at once");
   return cause;
 }
 

@@ -171,7 +171,7 @@ static void rewrite_step(Unit *unit, Step *step) {
       result->buffer = copy_for(unit, after, result->sources, result->buffer, result->buffer_type);
     if (!result || !result->is_snapshot)
       continue;
-    after.cause = ptr_map_get(&unit->causes, result);
+    after.cause = step->met_bound ? step_cause(unit, step) : ptr_map_get(&unit->causes, result);
     result->buffer = emit_copy_of(unit, &after, result->buffer, result->buffer_type, true);
     standing_in(unit, result->buffer, result, class_of(result)->fates);
   }

@@ -103,6 +103,7 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   AliasClass *class = tensor->class;
   class->size = 1;
   class->earliest = tensor->read_only || tensor->definition == DEFINED_OUTSIDE ? 0 : tensor->time;
+  class->has_global = !tensor->value;
   class->first_result = NO_INDEX;
   class->first_free = LAST_POSITION;
   if (tensor->may_repeat || (tensor->read_only && (tensor->step || tensor->stays_tensor)))

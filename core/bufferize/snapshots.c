@@ -7,9 +7,6 @@
 #include "core/ir/handoff.h"
 #include "core/support/sweep.h"
 
-// The results of an op with more operands are tested together, which keeps the time linear.
-enum { OPERANDS_FOR_EACH_RESULT = 16 };
-
 BufferHold buffer_hold(const Lifetimes *lifetimes, const Value *buffer) {
   const Lifetime *lifetime = lifetime_of(lifetimes, buffer);
   Fates fates = lifetime->node->fates;
@@ -108,84 +105,119 @@ static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
     *ptr_map_slot(&ctx->scratch, &unit->causes, tensor) = cause;
 }
 
-// What some results of one op need together.
-typedef struct Snapshots {
+// What one result needs of its op's buffers, either up to the op or from the op on.
+typedef struct Need {
+  Tensor *tensor;
   Demand demand;
-  Origins origins; // With ORIGIN_ARGUMENT, they may lie in what the operands lead to.
+  Origins origins; // With ORIGIN_ARGUMENT, it may lie in what the operands lead to.
   bool is_returned;
-  Origins shared; // As callers are told.
-} Snapshots;
+  bool is_earlier; // It is the part up to the op.
+  Origins shared;  // As callers are told.
+} Need;
 
-static void add_demand(const Unit *unit, Snapshots *all, const Tensor *tensor,
-                       const ClassUse *usage) {
+typedef VEC(Need) NeedVec;
+
+static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const ClassUse *usage) {
   const Step *step = tensor->step;
   Interval extent = order_extent(unit->order, step->op, usage->first_carried);
-  Position start = extent.start < step->interval.start ? extent.start : tensor->time;
-  Interval *used = &all->demand.used;
-  *used = (Interval){start < used->start ? start : used->start,
-                     position_later(used->end, position_later(usage->last, extent.end))};
-  all->demand.outlives_call |= (class_of(tensor)->fates & (FATE_ESCAPED | FATE_DETACHED)) ||
-                               (usage->is_returned && (class_of(tensor)->fates & FATE_LENT));
-  all->is_returned |= usage->is_returned;
-  all->origins |=
-      step->callee ? step->callee->summary->results[tensor->value->index].origins : ORIGIN_ARGUMENT;
+  bool converts = is_converted(tensor);
+  Fates fates = class_of(tensor)->fates;
+  Need need = {
+      tensor,
+      {{tensor->time, position_later(usage->last, extent.end)},
+       (fates & (FATE_ESCAPED | FATE_DETACHED)) || (usage->is_returned && (fates & FATE_LENT)),
+       converts && op_property(step->op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
+       converts ? step->op : NULL},
+      step->callee ? step->callee->summary->results[tensor->value->index].origins : ORIGIN_ARGUMENT,
+      usage->is_returned};
+  need.origins &= ORIGIN_ARGUMENT | ORIGIN_GLOBAL;
+  VEC_PUSH(&unit->ctx->scratch, needs, need);
+  need.demand.used = (Interval){extent.start, tensor->time};
+  need.is_earlier = true;
+  if (extent.start < step->interval.start)
+    VEC_PUSH(&unit->ctx->scratch, needs, need);
 }
 
 // A returned tensor may stay in a buffer that callers can tell from the call.
-static Change change_of(BufferGraph *graph, const BufferNode *buffer, Snapshots *all) {
+static Change change_of(BufferGraph *graph, const BufferNode *buffer, Need *need) {
   Origins from = class_of_node(buffer)->class_origins;
   bool is_hidden = (from & ORIGINS_OUTSIDE & ~(Origins)ORIGIN_ARGUMENT) ||
                    (class_of_node(buffer)->class_fates & FATE_ESCAPED) ||
                    (!(from & ORIGIN_ARGUMENT) && node_is_let_out(buffer));
-  all->shared |= (from & ORIGIN_ARGUMENT) | (is_hidden ? ORIGIN_GLOBAL : 0);
-  Change change = buffer_change(graph, buffer, all->demand);
-  change.is_possible |= all->is_returned && !(from & ORIGINS_OUTSIDE) &&
+  need->shared |= (from & ORIGIN_ARGUMENT) | (is_hidden ? ORIGIN_GLOBAL : 0);
+  Change change = buffer_change(graph, buffer, need->demand);
+  change.is_possible |= need->is_returned && !(from & ORIGINS_OUTSIDE) &&
                         ((from & ORIGIN_STACK) || is_returned_itself(buffer));
   return change;
 }
 
-static Change find_change(BufferGraph *graph, const Op *op, Snapshots *all) {
+static Change find_change(BufferGraph *graph, const Op *op, Need *need) {
   Change change = {0};
-  all->shared = all->origins & ORIGIN_GLOBAL;
-  if (all->shared) {
-    change.write = graph_last_write(graph, NULL, all->demand.used, ALIASES_ALL);
-    change.is_possible = change.write || all->demand.outlives_call;
+  need->shared = need->origins & ORIGIN_GLOBAL;
+  if (need->shared) {
+    change.write = graph_last_write(graph, NULL, need->demand.used, ALIASES_ALL);
+    change.is_possible = change.write || need->demand.outlives_call;
   }
-  for (uint32_t i = 0; (all->origins & ORIGIN_ARGUMENT) && i < op->operand_count; i++) {
+  for (uint32_t i = 0; (need->origins & ORIGIN_ARGUMENT) && i < op->operand_count; i++) {
     const BufferNode *buffer =
         type_is_buffer(op_operand_type(op, i)) ? buffer_node(graph, op_operand(op, i)) : NULL;
     if (buffer && !change.is_possible)
-      change = change_of(graph, buffer, all);
+      change = change_of(graph, buffer, need);
     // The graph cannot tell when the stack of a buffer that another holds ends.
     const BufferNode *held = buffer ? class_of_node(buffer)->contents : NULL;
     if (held && !change.is_possible)
-      change = change_of(graph, held, all);
+      change = change_of(graph, held, need);
     change.is_possible |= held && (class_of_node(held)->class_origins & ORIGIN_STACK);
   }
   return change;
 }
 
-static void check_snapshots(Unit *unit, const PtrMap *usages, Tensor **tensors, uint32_t count) {
-  const Op *op = tensors[0]->step->op;
-  bool converts = is_converted(tensors[0]);
-  Snapshots all = {
-      {{LAST_POSITION, 0},
-       .aliases = converts && op_property(op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
-       .conversion = converts ? op : NULL}};
-  for (uint32_t i = 0; i < count; i++) {
-    const ClassUse *usage = ptr_map_get(usages, class_of(tensors[i]));
-    if (usage->last)
-      add_demand(unit, &all, tensors[i], usage);
+// Needs of one kind differ only in how far from the op they reach.
+static uint64_t kind_of(const Need *need) {
+  return (uint64_t)need->origins << 3 | (uint64_t)need->is_returned << 2 |
+         (uint64_t)need->is_earlier << 1 | need->demand.outlives_call;
+}
+
+static int compare_needs(const void *first, const void *second) {
+  const Need *a = first, *b = second;
+  if (kind_of(a) != kind_of(b))
+    return kind_of(a) < kind_of(b) ? -1 : 1;
+  Position x = a->demand.used.end - a->demand.used.start;
+  Position y = b->demand.used.end - b->demand.used.start;
+  return (x > y) - (x < y);
+}
+
+// Each test looks at all operands. A change that harms one need harms the longer ones of its kind
+// too, so a binary search finds them all.
+static void check_needs(Unit *unit, Need *needs, uint32_t count) {
+  uint32_t safe = 0, harmed = count;
+  const Op *write = NULL;
+  while (safe < harmed) {
+    uint32_t middle = safe + (harmed - safe) / 2;
+    Change change =
+        find_change(unit_lifetimes(unit)->graph, needs->tensor->step->op, &needs[middle]);
+    write = change.is_possible ? change.write : write;
+    harmed = change.is_possible ? middle : harmed;
+    safe = change.is_possible ? safe : middle + 1;
   }
-  if (!all.origins)
-    return;
-  Change change = find_change(unit_lifetimes(unit)->graph, op, &all);
-  for (uint32_t i = 0; i < count; i++) {
-    if (change.is_possible)
-      take_snapshot(unit, tensors[i], change.write);
-    else if (all.shared)
-      class_of(tensors[i])->origins |= ORIGIN_MEMORY | all.shared;
+  for (uint32_t i = 0; i < safe; i++)
+    needs[i].shared = needs[safe - 1].shared;
+  for (uint32_t i = safe; i < count; i++)
+    take_snapshot(unit, needs[i].tensor, write);
+}
+
+// The needs are those of one op.
+static void check_snapshots(Unit *unit, const NeedVec *all) {
+  Need *needs = all->items;
+  bulk_sort(&unit->ctx->scratch, needs, all->count, sizeof *needs, compare_needs);
+  for (uint32_t first = 0, end = 1; first < all->count; first = end++) {
+    while (end < all->count && kind_of(&needs[end]) == kind_of(&needs[first]))
+      end++;
+    check_needs(unit, needs + first, end - first);
   }
+  for (uint32_t i = 0; i < all->count; i++)
+    if (needs[i].shared && !needs[i].tensor->is_snapshot)
+      class_of(needs[i].tensor)->origins |= ORIGIN_MEMORY | needs[i].shared;
 }
 
 void unit_find_snapshots(Unit *unit) {
@@ -205,12 +237,15 @@ void unit_find_snapshots(Unit *unit) {
     if (usage)
       note_access(unit, usage, unit->accesses.items[i]);
   }
-  for (uint32_t first = 0, end = 1; first < unit->snapshots.count; first = end++) {
-    guard_poll(scratch->guard);
-    const Step *step = snapshots[first]->step;
-    while (step->op->operand_count > OPERANDS_FOR_EACH_RESULT && end < unit->snapshots.count &&
-           snapshots[end]->step == step)
-      end++;
-    check_snapshots(unit, &usages, snapshots + first, end - first);
+  NeedVec needs = {0};
+  SWEEP (i, scratch->guard, unit->snapshots) {
+    const ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
+    if (usage->last)
+      add_needs(unit, &needs, snapshots[i], usage);
+    if (needs.count &&
+        (i + 1 == unit->snapshots.count || snapshots[i + 1]->step != snapshots[i]->step)) {
+      check_snapshots(unit, &needs);
+      needs.count = 0;
+    }
   }
 }

@@ -39,7 +39,7 @@ Function *function_new(Program *program, Op *op) {
   for (uint32_t i = 0; function->bufferized && i < type->inputs.count; i++)
     check_access_attr(ctx, op, i);
   function->summary = summary_of_declaration(&ctx->scratch, op, type);
-  function->stored_globals = ~(GlobalSet)0;
+  function->stored_globals.scope = GLOBALS_ALL;
   // What may be any buffer may be a constant, or a buffer that the function is given and may keep.
   Origins any = ORIGIN_CONSTANT;
   for (uint32_t i = 0; i < type->inputs.count; i++)
@@ -71,9 +71,9 @@ void function_assume_worst(Function *function, bool of_writes) {
         (ArgumentSummary){function->summary->arguments[i].fates | FATE_READ |
                               (of_writes ? FATE_WRITTEN | FATE_ESCAPED : 0),
                           group};
-  function->loaded_globals = ~(GlobalSet)0;
+  function->loaded_globals.scope = GLOBALS_ALL;
   if (of_writes)
-    function->stored_globals = ~(GlobalSet)0;
+    function->stored_globals.scope = GLOBALS_ALL;
 }
 
 // The argument that a returned tensor is, wherever the two overlap.
@@ -121,10 +121,8 @@ static bool summarize_argument(Summary *summary, const Tensor *argument) {
 bool function_summarize(Unit *unit) {
   Function *function = unit->function;
   const Type *type = function->tensor_type;
-  bool changed = (unit->stored_globals & ~function->stored_globals) ||
-                 (unit->loaded_globals & ~function->loaded_globals);
-  function->loaded_globals |= unit->loaded_globals;
-  function->stored_globals |= unit->stored_globals;
+  bool changed = function->has_new_globals;
+  function->has_new_globals = false;
   if (!function->bufferized)
     return changed;
   const Block *entry = op_body(function->op, 0);

@@ -54,31 +54,40 @@ static bool is_same_slice(const Slice *a, const Slice *b) {
          are_equal(a->strides, b->strides, a->rank);
 }
 
-// `data` points to how many more ops may be looked through.
+// Looks for how an offset depends on one counter of a loop.
+typedef struct Slope {
+  SumTable sums;
+  const Value *counter;
+  int depth; // How many more ops may be looked through.
+} Slope;
+
+// An unknown is born at 1 if it may change with the counter in some other way, and otherwise at 0.
 static Linear linear_of(void *data, const Value *value) {
+  Slope *slope = data;
   int64_t constant = 0;
   if (value_constant_int(value, &constant))
     return (Linear){constant};
-  int depth = *(int *)data - 1;
-  Linear form =
-      value->op && depth >= 0 ? linear_of_op(value->op, linear_of, &depth) : (Linear){DYNAMIC};
-  return form.constant != DYNAMIC ? form : (Linear){.count = 1, .terms = {{value, 1}}};
+  Linear form = {DYNAMIC};
+  if (value->op && slope->depth) {
+    slope->depth--;
+    form = linear_of_op(&slope->sums, value->op, linear_of, slope);
+    slope->depth++;
+  }
+  if (form.constant != DYNAMIC)
+    return form;
+  const Block *body = value_block(slope->counter), *block = value_block(value);
+  return linear_unknown(&slope->sums, value,
+                        value != slope->counter &&
+                            (block == body || op_ancestor_in(block_parent(block), body)));
 }
 
 // How far the offset moves when the counter grows by 1, or 0 if more of the loop goes into it.
-static int64_t slope_of(Index offset, Counter counter) {
-  Linear form = offset.constant == DYNAMIC ? linear_of(&(int){OFFSET_DEPTH}, offset.value)
-                                           : (Linear){offset.constant};
-  int64_t slope = 0;
-  for (uint32_t i = 0; i < form.count; i++) {
-    const Value *term = form.terms[i].name;
-    const Block *body = value_block(counter.value), *block = value_block(term);
-    if (term == counter.value)
-      slope = form.terms[i].factor;
-    else if (block == body || op_ancestor_in(block_parent(block), body))
-      return 0;
-  }
-  return slope;
+static int64_t slope_of(Context *ctx, Index offset, Counter counter) {
+  if (offset.constant != DYNAMIC)
+    return 0;
+  Slope slope = {{&ctx->scratch}, counter.value, OFFSET_DEPTH};
+  Linear form = linear_of(&slope, offset.value), unknown = linear_of(&slope, counter.value);
+  return form.birth ? 0 : linear_factor(&form, &unknown);
 }
 
 // A last tile that is cut short has the least of two sizes.
@@ -107,9 +116,9 @@ static bool is_at_most(Index size, Index limit, bool looks_inside) {
   return false;
 }
 
-static bool separates_tiles(Counter counter, const Slice *tile) {
+static bool separates_tiles(Context *ctx, Counter counter, const Slice *tile) {
   for (uint32_t dim = 0; dim < tile->rank; dim++) {
-    int64_t slope = slope_of(tile->offsets[dim], counter);
+    int64_t slope = slope_of(ctx, tile->offsets[dim], counter);
     Index distance =
         slope == 1 ? counter.step : (Index){size_multiply(index_constant(counter.step), slope)};
     if (slope > 0 && (distance.constant != DYNAMIC || distance.value) &&
@@ -122,7 +131,7 @@ static bool separates_tiles(Counter counter, const Slice *tile) {
 static bool has_tile_for_each_iteration(Context *ctx, const Op *loop, const Slice *tile) {
   LoopRangeVec ranges = loop_ranges(ctx, loop);
   for (uint32_t i = 0; i < ranges.count; i++)
-    if (!separates_tiles((Counter){block_argument(op_body(loop, 0), i), ranges.items[i].step},
+    if (!separates_tiles(ctx, (Counter){block_argument(op_body(loop, 0), i), ranges.items[i].step},
                          tile))
       return false;
   return ranges.count > 0;

@@ -34,7 +34,7 @@ typedef struct Tensor {
   Step *step;         // The op that defines it; NULL for a block argument.
   const Block *block; // Where it is defined.
   Position time;      // When it is defined; 0 until the walk gets there.
-  Position allocated; // The latest time at which this unit is seen to allocate its buffer, or 0.
+  Step *allocator;    // The last op of this unit that is seen to allocate its buffer, or NULL.
   Access *sources, *uses;
   const Access *passed;
   struct Tensor *twin;        // Pairs a loop's block argument with the result, both ways.
@@ -91,6 +91,7 @@ enum {
   ACCESS_CAPTURED = 1 << 16,    // The op is a task, whose regions use it at some later time.
   ACCESS_LENDS = 1 << 17,       // It leads to unknown code or a task, with no write between.
   ACCESS_STORED_OVER = 1 << 18, // It writes a global that is stored to before it is loaded again.
+  ACCESS_ASSUMED = 1 << 19,     // It is a store, or is not stored over, only by GLOBALS_ASSUMED.
   ACCESSES_HOLDING = ACCESS_ESCAPES | ACCESS_KEPT,
 };
 
@@ -132,8 +133,7 @@ struct Step {
   const Function *callee;   // Of a call, unless that lies outside the roots.
   Access *accesses;         // Those with a `use`, in the order of the operands.
   uint32_t access_count;
-  AccessVec *captures;    // Of a task, or NULL.
-  GlobalSet used_globals; // Those that it may load or store.
+  AccessVec *captures; // Of a task, or NULL.
 
   // The op as it was before the rewrite. With these, the analysis seldom has to fetch the op
   // itself.
@@ -141,7 +141,8 @@ struct Step {
   const Block *block;
   Interval interval;
   OpTraits traits;
-  bool may_race; // An op around it may run it many times at once.
+  bool may_race;  // An op around it may run it many times at once.
+  bool met_bound; // What it allocates stays in a loop only because the analysis gave up.
 };
 
 typedef struct Unit {
@@ -161,10 +162,10 @@ typedef struct Unit {
   AccessVec accesses;    // In the order in which their ops end.
   AccessFlags all_flags; // Of all accesses together, as described. It lets phases skip sweeps.
   VEC(Step *) returns;
-  Tensor *globals[GLOBAL_BUCKETS];
-  GlobalSet stored_globals, loaded_globals;
+  struct Globals *globals; // NULL until an op may load or store one.
+  Tensor *any_global;      // Stands in for all of them, for ops that may store to any. Or NULL.
   bool copies_before_writes;
-  bool met_bound; // Some access has.
+  bool met_bound; // Some access or step has.
   Slab tensor_slab, step_slab, access_slab;
 
   struct WindowFinder *windows;
@@ -244,7 +245,7 @@ void unit_explain(Unit *unit);                   // causes.c
 void unit_rewrite(Unit *unit);                   // rewrite.c
 
 // Between deciding and choosing types. With `may_mark`, tells whether it made more loops copy back,
-// in which case the unit must be analysed again.
+// in which case the unit must be analysed again. Without, it notes the allocations that are left.
 bool unit_find_allocating_loops(Unit *unit, bool may_mark); // loop_buffers.c
 
 // In place of the last three phases.

@@ -21,6 +21,7 @@ typedef struct Program {
   uint64_t random;
   int names, count;
   int slips; // In a thousand: how often a choice is made that causes a conflict.
+  bool has_globals;
   Text type;
   TextVec wholes, parts; // Those that may be read from here on.
 } Program;
@@ -95,11 +96,16 @@ static Text computed(Program *p, Text source) {
 }
 
 // The parts tile the tensor, in blocks or in rows that interleave. An offset is a constant, or the
-// last one plus a constant.
+// last one plus a constant. The first may be a sum of many unknowns, which are all 0.
 static Text *slices_of_parts(Program *p) {
   Text *slices = ARENA_ARRAY(p->arena, Text, (size_t)p->count), cursor = "%i";
   bool interleaves = below(p, 3) == 0, has_cursor = below(p, 2);
   int pairs = p->count / 2, step = interleaves ? 1 : 2;
+  Text unknown = "%i";
+  for (int left = has_cursor ? below(p, 12) : 0; left > 0; left--) {
+    unknown = assign(p, "arith.muli %s, %%i : index", unknown);
+    cursor = assign(p, "arith.%s %s, %s : index", below(p, 2) ? "addi" : "subi", cursor, unknown);
+  }
   for (int i = 0; i < p->count; i++) {
     if (has_cursor && i && i % 2 == 0)
       cursor = assign(p, "arith.addi %s, %%c%d : index", cursor, step);
@@ -247,10 +253,53 @@ static Text write_parts_in_loop(Program *p, Text whole) {
   return result;
 }
 
+static Text loaded(Program *p, int global) {
+  return assign(p, "ml_program.global_load @g%d : " PART, global);
+}
+
+// Each global is loaded, updated and stored back, and the stages overlap as those of parts do.
+static Text write_globals(Program *p, Text whole) {
+  Text *parts = ARENA_ARRAY(p->arena, Text, (size_t)p->count);
+  const int *order = order_of_parts(p);
+  int lead = 1 + below(p, p->count);
+  p->has_globals = true;
+  for (int i = 0; i < p->count + lead; i++) {
+    if (i >= lead)
+      line(p, "ml_program.global_store @g%d = %s : " PART,
+           slips(p) ? below(p, p->count) : order[i - lead], parts[i - lead]);
+    if (i < p->count) {
+      Text old = loaded(p, order[i]);
+      VEC_PUSH(p->arena, &p->parts, old);
+      parts[i] = changed(p, old, PART);
+    }
+    if (slips(p))
+      line(p, "func.call @half%d() : () -> ()", below(p, 2));
+    if (slips(p))
+      print_tensor(p, loaded(p, below(p, p->count)), PART);
+    maybe_read_late(p);
+  }
+  for (int i = 0; i < p->count; i++)
+    print_tensor(p, loaded(p, i), PART);
+  return whole;
+}
+
+// The globals, and two functions that each update half of them.
+static void define_globals(Program *p) {
+  for (int i = 0; i < p->count; i++)
+    line(p, "ml_program.global private mutable @g%d(dense<%d> : " PART ") : " PART, i, i % 127);
+  for (int half = 0; half < 2; half++) {
+    line(p, "func.func private @half%d() {", half);
+    line(p, "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index");
+    for (int i = half; i < p->count; i += 2)
+      line(p, "ml_program.global_store @g%d = %s : " PART, i, changed(p, loaded(p, i), PART));
+    line(p, "return\n}");
+  }
+}
+
 Str generate_wide(Arena *arena, uint64_t seed) {
   static Text (*const stages[])(Program *, Text) = {
       write_parts, write_parts, write_parts,    write_parts_in_loop, write_slices_of_slices,
-      write_cases, write_jumps, write_rotation,
+      write_cases, write_jumps, write_rotation, write_globals,
   };
   Program *p = ARENA_NEW(arena, Program);
   *p = (Program){arena, {arena}, hash_mix(7, seed)};
@@ -276,5 +325,7 @@ Str generate_wide(Arena *arena, uint64_t seed) {
   line(p, "return\n}\nfunc.func @main() {");
   line(p, "%%i = arith.constant 0 : index\n%%k = arith.constant 0 : i32");
   line(p, "call @work(%%i, %%k) : (index, i32) -> ()\nreturn\n}");
+  if (p->has_globals)
+    define_globals(p);
   return writer_result(&p->out);
 }

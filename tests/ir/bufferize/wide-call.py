@@ -15,7 +15,8 @@ print("func.func @main() {\n%old = arith.constant 3 : i32\n%new = arith.constant
 print(each("%m#N = memref.alloca() : memref<i32>\nmemref.store %old, %m#N[] : memref<i32>", "\n"))
 print(f"{each('%t#N')} = call @wrap({each('%m#N')})")
 print(f": ({each('memref<i32>')}) -> ({each('tensor<i32>')})")
-if is_written:
-    print(f"memref.store %new, %m{count - 1}[] : memref<i32>")
-print(each("%x#N = tensor.extract %t#N[] : tensor<i32>\nvector.print %x#N : i32", "\n"))
+for n in range(count):
+    if is_written and n == count - 3:
+        print(f"memref.store %new, %m{count - 1}[] : memref<i32>")
+    print(f"%x{n} = tensor.extract %t{n}[] : tensor<i32>\nvector.print %x{n} : i32")
 print("return\n}")
