@@ -141,3 +141,13 @@ Value *emit_copy_of(Unit *unit, Builder *builder, Value *buffer, const Type *typ
     emit_copy(builder, buffer, copy);
   return copy;
 }
+
+Value *emit_insert_slice(Builder *builder, Value *source, Value *destination, const Slice *slice) {
+  OpState state;
+  build_begin(builder, &state, "tensor.insert_slice");
+  state_add_operand(&state, source);
+  state_add_operand(&state, destination);
+  state_add_slice(&state, slice);
+  state_add_result(&state, destination->type);
+  return build_end(builder, &state)->results;
+}

@@ -38,4 +38,7 @@ const Attr *emit_constant_global(Unit *unit, const Op *user, const Attr *element
 // The same elements, typed as the plain tensor that a global's initial value must be.
 const Attr *global_initial_value(Context *ctx, const Attr *elements);
 
+// On tensors, for what is rearranged before it is bufferized.
+Value *emit_insert_slice(Builder *builder, Value *source, Value *destination, const Slice *slice);
+
 #endif

@@ -259,13 +259,7 @@ static Value *pad_in(Builder *builder, Op *op, Value *destination) {
   if (must_be_empty(&inside, destination->type) || misfit_in(&inside, destination->type) >= 0)
     return NULL;
   Value *padding = emit_generated(builder, destination, op_body(op, 0));
-  OpState state;
-  build_begin(builder, &state, "tensor.insert_slice");
-  state_add_operand(&state, source);
-  state_add_operand(&state, padding);
-  state_add_slice(&state, &inside);
-  state_add_result(&state, padding->type);
-  return build_end(builder, &state)->results;
+  return emit_insert_slice(builder, source, padding, &inside);
 }
 
 const BufferModel tensor_pad_buffers = {

@@ -5,6 +5,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
+#include "core/passes/empty_tensors/arrange.h"
 #include "core/passes/empty_tensors/chains.h"
 #include "core/passes/empty_tensors/schedule.h"
 #include "core/passes/pass.h"
@@ -311,26 +312,45 @@ static bool puts_tensor_in_memory_space(const Op *op) {
   return false;
 }
 
-static void run(Context *ctx, Op *root, const void *options) {
-  (void)options;
-  OpVec insertions = {0};
-  bool meets_memory = false, has_memory_spaces = false;
+typedef struct Survey {
+  OpVec insertions, concats;
+  bool meets_memory, has_memory_spaces;
+} Survey;
+
+static Survey survey_of(Context *ctx, Op *root) {
+  Survey survey = {0};
   WALK_OPS (op, ctx, root) {
     if (op != root && is_insertion(op)) {
-      VEC_PUSH(&ctx->scratch, &insertions, op);
-      meets_memory |= writes_buffer(op);
+      VEC_PUSH(&ctx->scratch, &survey.insertions, op);
+      survey.meets_memory |= writes_buffer(op);
+    } else if (op_is(op, "tensor.concat")) {
+      VEC_PUSH(&ctx->scratch, &survey.concats, op);
     }
-    meets_memory |= op_frees_tensor(op);
-    has_memory_spaces |= puts_tensor_in_memory_space(op);
+    survey.meets_memory |= op_frees_tensor(op);
+    survey.has_memory_spaces |= puts_tensor_in_memory_space(op);
   }
+  return survey;
+}
+
+static void run(Context *ctx, Op *root, const void *options) {
+  (void)options;
   // Values from around a root that is not isolated would have no numbers.
-  if (!insertions.count || !op_has(root, OP_ISOLATED))
+  if (!op_has(root, OP_ISOLATED))
+    return;
+  Survey survey = survey_of(ctx, root);
+  // A concat is in the memory space of its operands, and an empty tensor would not be.
+  if (!survey.has_memory_spaces && expand_concat_chains(ctx, &survey.concats))
+    survey = survey_of(ctx, root);
+  OpVec insertions = survey.insertions;
+  if (!insertions.count)
     return;
   IrCounts counts = ir_number(ctx, root);
+  Use **starts = chain_starts(ctx, root, counts);
+  sort_insertions(ctx, &insertions, starts);
   Eliminator eliminator = {
-      ctx, schedule_of(ctx, root), chain_starts(ctx, root, counts),
-      meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL,
-      .has_memory_spaces = has_memory_spaces};
+      ctx, schedule_of(ctx, root), starts,
+      survey.meets_memory ? tensor_sharing(ctx, root, counts, SHARING_AFTER_ELIMINATION) : NULL,
+      .has_memory_spaces = survey.has_memory_spaces};
   uint32_t unfinished = 0;
   for (uint32_t i = 0; i < insertions.count; i++) {
     Op *insertion = eliminator.insertion = insertions.items[i];
