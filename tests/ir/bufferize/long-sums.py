@@ -1,4 +1,4 @@
-"""usage: long-sums.py SHAPE COUNT. Prints updates of two slices whose offsets have many unknowns."""
+"""usage: long-sums.py SHAPE COUNT. Prints two slices whose offsets have many unknowns."""
 import sys
 
 shape, count = sys.argv[1], int(sys.argv[2])
