@@ -8,6 +8,7 @@
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/spelling.h"
+#include "core/ir/verify_signature.h"
 
 Value *emit_constant(Builder *builder, const Attr *value) {
   OpState state;
@@ -126,6 +127,20 @@ static void begin_action(Builder *builder, OpState *state, BufferAction action, 
   state_set_all(state, chosen.attributes);
 }
 
+// A policy may name any op, and the rest of this pass relies on the form of the one that it gets.
+static Op *end_action(Builder *builder, OpState *state) {
+  Context *ctx = builder->ctx;
+  Op *op = build_end(builder, state);
+  if (ctx->hooks.count == 0)
+    return op;
+  if (op_has(op, OP_TERMINATOR))
+    fail_op(ctx, DIAG_POLICY, op, "ends a block, so no policy can name it");
+  verify_signature(ctx, op);
+  if (op->info->row->verify)
+    op->info->row->verify(ctx, op);
+  return op;
+}
+
 static Op *emit_action(Builder *builder, BufferAction action, Value *buffer, Value *target,
                        const Type *result) {
   OpState state;
@@ -138,7 +153,7 @@ static Op *emit_action(Builder *builder, BufferAction action, Value *buffer, Val
     state_add_operand(&state, target);
   if (result)
     state_add_result(&state, result);
-  return build_end(builder, &state);
+  return end_action(builder, &state);
 }
 
 static Value *emit_plain_alloc(Builder *builder, const Type *type, Value *const *sizes,
@@ -153,7 +168,7 @@ static Value *emit_plain_alloc(Builder *builder, const Type *type, Value *const 
       !state_get(&state, "alignment"))
     state_set(&state, "alignment", attr_i64(builder->ctx, alignment));
   state_add_result(&state, type);
-  return build_end(builder, &state)->results;
+  return end_action(builder, &state)->results;
 }
 
 Value *emit_reinterpreted(Builder *builder, Value *buffer, const Type *type, Index offset,

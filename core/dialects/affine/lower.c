@@ -67,8 +67,12 @@ static void begin_parallel(Builder *builder, OpState *state, const Op *op, const
     }
   }
   state_add_group(state, NULL, 0);
-  for (uint32_t loop = 0; loop < steps->count; loop++)
+  for (uint32_t loop = 0; loop < steps->count; loop++) {
+    if (steps->items[loop]->value < 1)
+      fail_op(builder->ctx, DIAG_PIPELINE, op,
+              "would have a bound that is no valid symbol, and no other loop takes a step below 1");
     state_extend_group(state, emit_index(builder, steps->items[loop]->value));
+  }
   state_add_group(state, NULL, 0);
 }
 
