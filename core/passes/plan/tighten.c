@@ -56,9 +56,12 @@ static Allocation *describe(const MemoryPlan *plan, Op *op) {
 }
 
 // Before deallocation, a buffer that is handed on may yet be freed sooner than its last user.
+// A memref in which buffers are stored shares its memory with no other, since later passes could
+// not tell what each of them holds.
 Op *allocation_death(const Allocation *allocation) {
   const Lifetime *lifetime = allocation->lifetime;
-  if (!allocation->last_user || lifetime_is_freed_indirectly(lifetime))
+  if (!allocation->last_user || lifetime_is_freed_indirectly(lifetime) ||
+      (type_is_memref(allocation->op->results->type) && class_of_node(lifetime->node)->contents))
     return NULL;
   if (lifetime_frees(lifetime).count)
     return allocation->release;

@@ -43,7 +43,8 @@ static int32_t argument_under(const Accesses *accesses, const MemoryAccess *acce
              : NO_INDEX;
 }
 
-// The first access to the target has to overwrite it, as a fill does before a reduction.
+// The first access to the target has to overwrite it, as a fill does before a reduction. Any
+// other must follow that op, since its payload would still see the old contents.
 static const MemoryAccess *find_overwrite(const Accesses *accesses) {
   const MemoryAccess *write = accesses->outside.first;
   while (write && !(write->flags & MEMORY_WRITES))
@@ -52,10 +53,9 @@ static const MemoryAccess *find_overwrite(const Accesses *accesses) {
       accessed_value(write)->op)
     return NULL;
   int32_t target = argument_under(accesses, write);
-  bool is_later = false;
   for (const MemoryAccess *access = accesses->outside.first; access; access = access->next) {
     guard_poll(&accesses->ctx->guard);
-    is_later |= access == write;
+    bool is_later = access == write || start_of(accesses, access->op) > end_of(accesses, write->op);
     int32_t argument = argument_under(accesses, access);
     if (argument == NO_INDEX || (argument == target ? !is_later : access->flags & MEMORY_WRITES))
       return NULL;

@@ -27,7 +27,8 @@ static const MemoryAccess *only_write_before(Accesses *accesses, const MemoryAcc
 }
 
 static Value *filler_in(const Accesses *accesses, const MemoryAccess *write, const Value *source) {
-  if (!write || !write->overwrite || !write->overwrite->filler)
+  if (!write || !write->overwrite || !write->overwrite->filler ||
+      write->overwrite->filler->type != source->type->element)
     return NULL;
   const View *filled = view_of(accesses, accessed_value(write));
   bool covers = (filled->is_whole && filled->storage == view_of(accesses, source)->storage) ||

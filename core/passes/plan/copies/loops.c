@@ -1,5 +1,6 @@
 #include "core/passes/plan/copies/loops.h"
 
+#include "core/analysis/ranges.h"
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
 #include "core/ir/effects.h"
@@ -126,12 +127,14 @@ static bool is_heap_root(const MemoryAccess *access) {
 }
 
 // Whether the new value's buffer can last from before the loop until after. Only one of the two
-// buffers may be needed then, since one copy cannot exchange them.
+// buffers may be needed then, since one copy cannot exchange them. It may be the new value's only
+// if a while loop ends between computing that and copying it, so the copy must follow the test.
 static bool is_spare(const Accesses *accesses, const Op *loop, const Overwrite *copy) {
   const MemoryAccess *source = copy->accesses;
   const Storage *storage = source->storage;
   const Op *allocation = storage->allocation;
-  if (source->next && (op_flow(loop) != FLOW_WHILE || is_inside(accesses, loop, source->next->op) ||
+  if (source->next && (op_flow(loop) != FLOW_WHILE || source->op->block != loop_body(loop) ||
+                       is_inside(accesses, loop, source->next->op) ||
                        !is_dead_after(accesses, copy->target, loop->block)))
     return false;
   if (storage->frees.count > 1 ||
@@ -139,6 +142,15 @@ static bool is_spare(const Accesses *accesses, const Op *loop, const Overwrite *
     return false;
   return allocation->block == source->op->block ? has_invariant_operands(allocation)
                                                 : !is_inside(accesses, loop, allocation);
+}
+
+// The last iteration may free a buffer, which the copy after the loop would then use.
+static bool may_be_freed_in(Accesses *accesses, const Op *loop, Storage *storage) {
+  for (uint32_t i = 0, steps = 0; i < storage->frees.count; i++)
+    if (!search_may_step(accesses, storage, &steps) ||
+        is_inside(accesses, loop, storage->frees.items[i]))
+      return true;
+  return false;
 }
 
 static void move_spare_out(Order *order, Op *loop, const Storage *spare, Builder *after) {
@@ -235,6 +247,7 @@ void swap_instead_of_copying(Accesses *accesses) {
     if (!loop || !can_carry_more(loop) || !is_heap_root(source) || !is_heap_root(target) ||
         !allocations_are_alike(source->storage->allocation, target->storage->allocation) ||
         is_inside(accesses, loop, target->storage->allocation) || !is_spare(accesses, loop, copy) ||
+        may_be_freed_in(accesses, loop, target->storage) ||
         !can_follow(accesses->ctx, copy->op, loop) ||
         (target->next && is_inside(accesses, loop, target->next->op)))
       continue;
@@ -285,7 +298,8 @@ static bool stays_in_iteration(const BufferGraph *graph, Value *buffer, const Us
         return false;
       if (op_only_frees(user))
         *release = user;
-      for (uint32_t i = 0; op_is_view(user) && i < user->result_count; i++)
+      // The result of a reshape is no view of the buffer that gives its sizes.
+      for (uint32_t i = 0; op_is_view(user) && use == user->operands && i < user->result_count; i++)
         if (type_is_buffer(user->results[i].type))
           VEC_PUSH(&ctx->scratch, &pending, &user->results[i]);
     }
@@ -428,6 +442,10 @@ static void swap_in_block(const BufferGraph *graph, Op *loop, Block *body) {
 }
 
 void swap_instead_of_allocating(const BufferGraph *graph, Op *loop) {
+  // A loop that never repeats needs no free, so nothing may come to free a second buffer.
+  int64_t trips = loop_trip_count(graph->ctx, loop);
+  if (trips == 0 || trips == 1)
+    return;
   for (uint32_t region = loop->region_count; region-- > 0 && can_carry_more(loop);)
     swap_in_block(graph, loop, op_body(loop, region));
 }

@@ -367,6 +367,14 @@ static bool leaves_target_clear(const void *data, const MemoryAccess *access) {
          access->op == access->storage->allocation || is_read_in_place(move, access);
 }
 
+// A fill may name other buffers for their sizes, and its accesses of those could not move with it.
+static bool is_plain_fill(const Overwrite *overwrite) {
+  for (uint32_t i = 0; overwrite && overwrite->filler && i < overwrite->access_count; i++)
+    if (overwrite->accesses[i].storage && &overwrite->accesses[i] != overwrite->target)
+      return false;
+  return overwrite && overwrite->filler;
+}
+
 // Whether nothing needs the target during the run, once a fill around it has been hoisted.
 static bool clear_target(Move *move) {
   Accesses *accesses = move->accesses;
@@ -380,8 +388,8 @@ static bool clear_target(Move *move) {
       last_access_before(accesses, storage, move->staying, start_of(accesses, move->start));
   MemoryAccess *first = move->cursor ? move->cursor->next : storage->first;
   first = first->op == storage->allocation ? first->next : first;
-  if (storage->allocation && first != move->staying && first->overwrite &&
-      first->overwrite->filler && first->op->block == move->block &&
+  if (storage->allocation && first != move->staying && is_plain_fill(first->overwrite) &&
+      first->op->block == move->block &&
       !views_are_disjoint(accesses, accessed_value(first), target))
     move->fill = first;
   if (has_access(accesses,
