@@ -27,6 +27,7 @@ typedef struct Program {
   PtrMap units;   // By op, and a choice also by type.
   PtrMap callees; // By op.
   Unit *linking;
+  int64_t all_globals; // The bytes of the arenas that are globals.
 } Program;
 
 const char *doubt_name(DoubtKind kind) {
@@ -120,6 +121,11 @@ static bool only_passes_on(const Op *op, const Type *type) {
 
 static void link_op(Program *program, Op *op) {
   Context *ctx = program->ctx;
+  const Attr *arena = op_attribute(op, ARENA_ATTRIBUTE) ? op_property(op, "type") : NULL;
+  if (attr_is(arena, ATTR_TYPE) && type_is_memref(arena->type))
+    program->all_globals =
+        bytes_add(program->all_globals,
+                  bytes_max(buffer_content_bytes(data_layout_at(ctx, op), arena->type), 0));
   bool is_indirect = op_has(op, OP_INDIRECT_CALL), has_body = false;
   if (is_indirect || op_has(op, OP_CALL)) {
     const Op *function = is_indirect ? NULL : call_callee(&program->summaries.symbols, op);
@@ -148,10 +154,14 @@ static void link_op(Program *program, Op *op) {
 
 // Measuring
 
-// Raises `bound` to what a call of `other` may need. Tells whether that was more.
+// Raises `bound` to what a call of `other` may need. Tells whether that was more, leaving aside
+// global arenas: those of both are there at once, but only once however deep a recursion goes.
 static bool widen(Usage *bound, const Usage *other) {
-  bool grows = other->peak.bytes > bound->peak.bytes || other->left > bound->left;
-  bound->peak.bytes = bytes_max(bound->peak.bytes, other->peak.bytes);
+  int64_t held = bound->peak.bytes - bound->static_bytes;
+  int64_t needed = other->peak.bytes - other->static_bytes;
+  bool grows = needed > held || other->left > bound->left;
+  bound->static_bytes = bytes_add(bound->static_bytes, other->static_bytes);
+  bound->peak.bytes = bytes_add(bytes_max(held, needed), bound->static_bytes);
   bound->lower_bound.bytes = bytes_max(bound->lower_bound.bytes, other->lower_bound.bytes);
   bound->left = bytes_max(bound->left, other->left);
   if (!bound->doubt.op)
@@ -161,7 +171,7 @@ static bool widen(Usage *bound, const Usage *other) {
 
 static Usage measure(Program *program, const Unit *unit) {
   if (!unit->choice)
-    return usage_of_unit(&program->summaries, unit->op, &program->callees);
+    return usage_of_unit(&program->summaries, unit->op, &program->callees, program->all_globals);
   Usage usage = usage_of_declaration(program->ctx, unit->op, unit->choice);
   for (uint32_t i = 0; i < unit->links.count; i++) {
     guard_poll(&program->ctx->guard);

@@ -18,7 +18,8 @@ typedef enum BufferSource {
   BUFFER_ALLOCATED, // By `op`, or packed into an arena.
   BUFFER_RETURNED,  // By the call `op`.
   BUFFER_HANDED_ON, // To a result or a block argument. It is the largest that may arrive there.
-  BUFFER_GLOBAL,    // An arena that `op` is the first to name. It is held throughout.
+  BUFFER_GLOBAL, // An arena that `op` is the first to name, or all those of the callees. It is held
+                 // throughout.
   BUFFER_WORKSPACE, // An arena that is an argument of the function `op`. It is held throughout.
 } BufferSource;
 
@@ -104,6 +105,7 @@ typedef struct Usage {
   Doubt doubt; // Tensors, or else the first of its own, or else the first of a callee's.
 
   // What a call of it changes.
+  int64_t static_bytes;  // The part of its peak that is in global arenas, its callees' too.
   int64_t left;          // Bytes that it may neither free nor return.
   int64_t *result_bytes; // The allocation that each result may bring.
   bool *frees_argument;  // On every path. May be NULL.

@@ -33,6 +33,7 @@ typedef struct Meter {
   int64_t *bytes;   // By node index: the largest allocation that it may own.
   uint32_t *arenas; // By node index: its index among the arenas, plus one.
   PtrMap globals;   // Likewise, for each global that is an arena.
+  PtrMap counted;   // The usages of callees whose global arenas are in `static_bytes`.
   VEC(Owned) owned;
 } Meter;
 
@@ -284,11 +285,16 @@ static void add_call(Meter *meter, Op *op, const Callee *callee) {
   const Scope *scope = &meter->scopes[op->block->id];
   if (inner->doubt.op && !usage->doubt.op)
     usage->doubt = (Doubt){inner->doubt.op, inner->doubt.kind, true};
+  if (inner->static_bytes && !ptr_map_get(&meter->counted, inner)) {
+    *ptr_map_slot(&meter->ctx->scratch, &meter->counted, inner) = op;
+    usage->static_bytes = bytes_add(usage->static_bytes, inner->static_bytes);
+  }
   // The caller has counted the workspaces that it passes.
   int64_t passed = callee->is_called ? inner->workspace_bytes : 0;
   if (inner->peak.bytes > passed) {
     VEC_PUSH(&meter->ctx->arena, &usage->calls,
-             (CallUsage){op, inner->unit, step_at(meter, op), inner->peak.bytes - passed,
+             (CallUsage){op, inner->unit, step_at(meter, op),
+                         bytes_max(inner->peak.bytes - passed - inner->static_bytes, 0),
                          bytes_max(inner->lower_bound.bytes - passed, 0), inner->left});
     usage->left = bytes_add(usage->left, inner->left);
     if (!callee->is_called || scope->is_parallel)
@@ -298,6 +304,21 @@ static void add_call(Meter *meter, Op *op, const Callee *callee) {
   }
   if (callee->is_called)
     add_results(meter, op, inner->result_bytes);
+}
+
+// The global arenas of callees take room before and after their calls too. Two callees may lead to
+// the same one, so the sum stops at the size of all that there are.
+static void add_globals_of_callees(const Meter *meter, int64_t all_globals) {
+  Usage *usage = meter->usage;
+  int64_t others = all_globals - usage->global_bytes;
+  int64_t bytes = usage->static_bytes < others ? usage->static_bytes : others;
+  usage->static_bytes = usage->global_bytes + bytes_max(bytes, 0);
+  if (bytes <= 0)
+    return;
+  const Type *type = type_memref(meter->ctx, 1, &bytes, type_integer(meter->ctx, 8), NULL, NULL);
+  VEC_PUSH(
+      &meter->ctx->arena, &usage->arenas,
+      (BufferUsage){usage->unit, type, bytes, BUFFER_GLOBAL, .allocated = 1, .freed = usage->end});
 }
 
 static PtrMap operands_freed_by_callees(const Meter *meter, const BufferGraph *graph) {
@@ -463,7 +484,7 @@ static Peak find_peak(const Meter *meter, bool as_allocated) {
   return peak;
 }
 
-Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees) {
+Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees, int64_t all_globals) {
   Context *ctx = summaries->ctx;
   Arena *scratch = &ctx->scratch;
   ArenaMark mark = arena_mark(scratch);
@@ -486,6 +507,7 @@ Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees) {
   measure_regions(&meter, unit,
                   (Scope){.stack_end = usage.end, .has_entries = op_has(unit, OP_SYMBOL_TABLE)});
   add_heirs(&meter);
+  add_globals_of_callees(&meter, all_globals);
   if (op_has(unit, OP_FUNCTION))
     describe_for_callers(&meter);
   if (usage.buffers.count || usage.arenas.count || usage.calls.count) {

@@ -13,7 +13,8 @@ typedef struct Callee {
   struct Callee *next;
 } Callee;
 
-// `callees` has a list for each op that has any. It leaves the scratch arena as it was.
-Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees);
+// `callees` has a list for each op that has any, and `all_globals` is the size of all the module's
+// global arenas. It leaves the scratch arena as it was.
+Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees, int64_t all_globals);
 
 #endif
