@@ -81,12 +81,19 @@ const CalleeAccesses *describe_callee(const CallPlan *calls, Op *function) {
   const MemoryAccess *write = find_overwrite(accesses);
   *callee = (CalleeAccesses){write ? argument_under(accesses, write) : NO_INDEX,
                              ARENA_ARRAY(&ctx->arena, CalleeArgument, arguments.count)};
-  bool may_share = write && !has_promises(function, (uint32_t)callee->target);
   for (uint32_t i = 0; i < arguments.count; i++)
-    if (type_is_memref(arguments.items[i]->type) && !has_promises(function, i))
-      callee->arguments[i] = (CalleeArgument){takes_any_view(accesses, arguments.items[i], 0),
-                                              may_share && (int32_t)i != callee->target};
-  for (const MemoryAccess *access = accesses->outside.first; write && access; access = access->next)
+    callee->arguments[i].takes_any_view = type_is_memref(arguments.items[i]->type) &&
+                                          !has_promises(function, i) &&
+                                          takes_any_view(accesses, arguments.items[i], 0);
+  if (!write || has_promises(function, (uint32_t)callee->target))
+    return callee;
+  // An argument that the op does not read may have other sizes than the target.
+  for (const MemoryAccess *access = accesses->outside.first; access != write;
+       access = access->next) {
+    int32_t argument = argument_under(accesses, access);
+    callee->arguments[argument].is_in_step = !has_promises(function, (uint32_t)argument);
+  }
+  for (const MemoryAccess *access = accesses->outside.first; access; access = access->next)
     if (access->op != write->op || !(access->flags & MEMORY_IN_STEP) || accessed_value(access)->op)
       callee->arguments[argument_under(accesses, access)].is_in_step = false;
   return callee;
