@@ -106,10 +106,9 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
   }
   for (uint32_t i = 0; i < call->result_count; i++)
     counts[summary->results[i].group] +=
-        1 + (result_may_share(&(ResultSummary){
-                summary->results[i].origins &
-                    ~(ORIGIN_ARGUMENT | (summary->is_declared ? ORIGIN_BORROWED : 0U)),
-                summary->results[i].fates}));
+        1 +
+        (result_may_share(&(ResultSummary){summary->results[i].origins & ~(Origins)ORIGIN_ARGUMENT,
+                                           summary->results[i].fates}));
   for (uint32_t i = 0; i < call->result_count; i++) {
     const BufferNode *result = buffer_node(graph, &call->results[i]);
     if (!result || !type_is_buffer(result->value->type))

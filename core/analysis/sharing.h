@@ -28,11 +28,11 @@ static inline bool node_is_widened(const BufferNode *node, Callers callers) {
 // function's own callers. On the scratch arena.
 const bool *find_shown_sharing(const Lifetimes *lifetimes, Callers callers);
 
-// Whether a result may be memory that the caller can also reach in another way.
+// Whether a result may be memory that the caller, or unknown code, can also reach in another way.
 static inline bool result_may_share(const ResultSummary *result) {
-  return result->origins & (ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY) ||
-         ((result->origins & ORIGINS_UNSTATED) && (result->origins & ORIGIN_BORROWED)) ||
-         (result->fates & (FATE_KEPT_BY_CALLER | FATE_DETACHED));
+  return result->origins & (ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN) ||
+         ((result->origins & ORIGIN_TENSOR) && (result->origins & ORIGIN_BORROWED)) ||
+         (result->fates & (FATE_KEPT_BY_CALLER | FATES_UNSEEN));
 }
 
 #endif
