@@ -20,7 +20,7 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
                          ORIGIN_UNSEEN | ORIGIN_BORROWED
                    : 0;
   bool is_owned =
-      edge->kind == EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
+      edge->kind <= EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
   return is_owned ? origins & (ORIGIN_HEAP | ORIGIN_SHIFTED) : origins;
 }
 

@@ -199,9 +199,11 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     return;
   }
   result->holds |= node_holds(node);
-  // A shift anywhere in its class may keep the function from telling what it returns.
-  Origins origins =
-      node_passed_origins(node, node->origins) | (leader->class_origins & ORIGIN_SHIFTED);
+  Origins origins = node_passed_origins(node, node->origins);
+  // A shift anywhere in its class may keep deallocation from telling what the function returns.
+  // Afterwards that is settled, and a table of frees has made one class of unrelated buffers.
+  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE))
+    origins |= leader->class_origins & ORIGIN_SHIFTED;
   Fates kept = leader->class_fates &
                (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
                ~(Fates)FATE_HELD;
@@ -394,9 +396,14 @@ static Op *table_around_both(Op *first, const Op *last) {
 
 void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count) {
   Context *ctx = summaries->ctx;
-  if (!(ctx->traits & (OP_CALL | OP_INDIRECT_CALL)))
+  bool has_calls = ctx->traits & (OP_CALL | OP_INDIRECT_CALL),
+       has_transfers = ctx->marks & MARK_ASYNC;
+  if (!count || !(has_calls || has_transfers))
     return;
   Op *root = table_around_both(roots[0], roots[count - 1]);
+  summaries->tags_are_idle = has_transfers && tags_are_idle_at_calls(&summaries->symbols, root);
+  if (!has_calls)
+    return;
 
   ArenaMark mark = arena_mark(&ctx->scratch);
   CallGraphOps ops = {0};

@@ -92,6 +92,7 @@ typedef struct Summaries {
   PtrMap cloning;            // Functions that will clone each result which they do not own.
   PtrMap pooling;            // Functions that will put their leftovers into a caller's pool.
   bool has_concurrent_calls; // Some function may run beside other code.
+  bool tags_are_idle;        // No transfer is open when a function is called or returns.
 } Summaries;
 
 static inline Summaries summaries_new(Context *ctx) {

@@ -2,6 +2,7 @@
 // at a later op of its block that has OP_WAITS and names its tag with the same subscripts, or its
 // token, or that is of its dialect and names nothing. Any other transfer may last until any later
 // wait, and so may one that shares its tag with such a transfer, since the wait may be for either.
+// A caller may have left one open on any tag that it has.
 #include "core/analysis/graph_builder.h"
 #include "core/support/sweep.h"
 
@@ -147,11 +148,12 @@ void end_transfer(GraphBuilder *builder, Op *wait) {
   }
 }
 
-// A pipelined loop waits for the last iteration's transfer before it starts its own. If only this
-// function has the tag, then no caller could finish the last one, so the function does.
-static void find_awaited(GraphBuilder *builder) {
+enum { WAITED = 1, SHARED = 2, OPEN = 4 };
+
+// By the index of a class's leader: whether the function waits on it, and whether other code has
+// it.
+static uint8_t *survey_tags(const GraphBuilder *builder) {
   const BufferGraph *graph = builder->graph;
-  enum { WAITED = 1, SHARED = 2 };
   uint8_t *classes = ARENA_ARRAY(builder->arena, uint8_t, graph->nodes.count);
   SWEEP (i, builder->arena->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
@@ -161,34 +163,59 @@ static void find_awaited(GraphBuilder *builder) {
   for (uint32_t i = 0; i < graph->uses.count; i++)
     if (op_has(graph->uses.items[i].op, OP_WAITS) && graph->uses.items[i].operand)
       classes[class_of_node(graph->uses.items[i].node)->index] |= WAITED;
-  for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
-    const Transfer *transfer = builder->all_transfers.items[i];
-    const BufferNode *tag = tag_buffer(builder, transfer);
-    if (tag && classes[class_of_node(tag)->index] == WAITED &&
-        order_cycle_after(block_order(graph->order, transfer->start->block), 0))
-      *ptr_map_slot(builder->arena, &builder->awaited, transfer->start) = builder;
-  }
+  return classes;
 }
 
 void detach_open_transfers(GraphBuilder *builder) {
-  if (builder->all_transfers.count)
-    find_awaited(builder);
-
-  for (uint32_t i = 0; i < builder->all_transfers.count; i++) {
-    guard_poll(builder->arena->guard);
-    if (!builder->all_transfers.items[i]->wait)
-      leave_open(builder, builder->all_transfers.items[i]);
+  const BufferGraph *graph = builder->graph;
+  if (!builder->all_transfers.count)
+    return;
+  uint8_t *classes = survey_tags(builder);
+  SWEEP (i, builder->arena->guard, builder->all_transfers) {
+    const Transfer *transfer = builder->all_transfers.items[i];
+    const BufferNode *tag = tag_buffer(builder, transfer);
+    // A pipelined loop waits for the last iteration's transfer before it starts its own. If only
+    // this function has the tag, then no caller could finish the last one, so the function does.
+    if (tag && classes[class_of_node(tag)->index] == WAITED &&
+        order_cycle_after(block_order(graph->order, transfer->start->block), 0))
+      *ptr_map_slot(builder->arena, &builder->awaited, transfer->start) = builder;
+    if (!transfer->wait)
+      leave_open(builder, transfer);
   }
-  PtrMap open_tags = {0}; // By class.
   for (uint32_t i = 0; i < builder->detached.count; i++)
-    *ptr_map_slot(builder->arena, &open_tags, class_of_node(builder->detached.items[i].node)) =
-        builder;
-  for (uint32_t i = 0; open_tags.count && i < builder->all_transfers.count; i++) {
-    guard_poll(builder->arena->guard);
+    classes[class_of_node(builder->detached.items[i].node)->index] |= OPEN;
+  uint8_t doubted = OPEN | (graph->summaries->tags_are_idle ? 0 : SHARED);
+  SWEEP (i, builder->arena->guard, builder->all_transfers) {
     const Transfer *transfer = builder->all_transfers.items[i];
     const BufferNode *tag = tag_buffer(builder, transfer);
     if (transfer->wait && transfer->wait->operand_count && tag &&
-        ptr_map_get(&open_tags, class_of_node(tag)))
+        (classes[class_of_node(tag)->index] & doubted))
       leave_open(builder, transfer);
   }
+}
+
+// Code with no body may start a transfer on any tag that it is given.
+static bool may_lend_tag(SymbolTables *symbols, const Op *op) {
+  bool is_unseen = op_has(op, OP_CALL) ? !op_body(call_callee(symbols, op), 0)
+                                       : op_has(op, OP_INDIRECT_CALL | OP_UNKNOWN);
+  for (uint32_t i = 0; is_unseen && i < op->operand_count; i++)
+    if (type_is_memref(op_operand_type(op, i)) &&
+        op_operand_type(op, i)->element->kind == TYPE_INTEGER)
+      return true;
+  return false;
+}
+
+// It is enough that each block has as many waits as transfers, with no call between them.
+bool tags_are_idle_at_calls(SymbolTables *symbols, Op *root) {
+  Context *ctx = symbols->ctx;
+  BlockVec open = {0};
+  WALK_OPS (op, ctx, root) {
+    if (op_marked_operands(op, MARK_ASYNC).count)
+      VEC_PUSH(&ctx->scratch, &open, op->block);
+    else if (op_has(op, OP_WAITS) ? !open.count || VEC_POP(&open) != op->block
+                                  : (open.count && op_has(op, OP_CALL | OP_INDIRECT_CALL)) ||
+                                        may_lend_tag(symbols, op))
+      return false;
+  }
+  return !open.count;
 }

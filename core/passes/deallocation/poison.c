@@ -41,14 +41,19 @@ static Value *emit_stand_in(const BufferGraph *graph, const BufferNode *poison,
   Builder builder = builder_before(ctx, poison->op);
   // Frees that have to stay would leave an allocation to leak.
   bool is_freed = (poison->fates & FATE_FREED) && !(poison->fates & FATE_RETURNED);
-  if (may_be_cloned && !is_freed && buffer_type_can_be_allocated(ctx, ranked))
-    return emit_cast(&builder, emit_on_heap(&builder, ranked), type);
   const Attr *layout = memref_strides(ctx, ranked);
+  bool is_settled = layout && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  if (may_be_cloned && !is_freed && !is_settled && buffer_type_can_be_allocated(ctx, ranked))
+    return emit_cast(&builder, emit_on_heap(&builder, ranked), type);
   if (!layout || !(may_be_cloned || (poison->fates & FATE_HANDED_ON)))
     return NULL;
   // In a loop the stack would grow.
   builder = builder_before(ctx, op_body(graph->order->root, 0)->first);
-  return emit_cast(&builder, emit_on_stack(&builder, ranked, layout), type);
+  Value *stand_in = emit_on_stack(&builder, ranked, layout);
+  // A result whose ownership is settled must not start to look borrowed, or it would be cloned.
+  if (is_settled)
+    op_set_attribute(ctx, stand_in->op, OWNED_ATTRIBUTE, attr_unit(ctx));
+  return emit_cast(&builder, stand_in, type);
 }
 
 // By node index: whether this function or a callee may return it.
