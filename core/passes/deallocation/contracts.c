@@ -20,6 +20,7 @@
 typedef struct Planner {
   Deallocation *pass;
   Context *ctx;
+  Op *module; // The outermost op.
   CallGroups groups;
   OpVec calls;          // Direct ones, from one of the functions to another.
   PtrMap lending_types; // Of the functions whose address is taken, and that clone a result.
@@ -79,12 +80,10 @@ static void note_unknown_caller(void *pass, const Op *user, Op *symbol) {
 
 // A call from code that this pass leaves alone counts as an address that is taken: it keeps to
 // MLIR's contract.
-static void find_calls(Planner *planner, Op *root) {
+static void find_calls(Planner *planner) {
   Deallocation *pass = planner->pass;
-  while (op_parent(root))
-    root = op_parent(root);
   ReferenceSearch references = {{planner->ctx}, note_unknown_caller, pass};
-  WALK_OPS (op, planner->ctx, root) {
+  WALK_OPS (op, planner->ctx, planner->module) {
     Contract *contract = contract_of(
         pass, op_has(op, OP_CALL) ? callee_of(pass, op)
                                   : function_addressed_by(&pass->summaries.symbols, op));
@@ -101,13 +100,6 @@ static void find_calls(Planner *planner, Op *root) {
 }
 
 // What callers need
-
-static bool lends_results(const Summary *summary) {
-  for (uint32_t i = 0; summary && i < summary->result_count; i++)
-    if (summary->results[i].origins & ORIGIN_BORROWED)
-      return true;
-  return false;
-}
 
 static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
                          Callers callers) {
@@ -192,6 +184,15 @@ static void find_demands(Planner *planner) {
 
 // Signatures
 
+void name_privately(Deallocation *pass, Op *function, Str wanted) {
+  Context *ctx = pass->ctx;
+  Str name = symbol_unused_name(&pass->summaries.symbols, op_parent(function), wanted);
+  op_set_property(ctx, function, "sym_name", attr_string(ctx, name));
+  op_set_property(ctx, function, "sym_visibility", attr_string(ctx, str("private")));
+  op_set_attribute(ctx, function, "llvm.emit_c_interface", NULL);
+  symbol_add(&pass->summaries.symbols, function);
+}
+
 // The function keeps its body under a new name, and a new one takes its place. Gives its call.
 static Op *add_wrapper(Deallocation *pass, Op *function) {
   Context *ctx = pass->ctx;
@@ -231,10 +232,7 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   Op *wrapper = build_end(&builder, &state);
 
   symbol_remove(&pass->summaries.symbols, function);
-  op_set_property(ctx, function, "sym_name", attr_string(ctx, name));
-  op_set_property(ctx, function, "sym_visibility", attr_string(ctx, str("private")));
-  op_set_attribute(ctx, function, "llvm.emit_c_interface", NULL);
-  symbol_add(&pass->summaries.symbols, function);
+  name_privately(pass, function, name);
   symbol_add(&pass->summaries.symbols, wrapper);
   add_function(pass, wrapper)->is_addressed = contract_of(pass, function)->is_addressed;
   contract_of(pass, function)->is_addressed = false;
@@ -253,6 +251,11 @@ static const Attr *renamed(Context *ctx, const Attr *reference, Str name) {
   return attr_intern(ctx, &changed);
 }
 
+void redirect_call(Context *ctx, Op *call, const Op *callee) {
+  op_set_property(ctx, call, "callee",
+                  renamed(ctx, op_property(call, "callee"), symbol_name(callee)->text));
+}
+
 static void add_wrappers(Planner *planner) {
   Deallocation *pass = planner->pass;
   Op **callees = ARENA_ARRAY(&planner->ctx->scratch, Op *, planner->calls.count);
@@ -268,13 +271,9 @@ static void add_wrappers(Planner *planner) {
       VEC_PUSH(&planner->ctx->scratch, &planner->calls, call);
     }
   }
-  for (uint32_t i = 0; i < call_count; i++) {
-    Op *call = planner->calls.items[i];
+  for (uint32_t i = 0; i < call_count; i++)
     if (contract_of(pass, callees[i])->keeps_views)
-      op_set_property(
-          planner->ctx, call, "callee",
-          renamed(planner->ctx, op_property(call, "callee"), symbol_name(callees[i])->text));
-  }
+      redirect_call(planner->ctx, planner->calls.items[i], callees[i]);
 }
 
 // Adds a flag to the results for each buffer among them, on a function or a call of it.
@@ -363,21 +362,40 @@ static void disown_all_results(const Planner *planner) {
     summarize_all(pass);
 }
 
-void settle_contracts(Deallocation *pass, bool returns_flags) {
-  Context *ctx = pass->ctx;
-  Planner planner = {pass, ctx};
-  find_functions(&planner, pass->roots, pass->root_count);
+// It starts afresh, so it also serves after functions have been added.
+static void survey_module(Planner *planner, bool returns_flags) {
+  Deallocation *pass = planner->pass;
+  pass->functions.count = planner->calls.count = 0;
+  pass->contracts = pass->summaries.by_function = (PtrMap){0};
+  find_functions(planner, pass->roots, pass->root_count);
   if (!pass->functions.count)
     return;
+  for (planner->module = pass->roots[0]; op_parent(planner->module);)
+    planner->module = op_parent(planner->module);
   // A function whose address is taken cannot gain flags, even if nothing calls it.
-  if (returns_flags || (ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
-    find_calls(&planner, pass->roots[0]);
+  if (returns_flags || (planner->ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
+    find_calls(planner);
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
   summarize_all(pass);
+}
+
+void settle_contracts(Deallocation *pass, bool returns_flags) {
+  Context *ctx = pass->ctx;
+  Planner planner = {pass, ctx};
+  survey_module(&planner, returns_flags);
+  if (!pass->functions.count)
+    return;
   if (replace_poison(pass))
     summarize_all(pass);
-  if (take_over_frees(pass))
+  if ((ctx->traits & OP_INDIRECT_CALL) && resolve_indirect_calls(pass, planner.module))
+    survey_module(&planner, returns_flags);
+  bool has_copied = false, has_erased = take_over_frees(pass, &has_copied);
+  if (has_copied) {
+    survey_module(&planner, returns_flags);
+    has_erased = take_over_frees(pass, NULL);
+  }
+  if (has_erased)
     summarize_all(pass);
   disown_all_results(&planner);
 

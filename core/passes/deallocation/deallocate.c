@@ -50,6 +50,12 @@ static void refuse_undescribed(Context *ctx, Op *root) {
 static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
   for (uint32_t i = 0; ctx->refuses_undescribed && i < count; i++)
     refuse_undescribed(ctx, roots[i]);
+  // Only a plain free can be erased, should the program's own not be enough.
+  OpVec units =
+      op_may_occur(ctx, "bufferization.dealloc") ? units_in(ctx, roots, count) : (OpVec){0};
+  for (uint32_t i = 0; i < units.count; i++)
+    if (op_has(units.items[i], OP_FUNCTION) && !op_attribute(units.items[i], DEALLOCATED_ATTRIBUTE))
+      bufferization_lower_deallocations_pass.run(ctx, units.items[i], NULL);
   Deallocation pass = {ctx, summaries_new(ctx), roots, count,
                        .realloc_frees = expand_reallocs(ctx, roots, count, true)};
   settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);

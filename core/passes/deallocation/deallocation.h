@@ -67,6 +67,13 @@ static inline bool graph_may_need_pools(const BufferGraph *graph) {
          graph->ctx->hooks.count;
 }
 
+static inline bool lends_results(const Summary *summary) {
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if (summary->results[i].origins & ORIGIN_BORROWED)
+      return true;
+  return false;
+}
+
 static inline bool returns_ownership(Summaries *summaries, const Op *call) {
   return op_has(call, OP_CALL) &&
          op_attribute(call_callee(&summaries->symbols, call), RETURNS_OWNERSHIP_ATTRIBUTE);
@@ -92,6 +99,16 @@ static inline Value *ownership_flag_of(Op *call, uint32_t result) {
 // summaries that say what each function will do once it has been deallocated.
 void settle_contracts(Deallocation *pass, bool returns_flags);
 
+// contracts.c: for a function that the symbol tables do not have. It gets an unused name like this.
+void name_privately(Deallocation *pass, Op *function, Str wanted);
+
+// contracts.c: the callee is in the symbol table of the one that it replaces.
+void redirect_call(Context *ctx, Op *call, const Op *callee);
+
+// indirect_calls.c: makes those direct whose callees may need a contract of their own. Tells
+// whether there was any.
+bool resolve_indirect_calls(Deallocation *pass, Op *module);
+
 // dependence.c: fails the job if the caller writes through one of the two and reads that through
 // the other.
 void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *result,
@@ -101,7 +118,9 @@ void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *
 bool replace_poison(Deallocation *pass);
 
 // takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
-bool take_over_frees(Deallocation *pass);
+// Unless `has_copied` is NULL, it also gives the module's calls copies of the functions whose frees
+// stay only for outside callers, and tells there whether it has. A second call can take those over.
+bool take_over_frees(Deallocation *pass, bool *has_copied);
 
 // takeover.c: whether one free of this new buffer is certain to be right. A callee may have to put
 // a shifted result into a pool, and its result may be an operand or another result.

@@ -12,9 +12,11 @@ enum {
   IS_OPEN = 1 << 0,     // They may be given memory that deallocation would not free.
   HAS_OUTSIDE = 1 << 1, // Code outside the module may pass the buffers,
   FREES_ARGUMENTS =
-      1 << 2, // and count on these frees. By MLIR's contract, not on those of reallocs.
+      1 << 2,          // and count on these frees. By MLIR's contract, not on those of reallocs.
+  IS_LOADED = 1 << 3,  // They are given buffers from memory,
+  NEEDS_POOL = 1 << 4, // and a pool in their place would hold all of those at once.
 
-  IS_INCOMPLETE = 1 << 3, // Why they go.
+  IS_INCOMPLETE = 1 << 5, // Why they go.
 };
 
 // The families of all functions that calls join. They stay or go together.
@@ -29,8 +31,8 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
-  PtrMap consumed; // The arguments that are freed on every path.
-
+  PtrMap consumed;      // The arguments that are freed on every path.
+  PtrMap passing_calls; // Those whose callee may free an argument of the caller.
 } Takeover;
 
 static Clan *new_clan(Takeover *takeover) {
@@ -98,6 +100,8 @@ static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool
   bool is_named = use->operand && type_is_buffer(use->operand->value->type);
   if (is_named && argument_for(takeover, use)) {
     join_argument(takeover, clan, argument_for(takeover, use));
+    if (is_argument)
+      *ptr_map_slot(&pass->ctx->arena, &takeover->passing_calls, use->op) = use->op;
   } else if (is_named && op_only_frees(use->op) &&
              op_is_usual(pass->ctx, use->op, ACTION_FREE, use->operand->value->type)) {
     VEC_PUSH(&pass->ctx->arena, &clan->frees, use->op);
@@ -110,8 +114,9 @@ static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool
 
 // No caller counts on a function freeing its argument as the result of unknown code.
 static uint32_t not_through_declarations(const Edge *edge, uint32_t flags) {
-  return edge_is_direct(edge) && !(edge->to->is_new && (edge->to->origins & ORIGIN_UNKNOWN)) ? flags
-                                                                                             : 0;
+  return edge->kind <= EDGE_MEMORY && !(edge->to->is_new && (edge->to->origins & ORIGIN_UNKNOWN))
+             ? flags
+             : 0;
 }
 
 static void survey(Takeover *takeover, BufferGraph *graph) {
@@ -132,7 +137,9 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
     if (!families[i])
       continue;
     Clan *clan = clan_of(takeover, &clans, families[i]);
-    if (is_settled || (node->origins & ORIGIN_UNSEEN) ||
+    bool is_unseen = node->origins & ORIGIN_UNSEEN;
+    clan->flags |= (is_unseen ? IS_LOADED : 0) | (unownable && unownable[i] ? NEEDS_POOL : 0);
+    if (is_settled || (is_unseen && (node->origins & (ORIGINS_UNSTATED | ORIGIN_POOLED))) ||
         (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
         (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER | fates_in_flight(contract))) ||
         (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
@@ -152,9 +159,14 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     guard_poll(&takeover->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
-    if ((use->marks & MARK_FREE) && families[use->node->index])
-      note_free(takeover, clan_of(takeover, &clans, families[use->node->index]), use,
-                is_argument[use->node->index]);
+    if (!families[use->node->index])
+      continue;
+    Clan *clan = clan_of(takeover, &clans, families[use->node->index]);
+    if (use->marks & MARK_FREE)
+      note_free(takeover, clan, use, is_argument[use->node->index]);
+    // A summary does not tell what its function leaves in memory.
+    if (!use->node->value && op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
+      clan->flags |= IS_OPEN;
   }
 }
 
@@ -170,7 +182,75 @@ static void erase_free(Op *release) {
     op_erase(around);
 }
 
-bool take_over_frees(Deallocation *pass) {
+static bool should_go(Clan *clan) {
+  uint32_t flags = leader_of(clan)->flags;
+  return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) &&
+         !((flags & IS_LOADED) && (flags & NEEDS_POOL));
+}
+
+static bool serves_outside(Clan *clan) {
+  return (leader_of(clan)->flags & HAS_OUTSIDE) && (leader_of(clan)->flags & FREES_ARGUMENTS);
+}
+
+// Copies
+
+// The functions that keep frees which should go, since an outside caller's buffer may reach them.
+static PtrMap find_originals(const Takeover *takeover) {
+  Deallocation *pass = takeover->pass;
+  Arena *scratch = &pass->ctx->scratch;
+  OpVec pending = {0};
+  SWEEP (i, scratch->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {
+      Clan *clan = ptr_map_get(&takeover->by_argument, block_argument(op_body(function, 0), k));
+      if (clan && should_go(clan) && serves_outside(clan) &&
+          (symbol_is_public(function) || contract_of(pass, function)->is_addressed))
+        VEC_PUSH(scratch, &pending, function);
+    }
+  }
+  PtrMap originals = {0};
+  while (pending.count) {
+    Op *function = VEC_POP(&pending);
+    if (ptr_map_get(&originals, function))
+      continue;
+    *ptr_map_slot(scratch, &originals, function) = function;
+    WALK_OPS (op, pass->ctx, function)
+      if (ptr_map_get(&takeover->passing_calls, op))
+        VEC_PUSH(scratch, &pending, call_callee(&pass->summaries.symbols, op));
+  }
+  return originals;
+}
+
+// Every call of an original goes to its copy, but for those that pass on an outside caller's
+// buffer.
+static bool copy_originals(const Takeover *takeover) {
+  Deallocation *pass = takeover->pass;
+  Context *ctx = pass->ctx;
+  PtrMap originals = find_originals(takeover), copies = {0};
+  // Each copy joins the list, so that its own calls are visited too.
+  for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    WALK_OPS (op, ctx, function) {
+      Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+      if (!callee || !ptr_map_get(&originals, callee) ||
+          (ptr_map_get(&originals, function) && ptr_map_get(&takeover->passing_calls, op)))
+        continue;
+      void **copy = ptr_map_slot(&ctx->scratch, &copies, callee);
+      if (!*copy) {
+        *copy = op_clone(ctx, callee, &(PtrMap){0});
+        op_insert(callee->block, callee->next, *copy);
+        name_privately(
+            pass, *copy,
+            str_format(&ctx->scratch, "%.*s_borrowing", STR_ARG(symbol_name(callee)->text)));
+        VEC_PUSH(&ctx->arena, &pass->functions, *copy);
+      }
+      redirect_call(ctx, op, *copy);
+    }
+  }
+  return copies.count;
+}
+
+bool take_over_frees(Deallocation *pass, bool *has_copied) {
   Takeover takeover = {pass, pass->ctx};
   for (uint32_t i = 0; (pass->ctx->marks & MARK_FREE) && i < pass->functions.count; i++) {
     ArenaMark mark = arena_mark(&pass->ctx->scratch);
@@ -185,12 +265,12 @@ bool take_over_frees(Deallocation *pass) {
   for (uint32_t i = 0; i < takeover.clans.count; i++) {
     guard_poll(&pass->ctx->guard);
     Clan *clan = takeover.clans.items[i];
-    uint32_t flags = leader_of(clan)->flags;
-    bool goes = (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) &&
-                !((flags & HAS_OUTSIDE) && (flags & FREES_ARGUMENTS));
+    bool goes = should_go(clan) && !serves_outside(clan);
     for (uint32_t k = 0; goes && k < clan->frees.count; k++)
       erase_free(clan->frees.items[k]);
     any |= goes;
   }
+  if (has_copied)
+    *has_copied = takeover.clans.count && copy_originals(&takeover);
   return any;
 }
