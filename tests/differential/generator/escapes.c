@@ -241,6 +241,28 @@ static const Var *write_lending(Generator *g, const Var *subject) {
   return subject;
 }
 
+static Text make_and_lend(Generator *g, const Action *action) {
+  const Var *made = new_buffer(g, action->detail->shape);
+  perform(g, (Action){lend, NULL, true, {1, {made}}});
+  return made->name;
+}
+
+// Unknown code has the very buffer that the callee returns.
+static const Var *write_lent_result(Generator *g, const Var *subject) {
+  const Var *model = new_var(g, plain_shape(subject->shape));
+  Text name = perform_in_callee(g, (Action){make_and_lend, model->type, true, .detail = model});
+  const Var *result = var_named(g, name, model->shape);
+  write_gap(g, result);
+  if (chance(g, 50))
+    fill_buffer(g, result, any_scalar(g));
+  else
+    call_external(g, "write", any_scalar(g), "i32", "");
+  observe_buffer(g, result);
+  observe(g, call_external(g, "read", "", "", "i32"));
+  call_external(g, "release", "", "", "");
+  return subject;
+}
+
 // The handle leaves the region that allocates its buffer.
 static const Var *write_handle(Generator *g, const Var *subject) {
   Text handle = new_name(g);
@@ -418,6 +440,7 @@ const Statement escape_statements[] = {
     {write_address, 10, NESTS | CONTIGUOUS, ON_BUFFER, HAS(ADDRESSES)},
     {write_external_call, 6, 0, ON_BUFFER, HAS(EXTERNALS)},
     {write_lending, 6, NESTS | EFFECT, ON_BUFFER, HAS(EXTERNALS)},
+    {write_lent_result, 3, NESTS | EFFECT | ALLOCATES, ON_BUFFER, HAS(EXTERNALS)},
     {write_handle, 2, NESTS | CONTIGUOUS, ON_BUFFER, HAS(EXTERNALS)},
     {write_returned_view, 3, 0, ON_BUFFER, HAS(CALLEES)},
     {write_public_view, 4, 0, ON_BUFFER, HAS(PUBLIC_VIEWS)},

@@ -12,6 +12,7 @@
   X(WIDE, "wide", 4, 0)                                                                            \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
+  X(INDIRECT, "indirect", 4, HAS(BUFFERS) | HAS(CALLEES))                                          \
   X(PUBLIC_VIEWS, "public-views", 1, HAS(BUFFERS))                                                 \
   X(BOXES, "boxes", 12, HAS(BUFFERS))                                                              \
   X(GLOBALS, "globals", 6, HAS(BUFFERS))                                                           \

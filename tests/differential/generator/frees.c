@@ -118,12 +118,21 @@ static void lend_for_a_while(Generator *g, const Var *owner) {
     observe_buffer(g, owner);
 }
 
-// A buffer that a callee frees, or that is freed after it was loaded, is the program's on all
-// paths. So one that the program leaves to the compiler on some path never goes those ways.
+static Text dealloc_perhaps(Generator *g, const Action *action) {
+  line(g, "scf.if %s {", any_condition(g));
+  Scope outer = enter(g, true, false);
+  perform(g, (Action){dealloc, NULL, true, action->operands});
+  g->scope = outer;
+  line(g, "}");
+  return NULL;
+}
+
+// A buffer that is freed after it was loaded is the program's on all paths. So one that the program
+// leaves to the compiler on some path never goes that way.
 static const Var *write_owned(Generator *g, const Var *subject) {
   Features all = g->features;
   bool is_partial = has(g, HAS(SOME_FREES)) && chance(g, 60);
-  Features direct = is_partial ? all & ~(HAS(CALLEES) | HAS(BOXES)) : all;
+  Features direct = is_partial ? all & ~HAS(BOXES) : all;
   Var *first = new_buffer(g, subject->shape);
   first->shape.roots = new_root(g);
   const Var *owner = first;
@@ -135,11 +144,12 @@ static const Var *write_owned(Generator *g, const Var *subject) {
     lend_for_a_while(g, owner);
   }
   Text last = NULL;
+  g->features = direct;
   if (!is_partial)
     last = perform(g, (Action){dealloc, chance(g, 50) ? "i32" : NULL, true, {1, {owner}}});
   else if (chance(g, 70))
-    SNIPPET(g, "scf.if $2 {\nmemref.dealloc $0 : $1\n}", owner->name, owner->type,
-            any_condition(g));
+    perform(g, (Action){dealloc_perhaps, NULL, true, {1, {owner}}});
+  g->features = all;
   g->dead |= owner->shape.roots;
   if (last)
     observe(g, last);

@@ -135,16 +135,45 @@ static Action with_disguises(Generator *g, Action action) {
   return action;
 }
 
-static Text call_helper(Generator *g, Text name, Text fuel, const Action *action) {
-  Text names = fuel, types = "index";
-  for (int i = 0; i < action->operands.count; i++) {
-    names = text(g, "%s, %s", names, action->operands.items[i]->name);
-    types = text(g, "%s, %s", types, action->operands.items[i]->type);
-  }
-  if (action->result_type)
-    return assign(g, "func.call %s(%s) : (%s) -> %s", name, names, types, action->result_type);
-  line(g, "func.call %s(%s) : (%s) -> ()", name, names, types);
+// What a call passes, or a function takes, as text.
+typedef struct Arguments {
+  Text names, types, parameters;
+} Arguments;
+
+static void add_argument(Generator *g, Arguments *list, Text name, Text type) {
+  *list = (Arguments){text(g, "%s, %s", list->names, name), text(g, "%s, %s", list->types, type),
+                      text(g, "%s, %s: %s", list->parameters, name, type)};
+}
+
+static Arguments arguments_of(Generator *g, Text fuel, const Action *action) {
+  Arguments list = {fuel, "index", text(g, "%s: index", fuel)};
+  for (int i = 0; i < action->operands.count; i++)
+    add_argument(g, &list, action->operands.items[i]->name, action->operands.items[i]->type);
+  return list;
+}
+
+static Action with_parameters(Generator *g, Action action) {
+  for (int i = 0; i < action.operands.count; i++)
+    action.operands.items[i] = var_like(g, action.operands.items[i]);
+  return action;
+}
+
+static Text head_of(Generator *g, Text name, Arguments list, Text result_type) {
+  return text(g, "%s(%s) -> (%s)", name, list.parameters, result_type ? result_type : "");
+}
+
+// `callee` is a symbol, or a value of a function type.
+static Text write_call(Generator *g, Text callee, Arguments list, Text result_type) {
+  Text call = text(g, "func.call%s %s(%s) : (%s) -> (%s)", *callee == '%' ? "_indirect" : "",
+                   callee, list.names, list.types, result_type ? result_type : "");
+  if (result_type)
+    return assign(g, "%s", call);
+  line(g, "%s", call);
   return NULL;
+}
+
+static Text call_helper(Generator *g, Text name, Text fuel, const Action *action) {
+  return write_call(g, name, arguments_of(g, fuel, action), action->result_type);
 }
 
 static Text perform_here(Generator *g, Action action) {
@@ -175,25 +204,79 @@ static Text perform_at_bottom(Generator *g, Text name, Action action) {
   return result;
 }
 
-Text perform_in_callee(Generator *g, Action action) {
-  Text name = new_symbol(g, "helper"), parameters = "%n: index";
+// The first operand goes round a ring of arguments, one step with each recursive call, and the
+// action happens when it is back in its place.
+static Text perform_after_rotation(Generator *g, Action action) {
+  enum { LONGEST = MAX_SIZE + 1 };
+  int steps = 1 + below(g, LONGEST);
+  Text name = new_symbol(g, "rotate"), left = new_name(g), type = action.operands.items[0]->type;
+  Action inner = with_parameters(g, action), next = inner;
   Helper *helper = begin_helper(g);
-  Action inner = action;
-  for (int i = 0; i < action.operands.count; i++) {
-    const Var *parameter = inner.operands.items[i] = var_like(g, action.operands.items[i]);
-    parameters = text(g, "%s, %s: %s", parameters, parameter->name, parameter->type);
+  const Var *ring[LONGEST + 1] = {inner.operands.items[0]};
+  for (int i = 1; i <= steps; i++)
+    ring[i] = var_like(g, ring[0]);
+  next.operands.items[0] = ring[1];
+  Arguments taken = arguments_of(g, "%n", &inner), passed = arguments_of(g, "%n", &next);
+  for (int i = 1; i <= steps; i++) {
+    add_argument(g, &taken, ring[i]->name, type);
+    add_argument(g, &passed, ring[(i + 1) % (steps + 1)]->name, type);
   }
+  add_argument(g, &taken, left, "index");
+  add_argument(g, &passed, assign(g, "arith.subi %s, %%c1 : index", left), "index");
+  SNIPPET(g, "%_go = arith.cmpi ne, $0, %c0 : index\ncf.cond_br %_go, ^on, ^act\n^on:", left);
+  leave_with(g, "return", write_call(g, name, passed, action.result_type), action.result_type);
+  line(g, "^act:");
+  leave_with(g, "return", perform_here(g, inner), action.result_type);
+  end_helper(g, helper, text(g, "private %s", head_of(g, name, taken, action.result_type)));
+
+  const Var *first = action.operands.items[0];
+  Var *other = var_like(g, first);
+  other->name = never_chosen(g, first);
+  action.operands.items[0] = other;
+  Arguments given = arguments_of(g, "%n", &action);
+  for (int i = 1; i <= steps; i++)
+    add_argument(g, &given, i < steps ? other->name : first->name, type);
+  add_argument(g, &given, text(g, "%%c%d", steps), "index");
+  return write_call(g, name, given, action.result_type);
+}
+
+// A function value that is the helper, or else may be another function that calls it.
+static Text address_of(Generator *g, Text name, const Action *action) {
+  Action inner = with_parameters(g, *action);
+  Arguments list = arguments_of(g, "%n", &inner);
+  Text type = text(g, "(%s) -> (%s)", list.types, action->result_type ? action->result_type : "");
+  // Bufferizing leaves the tensors of a function whose address is taken.
+  if (strstr(type, "tensor"))
+    return name;
+  Text direct = assign(g, "func.constant %s : %s", name, type);
+  if (chance(g, 30))
+    return direct;
+  Text second = new_symbol(g, "forward");
+  Helper *helper = begin_helper(g);
+  leave_with(g, "return", call_helper(g, name, "%n", &inner), action->result_type);
+  end_helper(g, helper, text(g, "private %s", head_of(g, second, list, action->result_type)));
+  Text other = assign(g, "func.constant %s : %s", second, type), condition = any_condition(g);
+  return SNIPPET(g, choices[below(g, COUNT_OF(choices))], direct, type, other, condition);
+}
+
+Text perform_in_callee(Generator *g, Action action) {
+  Text name = new_symbol(g, "helper");
+  Helper *helper = begin_helper(g);
+  Action inner = with_parameters(g, action);
   int kind = has(g, HAS(CALLEES)) ? below(g, 10) : 9;
-  Text result = kind < 2    ? perform_at_bottom(g, name, inner)
-                : kind == 2 ? perform_in_callee(g, inner)
-                            : perform_here(g, inner);
+  bool can_rotate = inner.operands.count && inner.operands.items[0]->shape.form != TENSOR;
+  Text result = kind < 2                  ? perform_at_bottom(g, name, inner)
+                : kind == 2               ? perform_in_callee(g, inner)
+                : kind == 3 && can_rotate ? perform_after_rotation(g, inner)
+                                          : perform_here(g, inner);
   leave_with(g, "return", result, action.result_type);
   bool is_public = action.may_be_public && has(g, HAS(PUBLIC)) && chance(g, 70);
   end_helper(g, helper,
-             text(g, "%s%s(%s) -> (%s)", is_public ? "" : "private ", name, parameters,
-                  result ? action.result_type : ""));
+             text(g, "%s%s", is_public ? "" : "private ",
+                  head_of(g, name, arguments_of(g, "%n", &inner), action.result_type)));
   action = with_disguises(g, action);
-  return call_helper(g, name, index_up_to(g, MAX_FUEL), &action);
+  Text callee = has(g, HAS(INDIRECT)) && chance(g, 50) ? address_of(g, name, &action) : name;
+  return call_helper(g, callee, index_up_to(g, MAX_FUEL), &action);
 }
 
 Text perform(Generator *g, Action action) {

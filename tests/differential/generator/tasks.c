@@ -468,6 +468,23 @@ static const Var *write_pipelined_by_callee(Generator *g, const Var *subject) {
   return finish(g, out, subject);
 }
 
+// Its wait is for the caller's transfer, although it names the tag of its own.
+static Text overtake(Generator *g, const Action *action) {
+  const Var *out = action->operands.items[0], *tags = action->operands.items[1];
+  start_transfer(g, new_buffer(g, action->detail->shape), out, tags, "%c0", "%c1");
+  await_transfer(g, tags, "%c0", "%c1");
+  return NULL;
+}
+
+static const Var *write_shared_tag(Generator *g, const Var *subject) {
+  const Var *first = new_output(g), *second = new_output(g), *tags = new_tags(g);
+  start_transfer(g, new_buffer(g, subject->shape), first, tags, "%c0", "%c1");
+  perform_in_callee(g, (Action){overtake, NULL, true, {2, {second, tags}}, subject});
+  write_decoy(g, subject->shape);
+  await_transfer(g, tags, "%c0", "%c1");
+  return finish(g, second, finish(g, first, subject));
+}
+
 // Each iteration but the first waits for the one before, and each but the last starts a transfer.
 static Text rotate(Generator *g, const Action *action) {
   const Var *out = action->operands.items[0], *tags = allocate(g, "memref.alloc", out->shape);
@@ -494,6 +511,7 @@ static const Var *write_rotated(Generator *g, const Var *subject) {
 const Statement dma_statements[] = {
     {write_rotated, 2, 0, ON_BUFFER},
     {write_pipelined_by_callee, 3, 0, ON_BUFFER},
+    {write_shared_tag, 3, 0, ON_BUFFER},
     {write_transfer, 8, NESTS | CONTIGUOUS, ON_BUFFER},
     {write_double_buffering, 3, 0, ON_BUFFER},
     {write_pipelined, 4, 0, ON_BUFFER},
