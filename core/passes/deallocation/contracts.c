@@ -27,7 +27,7 @@ typedef struct Planner {
 } Planner;
 
 static void summarize_all(Deallocation *pass) {
-  summarize_callees(&pass->summaries, pass->roots, pass->root_count);
+  summarize_callees(&pass->summaries, pass->roots.items, pass->roots.count);
 }
 
 static Op *callee_of(Deallocation *pass, const Op *call) {
@@ -184,13 +184,33 @@ static void find_demands(Planner *planner) {
 
 // Signatures
 
-void name_privately(Deallocation *pass, Op *function, Str wanted) {
+static void name_privately(Deallocation *pass, Op *function, Str wanted) {
   Context *ctx = pass->ctx;
   Str name = symbol_unused_name(&pass->summaries.symbols, op_parent(function), wanted);
   op_set_property(ctx, function, "sym_name", attr_string(ctx, name));
   op_set_property(ctx, function, "sym_visibility", attr_string(ctx, str("private")));
   op_set_attribute(ctx, function, "llvm.emit_c_interface", NULL);
   symbol_add(&pass->summaries.symbols, function);
+}
+
+// Roots all lie at one depth, so none holds a function at that depth. The last root stays last.
+static void include_in_roots(Deallocation *pass, Op *function) {
+  Op *last = VEC_LAST(&pass->roots);
+  const Op *a = last, *b = function;
+  for (; a && b; b = op_parent(b))
+    a = op_parent(a);
+  if (a || b)
+    return;
+  VEC_PUSH(&pass->ctx->arena, &pass->roots, function);
+  if (pass->roots.count > 2) {
+    VEC_LAST(&pass->roots) = last;
+    pass->roots.items[pass->roots.count - 2] = function;
+  }
+}
+
+void add_private_function(Deallocation *pass, Op *function, Str wanted) {
+  name_privately(pass, function, wanted);
+  include_in_roots(pass, function);
 }
 
 // The function keeps its body under a new name, and a new one takes its place. Gives its call.
@@ -234,6 +254,7 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   symbol_remove(&pass->summaries.symbols, function);
   name_privately(pass, function, name);
   symbol_add(&pass->summaries.symbols, wrapper);
+  include_in_roots(pass, wrapper);
   add_function(pass, wrapper)->is_addressed = contract_of(pass, function)->is_addressed;
   contract_of(pass, function)->is_addressed = false;
   return call;
@@ -367,10 +388,10 @@ static void survey_module(Planner *planner, bool returns_flags) {
   Deallocation *pass = planner->pass;
   pass->functions.count = planner->calls.count = 0;
   pass->contracts = pass->summaries.by_function = (PtrMap){0};
-  find_functions(planner, pass->roots, pass->root_count);
+  find_functions(planner, pass->roots.items, pass->roots.count);
   if (!pass->functions.count)
     return;
-  for (planner->module = pass->roots[0]; op_parent(planner->module);)
+  for (planner->module = pass->roots.items[0]; op_parent(planner->module);)
     planner->module = op_parent(planner->module);
   // A function whose address is taken cannot gain flags, even if nothing calls it.
   if (returns_flags || (planner->ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))

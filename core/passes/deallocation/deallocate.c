@@ -47,7 +47,8 @@ static void refuse_undescribed(Context *ctx, Op *root) {
                 op->info->name.data);
 }
 
-static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
+// Gives the roots, with the functions that it has added beside them.
+static OpVec deallocate(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
   for (uint32_t i = 0; ctx->refuses_undescribed && i < count; i++)
     refuse_undescribed(ctx, roots[i]);
   // Only a plain free can be erased, should the program's own not be enough.
@@ -56,19 +57,26 @@ static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const 
   for (uint32_t i = 0; i < units.count; i++)
     if (op_has(units.items[i], OP_FUNCTION) && !op_attribute(units.items[i], DEALLOCATED_ATTRIBUTE))
       bufferization_lower_deallocations_pass.run(ctx, units.items[i], NULL);
-  Deallocation pass = {ctx, summaries_new(ctx), roots, count,
+  Deallocation pass = {ctx, summaries_new(ctx),
                        .realloc_frees = expand_reallocs(ctx, roots, count, true)};
+  for (uint32_t i = 0; i < count; i++)
+    VEC_PUSH(&ctx->arena, &pass.roots, roots[i]);
   settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);
   for (uint32_t i = 0; i < pass.functions.count; i++)
     deallocate_function(&pass, pass.functions.items[i]);
+  return pass.roots;
+}
+
+static void run_ownership(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
+  deallocate(ctx, roots, count, chosen);
 }
 
 static void run_pipeline(Context *ctx, Op *const *roots, uint32_t count, const void *chosen) {
   for (uint32_t i = 0; i < count; i++)
     bufferization_lower_deallocations_pass.run(ctx, roots[i], NULL);
-  run_ownership(ctx, roots, count, chosen);
-  for (uint32_t i = 0; i < count; i++)
-    bufferization_lower_deallocations_pass.run(ctx, roots[i], NULL);
+  OpVec all = deallocate(ctx, roots, count, chosen);
+  for (uint32_t i = 0; i < all.count; i++)
+    bufferization_lower_deallocations_pass.run(ctx, all.items[i], NULL);
 }
 
 static const PassOption options[] = {

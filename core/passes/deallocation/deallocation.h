@@ -22,8 +22,7 @@ typedef struct Contract {
 typedef struct Deallocation {
   Context *ctx;
   Summaries summaries;
-  Op *const *roots;
-  uint32_t root_count;
+  OpVec roots; // They include the functions that the pass has added beside them.
 
   OpVec functions;  // Those with a body in the roots, callees first.
   PtrMap contracts; // By function, for just those.
@@ -99,8 +98,8 @@ static inline Value *ownership_flag_of(Op *call, uint32_t result) {
 // summaries that say what each function will do once it has been deallocated.
 void settle_contracts(Deallocation *pass, bool returns_flags);
 
-// contracts.c: for a function that the symbol tables do not have. It gets an unused name like this.
-void name_privately(Deallocation *pass, Op *function, Str wanted);
+// contracts.c: for one that has just been inserted. It gets an unused name like `wanted`.
+void add_private_function(Deallocation *pass, Op *function, Str wanted);
 
 // contracts.c: the callee is in the symbol table of the one that it replaces.
 void redirect_call(Context *ctx, Op *call, const Op *callee);

@@ -196,7 +196,7 @@ static Op *add_dispatcher(const Resolver *resolver, const Choice *choice, Loc lo
       &function, "function_type",
       attr_type(ctx, type_function(ctx, block_argument_types(ctx, body.block), type->results)));
   Op *dispatcher = build_end(&outside, &function);
-  name_privately(resolver->pass, dispatcher, str("dispatch"));
+  add_private_function(resolver->pass, dispatcher, str("dispatch"));
   return dispatcher;
 }
 

@@ -239,7 +239,7 @@ static bool copy_originals(const Takeover *takeover) {
       if (!*copy) {
         *copy = op_clone(ctx, callee, &(PtrMap){0});
         op_insert(callee->block, callee->next, *copy);
-        name_privately(
+        add_private_function(
             pass, *copy,
             str_format(&ctx->scratch, "%.*s_borrowing", STR_ARG(symbol_name(callee)->text)));
         VEC_PUSH(&ctx->arena, &pass->functions, *copy);

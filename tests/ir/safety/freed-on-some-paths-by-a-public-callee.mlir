@@ -1,6 +1,7 @@
 // Callers outside the module count on these frees, so the module's own calls go to copies without them.
 // RUN: differential --file %s --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
 // RUN: differential --file %s --passes 'expand-realloc{emit-deallocs=false},buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
+// RUN: differential --file %s --passes 'func.func(buffer-deallocation-pipeline)' --no-leaks | grep '0 failed, 0 refused'
 // RUN: bufd-opt %s --buffer-deallocation-pipeline | FileCheck %s
 
 // CHECK-LABEL: func.func private @release(
