@@ -39,7 +39,10 @@ static void check_blocks(Context *ctx, const Op *op, const Region *region) {
     REQUIRE(ctx, op, !terminator || op_is(last, terminator),
             "region #%u must end with '%s', but ends with '%s'", region->index, terminator,
             last->info->name.data);
-    REQUIRE(ctx, last, op_has(last, OP_TERMINATOR | OP_RETURN_LIKE | OP_UNKNOWN),
+    // An unknown op may be a terminator, unless it is one of the constants that passes erase.
+    REQUIRE(ctx, last,
+            op_has(last, OP_TERMINATOR | OP_RETURN_LIKE) ||
+                (op_has(last, OP_UNKNOWN) && !op_has(last, OP_PURE)),
             "ends a block, but is not a terminator");
   }
 }

@@ -89,6 +89,9 @@ static void begin_if(Builder *builder, OpState *state, const Op *op, const Appli
 // Gives the position of the next operand.
 static uint32_t extend_with_subscripted(Builder *builder, OpState *state, const Op *op,
                                         uint32_t first, AppliedMap applied) {
+  // MLIR does not verify this of a transfer.
+  if ((int64_t)applied.map->count != op_operand_type(op, applied.first - 1)->rank)
+    fail_op(builder->ctx, DIAG_PIPELINE, op, "needs one subscript for each dimension of a buffer");
   extend_with_operands(state, op, first, applied.first);
   for (uint32_t i = 0; i < applied.map->count; i++)
     state_extend_group(state, emit_result(builder, op, applied, i));

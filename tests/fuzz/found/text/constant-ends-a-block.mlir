@@ -1,0 +1,3 @@
+func.func @f() {
+  %zero = "llvm.mlir.zero"() : () -> i32
+}
