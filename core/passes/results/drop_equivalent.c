@@ -3,9 +3,13 @@
 
 #include "core/passes/results/functions.h"
 
-static bool choose_results(const Function *function) {
-  if (symbol_is_public(function->op) || function->other_user ||
-      op_attribute(function->op, RETURNS_OWNERSHIP_ATTRIBUTE))
+static bool is_candidate(Context *ctx, const Op *function, const void *options) {
+  (void)ctx, (void)options;
+  return !symbol_is_public(function) && !op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE);
+}
+
+static bool choose_results(Context *ctx, const Function *function) {
+  if (!is_candidate(ctx, function->op, NULL) || function->other_user)
     return false;
   bool any = false;
   for (uint32_t i = 0; i < function->type->results.count; i++) {
@@ -16,13 +20,13 @@ static bool choose_results(const Function *function) {
 }
 
 static void run(Context *ctx, Op *root, const void *options) {
-  (void)options;
   Functions functions;
-  functions_collect(&functions, ctx, root);
+  if (!functions_collect(&functions, ctx, root, is_candidate, options))
+    return;
 
   for (uint32_t f = 0; f < functions.all.count; f++) {
     Function *function = functions.all.items[f];
-    function->loses_results = choose_results(function);
+    function->loses_results = choose_results(ctx, function);
     if (function->loses_results)
       remove_function_results(ctx, function, false, NULL);
   }

@@ -66,11 +66,18 @@ static bool returns_buffers(const Function *function) {
   return false;
 }
 
-void functions_collect(Functions *functions, Context *ctx, Op *root) {
+bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate *is_candidate,
+                       const void *options) {
   *functions = (Functions){ctx, summaries_new(ctx)};
   WALK_OPS (op, ctx, root)
     if (op_has(op, OP_FUNCTION))
       add_function(functions, op);
+  bool has_work = false;
+  for (uint32_t i = 0; !has_work && i < functions->all.count; i++)
+    has_work = returns_buffers(functions->all.items[i]) &&
+               is_candidate(ctx, functions->all.items[i]->op, options);
+  if (!has_work)
+    return false;
   WALK_OPS (op, ctx, root) {
     note_references(functions, op, op->properties);
     note_references(functions, op, op->attributes);
@@ -86,6 +93,7 @@ void functions_collect(Functions *functions, Context *ctx, Op *root) {
     function->summary = summary_of(&functions->summaries, function->op);
     find_twins(ctx, function);
   }
+  return true;
 }
 
 // Calls

@@ -43,8 +43,12 @@ typedef struct Functions {
   bool has_detached;   // Some buffer may be left to a task or a transfer.
 } Functions;
 
-// Finds summaries and twins too.
-void functions_collect(Functions *functions, Context *ctx, Op *root);
+typedef bool IsCandidate(Context *ctx, const Op *function, const void *options);
+
+// Finds summaries and twins too. If no candidate returns a buffer it gives false instead, and the
+// pass has nothing to do.
+bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate *is_candidate,
+                       const void *options);
 
 // The function of a function's op or of a call. NULL for other ops, and for functions outside.
 static inline Function *function_of(const Functions *functions, const Op *op) {

@@ -265,12 +265,19 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
   return NULL;
 }
 
+static bool is_candidate(Context *ctx, const Op *function, const void *chosen) {
+  const Options *options = chosen;
+  bool by_default =
+      op_body(function, 0) && (options->modify_public_functions || !symbol_is_public(function));
+  return function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, function,
+                              by_default);
+}
+
 static bool choose_results(const Functions *functions, const Function *function,
                            const Options *options) {
   Context *ctx = functions->ctx;
   const Op *op = function->op;
-  bool by_default = op_body(op, 0) && (options->modify_public_functions || !symbol_is_public(op));
-  if (!function_is_selected(ctx, "buffer-results-to-out-params", &options->filter, op, by_default))
+  if (!is_candidate(ctx, op, options))
     return false;
   bool any = false;
   const char **reasons = ARENA_ARRAY(&ctx->scratch, const char *, function->type->results.count);
@@ -470,7 +477,8 @@ static void convert_body(const Functions *functions, const Survey *survey, const
 static void run(Context *ctx, Op *root, const void *chosen) {
   const Options *options = chosen;
   Functions functions;
-  functions_collect(&functions, ctx, root);
+  if (!functions_collect(&functions, ctx, root, is_candidate, options))
+    return;
   Formulas formulas = {ctx};
   VEC(Survey) surveys = {0};
   for (uint32_t g = 0; g < functions.groups.count; g++) {
