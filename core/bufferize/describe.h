@@ -20,6 +20,10 @@ void step_may_load_globals(Unit *unit, Step *step);
 // Any global may be stored to as soon as the op has returned.
 void step_leave_globals(Unit *unit, Step *step);
 
+// Puts the globals that the unit uses into its function's summary, and tells whether that has
+// grown.
+bool summarize_globals(Unit *unit);
+
 // control_flow.c
 void describe_control_flow(Unit *unit, Step *step);
 void rewrite_control_flow(Unit *unit, Step *step, Builder *builder);

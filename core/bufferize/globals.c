@@ -21,7 +21,14 @@ typedef struct StandIn {
   Tensor tensor;
   Position last_used; // By an op that has been described.
   AccessVec writes;   // To loaded tensors, since the last store.
+  bool is_listed[2];  // In each of the unit's `used`.
 } StandIn;
+
+// A GlobalSet while it is collected.
+typedef struct Used {
+  GlobalScope scope;
+  VEC(const Global *) listed;
+} Used;
 
 typedef struct Store {
   Access *access;
@@ -32,6 +39,7 @@ typedef struct Globals {
   PtrMap stand_ins;                 // By Global.
   PtrMap stores;                    // By step.
   Position last_used, last_assumed; // By an op that may use any global.
+  Used used[2];                     // What the unit loads, and what it stores.
   uint64_t fuel;
   PtrMap loads; // By window: the tensor that a load gives.
 } Globals;
@@ -46,27 +54,35 @@ static Globals *globals_of(Unit *unit) {
   return unit->globals;
 }
 
-// The set in the summary of the unit's function, or NULL.
-static GlobalSet *own_set(const Unit *unit, bool stores) {
-  Function *function = unit->function;
-  return !function ? NULL : stores ? &function->stored_globals : &function->loaded_globals;
-}
-
-// Tells the unit and its callers that the op loads or stores the global.
 static Tensor *use_global(Unit *unit, const Step *step, const Global *global, bool stores) {
-  Context *ctx = unit->ctx;
-  GlobalSet *own = own_set(unit, stores);
-  if (own && own->scope == GLOBALS_LISTED && !ptr_map_get(&own->members, global)) {
-    *ptr_map_slot(&ctx->arena, &own->members, global) = own;
-    VEC_PUSH(&ctx->arena, &own->listed, global);
-    unit->function->has_new_globals = true;
-  }
-  void **slot = ptr_map_slot(&ctx->scratch, &globals_of(unit)->stand_ins, global);
+  Arena *scratch = &unit->ctx->scratch;
+  void **slot = ptr_map_slot(scratch, &globals_of(unit)->stand_ins, global);
   if (!*slot)
-    define_stand_in(unit, *slot = ARENA_NEW(&ctx->scratch, StandIn));
+    define_stand_in(unit, *slot = ARENA_NEW(scratch, StandIn));
   StandIn *stand_in = *slot;
+  if (!stand_in->is_listed[stores])
+    VEC_PUSH(scratch, &unit->globals->used[stores].listed, global);
+  stand_in->is_listed[stores] = true;
   stand_in->last_used = step->interval.start;
   return &stand_in->tensor;
+}
+
+static bool grow_set(Arena *arena, GlobalSet *set, const Used *used) {
+  bool widens = used->scope > set->scope;
+  set->scope = widens ? used->scope : set->scope;
+  if (set->scope != GLOBALS_LISTED || used->listed.count == set->count)
+    return widens;
+  set->count = used->listed.count;
+  set->listed = arena_copy(arena, used->listed.items, set->count * sizeof *set->listed);
+  return true;
+}
+
+bool summarize_globals(Unit *unit) {
+  if (!unit->globals)
+    return false;
+  Arena *arena = &unit->ctx->arena;
+  bool grows = grow_set(arena, &unit->function->loaded_globals, &unit->globals->used[false]);
+  return grow_set(arena, &unit->function->stored_globals, &unit->globals->used[true]) || grows;
 }
 
 static Access *add_store(Unit *unit, Step *step, Tensor *stand_in) {
@@ -83,12 +99,12 @@ static void use_globals(Unit *unit, Step *step, const GlobalSet *set, bool store
   if (!unit->program->stores_globals)
     return;
   Globals *globals = globals_of(unit);
-  uint32_t count = set->listed.count, cost = count > FREE_GLOBALS ? count : 0;
+  uint32_t count = set->count, cost = count > FREE_GLOBALS ? count : 0;
   if (set->scope == GLOBALS_LISTED && cost <= globals->fuel) {
     globals->fuel -= cost;
     for (uint32_t i = 0; i < count; i++) {
       guard_poll(&unit->ctx->guard);
-      Tensor *stand_in = use_global(unit, step, set->listed.items[i], stores);
+      Tensor *stand_in = use_global(unit, step, set->listed[i], stores);
       if (stores)
         add_store(unit, step, stand_in);
     }
@@ -98,11 +114,8 @@ static void use_globals(Unit *unit, Step *step, const GlobalSet *set, bool store
   *(scope == GLOBALS_ALL ? &globals->last_used : &globals->last_assumed) = step->interval.start;
   if (stores)
     store_to_any(unit, step)->flags |= scope == GLOBALS_ASSUMED ? ACCESS_ASSUMED : 0;
-  GlobalSet *own = own_set(unit, stores);
-  if (own && own->scope < scope) {
-    own->scope = scope;
-    unit->function->has_new_globals = true;
-  }
+  if (globals->used[stores].scope < scope)
+    globals->used[stores].scope = scope;
 }
 
 void step_call_globals(Unit *unit, Step *step, const Function *callee) {

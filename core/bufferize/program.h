@@ -22,8 +22,8 @@ typedef enum GlobalScope {
 // Of the globals that are stored to, those that a function may load, or those that it may store.
 typedef struct GlobalSet {
   GlobalScope scope;
-  VEC(const Global *) listed;
-  PtrMap members; // The same, for lookup.
+  uint32_t count;
+  const Global **listed;
 } GlobalSet;
 
 // On tensors, a summary says this of a result: ORIGIN_CONSTANT that it is read-only, and
@@ -36,10 +36,9 @@ typedef struct Function {
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
   GlobalSet stored_globals, loaded_globals;
-  bool has_new_globals; // One of those has grown since it was last summarized.
-  bool bufferized;      // Its signature changes.
-  bool passes_handles;  // An argument or a result may be, or hold, the token of a task.
-  bool is_called;       // From within the roots.
+  bool bufferized;     // Its signature changes.
+  bool passes_handles; // An argument or a result may be, or hold, the token of a task.
+  bool is_called;      // From within the roots.
   bool recursive;
   bool summarized;
 } Function;

@@ -1,6 +1,7 @@
 #include "core/bufferize/calls.h"
 
 #include "core/bufferize/classes.h"
+#include "core/bufferize/describe.h"
 #include "core/ir/report.h"
 
 static void check_access_attr(Context *ctx, const Op *function, uint32_t position) {
@@ -121,8 +122,7 @@ static bool summarize_argument(Summary *summary, const Tensor *argument) {
 bool function_summarize(Unit *unit) {
   Function *function = unit->function;
   const Type *type = function->tensor_type;
-  bool changed = function->has_new_globals;
-  function->has_new_globals = false;
+  bool changed = function->is_called && summarize_globals(unit);
   if (!function->bufferized)
     return changed;
   const Block *entry = op_body(function->op, 0);
