@@ -27,7 +27,7 @@ typedef struct Window {
   const struct Key *keys; // Of a slice: offsets, then sizes, then strides.
   const Slice *slice;     // Of a slice: the first that had it.
   const struct Box *box;  // Of a slice, once it has been compared with another.
-  Position birth;         // Of a root.
+  Position birth;         // Of a root. Bufferizing gives the others that of their first tensor.
   uint32_t base_depth;    // Once it has been compared: of the base of its box, or of its parent's.
   uint32_t place, below;  // See window_subtree.
   bool has_base_depth;

@@ -109,7 +109,8 @@ static void decide(Unit *unit, Access *access) {
       refuse(unit, access);
     return;
   }
-  access->held_until = events[HOLD] ? events[HOLD]->end : 0;
+  if (events[HOLD] && events[HOLD]->kind == EVENT_ESCAPE)
+    access->held = (Interval){events[HOLD]->start, events[HOLD]->end};
   for (size_t i = 0; i < EVENT_COUNT; i++)
     if (events[i])
       class_add(unit, class_of(access->tensor), events[i]);

@@ -235,7 +235,8 @@ static Step *describe_op(Unit *unit, Op *op) {
     refuse_if_unbufferizable(unit, op);
   else if (!is_return && !is_call && !(model && (model->traits & MODEL_IS_GLOBAL)))
     step->model = NULL;
-  if (is_unknown && !is_return)
+  // Once a lock is given up, another thread may store to a global that was loaded under it.
+  if ((is_unknown && !is_return) || (meets_task && op_marked_operands(op, MARK_ATOMIC).count))
     step_call_globals(unit, step, NULL);
   if (meets_task)
     step_may_load_globals(unit, step);

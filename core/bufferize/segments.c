@@ -218,6 +218,10 @@ static void find_hold(Unit *unit, Event *hold) {
                 : access->flags & ACCESS_CAPTURED ? own.start + MOMENT_AFTER
                                                   : own.end;
   hold->end = position_later(hold->end, position_later(repeated.end, own.end + 1));
+  // A window that is made in the cycle tells where a tensor lies only within one iteration.
+  const Window *root = hold->window->root;
+  if (repeated.start < own.start && hold->window->birth >= repeated.start)
+    hold->window = root->birth < repeated.start ? root : everything(unit);
 }
 
 Event *access_free_event(Unit *unit, const Access *access) {

@@ -32,10 +32,30 @@ static bool is_returned_itself(const BufferNode *buffer) {
   return class_of_node(buffer)->class_fates & FATE_RETURNED;
 }
 
+// At a lock or a barrier, the other iterations of a parallel loop may run any part of its body.
+// They cannot reach a buffer that this iteration has allocated.
+static Interval with_other_iterations(const BufferGraph *graph, const BufferNode *buffer,
+                                      Interval used) {
+  const Order *order = graph->order;
+  if (!last_position_in(&graph->unknown_accesses, used))
+    return used;
+  const Value *viewed = buffer->viewed->value;
+  const Block *own = viewed && value_is_allocation(viewed) ? value_block(viewed) : NULL;
+  for (const Op *op = order_op_at(order, used.start); op != order->root; op = op_parent(op)) {
+    Interval all = op_interval(order, op);
+    if (op->region_count && !op_runs_regions_once(op) && !op_is_sequential_loop(op))
+      used = (Interval){all.start, position_later(used.end, all.end)};
+    if (op->block == own)
+      break;
+  }
+  return used;
+}
+
 Change buffer_change(BufferGraph *graph, const BufferNode *buffer, Demand demand) {
-  const Op *write = graph_last_write(graph, buffer, demand.used, demand.aliases);
+  Interval used = with_other_iterations(graph, buffer, demand.used);
+  const Op *write = graph_last_write(graph, buffer, used, demand.aliases);
   if (write && write == demand.conversion) {
-    Interval before = {demand.used.start, op_interval(graph->order, write).start - 1};
+    Interval before = {used.start, op_interval(graph->order, write).start - 1};
     write = graph_last_write(graph, buffer, before, demand.aliases);
   }
   const BufferNode *leader = class_of_node(buffer);
@@ -48,7 +68,7 @@ Change buffer_change(BufferGraph *graph, const BufferNode *buffer, Demand demand
 }
 
 typedef struct ClassUse {
-  Position first_carried; // Where the earliest loop that carries the class starts.
+  Position first_carried; // Before the earliest loop that carries the class, or a hold on it.
   Position last;
   bool is_returned;
   const Tensor *snapshot; // The first in the class.
@@ -66,18 +86,23 @@ static bool puts_back(const Access *access, const Tensor *snapshot) {
          access->tensor->window->whole == snapshot->window;
 }
 
+static void note_carried(ClassUse *usage, Position before_loop) {
+  usage->first_carried = before_loop < usage->first_carried ? before_loop : usage->first_carried;
+}
+
 static void note_access(const Unit *unit, ClassUse *usage, const Access *access) {
   const Tensor *tensor = access->tensor;
-  if (access->flags & ACCESS_REPEATS) {
-    Position start = position_before_carrying(unit->order, access->target->time);
-    usage->first_carried = start < usage->first_carried ? start : usage->first_carried;
-  }
+  if (access->flags & ACCESS_REPEATS)
+    note_carried(usage, position_before_carrying(unit->order, access->target->time));
+  if (access->held.end && access->held.start < access->step->interval.start)
+    note_carried(usage, access->held.start - 1);
+  usage->last = position_later(usage->last, access->held.end);
   usage->is_returned |=
       access->use && access->step->model && unit_returns_at(unit, access->step->op);
   bool is_used =
       access_needs_contents(access) || (access->in_place && (access->flags & ACCESS_WRITES));
   // An op that stays on tensors goes on using the conversion itself.
-  if (!is_used || !access->use ||
+  if (!is_used || !tensor->value ||
       (!access->step->model && tensor == usage->snapshot && is_converted(tensor)))
     return;
   Interval extent = order_extent(unit->order, access->step->op, tensor->time);
@@ -87,22 +112,34 @@ static void note_access(const Unit *unit, ClassUse *usage, const Access *access)
       (access->flags & ACCESS_ENTERS) && extent.start == access->step->interval.start;
   usage->last =
       position_later(usage->last, is_put_back || only_enters ? extent.start - 1 : extent.end);
-  if (access->in_place && (access->flags & ACCESSES_HOLDING))
-    usage->last = position_later(usage->last, access->held_until);
 }
 
 static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
   Context *ctx = unit->ctx;
   tensor->is_snapshot = true;
-  Cause *cause = cause_new(ctx, CAUSE_CONFLICT,
-                           "the buffer that this tensor comes from %s while the tensor is needed",
-                           change ? "may change" : "ends");
+  bool is_freed = class_of(tensor)->fates & FATE_FREED;
+  Cause *cause = cause_new(ctx, CAUSE_CONFLICT, "the buffer that this tensor comes from %s",
+                           is_freed ? "may still be the program's when the tensor is freed"
+                           : change ? "may change while the tensor is needed"
+                                    : "ends while the tensor is needed");
   if (change)
     cause_note(ctx, cause, ROLE_WRITE, change->loc, "the buffer may be written or freed here");
   cause_note(ctx, cause, ROLE_FIX, (change ? change : tensor->step->op)->loc,
-             "to avoid the copy, finish with the tensor first");
+             "to avoid the copy, %s",
+             is_freed ? "free the buffer and not the tensor" : "finish with the tensor first");
   if (cause)
     *ptr_map_slot(&ctx->scratch, &unit->causes, tensor) = cause;
+}
+
+// Freeing the tensor frees the buffer, which must be a whole allocation that the program is done
+// with.
+static void note_free(Unit *unit, ClassUse *usage, Tensor *snapshot) {
+  const Value *buffer = is_converted(snapshot) ? op_operand(snapshot->step->op, 0) : NULL;
+  usage->last = LAST_POSITION;
+  if (buffer && value_is_allocation(buffer))
+    note_carried(usage, buffer_hold(unit_lifetimes(unit), buffer).named_from);
+  else
+    take_snapshot(unit, snapshot, NULL);
 }
 
 // What one result needs of its op's buffers, either up to the op or from the op on.
@@ -122,14 +159,15 @@ static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const Cl
   Interval extent = order_extent(unit->order, step->op, usage->first_carried);
   bool converts = is_converted(tensor);
   Fates fates = class_of(tensor)->fates;
-  Need need = {
-      tensor,
-      {{tensor->time, position_later(usage->last, extent.end)},
-       (fates & (FATE_ESCAPED | FATE_DETACHED)) || (usage->is_returned && (fates & FATE_LENT)),
-       converts && op_property(step->op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
-       converts ? step->op : NULL},
-      step->callee ? step->callee->summary->results[tensor->value->index].origins : ORIGIN_ARGUMENT,
-      usage->is_returned};
+  Need need = {tensor,
+               {{tensor->time, position_later(usage->last, extent.end)},
+                (fates & (FATE_ESCAPED | FATE_DETACHED | FATE_FREED)) ||
+                    (usage->is_returned && (fates & FATE_LENT)),
+                converts && op_property(step->op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
+                converts ? step->op : NULL},
+               step->callee ? step->callee->summary->results[tensor->value->index].origins
+                            : ORIGIN_ARGUMENT,
+               usage->is_returned};
   need.origins &= ORIGIN_ARGUMENT | ORIGIN_GLOBAL;
   VEC_PUSH(&unit->ctx->scratch, needs, need);
   need.demand.used = (Interval){extent.start, tensor->time};
@@ -239,7 +277,9 @@ void unit_find_snapshots(Unit *unit) {
   }
   NeedVec needs = {0};
   SWEEP (i, scratch->guard, unit->snapshots) {
-    const ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
+    ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
+    if (class_of(snapshots[i])->fates & FATE_FREED)
+      note_free(unit, usage, snapshots[i]);
     if (usage->last)
       add_needs(unit, &needs, snapshots[i], usage);
     if (needs.count &&

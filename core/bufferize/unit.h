@@ -119,7 +119,7 @@ struct Access {
 
   const struct Event *refused_write, *refused_segment; // Why it is not in place.
 
-  Position held_until;     // Of one that is in place, and holds its buffer.
+  Interval held;           // Of one that is in place, and holds its buffer.
   const Type *wanted;      // What the op needs it cast to, if anything.
   const Type *copied_type; // That of the copy that the op gets, or NULL.
 };

@@ -25,6 +25,15 @@ static const Window *agreed_window(const Tensor *tensor) {
   return tensor->drifts ? NULL : agreed;
 }
 
+// A window that is made in a loop may have other sizes in each iteration. A result has those of the
+// last, so they get names of their own.
+static const Window *after_loop(Unit *unit, const Tensor *result, const Window *window) {
+  return window->birth >= result->step->interval.start && type_is_tensor(window->type) &&
+                 !type_has_static_shape(window->type)
+             ? window_reshaped(unit->windows, window, window->type)
+             : window;
+}
+
 static const Window *window_of(Unit *unit, const Tensor *tensor) {
   const Window *window = NULL;
   switch (tensor->definition) {
@@ -33,7 +42,7 @@ static const Window *window_of(Unit *unit, const Tensor *tensor) {
   case DEFINED_OUTSIDE:
     return window_root(unit->ctx, WINDOW_BUFFER, 0, tensor->type);
   case DEFINED_TWIN:
-    return tensor->twin->window;
+    return after_loop(unit, tensor, tensor->twin->window);
   case DEFINED_SAME:
     return tensor->sources->tensor->window;
   case DEFINED_PASSED:
@@ -48,6 +57,9 @@ static const Window *window_of(Unit *unit, const Tensor *tensor) {
     break;
   case DEFINED_JOINED:
     window = agreed_window(tensor);
+    if (window && tensor->step &&
+        block_order(unit->order, tensor->sources->step->block)->region_has_cycles)
+      window = after_loop(unit, tensor, window);
     break;
   case DEFINED_UNKNOWN:
     break;
@@ -114,8 +126,12 @@ void unit_find_windows(Unit *unit) {
   unsigned sweep = 0;
   do {
     unit->windows = window_finder(unit->order, window_of_value, unit);
-    SWEEP (i, &ctx->guard, unit->tensors)
-      unit->tensors.items[i]->window = window_of(unit, unit->tensors.items[i]);
+    SWEEP (i, &ctx->guard, unit->tensors) {
+      Tensor *tensor = unit->tensors.items[i];
+      tensor->window = window_of(unit, tensor);
+      if (tensor->window->parent && !tensor->window->birth)
+        ((Window *)tensor->window)->birth = tensor->time;
+    }
   } while (find_drift(unit, ++sweep));
   SWEEP (i, &ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
