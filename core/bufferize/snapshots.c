@@ -100,7 +100,9 @@ static void note_access(const Unit *unit, ClassUse *usage, const Access *access)
   usage->is_returned |=
       access->use && access->step->model && unit_returns_at(unit, access->step->op);
   bool is_used =
-      access_needs_contents(access) || (access->in_place && (access->flags & ACCESS_WRITES));
+      access_needs_contents(access) ||
+      (access->in_place && ((access->flags & ACCESS_WRITES) ||
+                            ((access->flags & ACCESS_REPEATS) && access->target->written)));
   // An op that stays on tensors goes on using the conversion itself.
   if (!is_used || !tensor->value ||
       (!access->step->model && tensor == usage->snapshot && is_converted(tensor)))
@@ -189,7 +191,11 @@ static Change change_of(BufferGraph *graph, const BufferNode *buffer, Need *need
   return change;
 }
 
-static Change find_change(BufferGraph *graph, const Op *op, Need *need) {
+static Change find_change(BufferGraph *graph, const IndexVec *handovers, Need *need) {
+  const Op *op = need->tensor->step->op;
+  Position handover = last_position_in(handovers, need->demand.used);
+  if (handover)
+    return (Change){true, order_op_at(graph->order, handover)};
   Change change = {0};
   need->shared = need->origins & ORIGIN_GLOBAL;
   if (need->shared) {
@@ -227,13 +233,12 @@ static int compare_needs(const void *first, const void *second) {
 
 // Each test looks at all operands. A change that harms one need harms the longer ones of its kind
 // too, so a binary search finds them all.
-static void check_needs(Unit *unit, Need *needs, uint32_t count) {
+static void check_needs(Unit *unit, const IndexVec *handovers, Need *needs, uint32_t count) {
   uint32_t safe = 0, harmed = count;
   const Op *write = NULL;
   while (safe < harmed) {
     uint32_t middle = safe + (harmed - safe) / 2;
-    Change change =
-        find_change(unit_lifetimes(unit)->graph, needs->tensor->step->op, &needs[middle]);
+    Change change = find_change(unit_lifetimes(unit)->graph, handovers, &needs[middle]);
     write = change.is_possible ? change.write : write;
     harmed = change.is_possible ? middle : harmed;
     safe = change.is_possible ? safe : middle + 1;
@@ -245,17 +250,31 @@ static void check_needs(Unit *unit, Need *needs, uint32_t count) {
 }
 
 // The needs are those of one op.
-static void check_snapshots(Unit *unit, const NeedVec *all) {
+static void check_snapshots(Unit *unit, const IndexVec *handovers, const NeedVec *all) {
   Need *needs = all->items;
   bulk_sort(&unit->ctx->scratch, needs, all->count, sizeof *needs, compare_needs);
   for (uint32_t first = 0, end = 1; first < all->count; first = end++) {
     while (end < all->count && kind_of(&needs[end]) == kind_of(&needs[first]))
       end++;
-    check_needs(unit, needs + first, end - first);
+    check_needs(unit, handovers, needs + first, end - first);
   }
   for (uint32_t i = 0; i < all->count; i++)
     if (needs[i].shared && !needs[i].tensor->is_snapshot)
       class_of(needs[i].tensor)->origins |= ORIGIN_MEMORY | needs[i].shared;
+}
+
+// The calls that give a buffer of the program's as a tensor which may then be written. Their
+// callees no longer have the conversions, so the buffer graph sees no write.
+static IndexVec find_handovers(Unit *unit, const PtrMap *usages) {
+  IndexVec handovers = {0};
+  SWEEP (i, &unit->ctx->guard, unit->snapshots) {
+    const Tensor *tensor = unit->snapshots.items[i];
+    const ClassUse *usage = ptr_map_get(usages, class_of(tensor));
+    if (tensor->step->callee && !tensor->read_only &&
+        (usage->is_returned || (class_of(tensor)->fates & FATE_WRITTEN)))
+      VEC_PUSH(&unit->ctx->scratch, &handovers, tensor->step->interval.start);
+  }
+  return handovers;
 }
 
 void unit_find_snapshots(Unit *unit) {
@@ -275,6 +294,7 @@ void unit_find_snapshots(Unit *unit) {
     if (usage)
       note_access(unit, usage, unit->accesses.items[i]);
   }
+  IndexVec handovers = find_handovers(unit, &usages);
   NeedVec needs = {0};
   SWEEP (i, scratch->guard, unit->snapshots) {
     ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
@@ -284,7 +304,7 @@ void unit_find_snapshots(Unit *unit) {
       add_needs(unit, &needs, snapshots[i], usage);
     if (needs.count &&
         (i + 1 == unit->snapshots.count || snapshots[i + 1]->step != snapshots[i]->step)) {
-      check_snapshots(unit, &needs);
+      check_snapshots(unit, &handovers, &needs);
       needs.count = 0;
     }
   }
