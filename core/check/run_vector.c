@@ -26,6 +26,7 @@ static bool place_lane(Machine *m, const Op *op, const View *base, const int64_t
     at[dim] = size_add(at[dim], lane[i]);
     active &= in_bounds->items[i]->value || at[dim] < base->sizes[dim];
   }
+  spend(m, 4); // Also for a lane that goes on to access nothing.
   return active;
 }
 
