@@ -126,6 +126,13 @@ static void find_obstacles(const CallPlan *calls, CallGroups groups) {
     }
 }
 
+static bool has_free(Context *ctx, Op *root) {
+  WALK_OPS (op, ctx, root)
+    if (op_own_effects(op) & EFFECT_FREE)
+      return true;
+  return false;
+}
+
 CallPlan call_plan_new(Summaries *summaries, Op *const *functions, uint32_t count,
                        bool with_obstacles) {
   Context *ctx = summaries->ctx;
@@ -139,12 +146,13 @@ CallPlan call_plan_new(Summaries *summaries, Op *const *functions, uint32_t coun
              arena_copy(scratch, &(PlannedFunction){functions[i]}, sizeof(PlannedFunction)));
     *ptr_map_slot(scratch, &calls.by_op, functions[i]) = VEC_LAST(&calls.functions);
   }
-  if (!with_obstacles && !(ctx->traits & OP_CALL))
-    return calls;
-
   Op *root = functions[0];
   while (op_parent(root))
     root = op_parent(root);
+  calls.module_frees = (ctx->marks & MARK_FREE) && has_free(ctx, root);
+  if (!with_obstacles && !(ctx->traits & OP_CALL))
+    return calls;
+
   find_users(&calls, root, with_obstacles);
   CallGroups groups = call_groups(&summaries->symbols, functions, count);
   calls.functions.count = 0;

@@ -27,6 +27,7 @@ typedef struct CallPlan {
   Summaries *summaries;
   VEC(PlannedFunction *) functions; // Those with a body. Callees come before their callers.
   PtrMap by_op;
+  bool module_frees; // Some op in it frees a buffer.
 } CallPlan;
 
 // Obstacles are complete only `with_obstacles`.

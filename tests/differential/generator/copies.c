@@ -13,6 +13,7 @@ typedef enum Shape { TILE, SHEET, STRIP, SHAPE_COUNT } Shape;
 
 static const char *const plain_types[] = {"memref<2x4xi32>", "memref<4x4xi32>", "memref<8xi32>"};
 #define ANY_TILE "memref<2x4xi32, strided<[?, ?], offset: ?>>"
+#define ANY_LENGTH "memref<?xi32>"
 
 enum { MOST_BUFFERS = 256, MOST_DEPTH = 2, KERNELS = 3 };
 
@@ -167,6 +168,16 @@ static void add_elementwise(Program *p) {
   elementwise(p, a, b, destination(p, a.shape));
 }
 
+// The cast back holds for the temporary, and would not for the slice that it is copied to.
+static void add_cast_back(Program *p) {
+  Buffer source = pick(p, TILE, false), target = cast_to_any(p, take_tile(p, true));
+  Buffer temporary = allocate(p, TILE), any = cast_to_any(p, temporary);
+  Buffer back = define_view(p, any, TILE, temporary.type);
+  line(p, "%%b%d = memref.cast %%b%d : " ANY_TILE " to %s", back.name, any.name, back.type);
+  elementwise(p, source, source, back);
+  copy(p, temporary, target);
+}
+
 static const int sizes[SHAPE_COUNT][2] = {{2, 4}, {4, 4}, {8}};
 
 // Opens the loops of the counter %cNAME_DIM, and tells how many there are.
@@ -237,15 +248,15 @@ static void add_nest(Program *p) {
 }
 
 // It may read out of step, load for itself, and read its output.
-static void generic(Program *p, Buffer a, Buffer b, Buffer target) {
+static void generic(Program *p, Buffer a, const Buffer *loaded, Buffer target) {
   line(p,
        "linalg.generic {indexing_maps = [affine_map<(i, j) -> (%s, j)>, affine_map<(i, j) -> (i, "
        "j)>], iterator_types = [\"parallel\", \"parallel\"]} ins(%%b%d : %s) outs(%%b%d : %s) {",
        below(p, 2) ? "i" : "0", a.name, a.type, target.name, target.type);
   line(p, "^bb0(%%in: i32, %%out: i32):\n%%j = linalg.index 1 : index");
   line(p, "%%at = arith.index_cast %%j : index to i32");
-  if (below(p, 3) == 0)
-    line(p, "%%x = memref.load %%b%d[%%i0, %%i1] : %s", b.name, b.type);
+  if (loaded)
+    line(p, "%%x = memref.load %%b%d[%%i0, %%i1] : %s", loaded->name, loaded->type);
   else
     line(p, "%%x = arith.addi %%at, %s : i32", target.is_allocation ? "%k1" : "%out");
   line(p, "%%y = arith.addi %%in, %%x : i32\nlinalg.yield %%y : i32\n}");
@@ -253,7 +264,8 @@ static void generic(Program *p, Buffer a, Buffer b, Buffer target) {
 
 static void add_generic(Program *p) {
   Buffer a = pick(p, TILE, false), b = pick(p, TILE, false);
-  generic(p, a, b, destination(p, TILE));
+  Buffer target = destination(p, TILE);
+  generic(p, a, below(p, 3) ? NULL : &b, target);
 }
 
 // A kernel may copy one operand to another, so they must not partly overlap.
@@ -280,6 +292,24 @@ static void add_call(Program *p) {
   call_kernel(p, a, b, destination(p, TILE));
 }
 
+// The two buffers have one type, and often different lengths.
+static void add_call_of_refill(Program *p) {
+  int names[2];
+  for (int i = 0; i < 2; i++) {
+    int name = names[i] = p->names++, length = 1 + below(p, 3);
+    line(p, "%%b%d = memref.alloc(%%i%d) : " ANY_LENGTH, name, length);
+    if (i)
+      line(p, "func.call @refill(%%b%d, %%b%d) : (" ANY_LENGTH ", " ANY_LENGTH ") -> ()", names[0],
+           name);
+    else
+      fill(p, (Buffer){name, .type = ANY_LENGTH});
+    line(p, "%%s%d = memref.load %%b%d[%%i%d] : " ANY_LENGTH "\nvector.print %%s%d : i32", name,
+         name, length - 1, name);
+  }
+  for (int i = 0; p->frees && i < 2; i++)
+    line(p, "memref.dealloc %%b%d : " ANY_LENGTH, names[i]);
+}
+
 static const char *some_indices(Program *p, Buffer buffer) {
   int column = below(p, 4);
   if (buffer.shape == STRIP)
@@ -293,13 +323,16 @@ static void add_store(Program *p) {
   line(p, "memref.store %%k%d, %%b%d[%s] : %s", below(p, 4), buffer.name, indices, buffer.type);
 }
 
-static void add_print(Program *p) {
-  Buffer buffer = pick(p, some_shape(p), false);
+static void print(Program *p, Buffer buffer) {
   for (int i = 0; i < 3; i++) {
     int name = p->names++;
     line(p, "%%s%d = memref.load %%b%d[%s] : %s\nvector.print %%s%d : i32", name, buffer.name,
          some_indices(p, buffer), buffer.type, name);
   }
+}
+
+static void add_print(Program *p) {
+  print(p, pick(p, some_shape(p), false));
 }
 
 static void add_global(Program *p) {
@@ -374,17 +407,67 @@ static void add_recurrence(Program *p) {
     p->visible[p->count++] = (Buffer){result, TILE, first.type};
 }
 
+// A while loop that copies in its test or after it. The source may be read when it has ended.
+static void add_while_recurrence(Program *p) {
+  Buffer old = allocate(p, TILE), next = allocate(p, TILE);
+  fill(p, old);
+  int name = p->names++;
+  bool copies_in_test = below(p, 2);
+  line(p, "%%w%d = scf.while (%%n%d = %%i0) : (index) -> index {", name, name);
+  generic(p, old, &old, next);
+  if (copies_in_test)
+    copy(p, next, old);
+  line(p, "%%more%d = arith.cmpi ult, %%n%d, %%i%d : index", name, name, below(p, 4));
+  line(p, "scf.condition(%%more%d) %%n%d : index\n} do {\n^bb0(%%m%d: index):", name, name, name);
+  if (!copies_in_test)
+    copy(p, next, old);
+  line(p, "%%up%d = arith.addi %%m%d, %%i1 : index\nscf.yield %%up%d : index\n}", name, name, name);
+  print(p, below(p, 3) ? next : old);
+}
+
+// A loop that copies back, and frees the target in its last iteration.
+static void add_freeing_recurrence(Program *p) {
+  if (!p->frees || p->has_dynamic_sizes)
+    return;
+  int outer = p->count, name = p->names++, trips = 1 + below(p, 3);
+  Buffer old = allocate(p, TILE);
+  fill(p, old);
+  line(p, "scf.for %%n%d = %%i0 to %%i%d step %%i1 {", name, trips);
+  Buffer next = allocate(p, TILE);
+  generic(p, old, &old, next);
+  print(p, next);
+  copy(p, next, old);
+  line(p, "memref.dealloc %%b%d : %s", next.name, next.type);
+  line(p, "%%last%d = arith.cmpi eq, %%n%d, %%i%d : index", name, name, trips - 1);
+  line(p, "scf.if %%last%d {\nmemref.dealloc %%b%d : %s\n}\n}", name, old.name, old.type);
+  p->count = outer;
+}
+
 static void add_statements(Program *p, int count) {
   static const struct {
     void (*add)(Program *p);
     int weight;
-  } kinds[] = {{add_copy, 14},      {add_nest, 14},  {add_copy_to_slice, 10}, {add_elementwise, 10},
-               {add_generic, 8},    {add_fill, 6},   {add_view, 8},           {add_store, 5},
-               {add_print, 10},     {add_global, 4}, {add_escape, 2},         {add_control, 6},
-               {add_recurrence, 3}, {add_call, 15}};
+  } kinds[] = {{add_copy, 14},
+               {add_nest, 14},
+               {add_copy_to_slice, 10},
+               {add_elementwise, 10},
+               {add_generic, 8},
+               {add_fill, 6},
+               {add_view, 8},
+               {add_store, 5},
+               {add_print, 10},
+               {add_global, 4},
+               {add_escape, 2},
+               {add_control, 6},
+               {add_recurrence, 3},
+               {add_call, 15},
+               {add_call_of_refill, 1},
+               {add_cast_back, 2},
+               {add_while_recurrence, 2},
+               {add_freeing_recurrence, 1}};
   while (count-- > 0) {
     size_t kind = 0;
-    for (int roll = below(p, 115); roll >= kinds[kind].weight; kind++)
+    for (int roll = below(p, 121); roll >= kinds[kind].weight; kind++)
       roll -= kinds[kind].weight;
     kinds[kind].add(p);
   }
@@ -411,21 +494,35 @@ static void add_kernel(Program *p) {
   add_constants(p);
   for (int step = 0, steps = below(p, 3) ? 1 : 2; step < steps; step++) {
     Buffer source = below(p, step ? 2 : 8) ? in[0] : out;
-    int kind = below(p, 8);
+    int kind = below(p, 9);
     if (kind == 0)
-      generic(p, source, in[1], out);
+      generic(p, source, below(p, 3) ? NULL : &in[1], out);
     else if (kind == 1)
       nest(p, out, in, below(p, 3));
     else if (kind == 2)
       call_kernel(p, source, in[1], out);
     else if (kind == 3)
       add_block(p, 1 + below(p, 4));
+    else if (kind == 4)
+      generic(p, source, &out, out);
     else
       elementwise(p, source, in[below(p, 2)], out);
   }
   line(p, "return\n}");
   p->count = 0;
   p->kernels++;
+}
+
+// It overwrites its second argument, after a read of the first that planning may remove.
+static void add_refill(Program *p) {
+  line(p, "func.func private @refill(%%in: " ANY_LENGTH ", %%out: " ANY_LENGTH ") {");
+  add_constants(p);
+  line(p, "%%length = memref.dim %%in, %%i0 : " ANY_LENGTH);
+  line(p, "%%unread = memref.alloc(%%length) : " ANY_LENGTH);
+  line(p, "memref.copy %%in, %%unread : " ANY_LENGTH " to " ANY_LENGTH);
+  if (p->frees)
+    line(p, "memref.dealloc %%unread : " ANY_LENGTH);
+  line(p, "linalg.fill ins(%%k%d : i32) outs(%%out : " ANY_LENGTH ")\nreturn\n}", below(p, 4));
 }
 
 // The two arguments of @work may be each other, and the variable.
@@ -455,6 +552,7 @@ Str generate_copies(Arena *arena, uint64_t seed) {
   line(p, "func.func @bump(%%m: " ANY_TILE ") {");
   line(p, "linalg.add ins(%%m, %%m : " ANY_TILE ", " ANY_TILE ") outs(%%m : " ANY_TILE ")");
   line(p, "return\n}");
+  add_refill(p);
   while (p->kernels < KERNELS)
     add_kernel(p);
   int first = define(p, (Buffer){0, TILE, tile}).name;

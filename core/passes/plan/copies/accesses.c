@@ -237,7 +237,9 @@ static void record_nest(Accesses *accesses, Op *nest, Op *store, const BufferUse
   Value *stored = op_operand(store, 0);
   bool is_copy = count == 2 && (all->flags & MEMORY_IN_STEP) && stored->op == all->use->op &&
                  value_has_one_use(stored);
-  bool is_fill = count == 1 && !is_defined_in(stored, nest);
+  // A fill may be repeated for each copy of it. Only dead code can make one large.
+  bool is_fill =
+      count == 1 && !is_defined_in(stored, nest) && nest->last_id - nest->id < SEARCH_LIMIT;
   add_overwrite(accesses, (Overwrite){nest, next, all, count, is_copy, is_fill ? stored : NULL});
 }
 

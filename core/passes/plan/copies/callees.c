@@ -15,20 +15,27 @@ bool use_takes_any_view(const CallPlan *calls, const Use *use) {
          !op_property(use->op, "library_call");
 }
 
-// A cast or a reshape may count on strides that the type of its source leaves open.
-static bool takes_any_view(const Accesses *accesses, const Value *value, int depth) {
-  Marks harmless = MARK_SLICED | (value->type->layout ? 0 : MARK_SAME | MARK_RESHAPED);
-  FOR_EACH_USE (use, value) {
-    guard_poll(&accesses->ctx->guard);
-    const Op *op = use->op;
-    Marks marks = op_operand_marks(op, use_index(use));
-    bool is_fine = op_is_view(op)
-                       ? (marks & harmless) && view_of(accesses, op->results)->parent == value &&
-                             !op_property(op, "alignment") && depth < VIEW_DEPTH_LIMIT &&
-                             takes_any_view(accesses, op->results, depth + 1)
-                       : (marks & MARK_MEASURED) || use_takes_any_view(accesses->calls, use);
-    if (!is_fine)
-      return false;
+static bool takes_any_view(const Accesses *accesses, const Value *argument) {
+  const Value *room[8];
+  VEC(const Value *) pending = VEC_ON(room);
+  VEC_PUSH(&accesses->ctx->scratch, &pending, argument);
+  while (pending.count) {
+    const Value *value = VEC_POP(&pending);
+    Marks harmless =
+        MARK_SLICED | (type_fixes_strides(value->type) ? MARK_SAME | MARK_RESHAPED : 0);
+    FOR_EACH_USE (use, value) {
+      guard_poll(&accesses->ctx->guard);
+      const Op *op = use->op;
+      Marks marks = op_operand_marks(op, use_index(use));
+      bool is_fine = op_is_view(op)
+                         ? (marks & harmless) && view_of(accesses, op->results)->parent == value &&
+                               !op_property(op, "alignment")
+                         : (marks & MARK_MEASURED) || use_takes_any_view(accesses->calls, use);
+      if (!is_fine)
+        return false;
+      if (op_is_view(op))
+        VEC_PUSH(&accesses->ctx->scratch, &pending, op->results);
+    }
   }
   return true;
 }
@@ -84,7 +91,7 @@ const CalleeAccesses *describe_callee(const CallPlan *calls, Op *function) {
   for (uint32_t i = 0; i < arguments.count; i++)
     callee->arguments[i].takes_any_view = type_is_memref(arguments.items[i]->type) &&
                                           !has_promises(function, i) &&
-                                          takes_any_view(accesses, arguments.items[i], 0);
+                                          takes_any_view(accesses, arguments.items[i]);
   if (!write || has_promises(function, (uint32_t)callee->target))
     return callee;
   // An argument that the op does not read may have other sizes than the target.

@@ -211,7 +211,7 @@ bool remove_copies(const CallPlan *calls, Op *function, bool has_linalg) {
   swap_instead_of_copying(accesses);
   for (uint32_t i = 0; i < loops.count; i++) {
     guard_poll(&ctx->guard);
-    swap_instead_of_allocating(accesses->graph, loops.items[i]);
+    swap_instead_of_allocating(accesses, loops.items[i]);
   }
   return accesses->graph->all_origins & ORIGIN_HEAP;
 }

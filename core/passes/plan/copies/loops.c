@@ -11,7 +11,6 @@
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/search.h"
-#include "core/passes/plan/copies/views.h"
 #include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
@@ -346,7 +345,7 @@ static Value *allocate_before(Context *ctx, Op *loop, const Op *allocation) {
 
 // The op that gives the first value, also through loops that do no more than run this one again.
 static Op *origin_of(Carried carried) {
-  for (int depth = 0; depth < VIEW_DEPTH_LIMIT && !carried.init->op; depth++) {
+  while (!carried.init->op) {
     const Value *result = carried_result(carried);
     carried = carried_as(carried.init);
     if (!carried.argument || carried.next->value != result)
@@ -387,14 +386,9 @@ static void apply_swap(Context *ctx, Additions *additions, const Swap *swap) {
   emit_free(&arm, added_result(additions, swap->first + 1));
 }
 
-// If not, the second buffer of a pair would be one that nothing frees.
-static bool is_left_to_deallocation(const BufferGraph *graph, const Op *allocation) {
-  const BufferNode *node = buffer_node(graph, allocation->results);
-  return !(node ? node->fates & FATE_FREED : graph->all_fates & FATE_FREED);
-}
-
 // It has no allocation if none can give way.
-static Swap plan_swap(const BufferGraph *graph, Op *loop, Carried carried, Additions *additions) {
+static Swap plan_swap(const Accesses *accesses, Op *loop, Carried carried, Additions *additions) {
+  const BufferGraph *graph = accesses->graph;
   Context *ctx = graph->ctx;
   Value *old = carried.argument;
   Op *allocation = carried_allocation(ctx, carried), *release = NULL;
@@ -413,7 +407,9 @@ static Swap plan_swap(const BufferGraph *graph, Op *loop, Carried carried, Addit
     return (Swap){allocation, carry(ctx, additions, allocate_before(ctx, loop, allocation)), old,
                   release, NO_INDEX};
   }
-  if (guard ? !flag.argument : !is_left_to_deallocation(graph, allocation))
+  // A loop that frees nothing leaves its pair to deallocation. Once a module has frees, none may
+  // come, and a loop that runs at most once may be right without any.
+  if (guard ? !flag.argument : accesses->calls->module_frees)
     return (Swap){0};
   uint32_t number = carry(ctx, additions, allocate_before(ctx, loop, allocation));
   carry(ctx, additions, allocate_before(ctx, loop, allocation));
@@ -422,14 +418,14 @@ static Swap plan_swap(const BufferGraph *graph, Op *loop, Carried carried, Addit
                                                               : NO_INDEX};
 }
 
-static void swap_in_block(const BufferGraph *graph, Op *loop, Block *body) {
-  Context *ctx = graph->ctx;
+static void swap_in_block(const Accesses *accesses, Op *loop, Block *body) {
+  Context *ctx = accesses->ctx;
   Additions additions = {body};
   VEC(Swap) swaps = {0};
   for (uint32_t i = additions.body->arguments.count; i-- > 0;) {
     guard_poll(&ctx->guard);
     Carried carried = carried_as(block_argument(additions.body, i));
-    Swap swap = carried.argument ? plan_swap(graph, loop, carried, &additions) : (Swap){0};
+    Swap swap = carried.argument ? plan_swap(accesses, loop, carried, &additions) : (Swap){0};
     if (swap.allocation)
       VEC_PUSH(&ctx->scratch, &swaps, swap);
   }
@@ -441,11 +437,11 @@ static void swap_in_block(const BufferGraph *graph, Op *loop, Block *body) {
   end_carrying(ctx, &additions);
 }
 
-void swap_instead_of_allocating(const BufferGraph *graph, Op *loop) {
-  // A loop that never repeats needs no free, so nothing may come to free a second buffer.
-  int64_t trips = loop_trip_count(graph->ctx, loop);
+void swap_instead_of_allocating(const Accesses *accesses, Op *loop) {
+  // A loop that never repeats has no use for a second buffer.
+  int64_t trips = loop_trip_count(accesses->ctx, loop);
   if (trips == 0 || trips == 1)
     return;
   for (uint32_t region = loop->region_count; region-- > 0 && can_carry_more(loop);)
-    swap_in_block(graph, loop, op_body(loop, region));
+    swap_in_block(accesses, loop, op_body(loop, region));
 }

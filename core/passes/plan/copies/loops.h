@@ -10,6 +10,6 @@ void swap_instead_of_copying(Accesses *accesses);
 
 // For a loop that allocates each new value and yields it. The graph may be that of before the
 // rewrites.
-void swap_instead_of_allocating(const BufferGraph *graph, Op *loop);
+void swap_instead_of_allocating(const Accesses *accesses, Op *loop);
 
 #endif

@@ -209,6 +209,15 @@ static bool is_memory(const Type *type) {
   return type_is_buffer(type) || type_is_tensor_like(type);
 }
 
+static bool has_buffer_argument(const Op *op) {
+  for (uint32_t region = 0; region < op->region_count; region++)
+    FOR_EACH_BLOCK (block, op->regions[region])
+      for (uint32_t i = 0; i < block->arguments.count; i++)
+        if (type_is_buffer(block_argument(block, i)->type))
+          return true;
+  return false;
+}
+
 static bool belongs_in_nest(const Op *op) {
   if (is_load(op) || is_store(op))
     return !is_memory(buffer_of(op)->type->element);
@@ -218,7 +227,7 @@ static bool belongs_in_nest(const Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     if (is_memory(op->results[i].type))
       return false;
-  return !op_own_effects(op) &&
+  return !op_own_effects(op) && !has_buffer_argument(op) &&
          (!op->region_count || (op->info->row->flow != FLOW_UNKNOWN && !op_has(op, OP_ISOLATED)));
 }
 
@@ -226,11 +235,8 @@ Op *nest_store(Context *ctx, Op *loop) {
   if (!is_plain_loop(loop))
     return NULL;
   Op *store = NULL;
-  uint32_t size = 0;
   WALK_OPS (op, ctx, loop) {
-    size += 1 + op->operand_count / 8;
-    if (size > SEARCH_LIMIT || !belongs_in_nest(op) || (store && is_store(op)) ||
-        ((is_load(op) || is_store(op)) && is_defined_in(buffer_of(op), loop)))
+    if (!belongs_in_nest(op) || (store && is_store(op)))
       return NULL;
     store = is_store(op) ? op : store;
   }

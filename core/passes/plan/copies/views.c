@@ -31,7 +31,7 @@ Value *view_inverted(Builder *builder, const Op *view, Value *result) {
 }
 
 Value *view_again(Builder *builder, const Op *view, Value *source) {
-  const Type *type = source->type == op_operand_type(view, 0)
+  const Type *type = source->type == op_operand_type(view, 0) && type_fixes_strides(source->type)
                          ? view->results->type
                          : view->info->row->view_type(builder->ctx, view, source->type);
   if (!type)

@@ -4,8 +4,11 @@
 
 #include "core/passes/plan/copies/accesses.h"
 
-// Longer chains of views are not followed.
-enum { VIEW_DEPTH_LIMIT = 12 };
+// Whether all buffers of this type and of one shape have the same strides and offset. If not, a
+// cast or a reshape may count on those of the very buffer that it is given.
+static inline bool type_fixes_strides(const Type *type) {
+  return type->rank != UNRANKED && !type->layout;
+}
 
 // Each gives its argument, or the result of one new op, or NULL if it cannot be done.
 
