@@ -24,7 +24,7 @@ typedef struct GraphBuilder {
   PtrMap globals;    // The first node of each.
   HashSet transfers; // Those that nothing has waited for yet.
   VEC(struct Transfer *) all_transfers;
-  PtrMap transfers_by_block, transfers_by_tag; // The last of each.
+  PtrMap transfers_by_block; // The last of each.
   VEC(Detached) detached;
   PtrMap task_waits; // By block, the last op that waits for all tasks.
   IndexVec waits;    // The positions of the ops outside tasks that may wait for one.

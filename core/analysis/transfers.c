@@ -2,7 +2,12 @@
 // at a later op of its block that has OP_WAITS and names its tag with the same subscripts, or its
 // token, or that is of its dialect and names nothing. Any other transfer may last until any later
 // wait, and so may one that shares its tag with such a transfer, since the wait may be for either.
-// A caller may have left one open on any tag that it has.
+// A caller may have left one open on any tag that it has. The same doubt arises where two tags may
+// be one, and the later transfer is waited for first:
+//
+//   memref.dma_start ..., %tags[%i]
+//   memref.dma_start ..., %tags[%j]
+//   memref.dma_wait %tags[%j]        // ends the first if %i is %j
 #include "core/analysis/graph_builder.h"
 #include "core/support/sweep.h"
 
@@ -20,8 +25,6 @@ typedef struct Transfer {
   Op *start, *wait;                              // The second is NULL while it is open.
   struct Transfer *oldest, *newest, *next_alike; // A queue of those with this tag, in its first.
   struct Transfer *previous_in_block;
-  struct Transfer *previous_on_tag; // One that was open when it began.
-
 } Transfer;
 
 static Tag tag_at(const Op *op, uint32_t operand) {
@@ -56,18 +59,6 @@ static bool same_tag(const void *item, const void *key) {
   return same;
 }
 
-// A wait in an inner block may be for a transfer of an outer one, which leaves its own open.
-static void share_tag(GraphBuilder *builder, Transfer *transfer, BufferNode *tag) {
-  void **last = ptr_map_slot(builder->arena, &builder->transfers_by_tag, class_of_node(tag));
-  Transfer *open = *last;
-  while (open && open->wait)
-    open = open->previous_on_tag;
-  transfer->previous_on_tag = open;
-  *last = transfer;
-  if (open && open->start->block != transfer->start->block)
-    detach(builder, tag, transfer->start, 0);
-}
-
 void begin_transfer(GraphBuilder *builder, Op *start) {
   uint32_t last_buffer = start->operand_count - 1;
   while (last_buffer && !type_is_buffer(op_operand_type(start, last_buffer)))
@@ -81,12 +72,7 @@ void begin_transfer(GraphBuilder *builder, Op *start) {
   *last = transfer;
   VEC_PUSH(builder->arena, &builder->all_transfers, transfer);
 
-  BufferNode *tag = start->result_count ? NULL : node_for(builder, op_operand(start, last_buffer));
-  if (tag)
-    share_tag(builder, transfer, tag);
-
   uint64_t hash = hash_tag(&transfer->tag);
-
   Transfer *queue = hash_set_find(&builder->transfers, hash, same_tag, &transfer->tag);
   if (!queue)
     hash_set_add(builder->arena, &builder->transfers, hash, queue = transfer);
@@ -166,11 +152,18 @@ static uint8_t *survey_tags(const GraphBuilder *builder) {
   return classes;
 }
 
+// Tags that other code has may all be one, so they share the index 0.
+static uint32_t alias_index(const uint8_t *classes, const BufferNode *tag) {
+  uint32_t index = class_of_node(tag)->index;
+  return classes[index] & SHARED ? 0 : index + 1;
+}
+
 void detach_open_transfers(GraphBuilder *builder) {
   const BufferGraph *graph = builder->graph;
   if (!builder->all_transfers.count)
     return;
   uint8_t *classes = survey_tags(builder);
+  Position *last_waits = ARENA_ARRAY(builder->arena, Position, graph->nodes.count + 1);
   SWEEP (i, builder->arena->guard, builder->all_transfers) {
     const Transfer *transfer = builder->all_transfers.items[i];
     const BufferNode *tag = tag_buffer(builder, transfer);
@@ -179,12 +172,22 @@ void detach_open_transfers(GraphBuilder *builder) {
     if (tag && classes[class_of_node(tag)->index] == WAITED &&
         order_cycle_after(block_order(graph->order, transfer->start->block), 0))
       *ptr_map_slot(builder->arena, &builder->awaited, transfer->start) = builder;
-    if (!transfer->wait)
+    bool is_overtaking = false;
+    if (tag && transfer->wait) {
+      Position wait = op_interval(graph->order, transfer->wait).start,
+               *last = &last_waits[alias_index(classes, tag)];
+      is_overtaking = *last > wait && transfer->wait->operand_count;
+      *last = position_later(*last, wait);
+    }
+    if (!transfer->wait || is_overtaking)
       leave_open(builder, transfer);
   }
-  for (uint32_t i = 0; i < builder->detached.count; i++)
-    classes[class_of_node(builder->detached.items[i].node)->index] |= OPEN;
   uint8_t doubted = OPEN | (graph->summaries->tags_are_idle ? 0 : SHARED);
+  for (uint32_t i = 0; i < builder->detached.count; i++) {
+    const BufferNode *node = builder->detached.items[i].node;
+    classes[class_of_node(node)->index] |= OPEN;
+    doubted |= node->fates & FATE_TAG ? classes[class_of_node(node)->index] & SHARED : 0;
+  }
   SWEEP (i, builder->arena->guard, builder->all_transfers) {
     const Transfer *transfer = builder->all_transfers.items[i];
     const BufferNode *tag = tag_buffer(builder, transfer);

@@ -409,16 +409,23 @@ static const Var *write_transfer(Generator *g, const Var *subject) {
   return end_temporary(g, to);
 }
 
-// The second source is filled while the first is in flight.
+// The second source is filled while the first is in flight. The two may have one tag under two
+// names, and then the first wait ends the first transfer whichever it names.
 static const Var *write_double_buffering(Generator *g, const Var *subject) {
   const Var *out = new_output(g), *tags = new_tags(g), *sources[2];
+  bool shares_tag = chance(g, 30);
+  Text second = shares_tag ? assign(g, "affine.apply affine_map<(i) -> (i - 1)>(%%c1)") : "%c1";
   for (int i = 0; i < 2; i++) {
     sources[i] = begin_temporary(g, subject->shape);
     initialize(g, sources[i]);
-    start_transfer(g, sources[i], out, tags, i ? "%c1" : "%c0", "%c1");
+    if (i && shares_tag)
+      SNIPPET(g, "memref.dma_start $0[%c0], $2[%c1], %c1, $4[$6] : $1, $3, $5", sources[i]->name,
+              sources[i]->type, out->name, out->type, tags->name, tags->type, second);
+    else
+      start_transfer(g, sources[i], out, tags, i ? "%c1" : "%c0", "%c1");
   }
   for (int i = 0; i < 2; i++)
-    await_transfer(g, tags, i ? "%c1" : "%c0", "%c1");
+    await_transfer(g, tags, i != shares_tag ? second : "%c0", "%c1");
   for (int i = 0; i < 2; i++)
     end_temporary(g, sources[i]);
   return finish(g, out, subject);
