@@ -77,8 +77,9 @@ static void mark_borrowed(const BufferGraph *graph) {
     Origins own = ORIGIN_HEAP | ORIGIN_SHIFTED | (node->fates & FATE_FREED ? ORIGIN_ARGUMENT : 0);
     if ((node->origins & ~own) && !is_of_call)
       node->origins |= ORIGIN_BORROWED;
-    if (((node->origins & ORIGINS_UNSTATED) && !is_of_call) ||
-        (node->origins & (ORIGIN_MEMORY | ORIGIN_POOLED)))
+    if (((node->origins & ORIGINS_UNSTATED) && !is_of_call) || (node->origins & ORIGIN_POOLED))
+      node->origins |= ORIGIN_UNTRACED;
+    if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNTRACED))
       node->origins |= ORIGIN_UNSEEN;
   }
 }
@@ -103,7 +104,7 @@ static void connect_holders(GraphBuilder *builder) {
     if (holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN))
       contents->fates |= FATE_ESCAPED;
     if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
-      contents->origins |= ORIGIN_UNKNOWN;
+      contents->origins |= ORIGIN_UNKNOWN | ORIGIN_UNTRACED;
   }
 }
 

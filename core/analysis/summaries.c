@@ -218,7 +218,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     body->summary->leftovers |= FATE_KEPT_BY_CALLER;
   }
   if ((kept & FATE_ESCAPED) && node_may_be_borrowed(node))
-    origins |= ORIGIN_UNKNOWN | ORIGIN_UNSEEN;
+    origins |= ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_UNTRACED;
   result->origins |= origins;
   result->fates |= kept & ~(Fates)FATE_ESCAPED;
   int32_t *first = first_result_of(body, node);

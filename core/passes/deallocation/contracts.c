@@ -415,6 +415,9 @@ static void survey_module(Planner *planner, bool returns_flags) {
 }
 
 void settle_contracts(Deallocation *pass, bool returns_flags) {
+  // A call that becomes direct shows where the function values that it passes go. A copy of a
+  // function may part frees that had to stay or go together. Either can allow another round.
+  enum { MAX_ROUNDS = 4 };
   Context *ctx = pass->ctx;
   Planner planner = {pass, ctx};
   survey_module(&planner, returns_flags);
@@ -422,12 +425,17 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
     return;
   if (replace_poison(pass))
     summarize_all(pass);
-  if ((ctx->traits & OP_INDIRECT_CALL) && resolve_indirect_calls(pass, planner.module))
+  for (unsigned round = 0; round < MAX_ROUNDS && (ctx->traits & OP_INDIRECT_CALL) &&
+                           resolve_indirect_calls(pass, planner.module);
+       round++)
     survey_module(&planner, returns_flags);
-  bool has_copied = false, has_erased = take_over_frees(pass, &has_copied);
-  if (has_copied) {
+  bool has_erased = false;
+  for (unsigned round = 0;; round++) {
+    bool has_copied = false;
+    has_erased = take_over_frees(pass, round < MAX_ROUNDS ? &has_copied : NULL);
+    if (!has_copied)
+      break;
     survey_module(&planner, returns_flags);
-    has_erased = take_over_frees(pass, NULL);
   }
   if (has_erased)
     summarize_all(pass);

@@ -101,6 +101,13 @@ static bool needs_own_contract(const Summary *summary) {
   return needs || lends_results(summary);
 }
 
+static bool has_function_type(Types types) {
+  for (uint32_t i = 0; i < types.count; i++)
+    if (types.items[i]->kind == TYPE_FUNCTION)
+      return true;
+  return false;
+}
+
 // What branches hand on meets in their region, apart from the arguments and results around that.
 static void note_op(Resolver *resolver, Op *op) {
   Deallocation *pass = resolver->pass;
@@ -259,14 +266,28 @@ static Types with_numbers(Resolver *resolver, const Op *function, Types types) {
   return TYPES_OF(all);
 }
 
+// A choice is open if it passes through an indirect call. So if one that is needed is open, the
+// calls that pass function values become direct too, and the next round may find it closed.
+static void find_needed(Resolver *resolver) {
+  bool is_blocked = false;
+  for (int sweep = 0; sweep < 2; sweep++)
+    SWEEP (i, &resolver->ctx->guard, resolver->calls) {
+      const Op *call = resolver->calls.items[i];
+      const Type *type = op_operand_type(call, 0);
+      Choice *choice = choice_of(resolver, op_operand(call, 0));
+      choice->is_needed =
+          needs_own_contract(summary_of_call(&resolver->pass->summaries, call)) ||
+          (is_blocked && (has_function_type(type->inputs) || has_function_type(type->results)));
+      is_blocked |= choice->is_needed && choice->is_open;
+    }
+}
+
 bool resolve_indirect_calls(Deallocation *pass, Op *module) {
   Context *ctx = pass->ctx;
   Resolver resolver = {pass, ctx};
   WALK_OPS (op, ctx, module)
     note_op(&resolver, op);
-  SWEEP (i, &ctx->guard, resolver.calls)
-    choice_of(&resolver, op_operand(resolver.calls.items[i], 0))->is_needed =
-        needs_own_contract(summary_of_call(&pass->summaries, resolver.calls.items[i]));
+  find_needed(&resolver);
   SWEEP (i, &ctx->guard, resolver.constants)
     number_target(&resolver, resolver.constants.items[i]);
   bool any = false;

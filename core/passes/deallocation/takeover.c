@@ -12,12 +12,26 @@ enum {
   IS_OPEN = 1 << 0,     // They may be given memory that deallocation would not free.
   HAS_OUTSIDE = 1 << 1, // Code outside the module may pass the buffers,
   FREES_ARGUMENTS =
-      1 << 2,          // and count on these frees. By MLIR's contract, not on those of reallocs.
-  IS_LOADED = 1 << 3,  // They are given buffers from memory,
-  NEEDS_POOL = 1 << 4, // and a pool in their place would hold all of those at once.
+      1 << 2, // and count on these frees. By MLIR's contract, not on those of reallocs.
 
-  IS_INCOMPLETE = 1 << 5, // Why they go.
+  // With all four, a pool would grow without bound where the program may free each in turn.
+  IS_LOADED = 1 << 3, // They are given buffers from memory.
+  NEEDS_POOL = 1 << 4,
+  IS_CARRIED = 1 << 5,    // One of the buffers outlives the iteration that allocates it.
+  MAY_BE_ENOUGH = 1 << 6, // Reallocs alone are not: the last buffer must be freed or returned.
+  POOL_WOULD_GROW = IS_LOADED | NEEDS_POOL | IS_CARRIED | MAY_BE_ENOUGH,
+  // So would a caller's pool, with the buffers that the function does not leave to it.
+  IS_LEFT = 1 << 7,
+  CALLERS_POOL_WOULD_GROW = IS_LEFT | MAY_BE_ENOUGH,
+  // No caller passes a pool for buffers that it may free, nor knows which they are.
+  LEAVES_OWN = 1 << 8, // A function leaves its caller more than it was given.
+  CALLER_FREES = 1 << 9,
+  HAS_NO_POOL = LEAVES_OWN | CALLER_FREES,
+
+  IS_INCOMPLETE = 1 << 10, // Why they go.
 };
+
+enum { FATES_LEFT = FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY };
 
 // The families of all functions that calls join. They stay or go together.
 typedef struct Clan {
@@ -31,6 +45,7 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
+  PtrMap by_function;   // That of the buffers which it leaves in memory, or loads and returns.
   PtrMap consumed;      // The arguments that are freed on every path.
   PtrMap passing_calls; // Those whose callee may free an argument of the caller.
 } Takeover;
@@ -47,10 +62,32 @@ static Clan *leader_of(Clan *clan) {
   return clan;
 }
 
+static void join_clans(Clan *a, Clan *b) {
+  leader_of(a)->leader = leader_of(b);
+}
+
 static void join_argument(Takeover *takeover, Clan *clan, const Value *argument) {
   void **slot = ptr_map_slot(&takeover->ctx->arena, &takeover->by_argument, argument);
   *slot = *slot ? *slot : clan;
-  leader_of(clan)->leader = leader_of(*slot);
+  join_clans(clan, *slot);
+}
+
+static Clan *left_clan(Takeover *takeover, const Op *function) {
+  void **slot = ptr_map_slot(&takeover->ctx->arena, &takeover->by_function, function);
+  return *slot = *slot ? *slot : new_clan(takeover);
+}
+
+// Callers outside the module pass no pool. They can be given a clone of a result, though.
+static void join_left_buffers(Takeover *takeover, Clan *clan, const BufferNode *node,
+                              const Op *function) {
+  bool is_kept = node->fates & FATE_KEPT_BY_CALLER;
+  if (!(node->fates & FATES_LEFT))
+    return;
+  join_clans(clan, left_clan(takeover, function));
+  clan->flags |= is_kept ? IS_LEFT : 0;
+  if (contract_of(takeover->pass, function)->is_addressed ||
+      (is_kept && symbol_is_public(function)))
+    clan->flags |= IS_OPEN;
 }
 
 static Clan *clan_of(Takeover *takeover, PtrMap *clans, const Family *family) {
@@ -74,14 +111,16 @@ static bool is_surely_freed(const BufferGraph *graph, const Releases *releases,
          node_is_plain_allocation(graph, node);
 }
 
-// NULL unless the use is an operand of a call of one of the functions.
+// NULL unless the op is a direct call of one of the functions.
+static const Op *callee_with_contract(Deallocation *pass, const Op *op) {
+  const Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+  return contract_of(pass, callee) ? callee : NULL;
+}
+
+// NULL unless the use is an operand of such a call.
 static const Value *argument_for(const Takeover *takeover, const BufferUse *use) {
-  Deallocation *pass = takeover->pass;
-  const Op *callee = use->operand && op_has(use->op, OP_CALL)
-                         ? call_callee(&pass->summaries.symbols, use->op)
-                         : NULL;
-  return contract_of(pass, callee) ? block_argument(op_body(callee, 0), use_index(use->operand))
-                                   : NULL;
+  const Op *callee = use->operand ? callee_with_contract(takeover->pass, use->op) : NULL;
+  return callee ? block_argument(op_body(callee, 0), use_index(use->operand)) : NULL;
 }
 
 static Releases prove_frees(const Takeover *takeover, BufferGraph *graph) {
@@ -105,8 +144,10 @@ static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool
   } else if (is_named && op_only_frees(use->op) &&
              op_is_usual(pass->ctx, use->op, ACTION_FREE, use->operand->value->type)) {
     VEC_PUSH(&pass->ctx->arena, &clan->frees, use->op);
+    bool is_of_realloc = ptr_map_get(&pass->realloc_frees, use->op);
+    clan->flags |= is_of_realloc ? 0 : MAY_BE_ENOUGH;
     if (is_argument)
-      clan->flags |= ptr_map_get(&pass->realloc_frees, use->op) ? IS_INCOMPLETE : FREES_ARGUMENTS;
+      clan->flags |= is_of_realloc ? IS_INCOMPLETE : FREES_ARGUMENTS;
   } else {
     clan->flags |= IS_OPEN;
   }
@@ -119,6 +160,15 @@ static uint32_t not_through_declarations(const Edge *edge, uint32_t flags) {
              : 0;
 }
 
+// Whether the allocation is in a loop, and may still be reached when that makes the next.
+static bool outlives_iteration(const Lifetimes *lifetimes, const BufferNode *node) {
+  const Order *order = lifetimes->order;
+  Position first = lifetimes->of_node[node->index].first_alias;
+  return first && first <= node->defined &&
+         order_cycle_after(block_order(order, node->op->block),
+                           position_before_carrying(order, first));
+}
+
 static void survey(Takeover *takeover, BufferGraph *graph) {
   const Op *function = graph->order->root;
   Family **families = find_families(graph);
@@ -126,9 +176,8 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
   const Contract *contract = contract_of(takeover->pass, function);
   bool has_outside = symbol_is_public(function) || contract->is_addressed;
   bool is_settled = op_attribute(function, DEALLOCATED_ATTRIBUTE);
-  // No pool can hold a buffer of a dialect's own type.
-  const uint32_t *unownable =
-      graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
+  const Lifetimes *lifetimes = lifetimes_of(graph);
+  const uint32_t *unownable = graph_may_need_pools(graph) ? find_unownable(lifetimes, NULL) : NULL;
   uint32_t *is_argument = ARENA_ARRAY(&takeover->ctx->scratch, uint32_t, graph->nodes.count);
   PtrMap clans = {0};
 
@@ -137,15 +186,26 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
     if (!families[i])
       continue;
     Clan *clan = clan_of(takeover, &clans, families[i]);
-    bool is_unseen = node->origins & ORIGIN_UNSEEN;
-    clan->flags |= (is_unseen ? IS_LOADED : 0) | (unownable && unownable[i] ? NEEDS_POOL : 0);
-    if (is_settled || (is_unseen && (node->origins & (ORIGINS_UNSTATED | ORIGIN_POOLED))) ||
+    clan->flags |= (node->origins & ORIGIN_UNSEEN ? IS_LOADED : 0) |
+                   (unownable && unownable[i] ? NEEDS_POOL : 0);
+    join_left_buffers(takeover, clan, node, function);
+    // It may have been loaded from a caller's memory.
+    if ((node->fates & FATE_KEPT_BY_CALLER) && (node->origins & ORIGIN_UNSEEN))
+      clan->flags |= IS_OPEN;
+    // No pool can hold a buffer of a dialect's own type.
+    if (is_settled || (node->origins & ORIGIN_UNTRACED) ||
         (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
-        (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER | fates_in_flight(contract))) ||
+        (node->fates & (FATE_ESCAPED | fates_in_flight(contract))) ||
         (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
       clan->flags |= IS_OPEN;
-    if (node->is_new && (node->origins & ORIGIN_HEAP) && !is_surely_freed(graph, &releases, node))
-      clan->flags |= IS_INCOMPLETE;
+    if (node->is_new && (node->origins & ORIGIN_HEAP)) {
+      // Where the result may be an argument, the callers' frees of it are in the same clan.
+      bool may_be_freed_later = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) &&
+                                (has_outside || !(node->origins & ORIGIN_ARGUMENT));
+      clan->flags |= (is_surely_freed(graph, &releases, node) ? 0 : IS_INCOMPLETE) |
+                     (outlives_iteration(lifetimes, node) ? IS_CARRIED : 0) |
+                     (may_be_freed_later ? MAY_BE_ENOUGH : 0);
+    }
     if (node->value && !node->op && value_block(node->value) == op_body(function, 0)) {
       join_argument(takeover, clan, node->value);
       is_argument[i] = true;
@@ -164,9 +224,34 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
     Clan *clan = clan_of(takeover, &clans, families[use->node->index]);
     if (use->marks & MARK_FREE)
       note_free(takeover, clan, use, is_argument[use->node->index]);
-    // A summary does not tell what its function leaves in memory.
-    if (!use->node->value && op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
-      clan->flags |= IS_OPEN;
+    if (use->node->value || !op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
+      continue;
+    // The node stands for what the callee leaves in memory.
+    const Op *callee = callee_with_contract(takeover->pass, use->op);
+    clan->flags |= callee ? CALLER_FREES : IS_OPEN;
+    if (callee)
+      join_clans(clan, left_clan(takeover, callee));
+  }
+}
+
+// Of every function, also one that frees nothing: a caller may free what it leaves.
+static void survey_left_buffers(Takeover *takeover, const BufferGraph *graph) {
+  const Op *function = graph->order->root;
+  SWEEP (i, &takeover->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if ((node->fates & FATES_LEFT) &&
+        ((node->is_new && (node->origins & ORIGIN_HEAP)) || (node->origins & ORIGIN_UNTRACED)))
+      left_clan(takeover, function)->flags |= LEAVES_OWN;
+  }
+  for (uint32_t i = 0; i < graph->uses.count; i++) {
+    guard_poll(&takeover->ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    if (use->node->value || !op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
+      continue;
+    const Op *callee = callee_with_contract(takeover->pass, use->op);
+    Clan *clan = callee ? left_clan(takeover, callee) : new_clan(takeover);
+    clan->flags |= (callee ? 0 : LEAVES_OWN) | (use->node->fates & FATE_ESCAPED ? IS_OPEN : 0);
+    join_left_buffers(takeover, clan, use->node, function);
   }
 }
 
@@ -182,10 +267,14 @@ static void erase_free(Op *release) {
     op_erase(around);
 }
 
+static bool has_all(uint32_t flags, uint32_t wanted) {
+  return (flags & wanted) == wanted;
+}
+
 static bool should_go(Clan *clan) {
   uint32_t flags = leader_of(clan)->flags;
-  return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) &&
-         !((flags & IS_LOADED) && (flags & NEEDS_POOL));
+  return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW) &&
+         !has_all(flags, CALLERS_POOL_WOULD_GROW) && !has_all(flags, HAS_NO_POOL);
 }
 
 static bool serves_outside(Clan *clan) {
@@ -257,6 +346,7 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
     if (graph->all_fates & FATE_FREED)
       survey(&takeover, graph);
+    survey_left_buffers(&takeover, graph);
     arena_rewind(&pass->ctx->scratch, mark);
   }
   for (uint32_t i = 0; i < takeover.clans.count; i++)
