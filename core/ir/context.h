@@ -68,6 +68,7 @@ typedef struct Context {
 
   HashSet types, attrs, affine_exprs;
   StrMap op_infos;
+  PtrMap distinct_attrs;  // By number, what those of the module that was read last refer to.
   uint32_t marks, traits; // Of all those ops together, so that a search can be spared.
   PtrMap *causes;         // By op. NULL unless the job records them: see cause.h.
   PtrMap data_layouts;    // By op. See core/buffers/data_layout.h.

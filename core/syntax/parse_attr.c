@@ -195,7 +195,7 @@ static const Attr *parse_distinct(Parser *parser, const Type *type) {
   expect_char(parser, '<');
   const Attr *referred = peek(parser) == '>' ? attr_unit(ctx) : parse_attribute(parser, type);
   expect_char(parser, '>');
-  void **earlier = ptr_map_slot(parser->tables, &parser->distinct_attrs, attr_i64(ctx, identity));
+  void **earlier = ptr_map_slot(&ctx->arena, &ctx->distinct_attrs, attr_i64(ctx, identity));
   if (*earlier && *earlier != referred)
     SYNTAX_ERROR(parser, loc, "distinct[%u] already refers to %s", identity,
                  attr_text(ctx, *earlier));

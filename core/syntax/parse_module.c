@@ -79,6 +79,7 @@ static void read_text(FileReader *reader, Recovery *recovery) {
   Parser *parser = &reader->parser;
   Context *ctx = reader->ctx;
   parser_init(parser, ctx, &reader->tables, utf8_skip_bom(reader->source), reader->first_line);
+  ctx->distinct_attrs = (PtrMap){0};
   parser->remembers_text = true;
   parser->input_length = reader->source.length;
   parser->default_dialect = "builtin";

@@ -42,7 +42,6 @@ struct Parser {
   StrMap
       deferred_locations; // Stand-ins for location aliases that are used before they are defined.
   bool has_deferred_locations;
-  PtrMap distinct_attrs;
   bool remembers_text;
   StrMap types_by_text, attrs_by_text;
 

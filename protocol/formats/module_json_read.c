@@ -479,6 +479,7 @@ Module *module_from_json(Context *ctx, const cJSON *document) {
   json_members(&root, keys, members, KEY_COUNT);
   json_expect(&members[SCHEMA], cJSON_String);
 
+  ctx->distinct_attrs = (PtrMap){0};
   Decoder decoder = {ctx, .unknown_loc = attr_intern(ctx, &(Attr){.kind = ATTR_LOC_UNKNOWN})};
   if (members[SOURCE_FILE].json)
     ctx->origin_file = read_string(&members[SOURCE_FILE]);

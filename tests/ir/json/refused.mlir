@@ -118,3 +118,7 @@
 // SAYS: $.ops[0].regions[0].blocks[0].ops[1]: error: 'tensor.empty' op has 0 dynamic sizes
 // JSON: {"version": 1, "file": "net.py", "ops": [{"op": "tensor.empty", "loc": "7:3"}]}
 // SAYS: net.py:7:3: $.ops[0]: error: 'tensor.empty' op
+
+// The number of a distinct attribute holds for the whole document.
+// OPS: {"op": "builtin.module", "attributes": {"x.a": "distinct[3]<1>", "x.b": "distinct[3]<2>"}}
+// SAYS: error: distinct[3] already refers to 1
