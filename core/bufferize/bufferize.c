@@ -2,6 +2,7 @@
 #include "core/bufferize/bufferize.h"
 
 #include "core/bufferize/calls.h"
+#include "core/bufferize/last_uses.h"
 #include "core/ir/call_graph.h"
 #include "core/ir/report.h"
 
@@ -15,7 +16,8 @@ typedef struct Survey {
   CallGraphOps graph;
   OpVec addressed; // Functions whose address is taken, so that their types cannot change.
   bool has_unknown_code;
-  OpVec others; // Units that are no functions.
+  bool takes_buffers; // Some tensor may work in the buffer that it is made from.
+  OpVec others;       // Units that are no functions.
 } Survey;
 
 static void find_units(Program *program, Op *root, Survey *survey) {
@@ -24,11 +26,14 @@ static void find_units(Program *program, Op *root, Survey *survey) {
     const BufferModel *model = op->info->row->buffers;
     call_graph_note(ctx, &survey->graph, op);
     survey->has_unknown_code |= op_is_unknown_code(op) || op_has(op, OP_INDIRECT_CALL);
+    survey->takes_buffers |=
+        model && (model->traits & MODEL_CONVERTS) && op_property(op, "writable");
     Op *addressed = function_addressed_by(&program->summaries.symbols, op);
     if (addressed)
       VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
+      function->has_unseen_callers = op == root && op->block;
       survey->has_unknown_code |= !op_body(op, 0);
       *ptr_map_slot(&ctx->scratch, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
@@ -134,8 +139,10 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   for (uint32_t i = 0; i < survey.addressed.count; i++) {
     guard_poll(&ctx->guard);
     Function *function = ptr_map_get(&program.functions, survey.addressed.items[i]);
-    if (function)
+    if (function) {
       function->bufferized = false;
+      function->has_unseen_callers = true;
+    }
   }
   SWEEP (i, &ctx->guard, survey.graph.calls) {
     Function *callee = program_callee(&program, survey.graph.calls.items[i]);
@@ -145,6 +152,8 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   if (survey.has_unknown_code)
     program_note_unknown_code(&program);
   program.groups = call_groups_among(&program.summaries.symbols, survey.graph);
+  if (survey.takes_buffers && (ctx->marks & MARK_FREE))
+    find_given_up_arguments(&program, roots, count);
   for (; program.rewritten_groups < program.groups.count; program.rewritten_groups++)
     bufferize_group(&program, &program.groups.items[program.rewritten_groups]);
   for (uint32_t i = 0; i < survey.others.count; i++)

@@ -207,13 +207,14 @@ static bool harms_read(Unit *unit, const Event *write, const Event *read) {
          (!reach || reach_may_precede(&unit->paths, writer, reach));
 }
 
-// A loop that frees the buffer which it carries gives back another under the same window.
+// A loop that frees the buffer which it carries gives back another under the same window. An
+// older window may also be that of the freed buffer under its name outside the loop.
 static bool follows_free(Unit *unit, const Event *write, const Event *freed) {
   const Op *release = freed->access->step->op;
   const Cycle *cycle = block_order(unit->order, release->block)->cycle;
   const Window *root = freed->tensor->window->root;
   if (cycle->depth && write->start > cycle->interval.end && root->kind == WINDOW_ANY &&
-      write->tensor->window->root == root)
+      root->birth >= cycle->interval.start && write->tensor->window->root == root)
     return false;
   Reach reach = {LAST_POSITION, .anchor = write->access->step->op,
                  .definition = freed->tensor->block, .conditional = true};

@@ -36,9 +36,10 @@ typedef struct Function {
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
   GlobalSet stored_globals, loaded_globals;
-  bool bufferized;     // Its signature changes.
-  bool passes_handles; // An argument or a result may be, or hold, the token of a task.
-  bool is_called;      // From within the roots.
+  bool bufferized;         // Its signature changes.
+  bool passes_handles;     // An argument or a result may be, or hold, the token of a task.
+  bool is_called;          // From within the roots.
+  bool has_unseen_callers; // In the module: it is called through its address, or is a root.
   bool recursive;
   bool summarized;
 } Function;
@@ -59,6 +60,7 @@ typedef struct Program {
   PtrMap verdicts;           // Whether an op's info passes the filters, or a region's branches do.
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
   PtrMap constants;     // For emit_constant_global.
+  PtrMap given_up_arguments; // Buffers that no caller in the module uses after the call.
   StrMap unanalyzed;
   uint32_t annotated_conflicts, annotated_read_only;
   bool stores_globals;

@@ -47,13 +47,25 @@ static void add_read(Unit *unit, const Access *access, Position start, Reach rea
                                                                 sizeof reach)}));
 }
 
+// Even with no contents, a buffer must exist to be handed on to a write or a free, or to be freed
+// in each iteration. A free under a test may run only once, and dropping it would leak.
+static bool needs_buffer(const Unit *unit, const Access *use) {
+  if (!(unit->all_flags & ACCESS_FREES))
+    return false;
+  if (use->flags & ACCESS_FREES)
+    return (use->step->traits & OP_CALL) || op_flow(op_parent(use->step->op)) != FLOW_BRANCH;
+  const Tensor *target = use->target;
+  return target && !(use->flags & ACCESS_WRITES) &&
+         (target->written || (target->twin && target->twin->written));
+}
+
 // Uses are listed from the last to the first, so one that needs everything on every path usually
 // makes the segments of the others redundant.
 static void add_reads(Unit *unit, const Tensor *tensor) {
   Position covered = 0;
   for (const Access *use = tensor->uses; use; use = use->next_use) {
     guard_poll(&unit->ctx->guard);
-    if (!use->use || !access_needs_contents(use))
+    if (!use->use || !(access_needs_contents(use) || needs_buffer(unit, use)))
       continue;
     Reach reach = reach_of(unit, use);
     // No write can fall between a definition and the very next op.
@@ -191,29 +203,28 @@ static Position end_of_task(Unit *unit, const Access *access) {
   return last ? last : LAST_POSITION;
 }
 
-// From the op on, and in all of a cycle whose next iteration the hold may last into.
+// From the op on, and in all of each cycle whose end the hold reaches.
 static void find_hold(Unit *unit, Event *hold) {
   const Access *access = hold->access;
   const Op *op = access->step->op;
-  Position named_from = LAST_POSITION;
   hold->fates = access->fates;
   if (access->flags & ACCESS_ESCAPES) {
     BufferHold buffer = buffer_hold(unit_lifetimes(unit), &op->results[access->result]);
-    named_from = buffer.named_from;
     hold->end = buffer.end;
     hold->fates |= buffer.fates;
   }
-  if (hold->fates & (FATE_ESCAPED | FATE_DETACHED | FATE_KEPT_BY_CALLER))
-    named_from = access->flags & ACCESS_LEAVES
-                     ? position_before_carrying(unit->order, class_of(access->tensor)->earliest)
-                     : 0;
   if (hold->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER))
     hold->end = LAST_POSITION;
   else if (hold->fates & FATE_DETACHED)
     hold->end = position_later(hold->end, end_of_task(unit, access));
   else if (access->fates & FATE_LENT)
     hold->end = position_later(hold->end, end_of_loan(unit, access));
-  Interval own = access->step->interval, repeated = order_extent(unit->order, op, named_from);
+  Interval own = access->step->interval, repeated = extent_until(unit->order, op, hold->end);
+  // Its class is complete by now, so a cycle that starts before all of it makes a new buffer each
+  // time.
+  if (access->flags & ACCESS_LEAVES)
+    repeated = order_extent(
+        unit->order, op, position_before_carrying(unit->order, class_of(access->tensor)->earliest));
   hold->start = repeated.start < own.start        ? repeated.start
                 : access->flags & ACCESS_CAPTURED ? own.start + MOMENT_AFTER
                                                   : own.end;

@@ -3,6 +3,7 @@
 #include "core/bufferize/snapshots.h"
 
 #include "core/bufferize/classes.h"
+#include "core/bufferize/last_uses.h"
 #include "core/bufferize/model.h"
 #include "core/ir/handoff.h"
 #include "core/support/sweep.h"
@@ -16,6 +17,16 @@ BufferHold buffer_hold(const Lifetimes *lifetimes, const Value *buffer) {
       fates & FATE_DETACHED ? 0 : position_before_carrying(lifetimes->order, lifetime->first_alias),
       live_range_of(lifetimes, lifetime).end,
       (fates & FATE_DETACHED) | (fates & (FATE_LENT | FATE_SHARED) ? FATE_LENT : 0)};
+}
+
+Interval extent_until(const Order *order, const Op *op, Position end) {
+  Interval extent = op_interval(order, op);
+  const Cycle *cycle = block_order(order, op->block)->cycle;
+  while (cycle->depth && cycle->interval.end <= end) {
+    extent = cycle->interval;
+    cycle = cycle->skip->depth && cycle->skip->interval.end <= end ? cycle->skip : cycle->outer;
+  }
+  return extent;
 }
 
 // Where the stack that it is on ends, or LAST_POSITION.
@@ -68,7 +79,6 @@ Change buffer_change(BufferGraph *graph, const BufferNode *buffer, Demand demand
 }
 
 typedef struct ClassUse {
-  Position first_carried; // Before the earliest loop that carries the class, or a hold on it.
   Position last;
   bool is_returned;
   const Tensor *snapshot; // The first in the class.
@@ -86,34 +96,36 @@ static bool puts_back(const Access *access, const Tensor *snapshot) {
          access->tensor->window->whole == snapshot->window;
 }
 
-static void note_carried(ClassUse *usage, Position before_loop) {
-  usage->first_carried = before_loop < usage->first_carried ? before_loop : usage->first_carried;
+// Every access counts as a use of the class's memory, unless it is known to need only the sizes.
+static bool needs_only_sizes(const Access *access) {
+  if (access->in_place)
+    return !access->flags && !access->target && (access->step->traits & OP_PURE);
+  return !access_needs_contents(access);
+}
+
+// The last position at which the access may use that memory.
+static Position end_of_use(const Unit *unit, const Access *access, const Tensor *snapshot) {
+  const Step *step = access->step;
+  Position defined = access->tensor->time;
+  if (access->flags & ACCESS_REPEATS) {
+    Position before_loop = position_before_carrying(unit->order, access->target->time);
+    defined = before_loop < defined ? before_loop : defined;
+  }
+  Interval extent = order_extent(unit->order, step->op, defined);
+  bool is_done_before = (step->model && puts_back(access, snapshot)) ||
+                        ((access->flags & ACCESS_ENTERS) && !access->in_place);
+  return is_done_before && extent.start == step->interval.start ? extent.start - 1 : extent.end;
 }
 
 static void note_access(const Unit *unit, ClassUse *usage, const Access *access) {
   const Tensor *tensor = access->tensor;
-  if (access->flags & ACCESS_REPEATS)
-    note_carried(usage, position_before_carrying(unit->order, access->target->time));
-  if (access->held.end && access->held.start < access->step->interval.start)
-    note_carried(usage, access->held.start - 1);
+  const Step *step = access->step;
   usage->last = position_later(usage->last, access->held.end);
-  usage->is_returned |=
-      access->use && access->step->model && unit_returns_at(unit, access->step->op);
-  bool is_used =
-      access_needs_contents(access) ||
-      (access->in_place && ((access->flags & ACCESS_WRITES) ||
-                            ((access->flags & ACCESS_REPEATS) && access->target->written)));
+  usage->is_returned |= access->use && step->model && unit_returns_at(unit, step->op);
   // An op that stays on tensors goes on using the conversion itself.
-  if (!is_used || !tensor->value ||
-      (!access->step->model && tensor == usage->snapshot && is_converted(tensor)))
-    return;
-  Interval extent = order_extent(unit->order, access->step->op, tensor->time);
-  bool is_put_back = access->step->model && extent.start == access->step->interval.start &&
-                     puts_back(access, usage->snapshot);
-  bool only_enters =
-      (access->flags & ACCESS_ENTERS) && extent.start == access->step->interval.start;
-  usage->last =
-      position_later(usage->last, is_put_back || only_enters ? extent.start - 1 : extent.end);
+  bool uses_conversion = !step->model && tensor == usage->snapshot && is_converted(tensor);
+  if (tensor->value && !uses_conversion && !needs_only_sizes(access))
+    usage->last = position_later(usage->last, end_of_use(unit, access, usage->snapshot));
 }
 
 static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
@@ -133,15 +145,15 @@ static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
     *ptr_map_slot(&ctx->scratch, &unit->causes, tensor) = cause;
 }
 
-// Freeing the tensor frees the buffer, which must be a whole allocation that the program is done
-// with.
-static void note_free(Unit *unit, ClassUse *usage, Tensor *snapshot) {
-  const Value *buffer = is_converted(snapshot) ? op_operand(snapshot->step->op, 0) : NULL;
-  usage->last = LAST_POSITION;
-  if (buffer && value_is_allocation(buffer))
-    note_carried(usage, buffer_hold(unit_lifetimes(unit), buffer).named_from);
-  else
+// Freeing the tensor frees the buffer, so the conversion must be the last that the program does
+// with one that is its own. Nothing can change the buffer after that.
+static void check_freed(Unit *unit, const Position *last_uses, Tensor *snapshot) {
+  const Op *op = snapshot->step->op;
+  const Lifetimes *lifetimes = unit_lifetimes(unit);
+  if (!is_converted(snapshot) || !is_last_use(unit->program, lifetimes, last_uses, op->operands))
     take_snapshot(unit, snapshot, NULL);
+  else if (buffer_node(lifetimes->graph, op_operand(op, 0))->origins & ORIGIN_ARGUMENT)
+    class_of(snapshot)->origins |= ORIGIN_MEMORY | ORIGIN_ARGUMENT;
 }
 
 // What one result needs of its op's buffers, either up to the op or from the op on.
@@ -158,18 +170,17 @@ typedef VEC(Need) NeedVec;
 
 static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const ClassUse *usage) {
   const Step *step = tensor->step;
-  Interval extent = order_extent(unit->order, step->op, usage->first_carried);
+  Interval extent = extent_until(unit->order, step->op, usage->last);
   bool converts = is_converted(tensor);
   Fates fates = class_of(tensor)->fates;
-  Need need = {tensor,
-               {{tensor->time, position_later(usage->last, extent.end)},
-                (fates & (FATE_ESCAPED | FATE_DETACHED | FATE_FREED)) ||
-                    (usage->is_returned && (fates & FATE_LENT)),
-                converts && op_property(step->op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
-                converts ? step->op : NULL},
-               step->callee ? step->callee->summary->results[tensor->value->index].origins
-                            : ORIGIN_ARGUMENT,
-               usage->is_returned};
+  Need need = {
+      tensor,
+      {{tensor->time, position_later(usage->last, extent.end)},
+       (fates & (FATE_ESCAPED | FATE_DETACHED)) || (usage->is_returned && (fates & FATE_LENT)),
+       converts && op_property(step->op, "restrict") ? ALIASES_RESTRICTED : ALIASES_ALL,
+       converts ? step->op : NULL},
+      step->callee ? step->callee->summary->results[tensor->value->index].origins : ORIGIN_ARGUMENT,
+      usage->is_returned};
   need.origins &= ORIGIN_ARGUMENT | ORIGIN_GLOBAL;
   VEC_PUSH(&unit->ctx->scratch, needs, need);
   need.demand.used = (Interval){extent.start, tensor->time};
@@ -178,22 +189,40 @@ static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const Cl
     VEC_PUSH(&unit->ctx->scratch, needs, need);
 }
 
-// A returned tensor may stay in a buffer that callers can tell from the call.
-static Change change_of(BufferGraph *graph, const BufferNode *buffer, Need *need) {
+// What is known of the unit's buffers.
+typedef struct Buffers {
+  BufferGraph *graph;
+  IndexVec handovers;
+  const Position *last_uses;
+} Buffers;
+
+// Callers take a buffer that the function has made to be apart from all else, and may free it if
+// the tensor is writable. One on the stack is gone.
+static bool may_be_returned_in(const Buffers *buffers, const BufferNode *buffer,
+                               const Tensor *tensor) {
+  const BufferNode *leader = class_of_node(buffer);
+  Origins made = leader->class_origins &
+                 ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_CONSTANT | ORIGIN_BORROWED);
+  bool is_used_later = buffers->last_uses[leader->index] > tensor->time;
+  return !made || !((made & ORIGIN_STACK) || is_returned_itself(buffer) ||
+                    (is_used_later && !tensor->read_only));
+}
+
+static Change change_of(const Buffers *buffers, const BufferNode *buffer, Need *need) {
   Origins from = class_of_node(buffer)->class_origins;
   bool is_hidden = (from & ORIGINS_OUTSIDE & ~(Origins)ORIGIN_ARGUMENT) ||
                    (class_of_node(buffer)->class_fates & FATE_ESCAPED) ||
                    (!(from & ORIGIN_ARGUMENT) && node_is_let_out(buffer));
   need->shared |= (from & ORIGIN_ARGUMENT) | (is_hidden ? ORIGIN_GLOBAL : 0);
-  Change change = buffer_change(graph, buffer, need->demand);
-  change.is_possible |= need->is_returned && !(from & ORIGINS_OUTSIDE) &&
-                        ((from & ORIGIN_STACK) || is_returned_itself(buffer));
+  Change change = buffer_change(buffers->graph, buffer, need->demand);
+  change.is_possible |= need->is_returned && !may_be_returned_in(buffers, buffer, need->tensor);
   return change;
 }
 
-static Change find_change(BufferGraph *graph, const IndexVec *handovers, Need *need) {
+static Change find_change(const Buffers *buffers, Need *need) {
+  BufferGraph *graph = buffers->graph;
   const Op *op = need->tensor->step->op;
-  Position handover = last_position_in(handovers, need->demand.used);
+  Position handover = last_position_in(&buffers->handovers, need->demand.used);
   if (handover)
     return (Change){true, order_op_at(graph->order, handover)};
   Change change = {0};
@@ -206,11 +235,11 @@ static Change find_change(BufferGraph *graph, const IndexVec *handovers, Need *n
     const BufferNode *buffer =
         type_is_buffer(op_operand_type(op, i)) ? buffer_node(graph, op_operand(op, i)) : NULL;
     if (buffer && !change.is_possible)
-      change = change_of(graph, buffer, need);
+      change = change_of(buffers, buffer, need);
     // The graph cannot tell when the stack of a buffer that another holds ends.
     const BufferNode *held = buffer ? class_of_node(buffer)->contents : NULL;
     if (held && !change.is_possible)
-      change = change_of(graph, held, need);
+      change = change_of(buffers, held, need);
     change.is_possible |= held && (class_of_node(held)->class_origins & ORIGIN_STACK);
   }
   return change;
@@ -218,8 +247,9 @@ static Change find_change(BufferGraph *graph, const IndexVec *handovers, Need *n
 
 // Needs of one kind differ only in how far from the op they reach.
 static uint64_t kind_of(const Need *need) {
-  return (uint64_t)need->origins << 3 | (uint64_t)need->is_returned << 2 |
-         (uint64_t)need->is_earlier << 1 | need->demand.outlives_call;
+  return (uint64_t)need->origins << 4 | (uint64_t)need->tensor->read_only << 3 |
+         (uint64_t)need->is_returned << 2 | (uint64_t)need->is_earlier << 1 |
+         need->demand.outlives_call;
 }
 
 static int compare_needs(const void *first, const void *second) {
@@ -233,12 +263,12 @@ static int compare_needs(const void *first, const void *second) {
 
 // Each test looks at all operands. A change that harms one need harms the longer ones of its kind
 // too, so a binary search finds them all.
-static void check_needs(Unit *unit, const IndexVec *handovers, Need *needs, uint32_t count) {
+static void check_needs(Unit *unit, const Buffers *buffers, Need *needs, uint32_t count) {
   uint32_t safe = 0, harmed = count;
   const Op *write = NULL;
   while (safe < harmed) {
     uint32_t middle = safe + (harmed - safe) / 2;
-    Change change = find_change(unit_lifetimes(unit)->graph, handovers, &needs[middle]);
+    Change change = find_change(buffers, &needs[middle]);
     write = change.is_possible ? change.write : write;
     harmed = change.is_possible ? middle : harmed;
     safe = change.is_possible ? safe : middle + 1;
@@ -250,13 +280,13 @@ static void check_needs(Unit *unit, const IndexVec *handovers, Need *needs, uint
 }
 
 // The needs are those of one op.
-static void check_snapshots(Unit *unit, const IndexVec *handovers, const NeedVec *all) {
+static void check_snapshots(Unit *unit, const Buffers *buffers, const NeedVec *all) {
   Need *needs = all->items;
   bulk_sort(&unit->ctx->scratch, needs, all->count, sizeof *needs, compare_needs);
   for (uint32_t first = 0, end = 1; first < all->count; first = end++) {
     while (end < all->count && kind_of(&needs[end]) == kind_of(&needs[first]))
       end++;
-    check_needs(unit, handovers, needs + first, end - first);
+    check_needs(unit, buffers, needs + first, end - first);
   }
   for (uint32_t i = 0; i < all->count; i++)
     if (needs[i].shared && !needs[i].tensor->is_snapshot)
@@ -286,25 +316,25 @@ void unit_find_snapshots(Unit *unit) {
   SWEEP (i, scratch->guard, unit->snapshots) {
     void **slot = ptr_map_slot(scratch, &usages, class_of(snapshots[i]));
     if (!*slot)
-      *slot = arena_copy(scratch, &(ClassUse){LAST_POSITION, .snapshot = snapshots[i]},
-                         sizeof(ClassUse));
+      *slot = arena_copy(scratch, &(ClassUse){.snapshot = snapshots[i]}, sizeof(ClassUse));
   }
   SWEEP (i, scratch->guard, unit->accesses) {
     ClassUse *usage = ptr_map_get(&usages, class_of(unit->accesses.items[i]->tensor));
     if (usage)
       note_access(unit, usage, unit->accesses.items[i]);
   }
-  IndexVec handovers = find_handovers(unit, &usages);
+  BufferGraph *graph = unit_lifetimes(unit)->graph;
+  Buffers buffers = {graph, find_handovers(unit, &usages), last_uses_of_classes(graph)};
   NeedVec needs = {0};
   SWEEP (i, scratch->guard, unit->snapshots) {
-    ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
+    const ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
     if (class_of(snapshots[i])->fates & FATE_FREED)
-      note_free(unit, usage, snapshots[i]);
-    if (usage->last)
+      check_freed(unit, buffers.last_uses, snapshots[i]);
+    else if (usage->last)
       add_needs(unit, &needs, snapshots[i], usage);
     if (needs.count &&
         (i + 1 == unit->snapshots.count || snapshots[i + 1]->step != snapshots[i]->step)) {
-      check_snapshots(unit, &handovers, &needs);
+      check_snapshots(unit, &buffers, &needs);
       needs.count = 0;
     }
   }

@@ -21,6 +21,10 @@ typedef struct BufferHold {
 
 BufferHold buffer_hold(const Lifetimes *lifetimes, const Value *buffer);
 
+// The outermost cycle around the op that is over by `end`, or else the op. What lasts from the op
+// until then is taken to last into each next iteration of that cycle, whatever hands it on.
+Interval extent_until(const Order *order, const Op *op, Position end);
+
 // What a tensor needs of the buffer that it was made from.
 typedef struct Demand {
   Interval used;

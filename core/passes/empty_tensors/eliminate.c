@@ -315,6 +315,7 @@ static bool puts_tensor_in_memory_space(const Op *op) {
 typedef struct Survey {
   OpVec insertions, concats;
   bool meets_memory, has_memory_spaces;
+  bool converts_buffers;
 } Survey;
 
 static Survey survey_of(Context *ctx, Op *root) {
@@ -327,6 +328,7 @@ static Survey survey_of(Context *ctx, Op *root) {
       VEC_PUSH(&ctx->scratch, &survey.concats, op);
     }
     survey.meets_memory |= op_frees_tensor(op);
+    survey.converts_buffers |= op_gives_tensor_of_buffer(op);
     survey.has_memory_spaces |= puts_tensor_in_memory_space(op);
   }
   return survey;
@@ -338,8 +340,10 @@ static void run(Context *ctx, Op *root, const void *options) {
   if (!op_has(root, OP_ISOLATED))
     return;
   Survey survey = survey_of(ctx, root);
-  // A concat is in the memory space of its operands, and an empty tensor would not be.
-  if (!survey.has_memory_spaces && expand_concat_chains(ctx, &survey.concats))
+  // A concat is in the memory space of its operands, and an empty tensor would not be. Even the
+  // default space of a buffer counts, since must-infer-memory-space refuses to assume that one.
+  if (!survey.has_memory_spaces && !survey.converts_buffers &&
+      expand_concat_chains(ctx, &survey.concats))
     survey = survey_of(ctx, root);
   OpVec insertions = survey.insertions;
   if (!insertions.count)

@@ -10,6 +10,7 @@
   X(BUFFERS, "buffers", 6, 0)                                                                      \
   X(COPIES, "copies", 6, 0)                                                                        \
   X(WIDE, "wide", 4, 0)                                                                            \
+  X(MIXTURES, "mixtures", 6, 0)                                                                    \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
   X(INDIRECT, "indirect", 4, HAS(BUFFERS) | HAS(CALLEES))                                          \
@@ -60,5 +61,8 @@ Str generate_copies(Arena *arena, uint64_t seed);
 
 // A program on tensors, with very many slices, arms or carried values.
 Str generate_wide(Arena *arena, uint64_t seed);
+
+// A program in which conversions mix freely with loops, branches and calls.
+Str generate_mixture(Arena *arena, uint64_t seed);
 
 #endif

@@ -448,6 +448,8 @@ Str generate_with(Arena *arena, uint64_t seed, Features features) {
     return generate_copies(arena, seed);
   if (features & HAS(WIDE))
     return generate_wide(arena, seed);
+  if (features & HAS(MIXTURES))
+    return generate_mixture(arena, seed);
   Generator generator = {arena, {arena}, hash_mix(1, seed), features, {arena}}, *g = &generator;
   g->tensors = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->tensors);
   g->buffers = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->buffers);
