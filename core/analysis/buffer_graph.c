@@ -171,8 +171,11 @@ static void leave_region(GraphBuilder *builder, Op *op) {
       expose(builder, node, parent, false);
     else if (op_flow(parent) == FLOW_UNKNOWN || op_has(op, OP_UNKNOWN))
       node->fates |= FATE_ESCAPED;
-    if (!returns && parent != graph->order->root)
-      add_edge(builder, node, junction_of(builder, parent), EDGE_HANDLE);
+    if (returns || parent == graph->order->root)
+      continue;
+    // A result may be this very buffer and hold what it holds, but never comes to own it.
+    add_edge(builder, node, junction_of(builder, parent), EDGE_HANDLE);
+    unite(builder, node, junction_of(builder, parent));
   }
 }
 

@@ -177,6 +177,9 @@ static inline bool node_goes_to_caller(const BufferGraph *graph, const BufferNod
 // or 0 if none follows its definition.
 Position last_unknown_access(const BufferGraph *graph, const BufferNode *node);
 
+// fates.c
+bool has_dialect_type(Types types);
+
 // transfers.c: whether it is certain that no transfer is open when a function under the root is
 // called or returns. A wait is then for a transfer of its own function.
 bool tags_are_idle_at_calls(SymbolTables *symbols, Op *root);

@@ -84,6 +84,13 @@ static void mark_borrowed(const BufferGraph *graph) {
   }
 }
 
+// Whether no buffer can be stored in the holder under this name, nor in anything that it holds.
+static bool is_only_loaded_from(const BufferNode *holder) {
+  const Type *type = holder->value->type;
+  return type_holds_buffers(type) && type_is_memref(type->element) &&
+         !type_holds_buffers(type->element) && !(holder->fates & FATE_WRITTEN);
+}
+
 // The contents of all arguments are one, since arguments may be.
 static void connect_holders(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
@@ -101,7 +108,8 @@ static void connect_holders(GraphBuilder *builder) {
       contents->fates |= FATE_KEPT_BY_CALLER;
       share_contents(builder, holder, graph->callers_contents);
     }
-    if (holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN))
+    if ((holder->origins & ORIGIN_GLOBAL) ||
+        ((holder->origins & ORIGIN_UNKNOWN) && !is_only_loaded_from(holder)))
       contents->fates |= FATE_ESCAPED;
     if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
       contents->origins |= ORIGIN_UNKNOWN | ORIGIN_UNTRACED;
@@ -135,7 +143,7 @@ static void note_outside_accesses(GraphBuilder *builder) {
     sort_positions(graph->ctx, &graph->unknown_accesses);
 }
 
-static bool has_dialect_type(Types types) {
+bool has_dialect_type(Types types) {
   for (uint32_t i = 0; i < types.count; i++)
     if (types.items[i]->kind == TYPE_DIALECT)
       return true;

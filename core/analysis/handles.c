@@ -89,6 +89,16 @@ static void hold(GraphBuilder *builder, BufferNode *holder, Holds holds) {
   }
 }
 
+// The buffer may be any that the junction's handles lead to, and hold what that holds. The two are
+// not one class, so they meet as memory that unknown code has seen.
+static void unpack(GraphBuilder *builder, BufferNode *junction, BufferNode *buffer) {
+  add_edge(builder, junction, buffer, EDGE_HANDLE);
+  if (type_holds_buffers(buffer->value->type))
+    add_edge(builder, junction, contents_of(builder, buffer), EDGE_HANDLE);
+  junction->fates |= FATE_SHARED;
+  buffer->origins |= buffer->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
+}
+
 // What the op makes of a handle: results, buffers, and contents of the buffers that it writes.
 static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool is_address,
                          bool is_storable) {
@@ -99,13 +109,15 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
     const Summary *callee = result ? summary_of_call(builder->graph->summaries, op) : NULL;
     if (callee && (!(callee->results[i].origins & ORIGINS_UNSTATED) || result->viewed != result))
       continue;
-    if (result && !value_is_allocation(result->value) && !op_viewed_operand(op)) {
-      // The two are not one class, so they meet as memory that unknown code has seen.
-      add_edge(builder, junction, result, EDGE_HANDLE);
-      junction->fates |= FATE_SHARED;
-      result->origins |= result->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
-    }
+    if (result && !value_is_allocation(result->value) && !op_viewed_operand(op))
+      unpack(builder, junction, result);
   }
+  for (uint32_t i = 0; is_first && op_is_task(op) && i < op->region_count; i++)
+    for (uint32_t k = 0; op_body(op, i) && k < op_body(op, i)->arguments.count; k++) {
+      BufferNode *argument = buffer_node(builder->graph, block_argument(op_body(op, i), k));
+      if (argument && type_is_buffer(argument->value->type))
+        unpack(builder, junction, argument);
+    }
   for (uint32_t i = 0; is_first && is_storable && i < op->operand_count + op->result_count; i++) {
     bool is_operand = i < op->operand_count;
     Value *value = is_operand ? op_operand(op, i) : &op->results[i - op->operand_count];
@@ -196,7 +208,8 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
                                 ? !callee->is_declared && (effects & EFFECT_WRITE) &&
                                       handle->is_address && may_store_operand(graph, use)
                                 : op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED);
-  if (!is_tensor && is_stored_globally)
+  bool is_unpacked = callee && callee->stores_unpacked && handle->value->type->kind == TYPE_DIALECT;
+  if (is_unpacked || (!is_tensor && is_stored_globally))
     handle->fates |= FATE_ESCAPED;
 
   // An op that has destinations computes its tensors in them.

@@ -54,6 +54,9 @@ typedef struct Summary {
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.
   bool is_declared;      // Nothing is known of its body.
+  // It may take a buffer out of an argument of a dialect's type, as async.await does, and store it
+  // where it outlives the call.
+  bool stores_unpacked;
 } Summary;
 
 static inline bool type_returns_tensors(const Type *function) {

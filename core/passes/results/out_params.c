@@ -253,6 +253,9 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return result->may_be_in_flight && symbol_is_public(function->op)
                ? "a copy could race with a thread, a task or a transfer"
                : NULL;
+  if (function->summary && (function->summary->results[index].holds & HOLDS_BUFFERS) &&
+      !type_holds_buffers(type) && type_is_memref(type))
+    return "a view has stored buffers in it, which a copy of its bytes would not hold";
   if (result->is_widened && !result->is_whole)
     return "a caller looks at its layout or its address, or at the rest of its allocation";
   if (result->sharing_shows)

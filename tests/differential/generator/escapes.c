@@ -428,7 +428,31 @@ static const Var *write_bytes_as_box(Generator *g, const Var *subject) {
   return subject;
 }
 
+// A box leaves a region as a reduction or as the value of a task, and its buffer is read when the
+// box is dead.
+static const Var *write_yielded_box(Generator *g, const Var *subject) {
+  static const Text
+      reduced = "%_out = scf.parallel (%_i) = (%c0) to (%c1) step (%c1) init ($0) -> $1 {\n"
+                "scf.reduce($0 : $1) {\n^bb0(%_x: $1, %_y: $1):\n"
+                "%_new = bufferization.clone %_y : $1 to $1\n"
+                "scf.reduce.return %_new : $1\n}\n}\n"
+                "%_r = memref.load %_out[] : $1",
+      awaited = "%_v:2 = \"async.execute\"() <{operandSegmentSizes = array<i32: 0, 0>}> ({\n"
+                "\"async.yield\"($0) : ($1) -> ()\n}) : () -> (!async.token, !async.value<$1>)\n"
+                "%_out = \"async.await\"(%_v#1) : (!async.value<$1>) -> $1\n"
+                "%_r = memref.load %_out[] : $1";
+  const Var *held = allocate(g, "memref.alloc", plain_shape(subject->shape));
+  fill_buffer(g, held, any_scalar(g));
+  Text type = text(g, "memref<%s>", held->type), box = assign(g, "memref.alloc() : %s", type);
+  line(g, "memref.store %s, %s[] : %s", held->name, box, type);
+  Text loaded = SNIPPET(g, has(g, HAS(ASYNC)) ? awaited : reduced, box, type);
+  write_decoy(g, held->shape);
+  observe_buffer(g, var_named(g, loaded, held->shape));
+  return subject;
+}
+
 const Statement escape_statements[] = {
+    {write_yielded_box, 2, NESTS | ALLOCATES, ON_BUFFER, HAS(BOXES)},
     {write_bytes_as_box, 3, 0, ON_BUFFER, HAS(BOXES) | HAS(SHIFTS)},
     {write_box_store, 6, WRITES, ON_BOX, HAS(BOXES)},
     {write_box_load, 6, 0, ON_BOX, HAS(BOXES)},
