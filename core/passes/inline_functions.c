@@ -51,6 +51,12 @@ static bool uses_stack(const Op *op) {
   return false;
 }
 
+// In a caller's loop or branch, the bounds of an affine loop may no longer be symbols. Any other
+// affine op is then repaired, but one that reduces in parallel would fail the job.
+static bool needs_its_affine_scope(const Op *op) {
+  return op->result_count && op_is(op, "affine.parallel");
+}
+
 static unsigned depth_in(const Op *op, const Op *function) {
   unsigned depth = 0;
   for (; op != function; op = op_parent(op))
@@ -67,7 +73,7 @@ static void judge(Inliner *inliner, Op *function, bool is_recursive, uint64_t ma
     const Callee *callee =
         op_has(op, OP_CALL) ? facts_of(inliner, call_callee(&inliner->symbols, op)) : NULL;
     size += 1 + (callee && callee->is_inlined ? callee->size : 0);
-    is_plain &= !uses_stack(op) && !op_has(op, OP_UNKNOWN);
+    is_plain &= !uses_stack(op) && !op_has(op, OP_UNKNOWN) && !needs_its_affine_scope(op);
     unsigned depth = op->region_count ? depth_in(op, function) : 0;
     facts->depth = depth > facts->depth ? depth : facts->depth;
   }
