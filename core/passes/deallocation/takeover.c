@@ -23,12 +23,14 @@ enum {
   // So would a caller's pool, with the buffers that the function does not leave to it.
   IS_LEFT = 1 << 7,
   CALLERS_POOL_WOULD_GROW = IS_LEFT | MAY_BE_ENOUGH,
-  // No caller passes a pool for buffers that it may free, nor knows which they are.
+  // A caller cannot tell which of a callee's buffers it frees, so its frees are never shown to be
+  // enough. They still stay if no pool could take those buffers, or one could grow for ever.
   LEAVES_OWN = 1 << 8, // A function leaves its caller more than it was given.
   CALLER_FREES = 1 << 9,
-  HAS_NO_POOL = LEAVES_OWN | CALLER_FREES,
+  FREES_LEFTOVERS = LEAVES_OWN | CALLER_FREES,
+  HAS_NO_POOL = 1 << 10,
 
-  IS_INCOMPLETE = 1 << 10, // Why they go.
+  IS_INCOMPLETE = 1 << 11, // Why they go.
 };
 
 enum { FATES_LEFT = FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY };
@@ -228,7 +230,8 @@ static void survey(Takeover *takeover, BufferGraph *graph) {
       continue;
     // The node stands for what the callee leaves in memory.
     const Op *callee = callee_with_contract(takeover->pass, use->op);
-    clan->flags |= callee ? CALLER_FREES : IS_OPEN;
+    bool is_in_loop = order_cycle_after(block_order(graph->order, use->op->block), 0);
+    clan->flags |= (callee ? CALLER_FREES : IS_OPEN) | (is_in_loop ? HAS_NO_POOL : 0);
     if (callee)
       join_clans(clan, left_clan(takeover, callee));
   }
@@ -239,9 +242,14 @@ static void survey_left_buffers(Takeover *takeover, const BufferGraph *graph) {
   const Op *function = graph->order->root;
   SWEEP (i, &takeover->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
-    if ((node->fates & FATES_LEFT) &&
-        ((node->is_new && (node->origins & ORIGIN_HEAP)) || (node->origins & ORIGIN_UNTRACED)))
-      left_clan(takeover, function)->flags |= LEAVES_OWN;
+    if (!(node->fates & FATES_LEFT) ||
+        !((node->is_new && (node->origins & ORIGIN_HEAP)) || (node->origins & ORIGIN_UNTRACED)))
+      continue;
+    bool can_be_pooled =
+        !(node->origins & ORIGIN_UNTRACED) && node->value && type_is_memref(node->value->type) &&
+        !(node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER)) &&
+        !op_attribute(node->op, MANUAL_ATTRIBUTE) && !op_attribute(function, DEALLOCATED_ATTRIBUTE);
+    left_clan(takeover, function)->flags |= LEAVES_OWN | (can_be_pooled ? 0 : HAS_NO_POOL);
   }
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     guard_poll(&takeover->ctx->guard);
@@ -250,7 +258,8 @@ static void survey_left_buffers(Takeover *takeover, const BufferGraph *graph) {
       continue;
     const Op *callee = callee_with_contract(takeover->pass, use->op);
     Clan *clan = callee ? left_clan(takeover, callee) : new_clan(takeover);
-    clan->flags |= (callee ? 0 : LEAVES_OWN) | (use->node->fates & FATE_ESCAPED ? IS_OPEN : 0);
+    clan->flags |=
+        (callee ? 0 : LEAVES_OWN | HAS_NO_POOL) | (use->node->fates & FATE_ESCAPED ? IS_OPEN : 0);
     join_left_buffers(takeover, clan, use->node, function);
   }
 }
@@ -273,8 +282,10 @@ static bool has_all(uint32_t flags, uint32_t wanted) {
 
 static bool should_go(Clan *clan) {
   uint32_t flags = leader_of(clan)->flags;
-  return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW) &&
-         !has_all(flags, CALLERS_POOL_WOULD_GROW) && !has_all(flags, HAS_NO_POOL);
+  bool needs_help = has_all(flags, FREES_LEFTOVERS) ? !(flags & (IS_LEFT | HAS_NO_POOL))
+                                                    : (flags & IS_INCOMPLETE) != 0;
+  return needs_help && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW) &&
+         !has_all(flags, CALLERS_POOL_WOULD_GROW);
 }
 
 static bool serves_outside(Clan *clan) {
