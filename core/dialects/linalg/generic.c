@@ -33,6 +33,10 @@ Op *linalg_generalize(Context *ctx, Op *op) {
   Op *generic = linalg_build_generic(&builder, operands, op_marked_operands(op, MARK_INIT).count,
                                      linalg_loops(ctx, op), payload);
   generic->attributes = op->attributes;
+  for (uint32_t i = 0; op->attributes && i < op->attributes->count; i++)
+    if (op_info_has_property(generic->info, op->attributes->entries[i].name))
+      op_set_attribute(ctx, generic, str_copy(&ctx->scratch, op->attributes->entries[i].name).data,
+                       NULL);
   for (uint32_t i = 0; i < op->result_count; i++)
     value_replace_uses(&op->results[i], &generic->results[i]);
   op_erase(op);
