@@ -297,6 +297,7 @@ static void visit_op(GraphBuilder *builder, Op *op, bool in_task) {
       add_edge(builder, contents, junction_of(builder, op), EDGE_MEMORY);
       add_edge(builder, junction_of(builder, op), contents, EDGE_MEMORY);
     }
+    graph->has_untracked_task |= op_is_task(op) && !op->result_count;
     uint32_t earlier_uses = graph->uses.count;
     visit_regions(builder, op, contents, in_task || op_is_task(op));
     graph->uses_in_terminators |= op_has(op, OP_TERMINATOR) && graph->uses.count > earlier_uses;

@@ -62,8 +62,10 @@ struct BufferNode {
   bool is_shift;          // Its own op may have shifted it.
   bool is_claimed;        // It might have been given back, but nothing else needs that operand.
   bool is_opaque;         // Control flow that is not known may hand a buffer to it.
-  bool is_address; // Of a handle: integers that are computed from it may lead to the buffer too.
-  Holds holds;     // Besides what its type shows.
+  bool is_address;  // Of a handle: integers that are computed from it may lead to the buffer too.
+  bool is_boxed;    // Of a leader: it is stored in a buffer, or loaded from one.
+  bool is_unpacked; // Of contents: their holder came out of a handle.
+  Holds holds;      // Besides what its type shows.
 
   // Values that may be one allocation form a class. Ask through class_of_node.
   BufferNode *leader, *next_member;
@@ -102,6 +104,7 @@ typedef struct BufferGraph {
   // kept, and for the second also globals.
   IndexVec unknown_accesses, unnamed_writes;
   Effects effects;          // As in a summary.
+  bool has_untracked_task;  // One that gives no token.
   bool uses_in_terminators; // A buffer is used in a region of a terminator.
   Fates all_fates;
   Origins all_origins;
@@ -121,6 +124,15 @@ BufferNode *class_of_node(const BufferNode *node);
 // Whether its elements are buffers.
 static inline bool type_holds_buffers(const Type *type) {
   return type_is_memref(type) && type_is_buffer(type->element);
+}
+
+static inline bool type_can_be_address(const Type *type) {
+  type = type_element_or_self(type);
+  return type->kind == TYPE_INDEX || (type->kind == TYPE_INTEGER && type->width >= 32);
+}
+
+static inline bool node_is_contents(const BufferNode *node) {
+  return !node->value && !node->op;
 }
 
 static inline Holds node_holds(const BufferNode *node) {
@@ -176,6 +188,9 @@ static inline bool node_goes_to_caller(const BufferGraph *graph, const BufferNod
 // The last op that may reach the buffer through what unknown code, a task or a transfer has kept,
 // or 0 if none follows its definition.
 Position last_unknown_access(const BufferGraph *graph, const BufferNode *node);
+
+// handle_arguments.c: fills in `as_handle` for the graph's function, whose summary has all else.
+void summarize_handles(const BufferGraph *graph, Summary *summary);
 
 // fates.c
 bool has_dialect_type(Types types);

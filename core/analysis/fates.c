@@ -27,6 +27,10 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge_is_direct(edge))
     return fates;
+  // The sources include the buffer that was put into the handle, so the free of one that it holds
+  // cannot be traced to that one.
+  if (edge->kind == EDGE_HANDLE && edge->to->is_unpacked && (fates & FATE_FREED))
+    fates |= FATE_ESCAPED;
   const Fates returned = FATE_RETURNED | FATE_RETURNED_INDIRECTLY;
   if (edge->to->value && type_is_tensor_like(edge->to->value->type))
     fates &= ~(Fates)FATE_LET_OUT;
@@ -88,7 +92,9 @@ static void mark_borrowed(const BufferGraph *graph) {
 static bool is_only_loaded_from(const BufferNode *holder) {
   const Type *type = holder->value->type;
   return type_holds_buffers(type) && type_is_memref(type->element) &&
-         !type_holds_buffers(type->element) && !(holder->fates & FATE_WRITTEN);
+         !type_holds_buffers(type->element) &&
+         !class_of_node(class_of_node(holder)->contents)->contents &&
+         !(holder->fates & (FATE_WRITTEN | FATE_KEPT_BY_CALLER));
 }
 
 // The contents of all arguments are one, since arguments may be.

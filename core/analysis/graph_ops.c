@@ -71,12 +71,23 @@ static void enter_pool(BufferNode *node, BufferNode *entries) {
   entries->origins |= ORIGIN_UNKNOWN;
 }
 
+static uint32_t levels_of_buffers(const Type *type) {
+  uint32_t levels = 0;
+  for (; type_holds_buffers(type); type = type->element)
+    levels++;
+  return levels;
+}
+
 void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNode *contents) {
   bool is_unknown = op_is_unknown_code(op);
   bool enters_payload = op_flow(op) == FLOW_PAYLOAD && !contents && gives_buffers_to_regions(op);
   Marks all = 0;
-  for (uint32_t i = 0; contents && i < op->operand_count; i++)
+  uint32_t deepest = 1;
+  for (uint32_t i = 0; contents && i < op->operand_count; i++) {
     all |= marks[i];
+    uint32_t levels = levels_of_buffers(op_operand_type(op, i));
+    deepest = levels > deepest ? levels : deepest;
+  }
   Span inits = op_flow(op) == FLOW_PARALLEL ? op_marked_operands(op, MARK_INIT) : (Span){0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     BufferNode *node = node_for(builder, op_operand(op, i));
@@ -95,8 +106,8 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
       expose(builder, node, op, marks[i] & MARK_EXPOSED);
     // A payload may store any operand that is an element, as linalg.fill does with its value.
     bool is_stored =
-        (marks[i] & MARK_STORED) ||
-        (contents && !type_holds_buffers(node->value->type) && (op->region_count || is_unknown));
+        (marks[i] & MARK_STORED) || (contents && levels_of_buffers(node->value->type) < deepest &&
+                                     (op->region_count || is_unknown));
     // Deallocation frees from its tables only what the function owned when it was stored.
     if (is_stored && op_attribute(op, OWNED_ATTRIBUTE))
       node->fates |= FATE_RELEASED;

@@ -4,15 +4,15 @@
 #include "core/analysis/graph_builder.h"
 #include "core/ir/handoff.h"
 
-static bool can_be_address(const Type *type) {
-  type = type_element_or_self(type);
-  return type->kind == TYPE_INDEX || (type->kind == TYPE_INTEGER && type->width >= 32);
+// Whether the type is no number, and so says nothing of what its values lead to.
+static bool is_opaque(const Type *type) {
+  type = type->kind == TYPE_VECTOR ? type->element : type;
+  return type->kind == TYPE_DIALECT || type->kind == TYPE_TUPLE || type->kind == TYPE_FUNCTION;
 }
 
 static bool can_be_handle(const Type *type, bool is_address) {
-  return !type_is_buffer(type) &&
-         (type_is_tensor_like(type) || type->kind == TYPE_DIALECT || type->kind == TYPE_TUPLE ||
-          (is_address && can_be_address(type)));
+  return !type_is_buffer(type) && (type_is_tensor_like(type) || is_opaque(type) ||
+                                   (is_address && type_can_be_address(type)));
 }
 
 static void lead_to(GraphBuilder *builder, BufferNode *source, Value *value, bool is_address) {
@@ -29,7 +29,7 @@ static void lead_to(GraphBuilder *builder, BufferNode *source, Value *value, boo
 
 void expose_through(GraphBuilder *builder, BufferNode *source, Value *result) {
   lead_to(builder, source, result,
-          !type_is_tensor_like(result->type) && can_be_address(result->type));
+          !type_is_tensor_like(result->type) && type_can_be_address(result->type));
 }
 
 // The junction through which handles pass the op, to its results and into its regions.
@@ -91,10 +91,17 @@ static void hold(GraphBuilder *builder, BufferNode *holder, Holds holds) {
 
 // The buffer may be any that the junction's handles lead to, and hold what that holds. The two are
 // not one class, so they meet as memory that unknown code has seen.
-static void unpack(GraphBuilder *builder, BufferNode *junction, BufferNode *buffer) {
+static void unpack(GraphBuilder *builder, BufferNode *junction, BufferNode *buffer,
+                   bool is_address) {
+  const Type *type = buffer->value->type;
+  bool has_handles = type_is_memref(type) && (can_be_handle(type->element, false) ||
+                                              (is_address && type->element->kind == TYPE_INDEX));
   add_edge(builder, junction, buffer, EDGE_HANDLE);
-  if (type_holds_buffers(buffer->value->type))
+  if (has_handles || type_holds_buffers(type) || class_of_node(buffer)->contents) {
     add_edge(builder, junction, contents_of(builder, buffer), EDGE_HANDLE);
+    contents_of(builder, buffer)->is_unpacked = true;
+  }
+  hold(builder, buffer, has_handles ? HOLDS_HANDLES : 0);
   junction->fates |= FATE_SHARED;
   buffer->origins |= buffer->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
 }
@@ -110,13 +117,13 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
     if (callee && (!(callee->results[i].origins & ORIGINS_UNSTATED) || result->viewed != result))
       continue;
     if (result && !value_is_allocation(result->value) && !op_viewed_operand(op))
-      unpack(builder, junction, result);
+      unpack(builder, junction, result, is_address);
   }
-  for (uint32_t i = 0; is_first && op_is_task(op) && i < op->region_count; i++)
+  for (uint32_t i = 0; is_first && op_flow(op) == FLOW_UNKNOWN && i < op->region_count; i++)
     for (uint32_t k = 0; op_body(op, i) && k < op_body(op, i)->arguments.count; k++) {
       BufferNode *argument = buffer_node(builder->graph, block_argument(op_body(op, i), k));
       if (argument && type_is_buffer(argument->value->type))
-        unpack(builder, junction, argument);
+        unpack(builder, junction, argument, is_address);
     }
   for (uint32_t i = 0; is_first && is_storable && i < op->operand_count + op->result_count; i++) {
     bool is_operand = i < op->operand_count;
@@ -128,6 +135,8 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
       continue;
     add_edge(builder, junction, contents_of(builder, holder), EDGE_HANDLE);
     hold(builder, holder, HOLDS_HANDLES);
+    // Other code may find the holder in another buffer, and would not know that it has handles.
+    junction->fates |= class_of_node(holder)->is_boxed ? FATE_ESCAPED : 0;
   }
   if (junction->targets)
     add_edge(builder, source, junction, EDGE_HANDLE);
@@ -170,26 +179,35 @@ static void put_in_containers(GraphBuilder *builder, BufferNode *handle, Op *op)
     detach(builder, handle, op, is_token ? FATE_RUNNING | FATE_SIGNALLED : 0);
 }
 
-// Whether a callee may do more with an integer than compute with it. It looks at only a few ops.
-static bool may_store_operand(const BufferGraph *graph, const Use *operand) {
-  enum { SEARCHED = 32 };
-  const Op *callee = call_callee(&graph->summaries->symbols, operand->op);
-  const Value *found[SEARCHED] = {block_argument(op_body(callee, 0), use_index(operand))};
-  uint32_t count = 1;
-  for (uint32_t i = 0; i < count; i++)
-    FOR_EACH_USE (use, found[i]) {
-      if (count == SEARCHED || use->op->result_count != 1 || use->op->region_count ||
-          op_own_effects(use->op))
-        return true;
-      found[count++] = use->op->results;
-    }
-  return false;
+// What a terminator that leads nowhere known does with a handle. Its op may give that as a result.
+static void yield_handle(GraphBuilder *builder, BufferNode *source, Op *op, bool is_address,
+                         bool is_storable) {
+  const Op *root = builder->graph->order->root;
+  if (op->next || !op_has(op, OP_TERMINATOR | OP_UNKNOWN))
+    return;
+  if (op->successor_count ||
+      (!op_has(root, OP_NO_TERMINATOR) && op_has(op, OP_UNKNOWN) && op_parent(op) == root)) {
+    source->fates |= FATE_ESCAPED;
+    return;
+  }
+  while (op_parent(op) != root) {
+    op = op_parent(op);
+    pass_through(builder, source, op, is_address, is_storable);
+    if (!op_has(op, OP_TERMINATOR))
+      return;
+  }
+}
+
+static Fates fates_in_callee(const Summary *callee, const Use *use) {
+  uint32_t first = use->op->operand_count - callee->argument_count;
+  return use_index(use) < first ? 0 : callee->arguments[use_index(use) - first].as_handle;
 }
 
 static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   BufferGraph *graph = builder->graph;
   Op *op = use->op, *parent = op_parent(op);
-  bool is_tensor = type_is_tensor_like(handle->value->type);
+  const Type *type = handle->value->type;
+  bool is_tensor = type_is_tensor_like(type);
   add_use(builder, handle, op, use, MARK_READ | (op_operand_marks(op, use_index(use)) & MARK_FREE));
   capture_in_tasks(builder, handle, op);
   if (follow_handoff(builder, handle, use))
@@ -204,22 +222,20 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
     handle->fates |= FATE_SHARED;
     put_in_containers(builder, handle, op);
   }
-  bool is_stored_globally = callee
-                                ? !callee->is_declared && (effects & EFFECT_WRITE) &&
-                                      handle->is_address && may_store_operand(graph, use)
-                                : op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED);
-  bool is_unpacked = callee && callee->stores_unpacked && handle->value->type->kind == TYPE_DIALECT;
-  if (is_unpacked || (!is_tensor && is_stored_globally))
-    handle->fates |= FATE_ESCAPED;
+  Fates fates = callee ? fates_in_callee(callee, use) : 0;
+  if (!is_tensor && !callee && op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED))
+    fates |= FATE_ESCAPED;
+  handle->fates |= fates & FATE_ESCAPED;
+  if (fates & FATE_UNFINISHED)
+    detach(builder, handle, op, fates);
 
   // An op that has destinations computes its tensors in them.
   Span inits = op_marked_operands(op, MARK_INIT);
-  bool computes = !op_is_unknown_code(op) || (!callee && can_be_address(handle->value->type));
+  bool computes = !op_is_unknown_code(op) || (!callee && type_can_be_address(type)) ||
+                  (type->kind == TYPE_DIALECT && str_starts_with(type->text, "async.value"));
   if (!is_tensor || !inits.count || use_index(use) - inits.first < inits.count)
     pass_through(builder, handle, op, handle->is_address && computes, !is_tensor);
-  if (!op->next && !op->successor_count && parent != graph->order->root &&
-      op_has(op, OP_TERMINATOR | OP_UNKNOWN))
-    pass_through(builder, handle, parent, handle->is_address, !is_tensor);
+  yield_handle(builder, handle, op, handle->is_address, !is_tensor);
 }
 
 // A buffer of buffers has handles only further down, where no plain load reaches.
@@ -231,15 +247,46 @@ static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
       const Summary *callee = summary_of_call(builder->graph->summaries, use->op);
       if (callee && !callee->is_declared && (callee->effects & EFFECT_WRITE))
         contents_of(builder, holder)->fates |= FATE_ESCAPED;
-      pass_through(builder, contents_of(builder, holder), use->op, !op_is_unknown_code(use->op),
-                   true);
+      pass_through(builder, contents_of(builder, holder), use->op, true, true);
+      if (op_has(use->op, OP_UNKNOWN))
+        yield_handle(builder, contents_of(builder, holder), use->op, true, true);
     }
+}
+
+// Bytes that hold buffers are known only after the walk. Like a buffer of buffers, they then share
+// their contents with the memory that they are stored in.
+static void find_boxed(GraphBuilder *builder) {
+  BufferGraph *graph = builder->graph;
+  for (uint32_t i = 0, count = builder->holders.count ? graph->edges.count : 0; i < count; i++) {
+    guard_poll(&graph->ctx->guard);
+    const Edge *edge = graph->edges.items[i];
+    BufferNode *held = edge->from->value ? edge->from : edge->to;
+    if (edge->kind == EDGE_MEMORY && (held->holds & HOLDS_BUFFERS))
+      share_contents(builder, held, held == edge->from ? edge->to : edge->from);
+  }
+  for (uint32_t i = 0; builder->has_contents && i < graph->edges.count; i++)
+    class_of_node(graph->edges.items[i]->from)->is_boxed |=
+        graph->edges.items[i]->kind == EDGE_MEMORY;
+}
+
+// A caller may pass a handle for any argument that is no number.
+static void add_arguments(GraphBuilder *builder) {
+  const Op *root = builder->graph->order->root;
+  const Block *entry = op_has(root, OP_FUNCTION) ? op_body(root, 0) : NULL;
+  for (uint32_t i = 0; entry && i < entry->arguments.count; i++) {
+    Value *argument = block_argument(entry, i);
+    if (is_opaque(argument->type) && !type_is_tensor_like(argument->type) &&
+        !buffer_node(builder->graph, argument))
+      VEC_PUSH(builder->arena, &builder->handles, new_node(builder, argument, NULL));
+  }
 }
 
 void follow_handles(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   for (uint32_t i = 0; i < builder->holders.count; i++)
     hold(builder, builder->holders.items[i].node, builder->holders.items[i].holds);
+  find_boxed(builder);
+  add_arguments(builder);
   while (builder->handles.count) {
     guard_poll(&graph->ctx->guard);
     BufferNode *node = VEC_POP(&builder->handles);

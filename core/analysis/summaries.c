@@ -152,7 +152,6 @@ static bool summary_add(Summary *into, const Summary *from) {
   bool changed = add_flags(&into->contents, from->contents);
   changed |= add_flags(&into->effects, from->effects);
   changed |= add_flags(&into->leftovers, from->leftovers);
-  changed |= add_flag(&into->stores_unpacked, from->stores_unpacked);
   for (uint32_t i = 0; i < into->result_count; i++) {
     changed |= add_flags(&into->results[i].origins, from->results[i].origins);
     changed |= add_flags(&into->results[i].fates, from->results[i].fates);
@@ -163,6 +162,7 @@ static bool summary_add(Summary *into, const Summary *from) {
   for (uint32_t i = 0; i < into->argument_count; i++) {
     changed |= add_flags(&into->arguments[i].fates, from->arguments[i].fates);
     changed |= add_flags(&into->arguments[i].holds, from->arguments[i].holds);
+    changed |= add_flags(&into->arguments[i].as_handle, from->arguments[i].as_handle);
     if (from->arguments[i].group != NO_INDEX)
       changed |= summary_join_argument(into, i, from->arguments[i].group);
   }
@@ -278,33 +278,6 @@ static void find_leftovers(const Body *body) {
   }
 }
 
-static bool takes_dialect_value(const Op *op) {
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (op_operand_type(op, i)->kind == TYPE_DIALECT && !type_is_buffer(op_operand_type(op, i)))
-      return true;
-  return false;
-}
-
-static bool stores_unpacked(const BufferGraph *graph) {
-  if (!has_dialect_type(function_type(graph->order->root)->inputs))
-    return false;
-  for (uint32_t i = 0; i < graph->calls.count; i++)
-    if (summary_of_call(graph->summaries, graph->calls.items[i])->stores_unpacked)
-      return true;
-  for (uint32_t i = 0; i < graph->defined.count; i++) {
-    const BufferNode *node = graph->defined.items[i], *leader = class_of_node(node);
-    if (!node->value || !(node->origins & ORIGIN_UNKNOWN) ||
-        !takes_dialect_value(node->op ? node->op : block_parent(value_block(node->value))))
-      continue;
-    const BufferNode *held = leader->contents ? class_of_node(leader->contents) : leader;
-    if ((leader->class_fates & FATE_ESCAPED) ||
-        ((held->class_origins & ORIGIN_MEMORY) &&
-         (held->class_fates & (FATE_KEPT_BY_CALLER | FATE_ESCAPED))))
-      return true;
-  }
-  return false;
-}
-
 // The summary is on the scratch arena.
 static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_twins) {
   Context *ctx = summaries->ctx;
@@ -317,7 +290,6 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
   summary->effects = graph->effects;
-  summary->stores_unpacked = stores_unpacked(graph);
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
     find_leftovers(&body);
   if (graph->callers_contents)
@@ -334,7 +306,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     of_group[summary->results[i].group] |= summary->results[i].origins;
   for (uint32_t i = 0; i < summary->argument_count; i++) {
     const BufferNode *node = buffer_node(graph, block_argument(op_body(function, 0), i));
-    if (!node)
+    if (!node || !type_is_buffer(node->value->type))
       continue;
     int32_t first = *first_result_of(&body, node);
     int32_t group =
@@ -351,6 +323,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     }
   }
 
+  summarize_handles(graph, summary);
   if (finds_twins && (graph->all_fates & FATE_RETURNED)) {
     find_twins(&body, MARK_VIEWED, offsetof(ResultSummary, base));
     find_twins(&body, MARK_SAME, offsetof(ResultSummary, same));
@@ -376,7 +349,6 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
       summary->contents = all.contents |= summary->contents;
       summary->effects = all.effects |= summary->effects;
       summary->leftovers = all.leftovers |= summary->leftovers;
-      summary->stores_unpacked = all.stores_unpacked |= summary->stores_unpacked;
       int32_t first = NO_INDEX;
       for (uint32_t i = 0; i < summary->result_count; i++) {
         if (!type_is_buffer(type->results.items[i]))
@@ -390,6 +362,7 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
       for (uint32_t i = 0; i < summary->argument_count; i++) {
         summary->arguments[i].fates = argument.fates |= summary->arguments[i].fates;
         summary->arguments[i].holds = argument.holds |= summary->arguments[i].holds;
+        summary->arguments[i].as_handle = argument.as_handle |= summary->arguments[i].as_handle;
         returns_arguments |= summary->arguments[i].group != NO_INDEX;
         summary->arguments[i].group = returns_arguments ? first : NO_INDEX;
       }

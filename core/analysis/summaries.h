@@ -29,6 +29,9 @@ typedef struct ArgumentSummary {
   Fates fates;
   int32_t group; // The first result that may be in the same allocation, or NO_INDEX.
   Holds holds;
+  // Of one that is no buffer: what becomes of a buffer that it leads to, beyond what the types of
+  // the call show. That is FATE_ESCAPED, or FATE_UNFINISHED with FATES_STARTED.
+  Fates as_handle;
 } ArgumentSummary;
 
 typedef struct ResultSummary {
@@ -54,9 +57,6 @@ typedef struct Summary {
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.
   bool is_declared;      // Nothing is known of its body.
-  // It may take a buffer out of an argument of a dialect's type, as async.await does, and store it
-  // where it outlives the call.
-  bool stores_unpacked;
 } Summary;
 
 static inline bool type_returns_tensors(const Type *function) {

@@ -163,9 +163,24 @@ static Text load_through(Generator *g, Text pointer) {
   return assign(g, "\"llvm.load\"(%s) : (!llvm.ptr) -> i32", pointer);
 }
 
+// The address after a trip through a task's value or a reduction, or else as it is.
+static Text carried_address(Generator *g, Text address) {
+  static const Text
+      reduced = "%_r = scf.parallel (%_i) = (%c0) to (%c1) step (%c1) init ($0) -> i64 {\n"
+                "scf.reduce($0 : i64) {\n^bb0(%_x: i64, %_y: i64):\n"
+                "scf.reduce.return %_y : i64\n}\n}",
+      awaited = "%_v:2 = \"async.execute\"() <{operandSegmentSizes = array<i32: 0, 0>}> ({\n"
+                "\"async.yield\"($0) : (i64) -> ()\n}) : () -> (!async.token, !async.value<i64>)\n"
+                "%_r = \"async.await\"(%_v#1) : (!async.value<i64>) -> i64";
+  if (!has(g, HAS(ASYNC)) && !has(g, HAS(PARALLEL)))
+    return address;
+  return SNIPPET(g, has(g, HAS(ASYNC)) ? awaited : reduced, address);
+}
+
 static const Var *write_address(Generator *g, const Var *subject) {
   const Var *buffer = escaping(g, subject);
   Text address = perform(g, (Action){take_address, "i64", true, {1, {buffer}}});
+  address = carried_address(g, address);
   write_gap(g, buffer);
   Text pointer = SNIPPET(g,
                          "%_o = arith.constant $1 : i64\n"

@@ -1,0 +1,81 @@
+// What a function does with the buffers that it reaches through arguments which are no buffers.
+//
+//   func.func @take(%value: !async.value<memref<4xf32>>, %box: memref<memref<4xf32>>) {
+//     %m = async.await %value          // A buffer of the caller's, which the call does not name.
+//     memref.store %m, %box[]          // So it escapes.
+//
+// The graph follows the arguments that are no numbers. Integers are too common for that, and few
+// are addresses, so they are judged by what the function does as a whole.
+#include "core/analysis/buffer_graph.h"
+
+#include "core/support/sweep.h"
+
+// Whether the function may do more with an integer than compute with it. It looks at only a few
+// ops.
+static bool may_keep_integer(const Value *argument) {
+  enum { SEARCHED = 32 };
+  const Value *found[SEARCHED] = {argument};
+  uint32_t count = 1;
+  for (uint32_t i = 0; i < count; i++)
+    FOR_EACH_USE (use, found[i]) {
+      if (count == SEARCHED || use->op->result_count != 1 || use->op->region_count ||
+          op_own_effects(use->op))
+        return true;
+      found[count++] = use->op->results;
+    }
+  return false;
+}
+
+static bool shares_boxes(const Summary *summary) {
+  Holds holds = 0;
+  for (uint32_t i = 0; i < summary->argument_count; i++)
+    holds |= summary->arguments[i].holds;
+  for (uint32_t i = 0; i < summary->result_count; i++)
+    holds |= summary->results[i].holds;
+  return holds & HOLDS_BUFFERS;
+}
+
+static bool is_callers_memory(const BufferNode *node) {
+  return node_is_contents(node) && (node->fates & FATE_KEPT_BY_CALLER);
+}
+
+static Fates fates_of_addresses(const BufferGraph *graph, const Summary *summary) {
+  Fates fates = (graph->effects & EFFECT_WRITE ? FATE_ESCAPED : 0) |
+                (graph->has_untracked_task ? FATE_UNFINISHED : 0);
+  // It may store the address in a buffer that it finds in another, or store a buffer made from it.
+  for (uint32_t i = 0, count = shares_boxes(summary) ? graph->nodes.count : 0; i < count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (is_callers_memory(node) &&
+        ((class_of_node(node)->class_fates & FATE_WRITTEN) || (node->origins & ORIGIN_UNKNOWN)))
+      fates |= FATE_ESCAPED;
+  }
+  SWEEP (i, &graph->ctx->guard, graph->calls) {
+    const Summary *callee = summary_of_call(graph->summaries, graph->calls.items[i]);
+    for (uint32_t k = 0; k < callee->argument_count; k++)
+      fates |= callee->arguments[k].as_handle;
+  }
+  return fates;
+}
+
+void summarize_handles(const BufferGraph *graph, Summary *summary) {
+  uint32_t *is_left = NULL; // By node index: it leads into memory that the caller can reach.
+  if (shares_boxes(summary)) {
+    is_left = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+    SWEEP (i, &graph->ctx->guard, graph->nodes)
+      is_left[i] = is_callers_memory(graph->nodes.items[i]);
+    graph_spread_flags(graph, is_left, TO_SOURCES, along_values);
+  }
+  Fates of_addresses = fates_of_addresses(graph, summary);
+  for (uint32_t i = 0; i < summary->argument_count; i++) {
+    const Value *argument = block_argument(op_body(graph->order->root, 0), i);
+    const BufferNode *node = buffer_node(graph, argument);
+    if (type_is_buffer(argument->type) || type_is_tensor_like(argument->type))
+      continue;
+    Fates *fates = &summary->arguments[i].as_handle;
+    if (type_can_be_address(argument->type))
+      *fates = of_addresses && may_keep_integer(argument) ? of_addresses : 0;
+    else if (node)
+      *fates = (node->fates & (FATE_ESCAPED | FATE_UNFINISHED | FATES_STARTED)) |
+               ((node->fates & FATE_FREED) || (is_left && is_left[node->index]) ? FATE_ESCAPED : 0);
+  }
+}
