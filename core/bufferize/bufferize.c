@@ -33,7 +33,6 @@ static void find_units(Program *program, Op *root, Survey *survey) {
       VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);
     if (op_has(op, OP_FUNCTION)) {
       Function *function = function_new(program, op);
-      function->has_unseen_callers = op == root && op->block;
       survey->has_unknown_code |= !op_body(op, 0);
       *ptr_map_slot(&ctx->scratch, &program->functions, op) = function;
     } else if (op == root || op_has(op, OP_ISOLATED)) {
@@ -139,10 +138,8 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
   for (uint32_t i = 0; i < survey.addressed.count; i++) {
     guard_poll(&ctx->guard);
     Function *function = ptr_map_get(&program.functions, survey.addressed.items[i]);
-    if (function) {
+    if (function)
       function->bufferized = false;
-      function->has_unseen_callers = true;
-    }
   }
   SWEEP (i, &ctx->guard, survey.graph.calls) {
     Function *callee = program_callee(&program, survey.graph.calls.items[i]);
@@ -153,7 +150,7 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
     program_note_unknown_code(&program);
   program.groups = call_groups_among(&program.summaries.symbols, survey.graph);
   if (survey.takes_buffers && (ctx->marks & MARK_FREE))
-    find_given_up_arguments(&program, roots, count);
+    find_given_up_arguments(&program, roots, count, survey.others);
   for (; program.rewritten_groups < program.groups.count; program.rewritten_groups++)
     bufferize_group(&program, &program.groups.items[program.rewritten_groups]);
   for (uint32_t i = 0; i < survey.others.count; i++)

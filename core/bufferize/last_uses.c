@@ -1,6 +1,14 @@
 #include "core/bufferize/last_uses.h"
 
+#include "core/ir/references.h"
 #include "core/support/sweep.h"
+
+static bool gives_tensor(const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (type_is_tensor_like(op->results[i].type))
+      return true;
+  return false;
+}
 
 const Position *last_uses_of_classes(const BufferGraph *graph) {
   Position *last = ARENA_ARRAY(&graph->ctx->scratch, Position, graph->nodes.count);
@@ -14,6 +22,14 @@ const Position *last_uses_of_classes(const BufferGraph *graph) {
     bool is_second = start == last[class] && use->operand != operands[class];
     last[class] = position_later(last[class], start + is_second);
     operands[class] = use->operand;
+  }
+  // A callee may have put its tensor in another part of an allocation that it returns as a buffer,
+  // and the graph does not have the uses of that tensor.
+  SWEEP (i, &graph->ctx->guard, graph->calls) {
+    const Op *call = graph->calls.items[i];
+    for (uint32_t j = gives_tensor(call) ? call->result_count : 0; j-- > 0;)
+      if (type_is_buffer(call->results[j].type))
+        last[class_of_node(buffer_node(graph, &call->results[j]))->index] = LAST_POSITION;
   }
   return last;
 }
@@ -51,19 +67,47 @@ static void note_calls(Program *program, Summaries *summaries, Op *caller) {
   arena_rewind(&ctx->scratch, mark);
 }
 
-void find_given_up_arguments(Program *program, Op *const *roots, uint32_t count) {
+// The functions that the module may run other than by a call under the roots.
+typedef struct Unseen {
+  Arena *arena;
+  PtrMap functions;
+} Unseen;
+
+static void note_unseen(void *data, const Op *user, Op *symbol) {
+  (void)user;
+  Unseen *unseen = data;
+  *ptr_map_slot(unseen->arena, &unseen->functions, symbol) = symbol;
+}
+
+static PtrMap with_unseen_callers(Context *ctx, Op *const *roots, uint32_t count) {
+  Unseen unseen = {&ctx->scratch};
+  ReferenceSearch search = {{ctx}, note_unseen, &unseen};
+  for (uint32_t i = 0; i < count; i++) {
+    if (roots[i]->block)
+      note_unseen(&unseen, NULL, roots[i]);
+    WALK_OPS (op, ctx, roots[i])
+      if (!op_has(op, OP_CALL))
+        find_references(&search, op, op);
+  }
+  return unseen.functions;
+}
+
+void find_given_up_arguments(Program *program, Op *const *roots, uint32_t count, OpVec others) {
   Context *ctx = program->ctx;
   Summaries summaries = summaries_new(ctx);
   summarize_callees(&summaries, roots, count);
+  PtrMap unseen = with_unseen_callers(ctx, roots, count);
   for (uint32_t i = 0; i < program->groups.count; i++) {
     guard_poll(&ctx->guard);
     const CallGroup *group = &program->groups.items[i];
-    const Function *function = ptr_map_get(&program->functions, group->functions[0]);
+    const Op *function = group->functions[0];
     const Block *entry =
-        group->is_cycle || function->has_unseen_callers ? NULL : op_body(function->op, 0);
+        group->is_cycle || ptr_map_get(&unseen, function) ? NULL : op_body(function, 0);
     for (uint32_t j = 0; entry && j < entry->arguments.count; j++)
       *ptr_map_slot(&ctx->arena, &program->given_up_arguments, block_argument(entry, j)) = program;
   }
+  SWEEP (i, &ctx->guard, others)
+    note_calls(program, &summaries, others.items[i]);
   for (uint32_t i = program->groups.count; i-- > 0;) {
     const CallGroup *group = &program->groups.items[i];
     for (uint32_t j = 0; j < group->count; j++)

@@ -11,7 +11,8 @@
 #include "core/analysis/lifetimes.h"
 #include "core/bufferize/program.h"
 
-// By the index of its leader, where the last op starts that uses any buffer of a class.
+// By the index of its leader, where the last op starts that uses any buffer of a class. It is
+// LAST_POSITION if that cannot be told.
 const Position *last_uses_of_classes(const BufferGraph *graph);
 
 // Whether the operand is the function's to free, and nothing can reach it afterwards but through
@@ -19,7 +20,8 @@ const Position *last_uses_of_classes(const BufferGraph *graph);
 bool is_last_use(const Program *program, const Lifetimes *lifetimes, const Position *last_uses,
                  const Use *operand);
 
-// Fills `given_up_arguments`, before any function is rewritten.
-void find_given_up_arguments(Program *program, Op *const *roots, uint32_t count);
+// Fills `given_up_arguments`, before any function is rewritten. `others` are the units that are no
+// functions, and may have calls too.
+void find_given_up_arguments(Program *program, Op *const *roots, uint32_t count, OpVec others);
 
 #endif

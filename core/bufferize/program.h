@@ -36,10 +36,9 @@ typedef struct Function {
   const Type *type;        // Its type so far. The op gets it once it is final.
   Summary *summary;
   GlobalSet stored_globals, loaded_globals;
-  bool bufferized;         // Its signature changes.
-  bool passes_handles;     // An argument or a result may be, or hold, the token of a task.
-  bool is_called;          // From within the roots.
-  bool has_unseen_callers; // In the module: it is called through its address, or is a root.
+  bool bufferized;     // Its signature changes.
+  bool passes_handles; // An argument or a result may be, or hold, the token of a task.
+  bool is_called;      // From within the roots.
   bool recursive;
   bool summarized;
 } Function;

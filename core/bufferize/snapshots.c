@@ -197,13 +197,15 @@ typedef struct Buffers {
 } Buffers;
 
 // Callers take a buffer that the function has made to be apart from all else, and may free it if
-// the tensor is writable. One on the stack is gone.
+// the tensor is writable. So nothing else may need it then, not even another result of the tensor's
+// op. One on the stack is gone.
 static bool may_be_returned_in(const Buffers *buffers, const BufferNode *buffer,
                                const Tensor *tensor) {
   const BufferNode *leader = class_of_node(buffer);
   Origins made = leader->class_origins &
                  ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_CONSTANT | ORIGIN_BORROWED);
-  bool is_used_later = buffers->last_uses[leader->index] > tensor->time;
+  bool is_used_later =
+      buffers->last_uses[leader->index] > tensor->time || tensor->step->result_count > 1;
   return !made || !((made & ORIGIN_STACK) || is_returned_itself(buffer) ||
                     (is_used_later && !tensor->read_only));
 }

@@ -543,6 +543,59 @@ static void write_call(Mixture *m) {
     add_all(m, call(m, &m->callees[below(m->g, m->finished_callees)], "%c2"));
 }
 
+// A function returns the tensors that one call makes of both halves of an allocation. They share no
+// element, yet freeing either would free the other.
+static void write_neighbours(Mixture *m) {
+  static const Text flags[] = {"restrict writable", "restrict writable", "restrict"};
+  Generator *g = m->g;
+  Text converter = new_symbol(g, "convert"), maker = new_symbol(g, "neighbours");
+  Writer caller = g->out;
+  g->out = (Writer){g->arena};
+  Text first = flags[below(g, COUNT_OF(flags))], second = flags[below(g, COUNT_OF(flags))];
+  SNIPPET(g,
+          "func.func private $0(%a: $1, %b: $1) -> ($2, $2) {\n"
+          "%s = bufferization.to_tensor %a $3 : $1 to $2\n"
+          "%t = bufferization.to_tensor %b $4 : $1 to $2\nreturn %s, %t : $2, $2\n}",
+          converter, BUFFER_TYPE, TENSOR_TYPE, first, second);
+  SNIPPET(g,
+          "func.func private $0(%x: i32) -> ($2, $2) {\n%m = memref.alloc() : memref<32xi8>\n"
+          "%c0 = arith.constant 0 : index\n%c16 = arith.constant 16 : index\n"
+          "%a = memref.view %m[%c0][] : memref<32xi8> to $1\n"
+          "%b = memref.view %m[%c16][] : memref<32xi8> to $1\n"
+          "linalg.fill ins(%x : i32) outs(%a : $1)\nlinalg.fill ins(%x : i32) outs(%b : $1)\n"
+          "%s, %t = func.call $3(%a, %b) : ($1, $1) -> ($2, $2)\nreturn %s, %t : $2, $2\n}",
+          maker, BUFFER_TYPE, TENSOR_TYPE, converter);
+  write_symbol(g, writer_result(&g->out).data);
+  g->out = caller;
+  Text value = number(m);
+  List results = renamed(m, (List){2, {{.kind = KIND_TENSOR}, {.kind = KIND_TENSOR}}});
+  line(g, "%s = func.call %s(%s) : (i32) -> (%s)", names(m, results), maker, value,
+       types(m, results));
+  add_all(m, results);
+}
+
+// A function returns one half of a tensor as a buffer, and the other half as it is.
+static void write_split(Mixture *m) {
+  Generator *g = m->g;
+  Text callee = new_symbol(g, "split");
+  Writer caller = g->out;
+  g->out = (Writer){g->arena};
+  SNIPPET(g,
+          "func.func private $0(%x: i32) -> ($1, $2) {\n%t = tensor.splat %x : $3\n"
+          "%a = tensor.extract_slice %t[0] [4] [1] : $3 to $2\n"
+          "%b = tensor.extract_slice %t[4] [4] [1] : $3 to $2\n"
+          "%m = bufferization.to_buffer %a : $2 to $1\nreturn %m, %b : $1, $2\n}",
+          callee, BUFFER_TYPE, TENSOR_TYPE, "tensor<8xi32>");
+  write_symbol(g, writer_result(&g->out).data);
+  g->out = caller;
+  Text value = number(m);
+  List results = renamed(m, (List){2, {{.kind = KIND_BUFFER}, {.kind = KIND_TENSOR}}});
+  line(g, "%s = func.call %s(%s) : (i32) -> (%s)", names(m, results), callee, value,
+       types(m, results));
+  add(m, results.items[1].name, KIND_TENSOR, false);
+  add(m, results.items[0].name, KIND_BUFFER, true);
+}
+
 static void write_some(Mixture *m, int most) {
   for (int left = below(m->g, most + 1); left > 0 && m->budget > 0; left--) {
     m->budget--;
@@ -579,6 +632,8 @@ static void draw_menu(Mixture *m) {
       {write_call, 6, true},
       {write_free, 4, true},
       {write_half, 1, true},
+      {write_split, 1, true},
+      {write_neighbours, 1, true},
       {write_held_part, 1, true},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++)
