@@ -7,12 +7,14 @@
 #include "core/ir/walk.h"
 #include "core/passes/canonicalize/canonicalize.h"
 
-// An op or a value.
+// An op or a value. Marking jumps about, so it reads only nodes, which are far smaller than the IR.
 typedef struct Node {
   struct Need *needs; // What else is live if this is, beyond its definition, parent and operands.
   Op *op;
   Value *value;
   Op *allocation; // The op that made the buffer which the value is or views, if that is known.
+  Span operands;  // In Liveness.operands, those that an op needs.
+  uint32_t owner; // The id of the op that defines the value, or that holds the op.
   bool is_live;
 } Node;
 
@@ -31,7 +33,7 @@ typedef struct Liveness {
   Node outside;    // Stands for each value from around the root.
   bool *is_handed; // By op: its handoffs' operands are needed only if what they become is.
   OpVec parents;   // Only an op with regions can lose results or block arguments.
-  VEC(Node *) pending;
+  VEC(Node *) operands, pending;
 } Liveness;
 
 static Node *node_of(Liveness *liveness, const Value *value) {
@@ -59,12 +61,13 @@ static void make_nodes(Liveness *liveness, Op *op) {
   if (op->region_count)
     VEC_PUSH(&liveness->ctx->scratch, &liveness->parents, op);
   for (uint32_t i = 0; i < op->result_count; i++)
-    liveness->values[op->results[i].id].value = &op->results[i];
+    liveness->values[op->results[i].id] = (Node){.value = &op->results[i], .owner = op->id};
   for (uint32_t i = 0; i < op->region_count; i++)
     FOR_EACH_BLOCK (block, op->regions[i]) {
       guard_poll(&liveness->ctx->guard);
       for (uint32_t j = 0; j < block->arguments.count; j++)
-        liveness->values[block_argument(block, j)->id].value = block_argument(block, j);
+        liveness->values[block_argument(block, j)->id] =
+            (Node){.value = block_argument(block, j), .owner = op->id};
     }
 }
 
@@ -142,6 +145,12 @@ static void link_buffers(Liveness *liveness, Op *op) {
     result->allocation = node_of(liveness, viewed->value)->allocation;
 }
 
+// Handoffs take an op's last operands.
+static uint32_t own_operand_count(const Liveness *liveness, Op *op) {
+  bool hands_on = liveness->is_handed[op->id] && op_handoff_count(op);
+  return hands_on ? op_handoff(op, 0).operands.first : op->operand_count;
+}
+
 static void link_op(Liveness *liveness, Op *op) {
   const Op *parent = op_parent(op);
   if (op_own_effects(op) & EFFECT_UNKNOWN)
@@ -151,12 +160,11 @@ static void link_op(Liveness *liveness, Op *op) {
   if (op_has(op, OP_TERMINATOR | OP_IN_TERMINATOR) || op_is_sealed(parent))
     add_need(liveness, &liveness->ops[parent->id], &liveness->ops[op->id]);
   link_control_flow(liveness, op);
-}
-
-// Handoffs take an op's last operands.
-static uint32_t own_operand_count(const Liveness *liveness, Op *op) {
-  bool hands_on = liveness->is_handed[op->id] && op_handoff_count(op);
-  return hands_on ? op_handoff(op, 0).operands.first : op->operand_count;
+  Node *node = &liveness->ops[op->id];
+  node->owner = parent->id;
+  node->operands = (Span){liveness->operands.count, own_operand_count(liveness, op)};
+  for (uint32_t i = 0; i < node->operands.count; i++)
+    VEC_PUSH(&liveness->ctx->scratch, &liveness->operands, node_of(liveness, op_operand(op, i)));
 }
 
 static void propagate(Liveness *liveness) {
@@ -165,14 +173,10 @@ static void propagate(Liveness *liveness) {
     const Node *node = VEC_POP(&liveness->pending);
     for (const Need *need = node->needs; need; need = need->next)
       mark(liveness, need->node);
-    if (node->value) {
-      const Op *owner = node->value->op ? node->value->op : block_parent(value_block(node->value));
-      mark(liveness, &liveness->ops[owner->id]);
-    } else if (node->op != liveness->root) {
-      mark(liveness, &liveness->ops[op_parent(node->op)->id]);
-      for (uint32_t i = own_operand_count(liveness, node->op); i-- > 0;)
-        mark(liveness, node_of(liveness, op_operand(node->op, i)));
-    }
+    if (node->owner)
+      mark(liveness, &liveness->ops[node->owner]);
+    for (uint32_t i = node->operands.count; i-- > 0;)
+      mark(liveness, liveness->operands.items[node->operands.first + i]);
   }
 }
 
@@ -251,6 +255,7 @@ bool erase_dead_code(Context *ctx, Op *root, bool block_arguments) {
                        .values = ARENA_ARRAY(&ctx->scratch, Node, counts.values),
                        .outside.is_live = true,
                        .is_handed = ARENA_ARRAY(&ctx->scratch, bool, counts.ops)};
+  VEC_RESERVE(&ctx->scratch, &liveness.operands, counts.operands);
   WALK_OPS (op, ctx, root)
     make_nodes(&liveness, op);
   for (uint32_t id = root->id + 1; id < counts.ops; id++) {

@@ -201,18 +201,24 @@ static Site survey_site(Context *ctx, const Objects *objects, Op *root) {
   return survey.site;
 }
 
+// The first op from `op` on that can be a kernel, or NULL.
+static Op *next_kernel(Context *ctx, const Op *function, Op *op, int64_t tiny) {
+  while (op && !can_be_kernel(ctx, op, tiny))
+    op = op_has_plain_regions(op) ? walk_next(ctx, function, op) : walk_skip(ctx, function, op);
+  return op;
+}
+
 Sites find_sites(Summaries *summaries, Op *function, int64_t tiny, bool workspaces_are_on_heap) {
   Context *ctx = summaries->ctx;
   Sites sites = {0};
+  if (!next_kernel(ctx, function, walk_next(ctx, function, function), tiny))
+    return sites;
+  // This may erase the op that was found.
   Objects objects = {
       overlaps_of(buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_ERASED))),
       workspaces_are_on_heap};
-  for (Op *op = walk_next(ctx, function, function); op;) {
-    bool is_kernel = can_be_kernel(ctx, op, tiny);
-    if (is_kernel)
-      VEC_PUSH(&ctx->scratch, &sites, survey_site(ctx, &objects, op));
-    op = !is_kernel && op_has_plain_regions(op) ? walk_next(ctx, function, op)
-                                                : walk_skip(ctx, function, op);
-  }
+  for (Op *op = walk_next(ctx, function, function); (op = next_kernel(ctx, function, op, tiny));
+       op = walk_skip(ctx, function, op))
+    VEC_PUSH(&ctx->scratch, &sites, survey_site(ctx, &objects, op));
   return sites;
 }
