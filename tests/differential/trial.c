@@ -215,13 +215,24 @@ static bool is_handed_on(const Value *buffer) {
   return false;
 }
 
+// Also through the views of a buffer that is not handed on.
+static bool has_other_free(const Value *buffer, const Op *release) {
+  FOR_EACH_USE (use, buffer) {
+    const Op *op = use->op;
+    if (op != release && op_is(op, "memref.dealloc"))
+      return true;
+    if (op->result_count && type_is_memref(op->results->type) &&
+        has_other_free(op->results, release))
+      return true;
+  }
+  return false;
+}
+
 static bool is_only_free_of_temporary(const Op *op) {
   const Value *buffer = op_operand(op, 0);
-  FOR_EACH_USE (use, buffer)
-    if (use->op != op && op_is(use->op, "memref.dealloc"))
-      return false;
   return buffer->op && op_is(buffer->op, "memref.alloc") && buffer->op->block == op->block &&
-         !op_attribute(buffer->op, "bufferization.manual_deallocation") && !is_handed_on(buffer);
+         !op_attribute(buffer->op, "bufferization.manual_deallocation") && !is_handed_on(buffer) &&
+         !has_other_free(buffer, op);
 }
 
 // A function that has taken over an argument tells its callers that they own what it returns.

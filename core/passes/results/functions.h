@@ -36,11 +36,12 @@ typedef struct Functions {
   Context *ctx;
   Summaries summaries;
   CallGroups groups;
-  VEC(Function *) all; // In the order of the text.
-  OpVec calls;         // Likewise. Rewriting them in this order moves each use only once.
-  PtrMap by_op;        // A function's op and the calls to it give the Function.
-  PtrMap replacements; // What became of the results of rewritten calls.
-  bool has_detached;   // Some buffer may be left to a task or a transfer.
+  VEC(Function *) all;          // In the order of the text.
+  OpVec calls;                  // Likewise. Rewriting them in this order moves each use only once.
+  PtrMap by_op;                 // A function's op and the calls to it give the Function.
+  PtrMap replacements;          // What became of the results of rewritten calls.
+  bool has_detached;            // Some buffer may be left to a task or a transfer.
+  bool indirect_may_be_invalid; // An indirect call may give such a result. See Result.
 } Functions;
 
 typedef bool IsCandidate(Context *ctx, const Op *function, const void *options);

@@ -74,8 +74,10 @@ static uint32_t *find_invalid(const Functions *functions, const BufferGraph *gra
   SWEEP (i, scratch->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
     const Function *callee = node->value && node->op ? function_of(functions, node->op) : NULL;
-    flags[node->index] |=
-        node_is_poison(node) || (callee && callee->results[node->value->index].may_be_invalid);
+    flags[node->index] |= node_is_poison(node) ||
+                          (callee && callee->results[node->value->index].may_be_invalid) ||
+                          (functions->indirect_may_be_invalid && node->value && node->op &&
+                           op_has(node->op, OP_INDIRECT_CALL));
     for (const Edge *edge = node->sources; edge; edge = edge->next_source)
       flags[node->index] |= edge->kind == EDGE_MEMORY;
   }
@@ -187,6 +189,35 @@ static void share_invalid(const Functions *functions, const CallGroup *cycle) {
       for (uint32_t i = 0; i < function->type->results.count; i++)
         function->results[i].may_be_invalid = any |= function->results[i].may_be_invalid;
     }
+}
+
+typedef VEC(Survey) Surveys;
+
+// Callees come first.
+static Surveys survey_functions(Functions *functions, Formulas *formulas) {
+  Surveys surveys = {0};
+  for (uint32_t g = 0; g < functions->groups.count; g++) {
+    const CallGroup *group = &functions->groups.items[g];
+    for (uint32_t i = 0; i < group->count; i++) {
+      Op *op = group->functions[i];
+      Survey survey = op_body(op, 0) ? survey_unit(functions, formulas, op)
+                                     : (Survey){function_of(functions, op)};
+      VEC_PUSH(&functions->ctx->scratch, &surveys, survey);
+    }
+    if (group->is_cycle)
+      share_invalid(functions, group);
+  }
+  return surveys;
+}
+
+static bool addressed_may_give_invalid(const Functions *functions) {
+  for (uint32_t f = 0; f < functions->all.count; f++) {
+    const Function *function = functions->all.items[f];
+    for (uint32_t i = 0; function->other_user && i < function->type->results.count; i++)
+      if (function->results[i].may_be_invalid)
+        return true;
+  }
+  return false;
 }
 
 // Whoever frees or widens a function's results does so to what that passes on from its callees.
@@ -483,17 +514,11 @@ static void run(Context *ctx, Op *root, const void *chosen) {
   if (!functions_collect(&functions, ctx, root, is_candidate, options))
     return;
   Formulas formulas = {ctx};
-  VEC(Survey) surveys = {0};
-  for (uint32_t g = 0; g < functions.groups.count; g++) {
-    for (uint32_t i = 0; i < functions.groups.items[g].count; i++) {
-      Op *op = functions.groups.items[g].functions[i];
-      Survey survey = op_body(op, 0) ? survey_unit(&functions, &formulas, op)
-                                     : (Survey){function_of(&functions, op)};
-      VEC_PUSH(&ctx->scratch, &surveys, survey);
-    }
-    if (functions.groups.items[g].is_cycle)
-      share_invalid(&functions, &functions.groups.items[g]);
-  }
+  Surveys surveys = survey_functions(&functions, &formulas);
+  // The order of the functions knows only of direct calls.
+  functions.indirect_may_be_invalid = addressed_may_give_invalid(&functions);
+  if (functions.indirect_may_be_invalid)
+    surveys = survey_functions(&functions, &formulas);
   OpVec units = functions.calls.count ? units_in(ctx, &root, 1) : (OpVec){0};
   for (uint32_t i = 0; i < units.count; i++)
     if (!op_has(units.items[i], OP_FUNCTION))
