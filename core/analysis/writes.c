@@ -1,9 +1,13 @@
 // Finds the ops that may change a buffer, whatever name they have for it.
 #include "core/analysis/buffer_graph.h"
 
+#include "core/ir/handoff.h"
+#include "core/support/sweep.h"
+
 typedef struct WriteIndex {
   IndexVec *of_class;                // By the index of the leader.
   IndexVec outside[ALIASES_ALL + 1]; // To memory that others may have, by where they first count.
+  IndexVec stack_ends; // The terminators that free a stack buffer which is kept somewhere.
 } WriteIndex;
 
 // Bufferizing chooses the buffer of a tensor so that no other tensor sees a write to it.
@@ -21,6 +25,30 @@ static Aliases first_counted_in(const BufferNode *node, bool is_restricted) {
       (leader->class_fates & FATE_ESCAPED))
     return ALIASES_NAMED;
   return leader->class_origins & ORIGIN_ARGUMENT ? ALIASES_IN_SIGHT : ALIASES_ALL;
+}
+
+// No edge need lead from such a buffer to the name under which it is loaded again.
+static IndexVec find_stack_ends(const BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  IndexVec ends = {0};
+  PtrMap scopes = {0};
+  SWEEP (i, scratch->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (!node->is_new || !(node->origins & ORIGIN_STACK) || !(node->fates & FATES_KEPT))
+      continue;
+    Op *scope = node->op->block->region->op;
+    while (scope != graph->order->root && !op_has(scope, OP_ALLOCA_SCOPE) &&
+           !op_is_sequential_loop(scope))
+      scope = scope->block->region->op;
+    void **seen = ptr_map_slot(scratch, &scopes, scope);
+    for (uint32_t j = 0; !*seen && j < scope->region_count; j++)
+      FOR_EACH_BLOCK (block, scope->regions[j])
+        if (block->last && !block->last->successor_count)
+          VEC_PUSH(scratch, &ends, op_interval(graph->order, block->last).start);
+    *seen = scope;
+  }
+  sort_positions(graph->ctx, &ends);
+  return ends;
 }
 
 static WriteIndex *index_writes(const BufferGraph *graph) {
@@ -51,6 +79,7 @@ static WriteIndex *index_writes(const BufferGraph *graph) {
                op_interval(graph->order, graph->calls.items[i]).start);
   sort_positions(graph->ctx, &index->outside[ALIASES_NAMED]);
   index->outside[ALIASES_RESTRICTED] = graph->unnamed_writes;
+  index->stack_ends = find_stack_ends(graph);
   return index;
 }
 
@@ -64,5 +93,7 @@ Op *graph_last_write(BufferGraph *graph, const BufferNode *node, Interval interv
     aliases = ALIASES_ALL;
   for (Aliases kind = 0; kind <= aliases && (!leader || node_is_let_out(leader)); kind++)
     last = position_later(last, last_position_in(&index->outside[kind], interval));
+  if (!node || (node->origins & (ORIGIN_MEMORY | ORIGIN_UNKNOWN)))
+    last = position_later(last, last_position_in(&index->stack_ends, interval));
   return last ? order_op_at(graph->order, last) : NULL;
 }

@@ -150,7 +150,7 @@ void bufferize(Context *ctx, Op *const *roots, uint32_t count, const BufferizeOp
     program_note_unknown_code(&program);
   program.groups = call_groups_among(&program.summaries.symbols, survey.graph);
   if (survey.takes_buffers && (ctx->marks & MARK_FREE))
-    find_given_up_arguments(&program, roots, count, survey.others);
+    find_given_up_buffers(&program, roots, count, survey.others);
   for (; program.rewritten_groups < program.groups.count; program.rewritten_groups++)
     bufferize_group(&program, &program.groups.items[program.rewritten_groups]);
   for (uint32_t i = 0; i < survey.others.count; i++)

@@ -8,20 +8,20 @@
 #ifndef BUFD_CORE_BUFFERIZE_LAST_USES_H
 #define BUFD_CORE_BUFFERIZE_LAST_USES_H
 
-#include "core/analysis/lifetimes.h"
+#include "core/analysis/buffer_graph.h"
 #include "core/bufferize/program.h"
 
-// By the index of its leader, where the last op starts that uses any buffer of a class. It is
-// LAST_POSITION if that cannot be told.
-const Position *last_uses_of_classes(const BufferGraph *graph);
+// The operands that no use of any buffer in their class can follow, but for a loop's next
+// iteration.
+PtrMap last_uses_of_classes(const BufferGraph *graph);
 
-// Whether the operand is the function's to free, and nothing can reach it afterwards but through
-// the tensors that its op gives.
-bool is_last_use(const Program *program, const Lifetimes *lifetimes, const Position *last_uses,
+// Whether the operand of a conversion is the function's to free, and nothing can reach it
+// afterwards but through the tensor.
+bool is_given_up(const Program *program, const BufferGraph *graph, const PtrMap *last_uses,
                  const Use *operand);
 
-// Fills `given_up_arguments`, before any function is rewritten. `others` are the units that are no
-// functions, and may have calls too.
-void find_given_up_arguments(Program *program, Op *const *roots, uint32_t count, OpVec others);
+// Fills `given_up`, before any function is rewritten. `others` are the units that are no functions,
+// and may have calls too.
+void find_given_up_buffers(Program *program, Op *const *roots, uint32_t count, OpVec others);
 
 #endif

@@ -59,7 +59,7 @@ typedef struct Program {
   PtrMap verdicts;           // Whether an op's info passes the filters, or a region's branches do.
   PtrMap copying_loops; // The terminators that copy into the buffers which their loop was given.
   PtrMap constants;     // For emit_constant_global.
-  PtrMap given_up_arguments; // Buffers that no caller in the module uses after the call.
+  PtrMap given_up;      // Arguments, and operands of conversions: see last_uses.h.
   StrMap unanalyzed;
   uint32_t annotated_conflicts, annotated_read_only;
   bool stores_globals;

@@ -29,14 +29,15 @@ Interval extent_until(const Order *order, const Op *op, Position end) {
   return extent;
 }
 
-// Where the stack that it is on ends, or LAST_POSITION.
+// Where the stack that it is on ends, or LAST_POSITION. That of a loop may end in each iteration.
 static Position stack_end(const Order *order, const BufferNode *node) {
   if (!(node->origins & ORIGIN_STACK))
     return LAST_POSITION;
-  const Op *scope = block_parent(value_block(node->viewed->value));
-  while (scope != order->root && !op_has(scope, OP_ALLOCA_SCOPE))
-    scope = op_parent(scope);
-  return op_interval(order, scope).end;
+  const Region *region = value_block(node->viewed->value)->region;
+  while (region->op != order->root && !op_has(region->op, OP_ALLOCA_SCOPE) &&
+         !op_is_sequential_loop(region->op))
+    region = region->op->block->region;
+  return region_interval(order, region).end;
 }
 
 static bool is_returned_itself(const BufferNode *buffer) {
@@ -147,12 +148,12 @@ static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
 
 // Freeing the tensor frees the buffer, so the conversion must be the last that the program does
 // with one that is its own. Nothing can change the buffer after that.
-static void check_freed(Unit *unit, const Position *last_uses, Tensor *snapshot) {
+static void check_freed(Unit *unit, const PtrMap *last_uses, Tensor *snapshot) {
   const Op *op = snapshot->step->op;
-  const Lifetimes *lifetimes = unit_lifetimes(unit);
-  if (!is_converted(snapshot) || !is_last_use(unit->program, lifetimes, last_uses, op->operands))
+  const BufferGraph *graph = unit_lifetimes(unit)->graph;
+  if (!is_converted(snapshot) || !is_given_up(unit->program, graph, last_uses, op->operands))
     take_snapshot(unit, snapshot, NULL);
-  else if (buffer_node(lifetimes->graph, op_operand(op, 0))->origins & ORIGIN_ARGUMENT)
+  else if (buffer_node(graph, op_operand(op, 0))->origins & ORIGIN_ARGUMENT)
     class_of(snapshot)->origins |= ORIGIN_MEMORY | ORIGIN_ARGUMENT;
 }
 
@@ -193,31 +194,30 @@ static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const Cl
 typedef struct Buffers {
   BufferGraph *graph;
   IndexVec handovers;
-  const Position *last_uses;
+  PtrMap last_uses;
 } Buffers;
 
 // Callers take a buffer that the function has made to be apart from all else, and may free it if
 // the tensor is writable. So nothing else may need it then, not even another result of the tensor's
 // op. One on the stack is gone.
-static bool may_be_returned_in(const Buffers *buffers, const BufferNode *buffer,
-                               const Tensor *tensor) {
+static bool may_be_returned_in(const BufferNode *buffer, bool is_last_use, const Tensor *tensor) {
   const BufferNode *leader = class_of_node(buffer);
   Origins made = leader->class_origins &
                  ~(Origins)(ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_CONSTANT | ORIGIN_BORROWED);
-  bool is_used_later =
-      buffers->last_uses[leader->index] > tensor->time || tensor->step->result_count > 1;
+  bool is_used_later = !is_last_use || tensor->step->result_count > 1;
   return !made || !((made & ORIGIN_STACK) || is_returned_itself(buffer) ||
                     (is_used_later && !tensor->read_only));
 }
 
-static Change change_of(const Buffers *buffers, const BufferNode *buffer, Need *need) {
+static Change change_of(BufferGraph *graph, const BufferNode *buffer, bool is_last_use,
+                        Need *need) {
   Origins from = class_of_node(buffer)->class_origins;
   bool is_hidden = (from & ORIGINS_OUTSIDE & ~(Origins)ORIGIN_ARGUMENT) ||
                    (class_of_node(buffer)->class_fates & FATE_ESCAPED) ||
                    (!(from & ORIGIN_ARGUMENT) && node_is_let_out(buffer));
   need->shared |= (from & ORIGIN_ARGUMENT) | (is_hidden ? ORIGIN_GLOBAL : 0);
-  Change change = buffer_change(buffers->graph, buffer, need->demand);
-  change.is_possible |= need->is_returned && !may_be_returned_in(buffers, buffer, need->tensor);
+  Change change = buffer_change(graph, buffer, need->demand);
+  change.is_possible |= need->is_returned && !may_be_returned_in(buffer, is_last_use, need->tensor);
   return change;
 }
 
@@ -237,12 +237,10 @@ static Change find_change(const Buffers *buffers, Need *need) {
     const BufferNode *buffer =
         type_is_buffer(op_operand_type(op, i)) ? buffer_node(graph, op_operand(op, i)) : NULL;
     if (buffer && !change.is_possible)
-      change = change_of(buffers, buffer, need);
-    // The graph cannot tell when the stack of a buffer that another holds ends.
+      change = change_of(graph, buffer, ptr_map_get(&buffers->last_uses, &op->operands[i]), need);
     const BufferNode *held = buffer ? class_of_node(buffer)->contents : NULL;
     if (held && !change.is_possible)
-      change = change_of(buffers, held, need);
-    change.is_possible |= held && (class_of_node(held)->class_origins & ORIGIN_STACK);
+      change = change_of(graph, held, false, need);
   }
   return change;
 }
@@ -331,7 +329,7 @@ void unit_find_snapshots(Unit *unit) {
   SWEEP (i, scratch->guard, unit->snapshots) {
     const ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));
     if (class_of(snapshots[i])->fates & FATE_FREED)
-      check_freed(unit, buffers.last_uses, snapshots[i]);
+      check_freed(unit, &buffers.last_uses, snapshots[i]);
     else if (usage->last)
       add_needs(unit, &needs, snapshots[i], usage);
     if (needs.count &&

@@ -596,6 +596,69 @@ static void write_split(Mixture *m) {
   add(m, results.items[0].name, KIND_BUFFER, true);
 }
 
+// A buffer is freed through its tensor, in an arm, at the end of a recursion or by an indirect
+// call. That frees only a copy if the buffer is on the stack, or is written again.
+static void write_consumer(Mixture *m) {
+  static const Text others[] = {
+      ("%f = func.constant $0 : ($1, index) -> ()\n"
+       "func.call_indirect %f(%m, %less) : ($1, index) -> ()"),
+      "func.call $0(%m, %less) : ($1, index) -> ()",
+      "func.call $0(%m, %less) : ($1, index) -> ()\nmemref.store %pad, %m[%c0] : $1",
+      "%o = bufferization.clone %m : $1 to $1\nfunc.call $0(%o, %less) : ($1, index) -> ()",
+      "%x = memref.load %m[%c1] : $1\nvector.print %x : i32",
+  };
+  Generator *g = m->g;
+  Text callee = new_symbol(g, "consume");
+  Writer caller = g->out;
+  g->out = (Writer){g->arena};
+  line(g, "func.func private %s(%%m: " BUFFER_TYPE ", %%n: index) {", callee);
+  write_constants(m);
+  SNIPPET(g,
+          "%less = arith.subi %n, %c1 : index\n%done = arith.cmpi eq, %n, %c0 : index\n"
+          "scf.if %done {\n%t = bufferization.to_tensor %m restrict writable : $0 to $1\n"
+          "%y = tensor.extract %t[%c1] : $1\nvector.print %y : i32\n"
+          "bufferization.dealloc_tensor %t : $1\n} else {",
+          BUFFER_TYPE, TENSOR_TYPE);
+  SNIPPET(g, others[below(g, COUNT_OF(others))], callee, BUFFER_TYPE);
+  line(g, "}\nreturn\n}");
+  write_symbol(g, writer_result(&g->out).data);
+  g->out = caller;
+  Text buffer = assign(g, "memref.%s() : " BUFFER_TYPE, chance(g, 20) ? "alloca" : "alloc");
+  fill(m, buffer);
+  if (chance(g, 50))
+    to_tensor(m, buffer, "");
+  line(g, "func.call %s(%s, %s) : (" BUFFER_TYPE ", index) -> ()", callee, buffer, position(m));
+  if (chance(g, 20))
+    fill(m, add(m, buffer, KIND_TEMPORARY, false));
+}
+
+// The buffer of a tensor outlasts the stack that the tensor was loaded from.
+static void write_boxed_stack(Mixture *m) {
+  Text value = number(m);
+  Text buffer = SNIPPET(m->g,
+                        "%_r = memref.alloca_scope -> ($0) {\n%_s = memref.alloca() : $0\n"
+                        "linalg.fill ins($2 : i32) outs(%_s : $0)\n"
+                        "%_b = memref.alloca() : memref<$0>\nmemref.store %_s, %_b[] : memref<$0>\n"
+                        "%_l = memref.load %_b[] : memref<$0>\n"
+                        "%_t = bufferization.to_tensor %_l : $0 to $1\n"
+                        "%_m = bufferization.to_buffer %_t read_only : $1 to $0\n"
+                        "memref.alloca_scope.return %_m : $0\n}",
+                        BUFFER_TYPE, TENSOR_TYPE, value);
+  add(m, buffer, KIND_READ_ONLY, false);
+}
+
+// All elements of the tensor are one in memory.
+static void write_broadcast(Mixture *m) {
+  Text buffer = assign(m->g, "memref.alloc() : " BUFFER_TYPE);
+  fill(m, buffer);
+  Text tensor = SNIPPET(
+      m->g,
+      "%_v = memref.reinterpret_cast $0 to offset: [0], sizes: [4], strides: [0] : $1 to $2\n"
+      "%_r = bufferization.to_tensor %_v restrict writable : $2 to $3",
+      buffer, BUFFER_TYPE, "memref<4xi32, strided<[0]>>", TENSOR_TYPE);
+  add(m, tensor, KIND_TENSOR, false);
+}
+
 static void write_some(Mixture *m, int most) {
   for (int left = below(m->g, most + 1); left > 0 && m->budget > 0; left--) {
     m->budget--;
@@ -635,6 +698,9 @@ static void draw_menu(Mixture *m) {
       {write_split, 1, true},
       {write_neighbours, 1, true},
       {write_held_part, 1, true},
+      {write_consumer, 1, true},
+      {write_boxed_stack, 1, true},
+      {write_broadcast, 1, true},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++)
     for (int n = !rows[i].is_rare || chance(m->g, 55) ? rows[i].weight : 0; n > 0; n--)
