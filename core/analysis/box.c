@@ -1,5 +1,7 @@
 #include "core/analysis/box.h"
 
+#include "core/support/number.h"
+
 static Extent whole_dimension(void) {
   return (Extent){.last = {DYNAMIC}, .step = 1, .is_exact = true};
 }
@@ -71,20 +73,11 @@ bool box_met_bound(const Box *box) {
   return false;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 static bool extents_disjoint(const Extent *a, const Extent *b, Position stable) {
   if (linear_difference(&a->first, &b->last, stable) > 0 ||
       linear_difference(&b->first, &a->last, stable) > 0)
     return true;
-  int64_t period = common_divisor(a->step, b->step);
+  int64_t period = (int64_t)greatest_common_divisor((uint64_t)a->step, (uint64_t)b->step);
   int64_t apart = period > 1 ? linear_difference(&a->first, &b->first, stable) : DYNAMIC;
   return apart != DYNAMIC && apart % period != 0;
 }

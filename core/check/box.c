@@ -2,6 +2,7 @@
 // box's steps, has each digit in range and no remainder. box_intersect takes one digit at a time,
 // and cuts the other box until that digit and the remainder are linear on each part.
 #include "core/check/machine.h"
+#include "core/support/number.h"
 
 static void shift(Box *box, const Axis *axis, int64_t count) {
   for (int f = 0; f < FUNCTION_COUNT; f++)
@@ -120,15 +121,6 @@ static bool clip(Machine *m, Box *box, int64_t limit) {
   }
 }
 
-static int64_t greatest_common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 // Makes two axes of one, of which the inner has `period` positions.
 static void fold_axis(Machine *m, Box *box, int32_t index, int64_t period) {
   Axis *axis = &box->axes[index];
@@ -152,7 +144,8 @@ static void take_digit(Machine *m, Box *box, const Axis *digit) {
     int64_t size = slope.step ? box->axes[slope.axis].size : 1;
     if (first + slope.others + slope.step * (size - 1) < radix)
       break;
-    int64_t period = radix / greatest_common_divisor(radix, slope.step);
+    int64_t period =
+        radix / (int64_t)greatest_common_divisor((uint64_t)radix, (uint64_t)slope.step);
     if (size >= 2 * period && box->rank < MAX_AXES)
       fold_axis(m, box, slope.axis, period);
     else

@@ -1,6 +1,7 @@
 #include "core/ir/affine.h"
 
 #include "core/ir/intern.h"
+#include "core/support/number.h"
 
 static bool same_expr(const void *item, const void *key) {
   const AffineExpr *a = item, *b = key;
@@ -19,10 +20,6 @@ static bool is_multiple(const AffineExpr *expr, int64_t divisor) {
   return divisor != 0 && expr->factor % magnitude(divisor) == 0;
 }
 
-static uint64_t common_factor(uint64_t a, uint64_t b) {
-  return b ? common_factor(b, a % b) : a;
-}
-
 static uint64_t known_factor(const AffineExpr *expr) {
   const AffineExpr *lhs = expr->lhs, *rhs = expr->rhs;
   uint64_t product = 0;
@@ -31,7 +28,7 @@ static uint64_t known_factor(const AffineExpr *expr) {
   if (expr->kind == AFFINE_MUL)
     return __builtin_mul_overflow(lhs->factor, rhs->factor, &product) ? 1 : product;
   if (expr->kind == AFFINE_ADD || expr->kind == AFFINE_MOD)
-    return common_factor(lhs->factor, rhs->factor);
+    return greatest_common_divisor(lhs->factor, rhs->factor);
   return is_constant(rhs) && is_multiple(lhs, rhs->value) ? lhs->factor / rhs->factor : 1;
 }
 

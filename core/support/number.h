@@ -1,4 +1,4 @@
-// Whole numbers that users give in flags and options.
+// Whole numbers: reading them from text, bounds that users give, and a little arithmetic.
 #ifndef BUFD_CORE_SUPPORT_NUMBER_H
 #define BUFD_CORE_SUPPORT_NUMBER_H
 
@@ -17,5 +17,9 @@ static inline bool bound_is_passed(Bound bound, uint64_t value) {
 // Reads decimal digits, or hexadecimal ones after "0x". False for any other text, and for a number
 // above `highest`.
 bool number_parse(Str text, uint64_t highest, uint64_t *number);
+
+static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
+  return b ? greatest_common_divisor(b, a % b) : a;
+}
 
 #endif

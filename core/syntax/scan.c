@@ -1,5 +1,6 @@
 // Tokens: white space, punctuation, keywords, numbers and strings.
 #include "core/ir/natural.h"
+#include "core/support/number.h"
 #include "core/syntax/reader.h"
 
 enum { LONGEST_TOKEN_SHOWN = 40, LONGEST_REMEMBERED_TEXT = 320 };
@@ -190,11 +191,8 @@ int64_t parse_integer(Parser *parser) {
   if (number.is_float)
     SYNTAX_ERROR(parser, loc, "expected an integer, but found a floating-point number");
   uint64_t value = 0;
-  for (size_t i = number.is_hex ? 2 : 0; i < number.text.length; i++)
-    if (__builtin_mul_overflow(value, number.is_hex ? 16 : 10, &value) ||
-        __builtin_add_overflow(value, hex_digit_value(number.text.data[i]), &value) ||
-        value > (uint64_t)INT64_MAX + number.negative)
-      SYNTAX_ERROR(parser, loc, "integer does not fit in 64 bits");
+  if (!number_parse(number.text, (uint64_t)INT64_MAX + number.negative, &value))
+    SYNTAX_ERROR(parser, loc, "integer does not fit in 64 bits");
   return (int64_t)(number.negative ? -value : value);
 }
 

@@ -20,11 +20,13 @@ import zipfile
 from pathlib import Path
 
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from lsp_case import CONFLICT, run_tests
+
+sys.path.append(str(Path(__file__).parent.parent / "support"))
+from chromium import start_chromium  # noqa: E402
 
 BUILD, CODE_SERVER = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).absolute()
 PICTURE = sys.argv[3] if len(sys.argv) > 3 else ""
@@ -109,17 +111,8 @@ class InVSCode(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder, ignore_errors=True)
         subprocess.run(["make", "--silent", "vsix", f"BUILD={BUILD}"], check=True)
         address = cls.start_server(cls.make_workspace())
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium") or "chromium"
-        flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "window-size=1500,700", f"user-data-dir={cls.folder}/profile",
-                 "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument("--" + flag)
-        options.ignore_local_proxy_environment_variables()
-        driver = Service(shutil.which("chromedriver") or "chromedriver")
-        cls.browser = webdriver.Chrome(service=driver, options=options)
+        cls.browser = start_chromium(cls.folder, "window-size=1500,700",
+                                     "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         cls.addClassCleanup(cls.browser.quit)
         cls.browser.get(address)
 

@@ -14,9 +14,11 @@ import unittest
 from pathlib import Path
 
 from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+
+sys.path.append(str(Path(__file__).parent.parent / "support"))
+from chromium import start_chromium  # noqa: E402
 
 BUFD_OPT = os.path.abspath(sys.argv.pop(1))
 EXAMPLE = (Path(__file__).parent / "buffers.mlir").read_bytes()
@@ -46,17 +48,7 @@ class Report(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.folder, ignore_errors=True)
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium") or "chromium"
-        flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "disable-smooth-scrolling", "window-size=1280,900",
-                 f"user-data-dir={cls.folder}/profile"]
-        for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument("--" + flag)
-        options.ignore_local_proxy_environment_variables()
-        driver = Service(shutil.which("chromedriver") or "chromedriver")
-        cls.browser = webdriver.Chrome(service=driver, options=options)
+        cls.browser = start_chromium(cls.folder, "disable-smooth-scrolling", "window-size=1280,900")
         cls.addClassCleanup(cls.browser.quit)
 
     def show(self, source, *flags, name="in.mlir", status=0):
