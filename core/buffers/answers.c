@@ -31,13 +31,7 @@ static void keep_fault(void *data, const Diagnostic *diagnostic) {
 // so a fault must quote it.
 static Reading read_answer(Context *ctx, Loc loc, const char *text, bool is_type) {
   Reading reading = {ctx, loc, str_copy(&ctx->arena, str(text)), .is_type = is_type};
-  DiagnosticSink *sink = ctx->diagnostic_sink;
-  void *sink_data = ctx->diagnostic_data;
-  ctx->diagnostic_sink = keep_fault;
-  ctx->diagnostic_data = &reading;
-  StopReason stop = guard_run(&ctx->guard, parse, &reading);
-  ctx->diagnostic_sink = sink;
-  ctx->diagnostic_data = sink_data;
+  StopReason stop = report_diverted(ctx, parse, keep_fault, &reading);
   if (stop == STOP_ERROR || stop == STOP_NESTING)
     fail_at(ctx, DIAG_POLICY, loc, "a policy gives '%.200s', which cannot be read: %.*s", text,
             STR_ARG(reading.fault));

@@ -135,9 +135,7 @@ static Op *end_action(Builder *builder, OpState *state) {
     return op;
   if (op_has(op, OP_TERMINATOR))
     fail_op(ctx, DIAG_POLICY, op, "ends a block, so no policy can name it");
-  verify_signature(ctx, op);
-  if (op->info->row->verify)
-    op->info->row->verify(ctx, op);
+  verify_form(ctx, op);
   return op;
 }
 

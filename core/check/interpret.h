@@ -75,7 +75,7 @@ typedef struct Observed {
   uint64_t allocations, leaks, peak_bytes;
   const Op *first_leak; // The op that allocated it.
 
-  uint64_t work;   // Roughly the ops run and the elements touched.
+  uint64_t work;   // Roughly the ops run and the elements accessed.
   uint64_t spared; // The further work that summaries have stood for.
   bool is_out_of_work;
   bool has_guessed;   // The stand-in for an opaque number has chosen a branch, a size or an index.

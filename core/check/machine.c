@@ -6,10 +6,7 @@
 // Faults and work
 
 Diagnostic *fault_new(Machine *m, DiagnosticCode code, const Op *op, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  Str text = str_vformat(m->arena, format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(text, m->arena, format);
   if (m->wrong_guess)
     return report_new(m->ctx, SEVERITY_ERROR, DIAG_UNDECIDED, m->wrong_guess->loc,
                       "'%s' op computes a condition or an index in another way than the original",

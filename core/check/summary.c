@@ -17,11 +17,11 @@ typedef struct Induction {
   Range range;
 } Induction;
 
-// All that an access may touch.
+// All that an access may reach.
 typedef struct Footprint {
   View view;
   Number indices;     // Stands for them all.
-  bool is_exact;      // It touches each element.
+  bool is_exact;      // It accesses each element.
   uint32_t outermost; // The first of the inductions that it uses.
   Number before;      // Of a store: the contents that it replaced.
   const Op *op;

@@ -57,17 +57,9 @@ static void interpret_run(void *data) {
 // Keeps the run's error from the job. A limit or a cancellation still stops that.
 static void perform(Comparison *comparison, Run *run) {
   Context *ctx = run->ctx;
-  DiagnosticSink *sink = ctx->diagnostic_sink;
-  void *sink_data = ctx->diagnostic_data;
-  unsigned error_count = ctx->error_count;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  ctx->diagnostic_sink = keep_error;
-  ctx->diagnostic_data = run;
   point_into(ctx, run->module);
-  StopReason reason = guard_run(&ctx->guard, interpret_run, run);
-  ctx->diagnostic_sink = sink;
-  ctx->diagnostic_data = sink_data;
-  ctx->error_count = error_count;
+  StopReason reason = report_diverted(ctx, interpret_run, keep_error, run);
   if (reason != STOP_NONE && reason != STOP_ERROR)
     guard_stop(&ctx->guard, reason);
   arena_rewind(&ctx->scratch, mark);

@@ -98,6 +98,14 @@ const Attr *attr_dict(Context *ctx, NamedAttr *entries, uint32_t count);
 // Sorts `entries` by name, and returns one whose name is repeated, or NULL.
 const NamedAttr *named_attrs_sort(Context *ctx, NamedAttr *entries, uint32_t count);
 
+// They need not be sorted. NULL if none has the name.
+static inline NamedAttr *named_attrs_find(const NamedAttrVec *entries, Str name) {
+  for (uint32_t i = 0; i < entries->count; i++)
+    if (str_equal(entries->items[i].name, name))
+      return &entries->items[i];
+  return NULL;
+}
+
 // `dict` may be NULL, which stands for the empty dictionary.
 const Attr *dict_find(const Attr *dict, Str name);
 static inline const Attr *dict_get(const Attr *dict, const char *name) {

@@ -47,15 +47,8 @@ void state_add_successor(OpState *state, Block *block) {
   VEC_PUSH(&state->ctx->scratch, &state->successors, block);
 }
 
-static NamedAttr *find_entry(const NamedAttrVec *entries, Str name) {
-  for (uint32_t i = 0; i < entries->count; i++)
-    if (str_equal(entries->items[i].name, name))
-      return &entries->items[i];
-  return NULL;
-}
-
 static void set_entry(Context *ctx, NamedAttrVec *entries, NamedAttr entry) {
-  NamedAttr *known = find_entry(entries, entry.name);
+  NamedAttr *known = named_attrs_find(entries, entry.name);
   if (known)
     *known = entry.value ? entry : VEC_POP(entries);
   else if (entry.value)
@@ -69,9 +62,9 @@ void state_set(OpState *state, const char *name, const Attr *value) {
 }
 
 const Attr *state_get(const OpState *state, const char *name) {
-  const NamedAttr *entry = find_entry(&state->properties, str(name));
+  const NamedAttr *entry = named_attrs_find(&state->properties, str(name));
   if (!entry)
-    entry = find_entry(&state->attributes, str(name));
+    entry = named_attrs_find(&state->attributes, str(name));
   return entry ? entry->value : NULL;
 }
 

@@ -27,17 +27,6 @@ Op *function_addressed_by(SymbolTables *symbols, const Op *op) {
   return attr_is(value, ATTR_SYMBOL) ? symbol_resolve(symbols, op, value) : NULL;
 }
 
-PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count) {
-  PtrMap addressed = {0};
-  for (uint32_t i = 0; i < count; i++)
-    WALK_OPS (op, symbols->ctx, roots[i]) {
-      Op *function = function_addressed_by(symbols, op);
-      if (function)
-        *ptr_map_slot(&symbols->ctx->scratch, &addressed, function) = function;
-    }
-  return addressed;
-}
-
 static void find_vertices(Search *search, OpVec functions, CallEdges edges) {
   Arena *arena = &search->ctx->scratch;
   PtrMap by_op = {0};

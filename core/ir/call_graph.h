@@ -44,7 +44,4 @@ Op *call_callee(SymbolTables *symbols, const Op *call);
 // The function whose address the op takes, or NULL.
 Op *function_addressed_by(SymbolTables *symbols, const Op *op);
 
-// The functions whose address some op takes, each mapped to itself. Their types cannot change.
-PtrMap addressed_functions(SymbolTables *symbols, Op *const *roots, uint32_t count);
-
 #endif

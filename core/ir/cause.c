@@ -32,21 +32,15 @@ const Cause *cause_of(const Context *ctx, const Op *op) {
 Cause *cause_new(Context *ctx, CauseKind kind, const char *format, ...) {
   if (!ctx->causes)
     return NULL;
-  va_list arguments;
-  va_start(arguments, format);
-  Cause cause = {kind, str_vformat(&ctx->arena, format, arguments)};
-  va_end(arguments);
-  return arena_copy(&ctx->arena, &cause, sizeof cause);
+  FORMAT_ARGUMENTS(reason, &ctx->arena, format);
+  return arena_copy(&ctx->arena, &(Cause){kind, reason}, sizeof(Cause));
 }
 
 void cause_note(Context *ctx, Cause *cause, NoteRole role, Loc loc, const char *format, ...) {
   if (!cause)
     return;
-  va_list arguments;
-  va_start(arguments, format);
-  CauseNote note = {role, loc, str_vformat(&ctx->arena, format, arguments)};
-  va_end(arguments);
-  VEC_PUSH(&ctx->arena, &cause->notes, note);
+  FORMAT_ARGUMENTS(message, &ctx->arena, format);
+  VEC_PUSH(&ctx->arena, &cause->notes, (CauseNote){role, loc, message});
 }
 
 void cause_set(Context *ctx, const Op *op, const Cause *cause) {

@@ -2,7 +2,6 @@
 
 #include "core/ir/natural.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -45,13 +44,18 @@ static const Encoding encodings[] = {
     {"f4E2M1FN", 2, 1, 1, SPECIALS_NONE},
 };
 
-static const Encoding *encoding_of(const Type *type) {
-  const Encoding *encoding = encodings;
-  while (!str_is(type->text, encoding->keyword)) {
-    encoding++;
-    assert(encoding < encodings + COUNT_OF(encodings));
-  }
-  return encoding;
+static const Encoding *encoding_named(Str keyword) {
+  for (size_t i = 0; i < COUNT_OF(encodings); i++)
+    if (str_is(keyword, encodings[i].keyword))
+      return &encodings[i];
+  return NULL;
+}
+
+uint32_t float_width(Str keyword) {
+  const Encoding *encoding = encoding_named(keyword);
+  return encoding ? (uint32_t)(!encoding->exponent_only + encoding->exponent_bits +
+                               encoding->stores_leading_one + encoding->fraction_bits)
+                  : 0;
 }
 
 static Bits bit(int position) {
@@ -252,27 +256,25 @@ static const Attr *intern_bits(Context *ctx, const Type *type, const Encoding *e
   return attr_intern(ctx, &(Attr){.kind = ATTR_FLOAT, .type = type, .text = text});
 }
 
-static bool read_pattern(const Encoding *encoding, Str literal, Bits *bits) {
-  int width = !encoding->exponent_only + encoding->exponent_bits + encoding->stores_leading_one +
-              encoding->fraction_bits;
+static bool read_pattern(Str literal, uint32_t width, Bits *bits) {
   Natural number;
-  if (!natural_read(&number, literal) || natural_bit_length(&number) > (uint32_t)width)
+  if (!natural_read(&number, literal) || natural_bit_length(&number) > width)
     return false;
   *bits = (Bits)natural_word(&number, 1) << 64 | natural_word(&number, 0);
   return true;
 }
 
 const Attr *attr_float(Context *ctx, const Type *type, double value) {
-  const Encoding *encoding = encoding_of(type);
+  const Encoding *encoding = encoding_named(type->text);
   return intern_bits(ctx, type, encoding, encode(encoding, value));
 }
 
 const Attr *attr_float_literal(Context *ctx, const Type *type, Str literal) {
   if (!str_starts_with(literal, "0x"))
     return attr_float(ctx, type, strtod(str_copy(&ctx->scratch, literal).data, NULL));
-  const Encoding *encoding = encoding_of(type);
+  const Encoding *encoding = encoding_named(type->text);
   Bits bits = 0;
-  return read_pattern(encoding, literal, &bits) ? intern_bits(ctx, type, encoding, bits) : NULL;
+  return read_pattern(literal, type->width, &bits) ? intern_bits(ctx, type, encoding, bits) : NULL;
 }
 
 uint64_t float_attr_bits(const Attr *attr) {
@@ -282,9 +284,9 @@ uint64_t float_attr_bits(const Attr *attr) {
 }
 
 uint64_t float_bits(const Type *type, double value) {
-  return (uint64_t)encode(encoding_of(type), value);
+  return (uint64_t)encode(encoding_named(type->text), value);
 }
 
 double float_value(const Type *type, uint64_t bits) {
-  return decode(encoding_of(type), bits & (bit((int)type->width) - 1));
+  return decode(encoding_named(type->text), bits & (bit((int)type->width) - 1));
 }

@@ -5,6 +5,9 @@
 
 #include "core/ir/attr.h"
 
+// The bits of the float type with this keyword, or 0 if there is none.
+uint32_t float_width(Str keyword);
+
 // Rounds to the nearest value of `type`.
 const Attr *attr_float(Context *ctx, const Type *type, double value);
 

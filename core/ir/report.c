@@ -52,23 +52,16 @@ Place loc_place(Context *ctx, Loc loc) {
   return place;
 }
 
-// Formats the variadic arguments that follow `format`.
-#define FORMAT_MESSAGE(message, ctx, format)                                                       \
-  va_list arguments;                                                                               \
-  va_start(arguments, format);                                                                     \
-  Str message = str_vformat(&(ctx)->arena, format, arguments);                                     \
-  va_end(arguments)
-
 Diagnostic *report_new(Context *ctx, Severity severity, DiagnosticCode code, Loc loc,
                        const char *format, ...) {
-  FORMAT_MESSAGE(message, ctx, format);
+  FORMAT_ARGUMENTS(message, &ctx->arena, format);
   Diagnostic *diagnostic = ARENA_NEW(&ctx->arena, Diagnostic);
   *diagnostic = (Diagnostic){severity, code, loc_place(ctx, loc), message};
   return diagnostic;
 }
 
 void report_note(Context *ctx, Diagnostic *diagnostic, Loc loc, const char *format, ...) {
-  FORMAT_MESSAGE(message, ctx, format);
+  FORMAT_ARGUMENTS(message, &ctx->arena, format);
   VEC_PUSH(&ctx->arena, &diagnostic->notes,
            (Diagnostic){SEVERITY_NOTE, diagnostic->code, loc_place(ctx, loc), message});
 }
@@ -84,13 +77,26 @@ void report_fail(Context *ctx, const Diagnostic *diagnostic) {
   guard_stop(&ctx->guard, STOP_ERROR);
 }
 
+StopReason report_diverted(Context *ctx, void (*body)(void *), DiagnosticSink *sink, void *data) {
+  DiagnosticSink *outer_sink = ctx->diagnostic_sink;
+  void *outer_data = ctx->diagnostic_data;
+  unsigned error_count = ctx->error_count;
+  ctx->diagnostic_sink = sink;
+  ctx->diagnostic_data = data;
+  StopReason reason = guard_run(&ctx->guard, body, data);
+  ctx->diagnostic_sink = outer_sink;
+  ctx->diagnostic_data = outer_data;
+  ctx->error_count = error_count;
+  return reason;
+}
+
 void fail_at(Context *ctx, DiagnosticCode code, Loc loc, const char *format, ...) {
-  FORMAT_MESSAGE(message, ctx, format);
+  FORMAT_ARGUMENTS(message, &ctx->arena, format);
   report_fail(ctx, report_new(ctx, SEVERITY_ERROR, code, loc, "%s", message.data));
 }
 
 void fail_op(Context *ctx, DiagnosticCode code, const Op *op, const char *format, ...) {
-  FORMAT_MESSAGE(message, ctx, format);
+  FORMAT_ARGUMENTS(message, &ctx->arena, format);
   fail_at(ctx, code, op->loc, "'%s' op %s", op->info->name.data, message.data);
 }
 

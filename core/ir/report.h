@@ -23,6 +23,10 @@ void report_note(Context *ctx, Diagnostic *diagnostic, Loc loc, const char *form
 void report_emit(Context *ctx, const Diagnostic *diagnostic);
 _Noreturn void report_fail(Context *ctx, const Diagnostic *diagnostic);
 
+// guard_run, with the diagnostics of `body` going to `sink` alone and its errors not counted. Both
+// are given `data`, and `sink` may be NULL.
+StopReason report_diverted(Context *ctx, void (*body)(void *), DiagnosticSink *sink, void *data);
+
 // These emit an error and stop with STOP_ERROR. The last two start the message with "'name' op ".
 _Noreturn void fail_at(Context *ctx, DiagnosticCode code, Loc loc, const char *format, ...)
     PRINTF_LIKE(4);

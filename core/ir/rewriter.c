@@ -3,6 +3,7 @@
 #include "core/ir/effects.h"
 #include "core/ir/equivalence.h"
 #include "core/ir/layout.h"
+#include "core/ir/report.h"
 #include "core/ir/signature.h"
 #include "core/ir/verify_signature.h"
 #include "core/ir/walk.h"
@@ -131,23 +132,12 @@ typedef struct Check {
 
 static void check_op(void *data) {
   const Check *check = data;
-  verify_signature(check->ctx, check->op);
-  if (check->op->info->row->verify)
-    check->op->info->row->verify(check->ctx, check->op);
-}
-
-static void ignore_diagnostic(void *data, const Diagnostic *diagnostic) {
-  (void)data, (void)diagnostic;
+  verify_form(check->ctx, check->op);
 }
 
 static bool passes_checks(Context *ctx, const Op *op) {
-  DiagnosticSink *sink = ctx->diagnostic_sink;
-  unsigned error_count = ctx->error_count;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  ctx->diagnostic_sink = ignore_diagnostic;
-  StopReason reason = guard_run(&ctx->guard, check_op, &(Check){ctx, op});
-  ctx->diagnostic_sink = sink;
-  ctx->error_count = error_count;
+  StopReason reason = report_diverted(ctx, check_op, NULL, &(Check){ctx, op});
   if (reason != STOP_NONE && reason != STOP_ERROR)
     guard_stop(&ctx->guard, reason);
   arena_rewind(&ctx->scratch, mark);

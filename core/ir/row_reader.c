@@ -11,10 +11,7 @@ RowReader row_reader(Context *ctx, const OpRow *row, const char *field, const ch
 }
 
 void row_fail(const RowReader *reader, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  Str fault = str_vformat(&reader->ctx->scratch, format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(fault, &reader->ctx->scratch, format);
   fail_at(reader->ctx, DIAG_OP_ROW, (Loc){0}, "in the %s of '%s': %s", reader->field,
           reader->row->name, fault.data);
 }

@@ -139,13 +139,6 @@ const Attr *op_info_property_default(const OpInfo *info, Str name) {
   return property ? property->fallback : NULL;
 }
 
-static NamedAttr *find_property(OpState *state, Str name) {
-  for (uint32_t i = 0; i < state->properties.count; i++)
-    if (str_equal(state->properties.items[i].name, name))
-      return &state->properties.items[i];
-  return NULL;
-}
-
 static const Attr *segment_sizes_for(OpState *state) {
   static const char old_spelling[] = "operand_segment_sizes";
   const Attr *given = state_get(state, old_spelling);
@@ -168,7 +161,7 @@ void signature_complete(OpState *state) {
     bool is_sizes = signature->has_segment_sizes && i + 1 == properties->count;
     if (!is_sizes && !property->fallback && !property_has_spellings(property->kind))
       continue;
-    NamedAttr *entry = find_property(state, property->name);
+    NamedAttr *entry = named_attrs_find(&state->properties, property->name);
     if (entry) {
       // A value of the wrong kind stays, for the verifier to report.
       const Attr *canonical = property_canonical(ctx, property->kind, entry->value);

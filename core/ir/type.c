@@ -1,5 +1,6 @@
 #include "core/ir/type.h"
 
+#include "core/ir/float_literal.h"
 #include "core/ir/intern.h"
 #include "core/support/writer.h"
 
@@ -121,20 +122,9 @@ const Type *type_integer(Context *ctx, uint32_t width) {
 }
 
 const Type *type_float(Context *ctx, Str keyword) {
-  static const struct {
-    const char *keyword;
-    uint32_t width;
-  } floats[] = {
-      {"f32", 32},       {"f64", 64},       {"f16", 16},          {"bf16", 16},  {"tf32", 19},
-      {"f80", 80},       {"f128", 128},     {"f8E5M2", 8},        {"f8E4M3", 8}, {"f8E4M3FN", 8},
-      {"f8E5M2FNUZ", 8}, {"f8E4M3FNUZ", 8}, {"f8E4M3B11FNUZ", 8}, {"f8E3M4", 8}, {"f8E8M0FNU", 8},
-      {"f6E2M3FN", 6},   {"f6E3M2FN", 6},   {"f4E2M1FN", 4},
-  };
-  for (size_t i = 0; i < COUNT_OF(floats); i++)
-    if (str_is(keyword, floats[i].keyword))
-      return type_intern(ctx,
-                         &(Type){.kind = TYPE_FLOAT, .width = floats[i].width, .text = keyword});
-  return NULL;
+  uint32_t width = float_width(keyword);
+  return width ? type_intern(ctx, &(Type){.kind = TYPE_FLOAT, .width = width, .text = keyword})
+               : NULL;
 }
 
 const Type *type_vector(Context *ctx, int32_t rank, const int64_t *shape, const Type *element) {

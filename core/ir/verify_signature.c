@@ -152,3 +152,9 @@ void verify_signature(Context *ctx, const Op *op) {
             "region #%u ('%s') needs a block", i, region->name.data);
   }
 }
+
+void verify_form(Context *ctx, const Op *op) {
+  verify_signature(ctx, op);
+  if (op->info->row->verify)
+    op->info->row->verify(ctx, op);
+}

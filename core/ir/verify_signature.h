@@ -7,6 +7,10 @@
 // The row's strings: numbers and types of operands and results, properties, regions, successors.
 void verify_signature(Context *ctx, const Op *op);
 
+// The signature, and then the row's `verify`. For a pass that must know at once whether an op that
+// it has made or changed has its row's form.
+void verify_form(Context *ctx, const Op *op);
+
 // The row's traits, `parents` and `terminator`. The signature holds by then.
 void verify_traits(Context *ctx, const Op *op);
 

@@ -50,10 +50,7 @@ Str str_vformat(Arena *arena, const char *format, va_list arguments) {
 }
 
 Str str_format(Arena *arena, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  Str text = str_vformat(arena, format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(text, arena, format);
   return text;
 }
 

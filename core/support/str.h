@@ -58,6 +58,13 @@ Str str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 Str str_vformat(Arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+// In a variadic function: declares `text`, and formats the arguments that follow `format` into it.
+#define FORMAT_ARGUMENTS(text, arena, format)                                                      \
+  va_list arguments;                                                                               \
+  va_start(arguments, format);                                                                     \
+  Str text = str_vformat(arena, format, arguments);                                                \
+  va_end(arguments)
+
 // The ending of a noun that follows the count.
 static inline const char *plural(uint64_t count) {
   return count == 1 ? "" : "s";

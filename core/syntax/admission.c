@@ -97,9 +97,10 @@ const char *op_name_suggestion(Context *ctx, Str name) {
   for (const Dialect *const *dialect = ctx->dialects; *dialect; dialect++)
     for (size_t i = 0; i < (*dialect)->row_count; i++)
       nearest_offer(&nearest, (*dialect)->rows[i].name);
-  bool foreign = !dialect_named(ctx, dialect_prefix(name));
-  return foreign && nearest.distance > CLOSE_DISTANCE ? ""
-                                                      : nearest_hint(&ctx->scratch, &nearest, "");
+  bool has_no_rows = !dialect_named(ctx, dialect_prefix(name));
+  return has_no_rows && nearest.distance > CLOSE_DISTANCE
+             ? ""
+             : nearest_hint(&ctx->scratch, &nearest, "");
 }
 
 bool op_name_is_admitted(const Context *ctx, Str name) {

@@ -124,15 +124,8 @@ static void read_with_recovery(void *data) {
   FileReader *reader = data;
   Context *ctx = reader->ctx;
   Recovery *recovery = &reader->recovery;
-  DiagnosticSink *sink = ctx->diagnostic_sink;
-  void *sink_data = ctx->diagnostic_data;
-  unsigned earlier_errors = ctx->error_count;
-  ctx->diagnostic_sink = hold;
-  ctx->diagnostic_data = reader;
-  StopReason reason = guard_run(&ctx->guard, read_until_balanced, reader);
-  ctx->diagnostic_sink = sink;
-  ctx->diagnostic_data = sink_data;
-  ctx->error_count = earlier_errors + recovery->has_stepped_over; // No pass may meet a stand-in.
+  StopReason reason = report_diverted(ctx, read_until_balanced, hold, reader);
+  ctx->error_count += recovery->has_stepped_over; // No pass may meet a stand-in.
   for (uint32_t i = 0; i < recovery->held.count; i++)
     report_emit(ctx, &recovery->held.items[i]);
   if (reason != STOP_NONE)

@@ -26,10 +26,7 @@ Loc parser_loc(const Parser *parser) {
 }
 
 void parser_fail(Parser *parser, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  Str message = str_vformat(&parser->ctx->scratch, format, arguments);
-  va_end(arguments);
+  FORMAT_ARGUMENTS(message, &parser->ctx->scratch, format);
   SYNTAX_ERROR(parser, parser_loc(parser), "%s", message.data);
 }
 

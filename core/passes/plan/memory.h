@@ -45,9 +45,6 @@ typedef struct ArenaOptions {
   int64_t max_bytes, search_effort;
 } ArenaOptions;
 
-// Whether the op is an allocation that these stages may touch.
-bool allocation_can_move(const Op *op);
-
 MemoryPlan memory_plan_new(const CallPlan *calls, Op *function);
 
 // Erases the function's unused allocations, and moves the others and their frees next to their

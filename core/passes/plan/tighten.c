@@ -22,7 +22,8 @@ void erase_frees(OpVec frees) {
     op_erase(frees.items[i]);
 }
 
-bool allocation_can_move(const Op *op) {
+// Whether the op is an allocation that these stages may move or replace.
+static bool allocation_can_move(const Op *op) {
   return op_only_allocates(op) && op_result_marks(op, 0) == MARK_ALLOC &&
          !op_is_sealed(op_parent(op)) && !op_has(op_parent(op), OP_UNKNOWN | OP_GRAPH_REGIONS);
 }
