@@ -249,9 +249,7 @@ Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
     return NULL;
   OpState state;
   build_begin(builder, &state, "memref.alloca");
-  state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < like->operand_count; i++)
-    state_extend_group(&state, op_operand(like, i));
+  state_add_operands_of(&state, like, (Span){0, like->operand_count});
   state_set_all(&state, like->attributes);
   state_set_all(&state, like->properties);
   if (alignment > asked_alignment(like))
@@ -269,6 +267,12 @@ Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space)
   state_add_group(&state, NULL, 0);
   state_add_result(&state, type_memref(builder->ctx, 0, NULL, element, NULL, space));
   return build_end(builder, &state)->results;
+}
+
+Value *emit_get_global(Builder *builder, const Attr *symbol, const Type *type) {
+  Op *op = build_op(builder, "memref.get_global", NULL, 0, type);
+  op_set_property(builder->ctx, op, "name", symbol);
+  return op->results;
 }
 
 static bool may_be_negative(const Value *size) {
@@ -445,12 +449,10 @@ Op *emit_for(Builder *builder, Value *const *operands, uint32_t count) {
   OpState state;
   build_begin(builder, &state, "scf.for");
   state_add_group(&state, operands, count);
-  Block *body = block_new(ctx);
+  Block *body = state_add_body(&state, block_new(ctx));
   block_add_argument(ctx, body, operands[0]->type, builder->loc);
   for (uint32_t i = 3; i < count; i++)
     state_add_result(&state, block_add_argument(ctx, body, operands[i]->type, builder->loc)->type);
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
   return build_end(builder, &state);
 }
 

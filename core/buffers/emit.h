@@ -54,6 +54,9 @@ Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment);
 // One element on the stack, as a buffer of rank 0. `space` may be NULL.
 Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space);
 
+// The buffer of the memref.global that `symbol` names.
+Value *emit_get_global(Builder *builder, const Attr *symbol, const Type *type);
+
 // For an allocation that has moved to where it runs more often. A size may be negative where the op
 // would not have run, as n - 1 is in a loop up to n.
 void clamp_sizes(Context *ctx, Op *allocation);

@@ -35,12 +35,24 @@ void state_extend_group(OpState *state, Value *value) {
   VEC_PUSH(&state->ctx->scratch, &state->operands, value);
 }
 
+void state_add_operands_of(OpState *state, const Op *op, Span operands) {
+  state_add_group(state, NULL, 0);
+  for (uint32_t i = 0; i < operands.count; i++)
+    state_extend_group(state, op_operand(op, operands.first + i));
+}
+
 void state_add_result(OpState *state, const Type *type) {
   VEC_PUSH(&state->ctx->scratch, &state->results, type);
 }
 
 void state_add_region(OpState *state, Region *region) {
   VEC_PUSH(&state->ctx->scratch, &state->regions, region);
+}
+
+Block *state_add_body(OpState *state, Block *body) {
+  state_add_region(state, region_new(state->ctx));
+  block_insert(VEC_LAST(&state->regions), NULL, body);
+  return body;
 }
 
 void state_add_successor(OpState *state, Block *block) {

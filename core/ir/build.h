@@ -34,12 +34,18 @@ void state_add_group(OpState *state, Value *const *values, uint32_t count);
 // A group of one, or an empty group if `value` is NULL.
 void state_add_operand(OpState *state, Value *value);
 
+// A group of some operands of another op.
+void state_add_operands_of(OpState *state, const Op *op, Span operands);
+
 // Makes the group that was added last one longer.
 void state_extend_group(OpState *state, Value *value);
 
 void state_add_result(OpState *state, const Type *type);
 void state_add_region(OpState *state, Region *region);
 void state_add_successor(OpState *state, Block *block);
+
+// Adds a region that has just this block, which is detached. Gives the block.
+Block *state_add_body(OpState *state, Block *body);
 
 // Sets a property if the row declares the name, and otherwise an attribute. The name is borrowed
 // until op_create. A NULL value removes the entry. Both take time linear in the entries so far.

@@ -9,6 +9,13 @@ typedef struct Argument {
   Loc loc;
 } Argument;
 
+ValueVec op_operand_values(Context *ctx, const Op *op) {
+  ValueVec values = {0};
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    VEC_PUSH(&ctx->scratch, &values, op_operand(op, i));
+  return values;
+}
+
 static const Type **new_type_list(Context *ctx, uint32_t count) {
   return arena_alloc_raw(&ctx->scratch, count * sizeof(const Type *));
 }
@@ -167,6 +174,12 @@ void value_replace_uses(Value *from, Value *to) {
     use_set(from->uses, to);
 }
 
+void op_replace(Op *op, Op *replacement) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    value_replace_uses(&op->results[i], &replacement->results[i]);
+  op_erase(op);
+}
+
 Block *value_block(const Value *value) {
   return value->op ? value->op->block : ((const Argument *)value)->block;
 }
@@ -190,6 +203,11 @@ bool value_constant_int(const Value *value, int64_t *result) {
     return false;
   *result = constant->value;
   return true;
+}
+
+bool value_is_int(const Value *value, int64_t wanted) {
+  int64_t constant = 0;
+  return value_constant_int(value, &constant) && constant == wanted;
 }
 
 Block *block_new(Context *ctx) {

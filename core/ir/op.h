@@ -142,6 +142,7 @@ static inline Block *op_body(const Op *op, uint32_t region) {
 }
 
 // On the scratch arena.
+ValueVec op_operand_values(Context *ctx, const Op *op);
 Types op_operand_types(Context *ctx, const Op *op);
 Types op_result_types(Context *ctx, const Op *op);
 Types block_argument_types(Context *ctx, const Block *block);
@@ -180,6 +181,9 @@ void op_move(Block *block, Op *before, Op *op);
 // Detaches the op and drops every operand in it. Its results should have no uses left.
 void op_erase(Op *op);
 
+// Gives the uses of each result to the same result of `replacement`, and erases the op.
+void op_replace(Op *op, Op *replacement);
+
 // Values
 
 static inline uint32_t use_index(const Use *use) {
@@ -197,6 +201,7 @@ void argument_set_loc(Value *argument, Loc loc);
 // The attribute that a constant op gives this value, or NULL.
 const Attr *value_constant(const Value *value);
 bool value_constant_int(const Value *value, int64_t *result);
+bool value_is_int(const Value *value, int64_t wanted); // A constant, and that one.
 
 // Blocks and regions
 

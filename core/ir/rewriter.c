@@ -119,10 +119,8 @@ Value *build_cast(Builder *builder, Value *value, const Type *type) {
 // Trials
 
 Trial rewrite_begin(Rewriter *rewriter, Op *op) {
-  Trial trial = {op, op->properties, .results = op_result_types(rewriter->ctx, op)};
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    VEC_PUSH(&rewriter->ctx->scratch, &trial.operands, op_operand(op, i));
-  return trial;
+  return (Trial){op, op->properties, op_operand_values(rewriter->ctx, op),
+                 op_result_types(rewriter->ctx, op)};
 }
 
 typedef struct Check {

@@ -123,9 +123,7 @@ static void merge_op(Merger *merger, Op *op, Scope scope, Contents *around) {
     around->op_count += contents.op_count;
     return;
   }
-  for (uint32_t i = 0; i < op->result_count; i++)
-    value_replace_uses(&op->results[i], &earlier->results[i]);
-  op_erase(op);
+  op_replace(op, earlier);
 }
 
 static void open_block(Merger *merger, Block *block, Scope scope, Contents *contents) {

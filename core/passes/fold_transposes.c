@@ -506,8 +506,6 @@ static const PassOption option_rows[] = {KEEP_LAYOUTS_OPTION(0)};
 const Pass fold_transposes_and_broadcasts_pass = {
     .name = "fold-transposes-and-broadcasts",
     .summary = "Move transposes and broadcasts into the indexing maps of their readers",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(bool),
+    PASS_OPTIONS(option_rows, bool),
     .run = run,
 };

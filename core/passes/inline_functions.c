@@ -196,8 +196,6 @@ const Pass inline_private_functions_pass = {
     .summary =
         "Replace calls of small private functions, and of those called once, by their bodies",
     .anchor = "builtin.module",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .run = run,
 };

@@ -85,8 +85,6 @@ static void run(Context *ctx, Op *const *roots, uint32_t count, const void *chos
 const Pass one_shot_bufferize_pass = {
     .name = "one-shot-bufferize",
     .summary = "Turn tensors into buffers, copying only where values would be lost",
-    .options = options,
-    .option_count = COUNT_OF(options),
-    .options_size = sizeof(BufferizeOptions),
+    PASS_OPTIONS(options, BufferizeOptions),
     .run_together = run,
 };

@@ -40,8 +40,6 @@ const Pass outline_and_bufferize_pass = {
     .name = "outline-and-bufferize",
     .summary = "Take linalg on tensors to shared kernels on planned buffers",
     .anchor = "builtin.module",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .expand = expand,
 };

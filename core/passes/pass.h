@@ -39,6 +39,10 @@ typedef struct Pass {
   Str (*expand)(Arena *arena, const void *options);
 } Pass;
 
+// The columns of a pass whose options are an array of `rows`, and are read into a `type`.
+#define PASS_OPTIONS(rows, type)                                                                   \
+  .options = (rows), .option_count = COUNT_OF(rows), .options_size = sizeof(type)
+
 // Sorted by name, and ends with NULL.
 extern const Pass *const pass_table[];
 

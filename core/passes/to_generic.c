@@ -4,19 +4,6 @@
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
 
-static void replace_op(Op *op, Op *generic) {
-  for (uint32_t i = 0; i < op->result_count; i++)
-    value_replace_uses(&op->results[i], &generic->results[i]);
-  op_erase(op);
-}
-
-static ValueVec operands_of(Context *ctx, const Op *op) {
-  ValueVec operands = {0};
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    VEC_PUSH(&ctx->scratch, &operands, op_operand(op, i));
-  return operands;
-}
-
 // Inner ops come first, and the root stays.
 static void convert_in(Context *ctx, Op *parent, void (*convert)(Context *, Op *, const void *),
                        const void *data) {
@@ -103,12 +90,12 @@ static void convert_elementwise(Context *ctx, Op *op, const void *buffers) {
   if (!like || stays_a_choice(op, buffers))
     return;
   Builder builder = builder_before(ctx, op);
-  ValueVec operands = operands_of(ctx, op);
+  ValueVec operands = op_operand_values(ctx, op);
   for (uint32_t i = 0; i < op->result_count; i++)
     VEC_PUSH(&ctx->scratch, &operands, init_for(&builder, op, like, op->results[i].type));
   Builder payload = linalg_begin_elementwise(&builder, operands, op->result_count);
   linalg_yield_scalar_form(&payload, op);
-  replace_op(op, block_parent(payload.block));
+  op_replace(op, block_parent(payload.block));
 }
 
 static void run_convert_elementwise(Context *ctx, Op *root, const void *options) {
@@ -123,8 +110,6 @@ static const PassOption elementwise_options[] = {KEEP_LAYOUTS_OPTION(0)};
 const Pass convert_elementwise_to_linalg_pass = {
     .name = "convert-elementwise-to-linalg",
     .summary = "Turn arith and math ops on ranked tensors into linalg.generic",
-    .options = elementwise_options,
-    .option_count = COUNT_OF(elementwise_options),
-    .options_size = sizeof(bool),
+    PASS_OPTIONS(elementwise_options, bool),
     .run = run_convert_elementwise,
 };

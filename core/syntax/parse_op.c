@@ -150,11 +150,8 @@ static void add_terminator(Context *ctx, Block *block, const char *name, Loc loc
   OpState state;
   build_begin(&builder, &state, name);
   const char *regions = state.info->row->regions;
-  if (regions && !strchr(regions, '*')) {
-    Region *region = region_new(ctx);
-    append_block(ctx, region);
-    state_add_region(&state, region);
-  }
+  if (regions && !strchr(regions, '*'))
+    state_add_body(&state, block_new(ctx));
   build_end(&builder, &state);
 }
 

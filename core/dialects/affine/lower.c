@@ -20,9 +20,7 @@ static Value *emit_results(Builder *builder, const Op *op, AppliedMap applied, S
                               (only->kind == AFFINE_SYMBOL ? map->dims : 0));
   OpState state;
   build_begin(builder, &state, name);
-  state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < affine_input_count(map); i++)
-    state_extend_group(&state, op_operand(op, applied.first + i));
+  state_add_operands_of(&state, op, (Span){applied.first, (uint32_t)affine_input_count(map)});
   state_set(
       &state, "map",
       affine_map(builder->ctx, map->dims, map->symbols, map->exprs + results.first, results.count));
@@ -46,8 +44,7 @@ static void begin_for(Builder *builder, OpState *state, const Op *op, const Appl
     state_add_operand(state, emit_results(builder, op, maps[i], (Span){0, maps[i].map->count},
                                           bound_combiners[i]));
   state_add_operand(state, emit_index(builder, op_property(op, "step")->value));
-  state_add_group(state, NULL, 0);
-  extend_with_operands(state, op, op->operand_count - op->result_count, op->operand_count);
+  state_add_operands_of(state, op, op_marked_operands(op, MARK_INIT));
 }
 
 static void begin_parallel(Builder *builder, OpState *state, const Op *op, const AppliedMap *maps) {
@@ -156,8 +153,6 @@ Op *affine_lower(Context *ctx, Op *op) {
   }
   op->region_count = 0;
   Op *plain = build_end(&builder, &state);
-  for (uint32_t i = 0; i < op->result_count; i++)
-    value_replace_uses(&op->results[i], &plain->results[i]);
-  op_erase(op);
+  op_replace(op, plain);
   return plain;
 }

@@ -12,11 +12,8 @@ static void rewrite_constant(Unit *unit, Step *step, Builder *builder) {
   const Attr *elements = op_property(step->op, "value");
   if (!type_has_static_shape(type))
     fail_op(unit->ctx, DIAG_BUFFERIZE, step->op, "needs a static shape to become a global");
-  OpState state;
-  build_begin(builder, &state, "memref.get_global");
-  state_set(&state, "name", emit_constant_global(unit, step->op, elements, type));
-  state_add_result(&state, type);
-  rewrite_to(unit, step, build_end(builder, &state)->results);
+  const Attr *symbol = emit_constant_global(unit, step->op, elements, type);
+  rewrite_to(unit, step, emit_get_global(builder, symbol, type));
 }
 
 const BufferModel arith_constant_buffers = {.describe = describe_constant,

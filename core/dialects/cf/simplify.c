@@ -6,9 +6,7 @@ static bool jump_to(Rewriter *rewriter, Op *op, uint32_t successor) {
   Builder builder = rewrite_builder(rewriter, op);
   OpState state;
   build_begin(&builder, &state, "cf.br");
-  state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < operands.count; i++)
-    state_extend_group(&state, op_operand(op, operands.first + i));
+  state_add_operands_of(&state, op, operands);
   state_add_successor(&state, op->successors[successor]);
   build_end(&builder, &state);
   return rewrite_erase(rewriter, op);

@@ -31,11 +31,7 @@ static bool constant_operand(const Op *op, uint32_t operand, uint32_t width, Bit
 
 Value *integer_constant(Rewriter *rewriter, Op *user, const Type *type, int64_t value) {
   Builder builder = rewrite_builder(rewriter, user);
-  OpState state;
-  build_begin(&builder, &state, "arith.constant");
-  state_set(&state, "value", attr_integer(rewriter->ctx, type, value));
-  state_add_result(&state, type);
-  return build_end(&builder, &state)->results;
+  return emit_constant(&builder, attr_integer(rewriter->ctx, type, value));
 }
 
 static bool fold_to(Rewriter *rewriter, Op *op, uint64_t value) {

@@ -18,15 +18,12 @@ Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_coun
     iterators[i] = linalg_iterator_type(ctx, str(loops.is_reduction[i] ? "reduction" : "parallel"));
   state_set(&state, "indexing_maps", attr_array(ctx, loops.maps, operands.count));
   state_set(&state, "iterator_types", attr_array(ctx, iterators, loops.loop_count));
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, payload);
+  state_add_body(&state, payload);
   return build_end(builder, &state);
 }
 
 Op *linalg_generalize(Context *ctx, Op *op) {
-  ValueVec operands = {0};
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    VEC_PUSH(&ctx->scratch, &operands, op_operand(op, i));
+  ValueVec operands = op_operand_values(ctx, op);
   Block *payload = op_body(op, 0);
   block_detach(payload);
   Builder builder = builder_before(ctx, op);
@@ -37,9 +34,7 @@ Op *linalg_generalize(Context *ctx, Op *op) {
     if (op_info_has_property(generic->info, op->attributes->entries[i].name))
       op_set_attribute(ctx, generic, str_copy(&ctx->scratch, op->attributes->entries[i].name).data,
                        NULL);
-  for (uint32_t i = 0; i < op->result_count; i++)
-    value_replace_uses(&op->results[i], &generic->results[i]);
-  op_erase(op);
+  op_replace(op, generic);
   return generic;
 }
 

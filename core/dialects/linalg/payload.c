@@ -2,6 +2,7 @@
 // here trusts its operands or properties.
 #include "core/dialects/linalg/structured.h"
 
+#include "core/buffers/emit.h"
 #include "core/ir/float_literal.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
@@ -88,19 +89,6 @@ static Value *emit(Payload *payload, const char *name, Value *const *operands, u
   return build_op(&payload->builder, name, operands, count, type)->results;
 }
 
-static Value *emit_leaf(Payload *payload, const char *name, const char *property, const Attr *value,
-                        const Type *type) {
-  OpState state;
-  build_begin(&payload->builder, &state, name);
-  state_set(&state, property, value);
-  state_add_result(&state, type);
-  return build_end(&payload->builder, &state)->results;
-}
-
-static Value *emit_constant(Payload *payload, const Attr *value) {
-  return emit_leaf(payload, "arith.constant", "value", value, value->type);
-}
-
 // NULL if no single op converts between the two types.
 static const char *conversion_op(const Type *from, const Type *to, bool is_unsigned) {
   if (is_integer(to)) {
@@ -144,7 +132,7 @@ static Value *convert(Payload *payload, Value *value) {
     parts[1] = convert_real(payload, parts[1], to->element);
   } else {
     parts[0] = convert_real(payload, value, to->element);
-    parts[1] = emit_constant(payload, attr_float(payload->ctx, to->element, 0));
+    parts[1] = emit_constant(&payload->builder, attr_float(payload->ctx, to->element, 0));
   }
   return emit(payload, "complex.create", parts, 2, to);
 }
@@ -165,7 +153,7 @@ static Value *apply(Payload *payload, ScalarFunction function, Value *const *ope
   if (function == FN_square)
     return emit(payload, name, (Value *[]){operands[0], operands[0]}, 2, type);
   if (function == FN_reciprocal) {
-    Value *one = emit_constant(payload, attr_float(ctx, type, 1));
+    Value *one = emit_constant(&payload->builder, attr_float(ctx, type, 1));
     return emit(payload, name, (Value *[]){one, operands[0]}, 2, type);
   }
   return emit(payload, name, operands, arity, type);
@@ -196,13 +184,12 @@ static Value *accumulate_product(Payload *payload, PayloadForm form) {
 }
 
 static Value *converted_constant(Payload *payload, int64_t value, const Type *type) {
-  return convert_real(payload, emit_constant(payload, attr_i64(payload->ctx, value)), type);
+  return convert_real(payload, emit_constant(&payload->builder, attr_i64(payload->ctx, value)),
+                      type);
 }
 
 static Value *loop_index(Payload *payload, int64_t loop, const Type *type) {
-  Context *ctx = payload->ctx;
-  Value *index = emit_leaf(payload, "linalg.index", "dim", attr_i64(ctx, loop), type_index(ctx));
-  return convert_real(payload, index, type);
+  return convert_real(payload, linalg_build_index(&payload->builder, loop), type);
 }
 
 // One step of a linear congruential generator, from `index + seed`.
@@ -221,8 +208,8 @@ static Value *random_number(Payload *payload) {
   Value *bits = scramble(payload, column, scramble(payload, loop_index(payload, 0, i32), seed));
   Value *draw = binary(payload, FN_add, offset, convert_real(payload, bits, f64));
   Value *range = binary(payload, FN_sub, high, low);
-  Value *step =
-      binary(payload, FN_mul, range, emit_constant(payload, attr_float(ctx, f64, 2.3283064e-10)));
+  Value *step = binary(payload, FN_mul, range,
+                       emit_constant(&payload->builder, attr_float(ctx, f64, 2.3283064e-10)));
   return convert(payload, binary(payload, FN_add, binary(payload, FN_mul, draw, step), low));
 }
 
@@ -248,10 +235,7 @@ static Value *compute(Payload *payload, PayloadForm form, ScalarFunction functio
 }
 
 Builder linalg_begin_payload(Context *ctx, OpState *state) {
-  Region *region = region_new(ctx);
-  Block *block = block_new(ctx);
-  block_insert(region, NULL, block);
-  state_add_region(state, region);
+  Block *block = state_add_body(state, block_new(ctx));
   for (uint32_t i = 0; i < state->operands.count; i++)
     block_add_argument(ctx, block, linalg_element(state->operands.items[i]->type), state->loc);
   return (Builder){ctx, block, NULL, state->loc};

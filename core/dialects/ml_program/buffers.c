@@ -37,21 +37,17 @@ static void rewrite_global(Unit *unit, Step *step, Builder *builder) {
 
 const BufferModel ml_global_buffers = {.traits = MODEL_IS_GLOBAL, .rewrite = rewrite_global};
 
-static Value *emit_get_global(Unit *unit, const Op *user, const Type *tensor, Builder *builder) {
+static Value *emit_used_global(Unit *unit, const Op *user, const Type *tensor, Builder *builder) {
   const Attr *name = op_property(user, "global");
   if (op_parent(program_global(unit->program, user)) != symbol_table_around(user))
     fail_op(unit->ctx, DIAG_BUFFERIZE, user,
             "refers to a global in another module, which a buffer cannot");
-  OpState state;
-  build_begin(builder, &state, "memref.get_global");
-  state_set(&state, "name", name);
-  state_add_result(&state,
-                   buffer_type_for(unit->program, user->loc, tensor, BUFD_PLACE_CONSTANT, NULL));
-  return build_end(builder, &state)->results;
+  return emit_get_global(
+      builder, name, buffer_type_for(unit->program, user->loc, tensor, BUFD_PLACE_CONSTANT, NULL));
 }
 
 static void rewrite_load(Unit *unit, Step *step, Builder *builder) {
-  rewrite_to(unit, step, emit_get_global(unit, step->op, step->op->results->type, builder));
+  rewrite_to(unit, step, emit_used_global(unit, step->op, step->op->results->type, builder));
 }
 
 const BufferModel ml_global_load_buffers = {
@@ -60,7 +56,7 @@ const BufferModel ml_global_load_buffers = {
 static void rewrite_store(Unit *unit, Step *step, Builder *builder) {
   if (!store_finds_operand_in_place(step))
     emit_copy(builder, op_operand(step->op, 0),
-              emit_get_global(unit, step->op, step->accesses->tensor->type, builder));
+              emit_used_global(unit, step->op, step->accesses->tensor->type, builder));
   op_erase(step->op);
 }
 

@@ -6,12 +6,6 @@ bool scf_simplify_execute_region(Rewriter *rewriter, Op *op) {
          rewrite_inline(rewriter, op, body);
 }
 
-static bool yields_constant(const Op *op, uint32_t region, uint32_t result, int64_t wanted) {
-  int64_t value = 0;
-  return value_constant_int(op_operand(op_body(op, region)->last, result), &value) &&
-         value == wanted;
-}
-
 bool scf_simplify_if(Rewriter *rewriter, Op *op) {
   Value *condition = op_operand(op, 0);
   int64_t known = 0;
@@ -25,8 +19,9 @@ bool scf_simplify_if(Rewriter *rewriter, Op *op) {
   }
   bool changed = forward_branch_results(rewriter, op);
   for (uint32_t i = 0; i < op->result_count; i++)
-    if (op->results[i].type == condition->type && yields_constant(op, 0, i, 1) &&
-        yields_constant(op, 1, i, 0))
+    if (op->results[i].type == condition->type &&
+        value_is_int(op_operand(op_body(op, 0)->last, i), 1) &&
+        value_is_int(op_operand(op_body(op, 1)->last, i), 0))
       changed |= rewrite_uses(rewriter, &op->results[i], condition);
   return changed;
 }
@@ -63,8 +58,7 @@ bool scf_simplify_for(Rewriter *rewriter, Op *op) {
 bool scf_simplify_while(Rewriter *rewriter, Op *op) {
   const Block *before = op_body(op, 0), *after = op_body(op, 1);
   const Op *condition = before->last;
-  int64_t known = 0;
-  if (value_constant_int(op_operand(condition, 0), &known) && !known)
+  if (value_is_int(op_operand(condition, 0), 0))
     return inline_loop(rewriter, op, NULL);
   bool changed = false;
   for (uint32_t i = 0; i < op->operand_count; i++) {

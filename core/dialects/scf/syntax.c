@@ -133,13 +133,10 @@ void scf_parse_forall(Parser *parser, OpState *state) {
 static bool forall_bound_is(const Op *op, size_t bound, int64_t wanted) {
   const Attr *statics = op_property(op, forall_bounds[bound].statics);
   uint32_t operand = op_operand_group(op, forall_bounds[bound].operands).first;
-  for (uint32_t i = 0; i < statics->count; i++) {
-    int64_t value = statics->ints[i];
-    if (value == DYNAMIC && !value_constant_int(op_operand(op, operand++), &value))
+  for (uint32_t i = 0; i < statics->count; i++)
+    if (statics->ints[i] == DYNAMIC ? !value_is_int(op_operand(op, operand++), wanted)
+                                    : statics->ints[i] != wanted)
       return false;
-    if (value != wanted)
-      return false;
-  }
   return true;
 }
 

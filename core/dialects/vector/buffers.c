@@ -1,6 +1,7 @@
 #include "core/dialects/buffer_models.h"
 
 #include "core/bufferize/model.h"
+#include "core/ir/edit.h"
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 
@@ -13,12 +14,10 @@ static bool covers_tensor(const Op *write, const Type *tensor) {
       vector->scalable || vector->rank != tensor->rank ||
       !affine_map_is_identity(op_property(write, "permutation_map")))
     return false;
-  for (int32_t dim = 0; dim < tensor->rank; dim++) {
-    int64_t index = 0;
-    if (!value_constant_int(op_operand(write, indices.first + (uint32_t)dim), &index) ||
-        index != 0 || tensor->shape[dim] == DYNAMIC || tensor->shape[dim] > vector->shape[dim])
+  for (int32_t dim = 0; dim < tensor->rank; dim++)
+    if (!value_is_int(op_operand(write, indices.first + (uint32_t)dim), 0) ||
+        tensor->shape[dim] == DYNAMIC || tensor->shape[dim] > vector->shape[dim])
       return false;
-  }
   return true;
 }
 
@@ -58,16 +57,11 @@ static void rewrite_mask_yield(Unit *unit, Step *step, Builder *builder) {
   Op *yield = step->op, *mask = op_parent(yield);
   for (uint32_t i = 0; i < step->access_count; i++)
     step->accesses[i].target->buffer = step->accesses[i].use->value;
-  ValueVec kept = {0};
-  for (uint32_t i = 0; i < yield->operand_count; i++) {
-    if (step_access(step, i))
-      continue;
-    mask->results[kept.count].type = mask->results[i].type;
-    value_replace_uses(&mask->results[i], &mask->results[kept.count]);
-    VEC_PUSH(&unit->ctx->scratch, &kept, op_operand(yield, i));
-  }
-  op_set_operands(unit->ctx, yield, kept.items, kept.count);
-  mask->result_count = kept.count;
+  bool *dropped = ARENA_ARRAY(&unit->ctx->scratch, bool, yield->operand_count);
+  for (uint32_t i = 0; i < yield->operand_count; i++)
+    dropped[i] = step_access(step, i) != NULL;
+  op_drop_operands(unit->ctx, yield, dropped);
+  op_drop_results(mask, dropped);
 }
 
 const BufferModel vector_yield_buffers = {.describe = describe_mask_yield,

@@ -75,8 +75,6 @@ static void run(Context *ctx, Op *root, const void *data) {
 const Pass canonicalize_pass = {
     .name = "canonicalize",
     .summary = "Fold constants, casts and trivial control flow, and erase dead code",
-    .options = options,
-    .option_count = COUNT_OF(options),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(options, Options),
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "core/ir/build.h"
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
+#include "core/ir/rewriter.h"
 #include "core/ir/signature.h"
 #include "core/passes/empty_tensors/arrange.h"
 #include "core/passes/empty_tensors/chains.h"
@@ -49,10 +50,6 @@ static bool writes_buffer(const Op *insertion) {
   return type_is_buffer(op_operand_type(insertion, 1));
 }
 
-static Value *convert(Builder *builder, Value *value, const Type *type) {
-  return value->type == type ? value : build_op(builder, "tensor.cast", &value, 1, type)->results;
-}
-
 // The part of the destination that the insertion overwrites.
 static Value *build_part(Builder *builder, Op *insertion) {
   Context *ctx = builder->ctx;
@@ -64,10 +61,10 @@ static Value *build_part(Builder *builder, Op *insertion) {
     op_set_property(ctx, view, "restrict", attr_unit(ctx));
     op_set_property(ctx, view, "writable", attr_unit(ctx));
     op_set_property(ctx, insertion, "restrict", NULL);
-    return convert(builder, view->results, type);
+    return build_cast(builder, view->results, type);
   }
   if (!op_has(insertion, OP_INSERTS))
-    return convert(builder, destination, type);
+    return build_cast(builder, destination, type);
 
   static const char *const lists[][2] = {
       {"offsets", "static_offsets"}, {"sizes", "static_sizes"}, {"strides", "static_strides"}};
@@ -75,10 +72,7 @@ static Value *build_part(Builder *builder, Op *insertion) {
   build_begin(builder, &state, "tensor.extract_slice");
   state_add_operand(&state, destination);
   for (size_t list = 0; list < COUNT_OF(lists); list++) {
-    Span group = op_operand_group(insertion, lists[list][0]);
-    state_add_group(&state, NULL, 0);
-    for (uint32_t i = 0; i < group.count; i++)
-      state_extend_group(&state, op_operand(insertion, group.first + i));
+    state_add_operands_of(&state, insertion, op_operand_group(insertion, lists[list][0]));
     state_set(&state, lists[list][1], op_property(insertion, lists[list][1]));
   }
   state_add_result(&state, type);
@@ -117,7 +111,7 @@ static bool can_be_undone(const Op *op) {
 static Value *undo_view(Builder *builder, const Op *view, Value *value) {
   const Type *type = op_operand_type(view, 0);
   if (has_mark(view, 0, MARK_SAME))
-    return convert(builder, value, type);
+    return build_cast(builder, value, type);
   bool expands = collapses(view);
   Op *op =
       build_op(builder, expands ? "tensor.expand_shape" : "tensor.collapse_shape", &value, 1, type);

@@ -1,6 +1,7 @@
 #include "core/passes/empty_tensors/schedule.h"
 
 #include "core/ir/dominance.h"
+#include "core/ir/edit.h"
 #include "core/ir/effects.h"
 #include "core/passes/tensor_sharing.h"
 
@@ -51,20 +52,13 @@ bool schedule_has_access_between(const Schedule *schedule, const Op *first, cons
   return slot_of(schedule, first)->accesses != slot_of(schedule, last)->accesses;
 }
 
-// The op itself or the one around it that lies directly in `region`, or NULL.
-static Op *ancestor_in(const Region *region, Op *op) {
-  while (op && op->block && op->block->region != region)
-    op = op_parent(op);
-  return op && op->block ? op : NULL;
-}
-
 static bool comes_before(const Schedule *schedule, const Op *a, const Op *b) {
   return slot_of(schedule, a)->position < slot_of(schedule, b)->position;
 }
 
 static bool is_available(Schedule *schedule, const Value *value, Op *point) {
   const Block *block = value_block(value);
-  point = ancestor_in(block->region, point);
+  point = op_ancestor_in_region(point, block->region);
   if (!point)
     return false;
   if (point->block == block)
@@ -131,7 +125,7 @@ static bool overtakes_no_user(Hoist *hoist, const Op *moved) {
         (init->op && op_has(init->op, OP_EMPTY)))
       continue;
     FOR_EACH_USE (use, init) {
-      const Op *user = ancestor_in(moved->block->region, use->op);
+      const Op *user = op_ancestor_in_region(use->op, moved->block->region);
       if (!schedule_spend(hoist->schedule, use->op) ||
           (user && user->block == moved->block && !is_moving(hoist, user) &&
            !comes_before(hoist->schedule, user, hoist->anchor) &&
@@ -173,7 +167,7 @@ static int compare_moves(const void *a, const void *b) {
 
 bool schedule_provide(Schedule *schedule, const Op *op, Op *point, const Block *within) {
   Move storage[8];
-  Hoist hoist = {schedule, point, ancestor_in(within->region, point), VEC_ON(storage)};
+  Hoist hoist = {schedule, point, op_ancestor_in_region(point, within->region), VEC_ON(storage)};
   if (hoist.anchor && hoist.anchor->block != within)
     hoist.anchor = NULL;
   schedule->attempt++;

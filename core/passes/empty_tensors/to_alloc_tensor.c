@@ -7,9 +7,7 @@ static void replace_with_allocation(Context *ctx, Op *empty) {
   Builder builder = builder_before(ctx, empty);
   OpState state;
   build_begin(&builder, &state, "bufferization.alloc_tensor");
-  state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < empty->operand_count; i++)
-    state_extend_group(&state, op_operand(empty, i));
+  state_add_operands_of(&state, empty, (Span){0, empty->operand_count});
   state_add_operand(&state, NULL);
   state_add_operand(&state, NULL);
   state_add_result(&state, empty->results->type);

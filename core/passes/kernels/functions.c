@@ -1,12 +1,10 @@
 #include "core/passes/kernels/functions.h"
 
 Op *build_private_function(Context *ctx, Block *body, Op *neighbour, Loc loc) {
-  Region *region = region_new(ctx);
-  block_insert(region, NULL, body);
   Builder builder = {ctx, neighbour->block, neighbour, loc};
   OpState state;
   build_begin(&builder, &state, "func.func");
-  state_add_region(&state, region);
+  state_add_body(&state, body);
   return build_end(&builder, &state);
 }
 

@@ -64,8 +64,6 @@ const Pass outline_kernels_pass = {
     .name = "outline-kernels",
     .summary = "Move computations on buffers into private functions that equal ones share",
     .anchor = "func.func",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .run_together = run,
 };

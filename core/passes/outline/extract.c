@@ -131,15 +131,12 @@ static Op *build_function(const Extraction *extraction, const Op *call, Str name
   Context *ctx = extraction->ctx;
   Builder builder = {ctx, extraction->block, NULL, call->loc};
   build_op(&builder, "func.return", extraction->outputs.items, extraction->outputs.count, NULL);
-  Region *region = region_new(ctx);
-  block_insert(region, NULL, extraction->block);
-
   const Type *type = type_function(ctx, op_operand_types(ctx, call), op_result_types(ctx, call));
   OpState state;
   build_begin(&builder, &state, "func.func");
   state_set(&state, "sym_name", attr_string(ctx, name));
   state_set(&state, "function_type", attr_type(ctx, type));
-  state_add_region(&state, region);
+  state_add_body(&state, extraction->block);
   return op_create(&state);
 }
 

@@ -107,8 +107,6 @@ const Pass func_outline_computation_leaf_pass = {
     .name = "func-outline-computation-leaf",
     .summary = "Move each linalg.generic and tensor.pad into a function of its own",
     .anchor = "func.func",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .run_together = run,
 };

@@ -76,8 +76,6 @@ const Pass func_remove_outlined_function_wrappers_pass = {
     .name = "func-remove-outlined-function-wrappers",
     .summary = "Erase the parents that outlining marked, and keep their nodes",
     .anchor = "builtin.module",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .run = run,
 };

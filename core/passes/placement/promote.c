@@ -71,8 +71,7 @@ static void promote(const Temporary *temporary, const void *options) {
     return;
   for (uint32_t i = 0; i < temporary->frees.count; i++)
     op_erase(temporary->frees.items[i]);
-  value_replace_uses(temporary->op->results, buffer);
-  op_erase(temporary->op);
+  op_replace(temporary->op, buffer->op);
 }
 
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
@@ -83,8 +82,6 @@ const Pass promote_buffers_to_stack_pass = {
     .name = "promote-buffers-to-stack",
     .summary = "Put small buffers that do not escape on the stack",
     .anchor = "func.func",
-    .options = option_table,
-    .option_count = COUNT_OF(option_table),
-    .options_size = sizeof(PromoteOptions),
+    PASS_OPTIONS(option_table, PromoteOptions),
     .run_together = run,
 };

@@ -214,18 +214,13 @@ static Builder begin_replacing(const Packer *packer, const Value *member) {
   return builder;
 }
 
-static void replace_member(Value *member, Value *value) {
-  value_replace_uses(member, value);
-  op_erase(member->op);
-}
-
 static void replace_by_views(const Packer *packer, const Group *group) {
   Value *arena = make_arena(packer, group);
   for (uint32_t i = 0; i < group->values.count; i++) {
     Value *member = group->values.items[i];
     Builder builder = begin_replacing(packer, member);
     Value *operands[] = {arena, emit_index(&builder, group->items.items[i].offset)};
-    replace_member(member, build_op(&builder, "memref.view", operands, 2, member->type)->results);
+    op_replace(member->op, build_op(&builder, "memref.view", operands, 2, member->type));
   }
 }
 
@@ -244,7 +239,7 @@ static void replace_by_globals(const Packer *packer, Group *group) {
     Op **global = &globals[group->items.items[i].offset];
     *global = *global ? *global : add_arena_global(packer, member->type, alignment);
     Builder builder = begin_replacing(packer, member);
-    replace_member(member, emit_global_buffer(&builder, *global));
+    op_replace(member->op, emit_global_buffer(&builder, *global)->op);
   }
 }
 

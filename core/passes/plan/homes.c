@@ -113,11 +113,8 @@ Op *add_arena_global(const Packer *packer, const Type *type, int64_t alignment) 
 }
 
 Value *emit_global_buffer(Builder *builder, const Op *global) {
-  OpState state;
-  build_begin(builder, &state, "memref.get_global");
-  state_set(&state, "name", attr_symbol(builder->ctx, symbol_name(global)->text));
-  state_add_result(&state, op_property(global, "type")->type);
-  return build_end(builder, &state)->results;
+  return emit_get_global(builder, attr_symbol(builder->ctx, symbol_name(global)->text),
+                         op_property(global, "type")->type);
 }
 
 // Choosing

@@ -12,11 +12,6 @@ enum {
   GAPS_TRIED = 8, // In each class.
 };
 
-typedef struct Keyed {
-  int64_t key;
-  uint32_t index;
-} Keyed;
-
 static int compare_keyed(const void *a, const void *b) {
   const Keyed *left = a, *right = b;
   if (left->key != right->key)
@@ -24,7 +19,7 @@ static int compare_keyed(const void *a, const void *b) {
   return (left->index > right->index) - (left->index < right->index);
 }
 
-static void sort_keyed(Context *ctx, Keyed *keyed, size_t count) {
+void sort_keyed(Context *ctx, Keyed *keyed, size_t count) {
   bulk_sort(&ctx->scratch, keyed, count, sizeof *keyed, compare_keyed);
 }
 

@@ -29,4 +29,12 @@ Fit fit_items(Context *ctx, PackedItem *items, uint32_t count, int64_t capacity,
 // The most bytes live at once, and the first position at which they are.
 int64_t most_live_bytes(Context *ctx, const PackedItem *items, uint32_t count, uint32_t *position);
 
+typedef struct Keyed {
+  int64_t key;
+  uint32_t index;
+} Keyed;
+
+// By key, and then by index.
+void sort_keyed(Context *ctx, Keyed *keyed, size_t count);
+
 #endif

@@ -112,8 +112,6 @@ const Pass plan_buffers_pass = {
     .name = "plan-buffers",
     .summary = "Remove copies, reuse dead buffers and pack temporaries",
     .anchor = "func.func",
-    .options = option_table,
-    .option_count = COUNT_OF(option_table),
-    .options_size = sizeof(ArenaOptions),
+    PASS_OPTIONS(option_table, ArenaOptions),
     .run_together = run,
 };

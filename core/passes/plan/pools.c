@@ -73,33 +73,21 @@ static Value *emit_scaled(Builder *builder, Value *unit, int64_t factor, int64_t
   return added ? emit_with(builder, "arith.addi", product, added) : product;
 }
 
-typedef struct Placed {
-  int64_t offset;
-  uint32_t index;
-} Placed;
-
-static int compare_placed(const void *a, const void *b) {
-  const Placed *left = a, *right = b;
-  if (left->offset != right->offset)
-    return left->offset < right->offset ? -1 : 1;
-  return (left->index > right->index) - (left->index < right->index);
-}
-
 // An offset that is not a multiple of the alignment is rounded up at run time, and all that lie
 // above it make room for that. Gives the bytes that this adds.
 static int64_t emit_offsets(Builder *builder, Value *unit, const PackedItem *items, uint32_t count,
                             int64_t alignment, Value **offsets) {
   Arena *scratch = &builder->ctx->scratch;
-  Placed *placed = ARENA_ARRAY(scratch, Placed, count);
+  Keyed *placed = ARENA_ARRAY(scratch, Keyed, count);
   for (uint32_t i = 0; i < count; i++)
-    placed[i] = (Placed){items[i].offset, i};
-  bulk_sort(scratch, placed, count, sizeof *placed, compare_placed);
+    placed[i] = (Keyed){items[i].offset, i};
+  sort_keyed(builder->ctx, placed, count);
   int64_t padding = 0;
   Value *value = NULL;
   for (uint32_t i = 0; i < count; i++) {
     guard_poll(scratch->guard);
-    int64_t offset = placed[i].offset;
-    if (!i || offset != placed[i - 1].offset) {
+    int64_t offset = placed[i].key;
+    if (!i || offset != placed[i - 1].key) {
       int64_t slack = offset % alignment ? alignment - 1 : 0;
       value = offset ? emit_scaled(builder, unit, offset, padding + slack) : emit_index(builder, 0);
       value = slack ? emit_with(builder, "arith.andi", value, -alignment) : value;
@@ -119,10 +107,8 @@ static void replace_by_view(Context *ctx, const Member *member, Value *pool, Val
   for (uint32_t i = 0; i < op->operand_count; i++)
     VEC_PUSH(&ctx->scratch, &operands, op_operand(op, i));
   erase_frees(lifetime_frees(member->allocation->lifetime));
-  value_replace_uses(op->results, build_op(&builder, "memref.view", operands.items, operands.count,
-                                           op->results->type)
-                                      ->results);
-  op_erase(op);
+  op_replace(op,
+             build_op(&builder, "memref.view", operands.items, operands.count, op->results->type));
 }
 
 static void make_pool(const Pooler *pooler, Members members, const PackedItem *items,
@@ -261,9 +247,7 @@ static Member *describe_member(const Pooler *pooler, PtrMap *families,
     return NULL;
 
   const Type *pool = arena_type(ctx, DYNAMIC, type->memory_space);
-  Value **sizes = ARENA_ARRAY(&ctx->scratch, Value *, op->operand_count);
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    sizes[i] = op_operand(op, i);
+  Value **sizes = op_operand_values(ctx, op).items;
   bulk_sort(&ctx->scratch, sizes, op->operand_count, sizeof(Value *), compare_values);
   SizeFamily *family = family_under(&ctx->scratch, families, pool);
   for (uint32_t i = 0; i < op->operand_count; i++)

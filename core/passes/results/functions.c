@@ -136,9 +136,7 @@ static Op *build_call(Builder *builder, const Op *call, const Function *callee,
                       Value *const *buffers) {
   OpState state;
   state_init(&state, builder->ctx, call->info, call->loc);
-  state_add_group(&state, NULL, 0);
-  for (uint32_t i = 0; i < call->operand_count; i++)
-    state_extend_group(&state, op_operand(call, i));
+  state_add_operands_of(&state, call, (Span){0, call->operand_count});
   for (uint32_t i = 0; i < call->result_count; i++) {
     if (buffers && buffers[i])
       state_extend_group(&state, buffers[i]);

@@ -405,10 +405,7 @@ static Value *view_as_allocation(Builder *builder, const Function *function, Val
     return NULL;
   if (!reshaped && memref_cast_is_legal(ctx, out->type, type))
     return emit_cast(builder, out, type);
-  ValueVec sizes = {0};
-  for (uint32_t i = 0; i < allocation->operand_count; i++)
-    VEC_PUSH(&ctx->scratch, &sizes, op_operand(allocation, i));
-  return emit_contiguous_view(builder, out, type, sizes.items);
+  return emit_contiguous_view(builder, out, type, op_operand_values(ctx, allocation).items);
 }
 
 static bool hoist(Context *ctx, const Survey *survey, const Returned *returned, Op *allocation,
@@ -564,8 +561,6 @@ const Pass buffer_results_to_out_params_pass = {
     .name = "buffer-results-to-out-params",
     .summary = "Have callers pass in the buffers that functions return",
     .anchor = "builtin.module",
-    .options = option_rows,
-    .option_count = COUNT_OF(option_rows),
-    .options_size = sizeof(Options),
+    PASS_OPTIONS(option_rows, Options),
     .run = run,
 };

@@ -306,11 +306,6 @@ static bool stays_in_iteration(const BufferGraph *graph, Value *buffer, const Us
   return true;
 }
 
-static bool is_constant(const Value *value, int64_t wanted) {
-  int64_t constant = 0;
-  return value_constant_int(value, &constant) && constant == wanted;
-}
-
 // The carried flag, if `guard` frees the old value in all iterations but the first, and does no
 // more. Otherwise it has no argument.
 static Carried ownership_flag(const Block *body, const Op *guard) {
@@ -330,7 +325,7 @@ static Carried ownership_flag(const Block *body, const Op *guard) {
           : (Carried){condition,
                       op_operand(loop, op_handoff(loop, 0).operands.first + condition->index),
                       &loop_body(loop)->last->operands[condition->index]};
-  return flag.argument && is_constant(flag.init, 0) && is_constant(flag.next->value, 1)
+  return flag.argument && value_is_int(flag.init, 0) && value_is_int(flag.next->value, 1)
              ? flag
              : (Carried){0};
 }
