@@ -1,7 +1,7 @@
 #include "clients/lsp/names.h"
 
-#include "core/ir/natural.h"
 #include "core/ir/spelling.h"
+#include "core/support/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "clients/lsp/positions.h"
 
 #include "clients/common/path.h"
-#include "core/ir/natural.h"
 #include "core/ir/spelling.h"
+#include "core/support/number.h"
 #include "core/support/utf8.h"
 
 #include <ctype.h>

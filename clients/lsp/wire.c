@@ -1,6 +1,6 @@
 #include "clients/lsp/wire.h"
 
-#include "core/ir/natural.h"
+#include "core/support/number.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -62,12 +62,8 @@ Index emit_size(Builder *builder, Value *buffer, int32_t dim) {
   const int64_t *shape = buffer->type->shape;
   if (shape[dim] != DYNAMIC)
     return (Index){shape[dim]};
-  if (buffer->op && op_is_allocation(builder->ctx, buffer->op)) {
-    uint32_t position = 0;
-    for (int32_t before = 0; before < dim; before++)
-      position += shape[before] == DYNAMIC;
-    return (Index){DYNAMIC, op_operand(buffer->op, position)};
-  }
+  if (buffer->op && op_is_allocation(builder->ctx, buffer->op))
+    return (Index){DYNAMIC, op_operand(buffer->op, count_dynamic(shape, (size_t)dim))};
   const char *name = type_is_tensor(buffer->type) ? "tensor.dim" : "memref.dim";
   return (Index){DYNAMIC, emit_binary(builder, name, buffer, emit_index(builder, dim))};
 }

@@ -30,14 +30,20 @@ void check_dynamic_sizes(Context *ctx, const Op *op, const char *group, const Ty
           count, type_text(ctx, type), type_dynamic_dims(type));
 }
 
+void check_alignment(Context *ctx, const Op *op) {
+  const Attr *alignment = op_property(op, "alignment");
+  REQUIRE(ctx, op,
+          !alignment || (alignment->value > 0 && (alignment->value & (alignment->value - 1)) == 0),
+          "needs an alignment that is a power of two");
+}
+
 const int64_t *check_mixed_list(Context *ctx, const Op *op, const char *group, const char *property,
                                 int32_t count) {
   const Attr *list = op_property(op, property);
   REQUIRE(ctx, op, list->count == (uint32_t)count, "needs %d entries in '%s', but has %u", count,
           group, list->count);
-  uint32_t dynamic = 0, values = op_operand_group(op, group).count;
-  for (uint32_t i = 0; i < list->count; i++)
-    dynamic += list->ints[i] == DYNAMIC;
+  uint32_t dynamic = count_dynamic(list->ints, list->count);
+  uint32_t values = op_operand_group(op, group).count;
   REQUIRE(ctx, op, dynamic == values, "has %u dynamic entries in '%s', but %u values for them",
           dynamic, property, values);
   return list->ints;

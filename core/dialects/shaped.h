@@ -29,6 +29,9 @@ void check_compatible(Context *ctx, const Op *op, const Type *a, const Type *b);
 void check_indices(Context *ctx, const Op *op, const char *group, const Type *type);
 void check_dynamic_sizes(Context *ctx, const Op *op, const char *group, const Type *type);
 
+// The `alignment` property, if the op has one, is a power of two.
+void check_alignment(Context *ctx, const Op *op);
+
 // The property has `count` entries, and the group a value for each dynamic one. Returns the
 // entries.
 const int64_t *check_mixed_list(Context *ctx, const Op *op, const char *group, const char *property,

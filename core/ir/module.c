@@ -1,7 +1,7 @@
 #include "core/ir/module.h"
 
 #include "core/ir/build.h"
-#include "core/ir/natural.h"
+#include "core/support/number.h"
 
 bool blob_has_alignment(Str digits) {
   enum { ALIGNMENT_DIGITS = 8 };

@@ -1,5 +1,7 @@
 #include "core/ir/natural.h"
 
+#include "core/support/number.h"
+
 static void trim(Natural *number) {
   while (number->count && !number->limbs[number->count - 1])
     number->count--;

@@ -32,12 +32,4 @@ void natural_negate(Natural *number, uint32_t width);
 // The decimal digits, which end at `end` and take at most NATURAL_DIGITS bytes. Leaves 0.
 Str natural_take_digits(Natural *number, char *end);
 
-// -1 for any other character.
-static inline int hex_digit_value(char c) {
-  if (c >= '0' && c <= '9')
-    return c - '0';
-  int lower = c | 0x20;
-  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 #endif

@@ -20,12 +20,8 @@ static int64_t implied_size(const OpState *state, const Part *group) {
   if (group->arity == ARITY_ONE)
     return 1;
   const Attr *entries = static_entries(state, group->name);
-  if (entries) {
-    int64_t count = 0;
-    for (uint32_t i = 0; i < entries->count; i++)
-      count += entries->ints[i] == DYNAMIC;
-    return count;
-  }
+  if (entries)
+    return count_dynamic(entries->ints, entries->count);
   if (!(group->marks & MARK_INIT))
     return UNDECIDED;
   if (state->results.count || !(state->info->row->traits & OP_STRUCTURED))

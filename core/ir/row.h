@@ -71,6 +71,12 @@ typedef struct Span {
 // Makes an op simpler without changing any value, and tells whether it did. See rewriter.h.
 typedef bool Simplify(Rewriter *rewriter, Op *op);
 
+// The hooks that many rows have, so that a header can declare a list of them.
+typedef void VerifyOp(Context *ctx, const Op *op);
+typedef void ParseOp(Parser *parser, OpState *state);
+typedef void PrintOp(Printer *printer, const Op *op);
+typedef void CompleteOp(Context *ctx, OpState *state);
+
 typedef struct OpRow {
   const char *name;
   const char *operands, *results, *properties, *regions, *successors;
@@ -85,19 +91,19 @@ typedef struct OpRow {
   // Checks beyond the strings and traits, which hold by then. `verify` runs before the op's regions
   // are checked, and may rely on its ancestors' `verify`. `verify_regions` runs after them.
   // `verify_symbols` runs once every op in the module has passed both.
-  void (*verify)(Context *ctx, const Op *op);
-  void (*verify_regions)(Context *ctx, const Op *op);
+  VerifyOp *verify;
+  VerifyOp *verify_regions;
   void (*verify_symbols)(Context *ctx, const Op *op, SymbolTables *tables);
 
   // Irregular syntax, in place of `format`. Both start after the op's name.
-  void (*parse)(Parser *parser, OpState *state);
-  void (*print)(Printer *printer, const Op *op);
+  ParseOp *parse;
+  PrintOp *print;
 
   // Whether mlir-opt could read this op only in the generic form. Most rows have no such case.
   bool (*needs_generic_form)(const Op *op);
 
   // Adds what custom syntax leaves implicit, such as a payload, after `format` has been read.
-  void (*complete)(Context *ctx, OpState *state);
+  CompleteOp *complete;
 
   // In place of `result_name`, for names that depend on the op. Empty gives a number.
   Str (*name_result)(Context *ctx, const Op *op, uint32_t result);
@@ -107,7 +113,7 @@ typedef struct OpRow {
 
   // Rewrites what an earlier MLIR wrote, and may change the state's op. op_create calls it first,
   // so the state has not been verified.
-  void (*upgrade)(Context *ctx, OpState *state);
+  CompleteOp *upgrade;
 
   // The operands that become a successor's arguments.
   Span (*successor_operands)(const Op *op, uint32_t successor);

@@ -23,11 +23,15 @@ void spell_string(Writer *out, Str text) {
   write_char(out, '"');
 }
 
+bool is_identifier(Str name) {
+  for (size_t i = 1; i < name.length; i++)
+    if (!continues_identifier(name.data[i]))
+      return false;
+  return name.length && starts_identifier(name.data[0]);
+}
+
 void spell_name(Writer *out, Str name) {
-  bool bare = name.length && starts_identifier(name.data[0]);
-  for (size_t i = 1; bare && i < name.length; i++)
-    bare = continues_identifier(name.data[i]);
-  if (bare)
+  if (is_identifier(name))
     write_str(out, name);
   else
     spell_string(out, name);

@@ -29,6 +29,7 @@ static inline bool starts_identifier(char c) {
 static inline bool continues_identifier(char c) {
   return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '$';
 }
+bool is_identifier(Str name);
 
 // The rest is for a printer that has names for things.
 

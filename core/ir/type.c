@@ -168,10 +168,7 @@ const Type *type_with_layout(Context *ctx, const Type *memref, const Attr *layou
 }
 
 uint32_t type_dynamic_dims(const Type *shaped) {
-  uint32_t count = 0;
-  for (size_t dim = 0; dim < dim_count(shaped); dim++)
-    count += shaped->shape[dim] == DYNAMIC;
-  return count;
+  return count_dynamic(shaped->shape, dim_count(shaped));
 }
 
 bool type_has_static_shape(const Type *shaped) {

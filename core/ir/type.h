@@ -97,6 +97,13 @@ static inline const Type *type_element_or_self(const Type *type) {
   return type_is_shaped(type) ? type->element : type;
 }
 
+static inline uint32_t count_dynamic(const int64_t *entries, size_t count) {
+  uint32_t dynamic = 0;
+  for (size_t i = 0; i < count; i++)
+    dynamic += entries[i] == DYNAMIC;
+  return dynamic;
+}
+
 uint32_t type_dynamic_dims(const Type *shaped);
 bool type_has_static_shape(const Type *shaped);
 

@@ -22,4 +22,12 @@ static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
   return b ? greatest_common_divisor(b, a % b) : a;
 }
 
+// -1 for any other character.
+static inline int hex_digit_value(char c) {
+  if (c >= '0' && c <= '9')
+    return c - '0';
+  int lower = c | 0x20;
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "core/ir/float_literal.h"
 #include "core/ir/integer_literal.h"
 #include "core/ir/natural.h"
+#include "core/support/number.h"
 #include "core/syntax/reader.h"
 
 #include <inttypes.h>

@@ -1,5 +1,4 @@
 // Tokens: white space, punctuation, keywords, numbers and strings.
-#include "core/ir/natural.h"
 #include "core/support/number.h"
 #include "core/syntax/reader.h"
 

@@ -1,9 +1,9 @@
 #include "protocol/formats/module_json.h"
 
-#include "core/ir/natural.h"
 #include "core/ir/operand_groups.h"
 #include "core/ir/signature_parts.h"
 #include "core/ir/spelling.h"
+#include "core/support/number.h"
 #include "core/syntax/admission.h"
 #include "core/syntax/text.h"
 #include "protocol/formats/json_node.h"

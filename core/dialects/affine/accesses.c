@@ -1,5 +1,6 @@
 // Affine ops that reach into memrefs: loads, stores, prefetches and DMA.
 #include "core/dialects/affine/affine.h"
+#include "core/dialects/memref/syntax.h"
 
 enum { HIGHEST_LOCALITY = 3 };
 
@@ -145,23 +146,9 @@ void affine_verify_vector_access(Context *ctx, const Op *op) {
 
 // affine.prefetch
 
-static const Attr *parse_choice(Parser *parser, const char *yes, const char *no) {
-  parser_expect(parser, ",");
-  bool chosen = parser_accept(parser, yes);
-  if (!chosen && !parser_accept(parser, no))
-    parser_fail(parser, "expected '%s' or '%s'", yes, no);
-  return attr_bool(parser_context(parser), chosen);
-}
-
 void affine_parse_prefetch(Parser *parser, OpState *state) {
   Subscripted text = parse_subscripted(parser);
-  state_set(state, "isWrite", parse_choice(parser, "write", "read"));
-  parser_expect(parser, ",");
-  parser_expect(parser, "locality");
-  parser_expect(parser, "<");
-  state_set(state, "localityHint", parse_attribute(parser, type_integer(state->ctx, 32)));
-  parser_expect(parser, ">");
-  state_set(state, "isDataCache", parse_choice(parser, "data", "instr"));
+  parse_prefetch_hints(parser, state);
   parse_attr_dict(parser, state);
   add_subscripted(parser, state, &text, parse_memref_type(parser, ":"));
 }
@@ -169,10 +156,7 @@ void affine_parse_prefetch(Parser *parser, OpState *state) {
 void affine_print_prefetch(Printer *printer, const Op *op) {
   print_text(printer, " ");
   print_subscripted(printer, op, access_map(op));
-  print_text(printer, op_property(op, "isWrite")->value ? ", write" : ", read");
-  print_text(printer, ", locality<");
-  print_int(printer, op_property(op, "localityHint")->value);
-  print_text(printer, op_property(op, "isDataCache")->value ? ">, data" : ">, instr");
+  print_prefetch_hints(printer, op);
   print_attr_dict(printer, op, ELIDE("isDataCache", "isWrite", "localityHint", "map"));
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, 0));

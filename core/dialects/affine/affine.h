@@ -39,10 +39,6 @@ void affine_print_exprs(Printer *printer, const Op *op, AppliedMap applied, Span
 void affine_require_inputs(Context *ctx, const Op *op, const char *what, const Attr *map,
                            uint32_t count);
 
-typedef void AffineCheck(Context *ctx, const Op *op);
-typedef void AffineParse(Parser *parser, OpState *state);
-typedef void AffinePrint(Printer *printer, const Op *op);
-
 // validity.c
 
 // The `details` of a row whose `verify_symbols` is affine_verify_scope.
@@ -67,35 +63,33 @@ void affine_verify_scope(Context *ctx, const Op *op, SymbolTables *tables);
 Op *affine_lower(Context *ctx, Op *op);
 
 // indices.c
-AffineCheck affine_verify_apply, affine_verify_delinearize, affine_verify_linearize,
+VerifyOp affine_verify_apply, affine_verify_delinearize, affine_verify_linearize,
     affine_verify_min_max;
-AffineParse affine_parse_apply, affine_parse_delinearize, affine_parse_linearize,
-    affine_parse_min_max;
-AffinePrint affine_print_apply, affine_print_delinearize, affine_print_linearize;
+ParseOp affine_parse_apply, affine_parse_delinearize, affine_parse_linearize, affine_parse_min_max;
+PrintOp affine_print_apply, affine_print_delinearize, affine_print_linearize;
 extern const OperandRule affine_apply_rule;
 
 // accesses.c
-AffineCheck affine_verify_access, affine_verify_dma, affine_verify_prefetch,
+VerifyOp affine_verify_access, affine_verify_dma, affine_verify_prefetch,
     affine_verify_vector_access;
-AffineParse affine_parse_dma, affine_parse_load, affine_parse_prefetch, affine_parse_store,
+ParseOp affine_parse_dma, affine_parse_load, affine_parse_prefetch, affine_parse_store,
     affine_parse_vector_load, affine_parse_vector_store;
-AffinePrint affine_print_access, affine_print_dma, affine_print_prefetch,
-    affine_print_vector_access;
+PrintOp affine_print_access, affine_print_dma, affine_print_prefetch, affine_print_vector_access;
 // NULL for affine.dma_wait.
 Value *affine_dma_count(const Op *op);
 
 extern const OperandRule affine_access_rule, affine_dma_rule, affine_prefetch_rule;
 
 // control.c
-AffineCheck affine_verify_for, affine_verify_if, affine_verify_yield;
-AffineParse affine_parse_for, affine_parse_if;
-AffinePrint affine_print_for, affine_print_if;
+VerifyOp affine_verify_for, affine_verify_if, affine_verify_yield;
+ParseOp affine_parse_for, affine_parse_if;
+PrintOp affine_print_for, affine_print_if;
 extern const OperandRule affine_for_rule, affine_if_rule;
 
 // parallel.c
-AffineCheck affine_verify_parallel;
-AffineParse affine_parse_parallel;
-AffinePrint affine_print_parallel;
+VerifyOp affine_verify_parallel;
+ParseOp affine_parse_parallel;
+PrintOp affine_print_parallel;
 extern const OperandRule affine_parallel_rule;
 
 #endif

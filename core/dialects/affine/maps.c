@@ -26,11 +26,8 @@ void affine_print_applied_map(Printer *printer, const Op *op, AppliedMap applied
   const Attr *map = applied.map;
   print_attr(printer, map);
   print_operands_in_parentheses(printer, "", op, (Span){applied.first, map->dims});
-  if (map->symbols) {
-    print_text(printer, "[");
-    print_operands(printer, op, (Span){applied.first + map->dims, map->symbols});
-    print_text(printer, "]");
-  }
+  if (map->symbols)
+    print_operands_in_brackets(printer, op, (Span){applied.first + map->dims, map->symbols});
 }
 
 void affine_parse_exprs(Parser *parser, InlineMap *map, const char *closer) {

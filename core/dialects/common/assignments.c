@@ -38,6 +38,20 @@ void print_operands_in_parentheses(Printer *printer, const char *before, const O
   print_text(printer, ")");
 }
 
+OperandNames parse_operands_in_brackets(Parser *parser) {
+  OperandNames names = {0};
+  parser_expect(parser, "[");
+  parse_operand_list(parser, &names);
+  parser_expect(parser, "]");
+  return names;
+}
+
+void print_operands_in_brackets(Printer *printer, const Op *op, Span operands) {
+  print_text(printer, "[");
+  print_operands(printer, op, operands);
+  print_text(printer, "]");
+}
+
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits) {
   Arena *scratch = &parser_context(parser)->scratch;
   parser_expect(parser, "(");

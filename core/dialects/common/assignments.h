@@ -14,6 +14,10 @@ OperandNames parse_operands_in_parentheses(Parser *parser);
 void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
                                    Span operands);
 
+// [%a, %b]
+OperandNames parse_operands_in_brackets(Parser *parser);
+void print_operands_in_brackets(Printer *printer, const Op *op, Span operands);
+
 // (%argument = %init, ...): appends arguments that have no type yet, and their initial values.
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits);
 

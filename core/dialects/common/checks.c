@@ -2,6 +2,8 @@
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 
+#include <assert.h>
+
 TypeRun operands_from(const Op *op, uint32_t first, const char *noun) {
   uint32_t count = op->operand_count - first;
   return (TypeRun){noun, count, .operands = count ? op->operands + first : NULL};
@@ -25,6 +27,7 @@ static const Type *type_at(const TypeRun *run, uint32_t index) {
     return run->operands[index].value->type;
   if (run->results)
     return run->results[index].type;
+  assert(run->arguments || run->types);
   return run->arguments ? run->arguments[index]->type : run->types[index];
 }
 
@@ -42,4 +45,11 @@ void require_no_arguments(Context *ctx, const Op *op) {
   for (uint32_t i = 0; i < op->region_count; i++)
     REQUIRE(ctx, op, !op_body(op, i) || op_body(op, i)->arguments.count == 0,
             "region #%u takes no arguments", i);
+}
+
+void require_call_types(Context *ctx, const Op *op, uint32_t first, const Type *callee) {
+  require_same_types(ctx, op, operands_from(op, first, "argument"),
+                     listed_types(callee->inputs, "callee argument"));
+  require_same_types(ctx, op, results_of(op, "result"),
+                     listed_types(callee->results, "callee result"));
 }

@@ -27,4 +27,7 @@ void require_same_types(Context *ctx, const Op *op, TypeRun actual, TypeRun expe
 // Fails if the entry block of any region has arguments.
 void require_no_arguments(Context *ctx, const Op *op);
 
+// The operands from `first` on, and the results, are those of the function type `callee`.
+void require_call_types(Context *ctx, const Op *op, uint32_t first, const Type *callee);
+
 #endif

@@ -144,9 +144,5 @@ void verify_described_call(Context *ctx, const Op *op, SymbolTables *tables) {
   const Op *callee = symbol_resolve(tables, op, reference);
   REQUIRE(ctx, op, callee && op_has(callee, OP_FUNCTION), "calls %s, which is no function",
           attr_text(ctx, reference));
-  const Type *type = function_type(callee);
-  require_same_types(ctx, op, operands_from(op, 0, "argument"),
-                     listed_types(type->inputs, "callee argument"));
-  require_same_types(ctx, op, results_of(op, "result"),
-                     listed_types(type->results, "callee result"));
+  require_call_types(ctx, op, 0, function_type(callee));
 }

@@ -20,19 +20,12 @@ static const Type *referenced_type(Context *ctx, const Op *op, SymbolTables *tab
   return function_type(function);
 }
 
-static void verify_call_types(Context *ctx, const Op *op, uint32_t first, const Type *callee) {
-  require_same_types(ctx, op, operands_from(op, first, "argument"),
-                     listed_types(callee->inputs, "callee argument"));
-  require_same_types(ctx, op, results_of(op, "result"),
-                     listed_types(callee->results, "callee result"));
-}
-
 static void verify_call(Context *ctx, const Op *op, SymbolTables *tables) {
-  verify_call_types(ctx, op, 0, referenced_type(ctx, op, tables, "callee", "callee"));
+  require_call_types(ctx, op, 0, referenced_type(ctx, op, tables, "callee", "callee"));
 }
 
 static void verify_call_indirect(Context *ctx, const Op *op) {
-  verify_call_types(ctx, op, 1, op_operand_type(op, 0));
+  require_call_types(ctx, op, 1, op_operand_type(op, 0));
 }
 
 static void verify_constant(Context *ctx, const Op *op, SymbolTables *tables) {

@@ -38,11 +38,6 @@ Op *linalg_generalize(Context *ctx, Op *op) {
   return generic;
 }
 
-// A vector is an element here, like a number.
-static bool is_array(const Type *type) {
-  return type_is_tensor(type) || type_is_memref(type);
-}
-
 Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t init_count) {
   Context *ctx = builder->ctx;
   uint32_t rank = (uint32_t)VEC_LAST(&operands)->type->rank;
@@ -50,8 +45,9 @@ Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t i
   Block *payload = block_new(ctx);
   for (uint32_t i = 0; i < operands.count; i++) {
     const Type *type = operands.items[i]->type;
-    maps[i] = is_array(type) ? affine_identity_map(ctx, rank) : affine_map(ctx, rank, 0, NULL, 0);
-    block_add_argument(ctx, payload, is_array(type) ? type->element : type, builder->loc);
+    maps[i] = linalg_is_indexed(type) ? affine_identity_map(ctx, rank)
+                                      : affine_map(ctx, rank, 0, NULL, 0);
+    block_add_argument(ctx, payload, linalg_element(type), builder->loc);
   }
   LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, rank), rank};
   linalg_build_generic(builder, operands, init_count, loops, payload);

@@ -117,45 +117,26 @@ void linalg_add_payload(Context *ctx, OpState *state, PayloadForm form, ScalarFu
 // A payload that was written out, as in the generic form, must not hide that the op's name means
 // nothing for its element types: the custom form would not read back.
 void linalg_check_elements(Context *ctx, const Op *op, PayloadForm form, ScalarFunction function);
-void linalg_complete_named(Context *ctx, OpState *state);
-void linalg_complete_matmul(Context *ctx, OpState *state);
-void linalg_complete_elementwise(Context *ctx, OpState *state);
+CompleteOp linalg_complete_named, linalg_complete_matmul, linalg_complete_elementwise;
 
 // old_ops.c
 
-void linalg_complete_elemwise(Context *ctx, OpState *state);
-void linalg_upgrade_elemwise(Context *ctx, OpState *state);
-void linalg_upgrade_map(Context *ctx, OpState *state);
-void linalg_upgrade_transposed_matmul(Context *ctx, OpState *state);
+CompleteOp linalg_complete_elemwise, linalg_upgrade_elemwise, linalg_upgrade_map,
+    linalg_upgrade_transposed_matmul;
 
 // syntax.c
 
-void linalg_parse_named(Parser *parser, OpState *state);
-void linalg_print_named(Printer *printer, const Op *op);
-void linalg_parse_with_maps(Parser *parser, OpState *state);
-void linalg_print_with_maps(Printer *printer, const Op *op);
-void linalg_parse_elementwise(Parser *parser, OpState *state);
-void linalg_print_elementwise(Printer *printer, const Op *op);
-void linalg_parse_generic(Parser *parser, OpState *state);
-void linalg_print_generic(Printer *printer, const Op *op);
-void linalg_parse_primitive(Parser *parser, OpState *state); // map, reduce, transpose, broadcast
-void linalg_print_primitive(Printer *printer, const Op *op);
+ParseOp linalg_parse_named, linalg_parse_with_maps, linalg_parse_elementwise, linalg_parse_generic;
+PrintOp linalg_print_named, linalg_print_with_maps, linalg_print_elementwise, linalg_print_generic;
+ParseOp linalg_parse_primitive; // map, reduce, transpose, broadcast
+PrintOp linalg_print_primitive;
 Str linalg_name_argument(const Op *op, uint32_t argument);
 
 // structured_checks.c
 
-void linalg_verify_structured(Context *ctx, const Op *op);
-void linalg_verify_fill(Context *ctx, const Op *op);
-void linalg_verify_windowed(Context *ctx, const Op *op);
-void linalg_verify_matmul(Context *ctx, const Op *op);
-void linalg_verify_contract(Context *ctx, const Op *op);
-void linalg_verify_sum_of_products(Context *ctx, const Op *op);
-void linalg_verify_map(Context *ctx, const Op *op);
-void linalg_verify_reduce(Context *ctx, const Op *op);
-void linalg_verify_transpose(Context *ctx, const Op *op);
-void linalg_verify_broadcast(Context *ctx, const Op *op);
-void linalg_verify_yield(Context *ctx, const Op *op);
-void linalg_verify_index(Context *ctx, const Op *op);
+VerifyOp linalg_verify_structured, linalg_verify_fill, linalg_verify_windowed, linalg_verify_matmul,
+    linalg_verify_contract, linalg_verify_sum_of_products, linalg_verify_map, linalg_verify_reduce,
+    linalg_verify_transpose, linalg_verify_broadcast, linalg_verify_yield, linalg_verify_index;
 
 // Each init is a tensor or a memref, and the results have the types of those that are tensors.
 void linalg_check_results(Context *ctx, const Op *op);
@@ -165,11 +146,7 @@ void linalg_check_dimensions(Context *ctx, const Op *op, const char *property, u
 
 // unstructured_checks.c
 
-void linalg_verify_softmax(Context *ctx, const Op *op);
-void linalg_verify_pack(Context *ctx, const Op *op);
-void linalg_verify_unpack(Context *ctx, const Op *op);
-void linalg_verify_winograd_filter(Context *ctx, const Op *op);
-void linalg_verify_winograd_input(Context *ctx, const Op *op);
-void linalg_verify_winograd_output(Context *ctx, const Op *op);
+VerifyOp linalg_verify_softmax, linalg_verify_pack, linalg_verify_unpack,
+    linalg_verify_winograd_filter, linalg_verify_winograd_input, linalg_verify_winograd_output;
 
 #endif

@@ -64,16 +64,6 @@ static void print_ins_and_outs(Printer *printer, const Op *op) {
   print_group(printer, op, " outs(", (Span){inputs, op->operand_count - inputs});
 }
 
-static void print_results(Printer *printer, const Op *op) {
-  if (op->result_count == 0)
-    return;
-  print_text(printer, " -> ");
-  if (op->result_count == 1)
-    print_type(printer, op->results->type);
-  else
-    print_result_types(printer, op_result_types(printer_context(printer), op));
-}
-
 // Named ops
 
 void linalg_parse_named(Parser *parser, OpState *state) {
@@ -86,7 +76,7 @@ void linalg_parse_named(Parser *parser, OpState *state) {
 static void print_named(Printer *printer, const Op *op, const char *const *elided) {
   print_attr_dict(printer, op, elided);
   print_ins_and_outs(printer, op);
-  print_results(printer, op);
+  print_short_arrow_results(printer, op);
 }
 
 void linalg_print_named(Printer *printer, const Op *op) {
@@ -201,7 +191,7 @@ void linalg_print_generic(Printer *printer, const Op *op) {
   }
   print_text(printer, " ");
   print_region(printer, op->regions[0], REGION_PLAIN);
-  print_results(printer, op);
+  print_short_arrow_results(printer, op);
 }
 
 Str linalg_name_argument(const Op *op, uint32_t argument) {
@@ -294,13 +284,6 @@ void linalg_parse_primitive(Parser *parser, OpState *state) {
     parse_primitive_operands(parser, state);
     parse_long_payload(parser, state);
   }
-}
-
-static bool is_identifier(Str name) {
-  for (size_t i = 1; i < name.length; i++)
-    if (!continues_identifier(name.data[i]))
-      return false;
-  return name.length && starts_identifier(name.data[0]);
 }
 
 // Whether reading the short form would give this payload back.

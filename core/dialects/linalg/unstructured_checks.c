@@ -35,9 +35,7 @@ void linalg_verify_softmax(Context *ctx, const Op *op) {
 static const int64_t *tile_sizes(Context *ctx, const Op *op) {
   const Attr *statics = op_property(op, "static_inner_tiles");
   Span operands = op_operand_group(op, "inner_tiles");
-  uint32_t dynamic = 0;
-  for (uint32_t i = 0; i < statics->count; i++)
-    dynamic += statics->ints[i] == DYNAMIC;
+  uint32_t dynamic = count_dynamic(statics->ints, statics->count);
   REQUIRE(ctx, op, dynamic == operands.count, "has %u operand(s) for %u dynamic tile size(s)",
           operands.count, dynamic);
 

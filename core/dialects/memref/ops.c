@@ -1,5 +1,6 @@
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/slice.h"
+#include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/memref/syntax.h"
 #include "core/dialects/shaped.h"
@@ -12,13 +13,6 @@
 #include "core/ir/spelling.h"
 #include "core/ir/symbols.h"
 #include "core/ir/walk.h"
-
-static void verify_alignment(Context *ctx, const Op *op) {
-  const Attr *alignment = op_property(op, "alignment");
-  REQUIRE(ctx, op,
-          !alignment || (alignment->value > 0 && (alignment->value & (alignment->value - 1)) == 0),
-          "needs an alignment that is a power of two");
-}
 
 static void check_identity_layout(Context *ctx, const Op *op, const Type *type) {
   REQUIRE(ctx, op, memref_has_identity_layout(type), "needs the identity layout in '%s'",
@@ -40,15 +34,12 @@ static void check_result(Context *ctx, const Op *op, bool fits, const Type *expe
 static uint32_t layout_symbol_count(const Attr *layout) {
   if (!attr_is(layout, ATTR_STRIDED))
     return layout ? layout->symbols : 0;
-  uint32_t count = layout->value == DYNAMIC;
-  for (uint32_t dim = 0; dim < layout->count; dim++)
-    count += layout->ints[dim] == DYNAMIC;
-  return count;
+  return (layout->value == DYNAMIC) + count_dynamic(layout->ints, layout->count);
 }
 
 static void verify_alloc(Context *ctx, const Op *op) {
   const Type *type = op->results[0].type;
-  verify_alignment(ctx, op);
+  check_alignment(ctx, op);
   check_dynamic_sizes(ctx, op, "dynamicSizes", type);
   uint32_t symbols = op_operand_group(op, "symbolOperands").count;
   REQUIRE(ctx, op, symbols == layout_symbol_count(type->layout),
@@ -74,7 +65,7 @@ static void verify_alloca_scope(Context *ctx, const Op *op) {
 static void verify_realloc(Context *ctx, const Op *op) {
   const Type *source = op_operand_type(op, 0), *result = op->results[0].type;
   REQUIRE(ctx, op, source->rank == 1 && result->rank == 1, "needs memrefs of rank 1");
-  verify_alignment(ctx, op);
+  check_alignment(ctx, op);
   check_identity_layout(ctx, op, source);
   check_identity_layout(ctx, op, result);
   check_same_space(ctx, op, source, result);
@@ -87,7 +78,7 @@ static void verify_global(Context *ctx, const Op *op) {
   const Attr *value = op_property(op, "initial_value");
   REQUIRE(ctx, op, type_is_memref(type) && type_has_static_shape(type),
           "needs a memref type of static shape, not '%s'", type_text(ctx, type));
-  verify_alignment(ctx, op);
+  check_alignment(ctx, op);
   if (!value || value->kind == ATTR_UNIT)
     return;
   REQUIRE(ctx, op, attr_can_fill(value, type),
@@ -108,7 +99,7 @@ static void verify_get_global(Context *ctx, const Op *op, SymbolTables *tables) 
 
 static void verify_access(Context *ctx, const Op *op) {
   check_indices(ctx, op, "indices", op_named_operand(op, "memref")->type);
-  verify_alignment(ctx, op);
+  check_alignment(ctx, op);
 }
 
 // MLIR's builders spell out the default, which its custom syntax does not print.
@@ -339,14 +330,11 @@ static const OpRow rows[] = {
      .traits = OP_PURE | OP_SINGLE_BLOCK | OP_ALLOCA_SCOPE, .flow = FLOW_ONCE,
      .terminator = "memref.alloca_scope.return", .verify_regions = verify_alloca_scope,
      .parse = parse_memref_alloca_scope, .print = print_memref_alloca_scope},
-    {"memref.alloca_scope.return", .operands = "results:any* yield",
-     .format = "attr-dict (? $results : type($results) )?",
-     .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .parents = "memref.alloca_scope"},
+    {"memref.alloca_scope.return", RETURN_LIKE("results"), .parents = "memref.alloca_scope"},
     {"memref.assume_alignment", .operands = "memref:ranked_memref same",
      .results = "result:=memref", .properties = "alignment:i32",
      .format = "$memref , $alignment attr-dict : type($memref)", .traits = OP_PURE,
-     .result_name = "assume_align", .verify = verify_alignment,
-     .upgrade = upgrade_assume_alignment},
+     .result_name = "assume_align", .verify = check_alignment, .upgrade = upgrade_assume_alignment},
     {"memref.atomic_rmw", .operands = "value:element(memref), " ATOMIC_OPERANDS,
      .results = "result:element(memref)", .properties = "kind:enum64(" ATOMIC_KINDS ")",
      .format = "$kind $value , $memref [ $indices ] attr-dict : ( type($value) , type($memref) ) "

@@ -1,25 +1,18 @@
 #include "core/dialects/memref/syntax.h"
 
-#include "core/syntax/format.h"
+#include "core/dialects/common/assignments.h"
 
 // (-> types)? region attr-dict
 void parse_memref_alloca_scope(Parser *parser, OpState *state) {
-  TypeVec types = {0};
-  if (parser_accept(parser, "->"))
-    parse_result_types(parser, &types);
-  for (uint32_t i = 0; i < types.count; i++)
-    state_add_result(state, types.items[i]);
+  parse_arrow_results(parser, state);
   parse_region(parser, state, NULL, 0);
   parse_attr_dict(parser, state);
 }
 
 void print_memref_alloca_scope(Printer *printer, const Op *op) {
-  print_text(printer, "  ");
-  if (op->result_count) {
-    print_text(printer, "-> (");
-    print_types(printer, op_result_types(printer_context(printer), op));
-    print_text(printer, ") ");
-  }
+  print_text(printer, " ");
+  print_arrow_results(printer, op);
+  print_text(printer, " ");
   print_region(printer, op->regions[0], REGION_HIDE_BARE_TERMINATOR);
   print_attr_dict(printer, op, NULL);
 }
@@ -32,9 +25,7 @@ typedef struct Access {
 
 static Access parse_access(Parser *parser) {
   Access access = {.buffer = parse_operand(parser)};
-  parser_expect(parser, "[");
-  parse_operand_list(parser, &access.indices);
-  parser_expect(parser, "]");
+  access.indices = parse_operands_in_brackets(parser);
   return access;
 }
 
@@ -42,9 +33,7 @@ static Access parse_access(Parser *parser) {
 static uint32_t print_access(Printer *printer, const Op *op, uint32_t buffer) {
   Span indices = {buffer + 1, (uint32_t)op_operand_type(op, buffer)->rank};
   print_value(printer, op_operand(op, buffer));
-  print_text(printer, "[");
-  print_operands(printer, op, indices);
-  print_text(printer, "]");
+  print_operands_in_brackets(printer, op, indices);
   return indices.first + indices.count;
 }
 
@@ -136,38 +125,44 @@ void print_memref_global(Printer *printer, const Op *op) {
 }
 
 static const Attr *parse_choice(Parser *parser, const char *if_true, const char *if_false) {
+  parser_expect(parser, ",");
   bool choice = parser_accept(parser, if_true);
   if (!choice && !parser_accept(parser, if_false))
     parser_fail(parser, "expected '%s' or '%s'", if_true, if_false);
   return attr_bool(parser_context(parser), choice);
 }
 
-// access, (read | write), locality<N>, (data | instr) attr-dict : type
-void parse_memref_prefetch(Parser *parser, OpState *state) {
-  Context *ctx = parser_context(parser);
-  Access access = parse_access(parser);
-  parser_expect(parser, ",");
+void parse_prefetch_hints(Parser *parser, OpState *state) {
   state_set(state, "isWrite", parse_choice(parser, "write", "read"));
   parser_expect(parser, ",");
   parser_expect(parser, "locality");
   parser_expect(parser, "<");
-  state_set(state, "localityHint", parse_attribute(parser, type_integer(ctx, 32)));
+  state_set(state, "localityHint", parse_attribute(parser, type_integer(state->ctx, 32)));
   parser_expect(parser, ">");
-  parser_expect(parser, ",");
   state_set(state, "isDataCache", parse_choice(parser, "data", "instr"));
+}
+
+void print_prefetch_hints(Printer *printer, const Op *op) {
+  print_text(printer, op_property(op, "isWrite")->value ? ", write" : ", read");
+  print_text(printer, ", locality<");
+  print_int(printer, op_property(op, "localityHint")->value);
+  print_text(printer, op_property(op, "isDataCache")->value ? ">, data" : ">, instr");
+}
+
+// access hints attr-dict : type
+void parse_memref_prefetch(Parser *parser, OpState *state) {
+  Access access = parse_access(parser);
+  parse_prefetch_hints(parser, state);
   parse_attr_dict(parser, state);
   parser_expect(parser, ":");
   state_add_operand(state, resolve_operand(parser, access.buffer, parse_type(parser)));
-  resolve_group_as(parser, state, &access.indices, type_index(ctx));
+  resolve_group_as(parser, state, &access.indices, type_index(state->ctx));
 }
 
 void print_memref_prefetch(Printer *printer, const Op *op) {
   print_text(printer, " ");
   print_access(printer, op, 0);
-  print_text(printer, op_property(op, "isWrite")->value ? ", write" : ", read");
-  print_text(printer, ", locality<");
-  print_int(printer, op_property(op, "localityHint")->value);
-  print_text(printer, op_property(op, "isDataCache")->value ? ">, data" : ">, instr");
+  print_prefetch_hints(printer, op);
   print_attr_dict(printer, op, ELIDE("isWrite", "localityHint", "isDataCache"));
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, 0));

@@ -4,16 +4,14 @@
 
 #include "core/ir/row.h"
 
-void parse_memref_alloca_scope(Parser *parser, OpState *state);
-void print_memref_alloca_scope(Printer *printer, const Op *op);
-void parse_memref_dma_start(Parser *parser, OpState *state);
-void print_memref_dma_start(Printer *printer, const Op *op);
-void parse_memref_global(Parser *parser, OpState *state);
-void print_memref_global(Printer *printer, const Op *op);
-void parse_memref_prefetch(Parser *parser, OpState *state);
-void print_memref_prefetch(Printer *printer, const Op *op);
-void parse_memref_transpose(Parser *parser, OpState *state);
-void print_memref_transpose(Printer *printer, const Op *op);
+ParseOp parse_memref_alloca_scope, parse_memref_dma_start, parse_memref_global,
+    parse_memref_prefetch, parse_memref_transpose;
+PrintOp print_memref_alloca_scope, print_memref_dma_start, print_memref_global,
+    print_memref_prefetch, print_memref_transpose;
+
+// What follows the indices, here and in affine: , (read | write), locality<N>, (data | instr)
+ParseOp parse_prefetch_hints;
+PrintOp print_prefetch_hints;
 
 // memref.dma_start has one flat list of operands: the source, the target, the number of elements,
 // the tag, then perhaps a stride and the number of elements in it. Indices follow each memref.

@@ -110,9 +110,7 @@ static void verify_forall(Context *ctx, const Op *op) {
     const Attr *statics = op_property(op, name);
     REQUIRE(ctx, op, statics->count == rank, "has %u entries in '%s' for %u dimensions",
             statics->count, name, rank);
-    uint32_t dynamic = 0;
-    for (uint32_t i = 0; i < rank; i++)
-      dynamic += statics->ints[i] == DYNAMIC;
+    uint32_t dynamic = count_dynamic(statics->ints, rank);
     REQUIRE(ctx, op, dynamic == op_operand_group(op, forall_bounds[bound].operands).count,
             "needs one operand for each dynamic entry of '%s'", name);
   }

@@ -4,17 +4,10 @@
 
 #include "core/ir/row.h"
 
-#define X(name)                                                                                    \
-  void scf_parse_##name(Parser *parser, OpState *state);                                           \
-  void scf_print_##name(Printer *printer, const Op *op);
-X(execute_region)
-X(for)
-X(forall)
-X(if)
-X(index_switch)
-X(parallel)
-X(while)
-#undef X
+ParseOp scf_parse_execute_region, scf_parse_for, scf_parse_forall, scf_parse_if,
+    scf_parse_index_switch, scf_parse_parallel, scf_parse_while;
+PrintOp scf_print_execute_region, scf_print_for, scf_print_forall, scf_print_if,
+    scf_print_index_switch, scf_print_parallel, scf_print_while;
 
 // One of the three lists that give the iterations of an scf.forall: lower bounds, upper bounds and
 // steps, in that order.

@@ -12,10 +12,7 @@ const Type *vector_accessed_type(const Op *op) {
 static const Type *verify_base(Context *ctx, const Op *op, const char *index_group) {
   const Type *base = op_named_operand(op, "base")->type;
   check_indices(ctx, op, index_group, base);
-  const Attr *alignment = op_property(op, "alignment");
-  REQUIRE(ctx, op,
-          !alignment || (alignment->value > 0 && (alignment->value & (alignment->value - 1)) == 0),
-          "needs an alignment that is a power of two");
+  check_alignment(ctx, op);
   return base;
 }
 

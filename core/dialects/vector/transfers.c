@@ -1,4 +1,5 @@
 // vector.transfer_read and vector.transfer_write.
+#include "core/dialects/common/assignments.h"
 #include "core/dialects/shaped.h"
 #include "core/dialects/vector/vector.h"
 
@@ -122,9 +123,7 @@ typedef struct TransferText {
 
 static void parse_base(Parser *parser, TransferText *text) {
   text->base = parse_operand(parser);
-  parser_expect(parser, "[");
-  parse_operand_list(parser, &text->indices);
-  parser_expect(parser, "]");
+  text->indices = parse_operands_in_brackets(parser);
 }
 
 static void add_defaults(OpState *state, const TransferText *text) {
@@ -223,9 +222,7 @@ static void print_transfer(Printer *printer, const Op *op, const Type *second_ty
   Span indices = op_operand_group(op, "indices");
   print_text(printer, " ");
   print_operands(printer, op, (Span){0, indices.first});
-  print_text(printer, "[");
-  print_operands(printer, op, indices);
-  print_text(printer, "]");
+  print_operands_in_brackets(printer, op, indices);
   for (uint32_t i = indices.first + indices.count; i < op->operand_count; i++) {
     print_text(printer, ", ");
     print_value(printer, op_operand(op, i));

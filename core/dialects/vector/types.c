@@ -21,8 +21,6 @@ const Type *vector_dims_type(Context *ctx, const VectorDims *dims, const Type *e
                .shape = dims->sizes.items,
                .scalable = dims->scalable.items,
                .element = element};
-  if (vector_scalable_count(&type) == 0)
-    type.scalable = NULL;
   return type_intern(ctx, &type);
 }
 

@@ -45,51 +45,46 @@ void vector_require_type(Context *ctx, const Op *op, const char *what, const Typ
 void vector_require_dims(Context *ctx, const Op *op, const char *what, const Type *vector);
 void vector_require_fixed(Context *ctx, const Op *op, const char *what, const Type *vector);
 
-typedef void VectorCheck(Context *ctx, const Op *op);
-typedef void VectorParse(Parser *parser, OpState *state);
-typedef void VectorPrint(Printer *printer, const Op *op);
-typedef void VectorComplete(Context *ctx, OpState *state);
-
 // The type of the mask that fits an op, which must be valid.
 typedef const Type *VectorMaskType(Context *ctx, const Op *op);
 
 // shapes.c
-VectorCheck vector_verify_bitcast, vector_verify_broadcast, vector_verify_deinterleave,
+VerifyOp vector_verify_bitcast, vector_verify_broadcast, vector_verify_deinterleave,
     vector_verify_extract, vector_verify_extract_strided_slice, vector_verify_from_elements,
     vector_verify_insert, vector_verify_insert_strided_slice, vector_verify_interleave,
     vector_verify_scalable_extract, vector_verify_scalable_insert, vector_verify_shape_cast,
     vector_verify_shuffle, vector_verify_step, vector_verify_to_elements, vector_verify_transpose;
-VectorComplete vector_complete_shuffle;
-VectorParse vector_parse_to_elements;
-VectorPrint vector_print_to_elements;
+CompleteOp vector_complete_shuffle;
+ParseOp vector_parse_to_elements;
+PrintOp vector_print_to_elements;
 
 // reductions.c
-VectorCheck vector_verify_contract, vector_verify_multi_reduction, vector_verify_outerproduct,
+VerifyOp vector_verify_contract, vector_verify_multi_reduction, vector_verify_outerproduct,
     vector_verify_reduction, vector_verify_scan;
-VectorParse vector_parse_contract, vector_parse_outerproduct;
-VectorPrint vector_print_contract, vector_print_outerproduct;
+ParseOp vector_parse_contract, vector_parse_outerproduct;
+PrintOp vector_print_contract, vector_print_outerproduct;
 VectorMaskType vector_contract_mask_type;
 
 // accesses.c
-VectorCheck vector_verify_compressed_access, vector_verify_indexed_access,
-    vector_verify_masked_access, vector_verify_plain_access, vector_verify_type_cast;
-VectorPrint vector_print_plain_access;
+VerifyOp vector_verify_compressed_access, vector_verify_indexed_access, vector_verify_masked_access,
+    vector_verify_plain_access, vector_verify_type_cast;
+PrintOp vector_print_plain_access;
 
 // The type of the vector that a load or transfer gives, or that a store takes.
 const Type *vector_accessed_type(const Op *op);
 
 // transfers.c
-VectorCheck vector_verify_transfer_read, vector_verify_transfer_write;
-VectorParse vector_parse_transfer_read, vector_parse_transfer_write;
-VectorPrint vector_print_transfer_read, vector_print_transfer_write;
+VerifyOp vector_verify_transfer_read, vector_verify_transfer_write;
+ParseOp vector_parse_transfer_read, vector_parse_transfer_write;
+PrintOp vector_print_transfer_read, vector_print_transfer_write;
 VectorMaskType vector_transfer_mask_type;
 
 // masks.c
-VectorCheck vector_verify_constant_mask, vector_verify_create_mask, vector_verify_mask;
-VectorParse vector_parse_mask;
-VectorPrint vector_print_mask;
+VerifyOp vector_verify_constant_mask, vector_verify_create_mask, vector_verify_mask;
+ParseOp vector_parse_mask;
+PrintOp vector_print_mask;
 
 // old_ops.c
-VectorComplete vector_upgrade_extractelement, vector_upgrade_insertelement, vector_upgrade_splat;
+CompleteOp vector_upgrade_extractelement, vector_upgrade_insertelement, vector_upgrade_splat;
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
-#include "core/support/sweep.h"
 
 static void visit(const Lifetimes *lifetimes, Op *op, TemporarySearch search) {
   const Order *order = lifetimes->order;

@@ -12,7 +12,6 @@
 // memory is at its highest is the limit for the whole stretch.
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
-#include "core/ir/report.h"
 #include "core/passes/plan/arenas.h"
 #include "core/support/bulk.h"
 #include "core/support/sweep.h"

@@ -1,5 +1,4 @@
 #include "core/ir/signature.h"
-#include "core/passes/placement/placement.h"
 #include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
 

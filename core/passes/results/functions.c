@@ -2,7 +2,6 @@
 #include "core/passes/results/functions.h"
 
 #include "core/buffers/emit.h"
-#include "core/ir/effects.h"
 #include "core/ir/layout.h"
 
 static void add_function(Functions *functions, Op *op) {

@@ -5,12 +5,9 @@
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/signature.h"
-#include "core/ir/walk.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/search.h"
-#include "core/passes/plan/copies/views.h"
-#include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
 
 // Values

@@ -8,8 +8,6 @@
 #include "core/passes/plan/copies/merge.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/search.h"
-#include "core/passes/plan/copies/views.h"
-#include "core/passes/plan/memory.h"
 #include "core/support/sweep.h"
 #include "core/syntax/dense.h"
 

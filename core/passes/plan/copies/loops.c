@@ -5,13 +5,10 @@
 #include "core/ir/cause.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
-#include "core/ir/walk.h"
-#include "core/passes/placement/placement.h"
 #include "core/passes/plan/allocations.h"
 #include "core/passes/plan/copies/carried.h"
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/search.h"
-#include "core/passes/plan/memory.h"
 
 static bool can_carry_more(const Op *loop) {
   return op_is_sequential_loop(loop) && !op_has(loop, OP_NO_TERMINATOR);

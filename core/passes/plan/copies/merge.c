@@ -7,7 +7,6 @@
 #include "core/passes/plan/copies/nests.h"
 #include "core/passes/plan/copies/search.h"
 #include "core/passes/plan/copies/views.h"
-#include "core/passes/plan/memory.h"
 
 enum { MOST_HOISTED = 32 };
 
