@@ -59,6 +59,7 @@ struct BufferNode {
   bool is_returned;       // A return gives it or a view of it.
   bool is_pooled;         // A pool owns it, so what it becomes is no allocation for anyone to free.
   bool may_be_given_back; // Of a result: it may be an operand that the callee may free.
+  bool is_watched;        // The program may free it, and a pool sees to it if it does not.
   bool is_shift;          // Its own op may have shifted it.
   bool is_claimed;        // It might have been given back, but nothing else needs that operand.
   bool is_opaque;         // Control flow that is not known may hand a buffer to it.

@@ -232,6 +232,9 @@ void find_origins_and_fates(GraphBuilder *builder) {
   note_outside_accesses(builder);
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
+    node->is_watched = graph->summaries->watched.count && node->is_new && !node->is_pooled &&
+                       (node->value ? ptr_map_get(&graph->summaries->watched, node->op) != NULL
+                                    : node->fates & FATE_FREED);
     if (((node->fates & FATE_RELEASED) || node->is_pooled) && (node->origins & ORIGIN_HEAP))
       graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
     if ((node->fates & FATE_DETACHED) && node->is_new &&

@@ -21,7 +21,7 @@ enum {
   ORIGIN_POOLED = 1 << 8,    // Deallocation has put it into a list, through which it will be freed.
   ORIGIN_TENSOR = 1 << 10,   // Bufferizing will choose it, so that no tensor sees it change.
   ORIGIN_UNSEEN = 1 << 11,   // It may be an allocation that has no node, and is no argument.
-  ORIGIN_UNTRACED = 1 << 12, // It may be unstated, other than as the result of a declaration.
+  ORIGIN_UNTRACED = 1 << 12, // It may be left by a callee, or unstated and no declaration's result.
   ORIGIN_BORROWED = 1 << 9,  // It may not be the function's to free, or to hand over.
 
   ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN |

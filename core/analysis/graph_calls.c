@@ -20,6 +20,7 @@ static BufferNode *call_contents(Call *call) {
   if (!call->contents) {
     call->contents = new_node(call->builder, NULL, NULL);
     call->contents->fates = call->summary->contents & (FATES_UNSEEN | FATE_WIDENED);
+    call->contents->origins = call->summary->adds_contents ? ORIGIN_UNTRACED : 0;
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents);
     add_use(call->builder, call->contents, call->op, NULL, marks_of_fates(call->summary->contents));

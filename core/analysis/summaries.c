@@ -97,6 +97,11 @@ static Fates declared_access(const Op *function, uint32_t argument) {
 
 Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *type) {
   Summary *summary = summary_new(arena, type);
+  // A ledger keeps addresses but follows none, and no other code looks at its memory.
+  if (function && op_attribute(function, LEDGER_ATTRIBUTE)) {
+    summary->effects = EFFECT_READ | EFFECT_WRITE;
+    return summary;
+  }
   summary->is_declared = true;
   summary->effects = EFFECT_UNKNOWN | EFFECT_WAIT;
   int32_t group = NO_INDEX;
@@ -152,6 +157,7 @@ static bool summary_add(Summary *into, const Summary *from) {
   bool changed = add_flags(&into->contents, from->contents);
   changed |= add_flags(&into->effects, from->effects);
   changed |= add_flags(&into->leftovers, from->leftovers);
+  changed |= add_flag(&into->adds_contents, from->adds_contents);
   for (uint32_t i = 0; i < into->result_count; i++) {
     changed |= add_flags(&into->results[i].origins, from->results[i].origins);
     changed |= add_flags(&into->results[i].fates, from->results[i].fates);
@@ -269,8 +275,11 @@ static void find_leftovers(const Body *body) {
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    if (node->is_new && (node->origins & ORIGIN_HEAP) &&
-        !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
+    bool is_allocation = node->is_new && (node->origins & ORIGIN_HEAP);
+    body->summary->adds_contents |= (is_allocation || (node->origins & ORIGIN_UNTRACED)) &&
+                                    (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER);
+    if (is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
+        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
         !node_goes_to_caller(graph, node) && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATES_STARTED);
       body->is_left[class_of_node(node)->index] = true;
@@ -348,6 +357,7 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
       const Type *type = function_type(group->functions[f]);
       summary->contents = all.contents |= summary->contents;
       summary->effects = all.effects |= summary->effects;
+      summary->adds_contents = all.adds_contents |= summary->adds_contents;
       summary->leftovers = all.leftovers |= summary->leftovers;
       int32_t first = NO_INDEX;
       for (uint32_t i = 0; i < summary->result_count; i++) {
@@ -371,7 +381,7 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
 
 void summarize_group(Summaries *summaries, const CallGroup *group) {
   Context *ctx = summaries->ctx;
-  if (!op_body(group->functions[0], 0))
+  if (!op_body(group->functions[0], 0) || op_attribute(group->functions[0], LEDGER_ATTRIBUTE))
     return;
   for (uint32_t i = 0; i < group->count; i++)
     *ptr_map_slot(&ctx->arena, &summaries->by_function, group->functions[i]) =

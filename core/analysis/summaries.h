@@ -11,6 +11,7 @@
 #define DEALLOCATED_ATTRIBUTE "bufd.deallocated"
 #define OWNED_ATTRIBUTE "bufd.owned"
 #define RETURNS_OWNERSHIP_ATTRIBUTE "bufd.returns_ownership"
+#define LEDGER_ATTRIBUTE "bufd.ledger"
 #define POOL_ATTRIBUTE "bufd.pool"
 #define MANUAL_ATTRIBUTE "bufferization.manual_deallocation"
 
@@ -54,6 +55,7 @@ typedef struct Summary {
   Effects
       effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
   Fates leftovers; // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
+  bool adds_contents;    // Its caller may load an allocation that it did not pass, or be given one.
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.
   bool is_declared;      // Nothing is known of its body.
@@ -91,9 +93,10 @@ typedef struct Summaries {
   Context *ctx;
   SymbolTables symbols;
   PtrMap by_function;
-  PtrMap declared;           // By function, or for indirect calls by type.
-  PtrMap cloning;            // Functions that will clone each result which they do not own.
-  PtrMap pooling;            // Functions that will put their leftovers into a caller's pool.
+  PtrMap declared; // By function, or for indirect calls by type.
+  PtrMap cloning;  // Functions that will clone each result which they do not own.
+  PtrMap pooling;  // Functions that will put their leftovers into a caller's pool.
+  PtrMap watched;  // Ops whose allocations a pool may take, though the program frees some.
   bool has_concurrent_calls; // Some function may run beside other code.
   bool tags_are_idle;        // No transfer is open when a function is called or returns.
 } Summaries;

@@ -41,6 +41,15 @@ Value *emit_compare(Builder *builder, Predicate predicate, Value *lhs, Value *rh
   return op->results;
 }
 
+Value *emit_arith(Builder *builder, const char *name, Value *lhs, Value *rhs) {
+  return build_op(builder, name, (Value *[]){lhs, rhs}, 2, lhs->type)->results;
+}
+
+Value *emit_select(Builder *builder, Value *condition, Value *then, Value *otherwise) {
+  return build_op(builder, "arith.select", (Value *[]){condition, then, otherwise}, 3, then->type)
+      ->results;
+}
+
 Value *emit_and(Builder *builder, Value *lhs, Value *rhs) {
   return lhs ? build_op(builder, "arith.andi", (Value *[]){lhs, rhs}, 2, rhs->type)->results : rhs;
 }
@@ -452,6 +461,22 @@ Op *emit_for(Builder *builder, Value *const *operands, uint32_t count) {
   return build_end(builder, &state);
 }
 
+Op *emit_while(Builder *builder, Value *init, Builder *test, Builder *body) {
+  Context *ctx = builder->ctx;
+  OpState state;
+  build_begin(builder, &state, "scf.while");
+  state_add_operand(&state, init);
+  if (init)
+    state_add_result(&state, init->type);
+  for (int i = 0; i < 2; i++) {
+    Block *block = state_add_body(&state, block_new(ctx));
+    *(i ? body : test) = (Builder){ctx, block, NULL, builder->loc};
+    if (init)
+      block_add_argument(ctx, block, init->type, builder->loc);
+  }
+  return build_end(builder, &state);
+}
+
 static Builder builder_in_body(const Builder *around, const Op *op) {
   Builder inside = {around->ctx, op_body(op, 0), NULL, around->loc, around->cause};
   inside.before = build_op(&inside, "scf.yield", NULL, 0, NULL);
@@ -467,6 +492,26 @@ Builder emit_counted_loop(Builder *builder, Value *count, Value **index) {
   const Op *loop = emit_for(builder, (Value *[]){zero, count, emit_index(builder, 1)}, 3);
   *index = block_argument(op_body(loop, 0), 0);
   return builder_in_body(builder, loop);
+}
+
+Op *emit_private_global(Builder *builder, SymbolTables *symbols, Str wanted, const Type *type,
+                        const Attr *initial) {
+  Context *ctx = builder->ctx;
+  Str name = symbol_unused_name(symbols, block_parent(builder->block), wanted);
+  OpState state;
+  build_begin(builder, &state, "memref.global");
+  state_set(&state, "initial_value", initial);
+  state_set(&state, "sym_name", attr_string(ctx, name));
+  state_set(&state, "sym_visibility", attr_string(ctx, str("private")));
+  state_set(&state, "type", attr_type(ctx, type));
+  Op *global = build_end(builder, &state);
+  symbol_add(symbols, global);
+  return global;
+}
+
+Value *emit_global_buffer(Builder *builder, const Op *global) {
+  return emit_get_global(builder, attr_symbol(builder->ctx, symbol_name(global)->text),
+                         op_property(global, "type")->type);
 }
 
 Value *emit_cast(Builder *builder, Value *buffer, const Type *type) {

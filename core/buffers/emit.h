@@ -6,6 +6,7 @@
 #include "core/buffers/hooks.h"
 #include "core/buffers/slice.h"
 #include "core/ir/build.h"
+#include "core/ir/symbols.h"
 
 // In the order of arith.cmpi's keywords.
 typedef enum Predicate {
@@ -28,6 +29,10 @@ Value *emit_index_value(Builder *builder, Index index);
 Index emit_size(Builder *builder, Value *buffer, int32_t dim);
 Index emit_sum(Builder *builder, Index a, Index b);
 Value *emit_compare(Builder *builder, Predicate predicate, Value *lhs, Value *rhs);
+
+// An op such as arith.addi, whose result has the type of its operands.
+Value *emit_arith(Builder *builder, const char *name, Value *lhs, Value *rhs);
+Value *emit_select(Builder *builder, Value *condition, Value *then, Value *otherwise);
 
 // Of two conditions. The first may be NULL, which stands for true.
 Value *emit_and(Builder *builder, Value *lhs, Value *rhs);
@@ -121,5 +126,13 @@ Builder emit_counted_loop(Builder *builder, Value *count, Value **index);
 // An scf.for whose body has its arguments and no ops. `operands` are the two bounds, the step and
 // the inits.
 Op *emit_for(Builder *builder, Value *const *operands, uint32_t count);
+
+// An scf.while that carries `init` unless that is NULL, with a builder in each of its empty blocks.
+Op *emit_while(Builder *builder, Value *init, Builder *test, Builder *body);
+
+// A memref.global with an unused name like `wanted`. The builder is in a symbol table.
+Op *emit_private_global(Builder *builder, SymbolTables *symbols, Str wanted, const Type *type,
+                        const Attr *initial);
+Value *emit_global_buffer(Builder *builder, const Op *global);
 
 #endif

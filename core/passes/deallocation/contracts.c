@@ -12,10 +12,10 @@
 #include "core/analysis/sharing.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
-#include "core/ir/dominance.h"
 #include "core/ir/edit.h"
 #include "core/ir/references.h"
 #include "core/ir/report.h"
+#include "core/passes/canonicalize/canonicalize.h"
 #include "core/support/sweep.h"
 
 typedef struct Planner {
@@ -79,23 +79,17 @@ static void note_unknown_caller(void *pass, const Op *user, Op *symbol) {
     contract_of(pass, symbol)->is_addressed = true;
 }
 
-// Each function's graph would erase these later, with the calls that have been listed by then.
-static void erase_unreachable_blocks(Context *ctx, Op *function) {
-  ArenaMark mark = arena_mark(&ctx->scratch);
-  WALK_OPS (op, ctx, function)
-    for (uint32_t i = 0; i < op->region_count; i++)
-      if (op->regions[i]->first != op->regions[i]->last)
-        flow_erase_unreachable(flow_graph(ctx, op->regions[i]));
-  arena_rewind(&ctx->scratch, mark);
-}
-
 // A call from code that this pass leaves alone counts as an address that is taken: it keeps to
 // MLIR's contract.
 static void find_calls(Planner *planner) {
   Deallocation *pass = planner->pass;
   ReferenceSearch references = {{planner->ctx}, note_unknown_caller, pass};
-  SWEEP (i, &planner->ctx->guard, pass->functions)
-    erase_unreachable_blocks(planner->ctx, pass->functions.items[i]);
+  // Each function's graph would erase dead blocks later, with the calls that are listed here.
+  SWEEP (i, &planner->ctx->guard, pass->functions) {
+    ArenaMark mark = arena_mark(&planner->ctx->scratch);
+    simplify_blocks(planner->ctx, pass->functions.items[i], false);
+    arena_rewind(&planner->ctx->scratch, mark);
+  }
   WALK_OPS (op, planner->ctx, planner->module) {
     Contract *contract = contract_of(
         pass, op_has(op, OP_CALL) ? callee_of(pass, op)
@@ -259,8 +253,7 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   state_init(&state, ctx, function->info, function->loc);
   state_set_all(&state, function->properties);
   state_set_all(&state, function->attributes);
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
+  state_add_body(&state, body);
   builder = builder_after(ctx, function);
   Op *wrapper = build_end(&builder, &state);
 

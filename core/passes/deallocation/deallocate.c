@@ -64,6 +64,7 @@ static OpVec deallocate(Context *ctx, Op *const *roots, uint32_t count, const vo
   settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);
   for (uint32_t i = 0; i < pass.functions.count; i++)
     deallocate_function(&pass, pass.functions.items[i]);
+  report_frees_to_ledgers(&pass);
   return pass.roots;
 }
 
@@ -88,17 +89,13 @@ static const PassOption options[] = {
 const Pass ownership_based_buffer_deallocation_pass = {
     .name = "ownership-based-buffer-deallocation",
     .summary = "Free each buffer after its last use",
-    .options = options,
-    .option_count = COUNT_OF(options),
-    .options_size = sizeof(DeallocateOptions),
+    PASS_OPTIONS(options, DeallocateOptions),
     .run_together = run_ownership,
 };
 
 const Pass buffer_deallocation_pipeline_pass = {
     .name = "buffer-deallocation-pipeline",
     .summary = "Expand reallocs, and free each buffer after its last use with memref.dealloc",
-    .options = options,
-    .option_count = COUNT_OF(options),
-    .options_size = sizeof(DeallocateOptions),
+    PASS_OPTIONS(options, DeallocateOptions),
     .run_together = run_pipeline,
 };

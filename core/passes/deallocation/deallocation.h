@@ -28,6 +28,8 @@ typedef struct Deallocation {
   PtrMap contracts; // By function, for just those.
   PtrMap realloc_frees;
 
+  PtrMap watches;       // By symbol table. See watched.c.
+  VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 } Deallocation;
 
 // NULL for a function outside the roots, or with no body.
@@ -48,9 +50,11 @@ static inline BufferGraph *graph_of_function(Deallocation *pass, Op *function) {
 }
 
 // Whether the node is an allocation that the program leaves to this pass, as far as it shows.
+// Only a pool can own one that is watched.
 static inline bool node_needs_free(const BufferNode *node) {
-  return node->is_new && (node->origins & ORIGIN_HEAP) && !node->may_be_given_back &&
-         !(node->fates & (FATE_FREED | FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
+  return node->is_new && (node->origins & ORIGIN_HEAP) &&
+         (node->is_watched || !(node->may_be_given_back || (node->fates & FATE_FREED))) &&
+         !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
          !op_attribute(node->op, MANUAL_ATTRIBUTE);
 }
 
@@ -63,7 +67,7 @@ static inline Fates fates_in_flight(const Contract *contract) {
 
 static inline bool graph_may_need_pools(const BufferGraph *graph) {
   return (graph->all_fates & (FATE_HELD | FATE_DETACHED)) || graph->uses_in_terminators ||
-         graph->ctx->hooks.count;
+         graph->ctx->hooks.count || graph->summaries->watched.count;
 }
 
 static inline bool lends_results(const Summary *summary) {
@@ -116,14 +120,30 @@ void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *
 // poison.c: tells whether there was any to replace.
 bool replace_poison(Deallocation *pass);
 
-// takeover.c: erases the program's own frees where they may not be enough. Tells whether any went.
-// Unless `has_copied` is NULL, it also gives the module's calls copies of the functions whose frees
-// stay only for outside callers, and tells there whether it has. A second call can take those over.
+// takeover.c: where the program's own frees may not be enough, it erases them, or else watches
+// their allocations. Tells whether it has done either. Unless `has_copied` is NULL, it also gives
+// the module's calls copies of the functions whose frees stay only for outside callers, and tells
+// there whether it has. A second call can take those over.
 bool take_over_frees(Deallocation *pass, bool *has_copied);
 
 // takeover.c: whether one free of this new buffer is certain to be right. A callee may have to put
 // a shifted result into a pool, and its result may be an operand or another result.
 bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
+
+// watched.c
+
+// For each function, before anything is watched.
+void note_shifted_frees(Deallocation *pass, const BufferGraph *graph);
+
+// The ops allocate, or are calls, and the program's frees of what they give may not be enough.
+// `exempt` has operands of frees that are never given such a buffer.
+void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
+
+// That which the function's pools use, or NULL. The first call for a symbol table adds it.
+const Op *ledger_for(Deallocation *pass, Op *function);
+
+// After all pools have been made.
+void report_frees_to_ledgers(Deallocation *pass);
 
 // disown.c: makes each result that may have to be pooled one that no value owns, or with `all` each
 // that may be an allocation. Tells whether it changed any.

@@ -94,8 +94,6 @@ static void run(Context *ctx, Op *root, const void *chosen) {
 const Pass expand_realloc_pass = {
     .name = "expand-realloc",
     .summary = "Replace memref.realloc by an allocation and a copy, or a view",
-    .options = options,
-    .option_count = COUNT_OF(options),
-    .options_size = sizeof(ExpandOptions),
+    PASS_OPTIONS(options, ExpandOptions),
     .run = run,
 };

@@ -6,17 +6,20 @@
 #include "core/passes/deallocation/deallocation.h"
 #include "core/support/sweep.h"
 
-enum { IS_DERIVED = 1, IS_NOT_OURS = 2 };
+enum { IS_DERIVED = 1, IS_NOT_OURS = 2, IS_KEPT = 4 };
 
 void claim_given_back(BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
   SWEEP (i, scratch->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
+    // What a declaration gives is new, or else an operand, whose own node has its origins.
     bool is_not_ours = (node->origins & (ORIGIN_STACK | ORIGIN_ARGUMENT | ORIGIN_GLOBAL |
-                                         ORIGIN_CONSTANT | ORIGINS_UNSTATED)) ||
-                       (node->fates & (FATE_ESCAPED | FATE_KEPT_BY_CALLER));
-    flags[i] = (node->may_be_given_back ? IS_DERIVED : 0) | (is_not_ours ? IS_NOT_OURS : 0);
+                                         ORIGIN_CONSTANT | ORIGIN_TENSOR | ORIGIN_UNTRACED)) ||
+                       (node->fates & FATE_ESCAPED);
+    bool is_kept = (node->origins & ORIGIN_UNKNOWN) || (node->fates & FATE_KEPT_BY_CALLER);
+    flags[i] = (node->may_be_given_back ? IS_DERIVED : 0) | (is_not_ours ? IS_NOT_OURS : 0) |
+               (is_kept ? IS_KEPT : 0);
   }
   graph_spread_flags(graph, flags, TO_TARGETS, along_values);
 
@@ -39,12 +42,13 @@ void claim_given_back(BufferGraph *graph) {
     if (!node->may_be_given_back)
       continue;
     Position end = op_interval(graph->order, node->op).end;
-    bool is_needed = (flags[node->index] & IS_NOT_OURS) || old[node->index] > end;
+    bool is_needed = (flags[node->index] & (IS_NOT_OURS | IS_KEPT)) || old[node->index] > end;
     for (const Edge *edge = node->sources; edge; edge = edge->next_source)
       is_needed |=
           edge->kind == EDGE_CHOICE &&
           (node->value ? edge->from->may_be_given_back : own[edge->from->viewed->index] > end);
     node->may_be_given_back = is_needed;
     node->is_claimed = !is_needed;
+    node->is_watched &= !(flags[node->index] & IS_NOT_OURS);
   }
 }

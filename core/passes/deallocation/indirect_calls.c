@@ -171,9 +171,7 @@ static void hand_on_results(Builder *builder, const char *terminator, Op *op) {
 }
 
 static Builder add_region(Context *ctx, OpState *state) {
-  state_add_region(state, region_new(ctx));
-  block_insert(VEC_LAST(&state->regions), NULL, block_new(ctx));
-  return (Builder){ctx, VEC_LAST(&state->regions)->first, NULL, state->loc};
+  return (Builder){ctx, state_add_body(state, block_new(ctx)), NULL, state->loc};
 }
 
 // The first target is the default of the switch.
@@ -228,10 +226,7 @@ static bool resolve_call(Resolver *resolver, Op *call) {
     state_extend_group(&state, op_operand(call, i));
   if (!callee && choice->targets.count > 1)
     state_extend_group(&state, function);
-  Op *direct = build_end(&builder, &state);
-  for (uint32_t i = 0; i < call->result_count; i++)
-    value_replace_uses(&call->results[i], &direct->results[i]);
-  op_erase(call);
+  op_replace(call, build_end(&builder, &state));
   return true;
 }
 

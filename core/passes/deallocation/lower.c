@@ -45,9 +45,7 @@ static void fill_table(Lowering *lowering) {
     Claim *claim = &lowering->claims.items[i];
     Value *entry = address_of(lowering, claim);
     if (claim->condition && !condition_is_true(claim->condition))
-      entry =
-          build_op(builder, "arith.select", (Value *[]){claim->condition, entry, nowhere}, 3, index)
-              ->results;
+      entry = emit_select(builder, claim->condition, entry, nowhere);
     build_op(builder, "memref.store", (Value *[]){entry, lowering->table, emit_index(builder, i)},
              3, NULL);
   }

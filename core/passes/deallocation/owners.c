@@ -153,7 +153,7 @@ static void find_ours(Ownership *ownership) {
       continue;
     // One that is kept by the caller and also returned is the caller's to free.
     buffer->is_manual |=
-        flags[node->index] || !node_needs_free(node) ||
+        flags[node->index] || !node_needs_free(node) || node->is_watched ||
         (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY)) ||
         ((node->fates & fates_in_flight(ownership->contract)) && !(node->fates & FATE_RETURNED));
     for (Buffer *member = buffer->next_member; buffer->is_manual && !member->is_manual;

@@ -5,6 +5,7 @@
 #include "core/ir/cause.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
+#include "core/passes/deallocation/ledger.h"
 
 const Type *pool_entry_type(Context *ctx, const Value *buffer) {
   const Type *type = buffer->type;
@@ -55,9 +56,9 @@ static Value *emit_resized(Builder *builder, Value *entries, Value *size) {
                             &(Index){1});
 }
 
-Pool emit_pool(Builder *builder, const Type *entry, bool is_locked) {
+Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger) {
   Context *ctx = builder->ctx;
-  Pool pool = {entry, emit_room(*builder, pool_list_type(ctx, entry), NULL)};
+  Pool pool = {entry, emit_room(*builder, pool_list_type(ctx, entry), NULL), .ledger = ledger};
   Value *entries = emit_room(*builder, entries_type(ctx, entry), emit_index(builder, 1));
   emit_store(builder, emit_resized(builder, entries, emit_index(builder, 0)), pool.list, NULL);
   if (is_locked) {
@@ -76,26 +77,36 @@ static Value *emit_exchange(Builder *builder, Value *lock, int64_t value) {
   return op->results;
 }
 
-static void emit_acquire(Builder *builder, Value *lock) {
-  Context *ctx = builder->ctx;
-  Builder test = {ctx, block_new(ctx), NULL, builder->loc},
-          body = {ctx, block_new(ctx), NULL, builder->loc};
+void emit_acquire(Builder *builder, Value *lock) {
+  Builder test, body;
+  emit_while(builder, NULL, &test, &body);
   Value *old = emit_exchange(&test, lock, 1);
   Value *is_taken = emit_compare(&test, CMP_NE, old, emit_word(&test, 0));
   build_op(&test, "scf.condition", &is_taken, 1, NULL);
   build_op(&body, "scf.yield", NULL, 0, NULL);
-  OpState state;
-  build_begin(builder, &state, "scf.while");
-  state_add_group(&state, NULL, 0);
-  for (int i = 0; i < 2; i++) {
-    state_add_region(&state, region_new(ctx));
-    block_insert(VEC_LAST(&state.regions), NULL, i ? body.block : test.block);
-  }
-  build_end(builder, &state);
 }
 
-static Value *emit_arith(Builder *builder, const char *name, Value *a, Value *b) {
-  return build_op(builder, name, (Value *[]){a, b}, 2, a->type)->results;
+void emit_release(Builder *builder, Value *lock) {
+  emit_exchange(builder, lock, 0);
+}
+
+// Moves the entries that are still allocated to the front of `grown`, which has a copy of all, and
+// gives how many to keep. Unless half are gone, that is all: the next move must not come soon.
+// Those behind the front have no ticket then.
+static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value *grown,
+                              Value *count) {
+  Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
+  Op *loop = emit_for(builder, (Value *[]){zero, count, one, zero}, 4);
+  Builder each = {builder->ctx, op_body(loop, 0), NULL, builder->loc};
+  Value *from = block_argument(each.block, 0), *to = block_argument(each.block, 1);
+  Value *entry = emit_load(&each, entries, &from), *ticket = emit_ticket(&each, entries, from);
+  Value *is_live =
+      emit_ledger_update(&each, pool.ledger, entry, ticket, emit_ticket(&each, grown, to));
+  emit_store(&each, entry, grown, &to);
+  to = emit_select(&each, is_live, emit_arith(&each, "arith.addi", to, one), to);
+  build_op(&each, "scf.yield", &to, 1, NULL);
+  Value *twice = emit_arith(builder, "arith.addi", loop->results, loop->results);
+  return emit_select(builder, emit_compare(builder, CMP_UGT, twice, count), count, loop->results);
 }
 
 // The entries move to twice the room whenever their number reaches a power of two.
@@ -109,6 +120,8 @@ static void emit_growth(Builder *builder, Pool pool, Value *entries, Value *coun
   Value *index = NULL;
   Builder each = emit_counted_loop(&full, count, &index);
   emit_store(&each, emit_load(&each, entries, &index), grown, &index);
+  if (pool.ledger)
+    grown = emit_resized(&full, grown, emit_compaction(&full, pool, entries, grown, count));
   emit_free(&full, entries);
   emit_store(&full, grown, pool.list, NULL);
 }
@@ -120,21 +133,31 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
   Value *entries = emit_load(&builder, pool.list, NULL), *one = emit_index(&builder, 1);
   Value *count = emit_size(&builder, entries, 0).value;
   emit_growth(&builder, pool, entries, count, one);
-  entries = emit_resized(&builder, emit_load(&builder, pool.list, NULL),
-                         emit_arith(&builder, "arith.addi", count, one));
+  entries = emit_load(&builder, pool.list, NULL);
+  count = pool.ledger ? emit_size(&builder, entries, 0).value : count;
+  entries = emit_resized(&builder, entries, emit_arith(&builder, "arith.addi", count, one));
   Value *entry = emit_list_entry(&builder, buffer, pool.entry);
   op_set_attribute(builder.ctx, emit_store(&builder, entry, entries, &count), POOL_ATTRIBUTE,
                    attr_unit(builder.ctx));
   emit_store(&builder, entries, pool.list, NULL);
+  if (pool.ledger)
+    emit_ledger_update(&builder, pool.ledger, entry, NULL, emit_ticket(&builder, entries, count));
   if (pool.lock)
-    emit_exchange(&builder, pool.lock, 0);
+    emit_release(&builder, pool.lock);
 }
 
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries) {
   Value *entries = emit_load(builder, pool.list, NULL), *index = NULL;
-  if (frees_entries) {
+  if (frees_entries || pool.ledger) {
     Builder each = emit_counted_loop(builder, emit_size(builder, entries, 0).value, &index);
-    emit_free(&each, emit_load(&each, entries, &index));
+    Value *entry = emit_load(&each, entries, &index);
+    Value *is_live = pool.ledger ? emit_ledger_update(&each, pool.ledger, entry,
+                                                      emit_ticket(&each, entries, index), NULL)
+                                 : NULL;
+    if (is_live && frees_entries)
+      each = emit_guarded(&each, is_live);
+    if (frees_entries)
+      emit_free(&each, entry);
   }
   emit_free(builder, entries);
   emit_free(builder, pool.list);

@@ -9,7 +9,8 @@
 typedef struct Pool {
   const Type *entry;
   Value *list;
-  Value *lock; // NULL unless parallel iterations, tasks or callees add to it.
+  Value *lock;      // NULL unless parallel iterations, tasks or callees add to it.
+  const Op *ledger; // NULL unless the program may free entries itself. See ledger.h.
 } Pool;
 
 // The type that stands for this allocation in a pool. Fails the job if no buffer can hold it.
@@ -23,7 +24,11 @@ Value *emit_list_room(Builder builder, const Type *type, Value *size, const char
 // The allocation of `buffer`, as its entry type.
 Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry);
 
-Pool emit_pool(Builder *builder, const Type *entry, bool is_locked);
+// Of a spin lock, which is a word that is 0 while the lock is free.
+void emit_acquire(Builder *builder, Value *lock);
+void emit_release(Builder *builder, Value *lock);
+
+Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger);
 
 // With a `condition`, only if that holds.
 void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition);

@@ -146,7 +146,8 @@ uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced) {
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     if (node->origins & ORIGIN_HEAP)
-      flags[i] |= (forced && forced[i]) || (node->fates & FATE_RETURNED_INDIRECTLY) ||
+      flags[i] |= (forced && forced[i]) || node->is_watched ||
+                  (node->fates & FATE_RETURNED_INDIRECTLY) ||
                   (node->value && roots[i] == node && is_used_too_late(lifetimes, node));
   }
   graph_spread_flags(graph, flags, TO_SOURCES, along_direct_edges);
@@ -180,7 +181,7 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
   Summaries *summaries = pooler->graph->summaries;
   const Summary *summary = summary_of_call(summaries, node->op);
   return !summary || summary->is_declared || !node_may_be_borrowed(node) || node->is_claimed ||
-         returns_ownership(summaries, node->op);
+         node->is_watched || returns_ownership(summaries, node->op);
 }
 
 static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_pools) {
@@ -255,13 +256,17 @@ static Home *find_home(Pooler *pooler, Class *class, const BufferNode *leader) {
   return *shared = *shared ? *shared : home;
 }
 
+static const Op *ledger_of(const Pooler *pooler) {
+  return ledger_for(pooler->pass, pooler->graph->order->root);
+}
+
 static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_locked, Loc loc) {
   for (uint32_t i = 0; i < home->pools.count; i++)
     if (home->pools.items[i].entry == type)
       return home->pools.items[i];
   Block *entry = home->region->first;
   Builder builder = {pooler->ctx, entry, entry->first, loc};
-  Pool pool = emit_pool(&builder, type, is_locked);
+  Pool pool = emit_pool(&builder, type, is_locked, ledger_of(pooler));
   VEC_PUSH(&pooler->ctx->scratch, &home->pools, pool);
   return pool;
 }
@@ -279,7 +284,8 @@ static void take_pools(Pooler *pooler) {
     Value *list = block_add_argument(ctx, op_body(function, 0), types[0], function->loc);
     VEC_PUSH(&ctx->scratch, &pooler->given.pools,
              (Pool){entry, list,
-                    block_add_argument(ctx, op_body(function, 0), types[1], function->loc)});
+                    block_add_argument(ctx, op_body(function, 0), types[1], function->loc),
+                    ledger_of(pooler)});
   }
 }
 
@@ -290,8 +296,8 @@ static void pass_pools(Pooler *pooler, Op *call, Home *home) {
   TypeVec types = contract_at(pooler, call)->pool_types;
   for (uint32_t i = 0; i < types.count; i++) {
     const Type *entry = types.items[i];
-    Pool pool =
-        home ? pool_in(pooler, home, entry, true, call->loc) : emit_pool(&before, entry, true);
+    Pool pool = home ? pool_in(pooler, home, entry, true, call->loc)
+                     : emit_pool(&before, entry, true, ledger_of(pooler));
     signature_append(ctx, call, SIGNATURE_ARGUMENTS,
                      (Types){(const Type *[]){pool.list->type, pool.lock->type}, 2}, NULL);
     op_append_operands(ctx, call, (Value *[]){pool.list, pool.lock}, 2);

@@ -1,6 +1,7 @@
 // A program may free a buffer on some paths only, or in a callee, or free just one of the buffers
 // that a loop makes. No valid program uses a buffer after its free. So where all that some frees
 // may be given is the module's own, they can go, and the pass can place its own.
+// Where they have to stay, their allocations are watched at run time, as ledger.h describes.
 #include "core/analysis/releases.h"
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
@@ -14,31 +15,22 @@ enum {
   FREES_ARGUMENTS =
       1 << 2, // and count on these frees. By MLIR's contract, not on those of reallocs.
 
-  // With all four, a pool would grow without bound where the program may free each in turn.
+  // With all three, a pool would grow without bound where the program may free each in turn.
   IS_LOADED = 1 << 3, // They are given buffers from memory.
   NEEDS_POOL = 1 << 4,
-  IS_CARRIED = 1 << 5,    // One of the buffers outlives the iteration that allocates it.
-  MAY_BE_ENOUGH = 1 << 6, // Reallocs alone are not: the last buffer must be freed or returned.
-  POOL_WOULD_GROW = IS_LOADED | NEEDS_POOL | IS_CARRIED | MAY_BE_ENOUGH,
-  // So would a caller's pool, with the buffers that the function does not leave to it.
-  IS_LEFT = 1 << 7,
-  CALLERS_POOL_WOULD_GROW = IS_LEFT | MAY_BE_ENOUGH,
-  // A caller cannot tell which of a callee's buffers it frees, so its frees are never shown to be
-  // enough. They still stay if no pool could take those buffers, or one could grow for ever.
-  LEAVES_OWN = 1 << 8, // A function leaves its caller more than it was given.
-  CALLER_FREES = 1 << 9,
-  FREES_LEFTOVERS = LEAVES_OWN | CALLER_FREES,
-  HAS_NO_POOL = 1 << 10,
+  IS_CARRIED = 1 << 5, // One of the buffers outlives the iteration that allocates it.
+  POOL_WOULD_GROW = IS_LOADED | NEEDS_POOL | IS_CARRIED,
 
-  IS_INCOMPLETE = 1 << 11, // Why they go.
+  IS_INCOMPLETE = 1 << 6, // Why they go.
+  MAY_LEAK = 1 << 7,      // Why their allocations are watched, if they stay.
 };
-
-enum { FATES_LEFT = FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY };
 
 // The families of all functions that calls join. They stay or go together.
 typedef struct Clan {
   struct Clan *leader;
   OpVec frees;
+  OpVec doubted;  // The ops whose allocations are not shown to be freed,
+  OpVec returned; // but for those that would have to be cloned once they are pooled.
   uint32_t flags;
 } Clan;
 
@@ -47,8 +39,8 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
-  PtrMap by_function;   // That of the buffers which it leaves in memory, or loads and returns.
   PtrMap consumed;      // The arguments that are freed on every path.
+  PtrMap plain_frees;   // Each is given one allocation, which has no other name and is not watched.
   PtrMap passing_calls; // Those whose callee may free an argument of the caller.
 } Takeover;
 
@@ -72,29 +64,6 @@ static void join_argument(Takeover *takeover, Clan *clan, const Value *argument)
   void **slot = ptr_map_slot(&takeover->ctx->arena, &takeover->by_argument, argument);
   *slot = *slot ? *slot : clan;
   join_clans(clan, *slot);
-}
-
-static Clan *left_clan(Takeover *takeover, const Op *function) {
-  void **slot = ptr_map_slot(&takeover->ctx->arena, &takeover->by_function, function);
-  return *slot = *slot ? *slot : new_clan(takeover);
-}
-
-// Callers outside the module pass no pool. They can be given a clone of a result, though.
-static void join_left_buffers(Takeover *takeover, Clan *clan, const BufferNode *node,
-                              const Op *function) {
-  bool is_kept = node->fates & FATE_KEPT_BY_CALLER;
-  if (!(node->fates & FATES_LEFT))
-    return;
-  join_clans(clan, left_clan(takeover, function));
-  clan->flags |= is_kept ? IS_LEFT : 0;
-  if (contract_of(takeover->pass, function)->is_addressed ||
-      (is_kept && symbol_is_public(function)))
-    clan->flags |= IS_OPEN;
-}
-
-static Clan *clan_of(Takeover *takeover, PtrMap *clans, const Family *family) {
-  void **slot = ptr_map_slot(&takeover->ctx->scratch, clans, family);
-  return *slot = *slot ? *slot : new_clan(takeover);
 }
 
 bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node) {
@@ -147,7 +116,6 @@ static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool
              op_is_usual(pass->ctx, use->op, ACTION_FREE, use->operand->value->type)) {
     VEC_PUSH(&pass->ctx->arena, &clan->frees, use->op);
     bool is_of_realloc = ptr_map_get(&pass->realloc_frees, use->op);
-    clan->flags |= is_of_realloc ? 0 : MAY_BE_ENOUGH;
     if (is_argument)
       clan->flags |= is_of_realloc ? IS_INCOMPLETE : FREES_ARGUMENTS;
   } else {
@@ -171,96 +139,131 @@ static bool outlives_iteration(const Lifetimes *lifetimes, const BufferNode *nod
                            position_before_carrying(order, first));
 }
 
-static void survey(Takeover *takeover, BufferGraph *graph) {
-  const Op *function = graph->order->root;
-  Family **families = find_families(graph);
-  Releases releases = prove_frees(takeover, graph);
-  const Contract *contract = contract_of(takeover->pass, function);
-  bool has_outside = symbol_is_public(function) || contract->is_addressed;
-  bool is_settled = op_attribute(function, DEALLOCATED_ATTRIBUTE);
-  const Lifetimes *lifetimes = lifetimes_of(graph);
-  const uint32_t *unownable = graph_may_need_pools(graph) ? find_unownable(lifetimes, NULL) : NULL;
-  uint32_t *is_argument = ARENA_ARRAY(&takeover->ctx->scratch, uint32_t, graph->nodes.count);
-  PtrMap clans = {0};
-
-  SWEEP (i, &takeover->ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    if (!families[i])
-      continue;
-    Clan *clan = clan_of(takeover, &clans, families[i]);
-    clan->flags |= (node->origins & ORIGIN_UNSEEN ? IS_LOADED : 0) |
-                   (unownable && unownable[i] ? NEEDS_POOL : 0);
-    join_left_buffers(takeover, clan, node, function);
-    // It may have been loaded from a caller's memory.
-    if ((node->fates & FATE_KEPT_BY_CALLER) && (node->origins & ORIGIN_UNSEEN))
-      clan->flags |= IS_OPEN;
-    // No pool can hold a buffer of a dialect's own type.
-    if (is_settled || (node->origins & ORIGIN_UNTRACED) ||
-        (unownable && unownable[i] && node->value && !type_is_memref(node->value->type)) ||
-        (node->fates & (FATE_ESCAPED | fates_in_flight(contract))) ||
-        (node->is_new && op_attribute(node->op, MANUAL_ATTRIBUTE)))
-      clan->flags |= IS_OPEN;
-    if (node->is_new && (node->origins & ORIGIN_HEAP)) {
-      // Where the result may be an argument, the callers' frees of it are in the same clan.
-      bool may_be_freed_later = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) &&
-                                (has_outside || !(node->origins & ORIGIN_ARGUMENT));
-      clan->flags |= (is_surely_freed(graph, &releases, node) ? 0 : IS_INCOMPLETE) |
-                     (outlives_iteration(lifetimes, node) ? IS_CARRIED : 0) |
-                     (may_be_freed_later ? MAY_BE_ENOUGH : 0);
-    }
-    if (node->value && !node->op && value_block(node->value) == op_body(function, 0)) {
-      join_argument(takeover, clan, node->value);
-      is_argument[i] = true;
-
-      clan->flags |= has_outside ? HAS_OUTSIDE : 0;
-      if (argument_is_consumed(&releases, node))
-        *ptr_map_slot(&takeover->ctx->arena, &takeover->consumed, node->value) = node->value;
-    }
+static bool may_give_back(const BufferGraph *graph, const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    const BufferNode *result = buffer_node(graph, &op->results[i]);
+    if (result && result->is_new && (result->may_be_given_back || result->is_claimed))
+      return true;
   }
-  graph_spread_flags(graph, is_argument, TO_TARGETS, not_through_declarations);
-  for (uint32_t i = 0; i < graph->uses.count; i++) {
-    guard_poll(&takeover->ctx->guard);
-    const BufferUse *use = &graph->uses.items[i];
-    if (!families[use->node->index])
-      continue;
-    Clan *clan = clan_of(takeover, &clans, families[use->node->index]);
-    if (use->marks & MARK_FREE)
-      note_free(takeover, clan, use, is_argument[use->node->index]);
-    if (use->node->value || !op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
-      continue;
-    // The node stands for what the callee leaves in memory.
-    const Op *callee = callee_with_contract(takeover->pass, use->op);
-    bool is_in_loop = order_cycle_after(block_order(graph->order, use->op->block), 0);
-    clan->flags |= (callee ? CALLER_FREES : IS_OPEN) | (is_in_loop ? HAS_NO_POOL : 0);
-    if (callee)
-      join_clans(clan, left_clan(takeover, callee));
+  return false;
+}
+
+// Whether deallocation could not take the place of the buffer's frees, or only with a caller's
+// pool, which could grow for ever. No pool can hold a buffer of a dialect's own type.
+static bool is_beyond_deallocation(const BufferNode *node, const Contract *contract,
+                                   bool needs_pool) {
+  bool is_left = node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY);
+  bool may_be_callers = (node->fates & FATE_KEPT_BY_CALLER) && (node->origins & ORIGIN_UNSEEN);
+  return may_be_callers || (node->origins & ORIGIN_UNTRACED) ||
+         (node->fates & (FATE_ESCAPED | fates_in_flight(contract))) ||
+         (needs_pool && node->value && !type_is_memref(node->value->type)) ||
+         (node->is_new && (is_left || !node->value || op_attribute(node->op, MANUAL_ATTRIBUTE)));
+}
+
+// Of one function. The arrays are by node index.
+typedef struct Survey {
+  Takeover *takeover;
+  BufferGraph *graph;
+  const Contract *contract;
+  bool is_settled;
+  Family **families;
+  Releases releases;
+  const Lifetimes *lifetimes;
+  const uint32_t *unownable; // May be NULL.
+  uint32_t *is_argument;
+  Clan **giving_back; // Of a class's leader: the clan of an argument in it that is returned.
+  PtrMap clans;       // By family.
+} Survey;
+
+static Clan *clan_of(Survey *survey, const BufferNode *node) {
+  void **slot =
+      ptr_map_slot(&survey->graph->ctx->scratch, &survey->clans, survey->families[node->index]);
+  return *slot = *slot ? *slot : new_clan(survey->takeover);
+}
+
+// An owner is at least freed or returned on every path.
+static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
+  clan->flags |= outlives_iteration(survey->lifetimes, node) ? IS_CARRIED : 0;
+  if (is_surely_freed(survey->graph, &survey->releases, node))
+    return;
+  clan->flags |= IS_INCOMPLETE;
+  if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
+      op_attribute(node->op, MANUAL_ATTRIBUTE))
+    return;
+  clan->flags |= survey->releases.of_node[node->index].is_owner ? 0 : MAY_LEAK;
+  bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
+  VEC_PUSH(&survey->graph->ctx->arena, needs_no_clone ? &clan->returned : &clan->doubted, node->op);
+}
+
+static void survey_argument(const Survey *survey, Clan *clan, const BufferNode *node) {
+  Takeover *takeover = survey->takeover;
+  join_argument(takeover, clan, node->value);
+  survey->is_argument[node->index] = true;
+  if (symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed)
+    clan->flags |= HAS_OUTSIDE;
+  if (!survey->is_settled && (node->fates & FATE_RETURNED))
+    survey->giving_back[class_of_node(node)->index] = clan;
+  if (argument_is_consumed(&survey->releases, node))
+    *ptr_map_slot(&takeover->ctx->arena, &takeover->consumed, node->value) = node->value;
+}
+
+static void survey_node(Survey *survey, const BufferNode *node) {
+  Clan *clan = clan_of(survey, node);
+  bool needs_pool = survey->unownable && survey->unownable[node->index];
+  clan->flags |= (node->origins & ORIGIN_UNSEEN ? IS_LOADED : 0) | (needs_pool ? NEEDS_POOL : 0);
+  if (survey->is_settled || is_beyond_deallocation(node, survey->contract, needs_pool))
+    clan->flags |= IS_OPEN;
+  if (node->is_new && (node->origins & ORIGIN_HEAP))
+    survey_allocation(survey, clan, node);
+  if (node->value && !node->op &&
+      value_block(node->value) == op_body(survey->graph->order->root, 0))
+    survey_argument(survey, clan, node);
+}
+
+static void survey_free(Survey *survey, const BufferUse *use) {
+  Takeover *takeover = survey->takeover;
+  Clan *clan = clan_of(survey, use->node);
+  note_free(takeover, clan, use, survey->is_argument[use->node->index]);
+  const BufferNode *freed = use->node->viewed;
+  if (freed->value && value_is_allocation(freed->value) &&
+      !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
+      is_surely_freed(survey->graph, &survey->releases, freed))
+    *ptr_map_slot(&takeover->ctx->arena, &takeover->plain_frees, use->operand) = use->op;
+  if (!survey->is_settled && may_give_back(survey->graph, use->op)) {
+    clan->flags |= MAY_LEAK;
+    VEC_PUSH(&takeover->ctx->arena, &clan->doubted, use->op);
   }
 }
 
-// Of every function, also one that frees nothing: a caller may free what it leaves.
-static void survey_left_buffers(Takeover *takeover, const BufferGraph *graph) {
+static void survey_function(Takeover *takeover, BufferGraph *graph) {
+  Context *ctx = takeover->ctx;
   const Op *function = graph->order->root;
-  SWEEP (i, &takeover->ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    if (!(node->fates & FATES_LEFT) ||
-        !((node->is_new && (node->origins & ORIGIN_HEAP)) || (node->origins & ORIGIN_UNTRACED)))
-      continue;
-    bool can_be_pooled =
-        !(node->origins & ORIGIN_UNTRACED) && node->value && type_is_memref(node->value->type) &&
-        !(node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER)) &&
-        !op_attribute(node->op, MANUAL_ATTRIBUTE) && !op_attribute(function, DEALLOCATED_ATTRIBUTE);
-    left_clan(takeover, function)->flags |= LEAVES_OWN | (can_be_pooled ? 0 : HAS_NO_POOL);
+  Survey survey = {takeover,
+                   graph,
+                   contract_of(takeover->pass, function),
+                   op_attribute(function, DEALLOCATED_ATTRIBUTE),
+                   find_families(graph),
+                   prove_frees(takeover, graph),
+                   lifetimes_of(graph),
+                   .is_argument = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count),
+                   .giving_back = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count)};
+  survey.unownable = graph_may_need_pools(graph) ? find_unownable(survey.lifetimes, NULL) : NULL;
+  SWEEP (i, &ctx->guard, graph->nodes)
+    if (survey.families[i])
+      survey_node(&survey, graph->nodes.items[i]);
+  // No caller can tell these from an argument that is given back, so they go into its pool.
+  SWEEP (i, &ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    Clan *clan = survey.giving_back[class_of_node(node)->index];
+    if (clan && node->is_new && (node->origins & ORIGIN_HEAP) && (node->fates & FATE_RETURNED))
+      VEC_PUSH(&ctx->arena, &clan->returned, node->op);
   }
+  graph_spread_flags(graph, survey.is_argument, TO_TARGETS, not_through_declarations);
   for (uint32_t i = 0; i < graph->uses.count; i++) {
-    guard_poll(&takeover->ctx->guard);
+    guard_poll(&ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
-    if (use->node->value || !op_has(use->op, OP_CALL | OP_INDIRECT_CALL))
-      continue;
-    const Op *callee = callee_with_contract(takeover->pass, use->op);
-    Clan *clan = callee ? left_clan(takeover, callee) : new_clan(takeover);
-    clan->flags |=
-        (callee ? 0 : LEAVES_OWN | HAS_NO_POOL) | (use->node->fates & FATE_ESCAPED ? IS_OPEN : 0);
-    join_left_buffers(takeover, clan, use->node, function);
+    if ((use->marks & MARK_FREE) && survey.families[use->node->index])
+      survey_free(&survey, use);
   }
 }
 
@@ -282,10 +285,7 @@ static bool has_all(uint32_t flags, uint32_t wanted) {
 
 static bool should_go(Clan *clan) {
   uint32_t flags = leader_of(clan)->flags;
-  bool needs_help = has_all(flags, FREES_LEFTOVERS) ? !(flags & (IS_LEFT | HAS_NO_POOL))
-                                                    : (flags & IS_INCOMPLETE) != 0;
-  return needs_help && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW) &&
-         !has_all(flags, CALLERS_POOL_WOULD_GROW);
+  return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW);
 }
 
 static bool serves_outside(Clan *clan) {
@@ -350,14 +350,29 @@ static bool copy_originals(const Takeover *takeover) {
   return copies.count;
 }
 
+// A pooled result is cloned for callers outside the module, who may have passed it to be consumed.
+static OpVec find_doubted(const Takeover *takeover) {
+  OpVec all = {0};
+  SWEEP (i, &takeover->ctx->guard, takeover->clans) {
+    Clan *clan = takeover->clans.items[i];
+    if (!(leader_of(clan)->flags & MAY_LEAK) || (should_go(clan) && !serves_outside(clan)))
+      continue;
+    for (uint32_t k = 0; k < clan->doubted.count; k++)
+      VEC_PUSH(&takeover->ctx->scratch, &all, clan->doubted.items[k]);
+    for (uint32_t k = 0; !(leader_of(clan)->flags & HAS_OUTSIDE) && k < clan->returned.count; k++)
+      VEC_PUSH(&takeover->ctx->scratch, &all, clan->returned.items[k]);
+  }
+  return all;
+}
+
 bool take_over_frees(Deallocation *pass, bool *has_copied) {
   Takeover takeover = {pass, pass->ctx};
   for (uint32_t i = 0; (pass->ctx->marks & MARK_FREE) && i < pass->functions.count; i++) {
     ArenaMark mark = arena_mark(&pass->ctx->scratch);
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
     if (graph->all_fates & FATE_FREED)
-      survey(&takeover, graph);
-    survey_left_buffers(&takeover, graph);
+      survey_function(&takeover, graph);
+    note_shifted_frees(pass, graph);
     arena_rewind(&pass->ctx->scratch, mark);
   }
   for (uint32_t i = 0; i < takeover.clans.count; i++)
@@ -371,7 +386,8 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       erase_free(clan->frees.items[k]);
     any |= goes;
   }
-  if (has_copied)
-    *has_copied = takeover.clans.count && copy_originals(&takeover);
-  return any;
+  if (has_copied && takeover.clans.count && (*has_copied = copy_originals(&takeover)))
+    return true;
+  watch_allocations(pass, find_doubted(&takeover), &takeover.plain_frees);
+  return any || pass->summaries.watched.count;
 }

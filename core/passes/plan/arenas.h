@@ -69,7 +69,6 @@ Value *make_arena(const Packer *packer, const Group *group);
 
 // An `alignment` of 0 asks for none.
 Op *add_arena_global(const Packer *packer, const Type *type, int64_t alignment);
-Value *emit_global_buffer(Builder *builder, const Op *global);
 
 // Frees each workspace that no arena has taken, just after its call.
 void free_workspaces(Context *ctx, const PlannedFunction *function);

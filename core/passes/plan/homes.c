@@ -99,22 +99,10 @@ Op *add_arena_global(const Packer *packer, const Type *type, int64_t alignment) 
     fail_op(ctx, DIAG_BUDGET, packer->function, "is in no symbol table that could hold its arena");
   Str name = str_format(&ctx->scratch, "%.*s_arena", STR_ARG(symbol_name(packer->function)->text));
   Builder builder = builder_before(ctx, packer->function);
-  OpState state;
-  build_begin(&builder, &state, "memref.global");
-  state_set(&state, "alignment", alignment ? attr_i64(ctx, alignment) : NULL);
-  state_set(&state, "initial_value", attr_unit(ctx));
-  state_set(&state, "sym_name", attr_string(ctx, symbol_unused_name(symbols, table, name)));
-  state_set(&state, "sym_visibility", attr_string(ctx, str("private")));
-  state_set(&state, "type", attr_type(ctx, type));
-  state_set(&state, ARENA_ATTRIBUTE, attr_unit(ctx));
-  Op *global = build_end(&builder, &state);
-  symbol_add(symbols, global);
+  Op *global = emit_private_global(&builder, symbols, name, type, attr_unit(ctx));
+  op_set_property(ctx, global, "alignment", alignment ? attr_i64(ctx, alignment) : NULL);
+  op_set_attribute(ctx, global, ARENA_ATTRIBUTE, attr_unit(ctx));
   return global;
-}
-
-Value *emit_global_buffer(Builder *builder, const Op *global) {
-  return emit_get_global(builder, attr_symbol(builder->ctx, symbol_name(global)->text),
-                         op_property(global, "type")->type);
 }
 
 // Choosing

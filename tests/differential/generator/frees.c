@@ -127,29 +127,21 @@ static Text dealloc_perhaps(Generator *g, const Action *action) {
   return NULL;
 }
 
-// A buffer that is freed after it was loaded is the program's on all paths. So one that the program
-// leaves to the compiler on some path never goes that way.
 static const Var *write_owned(Generator *g, const Var *subject) {
-  Features all = g->features;
   bool is_partial = has(g, HAS(SOME_FREES)) && chance(g, 60);
-  Features direct = is_partial ? all & ~HAS(BOXES) : all;
   Var *first = new_buffer(g, subject->shape);
   first->shape.roots = new_root(g);
   const Var *owner = first;
   lend_for_a_while(g, owner);
   for (int steps = below(g, 3); steps > 0; steps--) {
-    g->features = direct;
     owner = hand_on(g, owner);
-    g->features = all;
     lend_for_a_while(g, owner);
   }
   Text last = NULL;
-  g->features = direct;
   if (!is_partial)
     last = perform(g, (Action){dealloc, chance(g, 50) ? "i32" : NULL, true, {1, {owner}}});
   else if (chance(g, 70))
     perform(g, (Action){dealloc_perhaps, NULL, true, {1, {owner}}});
-  g->features = all;
   g->dead |= owner->shape.roots;
   if (last)
     observe(g, last);

@@ -371,13 +371,21 @@ static void choose_menu(Generator *g) {
     Features needs;
     bool are_common;
   } tables[] = {
-      {tensor_statements, HAS(TENSORS), true}, {control_statements, 0, true},
-      {buffer_statements, HAS(BUFFERS), true}, {rare_tensor_statements, HAS(TENSORS)},
-      {access_statements, HAS(ACCESSES)},      {escape_statements, HAS(BUFFERS)},
-      {free_statements, HAS(BUFFERS)},         {result_statements, HAS(BUFFERS)},
-      {conversion_statements, HAS(TENSORS)},   {parallel_statements, HAS(PARALLEL)},
-      {task_statements, HAS(BUFFERS)},         {dma_statements, HAS(DMA)},
-      {in_place_statements, HAS(IN_PLACE)},    {crowd_statements, HAS(CROWDS)},
+      {tensor_statements, HAS(TENSORS), true},
+      {control_statements, 0, true},
+      {buffer_statements, HAS(BUFFERS), true},
+      {rare_tensor_statements, HAS(TENSORS)},
+      {access_statements, HAS(ACCESSES)},
+      {escape_statements, HAS(BUFFERS)},
+      {free_statements, HAS(BUFFERS)},
+      {object_statements, HAS(BUFFERS)},
+      {result_statements, HAS(BUFFERS)},
+      {conversion_statements, HAS(TENSORS)},
+      {parallel_statements, HAS(PARALLEL)},
+      {task_statements, HAS(BUFFERS)},
+      {dma_statements, HAS(DMA)},
+      {in_place_statements, HAS(IN_PLACE)},
+      {crowd_statements, HAS(CROWDS)},
   };
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Statement *row = tables[i].rows; row->weight; row++) {

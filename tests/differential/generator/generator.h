@@ -106,8 +106,8 @@ typedef struct Statement {
 // Each ends with a row of weight 0.
 extern const Statement tensor_statements[], control_statements[], rare_tensor_statements[],
     buffer_statements[], access_statements[], escape_statements[], free_statements[],
-    result_statements[], conversion_statements[], parallel_statements[], task_statements[],
-    dma_statements[], in_place_statements[], crowd_statements[];
+    object_statements[], result_statements[], conversion_statements[], parallel_statements[],
+    task_statements[], dma_statements[], in_place_statements[], crowd_statements[];
 
 struct Generator {
   Arena *arena;

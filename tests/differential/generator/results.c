@@ -6,16 +6,6 @@ static const Var *flag(Generator *g, Text name) {
   return other_var(g, name, "i1");
 }
 
-// A buffer that is freed after it was loaded is the program's to free on all paths, so these
-// operands get into no box.
-static Text perform_unboxed(Generator *g, Action action) {
-  Features all = g->features;
-  g->features &= ~HAS(BOXES);
-  Text result = perform(g, action);
-  g->features = all;
-  return result;
-}
-
 static void free_buffer(Generator *g, const Var *buffer) {
   line(g, "memref.dealloc %s : %s", buffer->name, buffer->type);
 }
@@ -108,7 +98,7 @@ static Text replace_if(Generator *g, const Action *action) {
 static const Var *write_given_back(Generator *g, const Var *subject) {
   const Var *old = new_buffer(g, subject->shape);
   const Var *never = flag(g, assign(g, "arith.cmpi slt, %%n, %%c0 : index"));
-  Text name = perform_unboxed(g, (Action){replace_if, old->type, false, {2, {old, never}}});
+  Text name = perform(g, (Action){replace_if, old->type, false, {2, {old, never}}});
   const Var *same = var_named(g, name, old->shape);
   if (chance(g, 50))
     fill_buffer(g, same, any_scalar(g));
@@ -145,12 +135,12 @@ static Text are_apart(Generator *g, const Var *a, const Var *b) {
 // The program has an ownership flag of its own, or compares addresses.
 static const Var *write_own_flag(Generator *g, const Var *subject) {
   const Var *source = new_buffer(g, subject->shape), *owns = flag(g, any_condition(g));
-  Text name = perform_unboxed(g, (Action){copy_if, source->type, false, {2, {source, owns}}});
+  Text name = perform(g, (Action){copy_if, source->type, false, {2, {source, owns}}});
   const Var *result = var_named(g, name, source->shape);
   observe_buffer(g, result);
   if (chance(g, 30))
     owns = flag(g, are_apart(g, source, result));
-  perform_unboxed(g, (Action){free_if, NULL, false, {2, {result, owns}}});
+  perform(g, (Action){free_if, NULL, false, {2, {result, owns}}});
   observe_buffer(g, source);
   return subject;
 }

@@ -1,0 +1,31 @@
+// Some of a program's own frees have to stay, though they are not shown to be enough:
+//
+//   %a = memref.alloc()
+//   memref.store %a, %box[]
+//   scf.if %c { func.call @destroy(%box) }     // Frees what it loads from %box.
+//
+// Only the run can tell whether %a is still allocated afterwards. So %a goes into a pool, and a
+// ledger says which entries of pools are live. The program's free strikes its buffer off first, and
+// a pool frees only what is still listed.
+//
+// A symbol table has one ledger: a hash table in private globals, under a spin lock, that gives a
+// ticket for an address. A ticket names a slot of a pool, so an entry whose address has been given
+// out again is not taken for the new allocation. An empty ledger holds no memory.
+#ifndef BUFD_CORE_PASSES_DEALLOCATION_LEDGER_H
+#define BUFD_CORE_PASSES_DEALLOCATION_LEDGER_H
+
+#include "core/ir/build.h"
+#include "core/ir/symbols.h"
+
+// Adds the globals and the function that updates them, before `neighbor`. Gives the function.
+Op *emit_ledger(SymbolTables *symbols, Op *neighbor);
+
+// Gives `buffer` the ticket `next`, or strikes it off if that is NULL. With `expected`, it does so
+// only if the buffer has that ticket now. Gives whether it has done so. The buffer may be freed.
+Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
+                          Value *next);
+
+// The ticket of a slot of a pool's entries. It is never 0.
+Value *emit_ticket(Builder *builder, Value *entries, Value *slot);
+
+#endif

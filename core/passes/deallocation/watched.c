@@ -1,0 +1,75 @@
+// Which allocations a ledger watches, and which frees must tell it. ledger.h has the idea.
+//
+// No buffer may be freed behind the ledger's back, or its pool would free it again. So this does
+// not follow buffers to their frees: every free of the symbol table tells the ledger, but for those
+// of plain temporaries.
+#include "core/passes/deallocation/deallocation.h"
+
+#include "core/ir/walk.h"
+#include "core/passes/deallocation/ledger.h"
+#include "core/support/sweep.h"
+
+typedef struct Watch {
+  bool is_wanted, is_barred;
+  Op *ledger; // Made for the first pool.
+} Watch;
+
+static Watch *watch_around(Deallocation *pass, const Op *op) {
+  void **slot = ptr_map_slot(&pass->ctx->arena, &pass->watches, symbol_table_around(op));
+  return *slot = *slot ? *slot : ARENA_NEW(&pass->ctx->arena, Watch);
+}
+
+// A view with a byte shift has another address than its allocation.
+void note_shifted_frees(Deallocation *pass, const BufferGraph *graph) {
+  const Fates unseen = FATES_OUTLIVING & ~(Fates)FATE_RETURNED;
+  for (uint32_t i = 0; (graph->all_origins & ORIGIN_SHIFTED) && i < graph->nodes.count; i++)
+    if (graph->nodes.items[i]->is_shift && (graph->nodes.items[i]->fates & (FATE_FREED | unseen)))
+      watch_around(pass, graph->order->root)->is_barred = true;
+}
+
+static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
+  const Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+  if (callee && op_body(callee, 0) && op_parent(callee) != symbol_table_around(op))
+    watch_around(pass, op)->is_barred = watch_around(pass, callee)->is_barred = true;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    if (!(op_operand_marks(op, i) & MARK_FREE) || ptr_map_get(exempt, &op->operands[i]))
+      continue;
+    watch_around(pass, op)->is_barred |= !type_is_memref(op_operand_type(op, i));
+    VEC_PUSH(&pass->ctx->arena, &pass->own_frees, &op->operands[i]);
+  }
+}
+
+void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) {
+  if (!doubted.count)
+    return;
+  Op *module = doubted.items[0];
+  while (op_parent(module))
+    module = op_parent(module);
+  WALK_OPS (op, pass->ctx, module)
+    note_op(pass, op, exempt);
+  SWEEP (i, &pass->ctx->guard, doubted) {
+    Op *op = doubted.items[i];
+    Watch *watch = watch_around(pass, op);
+    if (watch->is_barred || op_parent(unit_around(op)) != symbol_table_around(op))
+      continue;
+    watch->is_wanted = true;
+    *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, op) = op;
+  }
+}
+
+const Op *ledger_for(Deallocation *pass, Op *function) {
+  Watch *watch = pass->summaries.watched.count ? watch_around(pass, function) : NULL;
+  if (watch && watch->is_wanted && !watch->ledger)
+    watch->ledger = emit_ledger(&pass->summaries.symbols, function);
+  return watch ? watch->ledger : NULL;
+}
+
+void report_frees_to_ledgers(Deallocation *pass) {
+  SWEEP (i, &pass->ctx->guard, pass->own_frees) {
+    const Use *use = pass->own_frees.items[i];
+    const Op *ledger = watch_around(pass, use->op)->ledger;
+    Builder builder = builder_before(pass->ctx, use->op);
+    if (ledger)
+      emit_ledger_update(&builder, ledger, use->value, NULL, NULL);
+  }
+}
