@@ -7,8 +7,6 @@
 !box = memref<!m>
 !release = (!m) -> ()
 
-// CHECK: func.func private @ledger_update({{.*}}bufd.ledger
-
 func.func private @new() -> !m {
   %c4 = arith.constant 4 : index
   %k = arith.constant 7 : i32
@@ -28,6 +26,7 @@ func.func private @show(%box: !box) {
 // CHECK-LABEL: func.func private @destroy(
 // CHECK: call @ledger_update(
 // CHECK-NEXT: memref.dealloc
+// CHECK: func.func private @ledger_update({{.*}}bufd.ledger
 func.func private @destroy(%box: !box) {
   %m = memref.load %box[] : !box
   memref.dealloc %m : !m
