@@ -12,7 +12,7 @@ static bool gives_tensor(const Op *op) {
 }
 
 // One use follows another only if it is later in the mirrored order too.
-PtrMap last_uses_of_classes(const BufferGraph *graph) {
+static PtrMap find_last_operands(const BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   Position *latest = ARENA_ARRAY(scratch, Position, graph->nodes.count);
   const Use **operands = ARENA_ARRAY(scratch, const Use *, graph->nodes.count);
@@ -44,25 +44,62 @@ PtrMap last_uses_of_classes(const BufferGraph *graph) {
   return last_uses;
 }
 
+static bool runs_once_for(const BufferGraph *graph, const Op *op, const BufferNode *whole) {
+  return order_extent(graph->order, op, whole->defined).start ==
+         op_interval(graph->order, op).start;
+}
+
+// A tensor that is kept does not count, since it gets a copy if the buffer is freed.
+static bool may_keep(const BufferGraph *graph, const BufferUse *use) {
+  const BufferModel *model = use->op->info->row->buffers;
+  const Summary *callee = summary_of_call(graph->summaries, use->op);
+  if (!callee)
+    return (use->marks & (MARK_STORED | MARK_EXPOSED)) &&
+           !(model && (model->traits & MODEL_CONVERTS));
+  uint32_t first = use->op->operand_count - callee->argument_count;
+  return !use->operand || (callee->arguments[use_index(use->operand) - first].fates & FATES_KEPT);
+}
+
+LastUses last_uses_of_classes(const BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  LastUses last = {find_last_operands(graph), ARENA_ARRAY(scratch, bool, graph->nodes.count)};
+  for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
+    guard_poll(scratch->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    const BufferNode *whole = use->node->viewed;
+    last.is_kept_early[class_of_node(whole)->index] |=
+        may_keep(graph, use) && !(use->operand && ptr_map_get(&last.operands, use->operand) &&
+                                  !whole->sources && runs_once_for(graph, use->op, whole));
+  }
+  SWEEP (i, scratch->guard, graph->calls) {
+    const Op *call = graph->calls.items[i];
+    const Summary *callee = summary_of_call(graph->summaries, call);
+    for (uint32_t j = 0; j < call->result_count; j++)
+      if (type_is_buffer(call->results[j].type) && (callee->results[j].fates & FATES_KEPT))
+        last.is_kept_early[class_of_node(buffer_node(graph, &call->results[j]))->index] = true;
+  }
+  return last;
+}
+
 // If nothing can reach the operand after its op, the heap allocation or other value that it is a
 // view of. Otherwise NULL.
-static const BufferNode *ended_by(const BufferGraph *graph, const PtrMap *last_uses,
+static const BufferNode *ended_by(const BufferGraph *graph, const LastUses *last_uses,
                                   const Use *operand) {
-  const Op *op = operand->op;
   const BufferNode *node = buffer_node(graph, operand->value);
   const BufferNode *whole = node->viewed, *leader = class_of_node(node);
   // An indirect call counts as lending its operands, but a callee that does so frees none of them.
-  bool is_lent_only_here = node->first_escape == op && node->next_member == node &&
-                           (node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER)) == FATE_LENT;
-  bool ends =
-      (!whole->is_new || whole->origins == ORIGIN_HEAP) &&
-      (!(leader->class_fates & FATE_LET_OUT) || is_lent_only_here) &&
-      !(leader->class_origins & ORIGIN_MEMORY) && ptr_map_get(last_uses, operand) &&
-      order_extent(graph->order, op, whole->defined).start == op_interval(graph->order, op).start;
+  bool is_lent_only_here =
+      !last_uses->is_kept_early[leader->index] &&
+      (leader->class_fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER)) == FATE_LENT;
+  bool ends = (!whole->is_new || whole->origins == ORIGIN_HEAP) &&
+              (!(leader->class_fates & FATE_LET_OUT) || is_lent_only_here) &&
+              !(leader->class_origins & ORIGIN_MEMORY) &&
+              ptr_map_get(&last_uses->operands, operand) &&
+              runs_once_for(graph, operand->op, whole);
   return ends ? whole : NULL;
 }
 
-bool is_given_up(const Program *program, const BufferGraph *graph, const PtrMap *last_uses,
+bool is_given_up(const Program *program, const BufferGraph *graph, const LastUses *last_uses,
                  const Use *operand) {
   const BufferNode *whole = ended_by(graph, last_uses, operand);
   return ptr_map_get(&program->given_up, operand) ||
@@ -117,7 +154,7 @@ static void note_uses(Search *search, Op *unit) {
   Context *ctx = program->ctx;
   ArenaMark mark = arena_mark(&ctx->scratch);
   BufferGraph *graph = buffer_graph(&search->summaries, order_of(ctx, unit, UNREACHABLE_ERASED));
-  PtrMap last_uses = last_uses_of_classes(graph);
+  LastUses last_uses = last_uses_of_classes(graph);
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(&ctx->guard);
     const Use *operand = graph->uses.items[i].operand;
@@ -142,9 +179,15 @@ static void note_reference(void *search, const Op *user, Op *symbol) {
   note_unseen(search, symbol);
 }
 
+// Code that has a function can also get the functions that it takes and gives.
 static void note_shared_type(Search *search, const Type *type) {
-  if (type->kind == TYPE_FUNCTION)
-    note_unseen(search, type);
+  if (type->kind != TYPE_FUNCTION || ptr_map_get(&search->unseen, type))
+    return;
+  note_unseen(search, type);
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    note_shared_type(search, type->inputs.items[i]);
+  for (uint32_t i = 0; i < type->results.count; i++)
+    note_shared_type(search, type->results.items[i]);
 }
 
 // The types of the functions that the op may exchange with other code.

@@ -11,13 +11,16 @@
 #include "core/analysis/buffer_graph.h"
 #include "core/bufferize/program.h"
 
-// The operands that no use of any buffer in their class can follow, but for a loop's next
-// iteration.
-PtrMap last_uses_of_classes(const BufferGraph *graph);
+typedef struct LastUses {
+  PtrMap operands;     // No use of their class can follow these, but in a loop's next iteration.
+  bool *is_kept_early; // By the index of the leader: it may be kept before one of those.
+} LastUses;
+
+LastUses last_uses_of_classes(const BufferGraph *graph);
 
 // Whether the operand of a conversion is the function's to free, and nothing can reach it
 // afterwards but through the tensor.
-bool is_given_up(const Program *program, const BufferGraph *graph, const PtrMap *last_uses,
+bool is_given_up(const Program *program, const BufferGraph *graph, const LastUses *last_uses,
                  const Use *operand);
 
 // Fills `given_up`, before any function is rewritten. `others` are the units that are no functions,

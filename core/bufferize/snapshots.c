@@ -148,7 +148,7 @@ static void take_snapshot(Unit *unit, Tensor *tensor, const Op *change) {
 
 // Freeing the tensor frees the buffer, so the conversion must be the last that the program does
 // with one that is its own. Nothing can change the buffer after that.
-static void check_freed(Unit *unit, const PtrMap *last_uses, Tensor *snapshot) {
+static void check_freed(Unit *unit, const LastUses *last_uses, Tensor *snapshot) {
   const Op *op = snapshot->step->op;
   const BufferGraph *graph = unit_lifetimes(unit)->graph;
   if (!is_converted(snapshot) || !is_given_up(unit->program, graph, last_uses, op->operands))
@@ -194,7 +194,7 @@ static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const Cl
 typedef struct Buffers {
   BufferGraph *graph;
   IndexVec handovers;
-  PtrMap last_uses;
+  LastUses last_uses;
 } Buffers;
 
 // Callers take a buffer that the function has made to be apart from all else, and may free it if
@@ -237,7 +237,8 @@ static Change find_change(const Buffers *buffers, Need *need) {
     const BufferNode *buffer =
         type_is_buffer(op_operand_type(op, i)) ? buffer_node(graph, op_operand(op, i)) : NULL;
     if (buffer && !change.is_possible)
-      change = change_of(graph, buffer, ptr_map_get(&buffers->last_uses, &op->operands[i]), need);
+      change = change_of(graph, buffer, ptr_map_get(&buffers->last_uses.operands, &op->operands[i]),
+                         need);
     const BufferNode *held = buffer ? class_of_node(buffer)->contents : NULL;
     if (held && !change.is_possible)
       change = change_of(graph, held, false, need);

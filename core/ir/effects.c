@@ -96,8 +96,8 @@ bool op_only_allocates(const Op *op) {
 }
 
 bool op_only_frees(const Op *op) {
-  return op_has(op, OP_PURE) && op->operand_count == 1 && !op->result_count && !op->region_count &&
-         op_operand_marks(op, 0) == MARK_FREE;
+  return op_has(op, OP_PURE | OP_STATED_MEMORY) && op->operand_count == 1 && !op->result_count &&
+         !op->region_count && op_operand_marks(op, 0) == MARK_FREE;
 }
 
 bool op_only_accesses(const Op *op, uint32_t operand) {

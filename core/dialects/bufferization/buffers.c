@@ -1,11 +1,8 @@
 #include "core/dialects/buffer_models.h"
 
 #include "core/bufferize/model.h"
-#include "core/ir/layout.h"
+#include "core/bufferize/writable.h"
 #include "core/ir/signature.h"
-#include "core/support/bulk.h"
-
-#include <inttypes.h>
 
 static void describe_alloc_tensor(Unit *unit, Step *step) {
   step_result(unit, step, 0)->undefined = step->access_count == 0;
@@ -93,42 +90,9 @@ const BufferModel to_buffer_buffers = {.traits = MODEL_ANY_BUFFER,
                                        .operand_type = to_buffer_operand_type,
                                        .rewrite = rewrite_to_buffer};
 
-typedef struct Axis {
-  int64_t stride, steps;
-} Axis;
-
-static int compare_strides(const void *first, const void *second) {
-  const Axis *a = first, *b = second;
-  return (a->stride > b->stride) - (a->stride < b->stride);
-}
-
-// Whether the strides that are known may put two elements in one place, as those of a broadcast or
-// a sliding window do. They cannot if each steps over all that the smaller ones span.
-static bool repeats_elements(Context *ctx, const Type *type) {
-  const Attr *layout = type_is_memref(type) && type->layout ? memref_strides(ctx, type) : NULL;
-  VEC(Axis) axes = {0};
-  for (int32_t i = 0; layout && i < type->rank; i++)
-    if (layout->ints[i] != DYNAMIC && (type->shape[i] == DYNAMIC || type->shape[i] > 1))
-      VEC_PUSH(
-          &ctx->scratch, &axes,
-          (Axis){imaxabs(layout->ints[i]), type->shape[i] == DYNAMIC ? 1 : type->shape[i] - 1});
-  bulk_sort(&ctx->scratch, axes.items, axes.count, sizeof(Axis), compare_strides);
-  int64_t span = 0;
-  for (uint32_t i = 0; i < axes.count; i++) {
-    Axis axis = axes.items[i];
-    if (axis.stride <= span || axis.steps > (INT64_MAX - span) / axis.stride)
-      return true;
-    span += axis.stride * axis.steps;
-  }
-  return false;
-}
-
-// Without `restrict`, other tensors may lie in the same buffer, so it is never written.
 static void describe_to_tensor(Unit *unit, Step *step) {
-  const Op *op = step->op;
   tensor_from_outside(step_result(unit, step, 0),
-                      op_property(op, "restrict") && op_property(op, "writable") &&
-                          !repeats_elements(unit->ctx, op_operand_type(op, 0)));
+                      conversion_is_writable(unit->ctx, &unit->copied_into, step->op));
   tensor_from_buffer(unit, step_result(unit, step, 0));
 }
 
