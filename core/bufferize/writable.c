@@ -39,24 +39,26 @@ static bool strides_repeat(Context *ctx, const Type *type, int64_t dynamic_size)
   return false;
 }
 
-static bool is_copied_into(Context *ctx, PtrMap *known, const Value *buffer) {
+static bool is_copied_into(Context *ctx, PtrMap *known, const Value *buffer, const Block *block) {
   void **slot = ptr_map_slot(&ctx->scratch, known, buffer);
   if (!*slot) {
-    bool *is_target = *slot = ARENA_NEW(&ctx->scratch, bool);
+    PtrMap *blocks = *slot = ARENA_NEW(&ctx->scratch, PtrMap);
     FOR_EACH_USE (use, buffer)
-      *is_target |= (op_operand_marks(use->op, use_index(use)) & MARK_OVERWRITE) != 0;
+      if (op_operand_marks(use->op, use_index(use)) & MARK_OVERWRITE)
+        *ptr_map_slot(&ctx->scratch, blocks, use->op->block) = use->op;
   }
-  return *(const bool *)*slot;
+  return ptr_map_get(*slot, block) != NULL;
 }
 
 // Rows of dynamic size may run into each other, unless they are a tile of rows that do not. A
-// program copies into no buffer whose rows do.
-static bool repeats_elements(Context *ctx, PtrMap *copied_into, const Value *buffer) {
+// program copies into no buffer whose rows do, so a copy that runs with the conversion tells too.
+static bool repeats_elements(Context *ctx, PtrMap *copied_into, const Op *conversion) {
+  const Value *buffer = op_operand(conversion, 0);
   for (int depth = 0; strides_repeat(ctx, buffer->type, INT64_MAX); depth++) {
     const Op *view = buffer->op;
     if (strides_repeat(ctx, buffer->type, 2))
       return true;
-    if (is_copied_into(ctx, copied_into, buffer))
+    if (is_copied_into(ctx, copied_into, buffer, conversion->block))
       return false;
     if (depth == MAX_SLICES_FOLLOWED || !view || !op_is_view(view) ||
         !(op_operand_marks(view, 0) & MARK_SLICED))
@@ -69,5 +71,5 @@ static bool repeats_elements(Context *ctx, PtrMap *copied_into, const Value *buf
 // Without `restrict`, other tensors may lie in the same buffer.
 bool conversion_is_writable(Context *ctx, PtrMap *copied_into, const Op *conversion) {
   return op_property(conversion, "restrict") && op_property(conversion, "writable") &&
-         !repeats_elements(ctx, copied_into, op_operand(conversion, 0));
+         !repeats_elements(ctx, copied_into, conversion);
 }

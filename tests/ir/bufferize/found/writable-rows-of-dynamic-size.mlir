@@ -11,6 +11,11 @@ func.func private @argument(%m: !rows, %x: i32, %i: index, %j: index, %k: index)
   %t = bufferization.to_tensor %m restrict writable : !rows to tensor<2x?xi32>
   %u = tensor.insert %x into %t[%j, %i] : tensor<2x?xi32>
   %y = tensor.extract %u[%i, %k] : tensor<2x?xi32>
+  %size = memref.dim %m, %j : !rows
+  %are_apart = arith.cmpi ule, %size, %k : index
+  scf.if %are_apart {
+    bufferization.materialize_in_destination %u in writable %m : (tensor<2x?xi32>, !rows) -> ()
+  }
   return %y : i32
 }
 
