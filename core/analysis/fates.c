@@ -32,7 +32,7 @@ static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge->kind == EDGE_HANDLE && edge->to->is_unpacked && (fates & FATE_FREED))
     fates |= FATE_ESCAPED;
   const Fates returned = FATE_RETURNED | FATE_RETURNED_INDIRECTLY;
-  if (edge->to->value && type_is_tensor_like(edge->to->value->type))
+  if (edge->to->value && type_is_tensor_like(edge->to->value->type) && !edge->to->is_address)
     fates &= ~(Fates)FATE_LET_OUT;
   if (edge->kind == EDGE_HOLDER)
     return (fates & (FATES_KEPT | FATE_UNFINISHED | FATES_STARTED | FATE_UNJOINED)) |

@@ -198,9 +198,18 @@ static void yield_handle(GraphBuilder *builder, BufferNode *source, Op *op, bool
   }
 }
 
-static Fates fates_in_callee(const Summary *callee, const Use *use) {
+// The function value of an indirect call is no argument, and nothing becomes of it.
+static ArgumentSummary argument_of(const Summary *callee, const Use *use) {
   uint32_t first = use->op->operand_count - callee->argument_count;
-  return use_index(use) < first ? 0 : callee->arguments[use_index(use) - first].as_handle;
+  return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
+}
+
+// Whether the callee cannot get at the handles that the operand holds.
+static bool only_stores_to(const Summary *callee, const Use *use) {
+  ArgumentSummary argument = argument_of(callee, use);
+  return !callee->is_declared && !(argument.fates & ~(Fates)FATE_WRITTEN) &&
+         argument.group == NO_INDEX &&
+         !(callee->effects & (EFFECT_READ | EFFECT_WRITE | EFFECT_UNKNOWN));
 }
 
 static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
@@ -222,7 +231,7 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
     handle->fates |= FATE_SHARED;
     put_in_containers(builder, handle, op);
   }
-  Fates fates = callee ? fates_in_callee(callee, use) : 0;
+  Fates fates = callee ? argument_of(callee, use).as_handle : 0;
   if (!is_tensor && !callee && op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED))
     fates |= FATE_ESCAPED;
   handle->fates |= fates & FATE_ESCAPED;
@@ -245,6 +254,8 @@ static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
     if (!op_has(use->op, OP_PURE | OP_STATED_MEMORY) ||
         (op_operand_marks(use->op, use_index(use)) & loads)) {
       const Summary *callee = summary_of_call(builder->graph->summaries, use->op);
+      if (callee && only_stores_to(callee, use))
+        continue;
       if (callee && !callee->is_declared && (callee->effects & EFFECT_WRITE))
         contents_of(builder, holder)->fates |= FATE_ESCAPED;
       pass_through(builder, contents_of(builder, holder), use->op, true, true);

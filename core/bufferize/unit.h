@@ -172,7 +172,6 @@ typedef struct Unit {
   struct Conflicts *conflicts;
   PtrMap insertions;  // By access or shared tensor: see insertions.h.
   PtrMap causes;      // By access: see causes.h.
-  PtrMap copied_into; // For conversion_is_writable.
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
 } Unit;
 

@@ -5,8 +5,7 @@
 
 #include "core/ir/op.h"
 
-// Whether the tensor of a to_tensor may be updated in its buffer. `copied_into` starts empty, and
-// keeps on the scratch arena what has been found out about buffers.
-bool conversion_is_writable(Context *ctx, PtrMap *copied_into, const Op *conversion);
+// Whether the tensor of a to_tensor may be updated in its buffer.
+bool conversion_is_writable(Context *ctx, const Op *conversion);
 
 #endif

@@ -91,8 +91,7 @@ const BufferModel to_buffer_buffers = {.traits = MODEL_ANY_BUFFER,
                                        .rewrite = rewrite_to_buffer};
 
 static void describe_to_tensor(Unit *unit, Step *step) {
-  tensor_from_outside(step_result(unit, step, 0),
-                      conversion_is_writable(unit->ctx, &unit->copied_into, step->op));
+  tensor_from_outside(step_result(unit, step, 0), conversion_is_writable(unit->ctx, step->op));
   tensor_from_buffer(unit, step_result(unit, step, 0));
 }
 

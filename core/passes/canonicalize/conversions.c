@@ -1,6 +1,7 @@
 // A tensor has the contents that its buffer had at the time, so converting it back gives that
 // buffer only if nothing changes it while the result is in use.
 #include "core/bufferize/snapshots.h"
+#include "core/bufferize/writable.h"
 #include "core/buffers/buffer_type.h"
 #include "core/ir/rewriter.h"
 #include "core/passes/canonicalize/canonicalize.h"
@@ -11,7 +12,7 @@ static bool is_round_trip(Context *ctx, const Op *op) {
   const Op *first = tensor ? tensor->op : NULL;
   if (!first || !op_is(first, "bufferization.to_tensor") || !op_property(first, "restrict"))
     return false;
-  bool is_unseen = op_property(first, "writable")
+  bool is_unseen = conversion_is_writable(ctx, first)
                        ? value_has_one_use(tensor) && first->block == op->block
                        : op_property(op, "read_only") != NULL;
   return is_unseen && cast_is_certain(ctx, op_operand_type(first, 0), op->results->type);

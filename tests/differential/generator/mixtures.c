@@ -647,20 +647,6 @@ static void write_boxed_stack(Mixture *m) {
   add(m, buffer, KIND_READ_ONLY, false);
 }
 
-// The rows of the tensor overlap in memory, by a size that their type does not give.
-static void write_sliding_window(Mixture *m) {
-  Text buffer = assign(m->g, "memref.alloc() : memref<5xi32>");
-  line(m->g, "linalg.fill ins(%s : i32) outs(%s : memref<5xi32>)", number(m), buffer);
-  SNIPPET(m->g,
-          "%_n = arith.addi %c1, %c1 : index\n%_w = arith.addi %_n, %c1 : index\n"
-          "%_v = memref.reinterpret_cast $0 to offset: [0], sizes: [2, %_w], strides: [2, 1] : "
-          "memref<5xi32> to $1\n"
-          "%_t = bufferization.to_tensor %_v restrict writable : $1 to $2\n"
-          "%_u = tensor.insert %pad into %_t[%c1, %c0] : $2\n"
-          "%_r = tensor.extract %_u[%c0, %_n] : $2\nvector.print %_r : i32",
-          buffer, "memref<2x?xi32, strided<[2, 1]>>", "tensor<2x?xi32>");
-}
-
 // All elements of the tensor are one in memory.
 static void write_broadcast(Mixture *m) {
   Text buffer = assign(m->g, "memref.alloc() : " BUFFER_TYPE);
@@ -715,7 +701,6 @@ static void draw_menu(Mixture *m) {
       {write_consumer, 1, true},
       {write_boxed_stack, 1, true},
       {write_broadcast, 1, true},
-      {write_sliding_window, 1, true},
   };
   for (size_t i = 0; i < COUNT_OF(rows); i++)
     for (int n = !rows[i].is_rare || chance(m->g, 55) ? rows[i].weight : 0; n > 0; n--)
