@@ -1,6 +1,7 @@
 #include "core/analysis/summaries.h"
 
 #include "core/analysis/buffer_graph.h"
+#include "core/support/sweep.h"
 
 // After this many rounds over a cycle of calls, its functions share all that is known of any.
 // A short one gets more, since a fact may need one for each argument that it is passed through.
@@ -287,10 +288,25 @@ static void find_leftovers(const Body *body) {
   }
 }
 
+void narrow_watched(struct BufferGraph *graph) {
+  const PtrMap *watched = &graph->summaries->watched;
+  if (!watched->count)
+    return;
+  bool has_ledger = ptr_map_get(watched, symbol_table_around(graph->order->root));
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    bool may_replace_argument =
+        (node->fates & FATE_RETURNED) && (class_of_node(node)->class_origins & ORIGIN_ARGUMENT);
+    node->is_watched &= has_ledger && (node->may_be_given_back || may_replace_argument ||
+                                       (node->fates & FATE_FREED));
+  }
+}
+
 // The summary is on the scratch arena.
 static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_twins) {
   Context *ctx = summaries->ctx;
-  const BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
+  BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
+  narrow_watched(graph);
   Summary *summary = summary_new(&ctx->scratch, function_type(function));
   Body body = {graph,
                summary,

@@ -96,7 +96,8 @@ typedef struct Summaries {
   PtrMap declared; // By function, or for indirect calls by type.
   PtrMap cloning;  // Functions that will clone each result which they do not own.
   PtrMap pooling;  // Functions that will put their leftovers into a caller's pool.
-  PtrMap watched;  // Ops whose allocations a pool may take, though the program frees some.
+  // Ops whose allocations a pool may take, though the program frees some, and their symbol tables.
+  PtrMap watched;
   bool has_concurrent_calls; // Some function may run beside other code.
   bool tags_are_idle;        // No transfer is open when a function is called or returns.
 } Summaries;
@@ -111,6 +112,11 @@ void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
 
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);
+
+// Clears `is_watched` on the results of a watched op that need no pool, and on every node
+// if the function's symbol table gets no ledger.
+struct BufferGraph;
+void narrow_watched(struct BufferGraph *graph);
 
 // For a function that has gained a last argument, which it neither keeps nor returns.
 void summary_append_argument(Summaries *summaries, const Op *function, Fates fates);

@@ -44,6 +44,7 @@ void claim_given_back(BufferGraph *graph);
 static inline BufferGraph *graph_of_function(Deallocation *pass, Op *function) {
   BufferGraph *graph =
       buffer_graph(&pass->summaries, order_of(pass->ctx, function, UNREACHABLE_ERASED));
+  narrow_watched(graph);
   if ((graph->all_fates & FATE_FREED) && graph->calls.count)
     claim_given_back(graph);
   return graph;
@@ -122,7 +123,7 @@ bool replace_poison(Deallocation *pass);
 
 // takeover.c: where the program's own frees may not be enough, it erases them, or else watches
 // their allocations. Tells whether it has done either. Unless `has_copied` is NULL, it also gives
-// the module's calls copies of the functions whose frees stay only for outside callers, and tells
+// the module's calls copies of the functions that outside callers keep it from changing, and tells
 // there whether it has. A second call can take those over.
 bool take_over_frees(Deallocation *pass, bool *has_copied);
 
@@ -150,6 +151,10 @@ void report_frees_to_ledgers(Deallocation *pass);
 bool disown_results(Deallocation *pass, Op *function, bool all);
 
 // pools.c
+
+// The results of a call that may be one allocation get each other's flags, as far as `mask` has
+// them.
+void include_groups(const BufferGraph *graph, uint32_t *flags, uint32_t mask);
 
 // By node index: whether no value could own it for as long as it can be reached, or it may become
 // such a buffer. Those with a flag in `forced` count too, which may be NULL.

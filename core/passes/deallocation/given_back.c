@@ -8,20 +8,44 @@
 
 enum { IS_DERIVED = 1, IS_NOT_OURS = 2, IS_KEPT = 4 };
 
-void claim_given_back(BufferGraph *graph) {
-  Arena *scratch = &graph->ctx->scratch;
-  uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
-  SWEEP (i, scratch->guard, graph->nodes) {
+static uint32_t *find_flags(const BufferGraph *graph) {
+  uint32_t *flags = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     // What a declaration gives is new, or else an operand, whose own node has its origins.
     bool is_not_ours = (node->origins & (ORIGIN_STACK | ORIGIN_ARGUMENT | ORIGIN_GLOBAL |
                                          ORIGIN_CONSTANT | ORIGIN_TENSOR | ORIGIN_UNTRACED)) ||
                        (node->fates & FATE_ESCAPED);
-    bool is_kept = (node->origins & ORIGIN_UNKNOWN) || (node->fates & FATE_KEPT_BY_CALLER);
     flags[i] = (node->may_be_given_back ? IS_DERIVED : 0) | (is_not_ours ? IS_NOT_OURS : 0) |
-               (is_kept ? IS_KEPT : 0);
+               (node->origins & ORIGIN_UNKNOWN ? IS_KEPT : 0);
   }
+  include_groups(graph, flags, IS_NOT_OURS);
   graph_spread_flags(graph, flags, TO_TARGETS, along_values);
+  return flags;
+}
+
+// By node index: how what it may be outlives the function, under any name.
+static Fates *find_outliving(const BufferGraph *graph) {
+  Fates *fates = ARENA_ARRAY(&graph->ctx->scratch, Fates, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    fates[i] = graph->nodes.items[i]->fates &
+               (FATES_OUTLIVING | FATE_RETURNED_AS_TENSOR | FATE_UNFINISHED);
+  include_groups(graph, fates, ~(Fates)0);
+  graph_spread_flags(graph, fates, TO_TARGETS, along_values);
+  return fates;
+}
+
+// Whether another result of the node's call may be the same allocation.
+static bool has_company(const BufferGraph *graph, const BufferNode *node) {
+  const Summary *summary =
+      node->value && node->op ? summary_of_call(graph->summaries, node->op) : NULL;
+  return summary && summary->results[node->value->index].has_company;
+}
+
+void claim_given_back(BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  const uint32_t *flags = find_flags(graph);
+  const Fates *outliving = find_outliving(graph);
 
   // The last use of a node with its views, and that of any old name of what it may be.
   Position *own = ARENA_ARRAY(scratch, Position, graph->nodes.count),
@@ -36,19 +60,26 @@ void claim_given_back(BufferGraph *graph) {
   graph_spread_positions(graph, old, TO_SOURCES, LATEST, along_values);
   graph_spread_positions(graph, old, TO_TARGETS, LATEST, along_values);
 
+  // By class: the last use of the names so far that may be the operand though no edge says so.
+  Position *rivals = ARENA_ARRAY(scratch, Position, graph->nodes.count);
   // The junction of a call comes before its results.
   SWEEP (i, scratch->guard, graph->defined) {
     BufferNode *node = graph->defined.items[i];
+    Position *latest = &rivals[class_of_node(node)->index], rival = node->value ? 0 : *latest;
+    *latest = position_later(*latest, own[node->index]);
+    *latest = position_later(*latest, has_company(graph, node) ? old[node->index] : 0);
     if (!node->may_be_given_back)
       continue;
-    Position end = op_interval(graph->order, node->op).end;
-    bool is_needed = (flags[node->index] & (IS_NOT_OURS | IS_KEPT)) || old[node->index] > end;
-    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      is_needed |=
-          edge->kind == EDGE_CHOICE &&
-          (node->value ? edge->from->may_be_given_back : own[edge->from->viewed->index] > end);
+    // A pool would free the result while the operand lives on.
+    bool is_outlived = outliving[node->index] & ~node->fates;
+    bool is_needed =
+        (flags[node->index] & (IS_NOT_OURS | IS_KEPT)) || is_outlived ||
+        (outliving[node->index] & FATE_KEPT_BY_CALLER) ||
+        position_later(old[node->index], rival) > op_interval(graph->order, node->op).end;
+    for (const Edge *edge = node->sources; node->value && edge; edge = edge->next_source)
+      is_needed |= edge->kind == EDGE_CHOICE && edge->from->may_be_given_back;
     node->may_be_given_back = is_needed;
     node->is_claimed = !is_needed;
-    node->is_watched &= !(flags[node->index] & IS_NOT_OURS);
+    node->is_watched &= !(flags[node->index] & IS_NOT_OURS) && !is_outlived;
   }
 }

@@ -116,7 +116,7 @@ static void find_left_classes(const Pooler *pooler) {
 }
 
 // The results of one call that may be one allocation are freed together, or else pooled together.
-static void include_groups(const BufferGraph *graph, uint32_t *flags) {
+void include_groups(const BufferGraph *graph, uint32_t *flags, uint32_t mask) {
   SWEEP (c, &graph->ctx->guard, graph->calls) {
     Op *call = graph->calls.items[c];
     const Summary *summary = summary_of_call(graph->summaries, call);
@@ -125,7 +125,7 @@ static void include_groups(const BufferGraph *graph, uint32_t *flags) {
       for (uint32_t i = 0; i < summary->result_count; i++) {
         const BufferNode *node = buffer_node(graph, &call->results[i]);
         if (node && node->is_new)
-          flags[node->index] = groups[summary->results[i].group] |= flags[node->index];
+          flags[node->index] |= groups[summary->results[i].group] |= flags[node->index] & mask;
       }
   }
 }
@@ -151,7 +151,7 @@ uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced) {
                   (node->value && roots[i] == node && is_used_too_late(lifetimes, node));
   }
   graph_spread_flags(graph, flags, TO_SOURCES, along_direct_edges);
-  include_groups(graph, flags);
+  include_groups(graph, flags, UINT32_MAX);
   return flags;
 }
 
@@ -187,12 +187,25 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
 static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_pools) {
   const BufferGraph *graph = pooler->graph;
   const uint32_t *unownable = find_unownable(pooler->lifetimes, forced);
-  uint32_t *is_manual = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
+  // With no pool from the caller, what it keeps is its own to free.
+  Fates callers = FATE_KEPT_BY_CALLER | fates_in_flight(pooler->contract) |
+                  (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
+  enum { IS_MANUAL = 1, IS_CALLERS = 2 };
+  uint32_t *flags = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
   SWEEP (i, &pooler->ctx->guard, graph->nodes)
-    is_manual[i] = !node_needs_free(graph->nodes.items[i]);
-  include_groups(graph, is_manual);
+    flags[i] = (node_needs_free(graph->nodes.items[i]) ? 0 : IS_MANUAL) |
+               (graph->nodes.items[i]->fates & callers ? IS_CALLERS : 0);
+  include_groups(graph, flags, UINT32_MAX);
   if (passes_pools && pooler->contract->takes_pools)
     find_left_classes(pooler);
+  // A free under any name must reach the ledger before the pool ends.
+  for (uint32_t i = 0; graph->summaries->watched.count && i < graph->uses.count; i++) {
+    guard_poll(&pooler->ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    Position *end = &class_at(pooler, use->node)->extent.end;
+    if (use->marks & MARK_FREE)
+      *end = position_later(*end, op_interval(graph->order, use->op).start);
+  }
   SWEEP (i, &pooler->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
     const Lifetime *lifetime = &pooler->lifetimes->of_node[i];
@@ -204,14 +217,11 @@ static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_p
         class->extent.start && class->extent.start < first ? class->extent.start : first;
     class->extent.end =
         position_later(class->extent.end, position_later(lifetime->last_use, node->defined));
-    if (is_manual[i] || node_return_is_settled(graph, node) ||
+    if ((flags[i] & IS_MANUAL) || node_return_is_settled(graph, node) ||
         !(node->value ? can_tell_owner(pooler, node)
                       : passes_pools && takes_pools(pooler, node->op)))
       continue;
-    // With no pool from the caller, what it keeps is its own to free.
-    Fates callers = FATE_KEPT_BY_CALLER | fates_in_flight(pooler->contract) |
-                    (pooler->contract->keeps_views ? FATE_RETURNED_INDIRECTLY : 0);
-    if (class->is_left || (!(node->fates & callers) && (!node->value || unownable[i]))) {
+    if (class->is_left || (!(flags[i] & IS_CALLERS) && (!node->value || unownable[i]))) {
       VEC_PUSH(&pooler->ctx->scratch, &class->sources, node);
       pooler->is_pooled[i] = true;
     }

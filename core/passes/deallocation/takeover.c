@@ -23,14 +23,17 @@ enum {
 
   IS_INCOMPLETE = 1 << 6, // Why they go.
   MAY_LEAK = 1 << 7,      // Why their allocations are watched, if they stay.
+  GIVES_BACK = 1 << 8,    // A call's result may be an operand that the callee may free.
+  BARS_CLONES = 1 << 9,   // Outside code gets one as a result, and a clone of that would not do.
 };
 
 // The families of all functions that calls join. They stay or go together.
 typedef struct Clan {
   struct Clan *leader;
   OpVec frees;
-  OpVec doubted;  // The ops whose allocations are not shown to be freed,
-  OpVec returned; // but for those that would have to be cloned once they are pooled.
+  OpVec doubted;           // The ops whose allocations are not shown to be freed,
+  OpVec returned;          // but for those that would have to be cloned once they are pooled.
+  struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
   uint32_t flags;
 } Clan;
 
@@ -181,6 +184,10 @@ static Clan *clan_of(Survey *survey, const BufferNode *node) {
   return *slot = *slot ? *slot : new_clan(survey->takeover);
 }
 
+static bool is_called_from_outside(const Survey *survey) {
+  return symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed;
+}
+
 // An owner is at least freed or returned on every path.
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
   clan->flags |= outlives_iteration(survey->lifetimes, node) ? IS_CARRIED : 0;
@@ -199,7 +206,7 @@ static void survey_argument(const Survey *survey, Clan *clan, const BufferNode *
   Takeover *takeover = survey->takeover;
   join_argument(takeover, clan, node->value);
   survey->is_argument[node->index] = true;
-  if (symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed)
+  if (is_called_from_outside(survey))
     clan->flags |= HAS_OUTSIDE;
   if (!survey->is_settled && (node->fates & FATE_RETURNED))
     survey->giving_back[class_of_node(node)->index] = clan;
@@ -220,17 +227,33 @@ static void survey_node(Survey *survey, const BufferNode *node) {
     survey_argument(survey, clan, node);
 }
 
+// No caller can tell the allocation from an argument that is given back, so it goes into the
+// caller's pool. Outside code would get a clone then, which is not the buffer in its memory, and
+// which leaves such an argument with no one to free it.
+static void survey_result(Survey *survey, const BufferNode *node) {
+  Clan *argument = survey->giving_back[class_of_node(node)->index];
+  if (argument)
+    VEC_PUSH(&survey->graph->ctx->arena, &argument->returned, node->op);
+  if (!survey->families[node->index])
+    return;
+  Clan *clan = clan_of(survey, node);
+  clan->given_back = argument;
+  if (is_called_from_outside(survey) && (argument || (node->fates & FATE_KEPT_BY_CALLER)))
+    clan->flags |= BARS_CLONES;
+}
+
 static void survey_free(Survey *survey, const BufferUse *use) {
   Takeover *takeover = survey->takeover;
   Clan *clan = clan_of(survey, use->node);
   note_free(takeover, clan, use, survey->is_argument[use->node->index]);
   const BufferNode *freed = use->node->viewed;
-  if (freed->value && value_is_allocation(freed->value) &&
+  // An op is watched as a whole, so another of its results could put this one into a pool.
+  if (freed->value && value_is_allocation(freed->value) && freed->op->result_count == 1 &&
       !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
       is_surely_freed(survey->graph, &survey->releases, freed))
     *ptr_map_slot(&takeover->ctx->arena, &takeover->plain_frees, use->operand) = use->op;
   if (!survey->is_settled && may_give_back(survey->graph, use->op)) {
-    clan->flags |= MAY_LEAK;
+    clan->flags |= MAY_LEAK | GIVES_BACK;
     VEC_PUSH(&takeover->ctx->arena, &clan->doubted, use->op);
   }
 }
@@ -251,12 +274,10 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
   SWEEP (i, &ctx->guard, graph->nodes)
     if (survey.families[i])
       survey_node(&survey, graph->nodes.items[i]);
-  // No caller can tell these from an argument that is given back, so they go into its pool.
   SWEEP (i, &ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
-    Clan *clan = survey.giving_back[class_of_node(node)->index];
-    if (clan && node->is_new && (node->origins & ORIGIN_HEAP) && (node->fates & FATE_RETURNED))
-      VEC_PUSH(&ctx->arena, &clan->returned, node->op);
+    if (node->is_new && (node->origins & ORIGIN_HEAP) && (node->fates & FATE_RETURNED))
+      survey_result(&survey, node);
   }
   graph_spread_flags(graph, survey.is_argument, TO_TARGETS, not_through_declarations);
   for (uint32_t i = 0; i < graph->uses.count; i++) {
@@ -294,7 +315,14 @@ static bool serves_outside(Clan *clan) {
 
 // Copies
 
-// The functions that keep frees which should go, since an outside caller's buffer may reach them.
+// In a copy the frees can go. If they stay there too, it can at least put what it returns in place
+// of an argument into a pool.
+static bool wants_copy(Clan *clan) {
+  return serves_outside(clan) &&
+         (should_go(clan) || (leader_of(clan)->flags & (GIVES_BACK | BARS_CLONES)) == GIVES_BACK);
+}
+
+// The functions that must stay as they are, since an outside caller's buffer may reach them.
 static PtrMap find_originals(const Takeover *takeover) {
   Deallocation *pass = takeover->pass;
   Arena *scratch = &pass->ctx->scratch;
@@ -303,7 +331,7 @@ static PtrMap find_originals(const Takeover *takeover) {
     Op *function = pass->functions.items[i];
     for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {
       Clan *clan = ptr_map_get(&takeover->by_argument, block_argument(op_body(function, 0), k));
-      if (clan && should_go(clan) && serves_outside(clan) &&
+      if (clan && wants_copy(clan) &&
           (symbol_is_public(function) || contract_of(pass, function)->is_addressed))
         VEC_PUSH(scratch, &pending, function);
     }
@@ -350,16 +378,19 @@ static bool copy_originals(const Takeover *takeover) {
   return copies.count;
 }
 
-// A pooled result is cloned for callers outside the module, who may have passed it to be consumed.
+// A pooled result is cloned for callers outside the module. If it is an argument that they passed
+// to be consumed, nothing frees the original.
 static OpVec find_doubted(const Takeover *takeover) {
   OpVec all = {0};
   SWEEP (i, &takeover->ctx->guard, takeover->clans) {
     Clan *clan = takeover->clans.items[i];
-    if (!(leader_of(clan)->flags & MAY_LEAK) || (should_go(clan) && !serves_outside(clan)))
+    if (!(leader_of(clan)->flags & MAY_LEAK) || (should_go(clan) && !serves_outside(clan)) ||
+        (clan->given_back && (leader_of(clan->given_back)->flags & HAS_OUTSIDE)))
       continue;
     for (uint32_t k = 0; k < clan->doubted.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->doubted.items[k]);
-    for (uint32_t k = 0; !(leader_of(clan)->flags & HAS_OUTSIDE) && k < clan->returned.count; k++)
+    bool may_be_cloned = !(leader_of(clan)->flags & (HAS_OUTSIDE | BARS_CLONES));
+    for (uint32_t k = 0; may_be_cloned && k < clan->returned.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->returned.items[k]);
   }
   return all;

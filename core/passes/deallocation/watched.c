@@ -10,7 +10,7 @@
 #include "core/support/sweep.h"
 
 typedef struct Watch {
-  bool is_wanted, is_barred;
+  bool is_barred;
   Op *ledger; // Made for the first pool.
 } Watch;
 
@@ -48,20 +48,21 @@ void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) 
   WALK_OPS (op, pass->ctx, module)
     note_op(pass, op, exempt);
   SWEEP (i, &pass->ctx->guard, doubted) {
-    Op *op = doubted.items[i];
-    Watch *watch = watch_around(pass, op);
-    if (watch->is_barred || op_parent(unit_around(op)) != symbol_table_around(op))
+    Op *op = doubted.items[i], *table = symbol_table_around(op);
+    if (watch_around(pass, op)->is_barred || op_parent(unit_around(op)) != table)
       continue;
-    watch->is_wanted = true;
+    *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, table) = table;
     *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, op) = op;
   }
 }
 
 const Op *ledger_for(Deallocation *pass, Op *function) {
-  Watch *watch = pass->summaries.watched.count ? watch_around(pass, function) : NULL;
-  if (watch && watch->is_wanted && !watch->ledger)
+  if (!ptr_map_get(&pass->summaries.watched, symbol_table_around(function)))
+    return NULL;
+  Watch *watch = watch_around(pass, function);
+  if (!watch->ledger)
     watch->ledger = emit_ledger(&pass->summaries.symbols, function);
-  return watch ? watch->ledger : NULL;
+  return watch->ledger;
 }
 
 void report_frees_to_ledgers(Deallocation *pass) {
