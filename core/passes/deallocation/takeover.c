@@ -154,12 +154,12 @@ static bool may_give_back(const BufferGraph *graph, const Op *op) {
 // Whether deallocation could not take the place of the buffer's frees, or only with a caller's
 // pool, which could grow for ever. No pool can hold a buffer of a dialect's own type.
 static bool is_beyond_deallocation(const BufferNode *node, const Contract *contract,
-                                   bool needs_pool) {
+                                   bool is_unownable) {
   bool is_left = node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY);
   bool may_be_callers = (node->fates & FATE_KEPT_BY_CALLER) && (node->origins & ORIGIN_UNSEEN);
   return may_be_callers || (node->origins & ORIGIN_UNTRACED) ||
          (node->fates & (FATE_ESCAPED | fates_in_flight(contract))) ||
-         (needs_pool && node->value && !type_is_memref(node->value->type)) ||
+         (is_unownable && node->value && !type_is_memref(node->value->type)) ||
          (node->is_new && (is_left || !node->value || op_attribute(node->op, MANUAL_ATTRIBUTE)));
 }
 
@@ -214,11 +214,26 @@ static void survey_argument(const Survey *survey, Clan *clan, const BufferNode *
     *ptr_map_slot(&takeover->ctx->arena, &takeover->consumed, node->value) = node->value;
 }
 
-static void survey_node(Survey *survey, const BufferNode *node) {
+static bool needs_pool(const Survey *survey, const BufferNode *node) {
+  return survey->unownable && survey->unownable[node->index];
+}
+
+// By node index. Deallocation frees all the results of a call that may be one allocation, or none.
+static uint32_t *find_beyond(const Survey *survey) {
+  const BufferGraph *graph = survey->graph;
+  uint32_t *flags = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    flags[i] = is_beyond_deallocation(graph->nodes.items[i], survey->contract,
+                                      needs_pool(survey, graph->nodes.items[i]));
+  include_groups(graph, flags, true);
+  return flags;
+}
+
+static void survey_node(Survey *survey, const BufferNode *node, bool is_beyond) {
   Clan *clan = clan_of(survey, node);
-  bool needs_pool = survey->unownable && survey->unownable[node->index];
-  clan->flags |= (node->origins & ORIGIN_UNSEEN ? IS_LOADED : 0) | (needs_pool ? NEEDS_POOL : 0);
-  if (survey->is_settled || is_beyond_deallocation(node, survey->contract, needs_pool))
+  clan->flags |=
+      (node->origins & ORIGIN_UNSEEN ? IS_LOADED : 0) | (needs_pool(survey, node) ? NEEDS_POOL : 0);
+  if (survey->is_settled || is_beyond)
     clan->flags |= IS_OPEN;
   if (node->is_new && (node->origins & ORIGIN_HEAP))
     survey_allocation(survey, clan, node);
@@ -271,9 +286,10 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
                    .is_argument = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count),
                    .giving_back = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count)};
   survey.unownable = graph_may_need_pools(graph) ? find_unownable(survey.lifetimes, NULL) : NULL;
+  const uint32_t *beyond = find_beyond(&survey);
   SWEEP (i, &ctx->guard, graph->nodes)
     if (survey.families[i])
-      survey_node(&survey, graph->nodes.items[i]);
+      survey_node(&survey, graph->nodes.items[i], beyond[i]);
   SWEEP (i, &ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
     if (node->is_new && (node->origins & ORIGIN_HEAP) && (node->fates & FATE_RETURNED))

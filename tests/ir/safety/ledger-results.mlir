@@ -69,3 +69,19 @@ func.func @other_is_kept_by_the_caller(%out: !box, %are_one: i1, %destroys: i1) 
   memref.store %b, %out[] : !box
   return
 }
+
+memref.global "private" @kept : !box = uninitialized
+
+// The pass could not free the first result, as it may be the second, so this free stays.
+// CHECK-LABEL: func.func @other_is_kept_in_a_global(
+// CHECK: scf.if
+// CHECK: memref.dealloc
+func.func @other_is_kept_in_a_global(%are_one: i1, %frees: i1) {
+  %a, %b = func.call @maybe_one(%are_one) : (i1) -> (!m, !m)
+  scf.if %frees {
+    memref.dealloc %a : !m
+  }
+  %kept = memref.get_global @kept : !box
+  memref.store %b, %kept[] : !box
+  return
+}
