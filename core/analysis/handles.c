@@ -3,6 +3,7 @@
 // a buffer.
 #include "core/analysis/graph_builder.h"
 #include "core/ir/handoff.h"
+#include "core/support/sweep.h"
 
 // Whether the type is no number, and so says nothing of what its values lead to.
 static bool is_opaque(const Type *type) {
@@ -106,6 +107,23 @@ static void unpack(GraphBuilder *builder, BufferNode *junction, BufferNode *buff
   buffer->origins |= buffer->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
 }
 
+// The function value of an indirect call is no argument, and nothing becomes of it.
+static ArgumentSummary argument_of(const Summary *callee, const Use *use) {
+  uint32_t first = use->op->operand_count - callee->argument_count;
+  return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
+}
+
+// Whether the op may store to an operand, or to the result that follows the operands at this index.
+static bool may_store_to(const BufferGraph *graph, const Op *op, uint32_t index) {
+  bool is_operand = index < op->operand_count;
+  const Summary *callee = is_operand ? summary_of_call(graph->summaries, op) : NULL;
+  if (callee && !callee->is_declared)
+    return argument_of(callee, &op->operands[index]).fates & FATE_WRITTEN;
+  Marks marks =
+      is_operand ? op_operand_marks(op, index) : op_result_marks(op, index - op->operand_count);
+  return !op_has(op, OP_PURE) || (marks & MARK_WRITE);
+}
+
 // What the op makes of a handle: results, buffers, and contents of the buffers that it writes.
 static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool is_address,
                          bool is_storable) {
@@ -126,17 +144,17 @@ static void pass_through(GraphBuilder *builder, BufferNode *source, Op *op, bool
         unpack(builder, junction, argument, is_address);
     }
   for (uint32_t i = 0; is_first && is_storable && i < op->operand_count + op->result_count; i++) {
-    bool is_operand = i < op->operand_count;
-    Value *value = is_operand ? op_operand(op, i) : &op->results[i - op->operand_count];
+    Value *value = i < op->operand_count ? op_operand(op, i) : &op->results[i - op->operand_count];
     BufferNode *holder = node_for(builder, value);
-    Marks marks = is_operand ? op_operand_marks(op, i) : op_result_marks(op, value->index);
-    if (!holder || !(!op_has(op, OP_PURE) || (marks & MARK_WRITE)) ||
+    if (!holder || !may_store_to(builder->graph, op, i) ||
         (type_is_memref(value->type) && !can_be_handle(value->type->element, is_address)))
       continue;
     add_edge(builder, junction, contents_of(builder, holder), EDGE_HANDLE);
     hold(builder, holder, HOLDS_HANDLES);
     // Other code may find the holder in another buffer, and would not know that it has handles.
     junction->fates |= class_of_node(holder)->is_boxed ? FATE_ESCAPED : 0;
+    // It may also have the holder under another name, which is not known until origins are.
+    junction->fates |= FATE_LET_OUT;
   }
   if (junction->targets)
     add_edge(builder, source, junction, EDGE_HANDLE);
@@ -183,6 +201,10 @@ static void put_in_containers(GraphBuilder *builder, BufferNode *handle, Op *op)
 static void yield_handle(GraphBuilder *builder, BufferNode *source, Op *op, bool is_address,
                          bool is_storable) {
   const Op *root = builder->graph->order->root;
+  // The inserts that end an scf.forall yield their elements.
+  Op *parent = op->block->region->op;
+  if (is_address && op_has(parent, OP_TERMINATOR) && parent != root)
+    op = parent;
   if (op->next || !op_has(op, OP_TERMINATOR | OP_UNKNOWN))
     return;
   if (op->successor_count ||
@@ -198,12 +220,6 @@ static void yield_handle(GraphBuilder *builder, BufferNode *source, Op *op, bool
   }
 }
 
-// The function value of an indirect call is no argument, and nothing becomes of it.
-static ArgumentSummary argument_of(const Summary *callee, const Use *use) {
-  uint32_t first = use->op->operand_count - callee->argument_count;
-  return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
-}
-
 // Whether the callee cannot get at the handles that the operand holds.
 static bool only_stores_to(const Summary *callee, const Use *use) {
   ArgumentSummary argument = argument_of(callee, use);
@@ -212,11 +228,49 @@ static bool only_stores_to(const Summary *callee, const Use *use) {
          !(callee->effects & (EFFECT_READ | EFFECT_WRITE | EFFECT_UNKNOWN));
 }
 
+// What the code that an op runs may do with a handle in its operand. Tells whether it is unknown.
+static bool give_to_code(GraphBuilder *builder, BufferNode *handle, const Use *use) {
+  const Summary *callee = summary_of_call(builder->graph->summaries, use->op);
+  bool is_unknown = callee ? callee->effects & EFFECT_UNKNOWN : op_is_unknown_code(use->op);
+  Fates fates = callee ? argument_of(callee, use).as_handle : 0;
+  // A callee that is bufferized before its call may store the buffer that the tensor will have.
+  if (callee && type_is_tensor_like(use->value->type) &&
+      (argument_of(callee, use).fates & (FATE_KEPT_BY_CALLER | FATE_ESCAPED)))
+    fates |= FATE_ESCAPED;
+  handle->fates |= (is_unknown ? FATE_SHARED : 0) | (fates & FATE_ESCAPED);
+  if (fates & FATE_UNFINISHED)
+    detach(builder, handle, use->op, fates);
+  return is_unknown;
+}
+
+// Whether the op calls a function with no body that has no room to give the address back whole. The
+// narrow integers that a kernel computes would otherwise hold its inputs.
+static bool swallows_address(const BufferGraph *graph, const Op *op, const Type *address) {
+  enum { SEARCHED = 16 };
+  if (!op_has(op, OP_CALL) || op->operand_count + op->result_count > SEARCHED ||
+      op_body(call_callee(&graph->summaries->symbols, op), 0))
+    return false;
+  for (uint32_t i = 0; i < op->operand_count + op->result_count; i++) {
+    bool is_operand = i < op->operand_count;
+    const Type *type =
+        is_operand ? op_operand_type(op, i) : op->results[i - op->operand_count].type;
+    const Type *element = type_element_or_self(type);
+    bool is_narrow = element->kind == TYPE_INTEGER && element->width < 64 &&
+                     element != type_element_or_self(address);
+    if ((!is_operand || type_is_buffer(type)) && !is_narrow && can_be_handle(element, true))
+      return false;
+  }
+  return true;
+}
+
 static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   BufferGraph *graph = builder->graph;
   Op *op = use->op, *parent = op_parent(op);
   const Type *type = handle->value->type;
+  // A tensor of addresses leads to the buffer by its elements, which copies of it have too.
   bool is_tensor = type_is_tensor_like(type);
+  bool lies_in_buffer =
+      is_tensor && !(handle->is_address && can_be_handle(type_element_or_self(type), true));
   add_use(builder, handle, op, use, MARK_READ | (op_operand_marks(op, use_index(use)) & MARK_FREE));
   capture_in_tasks(builder, handle, op);
   if (follow_handoff(builder, handle, use))
@@ -225,26 +279,19 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
     handle->fates |= FATE_KEPT_BY_CALLER | (is_tensor ? FATE_RETURNED_AS_TENSOR : 0);
     return;
   }
-  const Summary *callee = summary_of_call(graph->summaries, op);
-  Effects effects = callee ? callee->effects : op_is_unknown_code(op) ? EFFECT_UNKNOWN : 0;
-  if (!is_tensor && (effects & EFFECT_UNKNOWN)) {
-    handle->fates |= FATE_SHARED;
+  if (!lies_in_buffer && give_to_code(builder, handle, use))
     put_in_containers(builder, handle, op);
-  }
-  Fates fates = callee ? argument_of(callee, use).as_handle : 0;
-  if (!is_tensor && !callee && op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED))
-    fates |= FATE_ESCAPED;
-  handle->fates |= fates & FATE_ESCAPED;
-  if (fates & FATE_UNFINISHED)
-    detach(builder, handle, op, fates);
+  if (!lies_in_buffer && op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED))
+    handle->fates |= FATE_ESCAPED;
 
   // An op that has destinations computes its tensors in them.
   Span inits = op_marked_operands(op, MARK_INIT);
-  bool computes = !op_is_unknown_code(op) || (!callee && type_can_be_address(type)) ||
+  bool computes = !op_is_unknown_code(op) || type_can_be_address(type) ||
                   (type->kind == TYPE_DIALECT && str_starts_with(type->text, "async.value"));
-  if (!is_tensor || !inits.count || use_index(use) - inits.first < inits.count)
-    pass_through(builder, handle, op, handle->is_address && computes, !is_tensor);
-  yield_handle(builder, handle, op, handle->is_address, !is_tensor);
+  computes &= !handle->is_address || !swallows_address(graph, op, type);
+  if (!lies_in_buffer || !inits.count || use_index(use) - inits.first < inits.count)
+    pass_through(builder, handle, op, handle->is_address && computes, !lies_in_buffer);
+  yield_handle(builder, handle, op, handle->is_address, !lies_in_buffer);
 }
 
 // A buffer of buffers has handles only further down, where no plain load reaches.
@@ -258,6 +305,8 @@ static void follow_holder(GraphBuilder *builder, BufferNode *holder) {
         continue;
       if (callee && !callee->is_declared && (callee->effects & EFFECT_WRITE))
         contents_of(builder, holder)->fates |= FATE_ESCAPED;
+      if (callee)
+        give_to_code(builder, contents_of(builder, holder), use);
       pass_through(builder, contents_of(builder, holder), use->op, true, true);
       if (op_has(use->op, OP_UNKNOWN))
         yield_handle(builder, contents_of(builder, holder), use->op, true, true);
@@ -292,12 +341,36 @@ static void add_arguments(GraphBuilder *builder) {
   }
 }
 
+// A call's tensor may have the addresses of the buffers that the callee keeps for its caller.
+static void add_tensors_of_addresses(GraphBuilder *builder, Op *call) {
+  const Summary *callee = summary_of_call(builder->graph->summaries, call);
+  bool has_any = false;
+  for (uint32_t i = 0; i < callee->result_count; i++)
+    has_any |=
+        type_is_tensor_like(call->results[i].type) && (callee->results[i].holds & HOLDS_HANDLES);
+  for (uint32_t i = 0; has_any && i < call->operand_count + callee->result_count; i++) {
+    bool is_operand = i < call->operand_count;
+    uint32_t result = i - call->operand_count;
+    BufferNode *node = node_for(builder, is_operand ? op_operand(call, i) : &call->results[result]);
+    if (!node)
+      continue;
+    Fates fates =
+        is_operand ? argument_of(callee, &call->operands[i]).fates : callee->results[result].fates;
+    if (fates & FATE_KEPT_BY_CALLER)
+      add_edge(builder, node, junction_for(builder, call, true), EDGE_HANDLE);
+    if (class_of_node(node)->contents)
+      add_edge(builder, contents_of(builder, node), junction_for(builder, call, true), EDGE_HANDLE);
+  }
+}
+
 void follow_handles(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   for (uint32_t i = 0; i < builder->holders.count; i++)
     hold(builder, builder->holders.items[i].node, builder->holders.items[i].holds);
   find_boxed(builder);
   add_arguments(builder);
+  SWEEP (i, &graph->ctx->guard, graph->calls)
+    add_tensors_of_addresses(builder, graph->calls.items[i]);
   while (builder->handles.count) {
     guard_poll(&graph->ctx->guard);
     BufferNode *node = VEC_POP(&builder->handles);

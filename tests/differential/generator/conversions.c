@@ -294,6 +294,46 @@ static const Var *write_export(Generator *g, const Var *subject) {
   return subject;
 }
 
+static Text list_address(Generator *g, const Action *action) {
+  return SNIPPET(g,
+                 "%_p = memref.extract_aligned_pointer_as_index $0 : memref<i32> -> index\n"
+                 "%_r = tensor.from_elements %_p : tensor<1xindex>",
+                 action->operands.items[0]->name);
+}
+
+static Text copy_table(Generator *g, const Action *action) {
+  return SNIPPET(g,
+                 "%_e = tensor.empty() : $1\n"
+                 "%_r = linalg.copy ins($0 : $1) outs(%_e : $1) -> $1",
+                 action->operands.items[0]->name, action->result_type);
+}
+
+static Text store_through_table(Generator *g, const Action *action) {
+  Text pointer = SNIPPET(g,
+                         "%_p = tensor.extract $0[%c0] : tensor<1xindex>\n"
+                         "%_b = arith.index_cast %_p : index to i64\n"
+                         "%_r = \"llvm.inttoptr\"(%_b) : (i64) -> !llvm.ptr",
+                         action->operands.items[0]->name);
+  line(g, "\"llvm.store\"(%s, %s) : (i32, !llvm.ptr) -> ()", any_scalar(g), pointer);
+  return NULL;
+}
+
+// A tensor keeps its value when its buffer is written through an address from another tensor.
+static const Var *write_table_of_addresses(Generator *g, const Var *subject) {
+  Text type = "tensor<1xindex>";
+  const Var *cell = other_var(g, assign(g, "memref.alloca() : memref<i32>"), "memref<i32>");
+  line(g, "memref.store %s, %s[] : memref<i32>", any_scalar(g), cell->name);
+  const Var *table =
+      other_var(g, perform(g, (Action){list_address, type, false, {1, {cell}}}), type);
+  if (chance(g, 60))
+    table = other_var(g, perform(g, (Action){copy_table, type, false, {1, {table}}}), type);
+  Text tensor = assign(g, "bufferization.to_tensor %s : memref<i32> to tensor<i32>", cell->name);
+  perform(g, (Action){store_through_table, NULL, false, {1, {table}}});
+  observe(g, assign(g, "tensor.extract %s[] : tensor<i32>", tensor));
+  observe(g, assign(g, "memref.load %s[] : memref<i32>", cell->name));
+  return subject;
+}
+
 const Statement conversion_statements[] = {
     {write_snapshot, 10, 0, ON_BUFFER, HAS(CONVERSIONS)},
     {write_restricted, 5, NESTS, ON_BUFFER, HAS(CONVERSIONS)},
@@ -303,6 +343,7 @@ const Statement conversion_statements[] = {
     {write_boxed_result, 3, NESTS, ON_TENSOR, HAS(CONVERSIONS)},
     {write_materialize_twice, 2, EXACT, ON_TENSOR, HAS(CONVERSIONS)},
     {write_external_snapshot, 4, WRITES | CONTIGUOUS, ON_BUFFER, HAS(CONVERSIONS) | HAS(EXTERNALS)},
+    {write_table_of_addresses, 3, EFFECT, ON_TENSOR, HAS(CONVERSIONS) | HAS(ADDRESSES)},
     {write_loan, 4, OF_RANK_1 | NESTS | EFFECT, ON_TENSOR, HAS(EXTERNALS)},
     {write_materialize, 3, WRITES, ON_BUFFER, HAS(CONVERSIONS)},
     {write_to_buffer, 14, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR, HAS(CONVERSIONS)},
