@@ -109,9 +109,11 @@ void add_use(GraphBuilder *builder, BufferNode *node, Op *op, Use *operand, Mark
       (op_attribute(op, OWNED_ATTRIBUTE) || op_attribute(op_parent(op), OWNED_ATTRIBUTE)))
     node->fates |= FATE_RELEASED;
   else if (marks & MARK_FREE)
-    node->fates |= FATE_FREED | (op_only_frees(op) && node->viewed->is_new && !node->viewed->sources
-                                     ? 0
-                                     : FATE_FREED_INDIRECTLY);
+    node->fates |= (node->value && !type_is_memref(node->value->type) ? FATE_FREED_BLINDLY : 0) |
+                   FATE_FREED |
+                   (op_only_frees(op) && node->viewed->is_new && !node->viewed->sources
+                        ? 0
+                        : FATE_FREED_INDIRECTLY);
 }
 
 // Control flow

@@ -178,12 +178,25 @@ static inline bool node_return_is_settled(const BufferGraph *graph, const Buffer
   return (node->fates & FATE_RETURNED) && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
 }
 
-// Whether callers see to this allocation as a result: that is settled, or the function has one
-// return, which gives it or a view of it.
+// Whether another result of the node's call may be the same allocation.
+static inline bool node_has_company(const BufferGraph *graph, const BufferNode *node) {
+  const Summary *summary =
+      node->value && node->op ? summary_of_call(graph->summaries, node->op) : NULL;
+  return summary && summary->results[node->value->index].has_company;
+}
+
+// Whether the function has one return, which gives this allocation or a view of it.
+static inline bool node_is_always_returned(const BufferGraph *graph, const BufferNode *node) {
+  return graph->returns.count == 1 && node->is_returned &&
+         !order_cycle_after(block_order(graph->order, node->op->block), 0);
+}
+
+// Whether callers see to this allocation as a result. One that is watched or has company needs a
+// pool.
 static inline bool node_goes_to_caller(const BufferGraph *graph, const BufferNode *node) {
   return node_return_is_settled(graph, node) ||
-         (graph->returns.count == 1 && node->is_returned &&
-          !order_cycle_after(block_order(graph->order, node->op->block), 0));
+         (node_is_always_returned(graph, node) && !node->is_watched &&
+          !node_has_company(graph, node));
 }
 
 // The last op that may reach the buffer through what unknown code, a task or a transfer has kept,

@@ -24,7 +24,14 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
   return is_owned ? origins & (ORIGIN_HEAP | ORIGIN_SHIFTED) : origins;
 }
 
+// A caller would not know of the shift in a view that it loads.
+static Fates with_shift(const BufferNode *node, Fates fates) {
+  return node->is_shift && (fates & (FATE_FREED | FATE_KEPT_BY_CALLER)) ? fates | FATE_FREED_BLINDLY
+                                                                        : fates;
+}
+
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
+  fates = with_shift(edge->to, fates);
   if (edge_is_direct(edge))
     return fates;
   // The sources include the buffer that was put into the handle, so the free of one that it holds
@@ -76,7 +83,6 @@ static void mark_escaped(const BufferGraph *graph) {
 static void mark_borrowed(const BufferGraph *graph) {
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    node->is_shift = node->origins & ORIGIN_SHIFTED;
     bool is_of_call = node->value && node->op && op_has(node->op, OP_CALL | OP_INDIRECT_CALL);
     Origins own = ORIGIN_HEAP | ORIGIN_SHIFTED | (node->fates & FATE_FREED ? ORIGIN_ARGUMENT : 0);
     if ((node->origins & ~own) && !is_of_call)
@@ -211,12 +217,28 @@ static void find_unfinished(const GraphBuilder *builder) {
         fates_of_detaching(builder, &builder->detached.items[i], doubted);
 }
 
+// An op is watched as a whole, but only these of its results need a pool.
+static void find_watched(const BufferGraph *graph) {
+  const PtrMap *watched = &graph->summaries->watched;
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    bool may_replace_argument =
+        (node->fates & FATE_RETURNED) && (class_of_node(node)->class_origins & ORIGIN_ARGUMENT);
+    node->is_watched =
+        node->is_new && !node->is_pooled && (!node->value || ptr_map_get(watched, node->op)) &&
+        ((node->fates & FATE_FREED) || node->may_be_given_back || may_replace_argument) &&
+        !(with_shift(node, node->fates | class_of_node(node)->class_fates) & FATE_FREED_BLINDLY);
+  }
+}
+
 void find_origins_and_fates(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
   find_unfinished(builder);
-  SWEEP (i, &graph->ctx->guard, graph->nodes)
-    if (graph->nodes.items[i]->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER))
-      graph->nodes.items[i]->fates |= FATE_LET_OUT;
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    node->is_shift = node->origins & ORIGIN_SHIFTED;
+    node->fates |= node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER) ? FATE_LET_OUT : 0;
+  }
   spread_fates(graph);
   mark_borrowed(graph);
   spread_origins(graph);
@@ -232,9 +254,6 @@ void find_origins_and_fates(GraphBuilder *builder) {
   note_outside_accesses(builder);
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    node->is_watched = graph->summaries->watched.count && node->is_new && !node->is_pooled &&
-                       (node->value ? ptr_map_get(&graph->summaries->watched, node->op) != NULL
-                                    : node->fates & FATE_FREED);
     if (((node->fates & FATE_RELEASED) || node->is_pooled) && (node->origins & ORIGIN_HEAP))
       graph->all_fates |= node->fates |= FATE_FREED | FATE_FREED_INDIRECTLY;
     if ((node->fates & FATE_DETACHED) && node->is_new &&
@@ -243,4 +262,7 @@ void find_origins_and_fates(GraphBuilder *builder) {
     class_of_node(node)->class_origins |= node->origins;
     class_of_node(node)->class_fates |= node->fates;
   }
+  if (graph->summaries->watched.count &&
+      ptr_map_get(&graph->summaries->watched, symbol_table_around(graph->order->root)))
+    find_watched(graph);
 }

@@ -62,6 +62,10 @@ enum {
   FATE_IN_TASK = 1 << 21,   // A wait for all tasks would end it.
   FATE_SIGNALLED = 1 << 22, // A wait for its tag, its token or its group would.
 
+  // It may be freed as a tensor, as a dialect's own type or through a byte shift. None of those
+  // has the address of its allocation.
+  FATE_FREED_BLINDLY = 1 << 23,
+
   FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
   FATES_CONCURRENT = FATE_SHARED | FATE_DETACHED, // Other code may use it at the same time.
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,

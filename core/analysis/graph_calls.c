@@ -19,7 +19,8 @@ typedef struct Call {
 static BufferNode *call_contents(Call *call) {
   if (!call->contents) {
     call->contents = new_node(call->builder, NULL, NULL);
-    call->contents->fates = call->summary->contents & (FATES_UNSEEN | FATE_WIDENED);
+    call->contents->fates =
+        call->summary->contents & (FATES_UNSEEN | FATE_WIDENED | FATE_FREED_BLINDLY);
     call->contents->origins = call->summary->adds_contents ? ORIGIN_UNTRACED : 0;
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents);
@@ -42,7 +43,7 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
-  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG);
+  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY);
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op, fates);
   if (fates & FATE_KEPT_BY_CALLER)

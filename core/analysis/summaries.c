@@ -1,7 +1,6 @@
 #include "core/analysis/summaries.h"
 
 #include "core/analysis/buffer_graph.h"
-#include "core/support/sweep.h"
 
 // After this many rounds over a cycle of calls, its functions share all that is known of any.
 // A short one gets more, since a fact may need one for each argument that it is passed through.
@@ -264,8 +263,9 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 }
 
 static Fates as_callers_see(const Body *body, Fates fates) {
-  const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATES_UNSEEN | FATE_KEPT_BY_CALLER |
-                     FATE_UNFINISHED | FATES_STARTED | FATE_TAG | FATE_WIDENED;
+  const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATE_FREED_BLINDLY | FATES_UNSEEN |
+                     FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATES_STARTED | FATE_TAG |
+                     FATE_WIDENED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }
@@ -288,25 +288,10 @@ static void find_leftovers(const Body *body) {
   }
 }
 
-void narrow_watched(struct BufferGraph *graph) {
-  const PtrMap *watched = &graph->summaries->watched;
-  if (!watched->count)
-    return;
-  bool has_ledger = ptr_map_get(watched, symbol_table_around(graph->order->root));
-  SWEEP (i, &graph->ctx->guard, graph->nodes) {
-    BufferNode *node = graph->nodes.items[i];
-    bool may_replace_argument =
-        (node->fates & FATE_RETURNED) && (class_of_node(node)->class_origins & ORIGIN_ARGUMENT);
-    node->is_watched &= has_ledger && (node->may_be_given_back || may_replace_argument ||
-                                       (node->fates & FATE_FREED));
-  }
-}
-
 // The summary is on the scratch arena.
 static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_twins) {
   Context *ctx = summaries->ctx;
-  BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
-  narrow_watched(graph);
+  const BufferGraph *graph = buffer_graph(summaries, order_of(ctx, function, UNREACHABLE_LAST));
   Summary *summary = summary_new(&ctx->scratch, function_type(function));
   Body body = {graph,
                summary,

@@ -113,11 +113,6 @@ void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);
 
-// Clears `is_watched` on the results of a watched op that need no pool, and on every node
-// if the function's symbol table gets no ledger.
-struct BufferGraph;
-void narrow_watched(struct BufferGraph *graph);
-
 // For a function that has gained a last argument, which it neither keeps nor returns.
 void summary_append_argument(Summaries *summaries, const Op *function, Fates fates);
 

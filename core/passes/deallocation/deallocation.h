@@ -44,7 +44,6 @@ void claim_given_back(BufferGraph *graph);
 static inline BufferGraph *graph_of_function(Deallocation *pass, Op *function) {
   BufferGraph *graph =
       buffer_graph(&pass->summaries, order_of(pass->ctx, function, UNREACHABLE_ERASED));
-  narrow_watched(graph);
   if ((graph->all_fates & FATE_FREED) && graph->calls.count)
     claim_given_back(graph);
   return graph;
@@ -132,9 +131,6 @@ bool take_over_frees(Deallocation *pass, bool *has_copied);
 bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 
 // watched.c
-
-// For each function, before anything is watched.
-void note_shifted_frees(Deallocation *pass, const BufferGraph *graph);
 
 // The ops allocate, or are calls, and the program's frees of what they give may not be enough.
 // `exempt` has operands of frees that are never given such a buffer.

@@ -35,13 +35,6 @@ static Fates *find_outliving(const BufferGraph *graph) {
   return fates;
 }
 
-// Whether another result of the node's call may be the same allocation.
-static bool has_company(const BufferGraph *graph, const BufferNode *node) {
-  const Summary *summary =
-      node->value && node->op ? summary_of_call(graph->summaries, node->op) : NULL;
-  return summary && summary->results[node->value->index].has_company;
-}
-
 void claim_given_back(BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   const uint32_t *flags = find_flags(graph);
@@ -67,7 +60,7 @@ void claim_given_back(BufferGraph *graph) {
     BufferNode *node = graph->defined.items[i];
     Position *latest = &rivals[class_of_node(node)->index], rival = node->value ? 0 : *latest;
     *latest = position_later(*latest, own[node->index]);
-    *latest = position_later(*latest, has_company(graph, node) ? old[node->index] : 0);
+    *latest = position_later(*latest, node_has_company(graph, node) ? old[node->index] : 0);
     if (!node->may_be_given_back)
       continue;
     // A pool would free the result while the operand lives on.

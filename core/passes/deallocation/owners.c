@@ -154,7 +154,8 @@ static void find_ours(Ownership *ownership) {
     // One that is kept by the caller and also returned is the caller's to free.
     buffer->is_manual |=
         flags[node->index] || !node_needs_free(node) || node->is_watched ||
-        (node->fates & (FATE_KEPT_BY_CALLER | FATE_RETURNED_INDIRECTLY)) ||
+        (node->fates & FATE_RETURNED_INDIRECTLY) ||
+        ((node->fates & FATE_KEPT_BY_CALLER) && !node_is_always_returned(graph, node)) ||
         ((node->fates & fates_in_flight(ownership->contract)) && !(node->fates & FATE_RETURNED));
     for (Buffer *member = buffer->next_member; buffer->is_manual && !member->is_manual;
          member = member->next_member)

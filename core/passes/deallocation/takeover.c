@@ -70,9 +70,7 @@ static void join_argument(Takeover *takeover, Clan *clan, const Value *argument)
 }
 
 bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node) {
-  const Summary *summary = summary_of_call(graph->summaries, node->op);
-  bool is_plain = !(node->origins & ORIGIN_SHIFTED) &&
-                  !(summary && node->value && summary->results[node->value->index].has_company);
+  bool is_plain = !(node->origins & ORIGIN_SHIFTED) && !node_has_company(graph, node);
   for (const Edge *edge = node->sources; is_plain && edge; edge = edge->next_source)
     is_plain = !edge_is_direct(edge);
   return is_plain;
@@ -188,7 +186,7 @@ static bool is_called_from_outside(const Survey *survey) {
   return symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed;
 }
 
-// An owner is at least freed or returned on every path.
+// An owner is at least freed or returned on every path, but no value can own its company then.
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
   clan->flags |= outlives_iteration(survey->lifetimes, node) ? IS_CARRIED : 0;
   if (is_surely_freed(survey->graph, &survey->releases, node))
@@ -197,7 +195,8 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
       op_attribute(node->op, MANUAL_ATTRIBUTE))
     return;
-  clan->flags |= survey->releases.of_node[node->index].is_owner ? 0 : MAY_LEAK;
+  if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
+    clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
   VEC_PUSH(&survey->graph->ctx->arena, needs_no_clone ? &clan->returned : &clan->doubted, node->op);
 }
@@ -419,7 +418,6 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
     if (graph->all_fates & FATE_FREED)
       survey_function(&takeover, graph);
-    note_shifted_frees(pass, graph);
     arena_rewind(&pass->ctx->scratch, mark);
   }
   for (uint32_t i = 0; i < takeover.clans.count; i++)

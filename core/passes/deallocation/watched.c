@@ -2,7 +2,7 @@
 //
 // No buffer may be freed behind the ledger's back, or its pool would free it again. So this does
 // not follow buffers to their frees: every free of the symbol table tells the ledger, but for those
-// of plain temporaries.
+// of plain temporaries. What a free cannot name by its address is never watched.
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/ir/walk.h"
@@ -19,24 +19,14 @@ static Watch *watch_around(Deallocation *pass, const Op *op) {
   return *slot = *slot ? *slot : ARENA_NEW(&pass->ctx->arena, Watch);
 }
 
-// A view with a byte shift has another address than its allocation.
-void note_shifted_frees(Deallocation *pass, const BufferGraph *graph) {
-  const Fates unseen = FATES_OUTLIVING & ~(Fates)FATE_RETURNED;
-  for (uint32_t i = 0; (graph->all_origins & ORIGIN_SHIFTED) && i < graph->nodes.count; i++)
-    if (graph->nodes.items[i]->is_shift && (graph->nodes.items[i]->fates & (FATE_FREED | unseen)))
-      watch_around(pass, graph->order->root)->is_barred = true;
-}
-
 static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
   const Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
   if (callee && op_body(callee, 0) && op_parent(callee) != symbol_table_around(op))
     watch_around(pass, op)->is_barred = watch_around(pass, callee)->is_barred = true;
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    if (!(op_operand_marks(op, i) & MARK_FREE) || ptr_map_get(exempt, &op->operands[i]))
-      continue;
-    watch_around(pass, op)->is_barred |= !type_is_memref(op_operand_type(op, i));
-    VEC_PUSH(&pass->ctx->arena, &pass->own_frees, &op->operands[i]);
-  }
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if ((op_operand_marks(op, i) & MARK_FREE) && type_is_memref(op_operand_type(op, i)) &&
+        !ptr_map_get(exempt, &op->operands[i]))
+      VEC_PUSH(&pass->ctx->arena, &pass->own_frees, &op->operands[i]);
 }
 
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) {
