@@ -219,15 +219,19 @@ static void find_unfinished(const GraphBuilder *builder) {
 
 // An op is watched as a whole, but only these of its results need a pool.
 static void find_watched(const BufferGraph *graph) {
-  const PtrMap *watched = &graph->summaries->watched;
+  const Summaries *summaries = graph->summaries;
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
+    if (!node->is_new || node->is_pooled)
+      continue;
     bool may_replace_argument =
         (node->fates & FATE_RETURNED) && (class_of_node(node)->class_origins & ORIGIN_ARGUMENT);
-    node->is_watched =
-        node->is_new && !node->is_pooled && (!node->value || ptr_map_get(watched, node->op)) &&
-        ((node->fates & FATE_FREED) || node->may_be_given_back || may_replace_argument) &&
-        !(with_shift(node, node->fates | class_of_node(node)->class_fates) & FATE_FREED_BLINDLY);
+    bool is_freed = node->fates & FATE_FREED;
+    bool is_doubted = !node->value || ptr_map_get(&summaries->watched, node->op)
+                          ? is_freed || node->may_be_given_back || may_replace_argument
+                          : is_freed && !ptr_map_get(&summaries->surveyed, node->op);
+    Fates fates = with_shift(node, node->fates | class_of_node(node)->class_fates);
+    node->is_watched = is_doubted && !(fates & FATE_FREED_BLINDLY);
   }
 }
 

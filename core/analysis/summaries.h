@@ -98,6 +98,9 @@ typedef struct Summaries {
   PtrMap pooling;  // Functions that will put their leftovers into a caller's pool.
   // Ops whose allocations a pool may take, though the program frees some, and their symbol tables.
   PtrMap watched;
+  // Ops whose allocations were known to reach a free when those were chosen. Pooled results are
+  // loaded from memory, so others may seem to later, and are watched too.
+  PtrMap surveyed;
   bool has_concurrent_calls; // Some function may run beside other code.
   bool tags_are_idle;        // No transfer is open when a function is called or returns.
 } Summaries;

@@ -30,7 +30,7 @@ enum {
 // The families of all functions that calls join. They stay or go together.
 typedef struct Clan {
   struct Clan *leader;
-  OpVec frees;
+  OpVec frees, allocations;
   OpVec doubted;           // The ops whose allocations are not shown to be freed,
   OpVec returned;          // but for those that would have to be cloned once they are pooled.
   struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
@@ -188,6 +188,7 @@ static bool is_called_from_outside(const Survey *survey) {
 
 // An owner is at least freed or returned on every path, but no value can own its company then.
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
+  VEC_PUSH(&survey->graph->ctx->arena, &clan->allocations, node->op);
   clan->flags |= outlives_iteration(survey->lifetimes, node) ? IS_CARRIED : 0;
   if (is_surely_freed(survey->graph, &survey->releases, node))
     return;
@@ -328,6 +329,10 @@ static bool serves_outside(Clan *clan) {
   return (leader_of(clan)->flags & HAS_OUTSIDE) && (leader_of(clan)->flags & FREES_ARGUMENTS);
 }
 
+static bool goes(Clan *clan) {
+  return should_go(clan) && !serves_outside(clan);
+}
+
 // Copies
 
 // In a copy the frees can go. If they stay there too, it can at least put what it returns in place
@@ -399,7 +404,7 @@ static OpVec find_doubted(const Takeover *takeover) {
   OpVec all = {0};
   SWEEP (i, &takeover->ctx->guard, takeover->clans) {
     Clan *clan = takeover->clans.items[i];
-    if (!(leader_of(clan)->flags & MAY_LEAK) || (should_go(clan) && !serves_outside(clan)) ||
+    if (!(leader_of(clan)->flags & MAY_LEAK) || goes(clan) ||
         (clan->given_back && (leader_of(clan->given_back)->flags & HAS_OUTSIDE)))
       continue;
     for (uint32_t k = 0; k < clan->doubted.count; k++)
@@ -426,13 +431,18 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
   for (uint32_t i = 0; i < takeover.clans.count; i++) {
     guard_poll(&pass->ctx->guard);
     Clan *clan = takeover.clans.items[i];
-    bool goes = should_go(clan) && !serves_outside(clan);
-    for (uint32_t k = 0; goes && k < clan->frees.count; k++)
+    for (uint32_t k = 0; goes(clan) && k < clan->frees.count; k++)
       erase_free(clan->frees.items[k]);
-    any |= goes;
+    any |= goes(clan);
   }
   if (has_copied && takeover.clans.count && (*has_copied = copy_originals(&takeover)))
     return true;
+  SWEEP (i, &pass->ctx->guard, takeover.clans) {
+    Clan *clan = takeover.clans.items[i];
+    for (uint32_t k = 0; !goes(clan) && k < clan->allocations.count; k++)
+      *ptr_map_slot(&pass->ctx->arena, &pass->summaries.surveyed, clan->allocations.items[k]) =
+          clan;
+  }
   watch_allocations(pass, find_doubted(&takeover), &takeover.plain_frees);
   return any || pass->summaries.watched.count;
 }
