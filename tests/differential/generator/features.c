@@ -57,9 +57,10 @@ static Features draw_one(Features allowed, uint64_t *random) {
 Features features_draw(Features allowed, uint64_t seed) {
   uint64_t random = hash_mix(4, seed);
   Features features = draw_one(allowed, &random);
-  if (features & (HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES)))
+  const Features own_kinds = HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES) | HAS(OWNERSHIP);
+  if (features & own_kinds)
     return features;
-  allowed &= ~(HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES));
+  allowed &= ~own_kinds;
   for (uint32_t more = random_below(&random, 5); more > 0; more--)
     features |= draw_one(allowed, &random);
 

@@ -11,6 +11,7 @@
   X(COPIES, "copies", 6, 0)                                                                        \
   X(WIDE, "wide", 4, 0)                                                                            \
   X(MIXTURES, "mixtures", 6, 0)                                                                    \
+  X(OWNERSHIP, "ownership", 5, 0)                                                                  \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
   X(INDIRECT, "indirect", 4, HAS(BUFFERS) | HAS(CALLEES))                                          \
@@ -64,5 +65,8 @@ Str generate_wide(Arena *arena, uint64_t seed);
 
 // A program in which conversions mix freely with loops, branches and calls.
 Str generate_mixture(Arena *arena, uint64_t seed);
+
+// A program that frees, stores and replaces buffers with no regard for who owns them.
+Str generate_ownership(Arena *arena, uint64_t seed);
 
 #endif
