@@ -229,7 +229,8 @@ static void find_watched(const BufferGraph *graph) {
     bool is_freed = node->fates & FATE_FREED;
     bool is_doubted = !node->value || ptr_map_get(&summaries->watched, node->op)
                           ? is_freed || node->may_be_given_back || may_replace_argument
-                          : is_freed && !ptr_map_get(&summaries->surveyed, node->op);
+                          : is_freed && !ptr_map_get(&summaries->surveyed, node->op) &&
+                                !op_attribute(node->op, MANUAL_ATTRIBUTE);
     Fates fates = with_shift(node, node->fates | class_of_node(node)->class_fates);
     node->is_watched = is_doubted && !(fates & FATE_FREED_BLINDLY);
   }

@@ -65,6 +65,7 @@ enum {
   // It may be freed as a tensor, as a dialect's own type or through a byte shift. None of those
   // has the address of its allocation.
   FATE_FREED_BLINDLY = 1 << 23,
+  FATE_FREED_BY_CALLEE = 1 << 24, // The function that returns it may have freed it first.
 
   FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
   FATES_CONCURRENT = FATE_SHARED | FATE_DETACHED, // Other code may use it at the same time.

@@ -43,7 +43,8 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
-  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY);
+  node->fates |=
+      fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY | FATE_FREED_BY_CALLEE);
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op, fates);
   if (fates & FATE_KEPT_BY_CALLER)

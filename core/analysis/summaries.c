@@ -209,8 +209,11 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   Origins origins = node_passed_origins(node, node->origins);
   // A shift anywhere in its class may keep deallocation from telling what the function returns.
   // Afterwards that is settled, and a table of frees has made one class of unrelated buffers.
-  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE))
+  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE)) {
     origins |= leader->class_origins & ORIGIN_SHIFTED;
+    result->fates |=
+        leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE) ? FATE_FREED_BY_CALLEE : 0;
+  }
   Fates kept = leader->class_fates &
                (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
                ~(Fates)FATE_HELD;

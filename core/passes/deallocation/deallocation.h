@@ -13,7 +13,8 @@ typedef struct Contract {
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
-  bool is_widened; // A caller does that to some result.
+  bool is_widened;     // A caller does that to some result.
+  bool is_given_freed; // A caller may pass it a buffer that has been freed, or one that holds it.
 
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.
@@ -55,7 +56,8 @@ static inline bool node_needs_free(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) &&
          (node->is_watched || !(node->may_be_given_back || (node->fates & FATE_FREED))) &&
          !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
-         !op_attribute(node->op, MANUAL_ATTRIBUTE);
+         (!op_attribute(node->op, MANUAL_ATTRIBUTE) ||
+          (node->is_watched && (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY))));
 }
 
 // The fates of a buffer that a task or a transfer may be using when the function returns to a

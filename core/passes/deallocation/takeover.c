@@ -30,6 +30,7 @@ enum {
 // The families of all functions that calls join. They stay or go together.
 typedef struct Clan {
   struct Clan *leader;
+  Op *function;
   OpVec frees, allocations;
   OpVec doubted;           // The ops whose allocations are not shown to be freed,
   OpVec returned;          // but for those that would have to be cloned once they are pooled.
@@ -42,13 +43,16 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
-  PtrMap consumed;      // The arguments that are freed on every path.
-  PtrMap plain_frees;   // Each is given one allocation, which has no other name and is not watched.
-  PtrMap passing_calls; // Those whose callee may free an argument of the caller.
+  PtrMap consumed;    // The arguments that are freed on every path.
+  PtrMap plain_frees; // Each is given one allocation, which has no other name and is not watched.
+  // Those whose callee may free an argument of the caller, or may have freed what that returns.
+  PtrMap passing_calls;
+  PtrMap returned_calls; // By callee, an OpVec of those whose result the caller returns.
 } Takeover;
 
-static Clan *new_clan(Takeover *takeover) {
+static Clan *new_clan(Takeover *takeover, Op *function) {
   Clan *clan = ARENA_NEW(&takeover->ctx->arena, Clan);
+  clan->function = function;
   VEC_PUSH(&takeover->ctx->arena, &takeover->clans, clan);
   return clan->leader = clan;
 }
@@ -179,7 +183,7 @@ typedef struct Survey {
 static Clan *clan_of(Survey *survey, const BufferNode *node) {
   void **slot =
       ptr_map_slot(&survey->graph->ctx->scratch, &survey->clans, survey->families[node->index]);
-  return *slot = *slot ? *slot : new_clan(survey->takeover);
+  return *slot = *slot ? *slot : new_clan(survey->takeover, survey->graph->order->root);
 }
 
 static bool is_called_from_outside(const Survey *survey) {
@@ -193,8 +197,9 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   if (is_surely_freed(survey->graph, &survey->releases, node))
     return;
   clan->flags |= IS_INCOMPLETE;
+  // Callers free even a manual buffer if it is a result.
   if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
-      op_attribute(node->op, MANUAL_ATTRIBUTE))
+      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !node_is_always_returned(survey->graph, node)))
     return;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
     clan->flags |= MAY_LEAK;
@@ -304,6 +309,36 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
   }
 }
 
+// Not if some path drops a new result that may be freed already. Deallocation frees it there, so
+// that call needs the ledger.
+static bool is_returned_call(const BufferGraph *graph, const Releases *releases, const Op *call) {
+  Fates fates = 0;
+  for (uint32_t i = 0; i < call->result_count; i++) {
+    const BufferNode *node = buffer_node(graph, &call->results[i]);
+    if (!node || !(node->fates & FATE_FREED_BY_CALLEE))
+      continue;
+    if (node->is_new && !releases->of_node[node->index].is_owner &&
+        !(node->fates & FATE_KEPT_BY_CALLER) && !may_give_back(graph, call))
+      return false;
+    fates |= node->fates;
+  }
+  return fates & FATE_RETURNED;
+}
+
+static void find_returned_calls(Takeover *takeover, BufferGraph *graph) {
+  Arena *arena = &takeover->ctx->arena;
+  Releases releases = prove_frees(takeover, graph);
+  SWEEP (i, arena->guard, graph->calls) {
+    Op *call = graph->calls.items[i];
+    const Op *callee = callee_with_contract(takeover->pass, call);
+    if (!callee || !is_returned_call(graph, &releases, call))
+      continue;
+    void **calls = ptr_map_slot(arena, &takeover->returned_calls, callee);
+    *calls = *calls ? *calls : ARENA_NEW(arena, OpVec);
+    VEC_PUSH(arena, (OpVec *)*calls, call);
+  }
+}
+
 // With a branch that it leaves empty.
 static void erase_free(Op *release) {
   Op *around = op_parent(release);
@@ -333,6 +368,23 @@ static bool goes(Clan *clan) {
   return should_go(clan) && !serves_outside(clan);
 }
 
+// A pooled result is cloned for callers outside the module. If it is an argument that they passed
+// to be consumed, nothing frees the original.
+static bool is_doubted(Clan *clan) {
+  return (leader_of(clan)->flags & MAY_LEAK) && !goes(clan) &&
+         !(clan->given_back && (leader_of(clan->given_back)->flags & HAS_OUTSIDE));
+}
+
+static bool pools_results_for_all(Clan *clan) {
+  return is_doubted(clan) && !(leader_of(clan)->flags & (HAS_OUTSIDE | BARS_CLONES));
+}
+
+// Whether a result may have been freed already, as when the function has failed. Its caller would
+// free that again, so it is pooled wherever outside code does not get it.
+static bool may_return_freed(Clan *clan) {
+  return clan->returned.count && !goes(clan) && !pools_results_for_all(clan);
+}
+
 // Copies
 
 // In a copy the frees can go. If they stay there too, it can at least put what it returns in place
@@ -342,19 +394,46 @@ static bool wants_copy(Clan *clan) {
          (should_go(clan) || (leader_of(clan)->flags & (GIVES_BACK | BARS_CLONES)) == GIVES_BACK);
 }
 
-// The functions that must stay as they are, since an outside caller's buffer may reach them.
-static PtrMap find_originals(const Takeover *takeover) {
+// The functions that may return such a result, be it their own or a callee's.
+static PtrMap find_returning_freed(Takeover *takeover) {
+  Arena *scratch = &takeover->ctx->scratch;
+  OpVec pending = {0};
+  SWEEP (i, scratch->guard, takeover->clans)
+    if (may_return_freed(takeover->clans.items[i]) && !wants_copy(takeover->clans.items[i]))
+      VEC_PUSH(scratch, &pending, takeover->clans.items[i]->function);
+  PtrMap functions = {0};
+  while (pending.count) {
+    guard_poll(scratch->guard);
+    Op *function = VEC_POP(&pending);
+    if (ptr_map_get(&functions, function))
+      continue;
+    *ptr_map_slot(scratch, &functions, function) = function;
+    const OpVec *calls = ptr_map_get(&takeover->returned_calls, function);
+    for (uint32_t i = 0; calls && i < calls->count; i++) {
+      Op *call = calls->items[i];
+      *ptr_map_slot(&takeover->ctx->arena, &takeover->passing_calls, call) = call;
+      VEC_PUSH(scratch, &pending, unit_around(call));
+    }
+  }
+  return functions;
+}
+
+// The functions that must stay as they are, since an outside caller's buffer may reach them, or
+// that caller may get such a result of theirs.
+static PtrMap find_originals(Takeover *takeover) {
   Deallocation *pass = takeover->pass;
   Arena *scratch = &pass->ctx->scratch;
+  PtrMap returning_freed = find_returning_freed(takeover);
   OpVec pending = {0};
   SWEEP (i, scratch->guard, pass->functions) {
     Op *function = pass->functions.items[i];
+    bool stays = ptr_map_get(&returning_freed, function);
     for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {
       Clan *clan = ptr_map_get(&takeover->by_argument, block_argument(op_body(function, 0), k));
-      if (clan && wants_copy(clan) &&
-          (symbol_is_public(function) || contract_of(pass, function)->is_addressed))
-        VEC_PUSH(scratch, &pending, function);
+      stays |= clan && wants_copy(clan);
     }
+    if (stays && (symbol_is_public(function) || contract_of(pass, function)->is_addressed))
+      VEC_PUSH(scratch, &pending, function);
   }
   PtrMap originals = {0};
   while (pending.count) {
@@ -370,11 +449,11 @@ static PtrMap find_originals(const Takeover *takeover) {
 }
 
 // Every call of an original goes to its copy, but for those that pass on an outside caller's
-// buffer.
-static bool copy_originals(const Takeover *takeover) {
+// buffer or result.
+static bool copy_originals(const Takeover *takeover, PtrMap originals) {
   Deallocation *pass = takeover->pass;
   Context *ctx = pass->ctx;
-  PtrMap originals = find_originals(takeover), copies = {0};
+  PtrMap copies = {0};
   // Each copy joins the list, so that its own calls are visited too.
   for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
@@ -398,19 +477,15 @@ static bool copy_originals(const Takeover *takeover) {
   return copies.count;
 }
 
-// A pooled result is cloned for callers outside the module. If it is an argument that they passed
-// to be consumed, nothing frees the original.
-static OpVec find_doubted(const Takeover *takeover) {
+static OpVec find_doubted(const Takeover *takeover, PtrMap originals) {
   OpVec all = {0};
   SWEEP (i, &takeover->ctx->guard, takeover->clans) {
     Clan *clan = takeover->clans.items[i];
-    if (!(leader_of(clan)->flags & MAY_LEAK) || goes(clan) ||
-        (clan->given_back && (leader_of(clan->given_back)->flags & HAS_OUTSIDE)))
-      continue;
-    for (uint32_t k = 0; k < clan->doubted.count; k++)
+    for (uint32_t k = 0; is_doubted(clan) && k < clan->doubted.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->doubted.items[k]);
-    bool may_be_cloned = !(leader_of(clan)->flags & (HAS_OUTSIDE | BARS_CLONES));
-    for (uint32_t k = 0; may_be_cloned && k < clan->returned.count; k++)
+    bool pools_results = pools_results_for_all(clan) ||
+                         (may_return_freed(clan) && !ptr_map_get(&originals, clan->function));
+    for (uint32_t k = 0; pools_results && k < clan->returned.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->returned.items[k]);
   }
   return all;
@@ -423,6 +498,8 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
     if (graph->all_fates & FATE_FREED)
       survey_function(&takeover, graph);
+    if (graph->all_fates & FATE_FREED_BY_CALLEE)
+      find_returned_calls(&takeover, graph);
     arena_rewind(&pass->ctx->scratch, mark);
   }
   for (uint32_t i = 0; i < takeover.clans.count; i++)
@@ -435,7 +512,8 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       erase_free(clan->frees.items[k]);
     any |= goes(clan);
   }
-  if (has_copied && takeover.clans.count && (*has_copied = copy_originals(&takeover)))
+  PtrMap originals = takeover.clans.count ? find_originals(&takeover) : (PtrMap){0};
+  if (has_copied && (*has_copied = copy_originals(&takeover, originals)))
     return true;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
@@ -443,6 +521,6 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.surveyed, clan->allocations.items[k]) =
           clan;
   }
-  watch_allocations(pass, find_doubted(&takeover), &takeover.plain_frees);
+  watch_allocations(pass, find_doubted(&takeover, originals), &takeover.plain_frees);
   return any || pass->summaries.watched.count;
 }

@@ -55,6 +55,13 @@ static bool may_follow(const Op *op, Op *later) {
              : !op_runs_regions_once(op_parent(op));
 }
 
+// Whether a free under another name may be of this allocation on a path that returns it.
+static bool may_be_freed_by_alias(const BufferGraph *graph, const BufferNode *node) {
+  return node->is_new && node->op && (node->fates & FATE_FREED) &&
+         ((node->fates & FATE_HELD) ||
+          (!(node->fates & FATE_RELEASED) && node_is_always_returned(graph, node)));
+}
+
 // A function that fails may return poison, a buffer that it has freed or a variable that it has not
 // set, and say so with another result. This flags, by node index, what may be such a value.
 static uint32_t *find_invalid(const Functions *functions, const BufferGraph *graph) {
@@ -74,7 +81,7 @@ static uint32_t *find_invalid(const Functions *functions, const BufferGraph *gra
   SWEEP (i, scratch->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
     const Function *callee = node->value && node->op ? function_of(functions, node->op) : NULL;
-    flags[node->index] |= node_is_poison(node) ||
+    flags[node->index] |= node_is_poison(node) || may_be_freed_by_alias(graph, node) ||
                           (callee && callee->results[node->value->index].may_be_invalid) ||
                           (functions->indirect_may_be_invalid && node->value && node->op &&
                            op_has(node->op, OP_INDIRECT_CALL));
