@@ -224,14 +224,14 @@ static void find_watched(const BufferGraph *graph) {
     BufferNode *node = graph->nodes.items[i];
     if (!node->is_new || node->is_pooled)
       continue;
+    const BufferNode *leader = class_of_node(node);
     bool may_replace_argument =
-        (node->fates & FATE_RETURNED) && (class_of_node(node)->class_origins & ORIGIN_ARGUMENT);
-    bool is_freed = node->fates & FATE_FREED;
+        (node->fates & FATE_RETURNED) && (leader->class_origins & ORIGIN_ARGUMENT);
+    bool is_freed = node->fates & FATE_FREED, is_manual = op_attribute(node->op, MANUAL_ATTRIBUTE);
     bool is_doubted = !node->value || ptr_map_get(&summaries->watched, node->op)
-                          ? is_freed || node->may_be_given_back || may_replace_argument
-                          : is_freed && !ptr_map_get(&summaries->surveyed, node->op) &&
-                                !op_attribute(node->op, MANUAL_ATTRIBUTE);
-    Fates fates = with_shift(node, node->fates | class_of_node(node)->class_fates);
+                          ? is_freed || is_manual || node->may_be_given_back || may_replace_argument
+                          : is_freed && !is_manual && !ptr_map_get(&summaries->surveyed, node->op);
+    Fates fates = with_shift(node, node->fates | leader->class_fates);
     node->is_watched = is_doubted && !(fates & FATE_FREED_BLINDLY);
   }
 }

@@ -280,11 +280,16 @@ static void find_leftovers(const Body *body) {
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
     bool is_allocation = node->is_new && (node->origins & ORIGIN_HEAP);
-    body->summary->adds_contents |= (is_allocation || (node->origins & ORIGIN_UNTRACED)) &&
-                                    (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER);
-    if (is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
-        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
-        !node_goes_to_caller(graph, node) && (as_callers_see(body, node->fates) & left)) {
+    bool is_leftover = is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
+                       !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
+                       !node_goes_to_caller(graph, node);
+    bool can_be_pooled = is_leftover && node->value && type_is_memref(node->value->type) &&
+                         !op_attribute(node->op, MANUAL_ATTRIBUTE) &&
+                         !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+    body->summary->adds_contents |=
+        ((is_allocation && !can_be_pooled) || (node->origins & ORIGIN_UNTRACED)) &&
+        (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER);
+    if (is_leftover && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATES_STARTED);
       body->is_left[class_of_node(node)->index] = true;
     }

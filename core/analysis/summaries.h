@@ -55,7 +55,7 @@ typedef struct Summary {
   Effects
       effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
   Fates leftovers; // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
-  bool adds_contents;    // Its caller may load an allocation that it did not pass, or be given one.
+  bool adds_contents;    // It may leave its caller an allocation that no pool could take.
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.
   bool is_declared;      // Nothing is known of its body.

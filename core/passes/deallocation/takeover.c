@@ -162,7 +162,7 @@ static bool is_beyond_deallocation(const BufferNode *node, const Contract *contr
   return may_be_callers || (node->origins & ORIGIN_UNTRACED) ||
          (node->fates & (FATE_ESCAPED | fates_in_flight(contract))) ||
          (is_unownable && node->value && !type_is_memref(node->value->type)) ||
-         (node->is_new && (is_left || !node->value || op_attribute(node->op, MANUAL_ATTRIBUTE)));
+         (node->is_new && (is_left || op_attribute(node->op, MANUAL_ATTRIBUTE)));
 }
 
 // Of one function. The arrays are by node index.
@@ -177,6 +177,7 @@ typedef struct Survey {
   const uint32_t *unownable; // May be NULL.
   uint32_t *is_argument;
   Clan **giving_back; // Of a class's leader: the clan of an argument in it that is returned.
+  Clan **returning;   // Likewise, that of an allocation which is freed or returned.
   PtrMap clans;       // By family.
 } Survey;
 
@@ -199,12 +200,14 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   clan->flags |= IS_INCOMPLETE;
   // Callers free even a manual buffer if it is a result.
   if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
-      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !node_is_always_returned(survey->graph, node)))
+      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !(node->fates & FATE_RETURNED)))
     return;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
     clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
   VEC_PUSH(&survey->graph->ctx->arena, needs_no_clone ? &clan->returned : &clan->doubted, node->op);
+  if (needs_no_clone)
+    survey->returning[class_of_node(node)->index] = clan;
 }
 
 static void survey_argument(const Survey *survey, Clan *clan, const BufferNode *node) {
@@ -223,12 +226,22 @@ static bool needs_pool(const Survey *survey, const BufferNode *node) {
   return survey->unownable && survey->unownable[node->index];
 }
 
+// The ledger sees to what a call leaves, and keeps the frees where they are. Where it cannot, a
+// pool has to do, if the callee can take one and no loop makes it grow.
+static bool keeps_frees_of_leftover(const Survey *survey, const BufferNode *node) {
+  return node->is_new && !node->value &&
+         (!(class_of_node(node)->class_fates & FATE_FREED_BLINDLY) ||
+          !callee_with_contract(survey->takeover->pass, node->op) ||
+          order_cycle_after(block_order(survey->graph->order, node->op->block), 0));
+}
+
 // By node index. Deallocation frees all the results of a call that may be one allocation, or none.
 static uint32_t *find_beyond(const Survey *survey) {
   const BufferGraph *graph = survey->graph;
   uint32_t *flags = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
   SWEEP (i, &graph->ctx->guard, graph->nodes)
-    flags[i] = is_beyond_deallocation(graph->nodes.items[i], survey->contract,
+    flags[i] = keeps_frees_of_leftover(survey, graph->nodes.items[i]) ||
+               is_beyond_deallocation(graph->nodes.items[i], survey->contract,
                                       needs_pool(survey, graph->nodes.items[i]));
   include_groups(graph, flags, true);
   return flags;
@@ -254,6 +267,10 @@ static void survey_result(Survey *survey, const BufferNode *node) {
   Clan *argument = survey->giving_back[class_of_node(node)->index];
   if (argument)
     VEC_PUSH(&survey->graph->ctx->arena, &argument->returned, node->op);
+  // No caller frees a result that may be pooled, so a manual one must be in the pool too.
+  Clan *other = survey->returning[class_of_node(node)->index];
+  if (other && op_attribute(node->op, MANUAL_ATTRIBUTE))
+    VEC_PUSH(&survey->graph->ctx->arena, &other->returned, node->op);
   if (!survey->families[node->index])
     return;
   Clan *clan = clan_of(survey, node);
@@ -289,6 +306,7 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
                    prove_frees(takeover, graph),
                    lifetimes_of(graph),
                    .is_argument = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count),
+                   .returning = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count),
                    .giving_back = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count)};
   survey.unownable = graph_may_need_pools(graph) ? find_unownable(survey.lifetimes, NULL) : NULL;
   const uint32_t *beyond = find_beyond(&survey);

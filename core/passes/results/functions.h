@@ -40,6 +40,7 @@ typedef struct Functions {
   OpVec calls;                  // Likewise. Rewriting them in this order moves each use only once.
   PtrMap by_op;                 // A function's op and the calls to it give the Function.
   PtrMap replacements;          // What became of the results of rewritten calls.
+  bool passes_invalid;          // Some call may be given poison or a freed buffer.
   bool has_detached;            // Some buffer may be left to a task or a transfer.
   bool indirect_may_be_invalid; // An indirect call may give such a result. See Result.
 } Functions;

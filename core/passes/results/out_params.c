@@ -141,6 +141,9 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
   for (uint32_t c = 0; c < graph->calls.count; c++) {
     const Op *call = graph->calls.items[c];
     const Function *callee = function_of(functions, call);
+    for (uint32_t i = 0; i < call->operand_count; i++)
+      functions->passes_invalid |= type_is_buffer(op_operand_type(call, i)) &&
+                                   is_invalid[buffer_node(graph, op_operand(call, i))->index];
     for (uint32_t i = 0; callee && i < call->result_count; i++) {
       if (!type_is_buffer(call->results[i].type))
         continue;
@@ -478,9 +481,10 @@ static void copy_out(Builder builder, Value *result, Value *out, uint32_t positi
 }
 
 // Callers in the module go on using the twin, and a private function has no others.
-static bool copy_could_only_race(const Functions *functions, const Function *function,
+static bool copy_could_only_harm(const Functions *functions, const Function *function,
                                  uint32_t index) {
-  return (functions->has_detached || functions->summaries.has_concurrent_calls) &&
+  return (functions->has_detached || functions->passes_invalid ||
+          functions->summaries.has_concurrent_calls) &&
          function->results[index].twin.kind != TWIN_NONE && !symbol_is_public(function->op);
 }
 
@@ -504,7 +508,7 @@ static void convert_body(const Functions *functions, const Survey *survey, const
     const Returned *returned = &survey->returned[(size_t)r * results.count];
     Builder builder = builder_before(ctx, exit);
     for (uint32_t i = 0; i < results.count; i++)
-      if (outs[i] && !returned[i].is_in_place && !copy_could_only_race(functions, function, i))
+      if (outs[i] && !returned[i].is_in_place && !copy_could_only_harm(functions, function, i))
         copy_out(builder, op_operand(exit, i), outs[i], i, options);
     for (uint32_t i = 0; i < results.count; i++)
       if (outs[i] && !returned[i].is_in_place && was_callers(function, i))
