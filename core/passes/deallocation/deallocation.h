@@ -128,7 +128,7 @@ bool replace_poison(Deallocation *pass);
 // there whether it has. A second call can take those over.
 bool take_over_frees(Deallocation *pass, bool *has_copied);
 
-// takeover.c: whether one free of this new buffer is certain to be right. A callee may have to put
+// clans.c: whether one free of this new buffer is certain to be right. A callee may have to put
 // a shifted result into a pool, and its result may be an operand or another result.
 bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 

@@ -1,0 +1,59 @@
+// The frees that a program has, in sets that must stay or go together because one buffer may reach
+// any of them. clans.c finds the sets, and takeover.c decides what becomes of each.
+#ifndef BUFD_CORE_PASSES_DEALLOCATION_CLANS_H
+#define BUFD_CORE_PASSES_DEALLOCATION_CLANS_H
+
+#include "core/passes/deallocation/deallocation.h"
+
+enum {
+  // Why the frees stay.
+  IS_OPEN = 1 << 0,     // They may be given memory that deallocation would not free.
+  HAS_OUTSIDE = 1 << 1, // Code outside the module may pass the buffers,
+  FREES_ARGUMENTS =
+      1 << 2, // and count on these frees. By MLIR's contract, not on those of reallocs.
+
+  // With all three, a pool would grow without bound where the program may free each in turn.
+  IS_LOADED = 1 << 3, // They are given buffers from memory.
+  NEEDS_POOL = 1 << 4,
+  IS_CARRIED = 1 << 5, // One of the buffers outlives the iteration that allocates it.
+  POOL_WOULD_GROW = IS_LOADED | NEEDS_POOL | IS_CARRIED,
+
+  IS_INCOMPLETE = 1 << 6, // Why they go.
+  MAY_LEAK = 1 << 7,      // Why their allocations are watched, if they stay.
+  GIVES_BACK = 1 << 8,    // A call's result may be an operand that the callee may free.
+  BARS_CLONES = 1 << 9,   // Outside code gets one as a result, and a clone of that would not do.
+};
+
+// The families of all functions that calls join. They stay or go together.
+typedef struct Clan {
+  struct Clan *leader;
+  Op *function;
+  OpVec frees, allocations;
+  OpVec doubted;           // The ops whose allocations are not shown to be freed,
+  OpVec returned;          // but for those that would have to be cloned once they are pooled.
+  struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
+  uint32_t flags;
+} Clan;
+
+typedef struct Takeover {
+  Deallocation *pass;
+  Context *ctx;
+  VEC(Clan *) clans;
+  PtrMap by_argument;
+  PtrMap consumed;    // The arguments that are freed on every path.
+  PtrMap plain_frees; // Each is given one allocation, which has no other name and is not watched.
+  // Those whose callee may free an argument of the caller, or may have freed what that returns.
+  PtrMap passing_calls;
+  PtrMap returned_calls; // By callee, an OpVec of those whose result the caller returns.
+} Takeover;
+
+static inline Clan *leader_of(Clan *clan) {
+  while (clan->leader != clan)
+    clan = clan->leader = clan->leader->leader;
+  return clan;
+}
+
+// On the main arena. Each leader has the flags of all its members.
+Takeover find_clans(Deallocation *pass);
+
+#endif
