@@ -102,7 +102,8 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
         (counts_on_layout(builder->graph->ctx, op, marks[i], node->value->type) ? FATE_WIDENED : 0);
     if (marks[i] & MARK_KEPT)
       detach(builder, node, op, 0);
-    if (is_kept || (marks[i] & MARK_EXPOSED))
+    // An address for the ledger is only a key, and nothing reaches the buffer through it.
+    if (is_kept || ((marks[i] & MARK_EXPOSED) && !op_attribute(op, LEDGER_ATTRIBUTE)))
       expose(builder, node, op, marks[i] & MARK_EXPOSED);
     // A payload may store any operand that is an element, as linalg.fill does with its value.
     bool is_stored =

@@ -214,6 +214,10 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     result->fates |=
         leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE) ? FATE_FREED_BY_CALLEE : 0;
   }
+  // With no flag, no caller owns a result that may be pooled, even if it may also be a manual one.
+  if ((origins & ORIGIN_POOLED) && op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
+      !op_attribute(body->graph->order->root, RETURNS_OWNERSHIP_ATTRIBUTE))
+    origins &= ~(Origins)ORIGIN_HEAP;
   Fates kept = leader->class_fates &
                (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
                ~(Fates)FATE_HELD;

@@ -140,6 +140,11 @@ static bool is_called_from_outside(const Survey *survey) {
   return symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed;
 }
 
+// Of a manual buffer. Unknown code that has seen it may be what frees it.
+static bool is_only_for_callers(const BufferNode *node) {
+  return (node->fates & FATE_RETURNED) && !(node->fates & FATES_UNSEEN);
+}
+
 // An owner is at least freed or returned on every path, but no value can own its company then.
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
   VEC_PUSH(&survey->graph->ctx->arena, &clan->allocations, node->op);
@@ -149,8 +154,11 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   clan->flags |= IS_INCOMPLETE;
   // Callers free even a manual buffer if it is a result.
   if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
-      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !(node->fates & FATE_RETURNED)))
+      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !is_only_for_callers(node)))
     return;
+  if ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call &&
+      node_is_always_returned(survey->graph, node))
+    clan->unwatchable = node->op;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
     clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
@@ -213,18 +221,20 @@ static void survey_node(Survey *survey, const BufferNode *node, bool is_beyond) 
 // caller's pool. Outside code would get a clone then, which is not the buffer in its memory, and
 // which leaves such an argument with no one to free it.
 static void survey_result(Survey *survey, const BufferNode *node) {
+  bool is_manual = op_attribute(node->op, MANUAL_ATTRIBUTE);
   Clan *argument = survey->giving_back[class_of_node(node)->index];
-  if (argument)
+  if (argument && (!is_manual || is_only_for_callers(node)))
     VEC_PUSH(&survey->graph->ctx->arena, &argument->returned, node->op);
   // No caller frees a result that may be pooled, so a manual one must be in the pool too.
   Clan *other = survey->returning[class_of_node(node)->index];
-  if (other && op_attribute(node->op, MANUAL_ATTRIBUTE))
+  if (other && is_manual && is_only_for_callers(node))
     VEC_PUSH(&survey->graph->ctx->arena, &other->returned, node->op);
   if (!survey->families[node->index])
     return;
   Clan *clan = clan_of(survey, node);
   clan->given_back = argument;
-  if (is_called_from_outside(survey) && (argument || (node->fates & FATE_KEPT_BY_CALLER)))
+  if (is_called_from_outside(survey) &&
+      (argument || is_manual || (node->fates & FATE_KEPT_BY_CALLER)))
     clan->flags |= BARS_CLONES;
 }
 
@@ -238,6 +248,10 @@ static void survey_free(Survey *survey, const BufferUse *use) {
       !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
       is_surely_freed(survey->graph, &survey->releases, freed))
     *ptr_map_slot(&takeover->ctx->arena, &takeover->plain_frees, use->operand) = use->op;
+  if (!ptr_map_get(&takeover->plain_frees, use->operand) ||
+      survey->lifetimes->of_node[freed->index].last_use >
+          op_interval(survey->graph->order, use->op).start)
+    clan->flags |= IS_SHARED;
   if (!survey->is_settled && may_give_back(survey->graph, use->op)) {
     clan->flags |= MAY_LEAK | GIVES_BACK;
     VEC_PUSH(&takeover->ctx->arena, &clan->doubted, use->op);

@@ -22,6 +22,7 @@ enum {
   MAY_LEAK = 1 << 7,      // Why their allocations are watched, if they stay.
   GIVES_BACK = 1 << 8,    // A call's result may be an operand that the callee may free.
   BARS_CLONES = 1 << 9,   // Outside code gets one as a result, and a clone of that would not do.
+  IS_SHARED = 1 << 10,    // What they free may be handed on afterwards, under some name.
 };
 
 // The families of all functions that calls join. They stay or go together.
@@ -32,6 +33,7 @@ typedef struct Clan {
   OpVec doubted;           // The ops whose allocations are not shown to be freed,
   OpVec returned;          // but for those that would have to be cloned once they are pooled.
   struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
+  Op *unwatchable;         // One whose allocation is returned, though it may be freed blindly.
   uint32_t flags;
 } Clan;
 

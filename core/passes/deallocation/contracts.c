@@ -108,37 +108,22 @@ static void find_calls(Planner *planner) {
 
 // What callers need
 
-// A caller that only hands a freed buffer around is valid, and a clone would read that.
-static bool may_be_freed(const Deallocation *pass, const BufferGraph *graph, const Value *value) {
-  const BufferNode *node = type_is_buffer(value->type) ? buffer_node(graph, value) : NULL;
-  if (!node)
-    return false;
-  const BufferNode *leader = class_of_node(node);
-  Fates held = leader->contents ? class_of_node(leader->contents)->class_fates : 0;
-  return ((leader->class_fates | held) & (FATE_FREED | FATE_FREED_BY_CALLEE)) ||
-         ((node->origins & ORIGIN_ARGUMENT) &&
-          contract_of(pass, graph->order->root)->is_given_freed);
-}
-
 static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
                          Callers callers) {
   const Op *callee = callee_of(planner->pass, call);
   Contract *contract = contract_of(planner->pass, callee);
   const Summary *summary = summary_of_call(&planner->pass->summaries, call);
   bool changed = false;
-  for (uint32_t i = 0; contract && i < call->operand_count; i++)
-    changed |= add_flag(&contract->is_given_freed,
-                        may_be_freed(planner->pass, graph, op_operand(call, i)));
   for (uint32_t i = 0; i < call->result_count; i++) {
     const ResultSummary *result = &summary->results[i];
     if (!type_is_buffer(call->results[i].type))
       continue;
-    const BufferNode *node = buffer_node(graph, &call->results[i]);
-    bool is_widened = node_is_widened(node, callers);
+    bool is_widened = node_is_widened(buffer_node(graph, &call->results[i]), callers);
     changed |= contract && add_flag(&contract->is_widened, is_widened);
     if (!(result->origins & ORIGIN_BORROWED))
       continue;
-    changed |= contract && (is_widened || may_be_freed(planner->pass, graph, node->value)) &&
+    // A program may hand a freed buffer around, and a clone would read that.
+    changed |= contract && (is_widened || planner->pass->keeps_frees) &&
                type_is_memref(call->results[i].type) && add_flag(&contract->keeps_views, true);
     if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
@@ -186,7 +171,6 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
       Contract *contract = contract_of(pass, cycle->functions[i]);
       const Summary *summary = summary_of(&pass->summaries, cycle->functions[i]);
       contract->is_widened = all.is_widened |= contract->is_widened;
-      contract->is_given_freed = all.is_given_freed |= contract->is_given_freed;
       all.takes_pools |= contract->takes_pools;
       contract->takes_pools |= all.takes_pools && summary->leftovers;
       contract->keeps_views |= contract->takes_pools;

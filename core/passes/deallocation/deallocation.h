@@ -13,8 +13,7 @@ typedef struct Contract {
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
-  bool is_widened;     // A caller does that to some result.
-  bool is_given_freed; // A caller may pass it a buffer that has been freed, or one that holds it.
+  bool is_widened; // A caller does that to some result.
 
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.
@@ -28,6 +27,7 @@ typedef struct Deallocation {
   OpVec functions;  // Those with a body in the roots, callees first.
   PtrMap contracts; // By function, for just those.
   PtrMap realloc_frees;
+  bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
 
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.

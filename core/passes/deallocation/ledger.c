@@ -8,8 +8,8 @@
 #include "core/passes/deallocation/pool_code.h"
 #include "core/syntax/text.h"
 
-enum { ADDRESS, TICKET };    // The columns.
-enum { LIVE, ROOM }; // The counts. With no room for another address, the table may not exist.
+enum { ADDRESS, TICKET }; // The columns.
+enum { LIVE, ROOM };      // The counts. With no room for another address, the table may not exist.
 enum { NO_ADDRESS = -1 };
 
 static Value *load_at(Builder *builder, Value *buffer, Value *row, int64_t column) {
@@ -82,8 +82,8 @@ static Value *emit_one_if_listed(Builder *builder, Value *ticket) {
 static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   Value *address = block_argument(builder->block, 0), *expected = block_argument(builder->block, 1);
   Value *live = load_at(builder, counts, NULL, LIVE);
-  Builder full = emit_guarded(
-      builder, emit_is(builder, load_at(builder, counts, NULL, ROOM), CMP_EQ, 0));
+  Builder full =
+      emit_guarded(builder, emit_is(builder, load_at(builder, counts, NULL, ROOM), CMP_EQ, 0));
   emit_rehash(&full, box, counts, live);
 
   Value *table = emit_load(builder, box, NULL), *row = emit_find(builder, table, address);
@@ -92,7 +92,8 @@ static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   Value *matches =
       emit_arith(builder, "arith.ori", is_any, emit_compare(builder, CMP_EQ, expected, old));
   Value *ticket = emit_select(builder, matches, block_argument(builder->block, 2), old);
-  Builder is_new = emit_guarded(builder, emit_is(builder, load_at(builder, table, row, ADDRESS), CMP_EQ, NO_ADDRESS));
+  Builder is_new = emit_guarded(
+      builder, emit_is(builder, load_at(builder, table, row, ADDRESS), CMP_EQ, NO_ADDRESS));
   Value *room = emit_with(&is_new, "arith.subi", load_at(&is_new, counts, NULL, ROOM), 1);
   store_at(&is_new, room, counts, NULL, ROOM);
   emit_row(builder, table, row, address, ticket);
@@ -152,6 +153,7 @@ Op *emit_ledger(SymbolTables *symbols, Op *neighbor) {
 static Value *emit_own_address(Builder *builder, Value *buffer) {
   Value *address = emit_address(builder, buffer);
   op_set_attribute(builder->ctx, address->op, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
+  op_set_attribute(builder->ctx, address->op, LEDGER_ATTRIBUTE, attr_unit(builder->ctx));
   return address;
 }
 

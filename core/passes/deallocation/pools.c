@@ -21,7 +21,8 @@
 // What is known of one class of the graph.
 typedef struct Class {
   Interval extent; // From the first definition of anything that leads to it, to the last use.
-  bool is_left, is_concurrent;
+  bool is_left;
+  bool is_shared;        // Threads, callees or the program's own frees may change its pool.
   BufferNodeVec sources; // The allocations to pool, and the calls that leave some.
   struct Home *home;
 } Class;
@@ -41,7 +42,7 @@ typedef struct Pooler {
   Contract *contract;
   Class *classes;          // By the index of the leader.
   uint32_t *is_pooled;     // By node index.
-  PtrMap lasting_homes[2]; // By whether they need locks, then by region.
+  PtrMap lasting_homes[2]; // By whether they are shared, then by region.
   PtrMap repeats; // See emit_repeats: by a result its answer, and by a call the op after those.
   Home given;     // The pools that the function takes.
 } Pooler;
@@ -252,17 +253,17 @@ static Home *find_home(Pooler *pooler, Class *class, const BufferNode *leader) {
   if (region->first == region->last && last && last->next && !outlives_function)
     home->end = last->next;
   for (uint32_t i = 0; i < class->sources.count; i++) {
-    class->is_concurrent |= !class->sources.items[i]->value;
+    class->is_shared |= !class->sources.items[i]->value || class->sources.items[i]->is_watched;
     for (const Op *op = class->sources.items[i]->op; op->block->region != region;
          op = op_parent(op))
-      class->is_concurrent |=
+      class->is_shared |=
           !op_runs_regions_once(op_parent(op)) && !op_is_sequential_loop(op_parent(op));
   }
   if (home->end)
     return home;
   // One for each class would add code for each to every exit.
   void **shared =
-      ptr_map_slot(&pooler->ctx->scratch, &pooler->lasting_homes[class->is_concurrent], region);
+      ptr_map_slot(&pooler->ctx->scratch, &pooler->lasting_homes[class->is_shared], region);
   return *shared = *shared ? *shared : home;
 }
 
@@ -270,13 +271,13 @@ static const Op *ledger_of(const Pooler *pooler) {
   return ledger_for(pooler->pass, pooler->graph->order->root);
 }
 
-static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_locked, Loc loc) {
+static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_shared, Loc loc) {
   for (uint32_t i = 0; i < home->pools.count; i++)
     if (home->pools.items[i].entry == type)
       return home->pools.items[i];
   Block *entry = home->region->first;
   Builder builder = {pooler->ctx, entry, entry->first, loc};
-  Pool pool = emit_pool(&builder, type, is_locked, ledger_of(pooler));
+  Pool pool = emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
   VEC_PUSH(&pooler->ctx->scratch, &home->pools, pool);
   return pool;
 }
@@ -368,7 +369,7 @@ static void fill_pools(Pooler *pooler, Class *class) {
     Builder builder = builder_after(pooler->ctx, node->op);
     Value *owned = emit_owned(pooler, &builder, node->value);
     Pool pool = pool_in(pooler, class->home, pool_entry_type(pooler->ctx, node->value),
-                        class->is_concurrent, node->op->loc);
+                        class->is_shared, node->op->loc);
     emit_pool_add(&builder, pool, node->value, owned);
   }
 }

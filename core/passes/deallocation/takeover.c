@@ -3,6 +3,7 @@
 // may be given is the module's own, they can go, and the pass can place its own.
 // Where they have to stay, their allocations are watched at run time, as ledger.h describes.
 #include "core/ir/handoff.h"
+#include "core/ir/report.h"
 #include "core/passes/deallocation/clans.h"
 #include "core/support/sweep.h"
 
@@ -173,6 +174,12 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
     return true;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
+    pass->keeps_frees |= !goes(clan) && (clan->flags & IS_SHARED);
+    if (!goes(clan) && clan->unwatchable)
+      fail_op(pass->ctx, DIAG_BUFFERIZE, clan->unwatchable,
+              "gives a buffer that is returned, but may have been freed as a tensor or through a "
+              "view with a byte shift, so callers cannot tell whether to free it; free it under "
+              "this name");
     for (uint32_t k = 0; !goes(clan) && k < clan->allocations.count; k++)
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.surveyed, clan->allocations.items[k]) =
           clan;

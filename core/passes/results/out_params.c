@@ -69,10 +69,16 @@ static uint32_t *find_invalid(const Functions *functions, const BufferGraph *gra
   uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
   BufferNode **roots = graph->all_fates & FATE_FREED ? graph_find_roots(graph, MARK_VIEWED) : NULL;
+  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
   for (uint32_t i = 0; roots && i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
     const Op **last_free = &last_frees[roots[use->node->index]->index];
+    const Op *escape = use->node->viewed->first_escape;
+    // What it has become by then may be returned.
+    if ((use->marks & MARK_FREE) && !is_settled && escape && escape != use->op &&
+        op_interval(graph->order, escape).start < op_interval(graph->order, use->op).start)
+      flags[use->node->viewed->index] |= may_follow(escape, use->op);
     if (use->marks & MARK_FREE)
       *last_free = use->op;
     else if (*last_free && *last_free != use->op)
@@ -138,12 +144,17 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
   const Function *caller = survey->function;
   Callers callers = {!caller || caller->calls.count || caller->other_user};
   const bool *shown = find_shown_sharing(lifetimes_of(graph), callers);
+  // What a call frees may be another of its operands.
+  for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
+    guard_poll(&functions->ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    functions->passes_invalid |=
+        op_has(use->op, OP_CALL | OP_INDIRECT_CALL) &&
+        ((use->marks & MARK_FREE) || (use->operand && is_invalid[use->node->index]));
+  }
   for (uint32_t c = 0; c < graph->calls.count; c++) {
     const Op *call = graph->calls.items[c];
     const Function *callee = function_of(functions, call);
-    for (uint32_t i = 0; i < call->operand_count; i++)
-      functions->passes_invalid |= type_is_buffer(op_operand_type(call, i)) &&
-                                   is_invalid[buffer_node(graph, op_operand(call, i))->index];
     for (uint32_t i = 0; callee && i < call->result_count; i++) {
       if (!type_is_buffer(call->results[i].type))
         continue;
