@@ -188,7 +188,8 @@ TrialResult trial_run(Comparison *comparison, const Pair *pair, const ResultPlac
   TrialVerdict verdict = summarized.result.verdict;
   bool is_settled =
       verdict == TRIAL_AGREES || (verdict != TRIAL_UNDECIDED && summarized.is_certain);
-  if (is_settled || summarized.is_out_of_work || summarized.exact_work > MOST_WORK)
+  // If only the second run was out of work, a summary may have hidden what ends one of its loops.
+  if (is_settled || summarized.exact_work > MOST_WORK)
     return traced(&trial, summarized, by_summaries);
 
   exact = attempt(&trial, (Method){.most_work = MOST_WORK});
