@@ -156,7 +156,10 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
       (op_attribute(node->op, MANUAL_ATTRIBUTE) && !is_only_for_callers(node)))
     return;
-  if ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call &&
+  bool is_called_indirectly =
+      survey->contract->is_addressed &&
+      ptr_map_get(&survey->takeover->indirect_types, function_type(survey->graph->order->root));
+  if ((is_called_indirectly || ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call)) &&
       node_is_always_returned(survey->graph, node))
     clan->unwatchable = node->op;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
@@ -320,8 +323,18 @@ static void find_returned_calls(Takeover *takeover, BufferGraph *graph) {
   }
 }
 
+static void find_indirect_types(Takeover *takeover) {
+  SWEEP (i, &takeover->ctx->guard, takeover->pass->functions)
+    WALK_OPS (op, takeover->ctx, takeover->pass->functions.items[i])
+      if (op_has(op, OP_INDIRECT_CALL))
+        *ptr_map_slot(&takeover->ctx->arena, &takeover->indirect_types, op_operand_type(op, 0)) =
+            op;
+}
+
 Takeover find_clans(Deallocation *pass) {
   Takeover takeover = {pass, pass->ctx};
+  if ((pass->ctx->marks & MARK_FREE) && (pass->ctx->traits & OP_INDIRECT_CALL))
+    find_indirect_types(&takeover);
   for (uint32_t i = 0; (pass->ctx->marks & MARK_FREE) && i < pass->functions.count; i++) {
     ArenaMark mark = arena_mark(&pass->ctx->scratch);
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);

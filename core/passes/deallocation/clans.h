@@ -33,7 +33,7 @@ typedef struct Clan {
   OpVec doubted;           // The ops whose allocations are not shown to be freed,
   OpVec returned;          // but for those that would have to be cloned once they are pooled.
   struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
-  Op *unwatchable;         // One whose allocation is returned, though it may be freed blindly.
+  Op *unwatchable; // One whose allocation is returned, though no caller could tell if it is freed.
   uint32_t flags;
 } Clan;
 
@@ -42,7 +42,8 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
-  PtrMap consumed;    // The arguments that are freed on every path.
+  PtrMap indirect_types; // Of the calls that stay indirect.
+  PtrMap consumed;       // The arguments that are freed on every path.
   PtrMap plain_frees; // Each is given one allocation, which has no other name and is not watched.
   // Those whose callee may free an argument of the caller, or may have freed what that returns.
   PtrMap passing_calls;

@@ -177,9 +177,9 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
     pass->keeps_frees |= !goes(clan) && (clan->flags & IS_SHARED);
     if (!goes(clan) && clan->unwatchable)
       fail_op(pass->ctx, DIAG_BUFFERIZE, clan->unwatchable,
-              "gives a buffer that is returned, but may have been freed as a tensor or through a "
-              "view with a byte shift, so callers cannot tell whether to free it; free it under "
-              "this name");
+              "gives a buffer that is returned but may have been freed, and callers cannot tell "
+              "whether to free it, since it is freed as a tensor or through a byte shift, or goes "
+              "to an indirect call; return another buffer where it is freed");
     for (uint32_t k = 0; !goes(clan) && k < clan->allocations.count; k++)
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.surveyed, clan->allocations.items[k]) =
           clan;
