@@ -183,6 +183,7 @@ typedef struct Body {
 
   int32_t *first_results; // See first_result_of.
   bool *is_left;          // By the index of a class's leader: it has a leftover.
+  bool *has_manual;       // Likewise: it has a manual allocation that may be returned.
 } Body;
 
 // Whether the function gives its caller a clone in place of what it does not own. One that frees an
@@ -214,6 +215,9 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     result->fates |=
         leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE) ? FATE_FREED_BY_CALLEE : 0;
   }
+  // Such a manual buffer is not handed over, so a caller's own free of it has to stay.
+  if (body->has_manual[leader->index] && node_may_be_borrowed(node))
+    origins |= ORIGIN_UNTRACED;
   // With no flag, no caller owns a result that may be pooled, even if it may also be a manual one.
   if ((origins & ORIGIN_POOLED) && op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
       !op_attribute(body->graph->order->root, RETURNS_OWNERSHIP_ATTRIBUTE))
@@ -310,8 +314,14 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                ptr_map_get(&summaries->cloning, function),
                ptr_map_get(&summaries->pooling, function),
                ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
+               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
   summary->effects = graph->effects;
+  for (uint32_t i = 0; (ctx->marks & MARK_FREE) && i < graph->nodes.count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (node->is_new && (node->fates & FATE_RETURNED) && op_attribute(node->op, MANUAL_ATTRIBUTE))
+      body.has_manual[class_of_node(node)->index] = true;
+  }
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
     find_leftovers(&body);
   if (graph->callers_contents)

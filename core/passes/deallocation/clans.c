@@ -161,7 +161,7 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
       ptr_map_get(&survey->takeover->indirect_types, function_type(survey->graph->order->root));
   if ((is_called_indirectly || ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call)) &&
       node_is_always_returned(survey->graph, node))
-    clan->unwatchable = node->op;
+    clan->unwatchable = clan->unwatchable ? clan->unwatchable : node->op;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
     clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
@@ -236,8 +236,8 @@ static void survey_result(Survey *survey, const BufferNode *node) {
     return;
   Clan *clan = clan_of(survey, node);
   clan->given_back = argument;
-  if (is_called_from_outside(survey) &&
-      (argument || is_manual || (node->fates & FATE_KEPT_BY_CALLER)))
+  if (is_called_from_outside(survey) && (argument || is_manual || survey->contract->is_addressed ||
+                                         (node->fates & FATE_KEPT_BY_CALLER)))
     clan->flags |= BARS_CLONES;
 }
 
@@ -251,9 +251,12 @@ static void survey_free(Survey *survey, const BufferUse *use) {
       !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
       is_surely_freed(survey->graph, &survey->releases, freed))
     *ptr_map_slot(&takeover->ctx->arena, &takeover->plain_frees, use->operand) = use->op;
-  if (!ptr_map_get(&takeover->plain_frees, use->operand) ||
-      survey->lifetimes->of_node[freed->index].last_use >
-          op_interval(survey->graph->order, use->op).start)
+  const Order *order = survey->graph->order;
+  if (clan->unwatchable &&
+      op_interval(order, use->op).start > op_interval(order, clan->unwatchable).start)
+    clan->flags |= FREES_UNWATCHABLE;
+  if (!ptr_map_get(&takeover->plain_frees, use->operand) || (freed->fates & FATE_ESCAPED) ||
+      survey->lifetimes->of_node[freed->index].last_use > op_interval(order, use->op).start)
     clan->flags |= IS_SHARED;
   if (!survey->is_settled && may_give_back(survey->graph, use->op)) {
     clan->flags |= MAY_LEAK | GIVES_BACK;

@@ -23,6 +23,7 @@ enum {
   GIVES_BACK = 1 << 8,    // A call's result may be an operand that the callee may free.
   BARS_CLONES = 1 << 9,   // Outside code gets one as a result, and a clone of that would not do.
   IS_SHARED = 1 << 10,    // What they free may be handed on afterwards, under some name.
+  FREES_UNWATCHABLE = 1 << 11, // A free follows that allocation.
 };
 
 // The families of all functions that calls join. They stay or go together.

@@ -175,7 +175,7 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
     pass->keeps_frees |= !goes(clan) && (clan->flags & IS_SHARED);
-    if (!goes(clan) && clan->unwatchable)
+    if (!goes(clan) && (clan->flags & FREES_UNWATCHABLE))
       fail_op(pass->ctx, DIAG_BUFFERIZE, clan->unwatchable,
               "gives a buffer that is returned but may have been freed, and callers cannot tell "
               "whether to free it, since it is freed as a tensor or through a byte shift, or goes "

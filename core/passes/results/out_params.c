@@ -144,13 +144,14 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
   const Function *caller = survey->function;
   Callers callers = {!caller || caller->calls.count || caller->other_user};
   const bool *shown = find_shown_sharing(lifetimes_of(graph), callers);
-  // What a call frees may be another of its operands.
+  // What a call frees may be another of its operands, and a freed argument may be another too.
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(&functions->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
-    functions->passes_invalid |=
-        op_has(use->op, OP_CALL | OP_INDIRECT_CALL) &&
-        ((use->marks & MARK_FREE) || (use->operand && is_invalid[use->node->index]));
+    bool is_call = op_has(use->op, OP_CALL | OP_INDIRECT_CALL);
+    functions->passes_invalid |= use->marks & MARK_FREE
+                                     ? is_call || (use->node->origins & ORIGIN_ARGUMENT)
+                                     : is_call && use->operand && is_invalid[use->node->index];
   }
   for (uint32_t c = 0; c < graph->calls.count; c++) {
     const Op *call = graph->calls.items[c];
