@@ -107,18 +107,12 @@ static void unpack(GraphBuilder *builder, BufferNode *junction, BufferNode *buff
   buffer->origins |= buffer->origins & ORIGIN_TENSOR ? 0 : ORIGIN_UNKNOWN;
 }
 
-// The function value of an indirect call is no argument, and nothing becomes of it.
-static ArgumentSummary argument_of(const Summary *callee, const Use *use) {
-  uint32_t first = use->op->operand_count - callee->argument_count;
-  return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
-}
-
 // Whether the op may store to an operand, or to the result that follows the operands at this index.
 static bool may_store_to(const BufferGraph *graph, const Op *op, uint32_t index) {
   bool is_operand = index < op->operand_count;
   const Summary *callee = is_operand ? summary_of_call(graph->summaries, op) : NULL;
   if (callee && !callee->is_declared)
-    return argument_of(callee, &op->operands[index]).fates & FATE_WRITTEN;
+    return summary_argument_of(callee, &op->operands[index]).fates & FATE_WRITTEN;
   Marks marks =
       is_operand ? op_operand_marks(op, index) : op_result_marks(op, index - op->operand_count);
   return !op_has(op, OP_PURE) || (marks & MARK_WRITE);
@@ -222,7 +216,7 @@ static void yield_handle(GraphBuilder *builder, BufferNode *source, Op *op, bool
 
 // Whether the callee cannot get at the handles that the operand holds.
 static bool only_stores_to(const Summary *callee, const Use *use) {
-  ArgumentSummary argument = argument_of(callee, use);
+  ArgumentSummary argument = summary_argument_of(callee, use);
   return !callee->is_declared && !(argument.fates & ~(Fates)FATE_WRITTEN) &&
          argument.group == NO_INDEX &&
          !(callee->effects & (EFFECT_READ | EFFECT_WRITE | EFFECT_UNKNOWN));
@@ -232,10 +226,10 @@ static bool only_stores_to(const Summary *callee, const Use *use) {
 static bool give_to_code(GraphBuilder *builder, BufferNode *handle, const Use *use) {
   const Summary *callee = summary_of_call(builder->graph->summaries, use->op);
   bool is_unknown = callee ? callee->effects & EFFECT_UNKNOWN : op_is_unknown_code(use->op);
-  Fates fates = callee ? argument_of(callee, use).as_handle : 0;
+  Fates fates = callee ? summary_argument_of(callee, use).as_handle : 0;
   // A callee that is bufferized before its call may store the buffer that the tensor will have.
   if (callee && type_is_tensor_like(use->value->type) &&
-      (argument_of(callee, use).fates & (FATE_KEPT_BY_CALLER | FATE_ESCAPED)))
+      (summary_argument_of(callee, use).fates & (FATE_KEPT_BY_CALLER | FATE_ESCAPED)))
     fates |= FATE_ESCAPED;
   handle->fates |= (is_unknown ? FATE_SHARED : 0) | (fates & FATE_ESCAPED);
   if (fates & FATE_UNFINISHED)
@@ -354,8 +348,8 @@ static void add_tensors_of_addresses(GraphBuilder *builder, Op *call) {
     BufferNode *node = node_for(builder, is_operand ? op_operand(call, i) : &call->results[result]);
     if (!node)
       continue;
-    Fates fates =
-        is_operand ? argument_of(callee, &call->operands[i]).fates : callee->results[result].fates;
+    Fates fates = is_operand ? summary_argument_of(callee, &call->operands[i]).fates
+                             : callee->results[result].fates;
     if (fates & FATE_KEPT_BY_CALLER)
       add_edge(builder, node, junction_for(builder, call, true), EDGE_HANDLE);
     if (class_of_node(node)->contents)

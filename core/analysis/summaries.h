@@ -61,6 +61,13 @@ typedef struct Summary {
   bool is_declared;      // Nothing is known of its body.
 } Summary;
 
+// For an operand of a call. The function value of an indirect one is no argument, and nothing
+// becomes of it.
+static inline ArgumentSummary summary_argument_of(const Summary *callee, const Use *use) {
+  uint32_t first = use->op->operand_count - callee->argument_count;
+  return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
+}
+
 static inline bool type_returns_tensors(const Type *function) {
   for (uint32_t i = 0; i < function->results.count; i++)
     if (type_is_tensor_like(function->results.items[i]))

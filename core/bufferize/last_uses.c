@@ -56,8 +56,7 @@ static bool may_keep(const BufferGraph *graph, const BufferUse *use) {
   if (!callee)
     return (use->marks & (MARK_STORED | MARK_EXPOSED)) &&
            !(model && (model->traits & MODEL_CONVERTS));
-  uint32_t first = use->op->operand_count - callee->argument_count;
-  return !use->operand || (callee->arguments[use_index(use->operand) - first].fates & FATES_KEPT);
+  return !use->operand || (summary_argument_of(callee, use->operand).fates & FATES_KEPT);
 }
 
 LastUses last_uses_of_classes(const BufferGraph *graph) {

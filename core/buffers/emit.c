@@ -51,7 +51,7 @@ Value *emit_select(Builder *builder, Value *condition, Value *then, Value *other
 }
 
 Value *emit_and(Builder *builder, Value *lhs, Value *rhs) {
-  return lhs ? build_op(builder, "arith.andi", (Value *[]){lhs, rhs}, 2, rhs->type)->results : rhs;
+  return lhs ? emit_arith(builder, "arith.andi", lhs, rhs) : rhs;
 }
 
 bool op_is_allocation(Context *ctx, const Op *op) {

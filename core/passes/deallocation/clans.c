@@ -247,15 +247,16 @@ static void survey_free(Survey *survey, const BufferUse *use) {
   note_free(takeover, clan, use, survey->is_argument[use->node->index]);
   const BufferNode *freed = use->node->viewed;
   // An op is watched as a whole, so another of its results could put this one into a pool.
-  if (freed->value && value_is_allocation(freed->value) && freed->op->result_count == 1 &&
-      !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
-      is_surely_freed(survey->graph, &survey->releases, freed))
+  bool is_plain = freed->value && value_is_allocation(freed->value) &&
+                  freed->op->result_count == 1 && !(freed->fates & (FATE_HANDED_ON | FATE_HELD)) &&
+                  is_surely_freed(survey->graph, &survey->releases, freed);
+  if (is_plain)
     *ptr_map_slot(&takeover->ctx->arena, &takeover->plain_frees, use->operand) = use->op;
   const Order *order = survey->graph->order;
   if (clan->unwatchable &&
       op_interval(order, use->op).start > op_interval(order, clan->unwatchable).start)
     clan->flags |= FREES_UNWATCHABLE;
-  if (!ptr_map_get(&takeover->plain_frees, use->operand) || (freed->fates & FATE_ESCAPED) ||
+  if (!is_plain || (freed->fates & FATE_ESCAPED) ||
       survey->lifetimes->of_node[freed->index].last_use > op_interval(order, use->op).start)
     clan->flags |= IS_SHARED;
   if (!survey->is_settled && may_give_back(survey->graph, use->op)) {
