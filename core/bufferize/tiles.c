@@ -24,7 +24,8 @@ typedef struct Counter {
   Index step;
 } Counter;
 
-// Tiling computes an offset once for the read, and again for the write.
+// Tiling computes an offset once for the read, and again for the write. With no operands, an op
+// such as linalg.index means something else in each payload.
 static bool is_same_value(const Value *a, const Value *b, int depth) {
   const Op *x = a->op, *y = b->op;
   if (a == b || !x || !y || !depth)
@@ -33,6 +34,8 @@ static bool is_same_value(const Value *a, const Value *b, int depth) {
       x->operand_count != y->operand_count || a->index != b->index || op_own_effects(x) ||
       !ops_have_same_form(x, y))
     return false;
+  if (!x->operand_count)
+    return x->block == y->block || op_has(x, OP_CONSTANT);
   for (uint32_t i = 0; i < x->operand_count; i++)
     if (!is_same_value(op_operand(x, i), op_operand(y, i), depth - 1))
       return false;
@@ -90,11 +93,11 @@ static int64_t slope_of(Context *ctx, Index offset, Counter counter) {
   return form.birth ? 0 : linear_factor(&form, &unknown);
 }
 
-// A last tile that is cut short has the least of two sizes.
+// A last tile that is cut short has the least of two sizes. To minui, a negative one is large.
 static bool is_at_most(Index size, Index limit, bool looks_inside) {
   int64_t number = index_constant(size), most = index_constant(limit);
   if (number != DYNAMIC)
-    return most != DYNAMIC && number <= most;
+    return most != DYNAMIC && number >= 0 && number <= most;
   const Op *op = size.value->op;
   if (size.value == limit.value || !op || !looks_inside)
     return size.value == limit.value;
