@@ -65,19 +65,13 @@ static _Noreturn void refuse(const Unit *unit, const Access *access) {
   report_fail(ctx, error);
 }
 
-// Whether the destination's own definition or uses forbid the write. Any other conflict comes from
-// what a callee does with its results, or from how often a region runs.
-static bool program_forbids(const Unit *unit, const Access *access) {
+// Whether a write that is forced, and conflicts, can go to a new buffer all the same.
+static bool may_move(const Unit *unit, const Access *access) {
   const Event *segment = access->refused_segment;
-  if (segment->kind == EVENT_RACE)
-    return op_flow(order_op_at(unit->order, segment->start)) == FLOW_PARALLEL;
-  const Step *definition = segment->tensor->step;
-  // Folding and inlining make constants of destinations, and no program can see a constant's
-  // buffer.
-  if (definition && (definition->traits & OP_CONSTANT))
-    return false;
-  return !definition || !(definition->traits & OP_CALL) ||
-         (segment->kind == EVENT_READ && segment->tensor == access->tensor);
+  bool is_in_payload = segment->kind == EVENT_RACE &&
+                       op_flow(order_op_at(unit->order, segment->start)) != FLOW_PARALLEL;
+  return access->target && (unit->copies_before_writes || is_in_payload ||
+                            !tensor_names_a_buffer(unit, access->tensor));
 }
 
 static void decide(Unit *unit, Access *access) {
@@ -103,9 +97,7 @@ static void decide(Unit *unit, Access *access) {
     access->refused_segment = conflict.segment;
     access->met_bound = conflict.is_assumed;
     unit->met_bound |= conflict.is_assumed;
-    bool may_move =
-        access->target && (unit->copies_before_writes || !program_forbids(unit, access));
-    if ((access->flags & ACCESS_FORCED) && !may_move)
+    if ((access->flags & ACCESS_FORCED) && !may_move(unit, access))
       refuse(unit, access);
     return;
   }

@@ -44,6 +44,15 @@ void tensor_from_buffer(Unit *unit, Tensor *result) {
   VEC_PUSH(&unit->ctx->scratch, &unit->snapshots, result);
 }
 
+bool tensor_names_a_buffer(const Unit *unit, const Tensor *tensor) {
+  const Step *step = tensor->step;
+  if (tensor->definition != DEFINED_OUTSIDE)
+    return false;
+  if (!step)
+    return tensor->block == op_body(unit->root, 0);
+  return step->model ? !(step->traits & OP_CONSTANT) : !step->op->info->row->buffers;
+}
+
 static void link_access(Access *access, Step *step, Tensor *tensor, AccessFlags flags) {
   *access = (Access){.step = step, .tensor = tensor, .flags = flags, .next_use = tensor->uses};
   tensor->uses = access;
@@ -166,6 +175,20 @@ static void describe_overwritten(Unit *unit, Step *step) {
       step->accesses[i].flags = 0;
 }
 
+// A later run cannot write a tensor that this one makes from a buffer in use, so an op that has to
+// write its destination gets a new one.
+static void describe_filtered_destination(const Unit *unit, Step *step) {
+  const BufferModel *model = step->op->info->row->buffers;
+  Span inits = op_marked_operands(step->op, MARK_INIT);
+  if (!model || !(model->traits & MODEL_ASKS_FOR_COPY) || !inits.count)
+    return;
+  Access *access = step_access(step, inits.first);
+  if (access && !access->tensor->stays_tensor && !tensor_names_a_buffer(unit, access->tensor)) {
+    access->flags = ACCESS_COPIED;
+    access->fates = 0;
+  }
+}
+
 static void copy_before_writes(Step *step) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     Access *access = &step->accesses[i];
@@ -252,6 +275,8 @@ static Step *describe_op(Unit *unit, Op *op) {
     describe_unbufferized(step);
   if (!step->model && op_has(op, OP_STRUCTURED))
     describe_overwritten(unit, step);
+  if (!step->model && step->access_count)
+    describe_filtered_destination(unit, step);
   if (unit->copies_before_writes)
     copy_before_writes(step);
   return step;

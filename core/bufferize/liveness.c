@@ -178,11 +178,6 @@ void unit_find_liveness(Unit *unit) {
     if (access->slice && (access->flags & ACCESS_WRITES) &&
         access->window == access->tensor->window)
       access->flags &= ~(AccessFlags)ACCESS_KEEPS;
-    // Nothing can tell one new buffer with no contents from another, and cse may have merged two.
-    if ((access->flags & ACCESS_FORCED) && access->target && access->tensor->undefined) {
-      access->flags ^= ACCESS_FORCED | ACCESS_EAGER;
-      unit->all_flags |= ACCESS_EAGER;
-    }
     has_repeating_slices |= access->slice && slice_may_repeat(access->slice);
   }
   propagate_backwards(unit);

@@ -274,6 +274,9 @@ const Cause *refusal_cause(Unit *unit, const Access *access) {
     return cause_new(
         ctx, CAUSE_LAYOUT,
         "the slice is written, and a stride that may be 0 would make several of its elements one");
+  if (!access->refused_write && !access->step->model)
+    return cause_new(ctx, CAUSE_ESCAPE, "'%s' stays on tensors, and has to write operand #%u",
+                     name_of(access), use_index(access->use));
   if (!access->refused_write)
     return cause_new(
         ctx, CAUSE_COPY_BEFORE_WRITE, "'%s' writes operand #%u, and %s turns the analysis off",

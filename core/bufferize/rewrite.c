@@ -80,8 +80,12 @@ static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
     Value *buffer = buffer_of(unit, tensor);
     if (access->copied_type)
       buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
-    use_set(access->use,
-            build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type)->results);
+    Op *conversion = build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type);
+    if (access->flags == ACCESS_COPIED) {
+      op_set_property(unit->ctx, conversion, "restrict", attr_unit(unit->ctx));
+      op_set_property(unit->ctx, conversion, "writable", attr_unit(unit->ctx));
+    }
+    use_set(access->use, conversion->results);
   }
 }
 

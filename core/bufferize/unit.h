@@ -208,6 +208,10 @@ static inline bool tensor_is_shared_by_iterations(const Tensor *tensor) {
   return tensor->twin && !tensor->step && tensor->twin->step->op->info->row->flow == FLOW_PARALLEL;
 }
 
+// Whether the tensor is the very buffer that the program has named. Any other may be a copy
+// already, and cse or a fold may have made it of two, so nothing can count on where it lies.
+bool tensor_names_a_buffer(const Unit *unit, const Tensor *tensor);
+
 // Whether the op, or what follows it, depends on the contents that the operand has.
 bool access_needs_contents(const Access *access);
 

@@ -174,15 +174,19 @@ static const Var *write_boxed_result(Generator *g, const Var *subject) {
   return subject;
 }
 
-// cse makes one destination of the two.
+// cse makes one destination of the two, which may have contents that are needed afterwards.
 static const Var *write_materialize_twice(Generator *g, const Var *subject) {
   const Var *results[2];
+  Text filler = chance(g, 50) ? any_scalar(g) : NULL;
   for (int i = 0; i < 2; i++) {
     Text source = i ? value_of(g, subject->shape)->name : subject->name;
-    Text name = SNIPPET(g,
-                        "%_e = tensor.empty($2) : $1\n"
-                        "%_r = bufferization.materialize_in_destination $0 in %_e : ($1, $1) -> $1",
-                        source, subject->type, hidden_sizes(g, subject->shape));
+    Text name = assign(g, "tensor.empty(%s) : %s", hidden_sizes(g, subject->shape), subject->type);
+    if (filler)
+      name = SNIPPET(g, "%_r = linalg.fill ins($0 : i32) outs($1 : $2) -> $2", filler, name,
+                     subject->type);
+    if (!filler || !i)
+      name = SNIPPET(g, "%_r = bufferization.materialize_in_destination $0 in $1 : ($2, $2) -> $2",
+                     source, name, subject->type);
     results[i] = var_named(g, name, subject->shape);
   }
   observe_tensor(g, results[0]);
