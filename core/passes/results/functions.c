@@ -3,6 +3,7 @@
 
 #include "core/buffers/emit.h"
 #include "core/ir/layout.h"
+#include "core/ir/references.h"
 
 static void add_function(Functions *functions, Op *op) {
   Arena *arena = &functions->ctx->scratch;
@@ -19,22 +20,25 @@ static void add_function(Functions *functions, Op *op) {
   *ptr_map_slot(arena, &functions->by_op, op) = function;
 }
 
-static void note_references(Functions *functions, Op *op, const Attr *dict) {
-  Arena *arena = &functions->ctx->scratch;
-  for (uint32_t i = 0; attr_is(dict, ATTR_DICT) && i < dict->count; i++) {
-    const NamedAttr *entry = &dict->entries[i];
-    const Op *symbol = attr_is(entry->value, ATTR_SYMBOL)
-                           ? symbol_resolve(&functions->summaries.symbols, op, entry->value)
-                           : NULL;
-    Function *function = symbol ? function_of(functions, symbol) : NULL;
-    if (!function)
-      continue;
-    if (op_has(op, OP_CALL) && dict == op->properties && str_is(entry->name, "callee")) {
-      VEC_PUSH(arena, &function->calls, op);
-      VEC_PUSH(arena, &functions->calls, op);
-      *ptr_map_slot(arena, &functions->by_op, op) = function;
-    } else if (!function->other_user && (op_has(op, OP_UNKNOWN) || dict == op->properties)) {
-      function->other_user = op;
+static void note_reference(void *data, const Op *user, Op *symbol) {
+  Function *function = function_of(data, symbol);
+  if (function && !function->other_user)
+    function->other_user = user;
+}
+
+// An attribute that a known op merely carries says nothing of how a function is called.
+static void find_users(Functions *functions, Op *root) {
+  Context *ctx = functions->ctx;
+  ReferenceSearch search = {{ctx}, note_reference, functions};
+  WALK_OPS (op, ctx, root) {
+    const Op *callee = op_has(op, OP_CALL) ? call_callee(&functions->summaries.symbols, op) : NULL;
+    Function *function = callee ? function_of(functions, callee) : NULL;
+    if (function) {
+      VEC_PUSH(&ctx->scratch, &function->calls, op);
+      VEC_PUSH(&ctx->scratch, &functions->calls, op);
+      *ptr_map_slot(&ctx->scratch, &functions->by_op, op) = function;
+    } else if (op_has(op, OP_UNKNOWN) || (op->properties && !op_has(op, OP_SYMBOL))) {
+      find_references(&search, op, op);
     }
   }
 }
@@ -77,10 +81,7 @@ bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate
                is_candidate(ctx, functions->all.items[i]->op, options);
   if (!has_work)
     return false;
-  WALK_OPS (op, ctx, root) {
-    note_references(functions, op, op->properties);
-    note_references(functions, op, op->attributes);
-  }
+  find_users(functions, root);
   functions->groups = call_groups(&functions->summaries.symbols, &root, 1);
   summarize_callees(&functions->summaries, &root, 1);
   for (uint32_t i = 0; i < functions->all.count; i++) {

@@ -3,20 +3,41 @@
 #ifndef BUFD_CORE_PASSES_RESULTS_FUNCTIONS_H
 #define BUFD_CORE_PASSES_RESULTS_FUNCTIONS_H
 
-#include "core/analysis/buffer_graph.h"
+#include "core/analysis/lifetimes.h"
 #include "core/ir/walk.h"
 #include "core/passes/results/formula.h"
 
+// Why a copy of a buffer may fail, or behave otherwise than the buffer.
+typedef uint32_t Hazards;
+enum {
+  HAZARD_INVALID = 1 << 0,   // It may be poison, freed, or loaded from a place that is not set.
+  HAZARD_IRREGULAR = 1 << 1, // It may overlap itself, or reach past its allocation.
+  HAZARD_INDIRECT = 1 << 2,  // It may come from an indirect call. See Functions.indirect.
+  HAZARDS_OWN = (1 << 3) - 1,
+};
+
+// Each higher bit says that the buffer may be one argument of its function, and so have the hazards
+// that callers give that. The last stands for all further arguments too.
+enum { ARGUMENT_SLOTS = 29 };
+
+static inline uint32_t argument_slot(uint32_t argument) {
+  return argument < ARGUMENT_SLOTS ? argument : ARGUMENT_SLOTS - 1;
+}
+
+static inline Hazards hazard_of_slot(uint32_t slot) {
+  return (Hazards)(HAZARDS_OWN + 1) << slot;
+}
+
 typedef struct Result {
-  Twin twin;               // At every return it is that argument or earlier result, but for casts.
-  const Formula **sizes;   // Of its dynamic dimensions, by dimension. May be NULL.
-  int64_t alignment;       // The most that an allocation of it asks for.
+  Twin twin;             // At every return it is that argument or earlier result, but for casts.
+  const Formula **sizes; // Of its dynamic dimensions, by dimension. May be NULL.
+  int64_t alignment;     // The most that an allocation of it asks for.
+  Hazards hazards;
   bool shares_with_result; // It may be in the allocation of another.
   bool sharing_shows;      // A caller could tell it from a copy.
   bool is_widened;         // See FATE_WIDENED.
-  bool is_whole;           // It is all of a new allocation.
+  bool is_whole;           // It is all of a new allocation that has no layout.
   bool may_be_in_flight;   // Other code may be writing it when the function returns.
-  bool may_be_invalid;     // It may be poison, freed, or loaded from a place that is not set.
   bool is_freed;           // Callers free it, if it is theirs.
   bool has_freeing_caller; // Some caller frees buffers, so it would not free a new one.
   bool is_removed;         // The pass's decision.
@@ -29,20 +50,22 @@ typedef struct Function {
   const Op *other_user; // The first op that names it and is no call.
   Result *results;
   const Summary *summary; // NULL if it has no body, or returns no buffer.
-  bool loses_results;     // The pass's decision.
+  Hazards given[ARGUMENT_SLOTS];
+  bool loses_results; // The pass's decision.
 } Function;
 
 typedef struct Functions {
   Context *ctx;
   Summaries summaries;
   CallGroups groups;
-  VEC(Function *) all;          // In the order of the text.
-  OpVec calls;                  // Likewise. Rewriting them in this order moves each use only once.
-  PtrMap by_op;                 // A function's op and the calls to it give the Function.
-  PtrMap replacements;          // What became of the results of rewritten calls.
-  bool passes_invalid;          // Some call may be given poison or a freed buffer.
-  bool has_detached;            // Some buffer may be left to a task or a transfer.
-  bool indirect_may_be_invalid; // An indirect call may give such a result. See Result.
+  VEC(Function *) all;  // In the order of the text.
+  OpVec calls;          // Likewise. Rewriting them in this order moves each use only once.
+  PtrMap by_op;         // A function's op and the calls to it give the Function.
+  PtrMap replacements;  // What became of the results of rewritten calls.
+  Hazards passed;       // Of the operands of all calls.
+  Hazards indirect;     // Of the results of all functions whose address is taken.
+  bool frees_arguments; // Some function may free what it is given.
+  bool has_detached;    // Some buffer may be left to a task or a transfer.
 } Functions;
 
 typedef bool IsCandidate(Context *ctx, const Op *function, const void *options);
@@ -56,6 +79,12 @@ bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate
 static inline Function *function_of(const Functions *functions, const Op *op) {
   return op_has(op, OP_FUNCTION | OP_CALL) ? ptr_map_get(&functions->by_op, op) : NULL;
 }
+
+// hazards.c: by node index, given those of the callees' results.
+Hazards *find_hazards(const Functions *functions, const Lifetimes *lifetimes);
+
+// Puts what the function has been given in the place of the bits of its arguments.
+Hazards hazards_in(const Function *function, Hazards hazards);
 
 // sizes.c: fills in the sizes of the function's results, given those of its callees.
 void find_result_sizes(const Functions *functions, Formulas *formulas, Function *function,

@@ -4,12 +4,10 @@
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
 #include "core/ir/edit.h"
-#include "core/ir/handoff.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
 #include "core/passes/function_filter.h"
 #include "core/passes/results/functions.h"
-#include "core/support/sweep.h"
 
 typedef struct Options {
   FunctionFilter filter;
@@ -25,11 +23,20 @@ typedef struct Returned {
   Fates fates; // Of the source.
 } Returned;
 
+// A buffer that a function gives to a callee.
+typedef struct Operand {
+  Function *callee;
+  uint32_t slot;
+  Hazards hazards;
+} Operand;
+
 typedef struct Survey {
   Function *function;
-  Returned *returned;                        // By return, then by result.
-  ValueVec passed_on;                        // Results of its callees that it may return.
-  bool is_freed, is_widened, may_be_invalid; // What it has told those.
+  Returned *returned;        // By return, then by result.
+  ValueVec passed_on;        // Results of its callees that it may return.
+  bool is_freed, is_widened; // What it has told those.
+  VEC(Operand) operands;
+  bool has_told_callees; // Of all that it has been given.
 } Survey;
 
 static int64_t alignment_of(const Functions *functions, const Value *buffer) {
@@ -43,63 +50,12 @@ static int64_t alignment_of(const Functions *functions, const Value *buffer) {
 static bool is_whole(const Functions *functions, const BufferNode *source) {
   const Function *callee = source->is_new ? function_of(functions, source->op) : NULL;
   return callee ? callee->results[source->value->index].is_whole
-                : source->is_new && !op_has(source->op, OP_CALL | OP_INDIRECT_CALL);
-}
-
-// Whether `later`, which comes after `op` in the order, may also run after it in one iteration.
-static bool may_follow(const Op *op, Op *later) {
-  while (!op_contains(op_parent(op), later))
-    op = op_parent(op);
-  return op_ancestor_in_region(later, op->block->region)
-             ? op_ancestor_in(later, op->block) || op->block->last->successor_count
-             : !op_runs_regions_once(op_parent(op));
-}
-
-// Whether a free under another name may be of this allocation on a path that returns it.
-static bool may_be_freed_by_alias(const BufferGraph *graph, const BufferNode *node) {
-  return node->is_new && node->op && (node->fates & FATE_FREED) &&
-         ((node->fates & FATE_HELD) ||
-          (!(node->fates & FATE_RELEASED) && node_is_always_returned(graph, node)));
-}
-
-// A function that fails may return poison, a buffer that it has freed or a variable that it has not
-// set, and say so with another result. This flags, by node index, what may be such a value.
-static uint32_t *find_invalid(const Functions *functions, const BufferGraph *graph) {
-  Arena *scratch = &functions->ctx->scratch;
-  uint32_t *flags = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count);
-  const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
-  BufferNode **roots = graph->all_fates & FATE_FREED ? graph_find_roots(graph, MARK_VIEWED) : NULL;
-  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-  for (uint32_t i = 0; roots && i < graph->buffer_use_count; i++) {
-    guard_poll(scratch->guard);
-    const BufferUse *use = &graph->uses.items[i];
-    const Op **last_free = &last_frees[roots[use->node->index]->index];
-    const Op *escape = use->node->viewed->first_escape;
-    // What it has become by then may be returned.
-    if ((use->marks & MARK_FREE) && !is_settled && escape && escape != use->op &&
-        op_interval(graph->order, escape).start < op_interval(graph->order, use->op).start)
-      flags[use->node->viewed->index] |= may_follow(escape, use->op);
-    if (use->marks & MARK_FREE)
-      *last_free = use->op;
-    else if (*last_free && *last_free != use->op)
-      flags[use->node->index] |= may_follow(*last_free, use->op);
-  }
-  SWEEP (i, scratch->guard, graph->defined) {
-    const BufferNode *node = graph->defined.items[i];
-    const Function *callee = node->value && node->op ? function_of(functions, node->op) : NULL;
-    flags[node->index] |= node_is_poison(node) || may_be_freed_by_alias(graph, node) ||
-                          (callee && callee->results[node->value->index].may_be_invalid) ||
-                          (functions->indirect_may_be_invalid && node->value && node->op &&
-                           op_has(node->op, OP_INDIRECT_CALL));
-    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      flags[node->index] |= edge->kind == EDGE_MEMORY;
-  }
-  graph_spread_flags(graph, flags, TO_TARGETS, along_direct_edges);
-  return flags;
+                : source->is_new && !source->value->type->layout &&
+                      !op_has(source->op, OP_CALL | OP_INDIRECT_CALL);
 }
 
 static void survey_returns(const Functions *functions, Survey *survey, const BufferGraph *graph,
-                           const uint32_t *is_invalid) {
+                           const Hazards *hazards) {
   const Function *function = survey->function;
   size_t count = function->type->results.count;
   BufferNode **same = graph_find_roots(graph, MARK_SAME),
@@ -114,7 +70,7 @@ static void survey_returns(const Functions *functions, Survey *survey, const Buf
       const BufferNode *source = reshaped[index];
       survey->returned[r * count + i] =
           (Returned){source->value, source != same[index], .fates = source->fates};
-      function->results[i].may_be_invalid |= is_invalid[index] != 0;
+      function->results[i].hazards |= hazards[index];
       function->results[i].is_whole =
           (!r || function->results[i].is_whole) && is_whole(functions, source);
       if (alignment_of(functions, source->value) > function->results[i].alignment)
@@ -132,27 +88,34 @@ static bool frees_buffers(const BufferGraph *graph) {
   return frees;
 }
 
-static bool was_given_invalid(const BufferNode *result, const uint32_t *is_invalid) {
-  for (const Edge *edge = result->sources; edge; edge = edge->next_source)
-    if (edge_is_direct(edge) && is_invalid[edge->from->index])
-      return true;
-  return false;
-}
-
-static void survey_calls(Functions *functions, Survey *survey, BufferGraph *graph, bool frees,
-                         const uint32_t *is_invalid) {
-  const Function *caller = survey->function;
-  Callers callers = {!caller || caller->calls.count || caller->other_user};
-  const bool *shown = find_shown_sharing(lifetimes_of(graph), callers);
-  // What a call frees may be another of its operands, and a freed argument may be another too.
+static void survey_operands(Functions *functions, Survey *survey, const BufferGraph *graph,
+                            const Hazards *hazards) {
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(&functions->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
     bool is_call = op_has(use->op, OP_CALL | OP_INDIRECT_CALL);
-    functions->passes_invalid |= use->marks & MARK_FREE
-                                     ? is_call || (use->node->origins & ORIGIN_ARGUMENT)
-                                     : is_call && use->operand && is_invalid[use->node->index];
+    bool is_argument = use->node->origins & ORIGIN_ARGUMENT;
+    // What a call frees may be another of its operands, and a freed argument may be another too.
+    functions->frees_arguments |= (use->marks & MARK_FREE) && (is_call || is_argument);
+    if (!is_call || !use->operand)
+      continue;
+    Function *callee = function_of(functions, use->op);
+    Operand operand = {callee, argument_slot(use_index(use->operand)), hazards[use->node->index]};
+    functions->passed |= operand.hazards & HAZARDS_OWN;
+    if (!callee)
+      continue;
+    callee->given[operand.slot] |= operand.hazards & HAZARDS_OWN;
+    VEC_PUSH(&functions->ctx->scratch, &survey->operands, operand);
   }
+}
+
+static void survey_calls(Functions *functions, Survey *survey, const Lifetimes *lifetimes,
+                         bool frees, const Hazards *hazards) {
+  const Function *caller = survey->function;
+  Callers callers = {!caller || caller->calls.count || caller->other_user};
+  const BufferGraph *graph = lifetimes->graph;
+  const bool *shown = find_shown_sharing(lifetimes, callers);
+  survey_operands(functions, survey, graph, hazards);
   for (uint32_t c = 0; c < graph->calls.count; c++) {
     const Op *call = graph->calls.items[c];
     const Function *callee = function_of(functions, call);
@@ -170,8 +133,6 @@ static void survey_calls(Functions *functions, Survey *survey, BufferGraph *grap
            (class_of_node(buffer_node(graph, &call->results[i]))->class_fates & FATES_CONCURRENT));
       result->is_widened |= node_is_widened(buffer_node(graph, &call->results[i]), callers);
       result->is_freed |= (fates & FATE_FREED) != 0;
-      result->may_be_invalid |=
-          was_given_invalid(buffer_node(graph, &call->results[i]), is_invalid);
       result->has_freeing_caller |= frees;
       if (fates & FATE_RETURNED)
         VEC_PUSH(&functions->ctx->scratch, &survey->passed_on, &call->results[i]);
@@ -188,9 +149,10 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
     return survey;
   BufferGraph *graph =
       buffer_graph(&functions->summaries, order_of(functions->ctx, unit, UNREACHABLE_LAST));
-  const uint32_t *is_invalid = find_invalid(functions, graph);
+  const Lifetimes *lifetimes = lifetimes_of(graph);
+  const Hazards *hazards = find_hazards(functions, lifetimes);
   if (has_results) {
-    survey_returns(functions, &survey, graph, is_invalid);
+    survey_returns(functions, &survey, graph, hazards);
     find_result_sizes(functions, formulas, function, graph);
   }
   functions->has_detached |= (graph->all_fates & FATES_CONCURRENT) != 0;
@@ -198,19 +160,30 @@ static Survey survey_unit(Functions *functions, Formulas *formulas, Op *unit) {
   for (uint32_t i = 0; has_results && i < function->type->results.count; i++)
     function->results[i].is_freed |= frees;
   if (graph->calls.count)
-    survey_calls(functions, &survey, graph, frees, is_invalid);
+    survey_calls(functions, &survey, lifetimes, frees, hazards);
   return survey;
 }
 
-// A function of a cycle is surveyed before some of its callees.
-static void share_invalid(const Functions *functions, const CallGroup *cycle) {
-  bool any = false;
-  for (int sweep = 0; sweep < 2; sweep++)
-    for (uint32_t f = 0; f < cycle->count; f++) {
-      const Function *function = function_of(functions, cycle->functions[f]);
-      for (uint32_t i = 0; i < function->type->results.count; i++)
-        function->results[i].may_be_invalid = any |= function->results[i].may_be_invalid;
-    }
+static Hazards hazards_of_results(const Function *function) {
+  Hazards hazards = 0;
+  for (uint32_t i = 0; i < function->type->results.count; i++)
+    hazards |= function->results[i].hazards;
+  return hazards & HAZARDS_OWN;
+}
+
+// A function of a cycle is surveyed before some of its callees, so whatever it returns or gives to
+// a call may have the hazards of their results.
+static void share_hazards(Functions *functions, const Survey *cycle, uint32_t count) {
+  Hazards any = 0;
+  for (const Survey *at = cycle; at != ITEMS_AFTER(cycle, count); at++)
+    any |= hazards_of_results(at->function);
+  functions->passed |= any;
+  for (const Survey *at = cycle; at != ITEMS_AFTER(cycle, count); at++) {
+    for (uint32_t i = 0; i < at->function->type->results.count; i++)
+      at->function->results[i].hazards |= any;
+    for (uint32_t i = 0; i < at->operands.count; i++)
+      at->operands.items[i].hazards |= any;
+  }
 }
 
 typedef VEC(Survey) Surveys;
@@ -227,47 +200,45 @@ static Surveys survey_functions(Functions *functions, Formulas *formulas) {
       VEC_PUSH(&functions->ctx->scratch, &surveys, survey);
     }
     if (group->is_cycle)
-      share_invalid(functions, group);
+      share_hazards(functions, VEC_END(&surveys) - group->count, group->count);
   }
   return surveys;
 }
 
-static bool addressed_may_give_invalid(const Functions *functions) {
-  for (uint32_t f = 0; f < functions->all.count; f++) {
-    const Function *function = functions->all.items[f];
-    for (uint32_t i = 0; function->other_user && i < function->type->results.count; i++)
-      if (function->results[i].may_be_invalid)
-        return true;
-  }
-  return false;
-}
-
 // Whoever frees or widens a function's results does so to what that passes on from its callees.
+// What a function is given, it may give to those.
 static void pass_down(const Functions *functions, Survey *surveys, uint32_t count) {
   Arena *scratch = &functions->ctx->scratch;
   PtrMap by_function = {0};
   VEC(Survey *) pending = {0};
   for (Survey *survey = surveys; survey != ITEMS_AFTER(surveys, count); survey++) {
     *ptr_map_slot(scratch, &by_function, survey->function) = survey;
+    for (uint32_t slot = 0; survey->function->other_user && slot < ARGUMENT_SLOTS; slot++)
+      survey->function->given[slot] |= functions->passed;
     VEC_PUSH(scratch, &pending, survey);
   }
   while (pending.count) {
     guard_poll(scratch->guard);
     Survey *survey = VEC_POP(&pending);
-    bool changed = false;
+    bool tells = add_flag(&survey->has_told_callees, true), changed = false;
+    for (uint32_t i = 0; tells && i < survey->operands.count; i++) {
+      Operand operand = survey->operands.items[i];
+      if (!add_flags(&operand.callee->given[operand.slot],
+                     hazards_in(survey->function, operand.hazards)))
+        continue;
+      Survey *callee = ptr_map_get(&by_function, operand.callee);
+      callee->has_told_callees = false;
+      VEC_PUSH(scratch, &pending, callee);
+    }
     for (uint32_t i = 0; i < survey->function->type->results.count; i++) {
       changed |= add_flag(&survey->is_freed, survey->function->results[i].is_freed);
       changed |= add_flag(&survey->is_widened, survey->function->results[i].is_widened);
-      changed |= add_flag(&survey->may_be_invalid, survey->function->results[i].may_be_invalid);
     }
     for (uint32_t i = 0; changed && i < survey->passed_on.count; i++) {
       const Function *callee = function_of(functions, survey->passed_on.items[i]->op);
       Result *result = &callee->results[survey->passed_on.items[i]->index];
       result->is_freed |= survey->is_freed;
       result->is_widened |= survey->is_widened;
-      result->may_be_invalid |=
-          survey->may_be_invalid && callee->summary &&
-          (callee->summary->results[survey->passed_on.items[i]->index].origins & ORIGIN_ARGUMENT);
       VEC_PUSH(scratch, &pending, ptr_map_get(&by_function, callee));
     }
   }
@@ -300,8 +271,13 @@ static const char *reason_to_stay(const Functions *functions, const Function *fu
     return "no caller can work out its size from the arguments";
   if (!buffer_type_can_be_allocated(functions->ctx, type))
     return "no buffer with its layout can be allocated";
-  if (result->may_be_invalid)
+  Hazards hazards = hazards_in(function, result->hazards);
+  hazards |= hazards & HAZARD_INDIRECT ? functions->indirect : 0;
+  if (hazards & HAZARD_INVALID)
     return "it may be poison, freed or loaded from a place that is not set, so it cannot be copied";
+  // Callers outside the module have asked for a copy of all its elements.
+  if ((hazards & HAZARD_IRREGULAR) && function->calls.count)
+    return "it may overlap itself or reach past its allocation, so a copy would not be the same";
   if (result->twin.kind != TWIN_NONE)
     return result->may_be_in_flight && symbol_is_public(function->op)
                ? "a copy could race with a thread, a task or a transfer"
@@ -495,7 +471,7 @@ static void copy_out(Builder builder, Value *result, Value *out, uint32_t positi
 // Callers in the module go on using the twin, and a private function has no others.
 static bool copy_could_only_harm(const Functions *functions, const Function *function,
                                  uint32_t index) {
-  return (functions->has_detached || functions->passes_invalid ||
+  return (functions->has_detached || functions->frees_arguments ||
           functions->summaries.has_concurrent_calls) &&
          function->results[index].twin.kind != TWIN_NONE && !symbol_is_public(function->op);
 }
@@ -535,14 +511,13 @@ static void run(Context *ctx, Op *root, const void *chosen) {
     return;
   Formulas formulas = {ctx};
   Surveys surveys = survey_functions(&functions, &formulas);
-  // The order of the functions knows only of direct calls.
-  functions.indirect_may_be_invalid = addressed_may_give_invalid(&functions);
-  if (functions.indirect_may_be_invalid)
-    surveys = survey_functions(&functions, &formulas);
   OpVec units = functions.calls.count ? units_in(ctx, &root, 1) : (OpVec){0};
   for (uint32_t i = 0; i < units.count; i++)
     if (!op_has(units.items[i], OP_FUNCTION))
       survey_unit(&functions, &formulas, units.items[i]);
+  for (uint32_t i = 0; i < functions.all.count; i++)
+    if (functions.all.items[i]->other_user)
+      functions.indirect |= hazards_of_results(functions.all.items[i]);
   pass_down(&functions, surveys.items, surveys.count);
   for (uint32_t i = 0; i < functions.all.count; i++)
     functions.all.items[i]->loses_results =
