@@ -126,14 +126,22 @@ Number compute_number(Machine *m, const Op *op, Number *in) {
   return is_computed ? wrapped(type, number) : with_stand_in(type, number);
 }
 
+static bool is_select_of_views(const Op *op) {
+  return type_is_shaped(op->results->type->element) && op_is(op, "arith.select");
+}
+
 // `at` is NULL for an op on scalars.
-static Number compute_element(Machine *m, const Op *op, const int64_t *at) {
+static Datum compute_element(Machine *m, const Op *op, const int64_t *at) {
+  if (at && is_select_of_views(op)) {
+    bool holds = int_of(m, view_load(m, view_operand(m, op, 0), at).number);
+    return view_load(m, view_operand(m, op, holds ? 1 : 2), at);
+  }
   Number in[MOST_OPERANDS] = {0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Datum datum = datum_operand(m, op, i);
     in[i] = (at && datum.view ? view_load(m, datum.view, at) : datum).number;
   }
-  return compute_number(m, op, in);
+  return (Datum){compute_number(m, op, in)};
 }
 
 void run_elementwise(Machine *m, const Op *op) {
@@ -142,7 +150,7 @@ void run_elementwise(Machine *m, const Op *op) {
     return;
   }
   if (!type_is_shaped(op->results->type)) {
-    *datum_of(m, op->results) = (Datum){compute_element(m, op, NULL)};
+    *datum_of(m, op->results) = compute_element(m, op, NULL);
     return;
   }
   SUPPORT(m, !type_is_memref(op->results->type), "has no meaning on buffers");
@@ -158,12 +166,12 @@ void run_elementwise(Machine *m, const Op *op) {
   }
   uint64_t context = m->context;
   m->context = elementwise_context(view);
-  if (m->rules->summarizes && !m->summary && view_count(view) > SMALL) {
+  if (m->rules->summarizes && !m->summary && view_count(view) > SMALL && !is_select_of_views(op)) {
     summarize_elementwise(m, op, view);
   } else {
     afford(m, view_count(view), op->operand_count + 1);
     FOR_EACH_POINT (at, view->rank, view->sizes)
-      view_store(m, view, at, (Datum){compute_element(m, op, at)});
+      view_store(m, view, at, compute_element(m, op, at));
   }
   m->context = context;
   give(m, op, view);

@@ -21,6 +21,15 @@ static const View *strided_argument(Machine *m, const Type *type, const Shape *s
 
 static void fill_argument(Machine *m, const View *view, const Type *element, uint64_t seed) {
   int64_t count = view_count(view);
+  if (element->kind == TYPE_VECTOR) {
+    afford(m, count, type_element_count(element));
+    FOR_EACH_POINT (at, view->rank, view->sizes) {
+      const View *vector = view_new(m, HOME_VALUE, element, element->rank, element->shape);
+      fill_argument(m, vector, element->element, seed = mix(seed, 0));
+      view_store(m, view, at, (Datum){.view = vector});
+    }
+    return;
+  }
   SUPPORT(m, !type_is_shaped(element), "has an argument whose elements cannot be made up");
   if ((m->rules->summarizes && count > SMALL) || !type_is_computed(element)) {
     spare(m, count, 1);

@@ -49,7 +49,17 @@ void spare(Machine *m, int64_t points, int64_t work_each) {
 
 // Values
 
+// Memory that was never written, or was written as another type, holds no vector.
+Datum as_type(Machine *m, const Type *type, Datum datum) {
+  if (datum.view || type->kind != TYPE_VECTOR)
+    return datum;
+  View *vector = view_new(m, HOME_VALUE, type, type->rank, type->shape);
+  view_fill(m, vector, (Datum){datum.number.defined ? doubted(datum.number) : datum.number});
+  return (Datum){.view = vector};
+}
+
 void define(Machine *m, const Value *value, Datum datum) {
+  datum = as_type(m, value->type, datum);
   if (datum.view && type_is_shaped(value->type))
     view_check_type(m, datum.view, value->type);
   else
@@ -199,8 +209,9 @@ void pass_to_results(Machine *m, const Passed *passed, const Op *op) {
 
 const Semantics *semantics_of(Machine *m, const Op *op) {
   static const Semantics *const tables[] = {
-      scalar_semantics, float_semantics,  shaped_semantics,  structured_semantics, tensor_semantics,
-      buffer_semantics, vector_semantics, control_semantics, parallel_semantics,   task_semantics};
+      scalar_semantics,   float_semantics,  shaped_semantics, structured_semantics,
+      tensor_semantics,   buffer_semantics, vector_semantics, control_semantics,
+      parallel_semantics, task_semantics,   part_semantics};
   static const Semantics opaque = {.run = run_opaque_op}, opaque_elementwise = {0};
   const Semantics *found = ptr_map_get(&m->semantics, op->info);
   if (found)

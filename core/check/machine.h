@@ -96,6 +96,7 @@ struct Machine {
   Observed *observed;
   SymbolTables symbols;
   PtrMap semantics, globals, frame_sizes, constants, summarizable;
+  PtrMap complex_parts; // By term.
   VEC(void *) handles;
   void *host_state;
   size_t most_bytes; // Of the job.
@@ -144,7 +145,7 @@ typedef struct Semantics {
 // Each ends with a row that has no name.
 extern const Semantics scalar_semantics[], float_semantics[], shaped_semantics[],
     structured_semantics[], tensor_semantics[], buffer_semantics[], vector_semantics[],
-    control_semantics[], parallel_semantics[], task_semantics[];
+    control_semantics[], parallel_semantics[], task_semantics[], part_semantics[];
 
 // The first is for a fault of the program, and the second for what the interpreter cannot do.
 #define EXPECT(m, condition, ...)                                                                  \
@@ -192,6 +193,7 @@ static inline Datum datum_operand(const Machine *m, const Op *op, uint32_t opera
   return *datum_of(m, op_operand(op, operand));
 }
 
+Datum as_type(Machine *m, const Type *type, Datum datum); // A vector always has a view.
 void define(Machine *m, const Value *value, Datum datum); // Checks a view against the type.
 void give(Machine *m, const Op *op, const View *view);    // Defines the result, if there is one.
 
@@ -346,6 +348,10 @@ void lock_release(Machine *m, int64_t word); // Does nothing if it is not held.
 // run_buffer.c
 
 const View *global_view(Machine *m, const Op *global);
+
+// run_parts.c
+
+bool moves_parts(const Op *op);
 
 // run_parallel.c
 

@@ -29,17 +29,21 @@ bool point_next(int32_t rank, const int64_t *sizes, int64_t *at) {
 // Allocations
 
 // As MLIR's lowering to LLVM lays it out. A buffer is two pointers, an offset, sizes and strides.
+// A vector is an array of rows, whose bits are packed and then padded to a power of two.
 int64_t element_bytes(const Type *element) {
   if (type_is_memref(element))
     return element->rank == UNRANKED ? 16 : 8 * (3 + 2 * element->rank);
   if (element->kind == TYPE_COMPLEX)
     return 2 * element_bytes(element->element);
-  int64_t bytes = 1, least = ((element->width ? element->width : 64) + 7) / 8;
-  if (element->kind == TYPE_VECTOR)
-    least = size_multiply(type_element_count(element), element_bytes(element->element));
-  while (bytes < least && bytes < MOST_ELEMENT_BYTES)
+  int32_t rank = element->kind == TYPE_VECTOR ? element->rank : 0;
+  uint32_t width = type_element_or_self(element)->width;
+  int64_t bytes = 1,
+          bits =
+              point_count(2, (int64_t[]){width ? width : 64, rank ? element->shape[rank - 1] : 1});
+  while (8 * bytes < bits && bytes < MOST_ELEMENT_BYTES)
     bytes *= 2;
-  return bytes;
+  bytes = point_count(2, (int64_t[]){bytes, rank ? point_count(rank - 1, element->shape) : 1});
+  return bytes > 0 && bytes < MOST_ELEMENT_BYTES ? bytes : MOST_ELEMENT_BYTES;
 }
 
 static void assign_address(Machine *m, Storage *storage) {

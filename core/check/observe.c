@@ -47,7 +47,13 @@ const Op *unshared_guess(const Observed *observed, const Observed *other) {
   return NULL;
 }
 
+// A comparison of two runs goes by terms. A run by itself would pass a stand-in off as a value.
+static void require_comparison(Machine *m) {
+  SUPPORT(m, m->rules->entry, "needs a value that the interpreter does not compute");
+}
+
 void check_guess(Machine *m, Number number) {
+  require_comparison(m);
   m->observed->has_guessed = true;
   if (!has_hash(&m->observed->guessed, number.term)) {
     add_hash(m, &m->observed->guessed, number.term);
@@ -129,6 +135,8 @@ static void compare_shapes(Machine *m, const Observation *expected, const Shape 
 static void take_number(Machine *m, Observation *seen, const Observation *expected,
                         const Type *scalar, Datum datum, const int64_t *at) {
   Number number = datum.view ? (Number){0} : wrapped(scalar, datum.number);
+  if (number.defined && number.term)
+    require_comparison(m);
   if (expected) {
     Number right = m->rules->expected->numbers.items[expected->numbers.first + seen->numbers.count];
     compare(m, expected, scalar, right, number, at);
@@ -140,18 +148,24 @@ static void take_number(Machine *m, Observation *seen, const Observation *expect
   seen->numbers.count++;
 }
 
+// The lanes of a vector that is an element are all at its `place`, which is otherwise NULL.
 static void take_numbers(Machine *m, Observation *seen, const Observation *expected,
-                         const Type *scalar, Datum datum) {
-  const View *view = datum.view;
+                         const Type *type, Datum datum, const int64_t *place) {
+  const View *view = as_type(m, type, datum).view;
+  const Type *scalar = type_element_or_self(type);
   if (!view) {
     take_number(m, seen, expected, scalar, datum, NULL);
+  } else if (scalar->kind == TYPE_VECTOR) {
+    afford(m, view_count(view), 1);
+    FOR_EACH_POINT (at, view->rank, view->sizes)
+      take_numbers(m, seen, expected, scalar, view_load(m, view, at), at);
   } else if (m->rules->summarizes && view_count(view) > SMALL) {
     spare(m, view_count(view), 1);
     take_number(m, seen, expected, scalar, (Datum){view_fingerprint(m, view, NULL)}, NULL);
   } else {
     afford(m, view_count(view), 1);
     FOR_EACH_POINT (at, view->rank, view->sizes)
-      take_number(m, seen, expected, scalar, view_load(m, view, at), at);
+      take_number(m, seen, expected, scalar, view_load(m, view, at), place ? place : at);
   }
 }
 
@@ -173,7 +187,7 @@ bool observe_datum(Machine *m, Observation seen, const Type *type, Datum datum, 
     EXPECT(m, datum.view || !type_is_shaped(type), "uses an undefined buffer");
     if (expected)
       compare_shapes(m, expected, &seen.shape);
-    take_numbers(m, &seen, expected, type_element_or_self(type), datum);
+    take_numbers(m, &seen, expected, type, datum, NULL);
   }
   if (expected)
     return expected->is_written;

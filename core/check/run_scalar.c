@@ -204,7 +204,6 @@ const Semantics scalar_semantics[] = {
     {"arith.trunci", .compute = compute_signed_cast},
     {"builtin.unrealized_conversion_cast", run_cast},
     {"cf.assert", run_assert},
-    {"complex.constant", run_constant},
     {"index.constant", run_constant},
     {"index.add", .compute = compute_addi},
     {"index.and", .compute = compute_andi},

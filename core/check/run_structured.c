@@ -118,7 +118,7 @@ void generate_elements(Machine *m, const Op *op, const View *view, const View *s
   Number indices[MAX_RANK] = {0};
   uint64_t context = m->context;
   m->context = elementwise_context(view);
-  if (is_to_be_summarized(m, op, &shape)) {
+  if (!type_is_shaped(op->results->type->element) && is_to_be_summarized(m, op, &shape)) {
     enter_loops(m, &shape, indices);
     Number yielded = generate_one(m, op, view->rank, indices).number;
     summary_end(m);

@@ -225,5 +225,6 @@ const Semantics tensor_semantics[] = {
     {"tensor.pad", run_pad},
     {"tensor.scatter", run_scatter},
     {"tensor.splat", run_splat},
+    {"vector.from_elements", run_from_elements},
     {NULL},
 };

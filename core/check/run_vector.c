@@ -114,7 +114,7 @@ static void access_lanes(Machine *m, const Op *op, uint32_t base, Spacing spacin
   const View *vector = stores ? given : new_result(m, op, HOME_VALUE, 0);
   SUPPORT(
       m, vector->rank == 1 && view->rank > 0 && !type_is_shaped(op_operand_type(op, base)->element),
-      "is interpreted only on vectors of rank 1");
+      "is interpreted only on vectors of rank 1 and buffers of scalars");
   int64_t *last = &at[view->rank - 1], start = *last, active = 0;
   FOR_EACH_POINT (lane, 1, vector->sizes) {
     if (!is_active(m, mask, lane)) {

@@ -89,10 +89,10 @@ static bool may_run_in_summary(Machine *m, const Op *op, bool in_loop) {
   if (!has_plain_operands(op))
     return false;
   const Semantics *row = semantics_of(m, op);
-  return !row->run || row->compute || op_has(op, OP_CONSTANT) ||
+  return !row->run || row->compute || op_has(op, OP_CONSTANT) || moves_parts(op) ||
          (row->run == run_opaque_op && op_has(op, OP_PURE) && !op->region_count) ||
          str_is_among(name, "affine.apply affine.max affine.min cf.assert linalg.index scf.if "
-                            "ub.poison vector.broadcast");
+                            "ub.poison vector.broadcast vector.from_elements");
 }
 
 bool is_summarizable(Machine *m, const Op *op) {

@@ -352,3 +352,36 @@ func.func @f(%a: !m, %r: !v, %c: !v) {
   }
   return
 }
+
+// -----
+// Elements that are vectors are made up and compared lane by lane.
+// CHECK: 'func.return' {{(op )?}}has {{.*}} in place of {{.*}} as the contents of argument 0, at [2]
+func.func @f(%m: memref<3xvector<2xi32>>, %v: vector<2xi32>) {
+  %c2 = arith.constant 2 : index
+  memref.store %v, %m[%c2] : memref<3xvector<2xi32>>
+  return
+}
+// after
+func.func @f(%m: memref<3xvector<2xi32>>, %v: vector<2xi32>) {
+  return
+}
+
+// -----
+// So they are in a run that is long enough for fingerprints.
+// CHECK: 'func.return' {{(op )?}}has 2 in place of 1 as result 0
+func.func @f(%large: tensor<1000000xf32>) -> (tensor<70xvector<2xi32>>, index) {
+  %v = arith.constant dense<1> : vector<2xi32>
+  %t = tensor.generate {
+  ^bb0(%i: index):
+    tensor.yield %v : vector<2xi32>
+  } : tensor<70xvector<2xi32>>
+  %c0 = arith.constant 0 : index
+  return %t, %c0 : tensor<70xvector<2xi32>>, index
+}
+// after
+func.func @f(%large: tensor<1000000xf32>) -> (tensor<70xvector<2xi32>>, index) {
+  %v = arith.constant dense<2> : vector<2xi32>
+  %t = tensor.splat %v : tensor<70xvector<2xi32>>
+  %c0 = arith.constant 0 : index
+  return %t, %c0 : tensor<70xvector<2xi32>>, index
+}
