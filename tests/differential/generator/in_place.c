@@ -28,32 +28,67 @@ static const Var *write_global_update(Generator *g, const Var *subject) {
   return var;
 }
 
-// The tiles may overlap, or be read from another place than they are put.
-static const Var *write_tiles_of_init(Generator *g, const Var *subject) {
+// The tiles may overlap, or be read from another place than they are put. `shifts` is NULL, or has
+// two indices of at most 1, which move the tile that is read and the one that is written.
+static const Var *write_tiles(Generator *g, const Var *subject, const Text *shifts) {
   Shape shape = static_shape(subject->shape), part = {1, {1 + below(g, 2)}};
   const Var *init = converted(g, subject, shape);
-  int last = shape.sizes[0] - part.sizes[0];
+  int last = shape.sizes[0] - part.sizes[0] - (shifts != NULL);
   if (last < 0)
     return subject;
+  part.hidden[0] = chance(g, 30);
+  Text size =
+      part.hidden[0]
+          ? SNIPPET(g, "%_all = arith.constant -1 : index\n%_r = arith.minui %_all, %c$0 : index",
+                    number(g, part.sizes[0]))
+          : number(g, part.sizes[0]);
   Text counter = new_name(g), carried = new_name(g), result = new_name(g);
   line(g, "%s = scf.for %s = %%c0 to %%c%d step %%c%d iter_args(%s = %s) -> %s {", result, counter,
        last + 1, 1 + below(g, 2), carried, init->name, init->type);
   Scope outer = enter(g, true, true);
   declare_counter(g, counter, last);
-  Text slice = text(g, "[%s] [%d] [1]", counter, part.sizes[0]);
-  Text read = chance(g, 85) ? slice : text(g, "[0] [%d] [1]", part.sizes[0]);
+  Text from = shifts ? assign(g, "arith.addi %s, %s : index", counter, shifts[0]) : counter;
+  Text to = shifts ? assign(g, "arith.addi %s, %s : index", counter, shifts[1]) : counter;
+  from = chance(g, 85) ? from : "0";
   const Var *tile = bind(g,
-                         assign(g, "tensor.extract_slice %s%s : %s to %s", init->name, read,
-                                init->type, tensor_type(g, part)),
+                         assign(g, "tensor.extract_slice %s[%s] [%s] [1] : %s to %s", init->name,
+                                from, size, init->type, tensor_type(g, part)),
                          part);
   tile = converted(g, updated_meanwhile(g, tile), part);
-  Text next = assign(g, "tensor.insert_slice %s into %s%s : %s into %s", tile->name, carried, slice,
-                     tile->type, init->type);
+  Text next = assign(g, "tensor.insert_slice %s into %s[%s] [%s] [1] : %s into %s", tile->name,
+                     carried, to, size, tile->type, init->type);
   if (chance(g, 15))
     next = assign(g, "tensor.insert %%pad into %s[%%c%d] : %s", next, last, init->type);
   line(g, "scf.yield %s : %s\n}", next, init->type);
   g->scope = outer;
   return converted(g, bind(g, result, shape), subject->shape);
+}
+
+static const Var *write_tiles_of_init(Generator *g, const Var *subject) {
+  return write_tiles(g, subject, NULL);
+}
+
+// The two linalg.index look alike, but only the inner one comes to be 1.
+static const Var *write_tiles_in_payloads(Generator *g, const Var *subject) {
+  Text shifts[2], results[2];
+  for (int i = 0; i < 2; i++) {
+    shifts[i] = new_name(g);
+    results[i] = SNIPPET(
+        g,
+        "%_e = tensor.empty() : tensor<$0xi32>\n"
+        "%_r = linalg.map outs(%_e : tensor<$0xi32>) (%_o: i32) {\n$1 = linalg.index 0 : index",
+        number(g, i + 1), shifts[i]);
+  }
+  Scope outer = enter(g, true, true);
+  freeze(g);
+  g->scope.pure = true;
+  Text element = element_of(g, write_tiles(g, subject, shifts));
+  g->scope = outer;
+  for (int i = 2; i-- > 0;)
+    element = SNIPPET(g, "linalg.yield $0 : i32\n}\n%_r = tensor.extract $1[%c$2] : tensor<$3xi32>",
+                      element, results[i], number(g, i), number(g, i + 1));
+  observe(g, element);
+  return subject;
 }
 
 static const Var *padded_part(Generator *g, const Var *whole, Shape shape) {
@@ -150,6 +185,7 @@ static const Var *write_scratch_buffer(Generator *g, const Var *subject) {
 const Statement in_place_statements[] = {
     {write_global_update, 8, EFFECT | NESTS, ON_TENSOR},
     {write_tiles_of_init, 6, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR},
+    {write_tiles_in_payloads, 3, OF_RANK_1 | NESTS, ON_TENSOR},
     {write_part_from_branch, 6, UPDATES | OF_RANK_1 | NESTS, ON_TENSOR},
     {write_covering_insert, 2, OF_RANK_1, ON_TENSOR},
     {write_computing_test, 4, UPDATES | OF_RANK_1, ON_TENSOR},
