@@ -56,6 +56,7 @@ struct BufferNode {
   Fates fates;
   bool is_new; // Memory is allocated for it, or its callee may have done that.
 
+  bool is_manual;         // Of a new one: the program says that it sees to all its frees.
   bool is_returned;       // A return gives it or a view of it.
   bool is_pooled;         // A pool owns it, so what it becomes is no allocation for anyone to free.
   bool may_be_given_back; // Of a result: it may be an operand that the callee may free.

@@ -217,6 +217,17 @@ static void find_unfinished(const GraphBuilder *builder) {
         fates_of_detaching(builder, &builder->detached.items[i], doubted);
 }
 
+// A caller frees each result. So the mark does not hold for a buffer that is returned, unless
+// unknown code has seen it, which may be what frees it.
+static bool is_manual(const BufferGraph *graph, const BufferNode *node) {
+  if (!node->is_new || !op_attribute(node->op, MANUAL_ATTRIBUTE))
+    return false;
+  if ((node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) && !(node->fates & FATES_UNSEEN) &&
+      !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+    *ptr_map_slot(&graph->ctx->arena, &graph->summaries->adopted, node->op) = node->op;
+  return !ptr_map_get(&graph->summaries->adopted, node->op);
+}
+
 // An op is watched as a whole, but only these of its results need a pool.
 static void find_watched(const BufferGraph *graph) {
   const Summaries *summaries = graph->summaries;
@@ -227,10 +238,11 @@ static void find_watched(const BufferGraph *graph) {
     const BufferNode *leader = class_of_node(node);
     bool may_replace_argument =
         (node->fates & FATE_RETURNED) && (leader->class_origins & ORIGIN_ARGUMENT);
-    bool is_freed = node->fates & FATE_FREED, is_manual = op_attribute(node->op, MANUAL_ATTRIBUTE);
-    bool is_doubted = !node->value || ptr_map_get(&summaries->watched, node->op)
-                          ? is_freed || is_manual || node->may_be_given_back || may_replace_argument
-                          : is_freed && !is_manual && !ptr_map_get(&summaries->surveyed, node->op);
+    bool is_freed = node->fates & FATE_FREED;
+    bool is_doubted =
+        !node->value || ptr_map_get(&summaries->watched, node->op)
+            ? is_freed || node->may_be_given_back || may_replace_argument
+            : is_freed && !node->is_manual && !ptr_map_get(&summaries->surveyed, node->op);
     Fates fates = with_shift(node, node->fates | leader->class_fates);
     node->is_watched = is_doubted && !(fates & FATE_FREED_BLINDLY);
   }
@@ -264,6 +276,7 @@ void find_origins_and_fates(GraphBuilder *builder) {
     if ((node->fates & FATE_DETACHED) && node->is_new &&
         op_attribute(node->op, STANDS_IN_ATTRIBUTE))
       graph->all_fates |= node->fates |= FATE_UNFINISHED;
+    node->is_manual = is_manual(graph, node);
     class_of_node(node)->class_origins |= node->origins;
     class_of_node(node)->class_fates |= node->fates;
   }

@@ -292,7 +292,7 @@ static void find_leftovers(const Body *body) {
                        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
                        !node_goes_to_caller(graph, node);
     bool can_be_pooled = is_leftover && node->value && type_is_memref(node->value->type) &&
-                         !op_attribute(node->op, MANUAL_ATTRIBUTE) &&
+                         !node->is_manual &&
                          !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
     body->summary->adds_contents |=
         ((is_allocation && !can_be_pooled) || (node->origins & ORIGIN_UNTRACED)) &&
@@ -319,7 +319,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
   summary->effects = graph->effects;
   for (uint32_t i = 0; (ctx->marks & MARK_FREE) && i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    if (node->is_new && (node->fates & FATE_RETURNED) && op_attribute(node->op, MANUAL_ATTRIBUTE))
+    if (node->is_manual && (node->fates & FATE_RETURNED))
       body.has_manual[class_of_node(node)->index] = true;
   }
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))

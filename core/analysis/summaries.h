@@ -108,6 +108,7 @@ typedef struct Summaries {
   // Ops whose allocations were known to reach a free when those were chosen. Pooled results are
   // loaded from memory, so others may seem to later, and are watched too.
   PtrMap surveyed;
+  PtrMap adopted; // Manual allocations that a graph has seen returned. A clone may replace them.
   bool has_concurrent_calls; // Some function may run beside other code.
   bool tags_are_idle;        // No transfer is open when a function is called or returns.
 } Summaries;

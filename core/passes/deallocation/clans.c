@@ -3,6 +3,7 @@
 
 #include "core/analysis/releases.h"
 #include "core/buffers/emit.h"
+#include "core/passes/deallocation/hand_over.h"
 #include "core/support/sweep.h"
 
 static Clan *new_clan(Takeover *takeover, Op *function) {
@@ -126,7 +127,6 @@ typedef struct Survey {
   const uint32_t *unownable; // May be NULL.
   uint32_t *is_argument;
   Clan **giving_back; // Of a class's leader: the clan of an argument in it that is returned.
-  Clan **returning;   // Likewise, that of an allocation which is freed or returned.
   PtrMap clans;       // By family.
 } Survey;
 
@@ -136,15 +136,6 @@ static Clan *clan_of(Survey *survey, const BufferNode *node) {
   return *slot = *slot ? *slot : new_clan(survey->takeover, survey->graph->order->root);
 }
 
-static bool is_called_from_outside(const Survey *survey) {
-  return symbol_is_public(survey->graph->order->root) || survey->contract->is_addressed;
-}
-
-// Of a manual buffer. Unknown code that has seen it may be what frees it.
-static bool is_only_for_callers(const BufferNode *node) {
-  return (node->fates & FATE_RETURNED) && !(node->fates & FATES_UNSEEN);
-}
-
 // An owner is at least freed or returned on every path, but no value can own its company then.
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
   VEC_PUSH(&survey->graph->ctx->arena, &clan->allocations, node->op);
@@ -152,30 +143,25 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
   if (is_surely_freed(survey->graph, &survey->releases, node))
     return;
   clan->flags |= IS_INCOMPLETE;
-  // Callers free even a manual buffer if it is a result.
-  if (survey->is_settled || (node->fates & FATE_ESCAPED) ||
-      (op_attribute(node->op, MANUAL_ATTRIBUTE) && !is_only_for_callers(node)))
+  if (survey->is_settled || (node->fates & FATE_ESCAPED) || node->is_manual)
     return;
-  bool is_called_indirectly =
-      survey->contract->is_addressed &&
-      ptr_map_get(&survey->takeover->indirect_types, function_type(survey->graph->order->root));
-  if ((is_called_indirectly || ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call)) &&
+  if ((is_called_indirectly(survey->takeover->pass, survey->graph->order->root) ||
+       ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call)) &&
       node_is_always_returned(survey->graph, node))
     clan->unwatchable = clan->unwatchable ? clan->unwatchable : node->op;
   if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
     clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
   VEC_PUSH(&survey->graph->ctx->arena, needs_no_clone ? &clan->returned : &clan->doubted, node->op);
-  if (needs_no_clone)
-    survey->returning[class_of_node(node)->index] = clan;
 }
 
 static void survey_argument(const Survey *survey, Clan *clan, const BufferNode *node) {
   Takeover *takeover = survey->takeover;
   join_argument(takeover, clan, node->value);
   survey->is_argument[node->index] = true;
-  if (is_called_from_outside(survey))
+  if (is_called_from_outside(takeover->pass, clan->function))
     clan->flags |= HAS_OUTSIDE;
+  clan->hands_back |= (clan->flags & HAS_OUTSIDE) && is_argument_given_back(survey->graph, node);
   if (!survey->is_settled && (node->fates & FATE_RETURNED))
     survey->giving_back[class_of_node(node)->index] = clan;
   if (argument_is_consumed(&survey->releases, node))
@@ -221,24 +207,11 @@ static void survey_node(Survey *survey, const BufferNode *node, bool is_beyond) 
 }
 
 // No caller can tell the allocation from an argument that is given back, so it goes into the
-// caller's pool. Outside code would get a clone then, which is not the buffer in its memory, and
-// which leaves such an argument with no one to free it.
-static void survey_result(Survey *survey, const BufferNode *node) {
-  bool is_manual = op_attribute(node->op, MANUAL_ATTRIBUTE);
+// caller's pool.
+static void survey_result(const Survey *survey, const BufferNode *node) {
   Clan *argument = survey->giving_back[class_of_node(node)->index];
-  if (argument && (!is_manual || is_only_for_callers(node)))
+  if (argument && !node->is_manual)
     VEC_PUSH(&survey->graph->ctx->arena, &argument->returned, node->op);
-  // No caller frees a result that may be pooled, so a manual one must be in the pool too.
-  Clan *other = survey->returning[class_of_node(node)->index];
-  if (other && is_manual && is_only_for_callers(node))
-    VEC_PUSH(&survey->graph->ctx->arena, &other->returned, node->op);
-  if (!survey->families[node->index])
-    return;
-  Clan *clan = clan_of(survey, node);
-  clan->given_back = argument;
-  if (is_called_from_outside(survey) && (argument || is_manual || survey->contract->is_addressed ||
-                                         (node->fates & FATE_KEPT_BY_CALLER)))
-    clan->flags |= BARS_CLONES;
 }
 
 static void survey_free(Survey *survey, const BufferUse *use) {
@@ -276,7 +249,6 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
                    prove_frees(takeover, graph),
                    lifetimes_of(graph),
                    .is_argument = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count),
-                   .returning = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count),
                    .giving_back = ARENA_ARRAY(&ctx->scratch, Clan *, graph->nodes.count)};
   survey.unownable = graph_may_need_pools(graph) ? find_unownable(survey.lifetimes, NULL) : NULL;
   const uint32_t *beyond = find_beyond(&survey);
@@ -297,55 +269,13 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
   }
 }
 
-// Not if some path drops a new result that may be freed already. Deallocation frees it there, so
-// that call needs the ledger.
-static bool is_returned_call(const BufferGraph *graph, const Releases *releases, const Op *call) {
-  Fates fates = 0;
-  for (uint32_t i = 0; i < call->result_count; i++) {
-    const BufferNode *node = buffer_node(graph, &call->results[i]);
-    if (!node || !(node->fates & FATE_FREED_BY_CALLEE))
-      continue;
-    if (node->is_new && !releases->of_node[node->index].is_owner &&
-        !(node->fates & FATE_KEPT_BY_CALLER) && !may_give_back(graph, call))
-      return false;
-    fates |= node->fates;
-  }
-  return fates & FATE_RETURNED;
-}
-
-static void find_returned_calls(Takeover *takeover, BufferGraph *graph) {
-  Arena *arena = &takeover->ctx->arena;
-  Releases releases = prove_frees(takeover, graph);
-  SWEEP (i, arena->guard, graph->calls) {
-    Op *call = graph->calls.items[i];
-    const Op *callee = callee_with_contract(takeover->pass, call);
-    if (!callee || !is_returned_call(graph, &releases, call))
-      continue;
-    void **calls = ptr_map_slot(arena, &takeover->returned_calls, callee);
-    *calls = *calls ? *calls : ARENA_NEW(arena, OpVec);
-    VEC_PUSH(arena, (OpVec *)*calls, call);
-  }
-}
-
-static void find_indirect_types(Takeover *takeover) {
-  SWEEP (i, &takeover->ctx->guard, takeover->pass->functions)
-    WALK_OPS (op, takeover->ctx, takeover->pass->functions.items[i])
-      if (op_has(op, OP_INDIRECT_CALL))
-        *ptr_map_slot(&takeover->ctx->arena, &takeover->indirect_types, op_operand_type(op, 0)) =
-            op;
-}
-
 Takeover find_clans(Deallocation *pass) {
   Takeover takeover = {pass, pass->ctx};
-  if ((pass->ctx->marks & MARK_FREE) && (pass->ctx->traits & OP_INDIRECT_CALL))
-    find_indirect_types(&takeover);
   for (uint32_t i = 0; (pass->ctx->marks & MARK_FREE) && i < pass->functions.count; i++) {
     ArenaMark mark = arena_mark(&pass->ctx->scratch);
     BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
     if (graph->all_fates & FATE_FREED)
       survey_function(&takeover, graph);
-    if (graph->all_fates & FATE_FREED_BY_CALLEE)
-      find_returned_calls(&takeover, graph);
     arena_rewind(&pass->ctx->scratch, mark);
   }
   for (uint32_t i = 0; i < takeover.clans.count; i++)

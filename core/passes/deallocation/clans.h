@@ -18,12 +18,11 @@ enum {
   IS_CARRIED = 1 << 5, // One of the buffers outlives the iteration that allocates it.
   POOL_WOULD_GROW = IS_LOADED | NEEDS_POOL | IS_CARRIED,
 
-  IS_INCOMPLETE = 1 << 6, // Why they go.
-  MAY_LEAK = 1 << 7,      // Why their allocations are watched, if they stay.
-  GIVES_BACK = 1 << 8,    // A call's result may be an operand that the callee may free.
-  BARS_CLONES = 1 << 9,   // Outside code gets one as a result, and a clone of that would not do.
-  IS_SHARED = 1 << 10,    // What they free may be handed on afterwards, under some name.
-  FREES_UNWATCHABLE = 1 << 11, // A free follows that allocation.
+  IS_INCOMPLETE = 1 << 6,      // Why they go.
+  MAY_LEAK = 1 << 7,           // Why their allocations are watched, if they stay.
+  GIVES_BACK = 1 << 8,         // A call's result may be an operand that the callee may free.
+  IS_SHARED = 1 << 9,          // What they free may be handed on afterwards, under some name.
+  FREES_UNWATCHABLE = 1 << 10, // A free follows that allocation.
 };
 
 // The families of all functions that calls join. They stay or go together.
@@ -31,9 +30,9 @@ typedef struct Clan {
   struct Clan *leader;
   Op *function;
   OpVec frees, allocations;
-  OpVec doubted;           // The ops whose allocations are not shown to be freed,
-  OpVec returned;          // but for those that would have to be cloned once they are pooled.
-  struct Clan *given_back; // That of an argument which may be returned in their place, or NULL.
+  OpVec doubted;   // The ops whose allocations are not shown to be freed,
+  OpVec returned;  // but for those that callers would free, unless they are pooled.
+  bool hands_back; // Outside code may get back an argument that the function may free.
   Op *unwatchable; // One whose allocation is returned, though no caller could tell if it is freed.
   uint32_t flags;
 } Clan;
@@ -43,12 +42,9 @@ typedef struct Takeover {
   Context *ctx;
   VEC(Clan *) clans;
   PtrMap by_argument;
-  PtrMap indirect_types; // Of the calls that stay indirect.
-  PtrMap consumed;       // The arguments that are freed on every path.
-  PtrMap plain_frees; // Each is given one allocation, which has no other name and is not watched.
-  // Those whose callee may free an argument of the caller, or may have freed what that returns.
-  PtrMap passing_calls;
-  PtrMap returned_calls; // By callee, an OpVec of those whose result the caller returns.
+  PtrMap consumed;      // The arguments that are freed on every path.
+  PtrMap plain_frees;   // Each is given one allocation, which has no other name and is not watched.
+  PtrMap passing_calls; // Those whose callee may free an argument of the caller.
 } Takeover;
 
 static inline Clan *leader_of(Clan *clan) {

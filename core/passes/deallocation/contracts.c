@@ -10,12 +10,14 @@
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/analysis/sharing.h"
+#include "core/analysis/validity.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/edit.h"
 #include "core/ir/references.h"
 #include "core/ir/report.h"
 #include "core/passes/canonicalize/canonicalize.h"
+#include "core/passes/deallocation/hand_over.h"
 #include "core/support/sweep.h"
 
 typedef struct Planner {
@@ -25,6 +27,9 @@ typedef struct Planner {
   CallGroups groups;
   OpVec calls;          // Direct ones, from one of the functions to another.
   PtrMap lending_types; // Of the functions whose address is taken, and that clone a result.
+
+  // Some function has a buffer that a clone could not stand for. It could reach any result.
+  bool has_dead_stack, has_odd_buffers;
 } Planner;
 
 static void summarize_all(Deallocation *pass) {
@@ -68,7 +73,7 @@ static void find_given_contracts(const Deallocation *pass) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
     contract->keeps_views |=
-        !symbol_is_public(function) && !contract->is_addressed &&
+        !is_called_from_outside(pass, function) &&
         (op_attribute(function, DEALLOCATED_ATTRIBUTE) || !can_clone_results(pass->ctx, function));
   }
 }
@@ -101,12 +106,35 @@ static void find_calls(Planner *planner) {
     } else if (contract) {
       contract->is_addressed = true;
     }
+    if (op_has(op, OP_INDIRECT_CALL))
+      *ptr_map_slot(&planner->ctx->arena, &pass->indirect_types, op_operand_type(op, 0)) = op;
     if (op_has(op, OP_UNKNOWN))
       find_references(&references, op, op);
   }
 }
 
 // What callers need
+
+static void find_odd_buffers(Planner *planner, Op *function) {
+  ArenaMark mark = arena_mark(&planner->ctx->scratch);
+  BufferGraph *graph = graph_of_function(planner->pass, function);
+  const Lifetimes *lifetimes = graph->all_origins & ORIGIN_STACK ? lifetimes_of(graph) : NULL;
+  SWEEP (i, &planner->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    bool is_result = node->value && node->op;
+    planner->has_odd_buffers |=
+        node_may_be_unset(node) || (is_result && node_may_be_irregular(planner->ctx, node));
+    planner->has_dead_stack |= is_result && lifetimes && node_outlives_its_scope(lifetimes, node);
+  }
+  arena_rewind(&planner->ctx->scratch, mark);
+}
+
+// A program may also hand a freed buffer around. One on the function's own stack is of no use to a
+// caller without a clone, so only that or a dead stack stops it.
+static bool clone_may_fail(const Planner *planner, const ResultSummary *result) {
+  return planner->pass->keeps_frees || planner->has_dead_stack ||
+         (planner->has_odd_buffers && !(result->origins & ORIGIN_STACK));
+}
 
 static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
                          Callers callers) {
@@ -122,8 +150,7 @@ static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, c
     changed |= contract && add_flag(&contract->is_widened, is_widened);
     if (!(result->origins & ORIGIN_BORROWED))
       continue;
-    // A program may hand a freed buffer around, and a clone would read that.
-    changed |= contract && (is_widened || planner->pass->keeps_frees) &&
+    changed |= contract && (is_widened || clone_may_fail(planner, result)) &&
                type_is_memref(call->results[i].type) && add_flag(&contract->keeps_views, true);
     if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
@@ -140,12 +167,27 @@ static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, c
   return changed;
 }
 
+static bool needs_wrapper(const Deallocation *pass, const Op *function) {
+  const Contract *contract = contract_of(pass, function);
+  return contract->keeps_views && contract->call && is_called_from_outside(pass, function);
+}
+
+static bool pools_results(const Summary *summary) {
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if (summary->results[i].is_pooled)
+      return true;
+  return false;
+}
+
 // Tells whether the function asks anything new of its callees.
 static bool make_demands(Planner *planner, Op *function) {
   Deallocation *pass = planner->pass;
   ArenaMark mark = arena_mark(&planner->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
-  const Contract *own = contract_of(pass, function);
+  Contract *own = contract_of(pass, function);
+  // Its wrapper will be one more caller.
+  own->takes_pools |=
+      needs_wrapper(pass, function) && pools_results(summary_of(&pass->summaries, function));
   Callers callers = {own->call || own->is_addressed, own->is_widened};
   const bool *shown = graph->calls.count ? find_shown_sharing(lifetimes_of(graph), callers) : NULL;
   bool changed = false;
@@ -178,6 +220,8 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
 }
 
 static void find_demands(Planner *planner) {
+  SWEEP (i, &planner->ctx->guard, planner->pass->functions)
+    find_odd_buffers(planner, planner->pass->functions.items[i]);
   for (uint32_t g = planner->groups.count; g-- > 0;) {
     const CallGroup *group = &planner->groups.items[g];
     for (bool changed = op_body(group->functions[0], 0); changed;) {
@@ -262,8 +306,11 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   name_privately(pass, function, name);
   symbol_add(&pass->summaries.symbols, wrapper);
   include_in_roots(pass, wrapper);
-  add_function(pass, wrapper)->is_addressed = contract_of(pass, function)->is_addressed;
-  contract_of(pass, function)->is_addressed = false;
+  Contract *inner = contract_of(pass, function);
+  *add_function(pass, wrapper) =
+      (Contract){.is_addressed = inner->is_addressed, .own_results = inner->own_results};
+  inner->is_addressed = false;
+  inner->own_results = NULL;
   return call;
 }
 
@@ -292,9 +339,7 @@ static void add_wrappers(Planner *planner) {
     callees[i] = callee_of(pass, planner->calls.items[i]);
   for (uint32_t i = 0, count = pass->functions.count; i < count; i++) {
     Op *function = pass->functions.items[i];
-    Contract *contract = contract_of(pass, function);
-    if (contract->keeps_views && contract->call &&
-        (symbol_is_public(function) || contract->is_addressed)) {
+    if (needs_wrapper(pass, function)) {
       Op *call = add_wrapper(pass, function);
       VEC_PUSH(&planner->ctx->scratch, &planner->calls, call);
     }
@@ -325,8 +370,7 @@ static bool may_or_may_not_own(const Summary *summary) {
 
 // A tensor that became a buffer later would have no flag.
 static bool can_return_flags(const Deallocation *pass, const Op *function) {
-  return !symbol_is_public(function) && !contract_of(pass, function)->is_addressed &&
-         !type_returns_tensors(function_type(function));
+  return !is_called_from_outside(pass, function) && !type_returns_tensors(function_type(function));
 }
 
 static void return_flags(Planner *planner, bool to_all) {
@@ -390,11 +434,24 @@ static void disown_all_results(const Planner *planner) {
     summarize_all(pass);
 }
 
+// A result that is only disowned has no other name, unless that is another result.
+static void note_lending_types(Planner *planner, bool are_disowned) {
+  const Deallocation *pass = planner->pass;
+  SWEEP (i, &planner->ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    const Summary *summary = summary_of(&pass->summaries, function);
+    if (contract_of(pass, function)->is_addressed && lends_results(summary) &&
+        (!are_disowned || summary->result_count > 1))
+      *ptr_map_slot(&planner->ctx->arena, &planner->lending_types, function_type(function)) =
+          function;
+  }
+}
+
 // It starts afresh, so it also serves after functions have been added.
 static void survey_module(Planner *planner, bool returns_flags) {
   Deallocation *pass = planner->pass;
   pass->functions.count = planner->calls.count = 0;
-  pass->contracts = pass->summaries.by_function = (PtrMap){0};
+  pass->contracts = pass->indirect_types = pass->summaries.by_function = (PtrMap){0};
   find_functions(planner, pass->roots.items, pass->roots.count);
   if (!pass->functions.count)
     return;
@@ -433,15 +490,17 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   }
   if (has_erased)
     summarize_all(pass);
+  find_stale_arguments(pass);
+  find_own_results(pass);
+  note_lending_types(&planner, false);
   disown_all_results(&planner);
+  note_lending_types(&planner, true);
 
   bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     const Summary *summary = summary_of(&pass->summaries, function);
     has_demands |= lends_results(summary) || (summary && summary->leftovers);
-    if (contract_of(pass, function)->is_addressed && lends_results(summary))
-      *ptr_map_slot(&ctx->scratch, &planner.lending_types, function_type(function)) = function;
   }
   find_given_contracts(pass);
   if (has_demands)

@@ -12,8 +12,10 @@ typedef struct DeallocateOptions {
   bool dynamic_ownership;
 } DeallocateOptions;
 
-static const Lifetimes *lifetimes_if_allocating(BufferGraph *graph) {
-  return graph->all_origins & ORIGIN_HEAP ? lifetimes_of(graph) : NULL;
+// With a ledger, even a function that allocates nothing may have an argument to hand back.
+static const Lifetimes *lifetimes_if_needed(BufferGraph *graph) {
+  return (graph->all_origins & ORIGIN_HEAP) || graph->summaries->watched.count ? lifetimes_of(graph)
+                                                                               : NULL;
 }
 
 // Each step that changes the function starts it again from a new graph, and happens only once.
@@ -21,15 +23,17 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
 
-  const Lifetimes *lifetimes = lifetimes_if_allocating(graph);
-  const uint32_t *shifted = NULL;
+  const Lifetimes *lifetimes = lifetimes_if_needed(graph);
+  const uint32_t *misleading = NULL;
   for (int attempt = 0;; attempt++) {
-    if (lifetimes && pool_buffers(pass, lifetimes, shifted))
-      lifetimes = lifetimes_if_allocating(graph = graph_of_function(pass, function));
+    if (lifetimes && pool_buffers(pass, lifetimes, misleading))
+      lifetimes = lifetimes_if_needed(graph = graph_of_function(pass, function));
     Ownership *ownership = find_owners(pass, graph, lifetimes);
     place_releases(ownership);
-    shifted = lifetimes && attempt == 0 ? find_shifted_comparisons(ownership) : NULL;
-    if (!shifted) {
+    misleading = lifetimes && attempt == 0
+                     ? find_misleading_comparisons(ownership, find_stale(pass, graph))
+                     : NULL;
+    if (!misleading) {
       emit_frees(ownership);
       break;
     }

@@ -13,8 +13,12 @@ typedef struct Contract {
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
+  bool gets_stale; // A caller may pass it a buffer that is freed already. See stale.c.
   bool is_widened; // A caller does that to some result.
 
+  // By result, for a function that outside code may call in a module with a ledger, or else NULL:
+  // until results were pooled, it could not be borrowed.
+  const bool *own_results;
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.
 } Contract;
@@ -24,8 +28,9 @@ typedef struct Deallocation {
   Summaries summaries;
   OpVec roots; // They include the functions that the pass has added beside them.
 
-  OpVec functions;  // Those with a body in the roots, callees first.
-  PtrMap contracts; // By function, for just those.
+  OpVec functions;       // Those with a body in the roots, callees first.
+  PtrMap contracts;      // By function, for just those.
+  PtrMap indirect_types; // Of the calls that stay indirect.
   PtrMap realloc_frees;
   bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
 
@@ -36,6 +41,15 @@ typedef struct Deallocation {
 // NULL for a function outside the roots, or with no body.
 static inline Contract *contract_of(const Deallocation *pass, const Op *function) {
   return function ? ptr_map_get(&pass->contracts, function) : NULL;
+}
+
+static inline bool is_called_from_outside(const Deallocation *pass, const Op *function) {
+  return symbol_is_public(function) || contract_of(pass, function)->is_addressed;
+}
+
+static inline bool is_called_indirectly(const Deallocation *pass, const Op *function) {
+  return contract_of(pass, function)->is_addressed &&
+         ptr_map_get(&pass->indirect_types, function_type(function));
 }
 
 // given_back.c: turns `may_be_given_back` into `is_claimed` where the result is the caller's own.
@@ -55,9 +69,7 @@ static inline BufferGraph *graph_of_function(Deallocation *pass, Op *function) {
 static inline bool node_needs_free(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) &&
          (node->is_watched || !(node->may_be_given_back || (node->fates & FATE_FREED))) &&
-         !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
-         (!op_attribute(node->op, MANUAL_ATTRIBUTE) ||
-          (node->is_watched && (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY))));
+         !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) && !node->is_manual;
 }
 
 // The fates of a buffer that a task or a transfer may be using when the function returns to a
@@ -122,6 +134,19 @@ void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *
 // poison.c: tells whether there was any to replace.
 bool replace_poison(Deallocation *pass);
 
+// stale.c
+
+// By the index of a class's leader: the first position at which the program may have freed one of
+// its buffers, or 0. NULL if no buffer is handed on after a free, or the function is settled.
+const Position *find_stale(const Deallocation *pass, const BufferGraph *graph);
+
+static inline bool may_be_stale(const Position *from, const BufferNode *node, Position at) {
+  return from && from[class_of_node(node)->index] && from[class_of_node(node)->index] <= at;
+}
+
+// Sets `gets_stale` in the contracts.
+void find_stale_arguments(Deallocation *pass);
+
 // takeover.c: where the program's own frees may not be enough, it erases them, or else watches
 // their allocations. Tells whether it has done either. Unless `has_copied` is NULL, it also gives
 // the module's calls copies of the functions that outside callers keep it from changing, and tells
@@ -134,7 +159,8 @@ bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 
 // watched.c
 
-// The ops allocate, or are calls, and the program's frees of what they give may not be enough.
+// The ops allocate, or are calls, and the program's frees of what they give may not be enough. A
+// function among them needs the ledger for an argument.
 // `exempt` has operands of frees that are never given such a buffer.
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
 
@@ -171,6 +197,7 @@ bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t
 
 // A clone of a result, with the reason why the function cannot return the buffer itself.
 Value *clone_result(Builder builder, Value *buffer, const char *reason);
+Value *clone_result_unless(Builder *builder, Value *is_owned, Value *buffer, const char *reason);
 
 // expand_realloc.c: gives the frees of the old buffers, each mapped to itself, on the main arena.
 // Without `frees_old`, only deallocated functions get those.

@@ -1,14 +1,25 @@
 // Callers must know beforehand which results lie in a pool. Passing such a result through memory
 // makes that plain to the summaries: no value owns it, and its allocations are leftovers.
 #include "core/buffers/emit.h"
-#include "core/passes/deallocation/deallocation.h"
+#include "core/passes/deallocation/hand_over.h"
 #include "core/support/sweep.h"
 
-enum { IS_SHIFTED = 1, IS_COMPARED = 2, IS_DISOWNED = IS_SHIFTED | IS_COMPARED };
+enum { IS_MISLEADING = 1, IS_COMPARED = 2, IS_DISOWNED = IS_MISLEADING | IS_COMPARED };
+
+// Not if all that becomes of it is a handoff that ends its own region: the duty to free it moves
+// on.
+static bool may_be_lent(const BufferGraph *graph, const BufferNode *node) {
+  const Edge *edge = node->targets;
+  return node_has_company(graph, node) ||
+         (edge && (!node->value || edge->next_target || (node->fates & FATES_KEPT) ||
+                   edge->kind != EDGE_HANDOFF || edge->use->op->successor_count ||
+                   edge->use->op != value_block(node->value)->last));
+}
 
 // Callers tell results apart by their addresses, and a function compares addresses where control
-// flow joins. Neither works for a view with a byte shift, unless the allocation is plain to see.
-static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
+// flow joins. Neither works for a view with a byte shift or for a freed buffer, unless the
+// allocation is plain to see.
+static void find_misleading(const BufferGraph *graph, const Position *stale, uint32_t *classes) {
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
   SWEEP (i, &graph->ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i], *root = roots[node->index];
@@ -17,7 +28,9 @@ static void find_shifted(const BufferGraph *graph, uint32_t *classes) {
       continue;
     if (node->is_shift && !(root->fates & FATE_FREED) &&
         (node->fates & (FATE_RETURNED | FATE_HANDED_ON)))
-      *flags |= IS_SHIFTED | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
+      *flags |= IS_MISLEADING | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
+    if (may_be_stale(stale, node, LAST_POSITION) && may_be_lent(graph, node))
+      *flags |= IS_MISLEADING | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
     if ((node->fates & FATE_RETURNED) && (!root->is_new || root->sources))
       *flags |= IS_COMPARED;
   }
@@ -38,6 +51,16 @@ static void find_repeated(const BufferGraph *graph, uint32_t *classes) {
   }
 }
 
+// Only the ledger can tell an argument that is given back from a buffer that has to be cloned.
+static void find_mixed(const BufferGraph *graph, uint32_t *classes) {
+  SWEEP (i, &graph->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    if (is_argument_given_back(graph, node) &&
+        (class_of_node(node)->class_origins & ORIGIN_BORROWED))
+      classes[class_of_node(node)->index] = IS_DISOWNED;
+  }
+}
+
 static void pass_through_memory(Context *ctx, Use *use) {
   Builder builder = builder_before(ctx, use->op);
   Value *slot = emit_stack_slot(&builder, use->value->type, NULL);
@@ -45,13 +68,16 @@ static void pass_through_memory(Context *ctx, Use *use) {
   use_set(use, emit_load(&builder, slot, NULL));
 }
 
-static bool disown_in(BufferGraph *graph, const Contract *contract, bool all) {
+static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
   Context *ctx = graph->ctx;
   uint32_t *classes = ARENA_ARRAY(&ctx->scratch, uint32_t, graph->nodes.count);
-  if (graph->all_origins & ORIGIN_SHIFTED)
-    find_shifted(graph, classes);
-  if (symbol_is_public(graph->order->root) || contract->is_addressed)
+  const Position *stale = find_stale(pass, graph);
+  if (stale || (graph->all_origins & ORIGIN_SHIFTED))
+    find_misleading(graph, stale, classes);
+  if (is_called_from_outside(pass, graph->order->root)) {
     find_repeated(graph, classes);
+    find_mixed(graph, classes);
+  }
   bool *is_returned = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
   const uint32_t *unownable =
       graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;
@@ -80,13 +106,13 @@ static bool disown_in(BufferGraph *graph, const Contract *contract, bool all) {
 
 bool disown_results(Deallocation *pass, Op *function, bool all) {
   const Summary *summary = summary_of(&pass->summaries, function);
-  bool may_matter = !summary && (pass->ctx->marks & MARK_SHIFT);
+  bool may_matter = !summary && ((pass->ctx->marks & MARK_SHIFT) || pass->summaries.watched.count);
   for (uint32_t i = 0; summary && i < summary->result_count; i++)
     may_matter |= (summary->results[i].origins & ORIGIN_HEAP) != 0;
   if (!may_matter || !function_type(function)->results.count)
     return false;
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
-  bool any = disown_in(graph_of_function(pass, function), contract_of(pass, function), all);
+  bool any = disown_in(pass, graph_of_function(pass, function), all);
   arena_rewind(&pass->ctx->scratch, mark);
   return any;
 }

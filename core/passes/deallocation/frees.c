@@ -339,20 +339,24 @@ Value *clone_result(Builder builder, Value *buffer, const char *reason) {
   return emit_clone(&builder, buffer);
 }
 
+Value *clone_result_unless(Builder *builder, Value *is_owned, Value *buffer, const char *reason) {
+  Op *choice = emit_if(builder, is_owned, buffer->type);
+  op_set_attribute(builder->ctx, choice, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
+  Builder then = builder_in(builder, choice, 0), otherwise = builder_in(builder, choice, 1);
+  build_op(&then, "scf.yield", &buffer, 1, NULL);
+  Value *clone = clone_result(otherwise, buffer, reason);
+  build_op(&otherwise, "scf.yield", &clone, 1, NULL);
+  return choice->results;
+}
+
 // A caller frees every result, so one that this function does not own is cloned.
 static Value *ensure_owned(Builder *builder, Value *buffer, const Buffer *returned, Value *flag) {
   if (!node_may_be_borrowed(returned->node) || !returned->may_not_own)
     return buffer;
   if (!returned->may_own)
     return clone_result(*builder, buffer, "the function does not own this one");
-  Op *choice = emit_if(builder, flag, buffer->type);
-  op_set_attribute(builder->ctx, choice, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
-  Builder then = builder_in(builder, choice, 0), otherwise = builder_in(builder, choice, 1);
-  build_op(&then, "scf.yield", &buffer, 1, NULL);
-  Value *clone =
-      clone_result(otherwise, buffer, "on some paths the function does not own this one");
-  build_op(&otherwise, "scf.yield", &clone, 1, NULL);
-  return choice->results;
+  return clone_result_unless(builder, flag, buffer,
+                             "on some paths the function does not own this one");
 }
 
 // Code for one of several exits goes at the start of its target, or in a new block if others lead

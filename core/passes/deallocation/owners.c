@@ -292,8 +292,8 @@ static const uint32_t *find_our_shifted(const Ownership *ownership) {
   return flags;
 }
 
-const uint32_t *find_shifted_comparisons(const Ownership *ownership) {
-  if (!(ownership->graph->all_origins & ORIGIN_SHIFTED))
+const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Position *stale) {
+  if (!stale && !(ownership->graph->all_origins & ORIGIN_SHIFTED))
     return NULL;
   uint32_t *flags = ARENA_ARRAY(&ownership->ctx->scratch, uint32_t, ownership->graph->nodes.count);
   const uint32_t *is_shifted = find_our_shifted(ownership);
@@ -302,8 +302,12 @@ const uint32_t *find_shifted_comparisons(const Ownership *ownership) {
     Buffer *buffer = ownership->buffers.items[i];
     bool is_compared = buffer->value && buffer_can_own(buffer) &&
                        (group_of(buffer)->member_count > 1 || buffer->may_be_operand);
-    for (const Link *link = buffer->sources; link; link = link->next_source)
-      is_compared |= link->transfer == TRANSFER_COMPARED;
+    for (const Link *link = buffer->sources; link; link = link->next_source) {
+      if (link->transfer != TRANSFER_COMPARED)
+        continue;
+      is_compared = true;
+      flags[buffer->node->index] |= may_be_stale(stale, buffer->node, link->exit->position);
+    }
     flags[buffer->node->index] |= is_compared && is_shifted[buffer->node->index];
     any |= flags[buffer->node->index];
   }

@@ -177,7 +177,8 @@ void place_releases(Ownership *ownership);          // releases.c
 void emit_frees(Ownership *ownership);              // frees.c
 
 // A shifted view has another aligned pointer than its allocation, so comparing addresses would take
-// them for two allocations. This flags, by index, the nodes where that could happen, or gives NULL.
-const uint32_t *find_shifted_comparisons(const Ownership *ownership);
+// them for two allocations. It could take a freed buffer and a new one for one. This flags, by
+// index, the nodes where either could happen, or gives NULL. `stale` is from find_stale.
+const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Position *stale);
 
 #endif

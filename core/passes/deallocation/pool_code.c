@@ -146,6 +146,12 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
     emit_release(&builder, pool.lock);
 }
 
+void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket) {
+  Value *entries = emit_load(builder, pool.list, NULL), *index = NULL;
+  Builder each = emit_counted_loop(builder, emit_size(builder, entries, 0).value, &index);
+  emit_ledger_update(&each, pool.ledger, buffer, emit_ticket(&each, entries, index), ticket);
+}
+
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries) {
   Value *entries = emit_load(builder, pool.list, NULL), *index = NULL;
   if (frees_entries || pool.ledger) {

@@ -13,6 +13,8 @@ typedef struct Pool {
   const Op *ledger; // NULL unless the program may free entries itself. See ledger.h.
 } Pool;
 
+typedef VEC(Pool) PoolVec;
+
 // The type that stands for this allocation in a pool. Fails the job if no buffer can hold it.
 const Type *pool_entry_type(Context *ctx, const Value *buffer);
 const Type *pool_list_type(Context *ctx, const Type *entry);
@@ -32,6 +34,9 @@ Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *le
 
 // With a `condition`, only if that holds.
 void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition);
+
+// For a pool with a ledger: if it has the buffer, that gets `ticket`, so the pool will not free it.
+void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket);
 
 // Frees the pool, and with `frees_entries` all that it has.
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);

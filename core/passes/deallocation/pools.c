@@ -14,8 +14,8 @@
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
 #include "core/passes/deallocation/conditions.h"
+#include "core/passes/deallocation/hand_over.h"
 #include "core/passes/deallocation/lower.h"
-#include "core/passes/deallocation/pool_code.h"
 #include "core/support/sweep.h"
 
 // What is known of one class of the graph.
@@ -31,7 +31,7 @@ typedef struct Class {
 typedef struct Home {
   Region *region;
   Op *end; // They are emptied before this op, or if it is NULL wherever the region ends.
-  VEC(Pool) pools;
+  PoolVec pools;
 } Home;
 
 typedef struct Pooler {
@@ -374,22 +374,21 @@ static void fill_pools(Pooler *pooler, Class *class) {
   }
 }
 
-// What the function returns of a pool that ends with it has to be cloned first.
-static void clone_pooled_results(const Pooler *pooler) {
+// By node index: the pools that may have it, unless those are the caller's.
+static const PoolVec *const *find_ending_pools(const Pooler *pooler) {
   const BufferGraph *graph = pooler->graph;
   uint32_t *may_end = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
   for (uint32_t i = 0; i < graph->nodes.count; i++)
     may_end[i] = pooler->is_pooled[i] && !class_at(pooler, graph->nodes.items[i])->is_left;
   graph_spread_flags(graph, may_end, TO_TARGETS, along_values);
-  for (uint32_t r = 0; r < graph->returns.count; r++) {
-    Op *exit = graph->returns.items[r];
-    for (uint32_t i = 0; i < exit->operand_count; i++) {
-      const BufferNode *node = buffer_node(graph, op_operand(exit, i));
-      if (node && type_is_buffer(node->value->type) && may_end[node->index])
-        use_set(&exit->operands[i], clone_result(builder_before(pooler->ctx, exit), node->value,
-                                                 "no value owns this one"));
-    }
+  static const PoolVec others = {0};
+  const PoolVec **ending = ARENA_ARRAY(&pooler->ctx->scratch, const PoolVec *, graph->nodes.count);
+  for (uint32_t i = 0; i < graph->nodes.count; i++) {
+    const Class *class = class_at(pooler, graph->nodes.items[i]);
+    if (may_end[i])
+      ending[i] = class->home && !class->is_left ? &class->home->pools : &others;
   }
+  return ending;
 }
 
 static void end_pools(const Pooler *pooler, Home *home) {
@@ -431,7 +430,6 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
   }
   if (passes_pools && pooler->contract->takes_pools)
     take_pools(pooler);
-  clone_pooled_results(pooler);
   for (uint32_t i = 0; i < chosen.count; i++)
     fill_pools(pooler, chosen.items[i]);
   for (uint32_t i = 0, next = 0; passes_pools && i < graph->calls.count; i++) {
@@ -445,12 +443,12 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
                  leftover && pooler->is_pooled[leftover->index] ? class_at(pooler, leftover)->home
                                                                 : NULL);
   }
+  bool uses_ledger = hand_over_results(pooler->pass, graph, find_ending_pools(pooler));
   for (uint32_t i = 0; i < chosen.count; i++)
     if (!chosen.items[i]->is_left)
       end_pools(pooler, chosen.items[i]->home);
-  pooler->contract->has_pools |= chosen.count > 0;
-
-  return chosen.count;
+  pooler->contract->has_pools |= chosen.count || uses_ledger;
+  return chosen.count || uses_ledger;
 }
 
 bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t *forced) {

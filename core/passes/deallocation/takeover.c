@@ -36,21 +36,14 @@ static bool goes(Clan *clan) {
   return should_go(clan) && !serves_outside(clan);
 }
 
-// A pooled result is cloned for callers outside the module. If it is an argument that they passed
-// to be consumed, nothing frees the original.
 static bool is_doubted(Clan *clan) {
-  return (leader_of(clan)->flags & MAY_LEAK) && !goes(clan) &&
-         !(clan->given_back && (leader_of(clan->given_back)->flags & HAS_OUTSIDE));
+  return (leader_of(clan)->flags & MAY_LEAK) && !goes(clan);
 }
 
-static bool pools_results_for_all(Clan *clan) {
-  return is_doubted(clan) && !(leader_of(clan)->flags & (HAS_OUTSIDE | BARS_CLONES));
-}
-
-// Whether a result may have been freed already, as when the function has failed. Its caller would
-// free that again, so it is pooled wherever outside code does not get it.
-static bool may_return_freed(Clan *clan) {
-  return clan->returned.count && !goes(clan) && !pools_results_for_all(clan);
+// Its results may be freed already, as when the function has failed, or be an argument that it
+// gives back. A caller would free those again.
+static bool misleads_callers(Clan *clan) {
+  return clan->returned.count && !goes(clan);
 }
 
 // Copies
@@ -58,49 +51,40 @@ static bool may_return_freed(Clan *clan) {
 // In a copy the frees can go. If they stay there too, it can at least put what it returns in place
 // of an argument into a pool.
 static bool wants_copy(Clan *clan) {
-  return serves_outside(clan) &&
-         (should_go(clan) || (leader_of(clan)->flags & (GIVES_BACK | BARS_CLONES)) == GIVES_BACK);
+  return serves_outside(clan) && (should_go(clan) || (leader_of(clan)->flags & GIVES_BACK));
 }
 
-// The functions that may return such a result, be it their own or a callee's.
-static PtrMap find_returning_freed(Takeover *takeover) {
-  Arena *scratch = &takeover->ctx->scratch;
-  OpVec pending = {0};
-  SWEEP (i, scratch->guard, takeover->clans)
-    if (may_return_freed(takeover->clans.items[i]) && !wants_copy(takeover->clans.items[i]))
-      VEC_PUSH(scratch, &pending, takeover->clans.items[i]->function);
-  PtrMap functions = {0};
-  while (pending.count) {
-    guard_poll(scratch->guard);
-    Op *function = VEC_POP(&pending);
-    if (ptr_map_get(&functions, function))
-      continue;
-    *ptr_map_slot(scratch, &functions, function) = function;
-    const OpVec *calls = ptr_map_get(&takeover->returned_calls, function);
-    for (uint32_t i = 0; calls && i < calls->count; i++) {
-      Op *call = calls->items[i];
-      *ptr_map_slot(&takeover->ctx->arena, &takeover->passing_calls, call) = call;
-      VEC_PUSH(scratch, &pending, unit_around(call));
-    }
-  }
-  return functions;
+// A wrapper could not tell a pooled result from what the body leaves in the caller's memory, and so
+// would free neither.
+static bool bars_wrapper(const Summary *summary) {
+  bool takes_holder = false, returns_new = false;
+  for (uint32_t i = 0; summary && i < summary->argument_count; i++)
+    takes_holder |= summary->arguments[i].holds != 0;
+  for (uint32_t i = 0; takes_holder && i < summary->result_count; i++)
+    returns_new |= (summary->results[i].origins & ORIGIN_HEAP) || summary->results[i].is_pooled;
+  return returns_new;
 }
 
-// The functions that must stay as they are, since an outside caller's buffer may reach them, or
-// that caller may get such a result of theirs.
+// The functions that must stay as they are, since code outside the module may call them or its
+// buffers may reach them.
 static PtrMap find_originals(Takeover *takeover) {
   Deallocation *pass = takeover->pass;
   Arena *scratch = &pass->ctx->scratch;
-  PtrMap returning_freed = find_returning_freed(takeover);
   OpVec pending = {0};
+  SWEEP (i, scratch->guard, takeover->clans) {
+    Clan *clan = takeover->clans.items[i];
+    if (misleads_callers(clan) && is_called_from_outside(pass, clan->function))
+      VEC_PUSH(scratch, &pending, clan->function);
+  }
   SWEEP (i, scratch->guard, pass->functions) {
     Op *function = pass->functions.items[i];
-    bool stays = ptr_map_get(&returning_freed, function);
+    bool stays = !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+                 bars_wrapper(summary_of(&pass->summaries, function));
     for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {
       Clan *clan = ptr_map_get(&takeover->by_argument, block_argument(op_body(function, 0), k));
       stays |= clan && wants_copy(clan);
     }
-    if (stays && (symbol_is_public(function) || contract_of(pass, function)->is_addressed))
+    if (stays && is_called_from_outside(pass, function))
       VEC_PUSH(scratch, &pending, function);
   }
   PtrMap originals = {0};
@@ -117,7 +101,7 @@ static PtrMap find_originals(Takeover *takeover) {
 }
 
 // Every call of an original goes to its copy, but for those that pass on an outside caller's
-// buffer or result.
+// buffer.
 static bool copy_originals(const Takeover *takeover, PtrMap originals) {
   Deallocation *pass = takeover->pass;
   Context *ctx = pass->ctx;
@@ -145,16 +129,18 @@ static bool copy_originals(const Takeover *takeover, PtrMap originals) {
   return copies.count;
 }
 
-static OpVec find_doubted(const Takeover *takeover, PtrMap originals) {
+static OpVec find_doubted(const Takeover *takeover) {
   OpVec all = {0};
   SWEEP (i, &takeover->ctx->guard, takeover->clans) {
     Clan *clan = takeover->clans.items[i];
     for (uint32_t k = 0; is_doubted(clan) && k < clan->doubted.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->doubted.items[k]);
-    bool pools_results = pools_results_for_all(clan) ||
-                         (may_return_freed(clan) && !ptr_map_get(&originals, clan->function));
+    bool pools_results = misleads_callers(clan) &&
+                         (is_doubted(clan) || contract_of(takeover->pass, clan->function)->call);
     for (uint32_t k = 0; pools_results && k < clan->returned.count; k++)
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->returned.items[k]);
+    if (clan->hands_back && !goes(clan))
+      VEC_PUSH(&takeover->ctx->scratch, &all, clan->function);
   }
   return all;
 }
@@ -169,8 +155,7 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       erase_free(clan->frees.items[k]);
     any |= goes(clan);
   }
-  PtrMap originals = takeover.clans.count ? find_originals(&takeover) : (PtrMap){0};
-  if (has_copied && (*has_copied = copy_originals(&takeover, originals)))
+  if (has_copied && (*has_copied = copy_originals(&takeover, find_originals(&takeover))))
     return true;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
@@ -184,6 +169,7 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       *ptr_map_slot(&pass->ctx->arena, &pass->summaries.surveyed, clan->allocations.items[k]) =
           clan;
   }
-  watch_allocations(pass, find_doubted(&takeover, originals), &takeover.plain_frees);
+  watch_allocations(pass, find_doubted(&takeover), &takeover.plain_frees);
+  pass->keeps_frees |= pass->summaries.watched.count != 0;
   return any || pass->summaries.watched.count;
 }

@@ -39,7 +39,8 @@ void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) 
     note_op(pass, op, exempt);
   SWEEP (i, &pass->ctx->guard, doubted) {
     Op *op = doubted.items[i], *table = symbol_table_around(op);
-    if (watch_around(pass, op)->is_barred || op_parent(unit_around(op)) != table)
+    if (watch_around(pass, op)->is_barred ||
+        op_parent(op_has(op, OP_FUNCTION) ? op : unit_around(op)) != table)
       continue;
     *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, table) = table;
     *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, op) = op;

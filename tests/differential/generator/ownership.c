@@ -10,6 +10,8 @@ static const char prelude[] =
     "func.func private @new(%k: i32) -> !m {\n%m = memref.alloc() : !m\n"
     "linalg.fill ins(%k : i32) outs(%m : !m)\nreturn %m : !m\n}\n"
     "func.func private @same(%m: !m) -> !m {\nreturn %m : !m\n}\n"
+    "func.func private @new_or(%m: !m, %c: i1, %k: i32) -> !m {\n%n = call @new(%k) : (i32) -> !m\n"
+    "%r = arith.select %c, %n, %m : !m\nreturn %r : !m\n}\n"
     "func.func private @get(%b: !box) -> !m {\n%m = memref.load %b[] : !box\nreturn %m : !m\n}\n"
     "func.func private @put(%m: !m, %b: !box) {\nmemref.store %m, %b[] : !box\nreturn\n}\n"
     "func.func private @fill(%b: !box, %k: i32) {\n%m = call @new(%k) : (i32) -> !m\n"
@@ -130,6 +132,17 @@ static void write_alias(Model *m) {
         (m->holds ? m->buffer : other)->allocation);
 }
 
+// The other buffer may be freed already, and the new one may have its address.
+static void write_new_or_old(Model *m) {
+  const Name *old = &m->buffers.items[below(m->g, m->buffers.count)];
+  Text lines = chance(m->g, 50) ? "%_r = func.call @new_or($0, $1, $2) : (!m, i1, i32) -> !m"
+                                : "%_r = scf.execute_region -> !m {\n"
+                                  "%_n = func.call @new($2) : (i32) -> !m\n"
+                                  "%_s = arith.select $1, %_n, $0 : !m\nscf.yield %_s : !m\n}";
+  add(&m->buffers, SNIPPET(m->g, lines, old->text, m->condition, m->number),
+      m->holds ? m->allocations++ : old->allocation);
+}
+
 static void write_free(Model *m) {
   SNIPPET(m->g,
           chance(m->g, 50)               ? "func.call @free_if($0, $1) : (!m, i1) -> ()"
@@ -180,6 +193,8 @@ static void write_statement(Model *m) {
       {write_new},
       {write_new},
       {write_pair},
+      {write_new_or_old},
+      {write_new_or_old},
       {write_filled_box},
       {write_renewal, true},
       {write_renewal, true},
@@ -246,8 +261,8 @@ Str generate_ownership(Arena *arena, uint64_t seed) {
   SNIPPET(g, renew_function, chance(g, 60) ? "" : "private");
   if (chance(g, 60))
     line(g, "%s", manual_function);
-  line(g, "func.func private @work(%%given: !m, %%box: !box, %%true: i1, %%false: i1) -> (%s) {",
-       result ? "!m" : "");
+  line(g, "func.func %s @work(%%given: !m, %%box: !box, %%true: i1, %%false: i1) -> (%s) {",
+       chance(g, 30) ? "" : "private", result ? "!m" : "");
   line(g,
        "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n"
        "%%c9 = arith.constant 9 : index\n%s",

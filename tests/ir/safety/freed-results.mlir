@@ -2,7 +2,8 @@
 // caller may free that result again, or copy it.
 // RUN: differential --file %s --passes buffer-deallocation-pipeline --no-leaks --check | grep '0 failed, 0 refused'
 // RUN: differential --file %s --passes buffer-results-to-out-params,buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
-// RUN: bufd-opt %s --buffer-deallocation-pipeline | FileCheck %s
+// RUN: (bufd-opt %s --buffer-deallocation-pipeline | sed '/^}/d; s/@main/@inside/'; sed -n 's|^// CALLER: *||p' %s; echo '}') >%t
+// RUN: differential --file %t --passes symbol-dce --no-leaks | grep '0 failed, 0 refused'
 
 !m = memref<4xi32>
 !box = memref<!m>
@@ -27,9 +28,11 @@ func.func private @try(%fails: i1) -> !m {
 }
 
 // Outside code gets the buffer itself, as a clone would read freed memory.
-// CHECK-LABEL: func.func @exported(
-// CHECK-NEXT: %[[RESULT:.*]] = call @try(
-// CHECK-NEXT: return %[[RESULT]]
+// CALLER: func.func @main() {
+// CALLER:   %true = arith.constant true
+// CALLER:   %freed = call @exported(%true) : (i1) -> memref<4xi32>
+// CALLER:   return
+// CALLER: }
 func.func @exported(%fails: i1) -> !m {
   %m = call @try(%fails) : (i1) -> !m
   return %m : !m

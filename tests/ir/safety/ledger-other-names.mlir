@@ -46,10 +46,9 @@ func.func @reserve(%m: !m, %grows: i1) -> !m {
   return %r : !m
 }
 
-// Its frees stay for outside callers, and a clone of its result would leak the argument.
+// Its frees stay for outside callers.
 // CHECK-LABEL: func.func @replace(
-// CHECK-NOT: memref.copy
-// CHECK: return
+// CHECK: memref.dealloc %arg0
 func.func @replace(%m: !m, %grows: i1) -> !m {
   %r = scf.if %grows -> !m {
     memref.dealloc %m : !m

@@ -1,0 +1,76 @@
+#include "core/analysis/validity.h"
+
+#include "core/analysis/slices.h"
+#include "core/buffers/bytes.h"
+#include "core/ir/edit.h"
+#include "core/ir/layout.h"
+#include "core/support/bulk.h"
+
+bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node) {
+  if (!(op_result_marks(node->op, node->value->index) & MARK_STACK))
+    return false;
+  const Op *scope = op_parent(node->op);
+  while (scope != lifetimes->order->root && !op_has(scope, OP_ALLOCA_SCOPE))
+    scope = op_parent(scope);
+  return lifetimes->of_node[node->index].last_alias >= op_interval(lifetimes->order, scope).end;
+}
+
+bool node_may_be_unset(const BufferNode *node) {
+  for (const Edge *edge = node->sources; edge; edge = edge->next_source)
+    if (edge->kind == EDGE_MEMORY)
+      return true;
+  return false;
+}
+
+typedef struct Dimension {
+  int64_t stride, size;
+} Dimension;
+
+static int compare_strides(const void *a, const void *b) {
+  const Dimension *left = a, *right = b;
+  return (left->stride > right->stride) - (left->stride < right->stride);
+}
+
+// The number of elements from the aligned pointer to the end of the last one. DYNAMIC unless the
+// type shows that, and that no two elements are one.
+static int64_t extent_of(Context *ctx, const Type *type) {
+  const Attr *layout =
+      type->rank != UNRANKED && type_has_static_shape(type) ? memref_strides(ctx, type) : NULL;
+  if (!layout || layout->value < 0)
+    return DYNAMIC;
+  Dimension *dims = ARENA_ARRAY(&ctx->scratch, Dimension, layout->count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < layout->count; i++) {
+    if (type->shape[i] == 0)
+      return 0;
+    if (type->shape[i] > 1)
+      dims[count++] = (Dimension){layout->ints[i], type->shape[i]};
+  }
+  bulk_sort(&ctx->scratch, dims, count, sizeof *dims, compare_strides);
+  int64_t extent = 1;
+  for (uint32_t i = 0; i < count; i++) {
+    if (dims[i].stride < extent)
+      return DYNAMIC;
+    extent = bytes_add(extent, bytes_multiply(dims[i].size - 1, dims[i].stride));
+  }
+  return bytes_add(extent, layout->value);
+}
+
+bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
+  const Op *op = node->op;
+  const Type *type = node->value->type;
+  if (!type_is_memref(type) || op_has(op, OP_CALL | OP_INDIRECT_CALL))
+    return false;
+  // A clone has the layout that its lowering chooses.
+  if (node->is_new)
+    return type->layout && op_only_allocates(op) && extent_of(ctx, type) == DYNAMIC;
+  Marks marks = op->operand_count ? op_operand_marks(op, 0) : 0;
+  if (marks & MARK_SLICED)
+    return slice_may_repeat(slice_of_op(ctx, op));
+  if (!(marks & MARK_WIDENED))
+    return false;
+  const Type *whole = node->viewed->value->type;
+  int64_t extent = extent_of(ctx, type);
+  return extent == DYNAMIC || !type_is_memref(whole) || whole->element != type->element ||
+         (node->origins & ORIGIN_SHIFTED) || extent > extent_of(ctx, whole);
+}

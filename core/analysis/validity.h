@@ -1,0 +1,22 @@
+// Where buffers come from that a copy could not stand for. A program may hand these around freely,
+// as long as it does not access what is not there:
+//
+//   %w = memref.reinterpret_cast %a to ...     a tile reaches past the end, and callers mask it
+//
+// Each test is of the node alone, and not of those that it may come from.
+#ifndef BUFD_CORE_ANALYSIS_VALIDITY_H
+#define BUFD_CORE_ANALYSIS_VALIDITY_H
+
+#include "core/analysis/lifetimes.h"
+
+// Of an op's result: whether the op may make it overlap itself or leave its allocation.
+bool node_may_be_irregular(Context *ctx, const BufferNode *node);
+
+// Of an op's result: whether it is on a stack that ends before the function does, and is handed out
+// of that.
+bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node);
+
+// Whether it is loaded, since the place that it is loaded from may not have been set.
+bool node_may_be_unset(const BufferNode *node);
+
+#endif

@@ -1,0 +1,154 @@
+// A caller frees each result, and may be owed one that no value owns: an entry of a pool that ends
+// with the function, or an argument that the function has taken over and not freed. Any other
+// buffer has to be cloned. With a ledger, the run can tell which it has:
+//
+//   - The call has a ticket of its own, which such an argument gets at the start.
+//   - At a return, a result that is in one of the pools gets that ticket too, so no pool frees it.
+//   - A result with the ticket is returned as it is. Then nothing keeps the ticket.
+//
+// The program's frees strike their buffers off, so a new buffer at an old address has no ticket.
+#include "core/passes/deallocation/hand_over.h"
+
+#include "core/buffers/emit.h"
+#include "core/ir/report.h"
+#include "core/passes/deallocation/ledger.h"
+#include "core/support/sweep.h"
+
+typedef struct HandOver {
+  Deallocation *pass;
+  const BufferGraph *graph;
+  Op *function;
+  const PoolVec *const *ending;
+  bool *gives_back; // By the index of a class's leader: one of `arguments` is in it.
+  ValueVec arguments;
+  const Op *ledger;
+  Value *ticket; // Made for the first result that needs it.
+} HandOver;
+
+bool is_argument_given_back(const BufferGraph *graph, const BufferNode *node) {
+  return node->value && !node->op && value_block(node->value) == op_body(graph->order->root, 0) &&
+         type_is_memref(node->value->type) && (node->fates & FATE_FREED) &&
+         (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) &&
+         !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+}
+
+void find_own_results(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  for (uint32_t i = 0; pass->summaries.watched.count && i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    uint32_t count = function_type(function)->results.count;
+    if (!count || !is_called_from_outside(pass, function))
+      continue;
+    ArenaMark mark = arena_mark(&ctx->scratch);
+    const BufferGraph *graph = graph_of_function(pass, function);
+    bool *is_own = ARENA_ARRAY(&ctx->arena, bool, count);
+    for (uint32_t k = 0; k < count; k++) {
+      is_own[k] = true;
+      SWEEP (r, &ctx->guard, graph->returns) {
+        const BufferNode *node = buffer_node(graph, op_operand(graph->returns.items[r], k));
+        is_own[k] &= node && !node_may_be_borrowed(node);
+      }
+    }
+    contract_of(pass, function)->own_results = is_own;
+    arena_rewind(&ctx->scratch, mark);
+  }
+}
+
+static void find_arguments(HandOver *over) {
+  const BufferGraph *graph = over->graph;
+  SWEEP (i, &graph->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    if (!is_argument_given_back(graph, node))
+      continue;
+    over->gives_back[class_of_node(node)->index] = true;
+    VEC_PUSH(&graph->ctx->scratch, &over->arguments, node->value);
+  }
+}
+
+static void emit_own_ticket(HandOver *over) {
+  Builder builder = builder_before(over->pass->ctx, op_body(over->function, 0)->first);
+  Value *slot = emit_stack_slot(&builder, type_index(builder.ctx), NULL);
+  over->ticket = emit_ticket(&builder, slot, emit_index(&builder, 0));
+  for (uint32_t i = 0; i < over->arguments.count; i++)
+    emit_ledger_update(&builder, over->ledger, over->arguments.items[i], NULL, over->ticket);
+}
+
+// NULL unless the result may be in one that has a ledger, and is freed as its entries are.
+static const Pool *listed_pool_of(const HandOver *over, const BufferNode *node) {
+  const PoolVec *pools = over->ending[node->index];
+  for (uint32_t i = 0; pools && type_is_memref(node->value->type) && i < pools->count; i++)
+    if (pools->items[i].ledger &&
+        pools->items[i].entry == pool_entry_type(over->pass->ctx, node->value))
+      return &pools->items[i];
+  return NULL;
+}
+
+// Tells whether the result may have the ticket afterwards.
+static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
+  bool may_be_argument = over->gives_back[class_of_node(node)->index] &&
+                         (node->origins & ORIGIN_ARGUMENT) &&
+                         (over->ending[node->index] || node_may_be_borrowed(node));
+  // A value may own one that comes straight from an allocation.
+  bool is_listed =
+      type_is_memref(node->value->type) && !(node->origins & (ORIGIN_HEAP | ORIGIN_SHIFTED));
+  const Pool *pool = is_listed ? listed_pool_of(over, node) : NULL;
+  if (!pool && !may_be_argument)
+    return false;
+  over->ledger = ledger_for(over->pass, over->function);
+  if (may_be_argument &&
+      (!over->ledger || !is_listed || is_called_indirectly(over->pass, over->function)))
+    fail_op(over->pass->ctx, DIAG_BUFFERIZE, exit,
+            "may give back an argument that the function may free, or else a buffer that it has "
+            "to clone, and nothing can tell which; make the function private, and call it "
+            "directly");
+  if (!over->ticket)
+    emit_own_ticket(over);
+  Builder builder = builder_before(over->pass->ctx, exit);
+  if (pool)
+    emit_pool_take(&builder, *pool, node->value, over->ticket);
+  return true;
+}
+
+// Such a result is never cloned, so it may even be one that the program has freed.
+static bool is_surely_owed(const HandOver *over, const BufferNode *node, uint32_t result) {
+  const bool *is_own = contract_of(over->pass, over->function)->own_results;
+  const PoolVec *pools = over->ending[node->index];
+  return is_own && is_own[result] && (!pools || (pools->count == 1 && listed_pool_of(over, node)));
+}
+
+static void strike_off(const HandOver *over, Op *exit, ValueVec buffers) {
+  Builder builder = builder_before(over->pass->ctx, exit);
+  for (uint32_t i = 0; i < buffers.count; i++)
+    emit_ledger_update(&builder, over->ledger, buffers.items[i], over->ticket, NULL);
+}
+
+static void hand_over_at(HandOver *over, Op *exit) {
+  static const char reason[] = "no value owns this one";
+  Builder builder = builder_before(over->pass->ctx, exit);
+  ValueVec claimed = {0};
+  for (uint32_t i = 0; i < exit->operand_count; i++) {
+    Value *result = op_operand(exit, i);
+    const BufferNode *node = type_is_buffer(result->type) ? buffer_node(over->graph, result) : NULL;
+    if (node && claim(over, exit, node)) {
+      Value *expected = is_surely_owed(over, node, i) ? NULL : over->ticket;
+      Value *is_owed = emit_ledger_update(&builder, over->ledger, result, expected, over->ticket);
+      use_set(&exit->operands[i], clone_result_unless(&builder, is_owed, result, reason));
+      VEC_PUSH(&builder.ctx->scratch, &claimed, result);
+    } else if (node && over->ending[node->index]) {
+      use_set(&exit->operands[i], clone_result(builder, result, reason));
+    }
+  }
+  strike_off(over, exit, claimed);
+}
+
+bool hand_over_results(Deallocation *pass, const BufferGraph *graph, const PoolVec *const *ending) {
+  HandOver over = {pass, graph, graph->order->root, ending,
+                   ARENA_ARRAY(&pass->ctx->scratch, bool, graph->nodes.count)};
+  if (!contract_of(pass, over.function)->keeps_views)
+    find_arguments(&over);
+  SWEEP (i, &pass->ctx->guard, graph->returns)
+    hand_over_at(&over, graph->returns.items[i]);
+  for (uint32_t i = 0; over.ticket && i < graph->returns.count; i++)
+    strike_off(&over, graph->returns.items[i], over.arguments);
+  return over.ticket;
+}
