@@ -5,6 +5,7 @@
 #include "core/ir/edit.h"
 #include "core/ir/layout.h"
 #include "core/support/bulk.h"
+#include "core/support/sweep.h"
 
 bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node) {
   if (!(op_result_marks(node->op, node->value->index) & MARK_STACK))
@@ -73,4 +74,29 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
   int64_t extent = extent_of(ctx, type);
   return extent == DYNAMIC || !type_is_memref(whole) || whole->element != type->element ||
          (node->origins & ORIGIN_SHIFTED) || extent > extent_of(ctx, whole);
+}
+
+static void note_free(Position *from, const BufferNode *node, Position position) {
+  Position *first = &from[class_of_node(node)->index];
+  *first = *first && *first < position ? *first : position;
+}
+
+const Position *find_first_frees(const BufferGraph *graph, bool gets_stale) {
+  Context *ctx = graph->ctx;
+  Position *from = ARENA_ARRAY(&ctx->scratch, Position, graph->nodes.count);
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if ((gets_stale && (node->origins & ORIGIN_ARGUMENT)) ||
+        ((node->origins & ORIGIN_MEMORY) && (node->origins & ORIGIN_UNKNOWN)))
+      note_free(from, node, 1);
+    else if (node->op && (node->fates & FATE_FREED_BY_CALLEE))
+      note_free(from, node, order_extent(graph->order, node->op, 0).start);
+  }
+  for (uint32_t i = 0; i < graph->uses.count; i++) {
+    guard_poll(&ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    if (use->marks & MARK_FREE)
+      note_free(from, use->node, order_extent(graph->order, use->op, 0).start);
+  }
+  return from;
 }

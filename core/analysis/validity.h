@@ -3,7 +3,7 @@
 //
 //   %w = memref.reinterpret_cast %a to ...     a tile reaches past the end, and callers mask it
 //
-// Each test is of the node alone, and not of those that it may come from.
+// Each test of a node is of it alone, and not of those that it may come from.
 #ifndef BUFD_CORE_ANALYSIS_VALIDITY_H
 #define BUFD_CORE_ANALYSIS_VALIDITY_H
 
@@ -18,5 +18,14 @@ bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node)
 
 // Whether it is loaded, since the place that it is loaded from may not have been set.
 bool node_may_be_unset(const BufferNode *node);
+
+// By the index of a class's leader: the first position at which one of its buffers may have been
+// freed, or 0. With `gets_stale`, arguments may be so from the start. On the scratch arena.
+const Position *find_first_frees(const BufferGraph *graph, bool gets_stale);
+
+// `from` may be NULL, for no frees.
+static inline bool may_be_stale(const Position *from, const BufferNode *node, Position at) {
+  return from && from[class_of_node(node)->index] && from[class_of_node(node)->index] <= at;
+}
 
 #endif

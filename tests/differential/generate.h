@@ -16,6 +16,9 @@ Str features_text(Arena *arena, Features features);
 // each, so rare mixes come up.
 Features features_draw(Features allowed, uint64_t seed);
 
+// Whether a program may free some of its allocations and have no free for others.
+bool features_lack_frees(Features features);
+
 // MLIR text, on the arena. The second has only the feature `tensors`.
 Str generate_with(Arena *arena, uint64_t seed, Features features);
 Str generate_program(Arena *arena, uint64_t seed);

@@ -166,7 +166,8 @@ static void run_program(Session *session, uint64_t seed) {
                  options->cut ? CUT_EVERYWHERE : CUT_NOWHERE,
                  options->twins,
                  seed,
-                 options->check};
+                 options->check,
+                 features_lack_frees(features)};
   Str source = str_format(arena, "--%s %s --first %" PRIu64, options->file ? "file" : "features",
                           options->file ? options->file : options->features, seed);
   session->summary.programs++;

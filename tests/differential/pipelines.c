@@ -121,7 +121,7 @@ static bool deallocates(Str stage) {
   return mentions(stage, "buffer-deallocation-pipeline") || mentions(stage, "ownership-based");
 }
 
-Promises pipeline_promises(const StrVec *stages, bool has_tensors) {
+Promises pipeline_promises(const StrVec *stages, bool has_tensors, bool lacks_frees) {
   Promises promises = {.adds_no_leak = !has_tensors};
   // A buffer that a remaining tensor stands for cannot be freed, and a later run cannot tell why.
   bool freed_too_soon = false;
@@ -139,7 +139,8 @@ Promises pipeline_promises(const StrVec *stages, bool has_tensors) {
       promises.frees_all = !freed_too_soon;
     } else if (mentions(stage, "emit-deallocs=false")) {
       promises.frees_all = promises.adds_no_leak = false;
-    } else if (mentions(stage, "buffer-results-to-out-params")) {
+    } else if (mentions(stage, "buffer-results-to-out-params") ||
+               (lacks_frees && mentions(stage, "buffer-hoisting"))) {
       promises.adds_no_leak = false;
     }
   }

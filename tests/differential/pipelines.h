@@ -25,6 +25,6 @@ typedef struct Promises {
   bool ends_in_frees; // Running the last stage again must change nothing.
 } Promises;
 
-Promises pipeline_promises(const StrVec *stages, bool has_tensors);
+Promises pipeline_promises(const StrVec *stages, bool has_tensors, bool lacks_frees);
 
 #endif

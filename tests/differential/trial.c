@@ -283,8 +283,8 @@ static void run_plain(void *data) {
   TestJob *job = &running->job;
   running->trial.verdict = VERDICT_BAD_PROGRAM;
   job_read(job, running->setup->program);
-  running->promises =
-      pipeline_promises(&running->stages, has_tensors(&job->ctx, job->module->root));
+  running->promises = pipeline_promises(&running->stages, has_tensors(&job->ctx, job->module->root),
+                                        running->setup->lacks_frees);
   running->trial.may_be_refused = returns_view_in_public(&job->ctx, job->module->root);
   run_source(running);
 

@@ -9,11 +9,12 @@ typedef enum Cuts { CUT_NOWHERE, CUT_ONCE, CUT_EVERYWHERE } Cuts;
 
 typedef struct Setup {
   Str program, passes;
-  bool no_leaks; // A leak is a failure, whatever the pipeline promises.
-  Cuts cuts;     // Where the pipeline is also run in two jobs, with the text in between.
-  bool twins;    // It is also run with described ops in the place of built-in ones.
-  uint64_t seed; // Chooses the one cut, and the twins.
-  bool checks;   // `bufd check` must agree too.
+  bool no_leaks;    // A leak is a failure, whatever the pipeline promises.
+  Cuts cuts;        // Where the pipeline is also run in two jobs, with the text in between.
+  bool twins;       // It is also run with described ops in the place of built-in ones.
+  uint64_t seed;    // Chooses the one cut, and the twins.
+  bool checks;      // `bufd check` must agree too.
+  bool lacks_frees; // See features_lack_frees.
 } Setup;
 
 // The stage that failed.

@@ -10,7 +10,6 @@
 #include "core/passes/deallocation/deallocation.h"
 
 #include "core/analysis/sharing.h"
-#include "core/analysis/validity.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/edit.h"

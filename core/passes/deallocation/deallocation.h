@@ -3,7 +3,7 @@
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_DEALLOCATION_H
 #define BUFD_CORE_PASSES_DEALLOCATION_DEALLOCATION_H
 
-#include "core/analysis/lifetimes.h"
+#include "core/analysis/validity.h"
 #include "core/ir/build.h"
 
 // How a function and its callers share out the freeing, where that is not MLIR's contract.
@@ -136,13 +136,8 @@ bool replace_poison(Deallocation *pass);
 
 // stale.c
 
-// By the index of a class's leader: the first position at which the program may have freed one of
-// its buffers, or 0. NULL if no buffer is handed on after a free, or the function is settled.
+// As find_first_frees. NULL if no buffer is handed on after a free, or the function is settled.
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph);
-
-static inline bool may_be_stale(const Position *from, const BufferNode *node, Position at) {
-  return from && from[class_of_node(node)->index] && from[class_of_node(node)->index] <= at;
-}
 
 // Sets `gets_stale` in the contracts.
 void find_stale_arguments(Deallocation *pass);

@@ -6,35 +6,13 @@
 //
 // The address of %r then does not tell whether it is %new, so that must go into a pool.
 #include "core/passes/deallocation/deallocation.h"
-#include "core/support/sweep.h"
-
-static void note_free(Position *from, const BufferNode *node, Position position) {
-  Position *first = &from[class_of_node(node)->index];
-  *first = *first && *first < position ? *first : position;
-}
 
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph) {
-  if (!pass->keeps_frees || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+  const Op *function = graph->order->root;
+  if (!pass->keeps_frees || op_attribute(function, DEALLOCATED_ATTRIBUTE))
     return NULL;
-  const Order *order = graph->order;
-  Position *from = ARENA_ARRAY(&pass->ctx->scratch, Position, graph->nodes.count);
-  const Contract *contract = contract_of(pass, order->root);
-  bool gets_stale = contract->gets_stale || is_called_indirectly(pass, order->root);
-  SWEEP (i, &pass->ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    if ((gets_stale && (node->origins & ORIGIN_ARGUMENT)) ||
-        ((node->origins & ORIGIN_MEMORY) && (node->origins & ORIGIN_UNKNOWN)))
-      note_free(from, node, 1);
-    else if (node->op && (node->fates & FATE_FREED_BY_CALLEE))
-      note_free(from, node, order_extent(order, node->op, 0).start);
-  }
-  for (uint32_t i = 0; i < graph->uses.count; i++) {
-    guard_poll(&pass->ctx->guard);
-    const BufferUse *use = &graph->uses.items[i];
-    if (use->marks & MARK_FREE)
-      note_free(from, use->node, order_extent(order, use->op, 0).start);
-  }
-  return from;
+  return find_first_frees(graph, contract_of(pass, function)->gets_stale ||
+                                     is_called_indirectly(pass, function));
 }
 
 // The callee may be what frees it, through another argument.

@@ -23,11 +23,21 @@ static bool may_be_freed_by_alias(const BufferGraph *graph, const BufferNode *no
           (!(node->fates & FATE_RELEASED) && node_is_always_returned(graph, node)));
 }
 
+// Whether the use hands a buffer to another function after a free under any name. A callee may be
+// what frees it, through another argument.
+static bool passes_on_stale(const BufferGraph *graph, const Position *from, const BufferUse *use) {
+  return (op_has(use->op, OP_CALL | OP_INDIRECT_CALL) ||
+          (op_parent(use->op) == graph->order->root && op_has(use->op, OP_RETURN_LIKE) &&
+           (use->node->origins & ORIGIN_ARGUMENT))) &&
+         may_be_stale(from, use->node, op_interval(graph->order, use->op).start);
+}
+
 static void find_freed(const BufferGraph *graph, Hazards *hazards) {
   Arena *scratch = &graph->ctx->scratch;
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
   bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  const Position *from = is_settled ? NULL : find_first_frees(graph, false);
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
@@ -38,6 +48,8 @@ static void find_freed(const BufferGraph *graph, Hazards *hazards) {
         op_interval(graph->order, escape).start < op_interval(graph->order, use->op).start &&
         may_follow(escape, use->op))
       hazards[use->node->viewed->index] = HAZARD_INVALID;
+    if (passes_on_stale(graph, from, use))
+      hazards[use->node->index] = HAZARD_INVALID;
     if (use->marks & MARK_FREE)
       *last_free = use->op;
     else if (*last_free && *last_free != use->op && may_follow(*last_free, use->op))

@@ -79,3 +79,7 @@ Features features_draw(Features allowed, uint64_t seed) {
                            HAS(ZERO_STRIDES);
   return features & HAS(ALL_FREES) ? features & by_hand : features;
 }
+
+bool features_lack_frees(Features features) {
+  return features & (HAS(OWNERSHIP) | HAS(SOME_FREES));
+}

@@ -1,0 +1,82 @@
+// A buffer that is freed under one name may still be handed on under another, and must not be copied.
+// RUN: for n in 0 1 2 3; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
+
+!m = memref<4xi32>
+
+func.func private @either(%a: !m, %b: !m, %c: i1) -> !m {
+  %r = arith.select %c, %a, %b : !m
+  return %r : !m
+}
+
+func.func private @by_way_of_memory(%a: !m, %b: !m, %c: i1) {
+  %box = memref.alloca() : memref<!m>
+  memref.store %a, %box[] : memref<!m>
+  %loaded = memref.load %box[] : memref<!m>
+  memref.dealloc %loaded : !m
+  %r = call @either(%a, %b, %c) : (!m, !m, i1) -> !m
+  return
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  call @by_way_of_memory(%a, %b, %true) : (!m, !m, i1) -> ()
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @either(%a: !m, %b: !m, %c: i1) -> !m {
+  %r = arith.select %c, %a, %b : !m
+  return %r : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %s = arith.select %true, %a, %b : !m
+  memref.dealloc %s : !m
+  %r = call @either(%a, %b, %true) : (!m, !m, i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @drop_one(%a: !m, %b: !m, %c: i1) -> !m {
+  %freed = arith.select %c, %a, %b : !m
+  memref.dealloc %freed : !m
+  %r = arith.select %c, %a, %b : !m
+  return %r : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %r = call @drop_one(%a, %b, %true) : (!m, !m, i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @drop_first(%first: !m, %a: !m, %b: !m, %c: i1) -> !m {
+  memref.dealloc %first : !m
+  %r = arith.select %c, %a, %b : !m
+  return %r : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %r = call @drop_first(%a, %a, %b, %true) : (!m, !m, !m, i1) -> !m
+  return
+}
