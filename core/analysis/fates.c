@@ -19,9 +19,12 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
     return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
                          ORIGIN_UNSEEN | ORIGIN_BORROWED
                    : 0;
-  bool is_owned =
-      edge->kind <= EDGE_HANDOFF && edge->to->op && op_attribute(edge->to->op, OWNED_ATTRIBUTE);
-  return is_owned ? origins & (ORIGIN_HEAP | ORIGIN_SHIFTED) : origins;
+  const Op *op = edge->kind <= EDGE_HANDOFF ? edge->to->op : NULL;
+  if (!op || !op_attribute(op, OWNED_ATTRIBUTE))
+    return origins;
+  // By the ledger, a function also owns an argument that it has taken over.
+  return origins & (ORIGIN_HEAP | ORIGIN_SHIFTED |
+                    (op_attribute(op, LEDGER_ATTRIBUTE) ? ORIGIN_ARGUMENT : 0));
 }
 
 // A caller would not know of the shift in a view that it loads.

@@ -341,8 +341,11 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     if (!node || !type_is_buffer(node->value->type))
       continue;
     int32_t first = *first_result_of(&body, node);
-    int32_t group =
-        first && (node->fates & FATE_RETURNED) ? summary->results[first - 1].group : NO_INDEX;
+    // A ledger gives back an argument that is taken over, though it has been through memory.
+    bool is_returned = (node->fates & FATE_RETURNED) ||
+                       ((node->fates & FATE_RETURNED_INDIRECTLY) && (node->fates & FATE_FREED) &&
+                        first && !(summary->results[first - 1].origins & ORIGIN_MEMORY));
+    int32_t group = first && is_returned ? summary->results[first - 1].group : NO_INDEX;
     summary->arguments[i] = (ArgumentSummary){
         as_callers_see(&body, node->fates),
         group != NO_INDEX && (of_group[group] & ORIGIN_ARGUMENT) ? group : NO_INDEX,

@@ -76,27 +76,34 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
          (node->origins & ORIGIN_SHIFTED) || extent > extent_of(ctx, whole);
 }
 
-static void note_free(Position *from, const BufferNode *node, Position position) {
-  Position *first = &from[class_of_node(node)->index];
+static void note_free(Position *first, Position position) {
   *first = *first && *first < position ? *first : position;
 }
 
-const Position *find_first_frees(const BufferGraph *graph, bool gets_stale) {
+const Position *find_first_frees(const BufferGraph *graph, Position unseen) {
   Context *ctx = graph->ctx;
   Position *from = ARENA_ARRAY(&ctx->scratch, Position, graph->nodes.count);
-  SWEEP (i, &ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    if ((gets_stale && (node->origins & ORIGIN_ARGUMENT)) ||
-        ((node->origins & ORIGIN_MEMORY) && (node->origins & ORIGIN_UNKNOWN)))
-      note_free(from, node, 1);
-    else if (node->op && (node->fates & FATE_FREED_BY_CALLEE))
-      note_free(from, node, order_extent(graph->order, node->op, 0).start);
-  }
   for (uint32_t i = 0; i < graph->uses.count; i++) {
     guard_poll(&ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
-    if (use->marks & MARK_FREE)
-      note_free(from, use->node, order_extent(graph->order, use->op, 0).start);
+    if (!(use->marks & MARK_FREE))
+      continue;
+    Position position = order_extent(graph->order, use->op, 0).start;
+    note_free(&from[class_of_node(use->node)->index], position);
+    // Two buffers from outside may be one.
+    if (node_is_outside(use->node))
+      note_free(&unseen, position);
+  }
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    Position *first = &from[class_of_node(node)->index];
+    // Whoever has stored it, or has given it to the function, may have freed it since.
+    if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNKNOWN))
+      note_free(first, 1);
+    if (node->op && (node->fates & FATE_FREED_BY_CALLEE))
+      note_free(first, order_extent(graph->order, node->op, 0).start);
+    if (unseen && node_is_outside(node))
+      note_free(first, unseen);
   }
   return from;
 }

@@ -131,8 +131,9 @@ static void find_odd_buffers(Planner *planner, Op *function) {
 // A program may also hand a freed buffer around. One on the function's own stack is of no use to a
 // caller without a clone, so only that or a dead stack stops it.
 static bool clone_may_fail(const Planner *planner, const ResultSummary *result) {
+  bool is_own_stack = (result->origins & ORIGIN_STACK) && !(result->origins & ORIGINS_OUTSIDE);
   return planner->pass->keeps_frees || planner->has_dead_stack ||
-         (planner->has_odd_buffers && !(result->origins & ORIGIN_STACK));
+         (planner->has_odd_buffers && !is_own_stack);
 }
 
 static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
@@ -218,9 +219,7 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
     }
 }
 
-static void find_demands(Planner *planner) {
-  SWEEP (i, &planner->ctx->guard, planner->pass->functions)
-    find_odd_buffers(planner, planner->pass->functions.items[i]);
+static void visit_callers_first(Planner *planner) {
   for (uint32_t g = planner->groups.count; g-- > 0;) {
     const CallGroup *group = &planner->groups.items[g];
     for (bool changed = op_body(group->functions[0], 0); changed;) {
@@ -231,6 +230,24 @@ static void find_demands(Planner *planner) {
         changed |= make_demands(planner, group->functions[i]) && group->is_cycle;
     }
   }
+}
+
+static bool returns_its_stack(Deallocation *pass, const Op *function) {
+  const Summary *summary = summary_of(&pass->summaries, function);
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if (summary->results[i].origins & ORIGIN_STACK)
+      return contract_of(pass, function)->keeps_views;
+  return false;
+}
+
+static void find_demands(Planner *planner) {
+  Deallocation *pass = planner->pass;
+  SWEEP (i, &planner->ctx->guard, pass->functions)
+    find_odd_buffers(planner, pass->functions.items[i]);
+  visit_callers_first(planner);
+  SWEEP (i, &planner->ctx->guard, pass->functions)
+    if (add_flag(&planner->has_dead_stack, returns_its_stack(pass, pass->functions.items[i])))
+      visit_callers_first(planner);
 }
 
 // Signatures

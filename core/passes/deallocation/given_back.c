@@ -71,8 +71,11 @@ void claim_given_back(BufferGraph *graph) {
         position_later(old[node->index], rival) > op_interval(graph->order, node->op).end;
     for (const Edge *edge = node->sources; node->value && edge; edge = edge->next_source)
       is_needed |= edge->kind == EDGE_CHOICE && edge->from->may_be_given_back;
-    node->may_be_given_back = is_needed;
     node->is_claimed = !is_needed;
     node->is_watched &= !(flags[node->index] & IS_NOT_OURS) && !is_outlived;
+    // A flag is never set for an operand.
+    bool has_flag =
+        node->value && !node->is_watched && returns_ownership(graph->summaries, node->op);
+    node->may_be_given_back = is_needed && !has_flag;
   }
 }

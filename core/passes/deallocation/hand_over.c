@@ -83,11 +83,14 @@ static const Pool *listed_pool_of(const HandOver *over, const BufferNode *node) 
   return NULL;
 }
 
+static bool may_give_argument(const HandOver *over, const BufferNode *node) {
+  return over->gives_back[class_of_node(node)->index] && (node->origins & ORIGIN_ARGUMENT);
+}
+
 // Tells whether the result may have the ticket afterwards.
 static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
-  bool may_be_argument = over->gives_back[class_of_node(node)->index] &&
-                         (node->origins & ORIGIN_ARGUMENT) &&
-                         (over->ending[node->index] || node_may_be_borrowed(node));
+  bool may_be_argument =
+      may_give_argument(over, node) && (over->ending[node->index] || node_may_be_borrowed(node));
   // A value may own one that comes straight from an allocation.
   bool is_listed =
       type_is_memref(node->value->type) && !(node->origins & (ORIGIN_HEAP | ORIGIN_SHIFTED));
@@ -132,7 +135,10 @@ static void hand_over_at(HandOver *over, Op *exit) {
     if (node && claim(over, exit, node)) {
       Value *expected = is_surely_owed(over, node, i) ? NULL : over->ticket;
       Value *is_owed = emit_ledger_update(&builder, over->ledger, result, expected, over->ticket);
-      use_set(&exit->operands[i], clone_result_unless(&builder, is_owed, result, reason));
+      Value *owed = clone_result_unless(&builder, is_owed, result, reason);
+      if (may_give_argument(over, node))
+        op_set_attribute(builder.ctx, owed->op, LEDGER_ATTRIBUTE, attr_unit(builder.ctx));
+      use_set(&exit->operands[i], owed);
       VEC_PUSH(&builder.ctx->scratch, &claimed, result);
     } else if (node && over->ending[node->index]) {
       use_set(&exit->operands[i], clone_result(builder, result, reason));

@@ -11,8 +11,12 @@ const Position *find_stale(const Deallocation *pass, const BufferGraph *graph) {
   const Op *function = graph->order->root;
   if (!pass->keeps_frees || op_attribute(function, DEALLOCATED_ATTRIBUTE))
     return NULL;
-  return find_first_frees(graph, contract_of(pass, function)->gets_stale ||
-                                     is_called_indirectly(pass, function));
+  if (contract_of(pass, function)->gets_stale || is_called_indirectly(pass, function))
+    return find_first_frees(graph, 1);
+  const Order *order = graph->order;
+  const Op *first =
+      graph->unnamed_writes.count ? order_op_at(order, graph->unnamed_writes.items[0]) : NULL;
+  return find_first_frees(graph, first ? order_extent(order, first, 0).start : 0);
 }
 
 // The callee may be what frees it, through another argument.

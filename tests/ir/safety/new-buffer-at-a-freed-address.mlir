@@ -32,6 +32,49 @@ func.func private @in_a_region(%old: !m, %c: i1) {
   return
 }
 
+memref.global "private" @kept : !box = uninitialized
+
+func.func private @keep(%m: !m) {
+  %kept = memref.get_global @kept : !box
+  memref.store %m, %kept[] : !box
+  return
+}
+
+func.func private @drop() {
+  %kept = memref.get_global @kept : !box
+  %m = memref.load %kept[] : !box
+  memref.dealloc %m : !m
+  return
+}
+
+func.func private @leave_freed(%box: !box) {
+  %m = memref.alloc() : !m
+  memref.store %m, %box[] : !box
+  memref.dealloc %m : !m
+  return
+}
+
+// No op of this function is seen to free either buffer.
+func.func private @freed_elsewhere(%c: i1) {
+  %a = memref.alloc() : !m
+  call @keep(%a) : (!m) -> ()
+  call @drop() : () -> ()
+  %r = scf.execute_region -> !m {
+    %new = memref.alloc() : !m
+    %either = arith.select %c, %new, %a : !m
+    scf.yield %either : !m
+  }
+  %box = memref.alloca() : !box
+  call @leave_freed(%box) : (!box) -> ()
+  %b = memref.load %box[] : !box
+  %s = scf.execute_region -> !m {
+    %new = memref.alloc() : !m
+    %either = arith.select %c, %new, %b : !m
+    scf.yield %either : !m
+  }
+  return
+}
+
 func.func private @run(%c: i1) {
   %a = memref.alloc() {bufferization.manual_deallocation} : !m
   %box = memref.alloca() : !box
@@ -42,6 +85,7 @@ func.func private @run(%c: i1) {
   memref.store %b, %box[] : !box
   memref.dealloc %b : !m
   %r = call @from_box(%box, %c) : (!box, i1) -> !m
+  call @freed_elsewhere(%c) : (i1) -> ()
   return
 }
 

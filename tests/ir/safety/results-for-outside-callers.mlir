@@ -4,6 +4,7 @@
 // RUN: bufd-opt %t.once --buffer-deallocation-pipeline | diff - %t.once
 // RUN: (sed '/^}/d' %t.once; sed -n 's|^// CALLER: *||p' %s; echo '}') >%t
 // RUN: differential --file %t --passes symbol-dce --no-leaks | grep '0 failed, 0 refused'
+// RUN: differential --file %t --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
 
 !m = memref<4xi32>
 !box = memref<!m>
@@ -93,6 +94,17 @@ func.func @calls_last(%given: !box) {
   return
 }
 
+// The arguments may be one buffer, so the new one may get the address of either.
+func.func @twice(%m: !m, %other: !m, %c: i1) {
+  memref.dealloc %m : !m
+  %r = scf.execute_region -> !m {
+    %new = memref.alloc() : !m
+    %either = arith.select %c, %new, %other : !m
+    scf.yield %either : !m
+  }
+  return
+}
+
 // CALLER: func.func @run(%c: i1) {
 // CALLER:   %a = memref.alloc() : memref<4xi32>
 // CALLER:   %b = call @through_a_box(%a, %c) : (memref<4xi32>, i1) -> memref<4xi32>
@@ -104,7 +116,7 @@ func.func @calls_last(%given: !box) {
 // CALLER:   memref.store %f, %box[] : memref<memref<4xi32>>
 // CALLER:   %g = call @last(%box) : (memref<memref<4xi32>>) -> memref<4xi32>
 // CALLER:   memref.dealloc %f : memref<4xi32>
-// CALLER:   memref.dealloc %g : memref<4xi32>
+// CALLER:   call @twice(%g, %g, %c) : (memref<4xi32>, memref<4xi32>, i1) -> ()
 // CALLER:   return
 // CALLER: }
 // CALLER: func.func @main() {
