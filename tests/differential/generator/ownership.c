@@ -20,6 +20,13 @@ static const char prelude[] =
     "return\n}\n"
     "func.func private @destroy(%b: !box) {\n%m = memref.load %b[] : !box\n"
     "memref.dealloc %m : !m\nreturn\n}\n"
+    "memref.global \"private\" @kept : !box = uninitialized\n"
+    "func.func private @free_by_global(%m: !m) {\n%b = memref.get_global @kept : !box\n"
+    "call @put(%m, %b) : (!m, !box) -> ()\ncall @destroy_kept() : () -> ()\nreturn\n}\n"
+    "func.func private @destroy_kept() {\n%b = memref.get_global @kept : !box\n"
+    "%m = memref.load %b[] : !box\nmemref.dealloc %m : !m\nreturn\n}\n"
+    "func.func private @leave_freed(%b: !box) {\n%m = memref.alloc() : !m\n"
+    "memref.store %m, %b[] : !box\nmemref.dealloc %m : !m\nreturn\n}\n"
     "func.func private @one_or_two(%c: i1, %k: i32) -> (!m, !m) {\n"
     "%a = call @new(%k) : (i32) -> !m\n%b = scf.if %c -> !m {\n"
     "%n = func.call @new(%k) : (i32) -> !m\nscf.yield %n : !m\n} else {\nscf.yield %a : !m\n}\n"
@@ -132,6 +139,16 @@ static void write_alias(Model *m) {
         (m->holds ? m->buffer : other)->allocation);
 }
 
+// No op of the function is seen to free it.
+static void write_freed(Model *m) {
+  Text lines = chance(m->g, 50)
+                   ? "%_r = memref.alloc() : !m\nfunc.call @free_by_global(%_r) : (!m) -> ()"
+                   : "%_b = memref.alloca() : !box\nfunc.call @leave_freed(%_b) : (!box) -> ()\n"
+                     "%_r = memref.load %_b[] : !box";
+  add(&m->buffers, SNIPPET(m->g, lines, ""), m->allocations);
+  m->freed |= (uint64_t)1 << m->allocations++;
+}
+
 // The other buffer may be freed already, and the new one may have its address.
 static void write_new_or_old(Model *m) {
   const Name *old = &m->buffers.items[below(m->g, m->buffers.count)];
@@ -193,6 +210,7 @@ static void write_statement(Model *m) {
       {write_new},
       {write_new},
       {write_pair},
+      {write_freed},
       {write_new_or_old},
       {write_new_or_old},
       {write_filled_box},
