@@ -68,6 +68,13 @@ static inline ArgumentSummary summary_argument_of(const Summary *callee, const U
   return use_index(use) < first ? (ArgumentSummary){0} : callee->arguments[use_index(use) - first];
 }
 
+static inline bool type_returns_buffers(const Type *function) {
+  for (uint32_t i = 0; i < function->results.count; i++)
+    if (type_is_buffer(function->results.items[i]))
+      return true;
+  return false;
+}
+
 static inline bool type_returns_tensors(const Type *function) {
   for (uint32_t i = 0; i < function->results.count; i++)
     if (type_is_tensor_like(function->results.items[i]))

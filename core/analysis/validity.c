@@ -80,7 +80,7 @@ static void note_free(Position *first, Position position) {
   *first = *first && *first < position ? *first : position;
 }
 
-const Position *find_first_frees(const BufferGraph *graph, Position unseen) {
+const Position *find_first_frees(const BufferGraph *graph, bool gets_stale, Position unseen) {
   Context *ctx = graph->ctx;
   Position *from = ARENA_ARRAY(&ctx->scratch, Position, graph->nodes.count);
   for (uint32_t i = 0; i < graph->uses.count; i++) {
@@ -97,8 +97,8 @@ const Position *find_first_frees(const BufferGraph *graph, Position unseen) {
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     Position *first = &from[class_of_node(node)->index];
-    // Whoever has stored it, or has given it to the function, may have freed it since.
-    if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNKNOWN))
+    // Whoever has stored it may have freed it since.
+    if (node->origins & (ORIGIN_MEMORY | (gets_stale ? ORIGIN_ARGUMENT : 0)))
       note_free(first, 1);
     if (node->op && (node->fates & FATE_FREED_BY_CALLEE))
       note_free(first, order_extent(graph->order, node->op, 0).start);

@@ -20,9 +20,9 @@ bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node)
 bool node_may_be_unset(const BufferNode *node);
 
 // By the index of a class's leader: the first position at which one of its buffers may have been
-// freed, or 0. `unseen` is the first at which other code may have freed what it can reach, or 0. On
-// the scratch arena.
-const Position *find_first_frees(const BufferGraph *graph, Position unseen);
+// freed, or 0. With `gets_stale`, arguments may be so from the start. `unseen` is the first at
+// which other code may have freed what it can reach, or 0. On the scratch arena.
+const Position *find_first_frees(const BufferGraph *graph, bool gets_stale, Position unseen);
 
 // `from` may be NULL, for no frees.
 static inline bool may_be_stale(const Position *from, const BufferNode *node, Position at) {

@@ -28,7 +28,7 @@ typedef struct Planner {
   PtrMap lending_types; // Of the functions whose address is taken, and that clone a result.
 
   // Some function has a buffer that a clone could not stand for. It could reach any result.
-  bool has_dead_stack, has_odd_buffers;
+  bool has_odd_buffers;
 } Planner;
 
 static void summarize_all(Deallocation *pass) {
@@ -122,18 +122,10 @@ static void find_odd_buffers(Planner *planner, Op *function) {
     const BufferNode *node = graph->defined.items[i];
     bool is_result = node->value && node->op;
     planner->has_odd_buffers |=
-        node_may_be_unset(node) || (is_result && node_may_be_irregular(planner->ctx, node));
-    planner->has_dead_stack |= is_result && lifetimes && node_outlives_its_scope(lifetimes, node);
+        node_may_be_unset(node) || (is_result && node_may_be_irregular(planner->ctx, node)) ||
+        (is_result && lifetimes && node_outlives_its_scope(lifetimes, node));
   }
   arena_rewind(&planner->ctx->scratch, mark);
-}
-
-// A program may also hand a freed buffer around. One on the function's own stack is of no use to a
-// caller without a clone, so only that or a dead stack stops it.
-static bool clone_may_fail(const Planner *planner, const ResultSummary *result) {
-  bool is_own_stack = (result->origins & ORIGIN_STACK) && !(result->origins & ORIGINS_OUTSIDE);
-  return planner->pass->keeps_frees || planner->has_dead_stack ||
-         (planner->has_odd_buffers && !is_own_stack);
 }
 
 static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, const bool *shown,
@@ -150,7 +142,7 @@ static bool demand_views(Planner *planner, BufferGraph *graph, const Op *call, c
     changed |= contract && add_flag(&contract->is_widened, is_widened);
     if (!(result->origins & ORIGIN_BORROWED))
       continue;
-    changed |= contract && (is_widened || clone_may_fail(planner, result)) &&
+    changed |= contract && (is_widened || planner->has_odd_buffers) &&
                type_is_memref(call->results[i].type) && add_flag(&contract->keeps_views, true);
     if (!shown[call->results[i].id] || !result_may_share(result))
       continue;
@@ -219,7 +211,10 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
     }
 }
 
-static void visit_callers_first(Planner *planner) {
+static void find_demands(Planner *planner) {
+  planner->has_odd_buffers = planner->pass->has_stale;
+  for (uint32_t i = 0; !planner->has_odd_buffers && i < planner->pass->functions.count; i++)
+    find_odd_buffers(planner, planner->pass->functions.items[i]);
   for (uint32_t g = planner->groups.count; g-- > 0;) {
     const CallGroup *group = &planner->groups.items[g];
     for (bool changed = op_body(group->functions[0], 0); changed;) {
@@ -230,24 +225,6 @@ static void visit_callers_first(Planner *planner) {
         changed |= make_demands(planner, group->functions[i]) && group->is_cycle;
     }
   }
-}
-
-static bool returns_its_stack(Deallocation *pass, const Op *function) {
-  const Summary *summary = summary_of(&pass->summaries, function);
-  for (uint32_t i = 0; summary && i < summary->result_count; i++)
-    if (summary->results[i].origins & ORIGIN_STACK)
-      return contract_of(pass, function)->keeps_views;
-  return false;
-}
-
-static void find_demands(Planner *planner) {
-  Deallocation *pass = planner->pass;
-  SWEEP (i, &planner->ctx->guard, pass->functions)
-    find_odd_buffers(planner, pass->functions.items[i]);
-  visit_callers_first(planner);
-  SWEEP (i, &planner->ctx->guard, pass->functions)
-    if (add_flag(&planner->has_dead_stack, returns_its_stack(pass, pass->functions.items[i])))
-      visit_callers_first(planner);
 }
 
 // Signatures
@@ -450,14 +427,16 @@ static void disown_all_results(const Planner *planner) {
     summarize_all(pass);
 }
 
-// A result that is only disowned has no other name, unless that is another result.
+// A result that is only disowned has no other name, unless other code keeps it or that is another
+// result.
 static void note_lending_types(Planner *planner, bool are_disowned) {
   const Deallocation *pass = planner->pass;
   SWEEP (i, &planner->ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     const Summary *summary = summary_of(&pass->summaries, function);
     if (contract_of(pass, function)->is_addressed && lends_results(summary) &&
-        (!are_disowned || summary->result_count > 1))
+        (!are_disowned || summary->result_count > 1 ||
+         (summary->results[0].fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER))))
       *ptr_map_slot(&planner->ctx->arena, &planner->lending_types, function_type(function)) =
           function;
   }
@@ -490,6 +469,8 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   survey_module(&planner, returns_flags);
   if (!pass->functions.count)
     return;
+  if (move_returned_stack(pass))
+    summarize_all(pass);
   if (replace_poison(pass))
     summarize_all(pass);
   for (unsigned round = 0; round < MAX_ROUNDS && (ctx->traits & OP_INDIRECT_CALL) &&

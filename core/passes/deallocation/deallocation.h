@@ -13,7 +13,7 @@ typedef struct Contract {
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
   bool is_addressed;
-  bool gets_stale; // A caller may pass it a buffer that is freed already. See stale.c.
+  bool gets_stale; // A caller may pass it a stale buffer.
   bool is_widened; // A caller does that to some result.
 
   // By result, for a function that outside code may call in a module with a ledger, or else NULL:
@@ -33,6 +33,7 @@ typedef struct Deallocation {
   PtrMap indirect_types; // Of the calls that stay indirect.
   PtrMap realloc_frees;
   bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
+  bool has_stale;   // A buffer may be handed on though it is freed or was never set. See stale.c.
 
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
@@ -131,15 +132,18 @@ bool resolve_indirect_calls(Deallocation *pass, Op *module);
 void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *result,
                              const Value *operand);
 
+// returned_stack.c: tells whether there was any buffer to move.
+bool move_returned_stack(Deallocation *pass);
+
 // poison.c: tells whether there was any to replace.
 bool replace_poison(Deallocation *pass);
 
 // stale.c
 
-// As find_first_frees. NULL if no buffer is handed on after a free, or the function is settled.
+// As find_first_frees. NULL if no buffer is stale, or the function is settled.
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph);
 
-// Sets `gets_stale` in the contracts.
+// Sets `has_stale`, and `gets_stale` in the contracts.
 void find_stale_arguments(Deallocation *pass);
 
 // takeover.c: where the program's own frees may not be enough, it erases them, or else watches

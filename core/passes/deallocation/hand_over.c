@@ -150,7 +150,7 @@ static void hand_over_at(HandOver *over, Op *exit) {
 bool hand_over_results(Deallocation *pass, const BufferGraph *graph, const PoolVec *const *ending) {
   HandOver over = {pass, graph, graph->order->root, ending,
                    ARENA_ARRAY(&pass->ctx->scratch, bool, graph->nodes.count)};
-  if (!contract_of(pass, over.function)->keeps_views)
+  if (is_called_from_outside(pass, over.function) && !contract_of(pass, over.function)->keeps_views)
     find_arguments(&over);
   SWEEP (i, &pass->ctx->guard, graph->returns)
     hand_over_at(&over, graph->returns.items[i]);

@@ -99,7 +99,8 @@ static bool needs_own_contract(const Summary *summary) {
   for (uint32_t i = 0; i < summary->argument_count; i++)
     needs |= (summary->arguments[i].fates & FATE_FREED) != 0;
   for (uint32_t i = 0; i < summary->result_count; i++)
-    needs |= (summary->results[i].fates & (FATE_KEPT_BY_CALLER | FATE_FREED_BY_CALLEE)) != 0;
+    needs |= (summary->results[i].fates &
+              (FATE_KEPT_BY_CALLER | FATE_FREED_BY_CALLEE | FATES_UNSEEN)) != 0;
   return needs || lends_results(summary);
 }
 

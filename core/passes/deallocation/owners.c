@@ -292,6 +292,13 @@ static const uint32_t *find_our_shifted(const Ownership *ownership) {
   return flags;
 }
 
+// Callers count on getting the allocation itself. disown.c has judged it before there were pools,
+// whose own frees and calls make more buffers seem stale.
+static bool is_promised(const Ownership *ownership, const BufferNode *node) {
+  return (node->fates & FATE_RETURNED) &&
+         summary_of(ownership->graph->summaries, ownership->function);
+}
+
 const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Position *stale) {
   if (!stale && !(ownership->graph->all_origins & ORIGIN_SHIFTED))
     return NULL;
@@ -306,7 +313,8 @@ const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Po
       if (link->transfer != TRANSFER_COMPARED)
         continue;
       is_compared = true;
-      flags[buffer->node->index] |= may_be_stale(stale, buffer->node, link->exit->position);
+      flags[buffer->node->index] |= !is_promised(ownership, buffer->node) &&
+                                    may_be_stale(stale, buffer->node, link->exit->position);
     }
     flags[buffer->node->index] |= is_compared && is_shifted[buffer->node->index];
     any |= flags[buffer->node->index];

@@ -4,19 +4,21 @@
 //   %new = memref.alloc()                  // may get the address of %old
 //   %r = arith.select %c, %new, %old
 //
-// The address of %r then does not tell whether it is %new, so that must go into a pool.
+// The address of %r then does not tell whether it is %new, so that must go into a pool. What is
+// loaded from a place that was never set may have any address too.
+#include "core/ir/walk.h"
 #include "core/passes/deallocation/deallocation.h"
 
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph) {
   const Op *function = graph->order->root;
-  if (!pass->keeps_frees || op_attribute(function, DEALLOCATED_ATTRIBUTE))
+  if (!pass->has_stale || op_attribute(function, DEALLOCATED_ATTRIBUTE))
     return NULL;
-  if (contract_of(pass, function)->gets_stale || is_called_indirectly(pass, function))
-    return find_first_frees(graph, 1);
+  bool gets_stale = contract_of(pass, function)->gets_stale || is_called_indirectly(pass, function);
   const Order *order = graph->order;
-  const Op *first =
-      graph->unnamed_writes.count ? order_op_at(order, graph->unnamed_writes.items[0]) : NULL;
-  return find_first_frees(graph, first ? order_extent(order, first, 0).start : 0);
+  const Op *first = pass->keeps_frees && graph->unnamed_writes.count
+                        ? order_op_at(order, graph->unnamed_writes.items[0])
+                        : NULL;
+  return find_first_frees(graph, gets_stale, first ? order_extent(order, first, 0).start : 0);
 }
 
 // The callee may be what frees it, through another argument.
@@ -31,11 +33,22 @@ static bool passes_stale(const BufferGraph *graph, const Position *from, const O
   return false;
 }
 
+static bool loads_buffers(Context *ctx, Op *function) {
+  WALK_OPS (op, ctx, function)
+    for (uint32_t i = 0; i < op->result_count; i++)
+      if (type_is_buffer(op->results[i].type) && (op_result_marks(op, i) & MARK_LOADED))
+        return true;
+  return false;
+}
+
 // A function is visited again only when its flag is set, which happens once.
 void find_stale_arguments(Deallocation *pass) {
   Context *ctx = pass->ctx;
+  pass->has_stale = pass->keeps_frees;
+  for (uint32_t i = 0; !pass->has_stale && i < pass->functions.count; i++)
+    pass->has_stale = loads_buffers(ctx, pass->functions.items[i]);
   OpVec pending = {0};
-  for (uint32_t i = 0; pass->keeps_frees && i < pass->functions.count; i++)
+  for (uint32_t i = 0; pass->has_stale && i < pass->functions.count; i++)
     VEC_PUSH(&ctx->arena, &pending, pass->functions.items[i]);
   while (pending.count) {
     ArenaMark mark = arena_mark(&ctx->scratch);

@@ -62,13 +62,6 @@ static void find_twins(Context *ctx, const Function *function) {
   }
 }
 
-static bool returns_buffers(const Function *function) {
-  for (uint32_t i = 0; i < function->type->results.count; i++)
-    if (type_is_buffer(function->type->results.items[i]))
-      return true;
-  return false;
-}
-
 bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate *is_candidate,
                        const void *options) {
   *functions = (Functions){ctx, summaries_new(ctx)};
@@ -77,7 +70,7 @@ bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate
       add_function(functions, op);
   bool has_work = false;
   for (uint32_t i = 0; !has_work && i < functions->all.count; i++)
-    has_work = returns_buffers(functions->all.items[i]) &&
+    has_work = type_returns_buffers(functions->all.items[i]->type) &&
                is_candidate(ctx, functions->all.items[i]->op, options);
   if (!has_work)
     return false;
@@ -86,7 +79,7 @@ bool functions_collect(Functions *functions, Context *ctx, Op *root, IsCandidate
   summarize_callees(&functions->summaries, &root, 1);
   for (uint32_t i = 0; i < functions->all.count; i++) {
     Function *function = functions->all.items[i];
-    if (!op_body(function->op, 0) || !returns_buffers(function))
+    if (!op_body(function->op, 0) || !type_returns_buffers(function->type))
       continue;
     if (!summary_of(&functions->summaries, function->op))
       summarize_group(&functions->summaries, &(CallGroup){&function->op, 1});

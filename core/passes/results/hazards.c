@@ -37,7 +37,7 @@ static void find_freed(const BufferGraph *graph, Hazards *hazards) {
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
   bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-  const Position *from = is_settled ? NULL : find_first_frees(graph, 0);
+  const Position *from = is_settled ? NULL : find_first_frees(graph, false, 0);
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
