@@ -292,11 +292,17 @@ static const uint32_t *find_our_shifted(const Ownership *ownership) {
   return flags;
 }
 
-// Callers count on getting the allocation itself. disown.c has judged it before there were pools,
-// whose own frees and calls make more buffers seem stale.
-static bool is_promised(const Ownership *ownership, const BufferNode *node) {
-  return (node->fates & FATE_RETURNED) &&
-         summary_of(ownership->graph->summaries, ownership->function);
+// By the index of a class's leader: callers count on getting one of its allocations. disown.c has
+// then found none of it stale, before the frees and calls of pools made more seem so.
+static const bool *find_promised(const BufferGraph *graph) {
+  bool *is_promised = ARENA_ARRAY(&graph->ctx->scratch, bool, graph->nodes.count);
+  bool is_called = summary_of(graph->summaries, graph->order->root);
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    is_promised[class_of_node(node)->index] |=
+        is_called && node_needs_free(node) && !node->is_pooled && (node->fates & FATE_RETURNED);
+  }
+  return is_promised;
 }
 
 const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Position *stale) {
@@ -304,6 +310,7 @@ const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Po
     return NULL;
   uint32_t *flags = ARENA_ARRAY(&ownership->ctx->scratch, uint32_t, ownership->graph->nodes.count);
   const uint32_t *is_shifted = find_our_shifted(ownership);
+  const bool *is_promised = find_promised(ownership->graph);
   bool any = false;
   SWEEP (i, &ownership->ctx->guard, ownership->buffers) {
     Buffer *buffer = ownership->buffers.items[i];
@@ -313,7 +320,7 @@ const uint32_t *find_misleading_comparisons(const Ownership *ownership, const Po
       if (link->transfer != TRANSFER_COMPARED)
         continue;
       is_compared = true;
-      flags[buffer->node->index] |= !is_promised(ownership, buffer->node) &&
+      flags[buffer->node->index] |= !is_promised[class_of_node(buffer->node)->index] &&
                                     may_be_stale(stale, buffer->node, link->exit->position);
     }
     flags[buffer->node->index] |= is_compared && is_shifted[buffer->node->index];
