@@ -249,11 +249,10 @@ Value *emit_new_buffer(Builder *builder, const Type *type, Value *const *sizes, 
                  : emit_plain_alloc(builder, type, sizes, alignment);
 }
 
-Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
-  if (!op_is(like, "memref.alloc"))
-    return NULL;
+static Value *emit_twin_allocation(Builder *builder, const char *name, const Op *like,
+                                   int64_t alignment) {
   OpState state;
-  build_begin(builder, &state, "memref.alloca");
+  build_begin(builder, &state, name);
   state_add_operands_of(&state, like, (Span){0, like->operand_count});
   state_set_all(&state, like->attributes);
   state_set_all(&state, like->properties);
@@ -263,6 +262,25 @@ Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
   Op *op = build_end(builder, &state);
   cause_set(builder->ctx, op, cause_of(builder->ctx, like));
   return op->results;
+}
+
+Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment) {
+  return op_is(like, "memref.alloc")
+             ? emit_twin_allocation(builder, "memref.alloca", like, alignment)
+             : NULL;
+}
+
+Value *emit_heap_buffer(Builder *builder, const Op *like) {
+  const Type *type = like->results->type;
+  if (!type_is_memref(type) || type->rank == UNRANKED ||
+      like->operand_count != type_dynamic_dims(type) ||
+      !buffer_type_can_be_allocated(builder->ctx, type))
+    return op_is(like, "memref.alloca") ? emit_twin_allocation(builder, "memref.alloc", like, 0)
+                                        : NULL;
+  ValueVec sizes = {0};
+  for (uint32_t i = 0; i < like->operand_count; i++)
+    VEC_PUSH(&builder->ctx->scratch, &sizes, op_operand(like, i));
+  return emit_new_buffer(builder, type, sizes.items, asked_alignment(like));
 }
 
 Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space) {

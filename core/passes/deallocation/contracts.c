@@ -211,10 +211,7 @@ static void spread_demands(const Deallocation *pass, const CallGroup *cycle) {
     }
 }
 
-static void find_demands(Planner *planner) {
-  planner->has_odd_buffers = planner->pass->has_stale;
-  for (uint32_t i = 0; !planner->has_odd_buffers && i < planner->pass->functions.count; i++)
-    find_odd_buffers(planner, planner->pass->functions.items[i]);
+static void visit_callers_first(Planner *planner) {
   for (uint32_t g = planner->groups.count; g-- > 0;) {
     const CallGroup *group = &planner->groups.items[g];
     for (bool changed = op_body(group->functions[0], 0); changed;) {
@@ -225,6 +222,25 @@ static void find_demands(Planner *planner) {
         changed |= make_demands(planner, group->functions[i]) && group->is_cycle;
     }
   }
+}
+
+static bool returns_its_stack(Deallocation *pass, const Op *function) {
+  const Summary *summary = summary_of(&pass->summaries, function);
+  for (uint32_t i = 0; summary && i < summary->result_count; i++)
+    if (summary->results[i].origins & ORIGIN_STACK)
+      return contract_of(pass, function)->keeps_views;
+  return false;
+}
+
+static void find_demands(Planner *planner) {
+  Deallocation *pass = planner->pass;
+  planner->has_odd_buffers = pass->has_stale;
+  for (uint32_t i = 0; !planner->has_odd_buffers && i < pass->functions.count; i++)
+    find_odd_buffers(planner, pass->functions.items[i]);
+  visit_callers_first(planner);
+  SWEEP (i, &planner->ctx->guard, pass->functions)
+    if (add_flag(&planner->has_odd_buffers, returns_its_stack(pass, pass->functions.items[i])))
+      visit_callers_first(planner);
 }
 
 // Signatures

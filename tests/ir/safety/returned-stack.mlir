@@ -23,7 +23,27 @@ func.func private @too_long() -> memref<8xi32> {
   return %r : memref<8xi32>
 }
 
+func.func @with_symbol(%offset: index) -> memref<4xi32, strided<[1], offset: ?>> {
+  %scratch = memref.alloca()[%offset] : memref<4xi32, strided<[1], offset: ?>>
+  return %scratch : memref<4xi32, strided<[1], offset: ?>>
+}
+
+memref.global "private" @kept : memref<!m> = uninitialized
+
+// On the heap, each call would lose one.
+func.func private @in_a_global(%m: !m, %c: i1) -> !m {
+  %scratch = memref.alloca() : !m
+  %kept = memref.get_global @kept : memref<!m>
+  memref.store %scratch, %kept[] : memref<!m>
+  %r = arith.select %c, %m, %scratch : !m
+  return %r : !m
+}
+
 func.func @inside(%m: !m, %c: i1) {
+  %c0 = arith.constant 0 : index
+  %s = call @with_symbol(%c0) : (index) -> memref<4xi32, strided<[1], offset: ?>>
+  %first = call @in_a_global(%m, %c) : (!m, i1) -> !m
+  %second = call @in_a_global(%m, %c) : (!m, i1) -> !m
   %r = call @scratch_or(%m, %c) : (!m, i1) -> !m
   %long = call @too_long() : () -> memref<8xi32>
   return
@@ -44,6 +64,9 @@ func.func private @unused(%m: !m, %c: i1) -> !m {
 // CALLER:   %a = memref.alloca() : memref<4xi32>
 // CALLER:   %r = call @scratch_or(%a, %true) : (memref<4xi32>, i1) -> memref<4xi32>
 // CALLER:   memref.dealloc %r : memref<4xi32>
+// CALLER:   %c0 = arith.constant 0 : index
+// CALLER:   %s = call @with_symbol(%c0) : (index) -> memref<4xi32, strided<[1], offset: ?>>
+// CALLER:   memref.dealloc %s : memref<4xi32, strided<[1], offset: ?>>
 // CALLER:   call @inside(%a, %true) : (memref<4xi32>, i1) -> ()
 // CALLER:   return
 // CALLER: }
