@@ -100,6 +100,27 @@ static void follow_call_result(Call *call, uint32_t index) {
   keep_in_call(call, result, summary->fates, summary->holds);
 }
 
+// What only results lead to stays apart from the contents of arguments, which outlive the caller.
+static void follow_leftovers(Call *call) {
+  GraphBuilder *builder = call->builder;
+  const Summary *summary = call->summary;
+  BufferNode *leftover = new_node(builder, NULL, call->op);
+  leftover->origins = ORIGIN_HEAP;
+  leftover->is_new = true;
+  Fates fates = summary->leftovers;
+  for (uint32_t i = 0; (fates & FATE_RETURNED_INDIRECTLY) && i < summary->result_count; i++) {
+    if (!summary->results[i].is_pooled && !(summary->results[i].origins & ORIGIN_MEMORY))
+      continue;
+    Value *result = &call->op->results[i];
+    if (type_is_memref(result->type) && !summary->results[i].holds)
+      add_edge(builder, leftover, node_for(builder, result), EDGE_MEMORY);
+    else
+      fates |= FATE_KEPT_BY_CALLER;
+  }
+  keep_in_call(call, leftover, fates, 0);
+  VEC_PUSH(builder->arena, &builder->graph->leftovers, leftover);
+}
+
 void follow_call(GraphBuilder *builder, Op *op, const Summary *summary) {
   BufferGraph *graph = builder->graph;
   Call call = {builder, op, summary, op->operands + (op->operand_count - summary->argument_count),
@@ -128,13 +149,8 @@ void follow_call(GraphBuilder *builder, Op *op, const Summary *summary) {
     if (summary->is_declared && (argument->fates & FATE_LENT))
       expose(builder, node, op, false);
   }
-  if (summary->leftovers) {
-    BufferNode *leftover = new_node(builder, NULL, op);
-    leftover->origins = ORIGIN_HEAP;
-    leftover->is_new = true;
-    keep_in_call(&call, leftover, summary->leftovers, 0);
-    VEC_PUSH(builder->arena, &graph->leftovers, leftover);
-  }
+  if (summary->leftovers)
+    follow_leftovers(&call);
   for (uint32_t i = 0; i < summary->result_count; i++)
     follow_call_result(&call, i);
 }

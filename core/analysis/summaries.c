@@ -233,7 +233,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     kept &= FATE_LENT | FATE_SHARED;
   } else if (body->is_left[leader->index] && body->pools) {
     result->is_pooled = true;
-    body->summary->leftovers |= FATE_KEPT_BY_CALLER;
+    body->summary->leftovers |= FATE_RETURNED_INDIRECTLY;
   }
   if ((kept & FATE_ESCAPED) && node_may_be_borrowed(node))
     origins |= ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_UNTRACED;
@@ -298,7 +298,8 @@ static void find_leftovers(const Body *body) {
         ((is_allocation && !can_be_pooled) || (node->origins & ORIGIN_UNTRACED)) &&
         (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER);
     if (is_leftover && (as_callers_see(body, node->fates) & left)) {
-      body->summary->leftovers |= as_callers_see(body, node->fates) & (left | FATES_STARTED);
+      body->summary->leftovers |=
+          node->fates & (left | FATES_STARTED | (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));
       body->is_left[class_of_node(node)->index] = true;
     }
   }

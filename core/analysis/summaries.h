@@ -54,7 +54,9 @@ typedef struct Summary {
   Fates contents; // Of the buffers that its arguments hold.
   Effects
       effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
-  Fates leftovers; // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED.
+  // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED, or with
+  // FATE_RETURNED_INDIRECTLY if only its results lead to them.
+  Fates leftovers;
   bool adds_contents;    // It may leave its caller an allocation that no pool could take.
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.

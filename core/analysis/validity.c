@@ -105,5 +105,7 @@ const Position *find_first_frees(const BufferGraph *graph, bool gets_stale, Posi
     if (unseen && node_is_outside(node))
       note_free(first, unseen);
   }
+  SWEEP (i, &ctx->guard, graph->nodes)
+    from[i] = from[class_of_node(graph->nodes.items[i])->index];
   return from;
 }

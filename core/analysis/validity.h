@@ -19,14 +19,14 @@ bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node)
 // Whether it is loaded, since the place that it is loaded from may not have been set.
 bool node_may_be_unset(const BufferNode *node);
 
-// By the index of a class's leader: the first position at which one of its buffers may have been
+// By node index: the first position at which a buffer of its class may have been
 // freed, or 0. With `gets_stale`, arguments may be so from the start. `unseen` is the first at
 // which other code may have freed what it can reach, or 0. On the scratch arena.
 const Position *find_first_frees(const BufferGraph *graph, bool gets_stale, Position unseen);
 
 // `from` may be NULL, for no frees.
 static inline bool may_be_stale(const Position *from, const BufferNode *node, Position at) {
-  return from && from[class_of_node(node)->index] && from[class_of_node(node)->index] <= at;
+  return from && from[node->index] && from[node->index] <= at;
 }
 
 #endif

@@ -420,7 +420,7 @@ static void summarize_contracts(Deallocation *pass, bool all_keep_views) {
 
 // A function's results depend on those of its callees, so each is summarized again before its
 // callers are looked at.
-static void disown_all_results(const Planner *planner) {
+static bool disown_all_results(const Planner *planner) {
   enum { EXACT_ROUNDS = 2 };
   Deallocation *pass = planner->pass;
   bool any = false;
@@ -441,6 +441,7 @@ static void disown_all_results(const Planner *planner) {
   }
   if (any)
     summarize_all(pass);
+  return any;
 }
 
 // A result that is only disowned has no other name, unless other code keeps it or that is another
@@ -476,38 +477,59 @@ static void survey_module(Planner *planner, bool returns_flags) {
   summarize_all(pass);
 }
 
+// A call that becomes direct shows where the function values that it passes go. A copy of a
+// function may part frees that had to stay or go together. Either can allow another round.
+enum { MAX_ROUNDS = 4 };
+
+// Tells whether any call has become direct.
+static bool resolve_calls(Planner *planner, bool returns_flags) {
+  unsigned round = 0;
+  for (; round < MAX_ROUNDS && (planner->ctx->traits & OP_INDIRECT_CALL) &&
+         resolve_indirect_calls(planner->pass, planner->module);
+       round++)
+    survey_module(planner, returns_flags);
+  return round;
+}
+
+static void settle_frees(Planner *planner, bool returns_flags) {
+  for (unsigned round = 0;; round++) {
+    bool has_copied = false;
+    bool has_erased = take_over_frees(planner->pass, round < MAX_ROUNDS ? &has_copied : NULL);
+    if (!has_copied) {
+      if (has_erased)
+        summarize_all(planner->pass);
+      return;
+    }
+    survey_module(planner, returns_flags);
+  }
+}
+
+// Tells whether any result is disowned.
+static bool settle_results(Planner *planner) {
+  find_stale_arguments(planner->pass);
+  find_own_results(planner->pass);
+  note_lending_types(planner, false);
+  bool any = disown_all_results(planner);
+  note_lending_types(planner, true);
+  return any;
+}
+
 void settle_contracts(Deallocation *pass, bool returns_flags) {
-  // A call that becomes direct shows where the function values that it passes go. A copy of a
-  // function may part frees that had to stay or go together. Either can allow another round.
-  enum { MAX_ROUNDS = 4 };
-  Context *ctx = pass->ctx;
-  Planner planner = {pass, ctx};
+  Planner planner = {pass, pass->ctx};
   survey_module(&planner, returns_flags);
   if (!pass->functions.count)
     return;
-  if (move_returned_stack(pass))
-    summarize_all(pass);
   if (replace_poison(pass))
     summarize_all(pass);
-  for (unsigned round = 0; round < MAX_ROUNDS && (ctx->traits & OP_INDIRECT_CALL) &&
-                           resolve_indirect_calls(pass, planner.module);
-       round++)
-    survey_module(&planner, returns_flags);
-  bool has_erased = false;
-  for (unsigned round = 0;; round++) {
-    bool has_copied = false;
-    has_erased = take_over_frees(pass, round < MAX_ROUNDS ? &has_copied : NULL);
-    if (!has_copied)
-      break;
-    survey_module(&planner, returns_flags);
-  }
-  if (has_erased)
+  resolve_calls(&planner, returns_flags);
+  if (move_returned_stack(pass))
     summarize_all(pass);
-  find_stale_arguments(pass);
-  find_own_results(pass);
-  note_lending_types(&planner, false);
-  disown_all_results(&planner);
-  note_lending_types(&planner, true);
+  settle_frees(&planner, returns_flags);
+  // Such results need pools, which an indirect call could not pass. What a ledger watches has been
+  // chosen for the calls as they are.
+  if (settle_results(&planner) && !pass->summaries.watched.count &&
+      resolve_calls(&planner, returns_flags))
+    settle_results(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {

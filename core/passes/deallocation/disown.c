@@ -21,6 +21,12 @@ static bool may_be_lent(const BufferGraph *graph, const BufferNode *node) {
 // allocation is plain to see.
 static void find_misleading(const BufferGraph *graph, const Position *stale, uint32_t *classes) {
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
+  bool *meets_stale = ARENA_ARRAY(&graph->ctx->scratch, bool, graph->nodes.count);
+  SWEEP (i, &graph->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    meets_stale[class_of_node(node)->index] |=
+        (node->origins & ORIGIN_HEAP) && may_be_stale(stale, node, LAST_POSITION);
+  }
   SWEEP (i, &graph->ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i], *root = roots[node->index];
     uint32_t *flags = &classes[class_of_node(node)->index];
@@ -29,7 +35,7 @@ static void find_misleading(const BufferGraph *graph, const Position *stale, uin
     if (node->is_shift && !(root->fates & FATE_FREED) &&
         (node->fates & (FATE_RETURNED | FATE_HANDED_ON)))
       *flags |= IS_MISLEADING | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
-    if (may_be_stale(stale, node, LAST_POSITION) && may_be_lent(graph, node))
+    if (meets_stale[class_of_node(node)->index] && may_be_lent(graph, node))
       *flags |= IS_MISLEADING | (node->fates & FATE_HANDED_ON ? IS_COMPARED : 0);
     if ((node->fates & FATE_RETURNED) && (!root->is_new || root->sources))
       *flags |= IS_COMPARED;

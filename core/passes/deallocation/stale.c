@@ -8,16 +8,26 @@
 // loaded from a place that was never set may have any address too.
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/deallocation.h"
+#include "core/support/sweep.h"
+
+static const Position *find_unset(const BufferGraph *graph, bool gets_stale) {
+  Position *from = ARENA_ARRAY(&graph->ctx->scratch, Position, graph->nodes.count);
+  Origins doubted = ORIGIN_MEMORY | (gets_stale ? ORIGIN_ARGUMENT : 0);
+  SWEEP (i, &graph->ctx->guard, graph->nodes)
+    from[i] = (graph->nodes.items[i]->origins & doubted) != 0;
+  return from;
+}
 
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph) {
   const Op *function = graph->order->root;
   if (!pass->has_stale || op_attribute(function, DEALLOCATED_ATTRIBUTE))
     return NULL;
-  bool gets_stale = contract_of(pass, function)->gets_stale || is_called_indirectly(pass, function);
+  bool gets_stale = contract_of(pass, function)->gets_stale;
+  if (!pass->keeps_frees)
+    return find_unset(graph, gets_stale);
   const Order *order = graph->order;
-  const Op *first = pass->keeps_frees && graph->unnamed_writes.count
-                        ? order_op_at(order, graph->unnamed_writes.items[0])
-                        : NULL;
+  const Op *first =
+      graph->unnamed_writes.count ? order_op_at(order, graph->unnamed_writes.items[0]) : NULL;
   return find_first_frees(graph, gets_stale, first ? order_extent(order, first, 0).start : 0);
 }
 
@@ -26,8 +36,7 @@ static bool passes_stale(const BufferGraph *graph, const Position *from, const O
   Position end = op_interval(graph->order, call).end;
   for (uint32_t i = 0; i < call->operand_count; i++) {
     const BufferNode *node = buffer_node(graph, op_operand(call, i));
-    const BufferNode *contents = node ? class_of_node(node)->contents : NULL;
-    if ((node && may_be_stale(from, node, end)) || (contents && may_be_stale(from, contents, end)))
+    if (node && may_be_stale(from, node, end))
       return true;
   }
   return false;
@@ -41,6 +50,12 @@ static bool loads_buffers(Context *ctx, Op *function) {
   return false;
 }
 
+static void pass_stale_to(Deallocation *pass, Op *function, OpVec *pending) {
+  Contract *contract = contract_of(pass, function);
+  if (contract && add_flag(&contract->gets_stale, true))
+    VEC_PUSH(&pass->ctx->arena, pending, function);
+}
+
 // A function is visited again only when its flag is set, which happens once.
 void find_stale_arguments(Deallocation *pass) {
   Context *ctx = pass->ctx;
@@ -50,6 +65,7 @@ void find_stale_arguments(Deallocation *pass) {
   OpVec pending = {0};
   for (uint32_t i = 0; pass->has_stale && i < pass->functions.count; i++)
     VEC_PUSH(&ctx->arena, &pending, pass->functions.items[i]);
+  bool is_passed_indirectly = false;
   while (pending.count) {
     ArenaMark mark = arena_mark(&ctx->scratch);
     const BufferGraph *graph = graph_of_function(pass, VEC_POP(&pending));
@@ -57,10 +73,14 @@ void find_stale_arguments(Deallocation *pass) {
     for (uint32_t i = 0; from && i < graph->calls.count; i++) {
       guard_poll(&ctx->guard);
       const Op *call = graph->calls.items[i];
-      Op *callee = op_has(call, OP_CALL) ? call_callee(&pass->summaries.symbols, call) : NULL;
-      Contract *contract = contract_of(pass, callee);
-      if (contract && add_flag(&contract->gets_stale, passes_stale(graph, from, call)))
-        VEC_PUSH(&ctx->arena, &pending, callee);
+      if (!passes_stale(graph, from, call))
+        continue;
+      if (op_has(call, OP_CALL))
+        pass_stale_to(pass, call_callee(&pass->summaries.symbols, call), &pending);
+      else if (add_flag(&is_passed_indirectly, true))
+        SWEEP (k, &ctx->guard, pass->functions)
+          if (is_called_indirectly(pass, pass->functions.items[k]))
+            pass_stale_to(pass, pass->functions.items[k], &pending);
     }
     arena_rewind(&ctx->scratch, mark);
   }
