@@ -184,6 +184,7 @@ typedef struct Body {
   int32_t *first_results; // See first_result_of.
   bool *is_left;          // By the index of a class's leader: it has a leftover.
   bool *has_manual;       // Likewise: it has a manual allocation that may be returned.
+  bool *is_stored; // Likewise: the function may leave one of its buffers in the caller's memory.
 } Body;
 
 // Whether the function gives its caller a clone in place of what it does not own. One that frees an
@@ -225,6 +226,9 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   Fates kept = leader->class_fates &
                (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
                ~(Fates)FATE_HELD;
+  // What is only loaded from the caller's memory does not bring the other choices there.
+  if ((origins & ORIGIN_MEMORY) && !body->is_stored[leader->index])
+    kept &= ~(Fates)FATE_KEPT_BY_CALLER;
   if (is_cloned(body, node)) {
     result->origins |= ORIGIN_HEAP;
     if (!(origins & ORIGIN_HEAP))
@@ -287,6 +291,8 @@ static void find_leftovers(const Body *body) {
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
+    body->is_stored[class_of_node(node)->index] |=
+        !node_is_contents(node) && (node->fates & FATE_KEPT_BY_CALLER);
     bool is_allocation = node->is_new && (node->origins & ORIGIN_HEAP);
     bool is_leftover = is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
                        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
@@ -315,6 +321,7 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                ptr_map_get(&summaries->cloning, function),
                ptr_map_get(&summaries->pooling, function),
                ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
+               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
   summary->effects = graph->effects;

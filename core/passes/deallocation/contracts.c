@@ -525,11 +525,13 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   if (move_returned_stack(pass))
     summarize_all(pass);
   settle_frees(&planner, returns_flags);
-  // Such results need pools, which an indirect call could not pass. What a ledger watches has been
-  // chosen for the calls as they are.
+  // Disowned results need pools, which an indirect call could not pass, and which the program's
+  // frees must not get in the way of. A ledger sees to that, and is made for the calls as they are.
   if (settle_results(&planner) && !pass->summaries.watched.count &&
-      resolve_calls(&planner, returns_flags))
+      (resolve_calls(&planner, returns_flags) || pass->keeps_frees)) {
+    settle_frees(&planner, returns_flags);
     settle_results(&planner);
+  }
 
   bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {

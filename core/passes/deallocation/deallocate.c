@@ -22,7 +22,7 @@ static const Lifetimes *lifetimes_if_needed(BufferGraph *graph) {
 static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
-
+  contract_of(pass, function)->has_frees = graph->all_fates & FATE_FREED;
   const Lifetimes *lifetimes = lifetimes_if_needed(graph);
   const uint32_t *misleading = NULL;
   for (int attempt = 0;; attempt++) {

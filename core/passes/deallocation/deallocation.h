@@ -12,6 +12,7 @@ typedef struct Contract {
   bool gains_flags; // With each buffer, it will return whether the caller must free that.
   bool takes_pools; // It puts what outlives it into pools that its callers pass.
   bool has_pools;   // It puts buffers into some.
+  bool has_frees;   // The program's own frees may be given its buffers.
   bool is_addressed;
   bool gets_stale; // A caller may pass it a stale buffer.
   bool is_widened; // A caller does that to some result.

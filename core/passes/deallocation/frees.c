@@ -500,10 +500,7 @@ void emit_frees(Ownership *ownership) {
   Context *ctx = ownership->ctx;
   find_outcomes(ownership);
   find_needed_flags(ownership);
-  // Pools change what callees seem to return, so a later run would doubt other frees.
-  bool keeps_frees =
-      ownership->graph->summaries->watched.count && (ownership->graph->all_fates & FATE_FREED);
-  if (ownership->contract->has_pools || keeps_frees || !is_plainly_freed(ownership))
+  if (ownership->contract->has_pools || !is_plainly_freed(ownership))
     op_set_attribute(ctx, ownership->function, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
   add_ownership_flags(ownership);
   for (uint32_t i = ownership->releases.count; i-- > 0;) {

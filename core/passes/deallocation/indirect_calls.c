@@ -95,7 +95,7 @@ static void join(Resolver *resolver, const Value *value, const void *junction, b
 }
 
 static bool needs_own_contract(const Summary *summary) {
-  bool needs = summary->leftovers;
+  bool needs = summary->leftovers || (summary->contents & FATE_FREED);
   for (uint32_t i = 0; i < summary->argument_count; i++)
     needs |= (summary->arguments[i].fates & FATE_FREED) != 0;
   for (uint32_t i = 0; i < summary->result_count; i++)

@@ -32,6 +32,7 @@ static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) {
   if (!doubted.count)
     return;
+  pass->own_frees.count = 0;
   Op *module = doubted.items[0];
   while (op_parent(module))
     module = op_parent(module);
@@ -57,6 +58,12 @@ const Op *ledger_for(Deallocation *pass, Op *function) {
 }
 
 void report_frees_to_ledgers(Deallocation *pass) {
+  // Pools change what callees seem to return, so a later run would doubt other frees.
+  for (uint32_t i = 0; pass->watches.count && i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    if (contract_of(pass, function)->has_frees && watch_around(pass, function)->ledger)
+      op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+  }
   SWEEP (i, &pass->ctx->guard, pass->own_frees) {
     const Use *use = pass->own_frees.items[i];
     const Op *ledger = watch_around(pass, use->op)->ledger;

@@ -34,8 +34,20 @@ func.func private @uses_inner(%outer: memref<!box>, %c: i1) {
   return
 }
 
+// The new buffer is not the one that this frees.
+func.func private @frees_cached(%c: i1) {
+  %cached = memref.alloc() {bufferization.manual_deallocation} : !m
+  %box = memref.alloca() : !box
+  memref.store %cached, %box[] : !box
+  %r = call @new_or_cached(%box, %c) : (!box, i1) -> !m
+  memref.dealloc %r : !m
+  return
+}
+
 func.func @main() {
   %true = arith.constant true
+  %false = arith.constant false
+  call @frees_cached(%false) : (i1) -> ()
   %m = memref.alloc() : !m
   %box = memref.alloca() : !box
   memref.store %m, %box[] : !box
