@@ -39,7 +39,7 @@ static bool is_surely_freed(const BufferGraph *graph, const Releases *releases,
 
 // NULL unless the op is a direct call of one of the functions.
 static const Op *callee_with_contract(Deallocation *pass, const Op *op) {
-  const Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+  const Op *callee = callee_of(pass, op);
   return contract_of(pass, callee) ? callee : NULL;
 }
 

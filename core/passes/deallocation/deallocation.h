@@ -45,6 +45,11 @@ static inline Contract *contract_of(const Deallocation *pass, const Op *function
   return function ? ptr_map_get(&pass->contracts, function) : NULL;
 }
 
+// NULL unless the op is a direct call.
+static inline Op *callee_of(Deallocation *pass, const Op *op) {
+  return op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+}
+
 static inline bool is_called_from_outside(const Deallocation *pass, const Op *function) {
   return symbol_is_public(function) || contract_of(pass, function)->is_addressed;
 }
@@ -118,10 +123,10 @@ static inline Value *ownership_flag_of(Op *call, uint32_t result) {
 // summaries that say what each function will do once it has been deallocated.
 void settle_contracts(Deallocation *pass, bool returns_flags);
 
-// contracts.c: for one that has just been inserted. It gets an unused name like `wanted`.
+// signatures.c: for one that has just been inserted. It gets an unused name like `wanted`.
 void add_private_function(Deallocation *pass, Op *function, Str wanted);
 
-// contracts.c: the callee is in the symbol table of the one that it replaces.
+// signatures.c: the callee is in the symbol table of the one that it replaces.
 void redirect_call(Context *ctx, Op *call, const Op *callee);
 
 // indirect_calls.c: makes those direct whose callees may need a contract of their own. Tells

@@ -66,9 +66,7 @@ static bool has_only_known_callers(const Deallocation *pass, const Op *function)
 
 // The op whose operands, results and block arguments this op's function values meet.
 static const Op *junction_of(Deallocation *pass, const Op *op) {
-  return op_has(op, OP_CALL)         ? call_callee(&pass->summaries.symbols, op)
-         : op_has(op, OP_TERMINATOR) ? op_parent(op)
-                                     : op;
+  return op_has(op, OP_CALL) ? callee_of(pass, op) : op_has(op, OP_TERMINATOR) ? op_parent(op) : op;
 }
 
 // Whether it does nothing with function values but hand them on.

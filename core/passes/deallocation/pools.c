@@ -167,9 +167,7 @@ bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller) 
 }
 
 static const Contract *contract_at(const Pooler *pooler, const Op *call) {
-  return op_has(call, OP_CALL)
-             ? contract_of(pooler->pass, call_callee(&pooler->pass->summaries.symbols, call))
-             : NULL;
+  return contract_of(pooler->pass, callee_of(pooler->pass, call));
 }
 
 static bool takes_pools(const Pooler *pooler, const Op *call) {

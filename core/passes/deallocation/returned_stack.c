@@ -45,7 +45,7 @@ static PtrMap find_kept_results(Deallocation *pass) {
     Fates fates = kept | (ptr_map_get(&functions, function) ? returned : 0);
     SWEEP (i, &ctx->guard, graph->calls) {
       const Op *call = graph->calls.items[i];
-      Op *callee = op_has(call, OP_CALL) ? call_callee(&pass->summaries.symbols, call) : NULL;
+      Op *callee = callee_of(pass, call);
       if (!contract_of(pass, callee) || ptr_map_get(&functions, callee) ||
           !keeps_a_result(graph, call, fates))
         continue;

@@ -76,7 +76,7 @@ void find_stale_arguments(Deallocation *pass) {
       if (!passes_stale(graph, from, call))
         continue;
       if (op_has(call, OP_CALL))
-        pass_stale_to(pass, call_callee(&pass->summaries.symbols, call), &pending);
+        pass_stale_to(pass, callee_of(pass, call), &pending);
       else if (add_flag(&is_passed_indirectly, true))
         SWEEP (k, &ctx->guard, pass->functions)
           if (is_called_indirectly(pass, pass->functions.items[k]))

@@ -95,7 +95,7 @@ static PtrMap find_originals(Takeover *takeover) {
     *ptr_map_slot(scratch, &originals, function) = function;
     WALK_OPS (op, pass->ctx, function)
       if (ptr_map_get(&takeover->passing_calls, op))
-        VEC_PUSH(scratch, &pending, call_callee(&pass->summaries.symbols, op));
+        VEC_PUSH(scratch, &pending, callee_of(pass, op));
   }
   return originals;
 }
@@ -110,7 +110,7 @@ static bool copy_originals(const Takeover *takeover, PtrMap originals) {
   for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     WALK_OPS (op, ctx, function) {
-      Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+      Op *callee = callee_of(pass, op);
       if (!callee || !ptr_map_get(&originals, callee) ||
           (ptr_map_get(&originals, function) && ptr_map_get(&takeover->passing_calls, op)))
         continue;

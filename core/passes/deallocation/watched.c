@@ -20,7 +20,7 @@ static Watch *watch_around(Deallocation *pass, const Op *op) {
 }
 
 static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
-  const Op *callee = op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+  const Op *callee = callee_of(pass, op);
   if (callee && op_body(callee, 0) && op_parent(callee) != symbol_table_around(op))
     watch_around(pass, op)->is_barred = watch_around(pass, callee)->is_barred = true;
   for (uint32_t i = 0; i < op->operand_count; i++)
