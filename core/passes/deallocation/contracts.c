@@ -203,9 +203,9 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   settle_frees(&planner, returns_flags);
   note_lending_types(&planner, false);
   // Disowned results need pools, which an indirect call could not pass, and which the program's
-  // frees must not get in the way of. A ledger sees to that, and is made for the calls as they are.
-  if (settle_results(&planner) && !pass->summaries.watched.count &&
-      (resolve_calls(&planner, returns_flags) || pass->keeps_frees)) {
+  // frees must not get in the way of. If there is a ledger, it sees to the second.
+  if (settle_results(&planner) && (resolve_calls(&planner, returns_flags) ||
+                                   (pass->keeps_frees && !pass->summaries.watched.count))) {
     settle_frees(&planner, returns_flags);
     settle_results(&planner);
   }

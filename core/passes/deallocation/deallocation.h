@@ -166,7 +166,8 @@ bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 
 // The ops allocate, or are calls, and the program's frees of what they give may not be enough. A
 // function among them needs the ledger for an argument.
-// `exempt` has operands of frees that are never given such a buffer.
+// `exempt` has operands of frees that are never given such a buffer. A later call adds to what is
+// watched.
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
 
 // That which the function's pools use, or NULL. The first call for a symbol table adds it.

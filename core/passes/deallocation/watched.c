@@ -30,10 +30,10 @@ static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
 }
 
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) {
-  if (!doubted.count)
+  if (!doubted.count && !pass->summaries.watched.count)
     return;
   pass->own_frees.count = 0;
-  Op *module = doubted.items[0];
+  Op *module = pass->roots.items[0];
   while (op_parent(module))
     module = op_parent(module);
   WALK_OPS (op, pass->ctx, module)

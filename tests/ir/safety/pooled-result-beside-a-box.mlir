@@ -1,6 +1,8 @@
 // A pooled result is freed by its caller, though that takes a box which outlives it, and is called
 // indirectly.
 // RUN: differential --file %s --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
+// RUN: (cat %s; sed -n 's|^// LEDGER: *||p' %s) >%t
+// RUN: differential --file %t --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
 // RUN: bufd-opt %s --buffer-deallocation-pipeline | FileCheck %s
 
 !m = memref<4xi32>
@@ -58,3 +60,15 @@ func.func @main() {
   func.call_indirect %f(%outer, %true) : (memref<!box>, i1) -> ()
   return
 }
+
+// The same holds in a module that has a ledger anyway.
+// LEDGER: func.func @grow(%m: !m, %c: i1) -> !m {
+// LEDGER:   %r = scf.if %c -> !m {
+// LEDGER:     memref.dealloc %m : !m
+// LEDGER:     %new = memref.alloc() : !m
+// LEDGER:     scf.yield %new : !m
+// LEDGER:   } else {
+// LEDGER:     scf.yield %m : !m
+// LEDGER:   }
+// LEDGER:   return %r : !m
+// LEDGER: }
