@@ -5,6 +5,7 @@
 #include "core/analysis/validity.h"
 #include "core/ir/edit.h"
 #include "core/ir/handoff.h"
+#include "core/support/bulk.h"
 #include "core/support/sweep.h"
 
 // Whether `later`, which comes after `op` in the order, may also run after it in one iteration.
@@ -16,40 +17,94 @@ static bool may_follow(const Op *op, Op *later) {
              : !op_runs_regions_once(op_parent(op));
 }
 
-// Whether a free under another name may be of this allocation on a path that returns it.
-static bool may_be_freed_by_alias(const BufferGraph *graph, const BufferNode *node) {
-  return node->is_new && node->op && (node->fates & FATE_FREED) &&
-         ((node->fates & FATE_HELD) ||
-          (!(node->fates & FATE_RELEASED) && node_is_always_returned(graph, node)));
+// Whether a free of what is loaded may be of this buffer, here or in another function.
+static bool may_be_freed_through_memory(const BufferGraph *graph, const BufferNode *node) {
+  return (node->is_new && node->op && (node->fates & FATE_FREED) && (node->fates & FATE_HELD)) ||
+         ((node->fates & FATE_ESCAPED) && (graph->ctx->marks & MARK_FREE));
 }
 
-// Whether the use hands a buffer to another function after a free under any name. A callee may be
-// what frees it, through another argument.
-static bool passes_on_stale(const BufferGraph *graph, const Position *from, const BufferUse *use) {
-  return (op_has(use->op, OP_CALL | OP_INDIRECT_CALL) ||
-          (op_parent(use->op) == graph->order->root && op_has(use->op, OP_RETURN_LIKE) &&
-           (use->node->origins & ORIGIN_ARGUMENT))) &&
-         may_be_stale(from, use->node, op_interval(graph->order, use->op).start);
+// Where an op gives a buffer a new name, or frees or returns it under the old one.
+typedef struct Step {
+  const BufferNode *node;
+  Op *op;
+  Position position;
+  bool frees;
+} Step;
+
+typedef VEC(Step) Steps;
+
+static int compare_steps(const void *a, const void *b) {
+  const Step *left = a, *right = b;
+  return (left->position > right->position) - (left->position < right->position);
+}
+
+static void add_step(const BufferGraph *graph, Steps *steps, const BufferNode *node, Op *op,
+                     bool frees) {
+  if (node && node->value && op && (node->viewed->fates & FATE_FREED))
+    VEC_PUSH(&graph->ctx->scratch, steps,
+             (Step){node->viewed, op, op_interval(graph->order, op).start, frees});
+}
+
+// In the order of their ops, and a call's free after the name that it gives.
+static Steps find_steps(const BufferGraph *graph) {
+  Context *ctx = graph->ctx;
+  Steps steps = {0};
+  SWEEP (i, &ctx->guard, graph->edges) {
+    const Edge *edge = graph->edges.items[i];
+    if (edge->kind == EDGE_HANDOFF || edge->kind == EDGE_CHOICE)
+      add_step(graph, &steps, edge->from, edge->use ? edge->use->op : edge->to->op, false);
+  }
+  for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
+    guard_poll(&ctx->guard);
+    const BufferUse *use = &graph->uses.items[i];
+    if ((use->marks & MARK_FREE) ||
+        (op_parent(use->op) == graph->order->root && op_has(use->op, OP_RETURN_LIKE)))
+      add_step(graph, &steps, use->node, use->op, use->marks & MARK_FREE);
+  }
+  bulk_sort(&ctx->scratch, steps.items, steps.count, sizeof(Step), compare_steps);
+  return steps;
+}
+
+// A buffer that has two names on one path may be freed under one and returned under the other. One
+// that only moves from name to name, as in a loop that frees the last iteration's, is safe.
+static bool leaves_two_names(const BufferGraph *graph, const Step *last, const Step *step) {
+  bool follows = last && (last->op == step->op ? !step->frees : may_follow(last->op, step->op));
+  if (step->frees)
+    return follows;
+  bool repeats = order_extent(graph->order, step->op, step->node->defined).start < step->position;
+  return (follows || repeats) && (step->node->fates & FATE_FREED_INDIRECTLY) &&
+         !(step->node->fates & FATE_RELEASED);
+}
+
+static void find_second_names(const BufferGraph *graph, Hazards *hazards) {
+  const Step **last = ARENA_ARRAY(&graph->ctx->scratch, const Step *, graph->nodes.count);
+  Steps steps = find_steps(graph);
+  for (const Step *step = steps.items; step != VEC_END(&steps); step++) {
+    guard_poll(&graph->ctx->guard);
+    if (leaves_two_names(graph, last[step->node->index], step))
+      hazards[step->node->index] = HAZARD_INVALID;
+    last[step->node->index] = step;
+  }
+  // Another argument, or another result of its call, may be a second name too.
+  const Position *stale = find_first_frees(graph, false, 0);
+  SWEEP (i, &graph->ctx->guard, graph->defined) {
+    const BufferNode *node = graph->defined.items[i];
+    if (((node->origins & ORIGIN_ARGUMENT) || node_has_company(graph, node)) &&
+        may_be_stale(stale, node, LAST_POSITION))
+      hazards[node->index] = HAZARD_INVALID;
+  }
 }
 
 static void find_freed(const BufferGraph *graph, Hazards *hazards) {
   Arena *scratch = &graph->ctx->scratch;
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
-  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-  const Position *from = is_settled ? NULL : find_first_frees(graph, false, 0);
+  if (!op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+    find_second_names(graph, hazards);
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
     const Op **last_free = &last_frees[roots[use->node->index]->index];
-    const Op *escape = use->node->viewed->first_escape;
-    // What it has become by then may be returned.
-    if ((use->marks & MARK_FREE) && !is_settled && escape && escape != use->op &&
-        op_interval(graph->order, escape).start < op_interval(graph->order, use->op).start &&
-        may_follow(escape, use->op))
-      hazards[use->node->viewed->index] = HAZARD_INVALID;
-    if (passes_on_stale(graph, from, use))
-      hazards[use->node->index] = HAZARD_INVALID;
     if (use->marks & MARK_FREE)
       *last_free = use->op;
     else if (*last_free && *last_free != use->op && may_follow(*last_free, use->op))
@@ -80,7 +135,7 @@ Hazards *find_hazards(const Functions *functions, const Lifetimes *lifetimes) {
     find_freed(graph, hazards);
   SWEEP (i, &graph->ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
-    bool is_invalid = may_be_freed_by_alias(graph, node) || node_may_be_unset(node);
+    bool is_invalid = may_be_freed_through_memory(graph, node) || node_may_be_unset(node);
     hazards[node->index] |=
         (is_invalid ? HAZARD_INVALID : 0) |
         (node->value && node->op ? hazards_of_result(functions, lifetimes, node) : 0);

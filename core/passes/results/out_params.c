@@ -1,5 +1,6 @@
 // buffer-results-to-out-params. See docs/passes/buffer-results-to-out-params.md.
 #include "core/analysis/sharing.h"
+#include "core/analysis/validity.h"
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/cause.h"
@@ -90,6 +91,9 @@ static bool frees_buffers(const BufferGraph *graph) {
 
 static void survey_operands(Functions *functions, Survey *survey, const BufferGraph *graph,
                             const Hazards *hazards) {
+  bool frees =
+      (graph->all_fates & FATE_FREED) && !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  const Position *stale = frees ? find_first_frees(graph, false, 0) : NULL;
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(&functions->ctx->guard);
     const BufferUse *use = &graph->uses.items[i];
@@ -101,6 +105,8 @@ static void survey_operands(Functions *functions, Survey *survey, const BufferGr
       continue;
     Function *callee = function_of(functions, use->op);
     Operand operand = {callee, argument_slot(use_index(use->operand)), hazards[use->node->index]};
+    if (may_be_stale(stale, use->node, op_interval(graph->order, use->op).start))
+      operand.hazards |= HAZARD_INVALID;
     functions->passed |= operand.hazards & HAZARDS_OWN;
     if (!callee)
       continue;
@@ -476,11 +482,21 @@ static bool copy_could_only_harm(const Functions *functions, const Function *fun
          function->results[index].twin.kind != TWIN_NONE && !symbol_is_public(function->op);
 }
 
+// Callers would have freed these, so deallocation must now.
+static void unmark_adopted(const Functions *functions, Op *function) {
+  if (!functions->summaries.adopted.count)
+    return;
+  WALK_OPS (op, functions->ctx, function)
+    if (ptr_map_get(&functions->summaries.adopted, op))
+      op_set_attribute(functions->ctx, op, MANUAL_ATTRIBUTE, NULL);
+}
+
 static void convert_body(const Functions *functions, const Survey *survey, const Options *options) {
   Context *ctx = functions->ctx;
   const Function *function = survey->function;
   Types results = function->type->results;
   Value **outs = ARENA_ARRAY(&ctx->scratch, Value *, results.count);
+  unmark_adopted(functions, function->op);
   for (uint32_t i = 0; i < results.count; i++) {
     if (!function->results[i].is_removed)
       continue;

@@ -1,5 +1,5 @@
 // A buffer that is freed under one name may still be handed on under another, and must not be copied.
-// RUN: for n in 0 1 2 3; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
+// RUN: for n in 0 1 2 3 4 5 6 7; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
 
 !m = memref<4xi32>
 
@@ -78,5 +78,97 @@ func.func @main() {
   %a = memref.alloc() : !m
   %b = memref.alloc() : !m
   %r = call @drop_first(%a, %a, %b, %true) : (!m, !m, !m, i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @f(%c: i1) -> !m {
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %freed = arith.select %c, %a, %b : !m
+  memref.dealloc %freed : !m
+  %r = arith.select %c, %a, %b : !m
+  return %r : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @f(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @f(%c: i1) -> !m {
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  cf.cond_br %c, ^free(%a : !m), ^free(%b : !m)
+^free(%freed: !m):
+  memref.dealloc %freed : !m
+  cf.cond_br %c, ^first, ^second
+^first:
+  return %a : !m
+^second:
+  return %b : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @f(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+memref.global "private" @kept : memref<!m> = uninitialized
+
+func.func private @drop() {
+  %kept = memref.get_global @kept : memref<!m>
+  %m = memref.load %kept[] : memref<!m>
+  memref.dealloc %m : !m
+  return
+}
+
+func.func private @f(%c: i1) -> !m {
+  %a = memref.alloc() : !m
+  %kept = memref.get_global @kept : memref<!m>
+  memref.store %a, %kept[] : memref<!m>
+  call @drop() : () -> ()
+  return %a : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @f(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @pair(%c: i1) -> (!m, !m) {
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %either = arith.select %c, %a, %b : !m
+  return %a, %either : !m, !m
+}
+
+func.func private @f(%c: i1) -> !m {
+  %first, %second = call @pair(%c) : (i1) -> (!m, !m)
+  memref.dealloc %second : !m
+  return %first : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @f(%true) : (i1) -> !m
   return
 }
