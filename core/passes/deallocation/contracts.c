@@ -169,6 +169,8 @@ static bool resolve_calls(Planner *planner, bool returns_flags) {
 }
 
 static void settle_frees(Planner *planner, bool returns_flags) {
+  if (forget_watched(planner->pass))
+    summarize_all(planner->pass);
   for (unsigned round = 0;; round++) {
     bool has_copied = false;
     bool has_erased = take_over_frees(planner->pass, round < MAX_ROUNDS ? &has_copied : NULL);

@@ -166,9 +166,11 @@ bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 
 // The ops allocate, or are calls, and the program's frees of what they give may not be enough. A
 // function among them needs the ledger for an argument.
-// `exempt` has operands of frees that are never given such a buffer. A later call adds to what is
-// watched.
+// `exempt` has operands of frees that are never given such a buffer.
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
+
+// Before the frees are judged again. Tells whether anything was watched.
+bool forget_watched(Deallocation *pass);
 
 // That which the function's pools use, or NULL. The first call for a symbol table adds it.
 const Op *ledger_for(Deallocation *pass, Op *function);

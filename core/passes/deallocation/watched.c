@@ -30,10 +30,9 @@ static void note_op(Deallocation *pass, Op *op, const PtrMap *exempt) {
 }
 
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) {
-  if (!doubted.count && !pass->summaries.watched.count)
+  if (!doubted.count)
     return;
-  pass->own_frees.count = 0;
-  Op *module = pass->roots.items[0];
+  Op *module = doubted.items[0];
   while (op_parent(module))
     module = op_parent(module);
   WALK_OPS (op, pass->ctx, module)
@@ -46,6 +45,13 @@ void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt) 
     *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, table) = table;
     *ptr_map_slot(&pass->ctx->arena, &pass->summaries.watched, op) = op;
   }
+}
+
+bool forget_watched(Deallocation *pass) {
+  bool any = pass->summaries.watched.count;
+  pass->summaries.watched = pass->summaries.surveyed = (PtrMap){0};
+  pass->own_frees.count = 0;
+  return any;
 }
 
 const Op *ledger_for(Deallocation *pass, Op *function) {

@@ -35,7 +35,9 @@ typedef VEC(Step) Steps;
 
 static int compare_steps(const void *a, const void *b) {
   const Step *left = a, *right = b;
-  return (left->position > right->position) - (left->position < right->position);
+  if (left->position == right->position)
+    return left->frees - right->frees;
+  return left->position > right->position ? 1 : -1;
 }
 
 static void add_step(const BufferGraph *graph, Steps *steps, const BufferNode *node, Op *op,
@@ -68,10 +70,14 @@ static Steps find_steps(const BufferGraph *graph) {
 // A buffer that has two names on one path may be freed under one and returned under the other. One
 // that only moves from name to name, as in a loop that frees the last iteration's, is safe.
 static bool leaves_two_names(const BufferGraph *graph, const Step *last, const Step *step) {
+  // In a loop that does not define the buffer, any step may come after any other.
+  Position cycle = order_extent(graph->order, step->op, step->node->defined).start;
+  bool repeats = cycle < step->position;
+  if (last && repeats && last->position >= cycle && last->frees != step->frees)
+    return true;
   bool follows = last && (last->op == step->op ? !step->frees : may_follow(last->op, step->op));
   if (step->frees)
     return follows;
-  bool repeats = order_extent(graph->order, step->op, step->node->defined).start < step->position;
   return (follows || repeats) && (step->node->fates & FATE_FREED_INDIRECTLY) &&
          !(step->node->fates & FATE_RELEASED);
 }

@@ -169,6 +169,16 @@ static void write_free(Model *m) {
   free_if_it_holds(m, m->buffer->allocation);
 }
 
+// One iteration gives the buffer a new name, and the next may free it under the old one.
+static void write_late_free(Model *m) {
+  Text lines = "%_r = scf.for %_i = %c0 to %c2 step %c1 iter_args(%_m = %given) -> !m {\n"
+               "%_first = arith.cmpi eq, %_i, %c0 : index\n%_n = scf.if %_first -> !m {\n"
+               "scf.yield $0 : !m\n} else {\nscf.if $1 {\nmemref.dealloc $0 : !m\n}\n"
+               "scf.yield %_m : !m\n}\nscf.yield %_n : !m\n}";
+  add(&m->buffers, SNIPPET(m->g, lines, m->buffer->text, m->condition), m->buffer->allocation);
+  free_if_it_holds(m, m->buffer->allocation);
+}
+
 static void write_store(Model *m) {
   bool is_new = chance(m->g, 40);
   if (is_new)
@@ -222,6 +232,7 @@ static void write_statement(Model *m) {
       {write_free, true},
       {write_store, true},
       {write_store, true},
+      {write_late_free, true},
       {write_use, true},
       {write_load, false, true},
       {write_load, false, true},
@@ -271,7 +282,10 @@ Str generate_ownership(Arena *arena, uint64_t seed) {
   const Name *last = any_live(m, &m->buffers);
   if (last)
     print(m, last->text);
-  const Name *result = chance(g, 60) ? any_live(m, &m->buffers) : NULL;
+  // It may be freed, as after a failure.
+  const Name *result = chance(g, 20)   ? &m->buffers.items[below(g, m->buffers.count)]
+                       : chance(g, 60) ? any_live(m, &m->buffers)
+                                       : NULL;
   Text body = writer_result(&g->out).data;
 
   g->out = (Writer){arena};
@@ -283,7 +297,7 @@ Str generate_ownership(Arena *arena, uint64_t seed) {
        chance(g, 30) ? "" : "private", result ? "!m" : "");
   line(g,
        "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n"
-       "%%c9 = arith.constant 9 : index\n%s",
+       "%%c2 = arith.constant 2 : index\n%%c9 = arith.constant 9 : index\n%s",
        body);
   line(g, "%s\n}", result ? text(g, "return %s : !m", result->text) : "return");
   write_main(m, result);

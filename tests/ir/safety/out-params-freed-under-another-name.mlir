@@ -1,5 +1,5 @@
 // A buffer that is freed under one name may still be handed on under another, and must not be copied.
-// RUN: for n in 0 1 2 3 4 5 6 7; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
+// RUN: for n in 0 1 2 3 4 5 6 7 8; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
 
 !m = memref<4xi32>
 
@@ -170,5 +170,34 @@ func.func private @f(%c: i1) -> !m {
 func.func @main() {
   %true = arith.constant true
   %r = call @f(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+// One iteration names the buffer, and the next frees it in the other arm.
+func.func private @f() -> !m {
+  %init = memref.alloc() : !m
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %a = memref.alloc() : !m
+  %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%last = %init) -> !m {
+    %is_first = arith.cmpi eq, %i, %c0 : index
+    %next = scf.if %is_first -> !m {
+      scf.yield %a : !m
+    } else {
+      memref.dealloc %a : !m
+      scf.yield %last : !m
+    }
+    scf.yield %next : !m
+  }
+  return %r : !m
+}
+
+func.func @main() {
+  %r = call @f() : () -> !m
   return
 }
