@@ -70,6 +70,37 @@ static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
 }
 
+static void escape(BufferNode *node, Arena *scratch, BufferNodeVec *pending) {
+  if (node && add_flags(&node->fates, FATE_ESCAPED))
+    VEC_PUSH(scratch, pending, node);
+}
+
+// Results of a call that may be one allocation have no edge between them, but escape together.
+static void escape_with_company(BufferGraph *graph) {
+  Arena *scratch = &graph->ctx->scratch;
+  BufferNodeVec pending = {0};
+  PtrMap escaped_groups = {0}; // By their first results.
+  SWEEP (i, scratch->guard, graph->nodes)
+    if ((graph->nodes.items[i]->fates & FATE_ESCAPED) &&
+        node_has_company(graph, graph->nodes.items[i]))
+      VEC_PUSH(scratch, &pending, graph->nodes.items[i]);
+  while (pending.count) {
+    guard_poll(scratch->guard);
+    const BufferNode *node = VEC_POP(&pending);
+    for (const Edge *edge = node->sources; edge; edge = edge->next_source)
+      escape(edge->from, scratch, &pending);
+    if (!node->is_new || !node_has_company(graph, node))
+      continue;
+    const Summary *summary = summary_of_call(graph->summaries, node->op);
+    int32_t group = summary->results[node->value->index].group;
+    void **slot = ptr_map_slot(scratch, &escaped_groups, &node->op->results[group]);
+    for (uint32_t i = 0; !*slot && i < summary->result_count; i++)
+      if (summary->results[i].group == group)
+        escape(buffer_node(graph, &node->op->results[i]), scratch, &pending);
+    *slot = node->op;
+  }
+}
+
 // No caller may free an allocation that a global or unknown code can reach at any time, so what it
 // becomes is not on the heap for them. ORIGIN_HEAP has to spread again.
 static void mark_escaped(const BufferGraph *graph) {
@@ -267,6 +298,8 @@ void find_origins_and_fates(GraphBuilder *builder) {
     connect_holders(builder);
     spread_fates(graph);
   }
+  if (graph->all_fates & FATE_ESCAPED)
+    escape_with_company(graph);
   if (builder->has_contents || (graph->all_fates & FATE_ESCAPED)) {
     mark_escaped(graph);
     spread_origins(graph);

@@ -176,15 +176,20 @@ static bool summary_add(Summary *into, const Summary *from) {
   return changed;
 }
 
+typedef struct ClassFacts {
+  bool is_left;    // It has a leftover.
+  bool has_manual; // It has a manual allocation that may be returned.
+  bool has_shift;  // Other than of a manual allocation, such as an arena.
+  bool is_stored;  // The function may leave one of its buffers in the caller's memory.
+} ClassFacts;
+
 typedef struct Body {
   const BufferGraph *graph;
   Summary *summary;
   bool clones, pools;
 
   int32_t *first_results; // See first_result_of.
-  bool *is_left;          // By the index of a class's leader: it has a leftover.
-  bool *has_manual;       // Likewise: it has a manual allocation that may be returned.
-  bool *is_stored; // Likewise: the function may leave one of its buffers in the caller's memory.
+  ClassFacts *classes;    // By the index of the leader.
 } Body;
 
 // Whether the function gives its caller a clone in place of what it does not own. One that frees an
@@ -212,12 +217,12 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   // A shift anywhere in its class may keep deallocation from telling what the function returns.
   // Afterwards that is settled, and a table of frees has made one class of unrelated buffers.
   if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE)) {
-    origins |= leader->class_origins & ORIGIN_SHIFTED;
+    origins |= body->classes[leader->index].has_shift ? ORIGIN_SHIFTED : 0;
     result->fates |=
         leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE) ? FATE_FREED_BY_CALLEE : 0;
   }
   // Such a manual buffer is not handed over, so a caller's own free of it has to stay.
-  if (body->has_manual[leader->index] && node_may_be_borrowed(node))
+  if (body->classes[leader->index].has_manual && node_may_be_borrowed(node))
     origins |= ORIGIN_UNTRACED;
   // With no flag, no caller owns a result that may be pooled, even if it may also be a manual one.
   if ((origins & ORIGIN_POOLED) && op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
@@ -227,7 +232,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
                (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
                ~(Fates)FATE_HELD;
   // What is only loaded from the caller's memory does not bring the other choices there.
-  if ((origins & ORIGIN_MEMORY) && !body->is_stored[leader->index])
+  if ((origins & ORIGIN_MEMORY) && !body->classes[leader->index].is_stored)
     kept &= ~(Fates)FATE_KEPT_BY_CALLER;
   if (is_cloned(body, node)) {
     result->origins |= ORIGIN_HEAP;
@@ -235,7 +240,7 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
       return;
     origins &= ORIGIN_SHIFTED;
     kept &= FATE_LENT | FATE_SHARED;
-  } else if (body->is_left[leader->index] && body->pools) {
+  } else if (body->classes[leader->index].is_left && body->pools) {
     result->is_pooled = true;
     body->summary->leftovers |= FATE_RETURNED_INDIRECTLY;
   }
@@ -291,7 +296,7 @@ static void find_leftovers(const Body *body) {
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    body->is_stored[class_of_node(node)->index] |=
+    body->classes[class_of_node(node)->index].is_stored |=
         !node_is_contents(node) && (node->fates & FATE_KEPT_BY_CALLER);
     bool is_allocation = node->is_new && (node->origins & ORIGIN_HEAP);
     bool is_leftover = is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
@@ -306,7 +311,7 @@ static void find_leftovers(const Body *body) {
     if (is_leftover && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |=
           node->fates & (left | FATES_STARTED | (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));
-      body->is_left[class_of_node(node)->index] = true;
+      body->classes[class_of_node(node)->index].is_left = true;
     }
   }
 }
@@ -321,14 +326,14 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                ptr_map_get(&summaries->cloning, function),
                ptr_map_get(&summaries->pooling, function),
                ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
-               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count),
-               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count),
-               ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count)};
+               ARENA_ARRAY(&ctx->scratch, ClassFacts, graph->nodes.count)};
   summary->effects = graph->effects;
-  for (uint32_t i = 0; (ctx->marks & MARK_FREE) && i < graph->nodes.count; i++) {
+  for (uint32_t i = 0; (ctx->marks & (MARK_FREE | MARK_SHIFT)) && i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    if (node->is_manual && (node->fates & FATE_RETURNED))
-      body.has_manual[class_of_node(node)->index] = true;
+    ClassFacts *facts = &body.classes[class_of_node(node)->index];
+    facts->has_manual |=
+        (ctx->marks & MARK_FREE) && node->is_manual && (node->fates & FATE_RETURNED);
+    facts->has_shift |= node->is_shift && !node->viewed->is_manual;
   }
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
     find_leftovers(&body);

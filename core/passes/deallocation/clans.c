@@ -149,7 +149,9 @@ static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode
        ((node->fates & FATE_FREED_BLINDLY) && survey->contract->call)) &&
       node_is_always_returned(survey->graph, node))
     clan->unwatchable = clan->unwatchable ? clan->unwatchable : node->op;
-  if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node))
+  // No flag tells whether a result is the allocation, or has been loaded.
+  if (!survey->releases.of_node[node->index].is_owner || node_has_company(survey->graph, node) ||
+      (node->fates & FATE_RETURNED_INDIRECTLY))
     clan->flags |= MAY_LEAK;
   bool needs_no_clone = (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) == FATE_RETURNED;
   VEC_PUSH(&survey->graph->ctx->arena, needs_no_clone ? &clan->returned : &clan->doubted, node->op);

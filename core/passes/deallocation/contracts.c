@@ -183,13 +183,22 @@ static void settle_frees(Planner *planner, bool returns_flags) {
   }
 }
 
-// Tells whether any result is disowned.
-static bool settle_results(Planner *planner) {
-  find_stale_arguments(planner->pass);
-  find_own_results(planner->pass);
-  bool any = disown_all_results(planner);
-  note_lending_types(planner, true);
-  return any;
+// Watched and disowned buffers need pools, which an indirect call could not pass. The program's
+// frees may be given a disowned one too, and a ledger sees to that if there is one.
+static void settle_owners(Planner *planner, bool returns_flags) {
+  Deallocation *pass = planner->pass;
+  settle_frees(planner, returns_flags);
+  find_own_results(pass);
+  note_lending_types(planner, false);
+  for (unsigned round = 1;; round++) {
+    find_stale_arguments(pass);
+    bool has_disowned = disown_all_results(planner), has_ledger = pass->summaries.watched.count;
+    note_lending_types(planner, true);
+    if (round == MAX_ROUNDS || !(has_disowned || has_ledger) ||
+        !(resolve_calls(planner, returns_flags) || (pass->keeps_frees && !has_ledger)))
+      return;
+    settle_frees(planner, returns_flags);
+  }
 }
 
 void settle_contracts(Deallocation *pass, bool returns_flags) {
@@ -202,15 +211,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   resolve_calls(&planner, returns_flags);
   if (move_returned_stack(pass))
     summarize_all(pass);
-  settle_frees(&planner, returns_flags);
-  note_lending_types(&planner, false);
-  // Disowned results need pools, which an indirect call could not pass, and which the program's
-  // frees must not get in the way of. If there is a ledger, it sees to the second.
-  if (settle_results(&planner) && (resolve_calls(&planner, returns_flags) ||
-                                   (pass->keeps_frees && !pass->summaries.watched.count))) {
-    settle_frees(&planner, returns_flags);
-    settle_results(&planner);
-  }
+  settle_owners(&planner, returns_flags);
 
   bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {

@@ -14,12 +14,8 @@ typedef struct Contract {
   bool has_pools;   // It puts buffers into some.
   bool has_frees;   // The program's own frees may be given its buffers.
   bool is_addressed;
-  bool gets_stale; // A caller may pass it a stale buffer.
-  bool is_widened; // A caller does that to some result.
-
-  // By result, for a function that outside code may call in a module with a ledger, or else NULL:
-  // until results were pooled, it could not be borrowed.
-  const bool *own_results;
+  bool gets_stale;    // A caller may pass it a stale buffer.
+  bool is_widened;    // A caller does that to some result.
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.
 } Contract;
@@ -36,6 +32,9 @@ typedef struct Deallocation {
   bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
   bool has_stale;   // A buffer may be handed on though it is freed or was never set. See stale.c.
 
+  // By function that outside code may call, if frees stay: a bool for each result, which says that
+  // it could not be borrowed until results were pooled.
+  PtrMap own_results;
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 } Deallocation;

@@ -34,7 +34,7 @@ bool is_argument_given_back(const BufferGraph *graph, const BufferNode *node) {
 
 void find_own_results(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  for (uint32_t i = 0; pass->summaries.watched.count && i < pass->functions.count; i++) {
+  for (uint32_t i = 0; pass->keeps_frees && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     uint32_t count = function_type(function)->results.count;
     if (!count || !is_called_from_outside(pass, function))
@@ -49,7 +49,7 @@ void find_own_results(Deallocation *pass) {
         is_own[k] &= node && !node_may_be_borrowed(node);
       }
     }
-    contract_of(pass, function)->own_results = is_own;
+    *ptr_map_slot(&ctx->arena, &pass->own_results, function) = is_own;
     arena_rewind(&ctx->scratch, mark);
   }
 }
@@ -114,7 +114,7 @@ static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
 
 // Such a result is never cloned, so it may even be one that the program has freed.
 static bool is_surely_owed(const HandOver *over, const BufferNode *node, uint32_t result) {
-  const bool *is_own = contract_of(over->pass, over->function)->own_results;
+  const bool *is_own = ptr_map_get(&over->pass->own_results, over->function);
   const PoolVec *pools = over->ending[node->index];
   return is_own && is_own[result] && (!pools || (pools->count == 1 && listed_pool_of(over, node)));
 }

@@ -8,7 +8,7 @@
 // Whether it is an argument that the function may free, and may also return.
 bool is_argument_given_back(const BufferGraph *graph, const BufferNode *node);
 
-// Sets `own_results` in the contracts.
+// Fills in `own_results`, before any result is disowned.
 void find_own_results(Deallocation *pass);
 
 // Makes such results the caller's, or clones them. By node index, `ending` has the pools that may

@@ -81,10 +81,12 @@ static Op *add_wrapper(Deallocation *pass, Op *function) {
   symbol_add(&pass->summaries.symbols, wrapper);
   include_in_roots(pass, wrapper);
   Contract *inner = contract_of(pass, function);
-  *add_function(pass, wrapper) =
-      (Contract){.is_addressed = inner->is_addressed, .own_results = inner->own_results};
+  add_function(pass, wrapper)->is_addressed = inner->is_addressed;
   inner->is_addressed = false;
-  inner->own_results = NULL;
+  void **own_results = ptr_map_slot(&ctx->arena, &pass->own_results, function),
+       *moved = *own_results;
+  *own_results = NULL;
+  *ptr_map_slot(&ctx->arena, &pass->own_results, wrapper) = moved;
   return call;
 }
 

@@ -69,27 +69,36 @@ static Steps find_steps(const BufferGraph *graph) {
 
 // A buffer that has two names on one path may be freed under one and returned under the other. One
 // that only moves from name to name, as in a loop that frees the last iteration's, is safe.
-static bool leaves_two_names(const BufferGraph *graph, const Step *last, const Step *step) {
+static bool leaves_two_names(const BufferGraph *graph, const Step *last, const Step *step,
+                             bool follows) {
   // In a loop that does not define the buffer, any step may come after any other.
   Position cycle = order_extent(graph->order, step->op, step->node->defined).start;
   bool repeats = cycle < step->position;
   if (last && repeats && last->position >= cycle && last->frees != step->frees)
     return true;
-  bool follows = last && (last->op == step->op ? !step->frees : may_follow(last->op, step->op));
   if (step->frees)
     return follows;
   return (follows || repeats) && (step->node->fates & FATE_FREED_INDIRECTLY) &&
          !(step->node->fates & FATE_RELEASED);
 }
 
+// Of a buffer's steps so far. Whatever may follow any of them may follow `earliest`.
+typedef struct Trail {
+  const Step *earliest, *last;
+} Trail;
+
 static void find_second_names(const BufferGraph *graph, Hazards *hazards) {
-  const Step **last = ARENA_ARRAY(&graph->ctx->scratch, const Step *, graph->nodes.count);
+  Trail *trails = ARENA_ARRAY(&graph->ctx->scratch, Trail, graph->nodes.count);
   Steps steps = find_steps(graph);
   for (const Step *step = steps.items; step != VEC_END(&steps); step++) {
     guard_poll(&graph->ctx->guard);
-    if (leaves_two_names(graph, last[step->node->index], step))
+    Trail *trail = &trails[step->node->index];
+    const Step *earliest = trail->earliest;
+    bool follows =
+        earliest && (earliest->op == step->op ? !step->frees : may_follow(earliest->op, step->op));
+    if (leaves_two_names(graph, trail->last, step, follows))
       hazards[step->node->index] = HAZARD_INVALID;
-    last[step->node->index] = step;
+    *trail = (Trail){follows ? earliest : step, step};
   }
   // Another argument, or another result of its call, may be a second name too.
   const Position *stale = find_first_frees(graph, false, 0);
@@ -111,9 +120,11 @@ static void find_freed(const BufferGraph *graph, Hazards *hazards) {
     guard_poll(scratch->guard);
     const BufferUse *use = &graph->uses.items[i];
     const Op **last_free = &last_frees[roots[use->node->index]->index];
+    bool follows = *last_free && *last_free != use->op && may_follow(*last_free, use->op);
+    // The earlier free comes before all that this one does.
     if (use->marks & MARK_FREE)
-      *last_free = use->op;
-    else if (*last_free && *last_free != use->op && may_follow(*last_free, use->op))
+      *last_free = follows ? *last_free : use->op;
+    else if (follows)
       hazards[use->node->index] = HAZARD_INVALID;
   }
 }

@@ -171,7 +171,8 @@ static void write_free(Model *m) {
 
 // One iteration gives the buffer a new name, and the next may free it under the old one.
 static void write_late_free(Model *m) {
-  Text lines = "%_r = scf.for %_i = %c0 to %c2 step %c1 iter_args(%_m = %given) -> !m {\n"
+  Text lines = "%_z = memref.alloc() : !m\n"
+               "%_r = scf.for %_i = %c0 to %c2 step %c1 iter_args(%_m = %_z) -> !m {\n"
                "%_first = arith.cmpi eq, %_i, %c0 : index\n%_n = scf.if %_first -> !m {\n"
                "scf.yield $0 : !m\n} else {\nscf.if $1 {\nmemref.dealloc $0 : !m\n}\n"
                "scf.yield %_m : !m\n}\nscf.yield %_n : !m\n}";

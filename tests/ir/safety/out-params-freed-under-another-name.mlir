@@ -1,5 +1,5 @@
 // A buffer that is freed under one name may still be handed on under another, and must not be copied.
-// RUN: for n in 0 1 2 3 4 5 6 7 8; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
+// RUN: for n in 0 1 2 3 4 5 6 7 8 9; do awk -v n=$n '/^\/\/ -----/ { part++ } part + 0 == n' %s >%t; differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused' || exit 1; done
 
 !m = memref<4xi32>
 
@@ -199,5 +199,29 @@ func.func private @f() -> !m {
 
 func.func @main() {
   %r = call @f() : () -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+// The first arm comes between the name and the free.
+func.func private @f(%c: i1) -> !m {
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %either = arith.select %c, %b, %a : !m
+  %r = scf.if %c -> !m {
+    scf.yield %a : !m
+  } else {
+    memref.dealloc %a : !m
+    scf.yield %either : !m
+  }
+  return %r : !m
+}
+
+func.func @main() {
+  %false = arith.constant false
+  %r = call @f(%false) : (i1) -> !m
   return
 }
