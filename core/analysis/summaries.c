@@ -179,7 +179,7 @@ static bool summary_add(Summary *into, const Summary *from) {
 typedef struct ClassFacts {
   bool is_left;    // It has a leftover.
   bool has_manual; // It has a manual allocation that may be returned.
-  bool has_shift;  // Other than of a manual allocation, such as an arena.
+  bool has_shift;  // Other than of what the program frees itself, such as an arena.
   bool is_stored;  // The function may leave one of its buffers in the caller's memory.
 } ClassFacts;
 
@@ -333,7 +333,8 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
     ClassFacts *facts = &body.classes[class_of_node(node)->index];
     facts->has_manual |=
         (ctx->marks & MARK_FREE) && node->is_manual && (node->fates & FATE_RETURNED);
-    facts->has_shift |= node->is_shift && !node->viewed->is_manual;
+    facts->has_shift |=
+        node->is_shift && !node->viewed->is_manual && !(node->viewed->fates & FATE_FREED);
   }
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
     find_leftovers(&body);

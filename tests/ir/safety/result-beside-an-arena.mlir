@@ -27,7 +27,7 @@ func.func private @work(%m: !m, %c: i1) -> !m {
   %spare = memref.alloc() : !m
   %chosen = arith.select %c, %m, %spare : !m
   %r = call @renew(%chosen, %c) : (!m, i1) -> !m
-  %arena = memref.alloc() {bufferization.manual_deallocation} : memref<32xi8>
+  %arena = memref.alloc() : memref<32xi8>
   %view = memref.view %arena[%c16][] : memref<32xi8> to !m
   %either = arith.select %c, %r, %view : !m
   memref.dealloc %arena : memref<32xi8>
