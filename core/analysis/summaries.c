@@ -122,6 +122,7 @@ Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *ty
     argument->fates |= FATE_LENT;
     argument->group = group;
   }
+  summary_settle_groups(summary);
   return summary;
 }
 
@@ -179,7 +180,6 @@ static bool summary_add(Summary *into, const Summary *from) {
 typedef struct ClassFacts {
   bool is_left;    // It has a leftover.
   bool has_manual; // It has a manual allocation that may be returned.
-  bool has_shift;  // Other than of what the program frees itself, such as an arena.
   bool is_stored;  // The function may leave one of its buffers in the caller's memory.
 } ClassFacts;
 
@@ -214,13 +214,10 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   }
   result->holds |= node_holds(node);
   Origins origins = node_passed_origins(node, node->origins);
-  // A shift anywhere in its class may keep deallocation from telling what the function returns.
-  // Afterwards that is settled, and a table of frees has made one class of unrelated buffers.
-  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE)) {
-    origins |= body->classes[leader->index].has_shift ? ORIGIN_SHIFTED : 0;
-    result->fates |=
-        leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE) ? FATE_FREED_BY_CALLEE : 0;
-  }
+  // In a deallocated function, a table of frees may have made one class of unrelated buffers.
+  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
+      (leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE)))
+    result->fates |= FATE_FREED_BY_CALLEE;
   // Such a manual buffer is not handed over, so a caller's own free of it has to stay.
   if (body->classes[leader->index].has_manual && node_may_be_borrowed(node))
     origins |= ORIGIN_UNTRACED;
@@ -328,13 +325,10 @@ static Summary *summarize_body(Summaries *summaries, Op *function, bool finds_tw
                ARENA_ARRAY(&ctx->scratch, int32_t, 2 * (size_t)graph->nodes.count),
                ARENA_ARRAY(&ctx->scratch, ClassFacts, graph->nodes.count)};
   summary->effects = graph->effects;
-  for (uint32_t i = 0; (ctx->marks & (MARK_FREE | MARK_SHIFT)) && i < graph->nodes.count; i++) {
+  for (uint32_t i = 0; (ctx->marks & MARK_FREE) && i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    ClassFacts *facts = &body.classes[class_of_node(node)->index];
-    facts->has_manual |=
-        (ctx->marks & MARK_FREE) && node->is_manual && (node->fates & FATE_RETURNED);
-    facts->has_shift |=
-        node->is_shift && !node->viewed->is_manual && !(node->viewed->fates & FATE_FREED);
+    if (node->is_manual && (node->fates & FATE_RETURNED))
+      body.classes[class_of_node(node)->index].has_manual = true;
   }
   if (graph->all_fates & (FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATE_RETURNED_INDIRECTLY))
     find_leftovers(&body);

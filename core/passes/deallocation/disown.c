@@ -42,8 +42,9 @@ static void find_misleading(const BufferGraph *graph, const Position *stale, uin
   }
 }
 
-// A caller that has no summary of the function compares the addresses of all its results.
-static void find_repeated(const BufferGraph *graph, uint32_t *classes) {
+// A caller compares the addresses of results, unless a summary says that they are always one
+// allocation. `summary` is NULL if some caller has none.
+static void find_repeated(const BufferGraph *graph, const Summary *summary, uint32_t *classes) {
   const Op **last_returns = ARENA_ARRAY(&graph->ctx->scratch, const Op *, graph->nodes.count);
   SWEEP (r, &graph->ctx->guard, graph->returns) {
     const Op *exit = graph->returns.items[r];
@@ -51,7 +52,8 @@ static void find_repeated(const BufferGraph *graph, uint32_t *classes) {
       if (!type_is_buffer(op_operand_type(exit, i)))
         continue;
       uint32_t class = class_of_node(buffer_node(graph, op_operand(exit, i)))->index;
-      classes[class] |= last_returns[class] == exit ? IS_COMPARED : 0;
+      if (last_returns[class] == exit && (!summary || summary->results[i].base.kind == TWIN_NONE))
+        classes[class] |= IS_COMPARED;
       last_returns[class] = exit;
     }
   }
@@ -80,10 +82,10 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
   const Position *stale = find_stale(pass, graph);
   if (stale || (graph->all_origins & ORIGIN_SHIFTED))
     find_misleading(graph, stale, classes);
-  if (is_called_from_outside(pass, graph->order->root)) {
-    find_repeated(graph, classes);
+  bool is_open = is_called_from_outside(pass, graph->order->root);
+  find_repeated(graph, is_open ? NULL : summary_of(&pass->summaries, graph->order->root), classes);
+  if (is_open)
     find_mixed(graph, classes);
-  }
   bool *is_returned = ARENA_ARRAY(&ctx->scratch, bool, graph->nodes.count), any = false;
   const uint32_t *unownable =
       graph_may_need_pools(graph) ? find_unownable(lifetimes_of(graph), NULL) : NULL;

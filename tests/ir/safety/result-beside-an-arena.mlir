@@ -30,7 +30,9 @@ func.func private @work(%m: !m, %c: i1) -> !m {
   %arena = memref.alloc() : memref<32xi8>
   %view = memref.view %arena[%c16][] : memref<32xi8> to !m
   %either = arith.select %c, %r, %view : !m
-  memref.dealloc %arena : memref<32xi8>
+  scf.if %c {
+    memref.dealloc %arena : memref<32xi8>
+  }
   return %r : !m
 }
 

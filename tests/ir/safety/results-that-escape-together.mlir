@@ -1,8 +1,16 @@
 // Two results of a call may be one allocation, so a global that keeps one may keep the other.
 // RUN: differential --file %s --passes buffer-deallocation-pipeline | grep '0 failed, 0 refused'
-// RUN: differential --file %s --passes buffer-results-to-out-params | grep '0 failed, 0 refused'
+// RUN: sed /func.constant/d %s >%t
+// RUN: differential --file %t --passes buffer-results-to-out-params | grep '0 failed, 0 refused'
+// RUN: sed 's|call @pair(%c)|func.call_indirect %pair(%c)|' %s >%t
+// RUN: differential --file %t --passes buffer-deallocation-pipeline | grep '0 failed, 0 refused'
+// RUN: sed 's|call @pair(%c)|call @declared(%c)|' %s | bufd-opt --buffer-deallocation-pipeline | FileCheck %s
+// CHECK-LABEL: func.func @main(
+// CHECK-NOT: memref.dealloc
 
 !m = memref<4xi32>
+
+func.func private @declared(i1) -> (!m, !m)
 
 memref.global "private" @kept : memref<!m> = uninitialized
 
@@ -14,6 +22,7 @@ func.func private @pair(%c: i1) -> (!m, !m) {
 }
 
 func.func private @keeps_second(%c: i1) -> !m {
+  %pair = func.constant @pair : (i1) -> (!m, !m)
   %first, %second = call @pair(%c) : (i1) -> (!m, !m)
   %kept = memref.get_global @kept : memref<!m>
   memref.store %second, %kept[] : memref<!m>
