@@ -18,6 +18,16 @@ static const Lifetimes *lifetimes_if_needed(BufferGraph *graph) {
                                                                                : NULL;
 }
 
+// Its callers count on getting such an allocation, so it is too late for a pool, and no address
+// would tell whether it is returned.
+static void leave_shifted_results(const BufferGraph *graph) {
+  for (uint32_t i = 0; (graph->all_origins & ORIGIN_SHIFTED) && i < graph->nodes.count; i++) {
+    BufferNode *node = graph->nodes.items[i];
+    node->is_manual |= node->is_new && node_return_is_settled(graph, node) &&
+                       (class_of_node(node)->class_origins & ORIGIN_SHIFTED);
+  }
+}
+
 // Each step that changes the function starts it again from a new graph, and happens only once.
 static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
@@ -28,6 +38,7 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   for (int attempt = 0;; attempt++) {
     if (lifetimes && pool_buffers(pass, lifetimes, misleading))
       lifetimes = lifetimes_if_needed(graph = graph_of_function(pass, function));
+    leave_shifted_results(graph);
     Ownership *ownership = find_owners(pass, graph, lifetimes);
     place_releases(ownership);
     misleading = lifetimes && attempt == 0

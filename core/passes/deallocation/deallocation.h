@@ -39,6 +39,10 @@ typedef struct Deallocation {
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 } Deallocation;
 
+static inline bool has_all(uint32_t flags, uint32_t wanted) {
+  return (flags & wanted) == wanted;
+}
+
 // NULL for a function outside the roots, or with no body.
 static inline Contract *contract_of(const Deallocation *pass, const Op *function) {
   return function ? ptr_map_get(&pass->contracts, function) : NULL;

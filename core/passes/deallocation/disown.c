@@ -4,7 +4,17 @@
 #include "core/passes/deallocation/hand_over.h"
 #include "core/support/sweep.h"
 
-enum { IS_MISLEADING = 1, IS_COMPARED = 2, IS_DISOWNED = IS_MISLEADING | IS_COMPARED };
+// Of a class.
+enum {
+  IS_MISLEADING = 1 << 0,
+  IS_COMPARED = 1 << 1,
+  IS_DISOWNED = IS_MISLEADING | IS_COMPARED,
+
+  // With both, callers would free one allocation twice, even though no pool can have it.
+  IS_SHIFTED = 1 << 2,
+  IS_REPEATED = 1 << 3,
+  IS_TAKEN_FOR_TWO = IS_SHIFTED | IS_REPEATED,
+};
 
 // Not if all that becomes of it is a handoff that ends its own region: the duty to free it moves
 // on.
@@ -30,6 +40,9 @@ static void find_misleading(const BufferGraph *graph, const Position *stale, uin
   SWEEP (i, &graph->ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i], *root = roots[node->index];
     uint32_t *flags = &classes[class_of_node(node)->index];
+    *flags |= node->is_shift && (node->fates & FATE_RETURNED) && (node->origins & ORIGIN_HEAP)
+                  ? IS_SHIFTED
+                  : 0;
     if (!(node->origins & ORIGIN_HEAP) || (node->fates & FATE_FREED))
       continue;
     if (node->is_shift && !(root->fates & FATE_FREED) &&
@@ -53,7 +66,7 @@ static void find_repeated(const BufferGraph *graph, const Summary *summary, uint
         continue;
       uint32_t class = class_of_node(buffer_node(graph, op_operand(exit, i)))->index;
       if (last_returns[class] == exit && (!summary || summary->results[i].base.kind == TWIN_NONE))
-        classes[class] |= IS_COMPARED;
+        classes[class] |= IS_COMPARED | IS_REPEATED;
       last_returns[class] = exit;
     }
   }
@@ -65,7 +78,7 @@ static void find_mixed(const BufferGraph *graph, uint32_t *classes) {
     const BufferNode *node = graph->defined.items[i];
     if (is_argument_given_back(graph, node) &&
         (class_of_node(node)->class_origins & ORIGIN_BORROWED))
-      classes[class_of_node(node)->index] = IS_DISOWNED;
+      classes[class_of_node(node)->index] |= IS_DISOWNED;
   }
 }
 
@@ -96,15 +109,17 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
       continue;
     is_returned[class_of_node(node)->index] = true;
     if (all || (unownable && unownable[i] && !(node->fates & FATE_KEPT_BY_CALLER)))
-      classes[class_of_node(node)->index] = IS_DISOWNED;
+      classes[class_of_node(node)->index] |= IS_DISOWNED;
   }
+  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
   for (uint32_t r = 0; r < graph->returns.count; r++)
     for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
       Use *use = &graph->returns.items[r]->operands[i];
       const BufferNode *node = buffer_node(graph, use->value);
       uint32_t class = node ? class_of_node(node)->index : 0;
       if (node && (node->origins & ORIGIN_HEAP) && type_is_memref(use->value->type) &&
-          is_returned[class] && classes[class] == IS_DISOWNED) {
+          ((is_returned[class] && has_all(classes[class], IS_DISOWNED)) ||
+           (!is_settled && has_all(classes[class], IS_TAKEN_FOR_TWO)))) {
         pass_through_memory(ctx, use);
         any = true;
       }

@@ -19,10 +19,6 @@ static void erase_free(Op *release) {
     op_erase(around);
 }
 
-static bool has_all(uint32_t flags, uint32_t wanted) {
-  return (flags & wanted) == wanted;
-}
-
 static bool should_go(Clan *clan) {
   uint32_t flags = leader_of(clan)->flags;
   return (flags & IS_INCOMPLETE) && !(flags & IS_OPEN) && !has_all(flags, POOL_WOULD_GROW);
@@ -160,7 +156,7 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
     pass->keeps_frees |= !goes(clan) && (clan->flags & IS_SHARED);
-    if (!goes(clan) && (clan->flags & FREES_UNWATCHABLE))
+    if (!goes(clan) && clan->unwatchable && (clan->flags & FREES_UNWATCHABLE))
       fail_op(pass->ctx, DIAG_BUFFERIZE, clan->unwatchable,
               "gives a buffer that is returned but may have been freed, and callers cannot tell "
               "whether to free it, since it is freed as a tensor or through a byte shift, or goes "

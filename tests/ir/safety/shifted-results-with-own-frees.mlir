@@ -1,0 +1,85 @@
+// No ledger can follow a free through a shift. That may cost a leak or an error, but never a second free.
+// RUN: awk '/^\/\/ -----/ { part++ } part + 0 == 0' %s | bufd-opt --buffer-deallocation-pipeline -o %t
+// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
+// RUN: awk '/^\/\/ -----/ { part++ } part == 1' %s | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed'
+// RUN: awk '/^\/\/ -----/ { part++ } part == 2' %s | bufd-opt --buffer-deallocation-pipeline -o %t
+// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
+
+!m = memref<4xi32>
+
+func.func private @pair(%packs: i1) -> (!m, !m) {
+  %c16 = arith.constant 16 : index
+  %c32 = arith.constant 32 : index
+  %bytes = memref.alloc() {bufferization.manual_deallocation} : memref<64xi8>
+  %low = memref.view %bytes[%c16][] : memref<64xi8> to !m
+  %high = memref.view %bytes[%c32][] : memref<64xi8> to !m
+  cf.cond_br %packs, ^packed, ^apart
+^packed:
+  return %low, %high : !m, !m
+^apart:
+  memref.dealloc %low : !m
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  return %a, %b : !m, !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %false = arith.constant false
+  %packed:2 = call @pair(%true) : (i1) -> (!m, !m)
+  %apart:2 = call @pair(%false) : (i1) -> (!m, !m)
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func @consume(%m: !m) {
+  memref.dealloc %m : !m
+  return
+}
+
+func.func private @try(%fails: i1) -> !m {
+  %c16 = arith.constant 16 : index
+  %bytes = memref.alloc() {bufferization.manual_deallocation} : memref<64xi8>
+  %view = memref.view %bytes[%c16][] : memref<64xi8> to !m
+  scf.if %fails {
+    func.call @consume(%view) : (!m) -> ()
+  }
+  return %view : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @try(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+// It has lost the free in its second arm.
+func.func private @settled(%c: i1) -> !m attributes {bufd.deallocated} {
+  %c16 = arith.constant 16 : index
+  %bytes = memref.alloc() : memref<64xi8>
+  %view = memref.view %bytes[%c16][] : memref<64xi8> to !m
+  %r = scf.if %c -> !m {
+    scf.yield %view : !m
+  } else {
+    %box = memref.alloca() : memref<!m>
+    memref.store %view, %box[] : memref<!m>
+    %new = memref.alloc() : !m
+    scf.yield %new : !m
+  }
+  %later = memref.alloc() : !m
+  memref.copy %r, %later : !m to !m
+  return %r : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @settled(%true) : (i1) -> !m
+  return
+}
