@@ -57,6 +57,21 @@ static int64_t extent_of(Context *ctx, const Type *type) {
   return bytes_add(extent, layout->value);
 }
 
+static bool is_stated_view(const BufferNode *node) {
+  for (const Edge *edge = node->sources; edge; edge = edge->next_source)
+    if (edge->kind == EDGE_VIEW && edge->view)
+      return true;
+  return false;
+}
+
+static bool strides_may_repeat(Context *ctx, const Type *type) {
+  const Attr *strides = type->layout ? memref_strides(ctx, type) : NULL;
+  for (int32_t dim = 0; strides && dim < type->rank; dim++)
+    if (type->shape[dim] != 1 && (strides->ints[dim] == 0 || strides->ints[dim] == DYNAMIC))
+      return true;
+  return false;
+}
+
 bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
   const Op *op = node->op;
   const Type *type = node->value->type;
@@ -68,8 +83,9 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
   Marks marks = op->operand_count ? op_operand_marks(op, 0) : 0;
   if (marks & MARK_SLICED)
     return slice_may_repeat(slice_of_op(ctx, op));
+  // Of a view that states no more, only the type tells.
   if (!(marks & MARK_WIDENED))
-    return false;
+    return node->viewed != node && !is_stated_view(node) && strides_may_repeat(ctx, type);
   const Type *whole = node->viewed->value->type;
   int64_t extent = extent_of(ctx, type);
   return extent == DYNAMIC || !type_is_memref(whole) || whole->element != type->element ||

@@ -19,6 +19,10 @@ bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node)
 // Whether it is loaded, since the place that it is loaded from may not have been set.
 bool node_may_be_unset(const BufferNode *node);
 
+// freed.c: by node index, whether the buffer may be handed on or returned after a free. On the
+// scratch arena.
+uint32_t *find_freed(const BufferGraph *graph);
+
 // By node index: the first position at which a buffer of its class may have been
 // freed, or 0. With `gets_stale`, arguments may be so from the start. `unseen` is the first at
 // which other code may have freed what it can reach, or 0. On the scratch arena.

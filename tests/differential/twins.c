@@ -55,7 +55,8 @@ static const Twin twins[] = {
     {"memref.cast", "twin.cast", "canonicalize plan-buffers one-shot-bufferize -results",
      "'pure': true, 'results': [{'name': 'result'}], "
      "'operands': [{'name': 'source', 'reads': false, 'equivalent_to': 'result'}]"},
-    {"memref.subview", "twin.subview", "canonicalize plan-buffers out-params",
+    // No key gives the steps of a view, so any dynamic stride of the twin may be 0.
+    {"memref.subview", "twin.subview", "canonicalize plan-buffers out-params deallocation",
      "'pure': true, 'results': [{'name': 'result'}], 'properties': {'static_offsets': 'ints64', "
      "'static_sizes': 'ints64', 'static_strides': 'ints64'}, "
      "'operands': [{'name': 'source', 'reads': false, 'viewed_by': 'result'}, " SLICE "]"},

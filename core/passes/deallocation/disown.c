@@ -14,6 +14,8 @@ enum {
   IS_SHIFTED = 1 << 2,
   IS_REPEATED = 1 << 3,
   IS_TAKEN_FOR_TWO = IS_SHIFTED | IS_REPEATED,
+
+  IS_FREED_UNSEEN = 1 << 4, // It may be returned after a free that no ledger could follow.
 };
 
 // Not if all that becomes of it is a handoff that ends its own region: the duty to free it moves
@@ -82,6 +84,17 @@ static void find_mixed(const BufferGraph *graph, uint32_t *classes) {
   }
 }
 
+static void find_freed_unseen(const BufferGraph *graph, uint32_t *classes) {
+  uint32_t *is_freed = find_freed(graph);
+  graph_spread_flags(graph, is_freed, TO_TARGETS, along_direct_edges);
+  SWEEP (r, &graph->ctx->guard, graph->returns)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+      const BufferNode *node = buffer_node(graph, op_operand(graph->returns.items[r], i));
+      if (node && is_freed[node->index] && (class_of_node(node)->class_fates & FATE_FREED_BLINDLY))
+        classes[class_of_node(node)->index] |= IS_FREED_UNSEEN;
+    }
+}
+
 static void pass_through_memory(Context *ctx, Use *use) {
   Builder builder = builder_before(ctx, use->op);
   Value *slot = emit_stack_slot(&builder, use->value->type, NULL);
@@ -95,6 +108,10 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
   const Position *stale = find_stale(pass, graph);
   if (stale || (graph->all_origins & ORIGIN_SHIFTED))
     find_misleading(graph, stale, classes);
+  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  if (!is_settled && (graph->all_fates & FATE_FREED_BLINDLY) &&
+      summary_of(&pass->summaries, graph->order->root))
+    find_freed_unseen(graph, classes);
   bool is_open = is_called_from_outside(pass, graph->order->root);
   find_repeated(graph, is_open ? NULL : summary_of(&pass->summaries, graph->order->root), classes);
   if (is_open)
@@ -111,7 +128,6 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
     if (all || (unownable && unownable[i] && !(node->fates & FATE_KEPT_BY_CALLER)))
       classes[class_of_node(node)->index] |= IS_DISOWNED;
   }
-  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
   for (uint32_t r = 0; r < graph->returns.count; r++)
     for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
       Use *use = &graph->returns.items[r]->operands[i];
@@ -119,7 +135,8 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
       uint32_t class = node ? class_of_node(node)->index : 0;
       if (node && (node->origins & ORIGIN_HEAP) && type_is_memref(use->value->type) &&
           ((is_returned[class] && has_all(classes[class], IS_DISOWNED)) ||
-           (!is_settled && has_all(classes[class], IS_TAKEN_FOR_TWO)))) {
+           (!is_settled && has_all(classes[class], IS_TAKEN_FOR_TWO)) ||
+           (classes[class] & IS_FREED_UNSEEN))) {
         pass_through_memory(ctx, use);
         any = true;
       }

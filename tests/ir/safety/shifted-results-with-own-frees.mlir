@@ -4,6 +4,8 @@
 // RUN: awk '/^\/\/ -----/ { part++ } part == 1' %s | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed'
 // RUN: awk '/^\/\/ -----/ { part++ } part == 2' %s | bufd-opt --buffer-deallocation-pipeline -o %t
 // RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
+// RUN: awk '/^\/\/ -----/ { part++ } part == 3' %s | bufd-opt --buffer-deallocation-pipeline -o %t
+// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
 
 !m = memref<4xi32>
 
@@ -81,5 +83,28 @@ func.func private @settled(%c: i1) -> !m attributes {bufd.deallocated} {
 func.func @main() {
   %true = arith.constant true
   %r = call @settled(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+// One of two returns gives the view after its free.
+func.func private @try(%fails: i1) -> !m {
+  %c16 = arith.constant 16 : index
+  %bytes = memref.alloc() {bufferization.manual_deallocation} : memref<64xi8>
+  %view = memref.view %bytes[%c16][] : memref<64xi8> to !m
+  cf.cond_br %fails, ^failed, ^done
+^done:
+  return %view : !m
+^failed:
+  memref.dealloc %view : !m
+  return %view : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @try(%true) : (i1) -> !m
   return
 }
