@@ -167,6 +167,9 @@ static void leave_region(GraphBuilder *builder, Op *op) {
     if (!node)
       continue;
     node->viewed->is_returned |= returns;
+    // Callers cannot tell which return a result comes from.
+    if (returns)
+      unite(builder, node, node_for(builder, op_operand(graph->returns.items[0], i)));
     if (returns)
       node->fates |= FATE_RETURNED;
     else if (op_yields_to_results(parent))

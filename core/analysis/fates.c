@@ -312,6 +312,9 @@ void find_origins_and_fates(GraphBuilder *builder) {
     if ((node->fates & FATE_DETACHED) && node->is_new &&
         op_attribute(node->op, STANDS_IN_ATTRIBUTE))
       graph->all_fates |= node->fates |= FATE_UNFINISHED;
+    // A shifted result of a call has no source to learn this from it.
+    if (node->is_new && (node->fates & FATE_FREED))
+      graph->all_fates |= node->fates = with_shift(node, node->fates);
     node->is_manual = is_manual(graph, node);
     class_of_node(node)->class_origins |= node->origins;
     class_of_node(node)->class_fates |= node->fates;

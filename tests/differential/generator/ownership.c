@@ -12,6 +12,12 @@ static const char prelude[] =
     "func.func private @same(%m: !m) -> !m {\nreturn %m : !m\n}\n"
     "func.func private @new_or(%m: !m, %c: i1, %k: i32) -> !m {\n%n = call @new(%k) : (i32) -> !m\n"
     "%r = arith.select %c, %n, %m : !m\nreturn %r : !m\n}\n"
+    "func.func private @new_or_return(%m: !m, %c: i1, %k: i32) -> !m {\n"
+    "%n = call @new(%k) : (i32) -> !m\ncf.cond_br %c, ^new, ^old\n"
+    "^new:\nreturn %n : !m\n^old:\nreturn %m : !m\n}\n"
+    "func.func private @one_or_two_returns(%c: i1, %k: i32) -> (!m, !m) {\n"
+    "%a = call @new(%k) : (i32) -> !m\ncf.cond_br %c, ^two, ^one\n^two:\n"
+    "%b = call @new(%k) : (i32) -> !m\nreturn %a, %b : !m, !m\n^one:\nreturn %a, %a : !m, !m\n}\n"
     "func.func private @get(%b: !box) -> !m {\n%m = memref.load %b[] : !box\nreturn %m : !m\n}\n"
     "func.func private @put(%m: !m, %b: !box) {\nmemref.store %m, %b[] : !box\nreturn\n}\n"
     "func.func private @fill(%b: !box, %k: i32) {\n%m = call @new(%k) : (i32) -> !m\n"
@@ -39,6 +45,12 @@ static const char renew_function[] =
     "func.func $0 @renew(%m: !m, %c: i1) -> !m {\n%r = scf.if %c -> !m {\n"
     "%n = memref.alloc() : !m\nmemref.copy %m, %n : !m to !m\nmemref.dealloc %m : !m\n"
     "scf.yield %n : !m\n} else {\nscf.yield %m : !m\n}\nreturn %r : !m\n}";
+
+// The same with two returns.
+static const char branching_renew_function[] =
+    "func.func $0 @renew(%m: !m, %c: i1) -> !m {\ncf.cond_br %c, ^new, ^same\n^new:\n"
+    "%n = memref.alloc() : !m\nmemref.copy %m, %n : !m to !m\nmemref.dealloc %m : !m\n"
+    "return %n : !m\n^same:\nreturn %m : !m\n}";
 
 // It keeps the free in @renew from being erased.
 static const char manual_function[] =
@@ -106,8 +118,8 @@ static void write_new(Model *m) {
 
 static void write_pair(Model *m) {
   Text pair = new_name(m->g);
-  SNIPPET(m->g, "$0:2 = func.call @one_or_two($1, $2) : (i1, i32) -> (!m, !m)", pair, m->condition,
-          m->number);
+  SNIPPET(m->g, "$0:2 = func.call @one_or_two$3($1, $2) : (i1, i32) -> (!m, !m)", pair,
+          m->condition, m->number, chance(m->g, 30) ? "_returns" : "");
   add(&m->buffers, text(m->g, "%s#0", pair), m->allocations);
   m->allocations += m->holds;
   add(&m->buffers, text(m->g, "%s#1", pair), m->allocations++);
@@ -152,11 +164,12 @@ static void write_freed(Model *m) {
 // The other buffer may be freed already, and the new one may have its address.
 static void write_new_or_old(Model *m) {
   const Name *old = &m->buffers.items[below(m->g, m->buffers.count)];
-  Text lines = chance(m->g, 50) ? "%_r = func.call @new_or($0, $1, $2) : (!m, i1, i32) -> !m"
+  Text lines = chance(m->g, 50) ? "%_r = func.call @new_or$3($0, $1, $2) : (!m, i1, i32) -> !m"
                                 : "%_r = scf.execute_region -> !m {\n"
                                   "%_n = func.call @new($2) : (i32) -> !m\n"
                                   "%_s = arith.select $1, %_n, $0 : !m\nscf.yield %_s : !m\n}";
-  add(&m->buffers, SNIPPET(m->g, lines, old->text, m->condition, m->number),
+  Text variant = chance(m->g, 30) ? "_return" : "";
+  add(&m->buffers, SNIPPET(m->g, lines, old->text, m->condition, m->number, variant),
       m->holds ? m->allocations++ : old->allocation);
 }
 
@@ -291,7 +304,8 @@ Str generate_ownership(Arena *arena, uint64_t seed) {
 
   g->out = (Writer){arena};
   line(g, "%s", prelude);
-  SNIPPET(g, renew_function, chance(g, 60) ? "" : "private");
+  Text renew = chance(g, 70) ? renew_function : branching_renew_function;
+  SNIPPET(g, renew, chance(g, 60) ? "" : "private");
   if (chance(g, 60))
     line(g, "%s", manual_function);
   line(g, "func.func %s @work(%%given: !m, %%box: !box, %%true: i1, %%false: i1) -> (%s) {",

@@ -6,6 +6,7 @@
 // RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
 // RUN: awk '/^\/\/ -----/ { part++ } part == 3' %s | bufd-opt --buffer-deallocation-pipeline -o %t
 // RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
+// RUN: awk '/^\/\/ -----/ { part++ } part == 4' %s | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed'
 
 !m = memref<4xi32>
 
@@ -100,6 +101,40 @@ func.func private @try(%fails: i1) -> !m {
   return %view : !m
 ^failed:
   memref.dealloc %view : !m
+  return %view : !m
+}
+
+func.func @main() {
+  %true = arith.constant true
+  %r = call @try(%true) : (i1) -> !m
+  return
+}
+
+// -----
+
+!m = memref<4xi32>
+
+func.func private @shifted() -> !m {
+  %c16 = arith.constant 16 : index
+  %bytes = memref.alloc() : memref<64xi8>
+  %view = memref.view %bytes[%c16][] : memref<64xi8> to !m
+  return %view : !m
+}
+
+func.func private @destroy(%box: memref<!m>) {
+  %m = memref.load %box[] : memref<!m>
+  memref.dealloc %m : !m
+  return
+}
+
+// One callee makes the shift, and another has the free.
+func.func private @try(%fails: i1) -> !m {
+  %view = call @shifted() : () -> !m
+  %box = memref.alloca() : memref<!m>
+  memref.store %view, %box[] : memref<!m>
+  scf.if %fails {
+    func.call @destroy(%box) : (memref<!m>) -> ()
+  }
   return %view : !m
 }
 
