@@ -167,15 +167,15 @@ static void leave_region(GraphBuilder *builder, Op *op) {
     if (!node)
       continue;
     node->viewed->is_returned |= returns;
-    // Callers cannot tell which return a result comes from.
-    if (returns)
-      unite(builder, node, node_for(builder, op_operand(graph->returns.items[0], i)));
-    if (returns)
+    if (returns) {
       node->fates |= FATE_RETURNED;
-    else if (op_yields_to_results(parent))
+      // Callers cannot tell which return a result comes from.
+      unite(builder, node, node_for(builder, op_operand(graph->returns.items[0], i)));
+    } else if (op_yields_to_results(parent)) {
       expose(builder, node, parent, false);
-    else if (op_flow(parent) == FLOW_UNKNOWN || op_has(op, OP_UNKNOWN))
+    } else if (op_flow(parent) == FLOW_UNKNOWN || op_has(op, OP_UNKNOWN)) {
       node->fates |= FATE_ESCAPED;
+    }
     if (returns || parent == graph->order->root)
       continue;
     // A result may be this very buffer and hold what it holds, but never comes to own it.

@@ -4,7 +4,6 @@
 #include "core/buffers/bytes.h"
 #include "core/ir/edit.h"
 #include "core/ir/layout.h"
-#include "core/support/bulk.h"
 #include "core/support/sweep.h"
 
 bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node) {
@@ -23,15 +22,6 @@ bool node_may_be_unset(const BufferNode *node) {
   return false;
 }
 
-typedef struct Dimension {
-  int64_t stride, size;
-} Dimension;
-
-static int compare_strides(const void *a, const void *b) {
-  const Dimension *left = a, *right = b;
-  return (left->stride > right->stride) - (left->stride < right->stride);
-}
-
 // The number of elements from the aligned pointer to the end of the last one. DYNAMIC unless the
 // type shows that, and that no two elements are one.
 static int64_t extent_of(Context *ctx, const Type *type) {
@@ -39,22 +29,16 @@ static int64_t extent_of(Context *ctx, const Type *type) {
       type->rank != UNRANKED && type_has_static_shape(type) ? memref_strides(ctx, type) : NULL;
   if (!layout || layout->value < 0)
     return DYNAMIC;
-  Dimension *dims = ARENA_ARRAY(&ctx->scratch, Dimension, layout->count);
+  StridedAxis *axes = ARENA_ARRAY(&ctx->scratch, StridedAxis, layout->count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < layout->count; i++) {
     if (type->shape[i] == 0)
       return 0;
     if (type->shape[i] > 1)
-      dims[count++] = (Dimension){layout->ints[i], type->shape[i]};
+      axes[count++] = (StridedAxis){layout->ints[i], type->shape[i] - 1};
   }
-  bulk_sort(&ctx->scratch, dims, count, sizeof *dims, compare_strides);
-  int64_t extent = 1;
-  for (uint32_t i = 0; i < count; i++) {
-    if (dims[i].stride < extent)
-      return DYNAMIC;
-    extent = bytes_add(extent, bytes_multiply(dims[i].size - 1, dims[i].stride));
-  }
-  return bytes_add(extent, layout->value);
+  int64_t span = span_of_axes(ctx, axes, count);
+  return span == DYNAMIC ? DYNAMIC : bytes_add(bytes_add(span, 1), layout->value);
 }
 
 static bool is_stated_view(const BufferNode *node) {

@@ -1,6 +1,7 @@
 #include "core/ir/layout.h"
 
 #include "core/bufd_hooks.h"
+#include "core/support/bulk.h"
 
 static int64_t *new_ints(Context *ctx, size_t count) {
   return ARENA_ARRAY(&ctx->scratch, int64_t, count);
@@ -254,4 +255,22 @@ const Type *memref_collapsed_type(Context *ctx, const Type *source, const Attr *
   return type_memref(ctx, (int32_t)rank, shape, source->element,
                      inner ? attr_strided(ctx, strides, rank, inner->value) : NULL,
                      source->memory_space);
+}
+
+static int compare_strides(const void *first, const void *second) {
+  const StridedAxis *a = first, *b = second;
+  return (a->stride > b->stride) - (a->stride < b->stride);
+}
+
+int64_t span_of_axes(Context *ctx, StridedAxis *axes, uint32_t count) {
+  bulk_sort(&ctx->scratch, axes, count, sizeof *axes, compare_strides);
+  int64_t span = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    StridedAxis axis = axes[i];
+    if (axis.stride <= span)
+      return DYNAMIC;
+    span = axis.steps > (INT64_MAX - span) / axis.stride ? INT64_MAX
+                                                         : span + (axis.stride * axis.steps);
+  }
+  return span;
 }

@@ -49,4 +49,13 @@ const Type *memref_expanded_type(Context *ctx, const Type *source, const Attr *r
 const Type *memref_collapsed_type(Context *ctx, const Type *source, const Attr *reassociation,
                                   bool certain);
 
+// A dimension that moves by `stride` elements, `steps` times.
+typedef struct StridedAxis {
+  int64_t stride, steps;
+} StridedAxis;
+
+// The distance from the first element to the last, or INT64_MAX if it is more. DYNAMIC unless each
+// axis steps over all that the smaller ones span, so that no two elements are one. Sorts the axes.
+int64_t span_of_axes(Context *ctx, StridedAxis *axes, uint32_t count);
+
 #endif
