@@ -2,6 +2,7 @@
 //
 // Callees are judged first, by the size that each would have with its own calls inlined. Callers
 // are then rewritten before their callees, so an op is cloned once for each place where it ends up.
+#include "core/analysis/summaries.h"
 #include "core/ir/build.h"
 #include "core/ir/call_graph.h"
 #include "core/ir/cause.h"
@@ -64,16 +65,19 @@ static unsigned depth_in(const Op *op, const Op *function) {
   return depth;
 }
 
-// A stack buffer would outlive the call, and an unknown op may count on the function around it.
+// A stack buffer would outlive the call, and an unknown op may count on the function around it. A
+// manual allocation is freed only as long as it is a result.
 static void judge(Inliner *inliner, Op *function, bool is_recursive, uint64_t max_ops) {
   bool is_plain = !is_recursive && may_be_inlined(function);
   Callee *facts = facts_of(inliner, function);
   uint64_t size = 0;
+  bool returns_buffers = is_plain && type_returns_buffers(function_type(function));
   WALK_OPS (op, inliner->ctx, function) {
     const Callee *callee =
         op_has(op, OP_CALL) ? facts_of(inliner, call_callee(&inliner->symbols, op)) : NULL;
     size += 1 + (callee && callee->is_inlined ? callee->size : 0);
-    is_plain &= !uses_stack(op) && !op_has(op, OP_UNKNOWN) && !needs_its_affine_scope(op);
+    is_plain &= !uses_stack(op) && !op_has(op, OP_UNKNOWN) && !needs_its_affine_scope(op) &&
+                !(returns_buffers && op_attribute(op, MANUAL_ATTRIBUTE));
     unsigned depth = op->region_count ? depth_in(op, function) : 0;
     facts->depth = depth > facts->depth ? depth : facts->depth;
   }
