@@ -35,6 +35,9 @@ static Fates with_shift(const BufferNode *node, Fates fates) {
 
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   fates = with_shift(edge->to, fates);
+  // A scan finds only the addresses of the global's own elements.
+  if ((fates & FATE_SCANNED) && (edge->to->is_shift || edge->kind > EDGE_MEMORY))
+    fates |= FATE_LOST;
   if (edge_is_direct(edge))
     return fates;
   // The sources include the buffer that was put into the handle, so the free of one that it holds
@@ -70,8 +73,8 @@ static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
 }
 
-static void escape(BufferNode *node, Arena *scratch, BufferNodeVec *pending) {
-  if (node && add_flags(&node->fates, FATE_ESCAPED))
+static void escape(BufferNode *node, Fates fates, Arena *scratch, BufferNodeVec *pending) {
+  if (node && add_flags(&node->fates, fates & FATE_ESCAPED))
     VEC_PUSH(scratch, pending, node);
 }
 
@@ -79,24 +82,28 @@ static void escape(BufferNode *node, Arena *scratch, BufferNodeVec *pending) {
 static void escape_with_company(BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   BufferNodeVec pending = {0};
-  PtrMap escaped_groups = {0}; // By their first results.
-  SWEEP (i, scratch->guard, graph->nodes)
-    if ((graph->nodes.items[i]->fates & FATE_ESCAPED) &&
-        node_has_company(graph, graph->nodes.items[i]))
-      VEC_PUSH(scratch, &pending, graph->nodes.items[i]);
+  PtrMap escaped_groups[2] = {0}; // By whether they are lost, then by their first results.
+  SWEEP (i, scratch->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    if (node->is_new && node->is_shift && (node->fates & FATE_ESCAPED))
+      node->fates |= FATE_LOST;
+    if ((node->fates & FATE_ESCAPED) && node_has_company(graph, node))
+      VEC_PUSH(scratch, &pending, node);
+  }
   while (pending.count) {
     guard_poll(scratch->guard);
     const BufferNode *node = VEC_POP(&pending);
     for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      escape(edge->from, scratch, &pending);
+      escape(edge->from, fates_across(edge, node->fates), scratch, &pending);
     if (!node->is_new || !node_has_company(graph, node))
       continue;
     const Summary *summary = summary_of_call(graph->summaries, node->op);
     int32_t group = summary->results[node->value->index].group;
-    void **slot = ptr_map_slot(scratch, &escaped_groups, &node->op->results[group]);
+    void **slot = ptr_map_slot(scratch, &escaped_groups[(node->fates & FATE_LOST) != 0],
+                               &node->op->results[group]);
     for (uint32_t i = 0; !*slot && i < summary->result_count; i++)
       if (summary->results[i].group == group)
-        escape(buffer_node(graph, &node->op->results[i]), scratch, &pending);
+        escape(buffer_node(graph, &node->op->results[i]), node->fates, scratch, &pending);
     *slot = node->op;
   }
 }
@@ -110,6 +117,10 @@ static void mark_escaped(const BufferGraph *graph) {
       node->origins &= ~(Origins)ORIGIN_HEAP;
     else if (node->fates & FATE_ESCAPED)
       node->origins |= ORIGIN_BORROWED;
+    // What a callee adds to memory may yet become a leftover, once its frees are watched.
+    bool may_be_new = node->is_new || (node_is_contents(node) && (node->origins & ORIGIN_UNTRACED));
+    if (may_be_new && (node->fates & FATE_ESCAPED) == FATE_SCANNED)
+      node->origins |= ORIGIN_COLLECTED;
   }
 }
 
@@ -154,8 +165,13 @@ static void connect_holders(GraphBuilder *builder) {
       contents->fates |= FATE_KEPT_BY_CALLER;
       share_contents(builder, holder, graph->callers_contents);
     }
-    if ((holder->origins & ORIGIN_GLOBAL) ||
-        ((holder->origins & ORIGIN_UNKNOWN) && !is_only_loaded_from(holder)))
+    contents->origins |= holder->origins & ORIGIN_COLLECTED;
+    if (holder->origins & ORIGIN_GLOBAL)
+      contents->fates |=
+          (holder->origins & (ORIGIN_COLLECTED | ORIGIN_UNSCANNED)) == ORIGIN_COLLECTED
+              ? FATE_SCANNED
+              : FATE_ESCAPED;
+    if ((holder->origins & ORIGIN_UNKNOWN) && !is_only_loaded_from(holder))
       contents->fates |= FATE_ESCAPED;
     if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
       contents->origins |= ORIGIN_UNKNOWN | ORIGIN_UNTRACED;

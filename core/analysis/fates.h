@@ -24,6 +24,10 @@ enum {
   ORIGIN_UNTRACED = 1 << 12, // It may be left by a callee, or unstated and no declaration's result.
   ORIGIN_BORROWED = 1 << 9,  // It may not be the function's to free, or to hand over.
 
+  // Only while `scanned` of the summaries has some:
+  ORIGIN_COLLECTED = 1 << 13, // One of those globals, or a buffer that one may hold.
+  ORIGIN_UNSCANNED = 1 << 14, // Any other global.
+
   ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN |
                     ORIGIN_POOLED | ORIGIN_TENSOR,
   ORIGINS_UNSTATED = ORIGIN_UNKNOWN | ORIGIN_TENSOR,
@@ -46,7 +50,9 @@ enum {
   FATE_SHARED = 1 << 9,          // Likewise, by an op whose effects are not all stated.
   FATE_DETACHED = 1 << 10,       // By a task or a transfer, until the end of the function.
   FATE_KEPT_BY_CALLER = 1 << 11, // Through an argument or a result.
-  FATE_ESCAPED = 1 << 12,        // At any time, as through a global.
+  FATE_SCANNED = 1 << 12,        // At any time, through a global that a collector scans.
+  FATE_LOST = 1 << 25,           // At any time, in any other way. It comes with FATE_SCANNED.
+  FATE_ESCAPED = FATE_SCANNED | FATE_LOST,
 
   FATE_UNFINISHED = 1 << 13, // Detached, and that may not be over when the function returns.
   FATE_RETURNED_AS_TENSOR = 1 << 14, // Kept by the caller, to whom bufferizing will pass it.

@@ -21,7 +21,7 @@ static BufferNode *call_contents(Call *call) {
     call->contents = new_node(call->builder, NULL, NULL);
     call->contents->fates =
         call->summary->contents & (FATES_UNSEEN | FATE_WIDENED | FATE_FREED_BLINDLY);
-    call->contents->origins = call->summary->adds_contents ? ORIGIN_UNTRACED : 0;
+    call->contents->origins = call->summary->added_contents;
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents);
     add_use(call->builder, call->contents, call->op, NULL, marks_of_fates(call->summary->contents));

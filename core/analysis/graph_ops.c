@@ -128,6 +128,9 @@ static void follow_global(GraphBuilder *builder, BufferNode *node) {
   const Op *global =
       symbol_resolve(&builder->graph->summaries->symbols, node->op, op_property(node->op, "name"));
   node->origins |= op_property(global, "constant") ? ORIGIN_CONSTANT : ORIGIN_GLOBAL;
+  const PtrMap *scanned = &builder->graph->summaries->scanned;
+  if (scanned->count)
+    node->origins |= ptr_map_get(scanned, global) ? ORIGIN_COLLECTED : ORIGIN_UNSCANNED;
   void **first = ptr_map_slot(builder->arena, &builder->globals, global);
   *first = *first ? *first : node;
   unite(builder, *first, node);

@@ -158,7 +158,7 @@ static bool summary_add(Summary *into, const Summary *from) {
   bool changed = add_flags(&into->contents, from->contents);
   changed |= add_flags(&into->effects, from->effects);
   changed |= add_flags(&into->leftovers, from->leftovers);
-  changed |= add_flag(&into->adds_contents, from->adds_contents);
+  changed |= add_flags(&into->added_contents, from->added_contents);
   for (uint32_t i = 0; i < into->result_count; i++) {
     changed |= add_flags(&into->results[i].origins, from->results[i].origins);
     changed |= add_flags(&into->results[i].fates, from->results[i].fates);
@@ -302,9 +302,9 @@ static void find_leftovers(const Body *body) {
     bool can_be_pooled = is_leftover && node->value && type_is_memref(node->value->type) &&
                          !node->is_manual &&
                          !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-    body->summary->adds_contents |=
-        ((is_allocation && !can_be_pooled) || (node->origins & ORIGIN_UNTRACED)) &&
-        (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER);
+    if (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER)
+      body->summary->added_contents |= (is_allocation && !can_be_pooled ? ORIGIN_UNTRACED : 0) |
+                                       (node->origins & (ORIGIN_UNTRACED | ORIGIN_COLLECTED));
     if (is_leftover && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |=
           node->fates & (left | FATES_STARTED | (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));
@@ -391,7 +391,7 @@ static void share_facts(const Summaries *summaries, const CallGroup *group) {
       const Type *type = function_type(group->functions[f]);
       summary->contents = all.contents |= summary->contents;
       summary->effects = all.effects |= summary->effects;
-      summary->adds_contents = all.adds_contents |= summary->adds_contents;
+      summary->added_contents = all.added_contents |= summary->added_contents;
       summary->leftovers = all.leftovers |= summary->leftovers;
       int32_t first = NO_INDEX;
       for (uint32_t i = 0; i < summary->result_count; i++) {

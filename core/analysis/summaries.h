@@ -57,7 +57,9 @@ typedef struct Summary {
   // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED, or with
   // FATE_RETURNED_INDIRECTLY if only its results lead to them.
   Fates leftovers;
-  bool adds_contents;    // It may leave its caller an allocation that no pool could take.
+  // Of what it may leave in its caller's memory: ORIGIN_UNTRACED for an allocation that no pool
+  // could take, and ORIGIN_COLLECTED.
+  Origins added_contents;
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.
   bool is_declared;      // Nothing is known of its body.
@@ -117,6 +119,7 @@ typedef struct Summaries {
   // Ops whose allocations were known to reach a free when those were chosen. Pooled results are
   // loaded from memory, so others may seem to later, and are watched too.
   PtrMap surveyed;
+  PtrMap scanned; // Globals whose buffers a collector frees, once they no longer hold them.
   PtrMap adopted; // Manual allocations that a graph has seen returned. A clone may replace them.
   bool has_concurrent_calls; // Some function may run beside other code.
   bool tags_are_idle;        // No transfer is open when a function is called or returns.

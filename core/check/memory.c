@@ -7,6 +7,10 @@
 enum { RANGE_BITS = 39, MOST_BUFFERS = 1 << 23 };
 enum { MOST_ELEMENT_BYTES = 1 << 12 };
 
+static uint32_t range_of(const Storage *storage) {
+  return (uint32_t)(storage->address >> RANGE_BITS) - 1;
+}
+
 int64_t point_count(int32_t rank, const int64_t *sizes) {
   int64_t count = 1;
   for (int32_t dim = 0; dim < rank; dim++)
@@ -187,7 +191,7 @@ void view_free(Machine *m, const View *view) {
   storage->freed = true;
   m->live_bytes -= storage->heap_bytes;
   if (m->reuses_addresses)
-    VEC_PUSH(m->arena, &m->free_addresses, (uint32_t)(storage->address >> RANGE_BITS) - 1);
+    VEC_PUSH(m->arena, &m->free_addresses, range_of(storage));
 }
 
 void release_stack(Machine *m, uint32_t kept) {
@@ -218,19 +222,33 @@ static void hold_contents(Machine *m, StorageVec *reached, const Storage *holder
   }
 }
 
+// A collector's list is in use, but what only that leads to is garbage which it has missed.
+static bool is_collectors_list(const Storage *storage) {
+  return storage->home == HOME_GLOBAL && storage->allocated_by &&
+         op_attribute(storage->allocated_by, "bufd.pool");
+}
+
 void count_leaks(Machine *m) {
-  StorageVec reached = {0};
+  StorageVec reached = {0}, lists = {0};
+  // No collector can tell a freed buffer that a global still holds from a new one at its address.
+  bool *is_stale = ARENA_ARRAY(m->arena, bool, m->addresses.count);
   for (uint32_t i = 0; i < m->buffers.count; i++)
     if (m->buffers.items[i]->held || m->buffers.items[i]->home == HOME_GLOBAL)
-      VEC_PUSH(m->arena, &reached, m->buffers.items[i]);
+      VEC_PUSH(m->arena, is_collectors_list(m->buffers.items[i]) ? &lists : &reached,
+               m->buffers.items[i]);
+  for (uint32_t i = 0; i < lists.count; i++)
+    hold_contents(m, &(StorageVec){0}, lists.items[i]);
   while (reached.count) {
     const Storage *holder = VEC_POP(&reached);
     if (!holder->freed)
       hold_contents(m, &reached, holder);
+    else if (lists.count)
+      is_stale[range_of(holder)] = true;
   }
   for (uint32_t i = m->buffers.count; i-- > 0;) {
     const Storage *storage = m->buffers.items[i];
-    if (storage->home != HOME_HEAP || storage->freed || storage->held)
+    if (storage->home != HOME_HEAP || storage->freed || storage->held ||
+        is_stale[range_of(storage)])
       continue;
     m->observed->leaks++;
     m->observed->first_leak = storage->allocated_by;

@@ -140,8 +140,12 @@ static Clan *clan_of(Survey *survey, const BufferNode *node) {
 static void survey_allocation(const Survey *survey, Clan *clan, const BufferNode *node) {
   VEC_PUSH(&survey->graph->ctx->arena, &clan->allocations, node->op);
   clan->flags |= outlives_iteration(survey->lifetimes, node) ? IS_CARRIED : 0;
-  if (is_surely_freed(survey->graph, &survey->releases, node))
+  if (is_surely_freed(survey->graph, &survey->releases, node)) {
+    if (node_is_collected(node) && node->value && node->op->result_count == 1)
+      *ptr_map_slot(&survey->graph->ctx->arena, &survey->takeover->pass->surely_freed, node->op) =
+          node->op;
     return;
+  }
   clan->flags |= IS_INCOMPLETE;
   if (survey->is_settled || (node->fates & FATE_ESCAPED) || node->is_manual)
     return;

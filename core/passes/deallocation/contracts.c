@@ -9,10 +9,6 @@
 #include "core/passes/deallocation/hand_over.h"
 #include "core/support/sweep.h"
 
-static void summarize_all(Deallocation *pass) {
-  summarize_callees(&pass->summaries, pass->roots.items, pass->roots.count);
-}
-
 static void find_functions(Planner *planner, Op *const *roots, uint32_t count) {
   Deallocation *pass = planner->pass;
   planner->groups = call_groups(&pass->summaries.symbols, roots, count);
@@ -211,6 +207,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   resolve_calls(&planner, returns_flags);
   if (move_returned_stack(pass))
     summarize_all(pass);
+  find_collected(pass, planner.module);
   settle_owners(&planner, returns_flags);
 
   bool has_demands = false, has_own_contracts = returns_flags;
@@ -228,6 +225,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
     add_wrappers(&planner);
   if (has_demands || has_own_contracts)
     summarize_contracts(pass, returns_flags);
+  find_collectors_clients(pass);
   if (has_own_contracts)
     return_flags(&planner, returns_flags);
   if (pass->summaries.pooling.count && has_demands) {

@@ -80,6 +80,7 @@ static OpVec deallocate(Context *ctx, Op *const *roots, uint32_t count, const vo
   for (uint32_t i = 0; i < pass.functions.count; i++)
     deallocate_function(&pass, pass.functions.items[i]);
   report_frees_to_ledgers(&pass);
+  call_collectors(&pass);
   return pass.roots;
 }
 

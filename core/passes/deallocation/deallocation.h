@@ -6,6 +6,16 @@
 #include "core/analysis/validity.h"
 #include "core/ir/build.h"
 
+// What a function may do with a buffer that a collector frees. See collector.h.
+typedef uint32_t Collecting;
+enum {
+  COLLECTED_HELD = 1 << 0, // It comes with each of the others.
+  COLLECTED_ALLOCATED = 1 << 1,
+  COLLECTED_DROPPED = 1 << 2,   // It is allocated or freed, or its global is written.
+  COLLECTED_GIVEN_OUT = 1 << 3, // A caller outside the module can reach it afterwards.
+  COLLECTED_HIDDEN = 1 << 4,    // Other code can, and no scan would tell.
+};
+
 // How a function and its callers share out the freeing, where that is not MLIR's contract.
 typedef struct Contract {
   bool keeps_views; // It returns what it does not own as it is, rather than a clone.
@@ -14,8 +24,9 @@ typedef struct Contract {
   bool has_pools;   // It puts buffers into some.
   bool has_frees;   // The program's own frees may be given its buffers.
   bool is_addressed;
-  bool gets_stale;    // A caller may pass it a stale buffer.
-  bool is_widened;    // A caller does that to some result.
+  bool gets_stale; // A caller may pass it a stale buffer.
+  bool is_widened; // A caller does that to some result.
+  Collecting collected;
   TypeVec pool_types; // It takes a pool and a lock for each.
   const Op *call;     // One that calls it, or NULL if none does.
 } Contract;
@@ -37,7 +48,16 @@ typedef struct Deallocation {
   PtrMap own_results;
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
+
+  PtrMap collectors;   // By symbol table. See collector.h.
+  OpVec collecting;    // The functions that have allocations for those.
+  PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
+  PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
+
+static inline void summarize_all(Deallocation *pass) {
+  summarize_callees(&pass->summaries, pass->roots.items, pass->roots.count);
+}
 
 static inline bool has_all(uint32_t flags, uint32_t wanted) {
   return (flags & wanted) == wanted;
@@ -80,6 +100,13 @@ static inline bool node_needs_free(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) &&
          (node->is_watched || !(node->may_be_given_back || (node->fates & FATE_FREED))) &&
          !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) && !node->is_manual;
+}
+
+// Whether the node is an allocation that only a collector could free.
+static inline bool node_is_collected(const BufferNode *node) {
+  return node->is_new && (node->origins & ORIGIN_HEAP) &&
+         (node->fates & FATE_ESCAPED) == FATE_SCANNED && !node->is_manual && !node->is_pooled &&
+         (!node->value || type_is_memref(node->value->type));
 }
 
 // The fates of a buffer that a task or a transfer may be using when the function returns to a
@@ -168,7 +195,7 @@ bool node_is_plain_allocation(const BufferGraph *graph, const BufferNode *node);
 // watched.c
 
 // The ops allocate, or are calls, and the program's frees of what they give may not be enough. A
-// function among them needs the ledger for an argument.
+// function among them needs the ledger for an argument, or for a collector.
 // `exempt` has operands of frees that are never given such a buffer.
 void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
 
@@ -180,6 +207,17 @@ const Op *ledger_for(Deallocation *pass, Op *function);
 
 // After all pools have been made.
 void report_frees_to_ledgers(Deallocation *pass);
+
+// collected.c, in the order of the calls
+
+// Makes a collector for each symbol table, unless a scan could miss a buffer or there is none.
+void find_collected(Deallocation *pass, Op *module);
+
+// Fills in the contracts, once all functions exist and before any has a pool.
+void find_collectors_clients(Deallocation *pass);
+
+// After all frees have been placed.
+void call_collectors(Deallocation *pass);
 
 // disown.c: makes each result that may have to be pooled one that no value owns, or with `all` each
 // that may be an allocation. Tells whether it changed any.

@@ -92,8 +92,8 @@ static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
   bool may_be_argument =
       may_give_argument(over, node) && (over->ending[node->index] || node_may_be_borrowed(node));
   // A value may own one that comes straight from an allocation.
-  bool is_listed =
-      type_is_memref(node->value->type) && !(node->origins & (ORIGIN_HEAP | ORIGIN_SHIFTED));
+  bool is_listed = type_is_memref(node->value->type) &&
+                   !(node_passed_origins(node, node->origins) & (ORIGIN_HEAP | ORIGIN_SHIFTED));
   const Pool *pool = is_listed ? listed_pool_of(over, node) : NULL;
   if (!pool && !may_be_argument)
     return false;

@@ -6,7 +6,7 @@
 #include "core/analysis/summaries.h"
 #include "core/buffers/emit.h"
 #include "core/passes/deallocation/pool_code.h"
-#include "core/syntax/text.h"
+#include "core/passes/deallocation/runtime.h"
 
 enum { ADDRESS, TICKET }; // The columns.
 enum { LIVE, ROOM };      // The counts. With no room for another address, the table may not exist.
@@ -20,14 +20,6 @@ static Value *load_at(Builder *builder, Value *buffer, Value *row, int64_t colum
 static void store_at(Builder *builder, Value *value, Value *buffer, Value *row, int64_t column) {
   Value *last = emit_index(builder, column);
   emit_store(builder, value, buffer, (Value *[]){row ? row : last, last});
-}
-
-static Value *emit_is(Builder *builder, Value *value, Predicate predicate, int64_t constant) {
-  return emit_compare(builder, predicate, value, emit_index(builder, constant));
-}
-
-static Value *emit_with(Builder *builder, const char *name, Value *value, int64_t constant) {
-  return emit_arith(builder, name, value, emit_index(builder, constant));
 }
 
 // The row that has the address, or else the empty one where it belongs.
@@ -107,47 +99,21 @@ static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   return matches;
 }
 
-// Gives its buffer, in the body of the function.
-static Value *emit_state(SymbolTables *symbols, Builder *outside, Builder *body, const char *name,
-                         const char *type, const char *initial) {
-  Context *ctx = symbols->ctx;
-  Op *global = emit_private_global(outside, symbols, str(name),
-                                   parse_type_text(ctx, str(type), outside->loc),
-                                   parse_attr_text(ctx, str(initial), outside->loc));
-  return emit_global_buffer(body, global);
-}
-
 Op *emit_ledger(SymbolTables *symbols, Op *neighbor) {
   Context *ctx = symbols->ctx;
   Builder outside = builder_before(ctx, neighbor), body = {ctx, block_new(ctx), NULL, outside.loc};
   for (int i = 0; i < 3; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
-  Value *box =
-      emit_state(symbols, &outside, &body, "ledger_table", "memref<memref<?x2xindex>>", "unit");
-  Value *counts = emit_state(symbols, &outside, &body, "ledger_counts", "memref<2xindex>",
-                             "dense<0> : tensor<2xindex>");
-  Value *lock =
-      emit_state(symbols, &outside, &body, "ledger_lock", "memref<i32>", "dense<0> : tensor<i32>");
+  Value *box = emit_global_buffer(
+      &body, emit_runtime_global(symbols, &outside, "ledger_table", "memref<memref<?x2xindex>>"));
+  Value *counts = emit_global_buffer(
+      &body, emit_runtime_global(symbols, &outside, "ledger_counts", "memref<2xindex>"));
+  Value *lock = emit_global_buffer(
+      &body, emit_runtime_global(symbols, &outside, "ledger_lock", "memref<i32>"));
   emit_acquire(&body, lock);
   Value *matches = emit_update(&body, box, counts);
   emit_release(&body, lock);
-  build_op(&body, "func.return", &matches, 1, NULL);
-
-  OpState state;
-  build_begin(&outside, &state, "func.func");
-  Str name = symbol_unused_name(symbols, op_parent(neighbor), str("ledger_update"));
-  state_set(&state, "sym_name", attr_string(ctx, name));
-  state_set(&state, "sym_visibility", attr_string(ctx, str("private")));
-  state_set(&state, "function_type",
-            attr_type(ctx, type_function(ctx, block_argument_types(ctx, body.block),
-                                         (Types){&matches->type, 1})));
-  state_set(&state, "no_inline", attr_unit(ctx));
-  state_set(&state, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
-  state_set(&state, LEDGER_ATTRIBUTE, attr_unit(ctx));
-  state_add_body(&state, body.block);
-  Op *function = build_end(&outside, &state);
-  symbol_add(symbols, function);
-  return function;
+  return emit_runtime_function(symbols, &outside, "ledger_update", &body, matches);
 }
 
 static Value *emit_own_address(Builder *builder, Value *buffer) {
@@ -162,10 +128,25 @@ Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Val
   Value *zero = expected && next ? NULL : emit_index(builder, 0);
   Value *operands[] = {emit_own_address(builder, buffer), expected ? expected : zero,
                        next ? next : zero};
-  Op *call = build_op(builder, "func.call", operands, 3, type_integer(builder->ctx, 1));
-  op_set_property(builder->ctx, call, "callee",
-                  attr_symbol(builder->ctx, symbol_name(ledger)->text));
-  return call->results;
+  return emit_runtime_call(builder, ledger, operands, 3)->results;
+}
+
+// A mark is a row with the ticket 1, under a key that is no allocation's address.
+static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *buffer, bool expected,
+                               bool next) {
+  Value *last = emit_index(builder, NO_ADDRESS - 1);
+  Value *operands[3] = {emit_arith(builder, "arith.subi", last, emit_own_address(builder, buffer))};
+  operands[1] = emit_index(builder, expected);
+  operands[2] = emit_index(builder, next);
+  return emit_runtime_call(builder, ledger, operands, 3)->results;
+}
+
+void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked) {
+  emit_mark_update(builder, ledger, buffer, false, is_marked);
+}
+
+Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {
+  return emit_mark_update(builder, ledger, buffer, true, true);
 }
 
 // An entry is larger than a byte, so the sum lies in the allocation of the entries.

@@ -2,9 +2,9 @@
 // makes do. A free that depended on its address would be undefined, and a clone would read through
 // it. Any buffer is a valid value for poison, so it becomes one.
 #include "core/buffers/buffer_type.h"
-#include "core/buffers/emit.h"
 #include "core/ir/layout.h"
 #include "core/passes/deallocation/deallocation.h"
+#include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
 static Value *emit_on_heap(Builder *builder, const Type *type) {
@@ -12,23 +12,6 @@ static Value *emit_on_heap(Builder *builder, const Type *type) {
   while (sizes.count < type_dynamic_dims(type))
     VEC_PUSH(&builder->ctx->scratch, &sizes, emit_index(builder, 0));
   return emit_new_buffer(builder, type, sizes.items, 0);
-}
-
-static Index constant_or_zero(Builder *builder, int64_t constant) {
-  return (Index){constant, constant == DYNAMIC ? emit_index(builder, 0) : NULL};
-}
-
-// It needs only an address, so one element stands for all.
-static Value *emit_on_stack(Builder *builder, const Type *type, const Attr *layout) {
-  Index *sizes = ARENA_ARRAY(&builder->ctx->scratch, Index, layout->count),
-        *strides = ARENA_ARRAY(&builder->ctx->scratch, Index, layout->count);
-  for (uint32_t dim = 0; dim < layout->count; dim++) {
-    sizes[dim] = constant_or_zero(builder, type->shape[dim]);
-    strides[dim] = constant_or_zero(builder, layout->ints[dim]);
-  }
-  Index offset = constant_or_zero(builder, layout->value);
-  Value *slot = emit_stack_slot(builder, type->element, type->memory_space);
-  return emit_reinterpreted(builder, slot, type, offset, sizes, strides);
 }
 
 // Each size that the type leaves open is 0, and so is the rank. NULL if the poison can stay.
@@ -49,7 +32,7 @@ static Value *emit_stand_in(const BufferGraph *graph, const BufferNode *poison,
     return NULL;
   // In a loop the stack would grow.
   builder = builder_before(ctx, op_body(graph->order->root, 0)->first);
-  Value *stand_in = emit_on_stack(&builder, ranked, layout);
+  Value *stand_in = emit_placeholder(&builder, ranked);
   // A result whose ownership is settled must not start to look borrowed, or it would be cloned.
   if (is_settled)
     op_set_attribute(ctx, stand_in->op, OWNED_ATTRIBUTE, attr_unit(ctx));

@@ -5,7 +5,9 @@
 #include "core/ir/cause.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
+#include "core/passes/deallocation/conditions.h"
 #include "core/passes/deallocation/ledger.h"
+#include "core/passes/deallocation/runtime.h"
 
 const Type *pool_entry_type(Context *ctx, const Value *buffer) {
   const Type *type = buffer->type;
@@ -30,10 +32,6 @@ const Type *pool_lock_type(Context *ctx) {
   return type_memref(ctx, 0, NULL, type_integer(ctx, 32), NULL, NULL);
 }
 
-static Value *emit_word(Builder *builder, int64_t value) {
-  return emit_constant(builder, attr_integer(builder->ctx, type_integer(builder->ctx, 32), value));
-}
-
 Value *emit_list_room(Builder builder, const Type *type, Value *size, const char *purpose) {
   builder.cause = cause_new(builder.ctx, CAUSE_POOL, "%s", purpose);
   Value *room = emit_new_buffer(&builder, type, &size, 0);
@@ -56,11 +54,16 @@ static Value *emit_resized(Builder *builder, Value *entries, Value *size) {
                             &(Index){1});
 }
 
+void emit_pool_start(Builder *builder, Pool pool) {
+  Value *entries =
+      emit_room(*builder, entries_type(builder->ctx, pool.entry), emit_index(builder, 1));
+  emit_store(builder, emit_resized(builder, entries, emit_index(builder, 0)), pool.list, NULL);
+}
+
 Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger) {
   Context *ctx = builder->ctx;
   Pool pool = {entry, emit_room(*builder, pool_list_type(ctx, entry), NULL), .ledger = ledger};
-  Value *entries = emit_room(*builder, entries_type(ctx, entry), emit_index(builder, 1));
-  emit_store(builder, emit_resized(builder, entries, emit_index(builder, 0)), pool.list, NULL);
+  emit_pool_start(builder, pool);
   if (is_locked) {
     pool.lock = emit_room(*builder, pool_lock_type(ctx), NULL);
     emit_store(builder, emit_word(builder, 0), pool.lock, NULL);
@@ -68,45 +71,36 @@ Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *le
   return pool;
 }
 
-// Gives what the lock held.
-static Value *emit_exchange(Builder *builder, Value *lock, int64_t value) {
-  enum { ATOMIC_ASSIGN = 3 };
-  Op *op = build_op(builder, "memref.atomic_rmw", (Value *[]){emit_word(builder, value), lock}, 2,
-                    lock->type->element);
-  op_set_property(builder->ctx, op, "kind", attr_i64(builder->ctx, ATOMIC_ASSIGN));
-  return op->results;
-}
-
-void emit_acquire(Builder *builder, Value *lock) {
-  Builder test, body;
-  emit_while(builder, NULL, &test, &body);
-  Value *old = emit_exchange(&test, lock, 1);
-  Value *is_taken = emit_compare(&test, CMP_NE, old, emit_word(&test, 0));
-  build_op(&test, "scf.condition", &is_taken, 1, NULL);
-  build_op(&body, "scf.yield", NULL, 0, NULL);
-}
-
-void emit_release(Builder *builder, Value *lock) {
-  emit_exchange(builder, lock, 0);
-}
-
-// Moves the entries that are still allocated to the front of `grown`, which has a copy of all, and
-// gives how many to keep. Unless half are gone, that is all: the next move must not come soon.
-// Those behind the front have no ticket then.
-static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value *grown,
-                              Value *count) {
+// Moves the entries that are still allocated to the front of `target`, which may be `entries`, and
+// gives their number. With `frees_unmarked`, it first frees those that the ledger has not marked.
+static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value *target,
+                              bool frees_unmarked) {
+  Value *count = emit_size(builder, entries, 0).value;
   Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
   Op *loop = emit_for(builder, (Value *[]){zero, count, one, zero}, 4);
   Builder each = {builder->ctx, op_body(loop, 0), NULL, builder->loc};
   Value *from = block_argument(each.block, 0), *to = block_argument(each.block, 1);
   Value *entry = emit_load(&each, entries, &from), *ticket = emit_ticket(&each, entries, from);
-  Value *is_live =
-      emit_ledger_update(&each, pool.ledger, entry, ticket, emit_ticket(&each, grown, to));
-  emit_store(&each, entry, grown, &to);
-  to = emit_select(&each, is_live, emit_arith(&each, "arith.addi", to, one), to);
+  Value *next = emit_ticket(&each, target, to);
+  Value *is_marked = frees_unmarked ? emit_ledger_is_marked(&each, pool.ledger, entry) : NULL;
+  if (is_marked)
+    next = emit_select(&each, is_marked, next, zero);
+  Value *is_live = emit_ledger_update(&each, pool.ledger, entry, ticket, next);
+  emit_store(&each, entry, target, &to);
+  if (is_marked) {
+    Builder unmarked = emit_guarded(&each, condition_and_not(&each, is_live, is_marked));
+    emit_free(&unmarked, entry);
+  }
+  Value *stays = emit_and(&each, is_marked, is_live);
+  to = emit_select(&each, stays, emit_arith(&each, "arith.addi", to, one), to);
   build_op(&each, "scf.yield", &to, 1, NULL);
-  Value *twice = emit_arith(builder, "arith.addi", loop->results, loop->results);
-  return emit_select(builder, emit_compare(builder, CMP_UGT, twice, count), count, loop->results);
+  return loop->results;
+}
+
+void emit_pool_sweep(Builder *builder, Pool pool) {
+  Value *entries = emit_load(builder, pool.list, NULL);
+  Value *count = emit_compaction(builder, pool, entries, entries, true);
+  emit_store(builder, emit_resized(builder, entries, count), pool.list, NULL);
 }
 
 // The entries move to twice the room whenever their number reaches a power of two.
@@ -120,8 +114,14 @@ static void emit_growth(Builder *builder, Pool pool, Value *entries, Value *coun
   Value *index = NULL;
   Builder each = emit_counted_loop(&full, count, &index);
   emit_store(&each, emit_load(&each, entries, &index), grown, &index);
-  if (pool.ledger)
-    grown = emit_resized(&full, grown, emit_compaction(&full, pool, entries, grown, count));
+  // Unless half are gone, all stay, since the next move must not come soon. Those behind the front
+  // have no ticket then.
+  if (pool.ledger) {
+    Value *live = emit_compaction(&full, pool, entries, grown, false);
+    Value *are_many =
+        emit_compare(&full, CMP_UGT, emit_arith(&full, "arith.addi", live, live), count);
+    grown = emit_resized(&full, grown, emit_select(&full, are_many, count, live));
+  }
   emit_free(&full, entries);
   emit_store(&full, grown, pool.list, NULL);
 }

@@ -26,17 +26,19 @@ Value *emit_list_room(Builder builder, const Type *type, Value *size, const char
 // The allocation of `buffer`, as its entry type.
 Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry);
 
-// Of a spin lock, which is a word that is 0 while the lock is free.
-void emit_acquire(Builder *builder, Value *lock);
-void emit_release(Builder *builder, Value *lock);
-
 Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger);
+
+// Gives a list that is not set its first room.
+void emit_pool_start(Builder *builder, Pool pool);
 
 // With a `condition`, only if that holds.
 void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition);
 
 // For a pool with a ledger: if it has the buffer, that gets `ticket`, so the pool will not free it.
 void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket);
+
+// For a pool with a ledger: frees the entries that are not marked there, and drops them.
+void emit_pool_sweep(Builder *builder, Pool pool);
 
 // Frees the pool, and with `frees_entries` all that it has.
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);

@@ -13,6 +13,7 @@
 #include "core/ir/handoff.h"
 #include "core/ir/report.h"
 #include "core/ir/spelling.h"
+#include "core/passes/deallocation/collector.h"
 #include "core/passes/deallocation/conditions.h"
 #include "core/passes/deallocation/hand_over.h"
 #include "core/passes/deallocation/lower.h"
@@ -43,12 +44,18 @@ typedef struct Pooler {
   Class *classes;          // By the index of the leader.
   uint32_t *is_pooled;     // By node index.
   PtrMap lasting_homes[2]; // By whether they are shared, then by region.
-  PtrMap repeats; // See emit_repeats: by a result its answer, and by a call the op after those.
-  Home given;     // The pools that the function takes.
+  PtrMap repeats;  // See emit_repeats: by a result its answer, and by a call the op after those.
+  Home given;      // The pools that the function takes.
+  Class collected; // Stands for all that goes to the collector, whose pools are in `global`.
+  Home global;
 } Pooler;
 
 static Class *class_at(const Pooler *pooler, const BufferNode *node) {
   return &pooler->classes[class_of_node(node)->index];
+}
+
+static Class *class_to_pool(Pooler *pooler, const BufferNode *node) {
+  return node_is_collected(node) ? &pooler->collected : class_at(pooler, node);
 }
 
 static const BlockOrder *block_of(const Order *order, const BufferNode *node) {
@@ -158,7 +165,7 @@ uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced) {
 
 bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller) {
   if (!node_needs_free(leftover))
-    return false;
+    return node_is_collected(leftover);
   if (leftover->fates & FATE_KEPT_BY_CALLER)
     return caller->takes_pools;
   bool may_be_awaited = (leftover->fates & FATES_STARTED) && !(leftover->fates & FATE_RUNNING);
@@ -181,6 +188,33 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
   const Summary *summary = summary_of_call(summaries, node->op);
   return !summary || summary->is_declared || !node_may_be_borrowed(node) || node->is_claimed ||
          node->is_watched || returns_ownership(summaries, node->op);
+}
+
+static Collector *collector_of(const Pooler *pooler) {
+  const Op *table = op_parent(pooler->graph->order->root);
+  return ptr_map_get(&pooler->graph->summaries->watched, table)
+             ? ptr_map_get(&pooler->pass->collectors, table)
+             : NULL;
+}
+
+// Such a node counts as borrowed, so only its callee's summary tells whether it is new.
+static bool is_collectors_own(const Pooler *pooler, const BufferNode *node) {
+  Summaries *summaries = pooler->graph->summaries;
+  const Summary *summary = summary_of_call(summaries, node->op);
+  return !ptr_map_get(&pooler->pass->surely_freed, node->op) && !node->may_be_given_back &&
+         (!summary || summary->is_declared || returns_ownership(summaries, node->op) ||
+          !(summary->results[node->value->index].origins & (ORIGIN_ARGUMENT | ORIGIN_BORROWED)));
+}
+
+static void choose_collected(Pooler *pooler, bool passes_pools) {
+  SWEEP (i, &pooler->ctx->guard, pooler->graph->nodes) {
+    BufferNode *node = pooler->graph->nodes.items[i];
+    if (!node_is_collected(node) || !(node->value ? is_collectors_own(pooler, node)
+                                                  : passes_pools && takes_pools(pooler, node->op)))
+      continue;
+    VEC_PUSH(&pooler->ctx->scratch, &pooler->collected.sources, node);
+    pooler->is_pooled[i] = true;
+  }
 }
 
 static void choose_sources(Pooler *pooler, const uint32_t *forced, bool passes_pools) {
@@ -275,7 +309,9 @@ static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_shared
       return home->pools.items[i];
   Block *entry = home->region->first;
   Builder builder = {pooler->ctx, entry, entry->first, loc};
-  Pool pool = emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
+  Pool pool = home == &pooler->global
+                  ? emit_collector_pool(&builder, collector_of(pooler), ledger_of(pooler), type)
+                  : emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
   VEC_PUSH(&pooler->ctx->scratch, &home->pools, pool);
   return pool;
 }
@@ -377,7 +413,8 @@ static const PoolVec *const *find_ending_pools(const Pooler *pooler) {
   const BufferGraph *graph = pooler->graph;
   uint32_t *may_end = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
   for (uint32_t i = 0; i < graph->nodes.count; i++)
-    may_end[i] = pooler->is_pooled[i] && !class_at(pooler, graph->nodes.items[i])->is_left;
+    may_end[i] = pooler->is_pooled[i] && !node_is_collected(graph->nodes.items[i]) &&
+                 !class_at(pooler, graph->nodes.items[i])->is_left;
   graph_spread_flags(graph, may_end, TO_TARGETS, along_values);
   static const PoolVec others = {0};
   const PoolVec **ending = ARENA_ARRAY(&pooler->ctx->scratch, const PoolVec *, graph->nodes.count);
@@ -412,6 +449,8 @@ static Pooler choose_pooled(Deallocation *pass, const Lifetimes *lifetimes, cons
                    ARENA_ARRAY(scratch, Class, graph->nodes.count),
                    ARENA_ARRAY(scratch, uint32_t, graph->nodes.count)};
   choose_sources(&pooler, forced, passes_pools);
+  if (collector_of(&pooler))
+    choose_collected(&pooler, passes_pools);
   return pooler;
 }
 
@@ -430,6 +469,9 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
     take_pools(pooler);
   for (uint32_t i = 0; i < chosen.count; i++)
     fill_pools(pooler, chosen.items[i]);
+  pooler->global.region = graph->order->root->regions[0];
+  pooler->collected.home = &pooler->global;
+  fill_pools(pooler, &pooler->collected);
   for (uint32_t i = 0, next = 0; passes_pools && i < graph->calls.count; i++) {
     Op *call = graph->calls.items[i];
     const BufferNode *leftover =
@@ -438,15 +480,17 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
             : NULL;
     if (takes_pools(pooler, call))
       pass_pools(pooler, call,
-                 leftover && pooler->is_pooled[leftover->index] ? class_at(pooler, leftover)->home
-                                                                : NULL);
+                 leftover && pooler->is_pooled[leftover->index]
+                     ? class_to_pool(pooler, leftover)->home
+                     : NULL);
   }
   bool uses_ledger = hand_over_results(pooler->pass, graph, find_ending_pools(pooler));
   for (uint32_t i = 0; i < chosen.count; i++)
     if (!chosen.items[i]->is_left)
       end_pools(pooler, chosen.items[i]->home);
-  pooler->contract->has_pools |= chosen.count || uses_ledger;
-  return chosen.count || uses_ledger;
+  bool has_pools = chosen.count || uses_ledger || pooler->collected.sources.count;
+  pooler->contract->has_pools |= has_pools;
+  return has_pools;
 }
 
 bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t *forced) {
@@ -474,7 +518,7 @@ static bool note_pool_types(const Pooler *pooler) {
   bool changed = false;
   SWEEP (i, &pooler->ctx->guard, pooler->graph->nodes) {
     const BufferNode *node = pooler->graph->nodes.items[i];
-    if (!pooler->is_pooled[i] || !class_at(pooler, node)->is_left)
+    if (!pooler->is_pooled[i] || node_is_collected(node) || !class_at(pooler, node)->is_left)
       continue;
     const Type *own = node->value ? pool_entry_type(pooler->ctx, node->value) : NULL;
     changed |=

@@ -75,7 +75,8 @@ static PtrMap find_originals(Takeover *takeover) {
   SWEEP (i, scratch->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     bool stays = !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-                 bars_wrapper(summary_of(&pass->summaries, function));
+                 (bars_wrapper(summary_of(&pass->summaries, function)) ||
+                  ptr_map_get(&pass->giving_out, function));
     for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {
       Clan *clan = ptr_map_get(&takeover->by_argument, block_argument(op_body(function, 0), k));
       stays |= clan && wants_copy(clan);
@@ -138,6 +139,8 @@ static OpVec find_doubted(const Takeover *takeover) {
     if (clan->hands_back && !goes(clan))
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->function);
   }
+  SWEEP (i, &takeover->ctx->guard, takeover->pass->collecting)
+    VEC_PUSH(&takeover->ctx->scratch, &all, takeover->pass->collecting.items[i]);
   return all;
 }
 

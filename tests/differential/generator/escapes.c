@@ -132,7 +132,7 @@ static Text take_from_global(Generator *g, const Action *action) {
                  action->detail->name, action->detail->type);
 }
 
-// It runs at most once, so the global holds the buffer to the end.
+// It runs at most once, since what is loaded may go where no collector could follow it.
 static const Var *write_global_box(Generator *g, const Var *subject) {
   if (g->current || g->scope.loops)
     return subject;

@@ -27,6 +27,14 @@ static const char prelude[] =
     "func.func private @destroy(%b: !box) {\n%m = memref.load %b[] : !box\n"
     "memref.dealloc %m : !m\nreturn\n}\n"
     "memref.global \"private\" @kept : !box = uninitialized\n"
+    "memref.global \"private\" @slot0 : !box = uninitialized\n"
+    "memref.global \"private\" @slot1 : !box = uninitialized\n"
+    "func.func private @latest() -> !m {\n%b = memref.get_global @slot0 : !box\n"
+    "%m = memref.load %b[] : !box\nreturn %m : !m\n}\n"
+    "func.func private @set_latest(%m: !m) {\n%b = memref.get_global @slot0 : !box\n"
+    "memref.store %m, %b[] : !box\nreturn\n}\n"
+    "func.func private @new_latest(%k: i32) {\n%m = call @new(%k) : (i32) -> !m\n"
+    "call @set_latest(%m) : (!m) -> ()\nreturn\n}\n"
     "func.func private @free_by_global(%m: !m) {\n%b = memref.get_global @kept : !box\n"
     "call @put(%m, %b) : (!m, !box) -> ()\ncall @destroy_kept() : () -> ()\nreturn\n}\n"
     "func.func private @destroy_kept() {\n%b = memref.get_global @kept : !box\n"
@@ -74,6 +82,8 @@ typedef struct Model {
   Names buffers, boxes;
   uint64_t freed; // By allocation.
   int allocations;
+  Name *latest; // Stands for @slot0, which the function itself never names. NULL while it is unset.
+  Name *slot;   // Likewise @slot1, which is among the boxes.
 
   // For the statement in hand. Both of the first are in use, or else NULL.
   Name *buffer, *box;
@@ -205,6 +215,35 @@ static void write_store(Model *m) {
   box->allocation = m->buffer->allocation;
 }
 
+static void set_latest(Model *m, int allocation) {
+  m->latest = m->latest ? m->latest : ARENA_NEW(m->g->arena, Name);
+  m->latest->allocation = allocation;
+}
+
+static void write_new_latest(Model *m) {
+  SNIPPET(m->g, "func.call @new_latest($0) : (i32) -> ()", m->number);
+  set_latest(m, m->allocations++);
+}
+
+static void write_store_to_latest(Model *m) {
+  SNIPPET(m->g, "func.call @set_latest($0) : (!m) -> ()", m->buffer->text);
+  set_latest(m, m->buffer->allocation);
+}
+
+static void write_load_of_latest(Model *m) {
+  if (m->latest && is_live(m, m->latest->allocation))
+    add(&m->buffers, assign(m->g, "func.call @latest() : () -> !m"), m->latest->allocation);
+}
+
+static void write_filled_global(Model *m) {
+  if (!m->slot) {
+    add(&m->boxes, assign(m->g, "memref.get_global @slot1 : !box"), 0);
+    m->slot = &m->boxes.items[m->boxes.count - 1];
+  }
+  SNIPPET(m->g, "func.call @fill($0, $1) : (!box, i32) -> ()", m->slot->text, m->number);
+  m->slot->allocation = m->allocations++;
+}
+
 static void write_use(Model *m) {
   print(m, m->buffer->text);
 }
@@ -248,6 +287,10 @@ static void write_statement(Model *m) {
       {write_store, true},
       {write_late_free, true},
       {write_use, true},
+      {write_new_latest},
+      {write_store_to_latest, true},
+      {write_load_of_latest},
+      {write_filled_global},
       {write_load, false, true},
       {write_load, false, true},
       {write_destruction, false, true},
@@ -276,6 +319,11 @@ static void write_main(Model *m, const Name *result) {
   Names reached = {{{"%given", 0}, {"%held", 1}, {"%left", m->boxes.items[0].allocation}}, 3};
   if (result)
     add(&reached, "%result", result->allocation);
+  if (m->latest && is_live(m, m->latest->allocation) && chance(g, 50))
+    add(&reached, assign(g, "call @latest() : () -> !m"), m->latest->allocation);
+  // The result may be what the global lets go of here.
+  if (chance(g, 30))
+    line(g, "call @new_latest(%%k) : (i32) -> ()");
   for (int i = 0; i < reached.count; i++)
     if (is_live(m, reached.items[i].allocation))
       print(m, reached.items[i].text);

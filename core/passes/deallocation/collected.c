@@ -1,0 +1,156 @@
+// Which globals a collector scans, and which functions must tell it that they are running.
+// collector.h has the idea.
+#include "core/passes/deallocation/deallocation.h"
+
+#include "core/ir/layout.h"
+#include "core/ir/references.h"
+#include "core/ir/walk.h"
+#include "core/passes/deallocation/collector.h"
+#include "core/support/sweep.h"
+
+// Only the module can name it, and a placeholder can stand in each of its elements. What those hold
+// in turn could not be scanned, since nothing tells which of that is set. An unranked buffer
+// has its address in a descriptor on some stack.
+static bool can_be_scanned(Context *ctx, const Op *op) {
+  const Type *type = op_is(op, "memref.global") ? op_property(op, "type")->type : NULL;
+  if (!type || !type_is_memref(type->element) || type_holds_buffers(type->element))
+    return false;
+  return !symbol_is_public(op) && op_property(op, "initial_value") &&
+         !op_property(op, "constant") && type->element->rank != UNRANKED &&
+         memref_strides(ctx, type->element);
+}
+
+typedef struct Candidates {
+  Context *ctx;
+  OpVec globals;
+  PtrMap refused;
+} Candidates;
+
+static void refuse(void *data, const Op *user, Op *symbol) {
+  (void)user;
+  Candidates *candidates = data;
+  *ptr_map_slot(&candidates->ctx->scratch, &candidates->refused, symbol) = symbol;
+}
+
+// Code that this run does not change cannot tell a collector that it is running.
+static OpVec find_candidates(Deallocation *pass, Op *module) {
+  Context *ctx = pass->ctx;
+  Candidates candidates = {ctx};
+  WALK_OPS (op, ctx, module)
+    if (op_has(op, OP_SYMBOL) && can_be_scanned(ctx, op))
+      VEC_PUSH(&ctx->scratch, &candidates.globals, op);
+  if (!candidates.globals.count)
+    return (OpVec){0};
+  ReferenceSearch references = {{ctx}, refuse, &candidates};
+  WALK_OPS (op, ctx, module) {
+    const Op *unit =
+        op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL) ? unit_around(op) : NULL;
+    if (!contract_of(pass, unit) || op_attribute(unit, DEALLOCATED_ATTRIBUTE))
+      find_references(&references, op, op);
+  }
+  OpVec globals = {0};
+  SWEEP (i, &ctx->guard, candidates.globals)
+    if (!ptr_map_get(&candidates.refused, candidates.globals.items[i]))
+      VEC_PUSH(&ctx->scratch, &globals, candidates.globals.items[i]);
+  return globals;
+}
+
+static bool is_in_task(const BufferGraph *graph, const Value *value) {
+  const Op *around = block_parent(value_block(value));
+  while (around != graph->order->root && !op_is_task(around))
+    around = op_parent(around);
+  return around != graph->order->root;
+}
+
+static bool may_make_garbage(const BufferNode *node) {
+  return node->is_new || (node->fates & FATE_FREED) ||
+         (node_holds(node) && (node->fates & (FATE_WRITTEN | FATES_UNSEEN)));
+}
+
+// Whether it may be reached while no function that has it is running, though no scan would find it.
+static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
+  Fates hiding = FATE_LOST | FATE_UNFINISHED | FATE_RETURNED_AS_TENSOR | FATE_FREED_BLINDLY |
+                 (node->is_shift ? FATE_SCANNED : 0);
+  return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE) ||
+         (node->value && is_in_task(graph, node->value));
+}
+
+static Collecting survey_function(Deallocation *pass, Op *function) {
+  ArenaMark mark = arena_mark(&pass->ctx->scratch);
+  const BufferGraph *graph = graph_of_function(pass, function);
+  Fates given = is_called_from_outside(pass, function) ? FATE_KEPT_BY_CALLER : 0;
+  Collecting found = 0;
+  SWEEP (i, &pass->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    if (node->origins & ORIGIN_COLLECTED)
+      found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
+               (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |
+               (node->fates & given ? COLLECTED_GIVEN_OUT : 0) |
+               (may_be_hidden(graph, node) ? COLLECTED_HIDDEN : 0);
+  }
+  for (uint32_t i = 0; found && i < graph->calls.count; i++)
+    if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
+      found |= COLLECTED_ALLOCATED;
+  arena_rewind(&pass->ctx->scratch, mark);
+  return found;
+}
+
+// Tells whether a collector would have anything to free, and could do so.
+static bool survey_module(Deallocation *pass) {
+  Arena *arena = &pass->ctx->arena;
+  SWEEP (i, &pass->ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    Collecting found = survey_function(pass, function);
+    if ((found & COLLECTED_HIDDEN) ||
+        ((found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call))
+      return false;
+    if (found & COLLECTED_GIVEN_OUT)
+      *ptr_map_slot(arena, &pass->giving_out, function) = function;
+    if (found & COLLECTED_ALLOCATED)
+      VEC_PUSH(arena, &pass->collecting, function);
+  }
+  return pass->collecting.count;
+}
+
+void find_collected(Deallocation *pass, Op *module) {
+  Context *ctx = pass->ctx;
+  OpVec globals = ctx->marks & MARK_GLOBAL ? find_candidates(pass, module) : (OpVec){0};
+  if (!globals.count)
+    return;
+  SWEEP (i, &ctx->guard, globals)
+    *ptr_map_slot(&ctx->arena, &pass->summaries.scanned, globals.items[i]) = globals.items[i];
+  summarize_all(pass);
+  if (!survey_module(pass)) {
+    pass->summaries.scanned = pass->giving_out = (PtrMap){0};
+    pass->collecting.count = 0;
+    summarize_all(pass);
+    return;
+  }
+  SWEEP (i, &ctx->guard, globals) {
+    void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(globals.items[i]));
+    Collector *collector = *slot = *slot ? *slot : ARENA_NEW(&ctx->arena, Collector);
+    collector->symbols = &pass->summaries.symbols;
+    VEC_PUSH(&ctx->arena, &collector->globals, globals.items[i]);
+  }
+}
+
+void find_collectors_clients(Deallocation *pass) {
+  for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++)
+    contract_of(pass, pass->functions.items[i])->collected =
+        survey_function(pass, pass->functions.items[i]);
+}
+
+// Once outside code may have one of the buffers, it counts as running for good.
+void call_collectors(Deallocation *pass) {
+  for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    Collecting found = contract_of(pass, function)->collected;
+    Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
+    if (!found || !collector || !collector->lists.count)
+      continue;
+    emit_collector_enter(collector, function);
+    if (!(found & (COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN)))
+      emit_collector_leave(collector, function, found & COLLECTED_DROPPED);
+    op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+  }
+}

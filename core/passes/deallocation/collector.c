@@ -1,0 +1,182 @@
+#include "core/passes/deallocation/collector.h"
+
+#include "core/analysis/summaries.h"
+#include "core/ir/walk.h"
+#include "core/passes/deallocation/ledger.h"
+#include "core/passes/deallocation/runtime.h"
+
+// The words of its state.
+enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS };
+
+// A call that may make garbage pays for the scan of this many elements. Larger globals are scanned
+// less often, so that a call takes amortised constant time.
+enum { CREDIT_PER_CALL = 1024 };
+
+static Pool pool_of(Builder *builder, const Collector *collector, const Op *global, Value *lock) {
+  Value *list = emit_global_buffer(builder, global);
+  return (Pool){list->type->element->element, list, lock, collector->ledger};
+}
+
+Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
+                         const Type *entry) {
+  Context *ctx = builder->ctx;
+  Builder outside = builder_before(ctx, collector->globals.items[0]);
+  collector->ledger = ledger;
+  if (!collector->lock)
+    collector->lock =
+        emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
+  const Type *type = pool_list_type(ctx, entry);
+  uint32_t at = 0;
+  while (at < collector->lists.count &&
+         op_property(collector->lists.items[at], "type")->type != type)
+    at++;
+  if (at == collector->lists.count) {
+    Op *list = emit_private_global(&outside, collector->symbols, str("collector_pool"), type,
+                                   attr_unit(ctx));
+    op_set_attribute(ctx, list, POOL_ATTRIBUTE, attr_unit(ctx));
+    VEC_PUSH(&ctx->arena, &collector->lists, list);
+  }
+  return pool_of(builder, collector, collector->lists.items[at],
+                 emit_global_buffer(builder, collector->lock));
+}
+
+static Value *emit_read(Builder *builder, Value *state, int64_t word) {
+  Value *index = emit_index(builder, word);
+  return emit_load(builder, state, &index);
+}
+
+static void emit_write(Builder *builder, Value *state, int64_t word, Value *value) {
+  Value *index = emit_index(builder, word);
+  emit_store(builder, value, state, &index);
+}
+
+static Value *emit_increase(Builder *builder, Value *state, int64_t word, Value *step) {
+  Value *sum = emit_arith(builder, "arith.addi", emit_read(builder, state, word), step);
+  emit_write(builder, state, word, sum);
+  return sum;
+}
+
+// A builder for what runs only if the word is 0, and sets it.
+static Builder emit_once(Builder *builder, Value *state, int64_t word) {
+  Builder once =
+      emit_guarded(builder, emit_is(builder, emit_read(builder, state, word), CMP_EQ, 0));
+  emit_write(&once, state, word, emit_index(&once, 1));
+  return once;
+}
+
+// A builder in loops over all elements, with their indices.
+static Builder emit_each_slot(Builder builder, const Value *slots, Value ***indices) {
+  *indices = ARENA_ARRAY(&builder.ctx->scratch, Value *, (size_t)slots->type->rank);
+  for (int32_t dim = 0; dim < slots->type->rank; dim++)
+    builder = emit_counted_loop(&builder, emit_index(&builder, slots->type->shape[dim]),
+                                &(*indices)[dim]);
+  return builder;
+}
+
+// To look at the address in an element that was never set would be undefined.
+static void emit_first_contents(Builder *builder, const Op *global) {
+  Value *slots = emit_global_buffer(builder, global), **indices = NULL;
+  Value *placeholder = emit_placeholder(builder, slots->type->element);
+  Builder each = emit_each_slot(*builder, slots, &indices);
+  emit_store(&each, placeholder, slots, indices);
+}
+
+static void emit_enter(Builder *builder, const Collector *collector, Value *state) {
+  emit_increase(builder, state, RUNNING, emit_index(builder, 1));
+  Builder first = emit_once(builder, state, HAS_SLOTS);
+  for (uint32_t i = 0; i < collector->globals.count; i++)
+    emit_first_contents(&first, collector->globals.items[i]);
+  first = emit_once(builder, state, HAS_LISTS);
+  for (uint32_t i = 0; i < collector->lists.count; i++)
+    emit_pool_start(&first, pool_of(&first, collector, collector->lists.items[i], NULL));
+}
+
+static void emit_marks(Builder *builder, const Collector *collector, bool are_marked) {
+  for (uint32_t i = 0; i < collector->globals.count; i++) {
+    guard_poll(&builder->ctx->guard);
+    Value *slots = emit_global_buffer(builder, collector->globals.items[i]), **indices = NULL;
+    Builder each = emit_each_slot(*builder, slots, &indices);
+    emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices), are_marked);
+  }
+}
+
+static Value *emit_entries(Builder *builder, const Op *list) {
+  return emit_load(builder, emit_global_buffer(builder, list), NULL);
+}
+
+static Value *emit_entry_count(Builder *builder, const Collector *collector) {
+  Index count = {0};
+  for (uint32_t i = 0; i < collector->lists.count; i++)
+    count = emit_sum(builder, count,
+                     emit_size(builder, emit_entries(builder, collector->lists.items[i]), 0));
+  return count.value;
+}
+
+// It is also due when at least half of the entries must be garbage.
+static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Value *credit) {
+  int64_t slots = 0;
+  for (uint32_t i = 0; i < collector->globals.count; i++)
+    slots += type_element_count(op_property(collector->globals.items[i], "type")->type);
+  Value *is_paid = emit_is(builder, credit, CMP_UGE, slots);
+  if (slots <= CREDIT_PER_CALL)
+    return is_paid;
+  return emit_arith(builder, "arith.ori", is_paid,
+                    emit_is(builder, emit_entry_count(builder, collector), CMP_UGE, 2 * slots));
+}
+
+// Its argument is the credit. With no entries, it holds no memory.
+static void emit_leave(Builder *builder, const Collector *collector, Value *state) {
+  Value *credit = emit_increase(builder, state, CREDIT, block_argument(builder->block, 0));
+  Value *running = emit_increase(builder, state, RUNNING, emit_index(builder, -1));
+  Builder last = emit_guarded(builder, emit_is(builder, running, CMP_EQ, 0));
+
+  Builder scan = emit_guarded(&last, emit_scan_is_due(&last, collector, credit));
+  emit_write(&scan, state, CREDIT, running);
+  emit_marks(&scan, collector, true);
+  for (uint32_t i = 0; i < collector->lists.count; i++)
+    emit_pool_sweep(&scan, pool_of(&scan, collector, collector->lists.items[i], NULL));
+  emit_marks(&scan, collector, false);
+
+  Builder empty =
+      emit_guarded(&last, emit_is(&last, emit_entry_count(&last, collector), CMP_EQ, 0));
+  emit_write(&empty, state, HAS_LISTS, running);
+  for (uint32_t i = 0; i < collector->lists.count; i++)
+    emit_free(&empty, emit_entries(&empty, collector->lists.items[i]));
+}
+
+static Op *emit_locked_function(const Collector *collector, const Op *state, bool leaves) {
+  Context *ctx = collector->symbols->ctx;
+  Builder outside = builder_before(ctx, collector->globals.items[0]);
+  Builder body = {ctx, block_new(ctx), NULL, outside.loc};
+  if (leaves)
+    block_add_argument(ctx, body.block, type_index(ctx), body.loc);
+  Value *lock = emit_global_buffer(&body, collector->lock);
+  emit_acquire(&body, lock);
+  (leaves ? emit_leave : emit_enter)(&body, collector, emit_global_buffer(&body, state));
+  emit_release(&body, lock);
+  return emit_runtime_function(collector->symbols, &outside,
+                               leaves ? "collector_leave" : "collector_enter", &body, NULL);
+}
+
+void emit_collector_enter(Collector *collector, Op *function) {
+  Context *ctx = collector->symbols->ctx;
+  if (!collector->enter) {
+    Builder outside = builder_before(ctx, collector->globals.items[0]);
+    Op *state =
+        emit_runtime_global(collector->symbols, &outside, "collector_state", "memref<4xindex>");
+    collector->enter = emit_locked_function(collector, state, false);
+    collector->leave = emit_locked_function(collector, state, true);
+  }
+  Builder builder = builder_before(ctx, op_body(function, 0)->first);
+  emit_runtime_call(&builder, collector->enter, NULL, 0);
+}
+
+void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage) {
+  FOR_EACH_BLOCK (block, function->regions[0]) {
+    if (!op_has(block->last, OP_RETURN_LIKE))
+      continue;
+    Builder builder = builder_before(collector->symbols->ctx, block->last);
+    Value *credit = emit_index(&builder, makes_garbage ? CREDIT_PER_CALL : 0);
+    emit_runtime_call(&builder, collector->leave, &credit, 1);
+  }
+}

@@ -1,0 +1,37 @@
+// No value and no pool can own a buffer that a global holds, and nothing says when it is the last
+// to:
+//
+//   %slot = memref.get_global @latest
+//   %a = memref.alloc()
+//   memref.store %a, %slot[]        // What was there before may now be garbage.
+//
+// So such allocations go into pools that are globals too. Each function that may have one of them
+// tells a collector when it starts and when it returns. While none is running, only the globals can
+// hold those buffers: the collector marks the addresses that it finds there, and frees the rest.
+// collected.c shows beforehand that this is true of the module.
+#ifndef BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
+#define BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
+
+#include "core/ir/symbols.h"
+#include "core/passes/deallocation/pool_code.h"
+
+// Of one symbol table, on the main arena.
+typedef struct Collector {
+  SymbolTables *symbols;
+  OpVec globals; // Those that it scans.
+  const Op *ledger;
+  Op *lock;    // NULL until it has a pool.
+  OpVec lists; // The globals of its pools.
+  Op *enter, *leave;
+} Collector;
+
+// The pool for entries of this type. The builder is in a function of the symbol table.
+Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
+                         const Type *entry);
+
+// These add the calls at the start and at each return, in this order. The last pool must have been
+// asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan.
+void emit_collector_enter(Collector *collector, Op *function);
+void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage);
+
+#endif
