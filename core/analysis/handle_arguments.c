@@ -89,7 +89,11 @@ void summarize_handles(const BufferGraph *graph, Summary *summary) {
       is_left[i] = is_callers_memory(graph->nodes.items[i]);
     graph_spread_flags(graph, is_left, TO_SOURCES, along_values);
   }
-  Fates of_addresses = fates_of_addresses(graph, summary);
+  Types inputs = function_type(graph->order->root)->inputs;
+  bool takes_integers = false;
+  for (uint32_t i = 0; i < inputs.count; i++)
+    takes_integers |= type_can_be_address(type_element_or_self(inputs.items[i]));
+  Fates of_addresses = takes_integers ? fates_of_addresses(graph, summary) : 0;
   for (uint32_t i = 0; i < summary->argument_count; i++) {
     const Value *argument = block_argument(op_body(graph->order->root, 0), i);
     const BufferNode *node = buffer_node(graph, argument);

@@ -85,7 +85,7 @@ Lifetimes *lifetimes_of(BufferGraph *graph) {
     const BufferUse *use = &graph->uses.items[i];
     bool only_frees = (use->marks & MARK_FREE) && op_only_frees(use->op);
     bool only_views = (use->marks & MARK_VIEWED) && !(use->marks & (MARK_READ | MARK_WRITE));
-    if (!only_frees || (use->node->fates & FATE_FREED_INDIRECTLY) || use->node->viewed->is_watched)
+    if (!only_frees || (use->node->fates & FATE_FREED_INDIRECTLY))
       note_use(facts, use->node, op_interval(graph->order, use->op).start,
                !only_frees && !only_views);
   }

@@ -133,7 +133,7 @@ static void note_lending_types(Planner *planner, bool are_disowned) {
 }
 
 // It starts afresh, so it also serves after functions have been added.
-static void survey_module(Planner *planner, bool returns_flags) {
+static void survey_module(Planner *planner) {
   Deallocation *pass = planner->pass;
   pass->functions.count = planner->calls.count = 0;
   pass->contracts = pass->indirect_types = pass->summaries.by_function = (PtrMap){0};
@@ -143,7 +143,8 @@ static void survey_module(Planner *planner, bool returns_flags) {
   for (planner->module = pass->roots.items[0]; op_parent(planner->module);)
     planner->module = op_parent(planner->module);
   // A function whose address is taken cannot gain flags, even if nothing calls it.
-  if (returns_flags || (planner->ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
+  if (planner->all_return_flags ||
+      (planner->ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
     find_calls(planner);
   // Until it is known which functions will take pools, all may.
   pass->summaries.pooling = pass->contracts;
@@ -155,35 +156,32 @@ static void survey_module(Planner *planner, bool returns_flags) {
 enum { MAX_ROUNDS = 4 };
 
 // Tells whether any call has become direct.
-static bool resolve_calls(Planner *planner, bool returns_flags) {
+static bool resolve_calls(Planner *planner) {
   unsigned round = 0;
   for (; round < MAX_ROUNDS && (planner->ctx->traits & OP_INDIRECT_CALL) &&
          resolve_indirect_calls(planner->pass, planner->module);
        round++)
-    survey_module(planner, returns_flags);
+    survey_module(planner);
   return round;
 }
 
-static void settle_frees(Planner *planner, bool returns_flags) {
+static void settle_frees(Planner *planner) {
   if (forget_watched(planner->pass))
     summarize_all(planner->pass);
-  for (unsigned round = 0;; round++) {
-    bool has_copied = false;
-    bool has_erased = take_over_frees(planner->pass, round < MAX_ROUNDS ? &has_copied : NULL);
-    if (!has_copied) {
-      if (has_erased)
-        summarize_all(planner->pass);
-      return;
-    }
-    survey_module(planner, returns_flags);
+  TakeoverStep step = take_over_frees(planner->pass, true);
+  for (unsigned round = 1; step == TAKEOVER_COPIED; round++) {
+    survey_module(planner);
+    step = take_over_frees(planner->pass, round < MAX_ROUNDS);
   }
+  if (step == TAKEOVER_SETTLED)
+    summarize_all(planner->pass);
 }
 
 // Watched and disowned buffers need pools, which an indirect call could not pass. The program's
 // frees may be given a disowned one too, and a ledger sees to that if there is one.
-static void settle_owners(Planner *planner, bool returns_flags) {
+static void settle_owners(Planner *planner) {
   Deallocation *pass = planner->pass;
-  settle_frees(planner, returns_flags);
+  settle_frees(planner);
   find_own_results(pass);
   note_lending_types(planner, false);
   for (unsigned round = 1;; round++) {
@@ -191,24 +189,24 @@ static void settle_owners(Planner *planner, bool returns_flags) {
     bool has_disowned = disown_all_results(planner), has_ledger = pass->summaries.watched.count;
     note_lending_types(planner, true);
     if (round == MAX_ROUNDS || !(has_disowned || has_ledger) ||
-        !(resolve_calls(planner, returns_flags) || (pass->keeps_frees && !has_ledger)))
+        !(resolve_calls(planner) || (pass->keeps_frees && !has_ledger)))
       return;
-    settle_frees(planner, returns_flags);
+    settle_frees(planner);
   }
 }
 
 void settle_contracts(Deallocation *pass, bool returns_flags) {
-  Planner planner = {pass, pass->ctx};
-  survey_module(&planner, returns_flags);
+  Planner planner = {pass, pass->ctx, .all_return_flags = returns_flags};
+  survey_module(&planner);
   if (!pass->functions.count)
     return;
   if (replace_poison(pass))
     summarize_all(pass);
-  resolve_calls(&planner, returns_flags);
+  resolve_calls(&planner);
   if (move_returned_stack(pass))
     summarize_all(pass);
   find_collected(pass, planner.module);
-  settle_owners(&planner, returns_flags);
+  settle_owners(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;
   for (uint32_t i = 0; i < pass->functions.count; i++) {
@@ -227,7 +225,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
     summarize_contracts(pass, returns_flags);
   find_collectors_clients(pass);
   if (has_own_contracts)
-    return_flags(&planner, returns_flags);
+    return_flags(&planner);
   if (pass->summaries.pooling.count && has_demands) {
     pass_pools_to_calls(pass);
     pass->summaries.pooling = (PtrMap){0};

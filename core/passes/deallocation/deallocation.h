@@ -182,11 +182,12 @@ const Position *find_stale(const Deallocation *pass, const BufferGraph *graph);
 // Sets `has_stale`, and `gets_stale` in the contracts.
 void find_stale_arguments(Deallocation *pass);
 
+typedef enum TakeoverStep { TAKEOVER_NOTHING, TAKEOVER_SETTLED, TAKEOVER_COPIED } TakeoverStep;
+
 // takeover.c: where the program's own frees may not be enough, it erases them, or else watches
-// their allocations. Tells whether it has done either. Unless `has_copied` is NULL, it also gives
-// the module's calls copies of the functions that outside callers keep it from changing, and tells
-// there whether it has. A second call can take those over.
-bool take_over_frees(Deallocation *pass, bool *has_copied);
+// their allocations. With `may_copy`, it may instead give the module's calls copies of the
+// functions that outside callers keep it from changing. The next call can take those over.
+TakeoverStep take_over_frees(Deallocation *pass, bool may_copy);
 
 // clans.c: whether one free of this new buffer is certain to be right. A callee may have to put
 // a shifted result into a pool, and its result may be an operand or another result.
@@ -223,7 +224,7 @@ void call_collectors(Deallocation *pass);
 // that may be an allocation. Tells whether it changed any.
 bool disown_results(Deallocation *pass, Op *function, bool all);
 
-// pools.c
+// unownable.c
 
 // The results of a call that may be one allocation get each other's flags, as far as `mask` has
 // them.
@@ -232,6 +233,8 @@ void include_groups(const BufferGraph *graph, uint32_t *flags, uint32_t mask);
 // By node index: whether no value could own it for as long as it can be reached, or it may become
 // such a buffer. Those with a flag in `forced` count too, which may be NULL.
 uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced);
+
+// pools.c
 
 // Whether the caller can free what a call leaves, or have its own caller do that.
 bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller);

@@ -14,6 +14,7 @@ typedef struct Planner {
 
   // Some function has a buffer that a clone could not stand for. It could reach any result.
   bool has_odd_buffers;
+  bool all_return_flags; // Also the functions that could do without.
 } Planner;
 
 static inline Contract *add_function(Deallocation *pass, Op *function) {
@@ -35,8 +36,7 @@ void find_demands(Planner *planner);
 // Moves the body of each function that needs a wrapper to a private one, which the calls then name.
 void add_wrappers(Planner *planner);
 
-// With `to_all`, also in functions that could do without.
-void return_flags(Planner *planner, bool to_all);
+void return_flags(Planner *planner);
 
 // Whether only a flag could tell a caller if it must free some result.
 bool may_or_may_not_own(const Summary *summary);

@@ -148,14 +148,14 @@ bool can_return_flags(const Deallocation *pass, const Op *function) {
   return !is_called_from_outside(pass, function) && !type_returns_tensors(function_type(function));
 }
 
-void return_flags(Planner *planner, bool to_all) {
+void return_flags(Planner *planner) {
   Deallocation *pass = planner->pass;
   Context *ctx = planner->ctx;
   SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     Contract *contract = contract_of(pass, function);
     if (!can_return_flags(pass, function) || op_attribute(function, RETURNS_OWNERSHIP_ATTRIBUTE) ||
-        !(to_all ||
+        !(planner->all_return_flags ||
           (contract->keeps_views && may_or_may_not_own(summary_of(&pass->summaries, function)))) ||
         !add_flag_types(ctx, function, function_type(function)->results).count)
       continue;

@@ -144,7 +144,7 @@ static OpVec find_doubted(const Takeover *takeover) {
   return all;
 }
 
-bool take_over_frees(Deallocation *pass, bool *has_copied) {
+TakeoverStep take_over_frees(Deallocation *pass, bool may_copy) {
   Takeover takeover = find_clans(pass);
   bool any = false;
   for (uint32_t i = 0; i < takeover.clans.count; i++) {
@@ -154,8 +154,8 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
       erase_free(clan->frees.items[k]);
     any |= goes(clan);
   }
-  if (has_copied && (*has_copied = copy_originals(&takeover, find_originals(&takeover))))
-    return true;
+  if (may_copy && copy_originals(&takeover, find_originals(&takeover)))
+    return TAKEOVER_COPIED;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];
     pass->keeps_frees |= !goes(clan) && (clan->flags & IS_SHARED);
@@ -170,5 +170,5 @@ bool take_over_frees(Deallocation *pass, bool *has_copied) {
   }
   watch_allocations(pass, find_doubted(&takeover), &takeover.plain_frees);
   pass->keeps_frees |= pass->summaries.watched.count != 0;
-  return any || pass->summaries.watched.count;
+  return any || pass->summaries.watched.count ? TAKEOVER_SETTLED : TAKEOVER_NOTHING;
 }
