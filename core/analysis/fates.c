@@ -27,17 +27,31 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
                     (op_attribute(op, LEDGER_ATTRIBUTE) ? ORIGIN_ARGUMENT : 0));
 }
 
-// A caller would not know of the shift in a view that it loads.
+// Neither a ledger nor a scan knows an allocation by another address.
 static Fates with_shift(const BufferNode *node, Fates fates) {
-  return node->is_shift && (fates & (FATE_FREED | FATE_KEPT_BY_CALLER)) ? fates | FATE_FREED_BLINDLY
-                                                                        : fates;
+  if (!node->is_shift && !(fates & FATE_DISGUISED))
+    return fates;
+  return fates | (fates & FATE_KEPT_BY_CALLER ? FATE_DISGUISED : 0) |
+         (fates & FATE_FREED ? FATE_FREED_BLINDLY : 0) | (fates & FATE_SCANNED ? FATE_LOST : 0);
+}
+
+// What a buffer gains from going into a handle or a holder that outlives the function. A caller
+// knows those for what they are, but not a buffer that has come out of an address again. What a
+// region yields is in the class of its junction, and keeps its address.
+static Fates fates_of_wrapping(const Edge *edge, Fates fates) {
+  const BufferNode *to = edge->to;
+  if (edge->kind == EDGE_HANDLE && class_of_node(edge->from) == class_of_node(to))
+    return 0;
+  bool is_unpacked = edge->kind == EDGE_HANDLE &&
+                     (to->is_unpacked || (to->value && type_is_buffer(to->value->type) &&
+                                          !(to->origins & ORIGIN_TENSOR)));
+  return (fates & FATE_SCANNED ? FATE_LOST : 0) | (is_unpacked ? FATE_DISGUISED : 0);
 }
 
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   fates = with_shift(edge->to, fates);
-  // A scan finds only the addresses of the global's own elements.
-  if ((fates & FATE_SCANNED) && (edge->to->is_shift || edge->kind > EDGE_MEMORY))
-    fates |= FATE_LOST;
+  if (edge->kind > EDGE_MEMORY && (fates & FATES_OUTLIVING))
+    fates |= fates_of_wrapping(edge, fates);
   if (edge_is_direct(edge))
     return fates;
   // The sources include the buffer that was put into the handle, so the free of one that it holds
@@ -85,8 +99,7 @@ static void escape_with_company(BufferGraph *graph) {
   PtrMap escaped_groups[2] = {0}; // By whether they are lost, then by their first results.
   SWEEP (i, scratch->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    if (node->is_new && node->is_shift && (node->fates & FATE_ESCAPED))
-      node->fates |= FATE_LOST;
+    node->fates = node->is_new ? with_shift(node, node->fates) : node->fates;
     if ((node->fates & FATE_ESCAPED) && node_has_company(graph, node))
       VEC_PUSH(scratch, &pending, node);
   }
@@ -294,7 +307,7 @@ static void find_watched(const BufferGraph *graph) {
             ? is_freed || node->may_be_given_back || may_replace_argument
             : is_freed && !node->is_manual && !ptr_map_get(&summaries->surveyed, node->op);
     Fates fates = with_shift(node, node->fates | leader->class_fates);
-    node->is_watched = is_doubted && !(fates & FATE_FREED_BLINDLY);
+    node->is_watched = is_doubted && !(fates & (FATE_FREED_BLINDLY | FATE_DISGUISED));
   }
 }
 

@@ -73,6 +73,9 @@ enum {
   FATE_FREED_BLINDLY = 1 << 23,
   FATE_FREED_BY_CALLEE = 1 << 24, // The function that returns it may have freed it first.
 
+  // A caller can reach it at another address, which that caller would take for a buffer's own.
+  FATE_DISGUISED = 1 << 26,
+
   FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
   FATES_CONCURRENT = FATE_SHARED | FATE_DETACHED, // Other code may use it at the same time.
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,

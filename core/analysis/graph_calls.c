@@ -19,8 +19,8 @@ typedef struct Call {
 static BufferNode *call_contents(Call *call) {
   if (!call->contents) {
     call->contents = new_node(call->builder, NULL, NULL);
-    call->contents->fates =
-        call->summary->contents & (FATES_UNSEEN | FATE_WIDENED | FATE_FREED_BLINDLY);
+    call->contents->fates = call->summary->contents &
+                            (FATES_UNSEEN | FATE_WIDENED | FATE_FREED_BLINDLY | FATE_DISGUISED);
     call->contents->origins = call->summary->added_contents;
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents);
@@ -43,8 +43,8 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
-  node->fates |=
-      fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY | FATE_FREED_BY_CALLEE);
+  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY |
+                          FATE_FREED_BY_CALLEE | FATE_DISGUISED);
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op, fates);
   if (fates & FATE_KEPT_BY_CALLER)

@@ -225,9 +225,10 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
   if ((origins & ORIGIN_POOLED) && op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
       !op_attribute(body->graph->order->root, RETURNS_OWNERSHIP_ATTRIBUTE))
     origins &= ~(Origins)ORIGIN_HEAP;
-  Fates kept = leader->class_fates &
-               (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG) &
-               ~(Fates)FATE_HELD;
+  Fates kept =
+      leader->class_fates &
+      (FATES_KEPT | FATE_UNFINISHED | FATE_IN_TASK | FATE_SIGNALLED | FATE_TAG | FATE_DISGUISED) &
+      ~(Fates)FATE_HELD;
   // What is only loaded from the caller's memory does not bring the other choices there.
   if ((origins & ORIGIN_MEMORY) && !body->classes[leader->index].is_stored)
     kept &= ~(Fates)FATE_KEPT_BY_CALLER;
@@ -282,7 +283,7 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 static Fates as_callers_see(const Body *body, Fates fates) {
   const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATE_FREED_BLINDLY | FATES_UNSEEN |
                      FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATES_STARTED | FATE_TAG |
-                     FATE_WIDENED;
+                     FATE_WIDENED | FATE_DISGUISED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }
@@ -306,8 +307,8 @@ static void find_leftovers(const Body *body) {
       body->summary->added_contents |= (is_allocation && !can_be_pooled ? ORIGIN_UNTRACED : 0) |
                                        (node->origins & (ORIGIN_UNTRACED | ORIGIN_COLLECTED));
     if (is_leftover && (as_callers_see(body, node->fates) & left)) {
-      body->summary->leftovers |=
-          node->fates & (left | FATES_STARTED | (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));
+      body->summary->leftovers |= node->fates & (left | FATES_STARTED | FATE_DISGUISED |
+                                                 (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));
       body->classes[class_of_node(node)->index].is_left = true;
     }
   }

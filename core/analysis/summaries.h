@@ -12,6 +12,7 @@
 #define OWNED_ATTRIBUTE "bufd.owned"
 #define RETURNS_OWNERSHIP_ATTRIBUTE "bufd.returns_ownership"
 #define LEDGER_ATTRIBUTE "bufd.ledger"
+#define COLLECTOR_ATTRIBUTE "bufd.collector"
 #define POOL_ATTRIBUTE "bufd.pool"
 #define MANUAL_ATTRIBUTE "bufferization.manual_deallocation"
 

@@ -347,6 +347,7 @@ const Op *call_function(Machine *m, Op *function, Passed *values) {
   }
   SUPPORT(m, ++m->depth < MAX_DEPTH, "nests calls too deeply");
   Frame *caller = m->frame, *frame = m->frame = frame_new(m, function);
+  frame->is_collector = op_attribute(function, "bufd.collector");
   frame->is_behind_call = op_property(function, "no_inline") || (caller && caller->is_behind_call);
   for (uint32_t i = 0; i < values->count; i++) {
     const View *view = values->items[i].view;

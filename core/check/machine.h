@@ -28,6 +28,7 @@ struct Frame {
   VEC(Storage *) stack;
   bool running;
   bool is_behind_call; // It, or a function that led to it, is never inlined.
+  bool is_collector;
 };
 
 // Where two flaws meet, the later in this list is kept.

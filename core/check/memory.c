@@ -225,7 +225,7 @@ static void hold_contents(Machine *m, StorageVec *reached, const Storage *holder
 // A collector's list is in use, but what only that leads to is garbage which it has missed.
 static bool is_collectors_list(const Storage *storage) {
   return storage->home == HOME_GLOBAL && storage->allocated_by &&
-         op_attribute(storage->allocated_by, "bufd.pool");
+         op_attribute(storage->allocated_by, "bufd.collector");
 }
 
 void count_leaks(Machine *m) {

@@ -54,10 +54,11 @@ static const char *rival(const Machine *m, uint32_t time) {
   return name;
 }
 
-// A tensor is never written once something can read it.
+// A tensor is never written once something can read it. A collector touches the program's memory
+// only while no other code that has it is running, which no lock shows.
 bool may_race(const Machine *m, const Storage *storage, bool writes) {
   return (m->parallel || m->tasks.count > 1) && m->rules->schedule == SCHEDULE_EARLY &&
-         !m->is_reducing && (writes || storage->home != HOME_VALUE);
+         !m->is_reducing && !m->frame->is_collector && (writes || storage->home != HOME_VALUE);
 }
 
 static bool allows_races(const Machine *m) {

@@ -51,15 +51,23 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
   OpVec globals = {0};
   SWEEP (i, &ctx->guard, candidates.globals)
     if (!ptr_map_get(&candidates.refused, candidates.globals.items[i]))
-      VEC_PUSH(&ctx->scratch, &globals, candidates.globals.items[i]);
+      VEC_PUSH(&ctx->arena, &globals, candidates.globals.items[i]);
   return globals;
 }
 
-static bool is_in_task(const BufferGraph *graph, const Value *value) {
-  const Op *around = block_parent(value_block(value));
+// Contents are in no place, but their holders are.
+static bool is_in_task(const BufferGraph *graph, const BufferNode *node) {
+  const Op *around = node->value ? block_parent(value_block(node->value))
+                     : node->op  ? op_parent(node->op)
+                                 : graph->order->root;
   while (around != graph->order->root && !op_is_task(around))
     around = op_parent(around);
   return around != graph->order->root;
+}
+
+static bool leads_to_collected(const BufferNode *node) {
+  return (node->origins & ORIGIN_COLLECTED) ||
+         (node_holds(node) && (class_of_node(node)->contents->origins & ORIGIN_COLLECTED));
 }
 
 static bool may_make_garbage(const BufferNode *node) {
@@ -70,9 +78,8 @@ static bool may_make_garbage(const BufferNode *node) {
 // Whether it may be reached while no function that has it is running, though no scan would find it.
 static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
   Fates hiding = FATE_LOST | FATE_UNFINISHED | FATE_RETURNED_AS_TENSOR | FATE_FREED_BLINDLY |
-                 (node->is_shift ? FATE_SCANNED : 0);
-  return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE) ||
-         (node->value && is_in_task(graph, node->value));
+                 (node->is_shift || (node->fates & FATE_DISGUISED) ? FATE_SCANNED : 0);
+  return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
 }
 
 static Collecting survey_function(Deallocation *pass, Op *function) {
@@ -82,6 +89,9 @@ static Collecting survey_function(Deallocation *pass, Op *function) {
   Collecting found = 0;
   SWEEP (i, &pass->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
+    // Levels of memory are not told apart, so bytes that hold buffers might be a global's element.
+    if ((node->holds & HOLDS_BUFFERS) || (leads_to_collected(node) && is_in_task(graph, node)))
+      found |= COLLECTED_HELD | COLLECTED_HIDDEN;
     if (node->origins & ORIGIN_COLLECTED)
       found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
                (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |
@@ -112,14 +122,20 @@ static bool survey_module(Deallocation *pass) {
   return pass->collecting.count;
 }
 
-void find_collected(Deallocation *pass, Op *module) {
+bool find_scanned_globals(Deallocation *pass, Op *module) {
   Context *ctx = pass->ctx;
-  OpVec globals = ctx->marks & MARK_GLOBAL ? find_candidates(pass, module) : (OpVec){0};
+  pass->scanned = ctx->marks & MARK_GLOBAL ? find_candidates(pass, module) : (OpVec){0};
+  SWEEP (i, &ctx->guard, pass->scanned)
+    *ptr_map_slot(&ctx->arena, &pass->summaries.scanned, pass->scanned.items[i]) =
+        pass->scanned.items[i];
+  return pass->scanned.count;
+}
+
+void make_collectors(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  OpVec globals = pass->scanned;
   if (!globals.count)
     return;
-  SWEEP (i, &ctx->guard, globals)
-    *ptr_map_slot(&ctx->arena, &pass->summaries.scanned, globals.items[i]) = globals.items[i];
-  summarize_all(pass);
   if (!survey_module(pass)) {
     pass->summaries.scanned = pass->giving_out = (PtrMap){0};
     pass->collecting.count = 0;

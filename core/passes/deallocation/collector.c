@@ -33,7 +33,7 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledge
   if (at == collector->lists.count) {
     Op *list = emit_private_global(&outside, collector->symbols, str("collector_pool"), type,
                                    attr_unit(ctx));
-    op_set_attribute(ctx, list, POOL_ATTRIBUTE, attr_unit(ctx));
+    op_set_attribute(ctx, list, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
     VEC_PUSH(&ctx->arena, &collector->lists, list);
   }
   return pool_of(builder, collector, collector->lists.items[at],
@@ -154,8 +154,10 @@ static Op *emit_locked_function(const Collector *collector, const Op *state, boo
   emit_acquire(&body, lock);
   (leaves ? emit_leave : emit_enter)(&body, collector, emit_global_buffer(&body, state));
   emit_release(&body, lock);
-  return emit_runtime_function(collector->symbols, &outside,
-                               leaves ? "collector_leave" : "collector_enter", &body, NULL);
+  Op *function = emit_runtime_function(collector->symbols, &outside,
+                                       leaves ? "collector_leave" : "collector_enter", &body, NULL);
+  op_set_attribute(ctx, function, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
+  return function;
 }
 
 void emit_collector_enter(Collector *collector, Op *function) {

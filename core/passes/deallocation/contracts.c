@@ -155,10 +155,10 @@ static void survey_module(Planner *planner) {
 // function may part frees that had to stay or go together. Either can allow another round.
 enum { MAX_ROUNDS = 4 };
 
-// Tells whether any call has become direct.
+// Tells whether anything has changed. Each level of calls may need a round for copies too.
 static bool resolve_calls(Planner *planner) {
   unsigned round = 0;
-  for (; round < MAX_ROUNDS && (planner->ctx->traits & OP_INDIRECT_CALL) &&
+  for (; round < 2 * MAX_ROUNDS && (planner->ctx->traits & OP_INDIRECT_CALL) &&
          resolve_indirect_calls(planner->pass, planner->module);
        round++)
     survey_module(planner);
@@ -200,12 +200,13 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   survey_module(&planner);
   if (!pass->functions.count)
     return;
-  if (replace_poison(pass))
+  bool has_scanned = find_scanned_globals(pass, planner.module);
+  if (replace_poison(pass) || has_scanned)
     summarize_all(pass);
   resolve_calls(&planner);
   if (move_returned_stack(pass))
     summarize_all(pass);
-  find_collected(pass, planner.module);
+  make_collectors(pass);
   settle_owners(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;

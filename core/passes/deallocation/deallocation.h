@@ -49,6 +49,7 @@ typedef struct Deallocation {
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
+  OpVec scanned;       // The globals that the summaries call so, in order.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
   PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
@@ -156,11 +157,13 @@ void settle_contracts(Deallocation *pass, bool returns_flags);
 // signatures.c: for one that has just been inserted. It gets an unused name like `wanted`.
 void add_private_function(Deallocation *pass, Op *function, Str wanted);
 
-// signatures.c: the callee is in the symbol table of the one that it replaces.
-void redirect_call(Context *ctx, Op *call, const Op *callee);
+// signatures.c: sends each call of an original to a private copy, NAME_SUFFIX, but for those in
+// `staying` that an original makes. Tells whether it made any copy; the module must then be
+// surveyed again.
+bool call_copies(Deallocation *pass, PtrMap originals, PtrMap staying, const char *suffix);
 
-// indirect_calls.c: makes those direct whose callees may need a contract of their own. Tells
-// whether there was any.
+// indirect_calls.c: makes those direct whose callees may need a contract of their own, or else
+// copies the functions that stand in the way. Tells whether it has changed anything.
 bool resolve_indirect_calls(Deallocation *pass, Op *module);
 
 // dependence.c: fails the job if the caller writes through one of the two and reads that through
@@ -211,8 +214,12 @@ void report_frees_to_ledgers(Deallocation *pass);
 
 // collected.c, in the order of the calls
 
-// Makes a collector for each symbol table, unless a scan could miss a buffer or there is none.
-void find_collected(Deallocation *pass, Op *module);
+// Tells whether there is any global that a collector could scan. The summaries are then out of
+// date.
+bool find_scanned_globals(Deallocation *pass, Op *module);
+
+// One for each symbol table, unless a scan could miss a buffer, or there is none to free.
+void make_collectors(Deallocation *pass);
 
 // Fills in the contracts, once all functions exist and before any has a pool.
 void find_collectors_clients(Deallocation *pass);

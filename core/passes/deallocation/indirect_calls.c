@@ -93,7 +93,8 @@ static void join(Resolver *resolver, const Value *value, const void *junction, b
 }
 
 static bool needs_own_contract(const Summary *summary) {
-  bool needs = summary->leftovers || (summary->contents & FATE_FREED);
+  bool needs = summary->leftovers || (summary->added_contents & ORIGIN_COLLECTED) ||
+               (summary->contents & FATE_FREED);
   for (uint32_t i = 0; i < summary->argument_count; i++)
     needs |= (summary->arguments[i].fates & FATE_FREED) != 0;
   for (uint32_t i = 0; i < summary->result_count; i++)
@@ -263,8 +264,9 @@ static Types with_numbers(Resolver *resolver, const Op *function, Types types) {
 }
 
 // A choice is open if it passes through an indirect call. So if one that is needed is open, the
-// calls that pass function values become direct too, and the next round may find it closed.
-static void find_needed(Resolver *resolver) {
+// calls that pass function values become direct too, and the next round may find it closed. Tells
+// whether one is open.
+static bool find_needed(Resolver *resolver) {
   bool is_blocked = false;
   for (int sweep = 0; sweep < 2; sweep++)
     SWEEP (i, &resolver->ctx->guard, resolver->calls) {
@@ -276,6 +278,20 @@ static void find_needed(Resolver *resolver) {
           (is_blocked && (has_function_type(type->inputs) || has_function_type(type->results)));
       is_blocked |= choice->is_needed && choice->is_open;
     }
+  return is_blocked;
+}
+
+// Outside code may pass any function to these, or call what they return, but not so in a copy.
+static PtrMap find_open_functions(const Deallocation *pass) {
+  PtrMap open = {0};
+  SWEEP (i, &pass->ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    const Type *type = function_type(function);
+    if (!has_only_known_callers(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+        (has_function_type(type->inputs) || has_function_type(type->results)))
+      *ptr_map_slot(&pass->ctx->scratch, &open, function) = function;
+  }
+  return open;
 }
 
 bool resolve_indirect_calls(Deallocation *pass, Op *module) {
@@ -283,14 +299,14 @@ bool resolve_indirect_calls(Deallocation *pass, Op *module) {
   Resolver resolver = {pass, ctx};
   WALK_OPS (op, ctx, module)
     note_op(&resolver, op);
-  find_needed(&resolver);
+  bool is_blocked = find_needed(&resolver);
   SWEEP (i, &ctx->guard, resolver.constants)
     number_target(&resolver, resolver.constants.items[i]);
   bool any = false;
   SWEEP (i, &ctx->guard, resolver.calls)
     any |= resolve_call(&resolver, resolver.calls.items[i]);
   if (!any)
-    return false;
+    return is_blocked && call_copies(pass, find_open_functions(pass), (PtrMap){0}, "direct");
   SWEEP (i, &ctx->guard, resolver.constants)
     replace_constant(&resolver, resolver.constants.items[i]);
   SWEEP (i, &ctx->guard, resolver.values)

@@ -8,6 +8,7 @@
 #include "core/passes/deallocation/planner.h"
 
 #include "core/ir/edit.h"
+#include "core/ir/walk.h"
 #include "core/support/sweep.h"
 
 static void name_privately(Deallocation *pass, Op *function, Str wanted) {
@@ -102,9 +103,36 @@ static const Attr *renamed(Context *ctx, const Attr *reference, Str name) {
   return attr_intern(ctx, &changed);
 }
 
-void redirect_call(Context *ctx, Op *call, const Op *callee) {
+// The callee is in the symbol table of the one that it replaces.
+static void redirect_call(Context *ctx, Op *call, const Op *callee) {
   op_set_property(ctx, call, "callee",
                   renamed(ctx, op_property(call, "callee"), symbol_name(callee)->text));
+}
+
+bool call_copies(Deallocation *pass, PtrMap originals, PtrMap staying, const char *suffix) {
+  Context *ctx = pass->ctx;
+  PtrMap copies = {0};
+  // Each copy joins the list, so that its own calls are visited too.
+  for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
+    Op *function = pass->functions.items[i];
+    WALK_OPS (op, ctx, function) {
+      Op *callee = callee_of(pass, op);
+      if (!callee || !ptr_map_get(&originals, callee) ||
+          (ptr_map_get(&originals, function) && ptr_map_get(&staying, op)))
+        continue;
+      void **copy = ptr_map_slot(&ctx->scratch, &copies, callee);
+      if (!*copy) {
+        *copy = op_clone(ctx, callee, &(PtrMap){0});
+        op_insert(callee->block, callee->next, *copy);
+        add_private_function(
+            pass, *copy,
+            str_format(&ctx->scratch, "%.*s_%s", STR_ARG(symbol_name(callee)->text), suffix));
+        VEC_PUSH(&ctx->arena, &pass->functions, *copy);
+      }
+      redirect_call(ctx, op, *copy);
+    }
+  }
+  return copies.count;
 }
 
 void add_wrappers(Planner *planner) {

@@ -97,35 +97,6 @@ static PtrMap find_originals(Takeover *takeover) {
   return originals;
 }
 
-// Every call of an original goes to its copy, but for those that pass on an outside caller's
-// buffer.
-static bool copy_originals(const Takeover *takeover, PtrMap originals) {
-  Deallocation *pass = takeover->pass;
-  Context *ctx = pass->ctx;
-  PtrMap copies = {0};
-  // Each copy joins the list, so that its own calls are visited too.
-  for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
-    Op *function = pass->functions.items[i];
-    WALK_OPS (op, ctx, function) {
-      Op *callee = callee_of(pass, op);
-      if (!callee || !ptr_map_get(&originals, callee) ||
-          (ptr_map_get(&originals, function) && ptr_map_get(&takeover->passing_calls, op)))
-        continue;
-      void **copy = ptr_map_slot(&ctx->scratch, &copies, callee);
-      if (!*copy) {
-        *copy = op_clone(ctx, callee, &(PtrMap){0});
-        op_insert(callee->block, callee->next, *copy);
-        add_private_function(
-            pass, *copy,
-            str_format(&ctx->scratch, "%.*s_borrowing", STR_ARG(symbol_name(callee)->text)));
-        VEC_PUSH(&ctx->arena, &pass->functions, *copy);
-      }
-      redirect_call(ctx, op, *copy);
-    }
-  }
-  return copies.count;
-}
-
 static OpVec find_doubted(const Takeover *takeover) {
   OpVec all = {0};
   SWEEP (i, &takeover->ctx->guard, takeover->clans) {
@@ -154,7 +125,7 @@ TakeoverStep take_over_frees(Deallocation *pass, bool may_copy) {
       erase_free(clan->frees.items[k]);
     any |= goes(clan);
   }
-  if (may_copy && copy_originals(&takeover, find_originals(&takeover)))
+  if (may_copy && call_copies(pass, find_originals(&takeover), takeover.passing_calls, "borrowing"))
     return TAKEOVER_COPIED;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];

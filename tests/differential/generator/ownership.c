@@ -29,6 +29,14 @@ static const char prelude[] =
     "memref.global \"private\" @kept : !box = uninitialized\n"
     "memref.global \"private\" @slot0 : !box = uninitialized\n"
     "memref.global \"private\" @slot1 : !box = uninitialized\n"
+    "memref.global \"private\" @shifted : !box = uninitialized\n"
+    "func.func private @fill_shifted(%b: !box, %k: i32) {\n%c16 = arith.constant 16 : index\n"
+    "%y = memref.alloc() : memref<64xi8>\n%m = memref.view %y[%c16][] : memref<64xi8> to !m\n"
+    "linalg.fill ins(%k : i32) outs(%m : !m)\nmemref.store %m, %b[] : !box\nreturn\n}\n"
+    "func.func private @set_shifted(%k: i32) {\n%b = memref.get_global @shifted : !box\n"
+    "call @fill_shifted(%b, %k) : (!box, i32) -> ()\nreturn\n}\n"
+    "func.func private @print_shifted() {\n%b = memref.get_global @shifted : !box\n"
+    "%m = memref.load %b[] : !box\n%x = affine.load %m[0] : !m\nvector.print %x : i32\nreturn\n}\n"
     "func.func private @latest() -> !m {\n%b = memref.get_global @slot0 : !box\n"
     "%m = memref.load %b[] : !box\nreturn %m : !m\n}\n"
     "func.func private @set_latest(%m: !m) {\n%b = memref.get_global @slot0 : !box\n"
@@ -313,6 +321,10 @@ static void write_main(Model *m, const Name *result) {
           "%%true = arith.constant true\n%%false = arith.constant false\n"
           "%%given = call @new(%%k) : (i32) -> !m\n%%held = call @new(%%k) : (i32) -> !m\n"
           "%%box = memref.alloca() : !box\nmemref.store %%held, %%box[] : !box");
+  // Only once: a collector could not tell when the global lets go of it.
+  bool has_shifted = chance(g, 20);
+  if (has_shifted)
+    line(g, "call @set_shifted(%%k) : (i32) -> ()");
   line(g, "%scall @work(%%given, %%box, %%true, %%false) : (!m, !box, i1, i1) -> (%s)",
        result ? "%result = " : "", result ? "!m" : "");
   line(g, "%%left = memref.load %%box[] : !box");
@@ -333,7 +345,7 @@ static void write_main(Model *m, const Name *result) {
       line(g, "memref.dealloc %s : !m", reached.items[i].text);
     free_if_it_holds(m, reached.items[i].allocation);
   }
-  line(g, "return\n}");
+  line(g, "%sreturn\n}", has_shifted ? "call @print_shifted() : () -> ()\n" : "");
 }
 
 Str generate_ownership(Arena *arena, uint64_t seed) {

@@ -156,3 +156,62 @@ func.func @update() {
 
 // CHECK: "other.table"
 "other.table"() {entry = @latest} : () -> ()
+
+// -----
+
+memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
+
+func.func @update() {
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  %m = memref.alloc() : memref<8xi8>
+  memref.store %m, %latest[] : memref<memref<8xi8>>
+  return
+}
+
+// CHECK: @in_a_clone_of_the_global
+func.func @in_a_clone_of_the_global() -> memref<memref<8xi8>> {
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  return %latest : memref<memref<8xi8>>
+}
+
+// -----
+
+memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
+
+func.func @update() {
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  %m = memref.alloc() : memref<8xi8>
+  memref.store %m, %latest[] : memref<memref<8xi8>>
+  return
+}
+
+// CHECK: @in_a_box_of_a_task
+func.func @in_a_box_of_a_task() {
+  "omp.task"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, 0, 0, 0, 0>}> ({
+    %box = memref.alloca() : memref<memref<8xi8>>
+    func.call @lend(%box) : (memref<memref<8xi8>>) -> ()
+    "omp.terminator"() : () -> ()
+  }) : () -> ()
+  return
+}
+
+func.func private @lend(%box: memref<memref<8xi8>>) {
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  memref.copy %latest, %box : memref<memref<8xi8>> to memref<memref<8xi8>>
+  return
+}
+
+// -----
+
+memref.global "private" @bytes : memref<memref<64xi8>> = uninitialized
+
+// CHECK: @in_bytes
+func.func @in_bytes() {
+  %c0 = arith.constant 0 : index
+  %global = memref.get_global @bytes : memref<memref<64xi8>>
+  %bytes = memref.load %global[] : memref<memref<64xi8>>
+  %box = memref.view %bytes[%c0][] : memref<64xi8> to memref<memref<8xi8>>
+  %m = memref.alloc() : memref<8xi8>
+  memref.store %m, %box[] : memref<memref<8xi8>>
+  return
+}

@@ -27,8 +27,7 @@ func.func @apply(%f: !maker, %fails: i1) {
   return
 }
 
-func.func @main(%fails: i1) {
+func.func @maker() -> !maker {
   %f = func.constant @or_fail : !maker
-  call @apply(%f, %fails) : (!maker, i1) -> ()
-  return
+  return %f : !maker
 }

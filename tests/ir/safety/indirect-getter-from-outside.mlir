@@ -1,7 +1,9 @@
 // Function values of this type cross the edge of the module, so each has to return a clone. A call
-// that names its callee needs no such value.
+// that names its callee needs no such value, and the module's own call of @getter goes to a copy.
 // RUN: differential --file %s --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
-// RUN: sed 's/call_indirect %f/call_indirect %either/' %s | not bufd-opt --buffer-deallocation-pipeline 2> %t
+// RUN: sed 's/call_indirect %f/call_indirect %either/' %s >%t
+// RUN: differential --file %t --passes 'buffer-deallocation-pipeline' --no-leaks | grep '0 failed, 0 refused'
+// RUN: sed 's/call_indirect %f/call_indirect %either/; s/call @getter/call @outside/' %s | not bufd-opt --buffer-deallocation-pipeline 2> %t
 // RUN: grep 'must clone result #0' %t
 
 !m = memref<4xi32>
@@ -12,6 +14,8 @@ func.func private @global() -> !m {
   %g = memref.get_global @state : !m
   return %g : !m
 }
+
+func.func private @outside() -> !f
 
 func.func @getter() -> !f {
   %f = func.constant @global : !f
