@@ -169,6 +169,9 @@ static void leave_region(GraphBuilder *builder, Op *op) {
     node->viewed->is_returned |= returns;
     if (returns) {
       node->fates |= FATE_RETURNED;
+      // Callers may get a clone, which has nothing in common with it but its contents.
+      if (type_holds_buffers(node->value->type))
+        contents_of(builder, node);
       // Callers cannot tell which return a result comes from.
       unite(builder, node, node_for(builder, op_operand(graph->returns.items[0], i)));
     } else if (op_yields_to_results(parent)) {

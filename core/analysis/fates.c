@@ -234,7 +234,8 @@ static bool shares_signals(BufferGraph *graph) {
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     uint32_t *flags = &classes[class_of_node(node)->index];
-    *flags |= (node->fates & FATE_TAG ? IS_TAG : 0) | (node_may_be_callers(node) ? IS_CALLERS : 0) |
+    *flags |= (node->fates & FATE_TAG ? IS_TAG : 0) |
+              (node_may_be_callers(node) || node_is_contents(node) ? IS_CALLERS : 0) |
               (node->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN) ? IS_GLOBAL : 0);
     shares |= (*flags & IS_TAG) && (*flags & IS_CALLERS);
     graph->effects |= (*flags & IS_TAG) && (*flags & IS_GLOBAL) ? EFFECT_SIGNAL : 0;

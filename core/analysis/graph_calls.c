@@ -1,6 +1,12 @@
 // The nodes and edges of a call, from the summary of its callee.
 #include "core/analysis/graph_builder.h"
 
+// A buffer has these in the caller as it does in the callee. The other fates become uses and edges.
+enum {
+  FATES_OF_CALLEE = FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY |
+                    FATE_FREED_BY_CALLEE | FATE_DISGUISED
+};
+
 static Marks marks_of_fates(Fates fates) {
   return (fates & (FATE_READ | FATES_UNSEEN) ? MARK_READ : 0) |
          (fates & (FATE_WRITTEN | FATES_UNSEEN) ? MARK_WRITE : 0) |
@@ -19,8 +25,7 @@ typedef struct Call {
 static BufferNode *call_contents(Call *call) {
   if (!call->contents) {
     call->contents = new_node(call->builder, NULL, NULL);
-    call->contents->fates = call->summary->contents &
-                            (FATES_UNSEEN | FATE_WIDENED | FATE_FREED_BLINDLY | FATE_DISGUISED);
+    call->contents->fates = call->summary->contents & FATES_OF_CALLEE;
     call->contents->origins = call->summary->added_contents;
     if (call->summary->contents & FATE_UNFINISHED)
       detach(call->builder, call->contents, call->op, call->summary->contents);
@@ -43,8 +48,7 @@ static BufferNode *twin_at(const Call *call, Twin twin) {
 }
 
 static void keep_in_call(Call *call, BufferNode *node, Fates fates, Holds holds) {
-  node->fates |= fates & (FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY |
-                          FATE_FREED_BY_CALLEE | FATE_DISGUISED);
+  node->fates |= fates & FATES_OF_CALLEE;
   if (fates & FATE_UNFINISHED)
     detach(call->builder, node, call->op, fates);
   if (fates & FATE_KEPT_BY_CALLER)

@@ -131,9 +131,6 @@ static void follow_global(GraphBuilder *builder, BufferNode *node) {
   const PtrMap *scanned = &builder->graph->summaries->scanned;
   if (scanned->count)
     node->origins |= ptr_map_get(scanned, global) ? ORIGIN_COLLECTED : ORIGIN_UNSCANNED;
-  // A function that only hands the global on may hand on a clone, which has the same elements.
-  if (node->origins & ORIGIN_COLLECTED)
-    contents_of(builder, node);
   void **first = ptr_map_slot(builder->arena, &builder->globals, global);
   *first = *first ? *first : node;
   unite(builder, *first, node);

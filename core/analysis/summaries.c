@@ -213,6 +213,8 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     return;
   }
   result->holds |= node_holds(node);
+  if (node_holds(node))
+    body->summary->contents |= leader->contents->fates & FATES_UNSEEN;
   Origins origins = node_passed_origins(node, node->origins);
   // In a deallocated function, a table of frees may have made one class of unrelated buffers.
   if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
@@ -292,6 +294,8 @@ static Fates as_callers_see(const Body *body, Fates fates) {
 static void find_leftovers(const Body *body) {
   const BufferGraph *graph = body->graph;
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
+  const Origins shared =
+      ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_UNTRACED | ORIGIN_COLLECTED | ORIGIN_UNSCANNED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
     body->classes[class_of_node(node)->index].is_stored |=
@@ -304,8 +308,8 @@ static void find_leftovers(const Body *body) {
                          !node->is_manual &&
                          !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
     if (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER)
-      body->summary->added_contents |= (is_allocation && !can_be_pooled ? ORIGIN_UNTRACED : 0) |
-                                       (node->origins & (ORIGIN_UNTRACED | ORIGIN_COLLECTED));
+      body->summary->added_contents |=
+          (is_allocation && !can_be_pooled ? ORIGIN_UNTRACED : 0) | (node->origins & shared);
     if (is_leftover && (as_callers_see(body, node->fates) & left)) {
       body->summary->leftovers |= node->fates & (left | FATES_STARTED | FATE_DISGUISED |
                                                  (body->clones ? 0 : FATE_RETURNED_INDIRECTLY));

@@ -52,14 +52,14 @@ typedef struct Summary {
   ArgumentSummary *arguments;
   ResultSummary *results;
   uint32_t argument_count, result_count;
-  Fates contents; // Of the buffers that its arguments hold.
+  Fates contents; // Of the buffers that its arguments and results hold.
   Effects
       effects; // On memory that no argument leads to. With EFFECT_UNKNOWN, it runs unknown code.
   // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED, or with
   // FATE_RETURNED_INDIRECTLY if only its results lead to them.
   Fates leftovers;
-  // Of what it may leave in its caller's memory: ORIGIN_UNTRACED for an allocation that no pool
-  // could take, and ORIGIN_COLLECTED.
+  // Of the globals and unknown buffers that it may leave in its caller's memory. An allocation that
+  // no pool could take has ORIGIN_UNTRACED.
   Origins added_contents;
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.

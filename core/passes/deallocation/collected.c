@@ -8,16 +8,19 @@
 #include "core/passes/deallocation/collector.h"
 #include "core/support/sweep.h"
 
-// Only the module can name it, and a placeholder can stand in each of its elements. What those hold
-// in turn could not be scanned, since nothing tells which of that is set. An unranked buffer
-// has its address in a descriptor on some stack.
+// An unranked buffer has its address in a descriptor on some stack.
+static bool takes_placeholders(Context *ctx, const Type *box) {
+  return type_is_memref(box) && box->rank != UNRANKED && type_is_memref(box->element) &&
+         box->element->rank != UNRANKED && memref_strides(ctx, box->element);
+}
+
+// Only the module can name it. What its elements hold in turn could not be scanned, since nothing
+// tells which of that is set.
 static bool can_be_scanned(Context *ctx, const Op *op) {
   const Type *type = op_is(op, "memref.global") ? op_property(op, "type")->type : NULL;
-  if (!type || !type_is_memref(type->element) || type_holds_buffers(type->element))
-    return false;
-  return !symbol_is_public(op) && op_property(op, "initial_value") &&
-         !op_property(op, "constant") && type->element->rank != UNRANKED &&
-         memref_strides(ctx, type->element);
+  return type && takes_placeholders(ctx, type) && !type_holds_buffers(type->element) &&
+         type_element_count(type) <= INT32_MAX && !symbol_is_public(op) &&
+         op_property(op, "initial_value") && !op_property(op, "constant");
 }
 
 typedef struct Candidates {
@@ -82,13 +85,23 @@ static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
   return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
 }
 
-static Collecting survey_function(Deallocation *pass, Op *function) {
+// Whether it is a new box whose elements may be moved into a global, set or not.
+static bool may_feed_global(Context *ctx, const BufferNode *node) {
+  return node->is_new && node_holds(node) && op_only_allocates(node->op) &&
+         takes_placeholders(ctx, node->value->type) &&
+         (class_of_node(node)->contents->fates & FATES_OUTLIVING);
+}
+
+// Adds such boxes to `feeding`, unless that is NULL.
+static Collecting survey_function(Deallocation *pass, Op *function, OpVec *feeding) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   const BufferGraph *graph = graph_of_function(pass, function);
   Fates given = is_called_from_outside(pass, function) ? FATE_KEPT_BY_CALLER : 0;
   Collecting found = 0;
   SWEEP (i, &pass->ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
+    if (feeding && may_feed_global(pass->ctx, node))
+      VEC_PUSH(&pass->ctx->arena, feeding, node->op);
     // Levels of memory are not told apart, so bytes that hold buffers might be a global's element.
     if ((node->holds & HOLDS_BUFFERS) || (leads_to_collected(node) && is_in_task(graph, node)))
       found |= COLLECTED_HELD | COLLECTED_HIDDEN;
@@ -110,7 +123,7 @@ static bool survey_module(Deallocation *pass) {
   Arena *arena = &pass->ctx->arena;
   SWEEP (i, &pass->ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
-    Collecting found = survey_function(pass, function);
+    Collecting found = survey_function(pass, function, NULL);
     if ((found & COLLECTED_HIDDEN) ||
         ((found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call))
       return false;
@@ -153,20 +166,35 @@ void make_collectors(Deallocation *pass) {
 void find_collectors_clients(Deallocation *pass) {
   for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++)
     contract_of(pass, pass->functions.items[i])->collected =
-        survey_function(pass, pass->functions.items[i]);
+        survey_function(pass, pass->functions.items[i], &pass->feeding);
 }
 
-// Once outside code may have one of the buffers, it counts as running for good.
+// NULL unless it has anything to free. The function is then settled, since it is about to change.
+static Collector *collector_to_serve(Deallocation *pass, Op *function) {
+  Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
+  if (!collector || !collector->lists.count)
+    return NULL;
+  op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+  return collector;
+}
+
 void call_collectors(Deallocation *pass) {
-  for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++) {
+  Context *ctx = pass->ctx;
+  SWEEP (i, &ctx->guard, pass->feeding) {
+    Op *box = pass->feeding.items[i], *function = unit_around(box);
+    if (collector_to_serve(pass, function))
+      emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
+                        box->results);
+  }
+  SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     Collecting found = contract_of(pass, function)->collected;
-    Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
-    if (!found || !collector || !collector->lists.count)
+    Collector *collector = found ? collector_to_serve(pass, function) : NULL;
+    if (!collector)
       continue;
     emit_collector_enter(collector, function);
+    // Once other code may have one of the buffers, the function counts as running for good.
     if (!(found & (COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN)))
       emit_collector_leave(collector, function, found & COLLECTED_DROPPED);
-    op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
   }
 }

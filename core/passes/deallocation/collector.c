@@ -4,6 +4,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/ledger.h"
 #include "core/passes/deallocation/runtime.h"
+#include "core/support/sweep.h"
 
 // The words of its state.
 enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS };
@@ -65,27 +66,25 @@ static Builder emit_once(Builder *builder, Value *state, int64_t word) {
 }
 
 // A builder in loops over all elements, with their indices.
-static Builder emit_each_slot(Builder builder, const Value *slots, Value ***indices) {
+static Builder emit_each_slot(Builder builder, Value *slots, Value ***indices) {
   *indices = ARENA_ARRAY(&builder.ctx->scratch, Value *, (size_t)slots->type->rank);
   for (int32_t dim = 0; dim < slots->type->rank; dim++)
-    builder = emit_counted_loop(&builder, emit_index(&builder, slots->type->shape[dim]),
-                                &(*indices)[dim]);
+    builder = emit_counted_loop(
+        &builder, emit_index_value(&builder, emit_size(&builder, slots, dim)), &(*indices)[dim]);
   return builder;
 }
 
-// To look at the address in an element that was never set would be undefined.
-static void emit_first_contents(Builder *builder, const Op *global) {
-  Value *slots = emit_global_buffer(builder, global), **indices = NULL;
-  Value *placeholder = emit_placeholder(builder, slots->type->element);
-  Builder each = emit_each_slot(*builder, slots, &indices);
-  emit_store(&each, placeholder, slots, indices);
+void emit_placeholders(Builder builder, Builder entry, Value *box) {
+  Value *placeholder = emit_placeholder(&entry, box->type->element), **indices = NULL;
+  Builder each = emit_each_slot(builder, box, &indices);
+  emit_store(&each, placeholder, box, indices);
 }
 
 static void emit_enter(Builder *builder, const Collector *collector, Value *state) {
   emit_increase(builder, state, RUNNING, emit_index(builder, 1));
   Builder first = emit_once(builder, state, HAS_SLOTS);
-  for (uint32_t i = 0; i < collector->globals.count; i++)
-    emit_first_contents(&first, collector->globals.items[i]);
+  SWEEP (i, &builder->ctx->guard, collector->globals)
+    emit_placeholders(first, first, emit_global_buffer(&first, collector->globals.items[i]));
   first = emit_once(builder, state, HAS_LISTS);
   for (uint32_t i = 0; i < collector->lists.count; i++)
     emit_pool_start(&first, pool_of(&first, collector, collector->lists.items[i], NULL));

@@ -29,6 +29,10 @@ typedef struct Collector {
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
                          const Type *entry);
 
+// A scan of an element that was never set would be undefined. So this sets each to a placeholder,
+// which it makes with `entry`.
+void emit_placeholders(Builder builder, Builder entry, Value *box);
+
 // These add the calls at the start and at each return, in this order. The last pool must have been
 // asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan.
 void emit_collector_enter(Collector *collector, Op *function);

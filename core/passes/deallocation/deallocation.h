@@ -52,6 +52,7 @@ typedef struct Deallocation {
   OpVec scanned;       // The globals that the summaries call so, in order.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
+  OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
   PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
   PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
@@ -157,10 +158,10 @@ void settle_contracts(Deallocation *pass, bool returns_flags);
 // signatures.c: for one that has just been inserted. It gets an unused name like `wanted`.
 void add_private_function(Deallocation *pass, Op *function, Str wanted);
 
-// signatures.c: sends each call of an original to a private copy, NAME_SUFFIX, but for those in
-// `staying` that an original makes. Tells whether it made any copy; the module must then be
-// surveyed again.
-bool call_copies(Deallocation *pass, PtrMap originals, PtrMap staying, const char *suffix);
+// signatures.c: leaves the `open` functions to outside code, with all that their `passing` calls
+// lead to. Those calls hand on what such code gave. Every other call of them goes to a private
+// copy, NAME_SUFFIX. Tells whether it made any; the module must then be surveyed again.
+bool call_copies(Deallocation *pass, OpVec open, const PtrMap *passing, const char *suffix);
 
 // indirect_calls.c: makes those direct whose callees may need a contract of their own, or else
 // copies the functions that stand in the way. Tells whether it has changed anything.

@@ -281,17 +281,28 @@ static bool find_needed(Resolver *resolver) {
   return is_blocked;
 }
 
-// Outside code may pass any function to these, or call what they return, but not so in a copy.
-static PtrMap find_open_functions(const Deallocation *pass) {
-  PtrMap open = {0};
-  SWEEP (i, &pass->ctx->guard, pass->functions) {
+static bool is_higher_order(const Deallocation *pass, const Op *function) {
+  return contract_of(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+         (has_function_type(function_type(function)->inputs) ||
+          has_function_type(function_type(function)->results));
+}
+
+// Outside code may pass any function to a public one, or call what it returns, but not to a copy.
+static bool copy_higher_order(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  OpVec open = {0};
+  PtrMap passing = {0};
+  SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
-    const Type *type = function_type(function);
-    if (!has_only_known_callers(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-        (has_function_type(type->inputs) || has_function_type(type->results)))
-      *ptr_map_slot(&pass->ctx->scratch, &open, function) = function;
+    if (!is_higher_order(pass, function))
+      continue;
+    if (is_called_from_outside(pass, function))
+      VEC_PUSH(&ctx->scratch, &open, function);
+    WALK_OPS (op, ctx, function)
+      if (is_higher_order(pass, callee_of(pass, op)))
+        *ptr_map_slot(&ctx->scratch, &passing, op) = op;
   }
-  return open;
+  return call_copies(pass, open, &passing, "direct");
 }
 
 bool resolve_indirect_calls(Deallocation *pass, Op *module) {
@@ -306,7 +317,7 @@ bool resolve_indirect_calls(Deallocation *pass, Op *module) {
   SWEEP (i, &ctx->guard, resolver.calls)
     any |= resolve_call(&resolver, resolver.calls.items[i]);
   if (!any)
-    return is_blocked && call_copies(pass, find_open_functions(pass), (PtrMap){0}, "direct");
+    return is_blocked && copy_higher_order(pass);
   SWEEP (i, &ctx->guard, resolver.constants)
     replace_constant(&resolver, resolver.constants.items[i]);
   SWEEP (i, &ctx->guard, resolver.values)

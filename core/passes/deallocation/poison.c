@@ -28,7 +28,9 @@ static Value *emit_stand_in(const BufferGraph *graph, const BufferNode *poison,
   bool is_settled = layout && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
   if (may_be_cloned && !is_freed && !is_settled && buffer_type_can_be_allocated(ctx, ranked))
     return emit_cast(&builder, emit_on_heap(&builder, ranked), type);
-  if (!layout || !(may_be_cloned || (poison->fates & FATE_HANDED_ON)))
+  // A collector looks at the addresses that have come into its globals.
+  Fates compared = FATE_HANDED_ON | (graph->summaries->scanned.count ? FATE_HELD : 0);
+  if (!layout || !(may_be_cloned || (poison->fates & compared)))
     return NULL;
   // In a loop the stack would grow.
   builder = builder_before(ctx, op_body(graph->order->root, 0)->first);

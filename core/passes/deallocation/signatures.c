@@ -109,8 +109,24 @@ static void redirect_call(Context *ctx, Op *call, const Op *callee) {
                   renamed(ctx, op_property(call, "callee"), symbol_name(callee)->text));
 }
 
-bool call_copies(Deallocation *pass, PtrMap originals, PtrMap staying, const char *suffix) {
+static PtrMap find_reached(Deallocation *pass, OpVec pending, const PtrMap *passing) {
+  Arena *scratch = &pass->ctx->scratch;
+  PtrMap reached = {0};
+  while (pending.count) {
+    Op *function = VEC_POP(&pending);
+    if (ptr_map_get(&reached, function))
+      continue;
+    *ptr_map_slot(scratch, &reached, function) = function;
+    WALK_OPS (op, pass->ctx, function)
+      if (ptr_map_get(passing, op))
+        VEC_PUSH(scratch, &pending, callee_of(pass, op));
+  }
+  return reached;
+}
+
+bool call_copies(Deallocation *pass, OpVec open, const PtrMap *passing, const char *suffix) {
   Context *ctx = pass->ctx;
+  PtrMap originals = find_reached(pass, open, passing);
   PtrMap copies = {0};
   // Each copy joins the list, so that its own calls are visited too.
   for (uint32_t i = 0; originals.count && i < pass->functions.count; i++) {
@@ -118,7 +134,7 @@ bool call_copies(Deallocation *pass, PtrMap originals, PtrMap staying, const cha
     WALK_OPS (op, ctx, function) {
       Op *callee = callee_of(pass, op);
       if (!callee || !ptr_map_get(&originals, callee) ||
-          (ptr_map_get(&originals, function) && ptr_map_get(&staying, op)))
+          (ptr_map_get(&originals, function) && ptr_map_get(passing, op)))
         continue;
       void **copy = ptr_map_slot(&ctx->scratch, &copies, callee);
       if (!*copy) {

@@ -61,16 +61,15 @@ static bool bars_wrapper(const Summary *summary) {
   return returns_new;
 }
 
-// The functions that must stay as they are, since code outside the module may call them or its
-// buffers may reach them.
-static PtrMap find_originals(Takeover *takeover) {
+// The functions that must stay as they are, since code outside the module may call them.
+static OpVec find_originals(Takeover *takeover) {
   Deallocation *pass = takeover->pass;
   Arena *scratch = &pass->ctx->scratch;
-  OpVec pending = {0};
+  OpVec originals = {0};
   SWEEP (i, scratch->guard, takeover->clans) {
     Clan *clan = takeover->clans.items[i];
     if (misleads_callers(clan) && is_called_from_outside(pass, clan->function))
-      VEC_PUSH(scratch, &pending, clan->function);
+      VEC_PUSH(scratch, &originals, clan->function);
   }
   SWEEP (i, scratch->guard, pass->functions) {
     Op *function = pass->functions.items[i];
@@ -82,17 +81,7 @@ static PtrMap find_originals(Takeover *takeover) {
       stays |= clan && wants_copy(clan);
     }
     if (stays && is_called_from_outside(pass, function))
-      VEC_PUSH(scratch, &pending, function);
-  }
-  PtrMap originals = {0};
-  while (pending.count) {
-    Op *function = VEC_POP(&pending);
-    if (ptr_map_get(&originals, function))
-      continue;
-    *ptr_map_slot(scratch, &originals, function) = function;
-    WALK_OPS (op, pass->ctx, function)
-      if (ptr_map_get(&takeover->passing_calls, op))
-        VEC_PUSH(scratch, &pending, callee_of(pass, op));
+      VEC_PUSH(scratch, &originals, function);
   }
   return originals;
 }
@@ -125,7 +114,8 @@ TakeoverStep take_over_frees(Deallocation *pass, bool may_copy) {
       erase_free(clan->frees.items[k]);
     any |= goes(clan);
   }
-  if (may_copy && call_copies(pass, find_originals(&takeover), takeover.passing_calls, "borrowing"))
+  if (may_copy &&
+      call_copies(pass, find_originals(&takeover), &takeover.passing_calls, "borrowing"))
     return TAKEOVER_COPIED;
   SWEEP (i, &pass->ctx->guard, takeover.clans) {
     Clan *clan = takeover.clans.items[i];

@@ -23,6 +23,14 @@ func.func @apply(%f: !f) {
   return
 }
 
+// What this hands on stays apart from the module's own function values.
+// CHECK-LABEL: func.func @forward
+// CHECK-NEXT: call @apply(
+func.func @forward(%f: !f) {
+  call @apply(%f) : (!f) -> ()
+  return
+}
+
 func.func @main() {
   %f = func.constant @fill : !f
   call @apply(%f) : (!f) -> ()

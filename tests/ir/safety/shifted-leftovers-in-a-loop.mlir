@@ -1,5 +1,7 @@
 // The caller frees each view that the callee has left. A ledger would miss that, and free it again.
 // RUN: differential --file %s --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
+// RUN: bufd-opt %s --buffer-deallocation-pipeline -o %t
+// RUN: bufd-opt %t --buffer-deallocation-pipeline | diff - %t
 
 !m = memref<4xi32>
 !box = memref<!m>
