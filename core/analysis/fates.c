@@ -48,6 +48,15 @@ static Fates fates_of_wrapping(const Edge *edge, Fates fates) {
   return (fates & FATE_SCANNED ? FATE_LOST : 0) | (is_unpacked ? FATE_DISGUISED : 0);
 }
 
+// Whether what comes out of memory here is no box. In a callee, unknown code may have given one
+// another type.
+static bool is_leaf(const BufferNode *node) {
+  return node->value && type_is_memref(node->value->type) &&
+         !type_holds_buffers(node->value->type) &&
+         !((node->origins & ORIGIN_UNKNOWN) && node->op &&
+           op_has(node->op, OP_CALL | OP_INDIRECT_CALL));
+}
+
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   fates = with_shift(edge->to, fates);
   if (edge->kind > EDGE_MEMORY && (fates & FATES_OUTLIVING))
@@ -64,7 +73,12 @@ static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   if (edge->kind == EDGE_HOLDER)
     return (fates & (FATES_KEPT | FATE_UNFINISHED | FATES_STARTED | FATE_UNJOINED)) |
            (fates & returned ? FATE_KEPT_BY_CALLER : 0);
-  return (fates & ~(returned | FATE_RELEASED)) | (fates & returned ? FATE_RETURNED_INDIRECTLY : 0);
+  if ((fates & returned) && !node_is_contents(edge->to) &&
+      (edge->kind != EDGE_MEMORY || !is_leaf(edge->to)))
+    fates |= FATE_BOX_RETURNED;
+  bool is_box = edge->from->value && type_holds_buffers(edge->from->value->type);
+  bool is_returned = (fates & returned) && (!is_box || (fates & FATE_BOX_RETURNED));
+  return (fates & ~(returned | FATE_RELEASED)) | (is_returned ? FATE_RETURNED_INDIRECTLY : 0);
 }
 
 static void spread(BufferGraph *graph, size_t field, Direction direction, EdgeFilter *filter,

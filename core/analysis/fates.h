@@ -76,6 +76,10 @@ enum {
   // A caller can reach it at another address, which that caller would take for a buffer's own.
   FATE_DISGUISED = 1 << 26,
 
+  // What is returned after a load may hold buffers. Contents have all levels in one, so only this
+  // tells whether it can be a box that was stored there.
+  FATE_BOX_RETURNED = 1 << 27,
+
   FATES_STARTED = FATE_RUNNING | FATE_IN_TASK | FATE_SIGNALLED,
   FATES_CONCURRENT = FATE_SHARED | FATE_DETACHED, // Other code may use it at the same time.
   FATES_UNSEEN = FATE_LENT | FATE_SHARED | FATE_DETACHED | FATE_ESCAPED,

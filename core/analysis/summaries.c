@@ -180,7 +180,8 @@ static bool summary_add(Summary *into, const Summary *from) {
 typedef struct ClassFacts {
   bool is_left;    // It has a leftover.
   bool has_manual; // It has a manual allocation that may be returned.
-  bool is_stored;  // The function may leave one of its buffers in the caller's memory.
+  bool is_stored;  // The function may return one of its buffers and leave it in the caller's memory
+                   // too.
 } ClassFacts;
 
 typedef struct Body {
@@ -298,8 +299,9 @@ static void find_leftovers(const Body *body) {
       ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_UNTRACED | ORIGIN_COLLECTED | ORIGIN_UNSCANNED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
-    body->classes[class_of_node(node)->index].is_stored |=
-        !node_is_contents(node) && (node->fates & FATE_KEPT_BY_CALLER);
+    body->classes[class_of_node(node)->index].is_stored |= !node_is_contents(node) &&
+                                                           (node->fates & FATE_KEPT_BY_CALLER) &&
+                                                           (node->fates & FATE_RETURNED);
     bool is_allocation = node->is_new && (node->origins & ORIGIN_HEAP);
     bool is_leftover = is_allocation && (node->is_watched || !(node->fates & FATE_FREED)) &&
                        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&

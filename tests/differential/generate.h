@@ -19,6 +19,13 @@ Features features_draw(Features allowed, uint64_t seed);
 // Whether a program may free some of its allocations and have no free for others.
 bool features_lack_frees(Features features);
 
+// Whether a program may put buffers where other code could use them at any time, and overwrite
+// them.
+bool features_lose_buffers(Features features);
+
+// Whether a public function may return its argument by way of branches and calls.
+bool features_return_any_argument(Features features);
+
 // MLIR text, on the arena. The second has only the feature `tensors`.
 Str generate_with(Arena *arena, uint64_t seed, Features features);
 Str generate_program(Arena *arena, uint64_t seed);

@@ -167,7 +167,7 @@ static void run_program(Session *session, uint64_t seed) {
                  options->twins,
                  seed,
                  options->check,
-                 features_lack_frees(features)};
+                 features};
   Str source = str_format(arena, "--%s %s --first %" PRIu64, options->file ? "file" : "features",
                           options->file ? options->file : options->features, seed);
   session->summary.programs++;

@@ -157,6 +157,7 @@ static Observed check_output(Running *running, bool no_leaks) {
   Op *root = running->job.module->root;
   Trial *trial = &running->trial;
   Observed early = {0};
+  no_leaks &= running->setup->no_leaks || !features_lose_buffers(running->setup->features);
   for (Schedule schedule = 0; schedule < SCHEDULE_COUNT; schedule++) {
     if (schedule != SCHEDULE_EARLY && !early.tasks)
       break;
@@ -284,8 +285,9 @@ static void run_plain(void *data) {
   running->trial.verdict = VERDICT_BAD_PROGRAM;
   job_read(job, running->setup->program);
   running->promises = pipeline_promises(&running->stages, has_tensors(&job->ctx, job->module->root),
-                                        running->setup->lacks_frees);
-  running->trial.may_be_refused = returns_view_in_public(&job->ctx, job->module->root);
+                                        features_lack_frees(running->setup->features));
+  running->trial.may_be_refused = features_return_any_argument(running->setup->features) ||
+                                  returns_view_in_public(&job->ctx, job->module->root);
   run_source(running);
 
   compile(running, running->setup->passes);

@@ -3,18 +3,19 @@
 #define BUFD_TESTS_DIFFERENTIAL_TRIAL_H
 
 #include "core/check/interpret.h"
+#include "tests/differential/generate.h"
 #include "tests/differential/pipelines.h"
 
 typedef enum Cuts { CUT_NOWHERE, CUT_ONCE, CUT_EVERYWHERE } Cuts;
 
 typedef struct Setup {
   Str program, passes;
-  bool no_leaks;    // A leak is a failure, whatever the pipeline promises.
-  Cuts cuts;        // Where the pipeline is also run in two jobs, with the text in between.
-  bool twins;       // It is also run with described ops in the place of built-in ones.
-  uint64_t seed;    // Chooses the one cut, and the twins.
-  bool checks;      // `bufd check` must agree too.
-  bool lacks_frees; // See features_lack_frees.
+  bool no_leaks;     // A leak is a failure, whatever the pipeline promises.
+  Cuts cuts;         // Where the pipeline is also run in two jobs, with the text in between.
+  bool twins;        // It is also run with described ops in the place of built-in ones.
+  uint64_t seed;     // Chooses the one cut, and the twins.
+  bool checks;       // `bufd check` must agree too.
+  Features features; // Of a generated program.
 } Setup;
 
 // The stage that failed.

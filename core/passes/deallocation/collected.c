@@ -111,6 +111,7 @@ static Collecting survey_function(Deallocation *pass, Op *function, OpVec *feedi
                (node->fates & given ? COLLECTED_GIVEN_OUT : 0) |
                (may_be_hidden(graph, node) ? COLLECTED_HIDDEN : 0);
   }
+  found |= found && graph->leftovers.count ? COLLECTED_ALLOCATED : 0;
   for (uint32_t i = 0; found && i < graph->calls.count; i++)
     if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
       found |= COLLECTED_ALLOCATED;
@@ -121,18 +122,18 @@ static Collecting survey_function(Deallocation *pass, Op *function, OpVec *feedi
 // Tells whether a collector would have anything to free, and could do so.
 static bool survey_module(Deallocation *pass) {
   Arena *arena = &pass->ctx->arena;
+  bool is_hidden = false;
   SWEEP (i, &pass->ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     Collecting found = survey_function(pass, function, NULL);
-    if ((found & COLLECTED_HIDDEN) ||
-        ((found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call))
-      return false;
+    is_hidden |= (found & COLLECTED_HIDDEN) ||
+                 ((found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call);
     if (found & COLLECTED_GIVEN_OUT)
       *ptr_map_slot(arena, &pass->giving_out, function) = function;
     if (found & COLLECTED_ALLOCATED)
       VEC_PUSH(arena, &pass->collecting, function);
   }
-  return pass->collecting.count;
+  return pass->collecting.count && !is_hidden;
 }
 
 bool find_scanned_globals(Deallocation *pass, Op *module) {
@@ -151,7 +152,6 @@ void make_collectors(Deallocation *pass) {
     return;
   if (!survey_module(pass)) {
     pass->summaries.scanned = pass->giving_out = (PtrMap){0};
-    pass->collecting.count = 0;
     summarize_all(pass);
     return;
   }
@@ -180,6 +180,9 @@ static Collector *collector_to_serve(Deallocation *pass, Op *function) {
 
 void call_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
+  // With or without a collector. A later run sees less of these, and could decide otherwise.
+  SWEEP (i, &ctx->guard, pass->collecting)
+    op_set_attribute(ctx, pass->collecting.items[i], DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
     if (collector_to_serve(pass, function))

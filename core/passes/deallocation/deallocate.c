@@ -4,6 +4,7 @@
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/ownership.h"
 #include "core/passes/pass.h"
+#include "core/support/sweep.h"
 #include "core/syntax/admission.h"
 
 extern const Pass bufferization_lower_deallocations_pass;
@@ -50,8 +51,9 @@ static void deallocate_function(Deallocation *pass, Op *function) {
     }
   }
   // Once callees are settled, a later run could not see why no ledger watches these frees.
-  if (has_all(graph->all_fates, FATE_DISGUISED | FATE_FREED_BLINDLY))
-    op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+  SWEEP (i, &pass->ctx->guard, graph->leftovers)
+    if (graph->leftovers.items[i]->fates & FATE_FREED_BLINDLY)
+      op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
   arena_rewind(&pass->ctx->scratch, mark);
 }
 

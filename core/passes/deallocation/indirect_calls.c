@@ -92,14 +92,16 @@ static void join(Resolver *resolver, const Value *value, const void *junction, b
   other->is_open |= own->is_open || !is_followed;
 }
 
+// A box from an indirect call counts as unknown code's, so nothing in it could be freed.
 static bool needs_own_contract(const Summary *summary) {
   bool needs = summary->leftovers || (summary->added_contents & ORIGIN_COLLECTED) ||
                (summary->contents & FATE_FREED);
   for (uint32_t i = 0; i < summary->argument_count; i++)
     needs |= (summary->arguments[i].fates & FATE_FREED) != 0;
   for (uint32_t i = 0; i < summary->result_count; i++)
-    needs |= (summary->results[i].fates &
-              (FATE_KEPT_BY_CALLER | FATE_FREED_BY_CALLEE | FATES_UNSEEN)) != 0;
+    needs |=
+        summary->results[i].holds ||
+        (summary->results[i].fates & (FATE_KEPT_BY_CALLER | FATE_FREED_BY_CALLEE | FATES_UNSEEN));
   return needs || lends_results(summary);
 }
 

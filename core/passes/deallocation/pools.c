@@ -325,13 +325,16 @@ static void fill_pools(Pooler *pooler, Class *class) {
   }
 }
 
-// By node index: the pools that may have it, unless those are the caller's.
+// By the index of a result: the pools that may have it, unless those are the caller's.
 static const PoolVec *const *find_ending_pools(const Pooler *pooler) {
   const BufferGraph *graph = pooler->graph;
   uint32_t *may_end = ARENA_ARRAY(&pooler->ctx->scratch, uint32_t, graph->nodes.count);
-  for (uint32_t i = 0; i < graph->nodes.count; i++)
-    may_end[i] = pooler->is_pooled[i] && !node_is_collected(graph->nodes.items[i]) &&
-                 !class_at(pooler, graph->nodes.items[i])->is_left;
+  SWEEP (i, &pooler->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    may_end[i] = pooler->is_pooled[i] &&
+                 (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) &&
+                 !node_is_collected(node) && !class_at(pooler, node)->is_left;
+  }
   graph_spread_flags(graph, may_end, TO_TARGETS, along_values);
   static const PoolVec others = {0};
   const PoolVec **ending = ARENA_ARRAY(&pooler->ctx->scratch, const PoolVec *, graph->nodes.count);

@@ -99,8 +99,9 @@ static OpVec find_doubted(const Takeover *takeover) {
     if (clan->hands_back && !goes(clan))
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->function);
   }
-  SWEEP (i, &takeover->ctx->guard, takeover->pass->collecting)
-    VEC_PUSH(&takeover->ctx->scratch, &all, takeover->pass->collecting.items[i]);
+  const Deallocation *pass = takeover->pass;
+  for (uint32_t i = 0; pass->collectors.count && i < pass->collecting.count; i++)
+    VEC_PUSH(&pass->ctx->scratch, &all, pass->collecting.items[i]);
   return all;
 }
 

@@ -57,7 +57,8 @@ static Features draw_one(Features allowed, uint64_t *random) {
 Features features_draw(Features allowed, uint64_t seed) {
   uint64_t random = hash_mix(4, seed);
   Features features = draw_one(allowed, &random);
-  const Features own_kinds = HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES) | HAS(OWNERSHIP);
+  const Features own_kinds =
+      HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES) | HAS(OWNERSHIP) | HAS(NESTS) | HAS(NESTED_GLOBALS);
   if (features & own_kinds)
     return features;
   allowed &= ~own_kinds;
@@ -82,4 +83,12 @@ Features features_draw(Features allowed, uint64_t seed) {
 
 bool features_lack_frees(Features features) {
   return features & (HAS(OWNERSHIP) | HAS(SOME_FREES));
+}
+
+bool features_lose_buffers(Features features) {
+  return features & HAS(NESTED_GLOBALS);
+}
+
+bool features_return_any_argument(Features features) {
+  return features & HAS(NESTS);
 }

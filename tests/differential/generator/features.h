@@ -12,6 +12,8 @@
   X(WIDE, "wide", 4, 0)                                                                            \
   X(MIXTURES, "mixtures", 6, 0)                                                                    \
   X(OWNERSHIP, "ownership", 5, 0)                                                                  \
+  X(NESTS, "nests", 4, 0)                                                                          \
+  X(NESTED_GLOBALS, "nested-globals", 4, HAS(NESTS))                                               \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
   X(INDIRECT, "indirect", 4, HAS(BUFFERS) | HAS(CALLEES))                                          \
@@ -68,5 +70,8 @@ Str generate_mixture(Arena *arena, uint64_t seed);
 
 // A program that frees, stores and replaces buffers with no regard for who owns them.
 Str generate_ownership(Arena *arena, uint64_t seed);
+
+// A program that moves buffers between boxes, boxes of boxes and globals, across many calls.
+Str generate_nests(Arena *arena, uint64_t seed, bool has_boxed_globals);
 
 #endif
