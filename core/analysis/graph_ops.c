@@ -136,10 +136,12 @@ static void follow_global(GraphBuilder *builder, BufferNode *node) {
   unite(builder, *first, node);
 }
 
-static bool is_shifted(const Op *op) {
+static bool is_shifted(const BufferNode *view) {
+  const Op *op = view->op;
   Span shift = op_marked_operands(op, MARK_SHIFT);
   int64_t bytes = 0;
-  return shift.count && !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
+  return shift.count && type_is_memref(view->value->type) &&
+         !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
 }
 
 // A result of which the row says nothing may be any operand, or anything else.
@@ -168,6 +170,15 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
                                     : 0);
 }
 
+// A view or an unknown cast may give a box a type that does not show it, or take it from one.
+static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *result) {
+  if (!source || type_holds_buffers(source->value->type) == type_holds_buffers(result->value->type))
+    return;
+  contents_of(builder, result);
+  note_holder(builder, source, HOLDS_BUFFERS);
+  note_holder(builder, result, HOLDS_BUFFERS);
+}
+
 void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
   BufferNode *junction = NULL;
   for (uint32_t i = 0; i < op->result_count; i++) {
@@ -185,9 +196,7 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
     } else if (viewed) {
       add_view(builder, node_for(builder, viewed->value), result,
                op_operand_marks(op, use_index(viewed)));
-      result->origins |= is_shifted(op) ? ORIGIN_SHIFTED : 0;
-      if (type_holds_buffers(result->value->type))
-        note_holder(builder, node_for(builder, viewed->value), HOLDS_BUFFERS);
+      note_pun(builder, node_for(builder, viewed->value), result);
     } else if (marks & MARK_GLOBAL) {
       follow_global(builder, result);
     } else if (node_is_poison(result)) {
@@ -197,6 +206,9 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
         add_edge(builder, contents, result, EDGE_MEMORY);
       if (!(contents && (marks & MARK_LOADED)))
         follow_choice(builder, result, &junction);
+      if (op->operand_count == 1 && !(marks & MARK_LOADED))
+        note_pun(builder, node_for(builder, op_operand(op, 0)), result);
     }
+    result->origins |= !result->is_new && is_shifted(result) ? ORIGIN_SHIFTED : 0;
   }
 }

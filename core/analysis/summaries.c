@@ -200,10 +200,11 @@ static bool is_cloned(const Body *body, const BufferNode *node) {
 }
 
 // One more than the first result that may be in the node's allocation, or 0. A class may have both
-// buffers of buffers and what they hold, which are never one allocation.
+// buffers of buffers and what they hold, which are one allocation only if its types hide a holder.
 static int32_t *first_result_of(const Body *body, const BufferNode *node) {
-  return &body->first_results[2 * (size_t)class_of_node(node)->index +
-                              type_holds_buffers(node->value->type)];
+  const BufferNode *leader = class_of_node(node);
+  bool is_apart = type_holds_buffers(node->value->type) && !(leader->holds & HOLDS_BUFFERS);
+  return &body->first_results[2 * (size_t)leader->index + is_apart];
 }
 
 static void summarize_result(const Body *body, const BufferNode *node, int32_t index) {

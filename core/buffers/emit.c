@@ -321,9 +321,9 @@ void clamp_sizes(Context *ctx, Op *allocation) {
                   ->results);
 }
 
-bool are_freed_alike(Context *ctx, Loc loc, const Type *a, const Type *b) {
-  ChosenOp x = hooks_choose_op(ctx, loc, ACTION_FREE, a, NULL),
-           y = hooks_choose_op(ctx, loc, ACTION_FREE, b, NULL);
+bool have_same_op(Context *ctx, Loc loc, BufferAction action, const Type *a, const Type *b) {
+  ChosenOp x = hooks_choose_op(ctx, loc, action, a, NULL),
+           y = hooks_choose_op(ctx, loc, action, b, NULL);
   return x.attributes == y.attributes &&
          (x.info && y.info ? str_equal(x.info->name, y.info->name) : x.info == y.info);
 }

@@ -87,8 +87,8 @@ Value *emit_linalg_fill(Builder *builder, Value *target, Value *element);
 // Frees the allocation that `buffer` lies in.
 void emit_free(Builder *builder, Value *buffer);
 
-// Whether emit_free makes the same op for both types.
-bool are_freed_alike(Context *ctx, Loc loc, const Type *a, const Type *b);
+// Whether the hooks choose one op for both types. The action is on a single buffer.
+bool have_same_op(Context *ctx, Loc loc, BufferAction action, const Type *a, const Type *b);
 
 // An index that is equal for two buffers exactly if they are one allocation.
 Value *emit_address(Builder *builder, Value *buffer);

@@ -28,7 +28,7 @@ enum {
   MARK_SAME = 1 << 12,     // All of it, with the same sizes.
   MARK_RESHAPED = 1 << 13, // All of it, with the elements in the same order.
   MARK_SLICED = 1 << 14,   // The slice that the op's offsets, sizes and strides give.
-  MARK_SHIFT = 1 << 15,    // The operand is the bytes by which a view moves the aligned pointer.
+  MARK_SHIFT = 1 << 15,    // A view moves the aligned pointer: by these bytes, or of this buffer.
 
   // Where a result comes from.
   MARK_ALLOC = 1 << 16,  // The heap.

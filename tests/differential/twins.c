@@ -59,7 +59,8 @@ static const Twin twins[] = {
     {"memref.subview", "twin.subview", "canonicalize plan-buffers out-params deallocation",
      "'pure': true, 'results': [{'name': 'result'}], 'properties': {'static_offsets': 'ints64', "
      "'static_sizes': 'ints64', 'static_strides': 'ints64'}, "
-     "'operands': [{'name': 'source', 'reads': false, 'viewed_by': 'result'}, " SLICE "]"},
+     "'operands': [{'name': 'source', 'reads': false, 'viewed_by': 'result', 'shifts': "
+     "false}, " SLICE "]"},
     {"memref.alloc", "twin.alloc", "canonicalize plan-buffers promote out-params",
      "'pure': true, 'properties': {'alignment': 'i64?'}, "
      "'operands': [{'name': 'sizes', 'count': 'variadic'}, {'name': 'symbols', 'count': "

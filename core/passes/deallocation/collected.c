@@ -2,6 +2,7 @@
 // collector.h has the idea.
 #include "core/passes/deallocation/deallocation.h"
 
+#include "core/buffers/emit.h"
 #include "core/ir/layout.h"
 #include "core/ir/references.h"
 #include "core/ir/walk.h"
@@ -85,6 +86,15 @@ static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
   return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
 }
 
+// Policies may choose ops for addresses that do not agree on an allocation.
+static bool has_other_address(const Deallocation *pass, const BufferNode *node) {
+  const Op *global = pass->scanned.items[0];
+  return pass->ctx->hooks.count && node->value && type_is_memref(node->value->type) &&
+         !type_holds_buffers(node->value->type) &&
+         !have_same_op(pass->ctx, global->loc, ACTION_ADDRESS, node->value->type,
+                       op_property(global, "type")->type->element);
+}
+
 // Whether it is a new box whose elements may be moved into a global, set or not.
 static bool may_feed_global(Context *ctx, const BufferNode *node) {
   return node->is_new && node_holds(node) && op_only_allocates(node->op) &&
@@ -103,7 +113,8 @@ static Collecting survey_function(Deallocation *pass, Op *function, OpVec *feedi
     if (feeding && may_feed_global(pass->ctx, node))
       VEC_PUSH(&pass->ctx->arena, feeding, node->op);
     // Levels of memory are not told apart, so bytes that hold buffers might be a global's element.
-    if ((node->holds & HOLDS_BUFFERS) || (leads_to_collected(node) && is_in_task(graph, node)))
+    if ((node->holds & HOLDS_BUFFERS) || has_other_address(pass, node) ||
+        (leads_to_collected(node) && is_in_task(graph, node)))
       found |= COLLECTED_HELD | COLLECTED_HIDDEN;
     if (node->origins & ORIGIN_COLLECTED)
       found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |

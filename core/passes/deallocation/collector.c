@@ -26,19 +26,14 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledge
   if (!collector->lock)
     collector->lock =
         emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
-  const Type *type = pool_list_type(ctx, entry);
-  uint32_t at = 0;
-  while (at < collector->lists.count &&
-         op_property(collector->lists.items[at], "type")->type != type)
-    at++;
-  if (at == collector->lists.count) {
-    Op *list = emit_private_global(&outside, collector->symbols, str("collector_pool"), type,
-                                   attr_unit(ctx));
-    op_set_attribute(ctx, list, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
-    VEC_PUSH(&ctx->arena, &collector->lists, list);
+  void **list = ptr_map_slot(&ctx->arena, &collector->by_entry, entry);
+  if (!*list) {
+    *list = emit_private_global(&outside, collector->symbols, str("collector_pool"),
+                                pool_list_type(ctx, entry), attr_unit(ctx));
+    op_set_attribute(ctx, *list, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
+    VEC_PUSH(&ctx->arena, &collector->lists, *list);
   }
-  return pool_of(builder, collector, collector->lists.items[at],
-                 emit_global_buffer(builder, collector->lock));
+  return pool_of(builder, collector, *list, emit_global_buffer(builder, collector->lock));
 }
 
 static Value *emit_read(Builder *builder, Value *state, int64_t word) {

@@ -20,8 +20,9 @@ typedef struct Collector {
   SymbolTables *symbols;
   OpVec globals; // Those that it scans.
   const Op *ledger;
-  Op *lock;    // NULL until it has a pool.
-  OpVec lists; // The globals of its pools.
+  Op *lock;        // NULL until it has a pool.
+  OpVec lists;     // The globals of its pools.
+  PtrMap by_entry; // The same, by type.
   Op *enter, *leave;
 } Collector;
 

@@ -29,11 +29,29 @@ static void leave_shifted_results(const BufferGraph *graph) {
   }
 }
 
+// A copy of their bytes would not keep those buffers alive.
+static void refuse_clones_of_holding_bytes(const BufferGraph *graph) {
+  SWEEP (r, &graph->ctx->guard, graph->returns) {
+    const Op *exit = graph->returns.items[r];
+    for (uint32_t i = 0; i < exit->operand_count; i++) {
+      const BufferNode *node = buffer_node(graph, op_operand(exit, i));
+      if (node && (node->holds & HOLDS_BUFFERS) && node_may_be_borrowed(node) &&
+          op_operand_type(exit, i)->element == type_integer(graph->ctx, 8))
+        fail_op(graph->ctx, DIAG_BUFFERIZE, exit,
+                "must clone result #%u, whose bytes may hold buffers, but a clone would change a "
+                "value; make the function private, or return the buffer of buffers",
+                i);
+    }
+  }
+}
+
 // Each step that changes the function starts it again from a new graph, and happens only once.
 static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
   contract_of(pass, function)->has_frees = graph->all_fates & FATE_FREED;
+  if (is_called_from_outside(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE))
+    refuse_clones_of_holding_bytes(graph);
   const Lifetimes *lifetimes = lifetimes_if_needed(graph);
   const uint32_t *misleading = NULL;
   for (int attempt = 0;; attempt++) {

@@ -17,7 +17,11 @@ const Type *pool_entry_type(Context *ctx, const Value *buffer) {
             "program, or mark it " MANUAL_ATTRIBUTE,
             type_text(ctx, type));
   const Type *bare = type_memref(ctx, 0, NULL, type->element, NULL, type->memory_space);
-  return are_freed_alike(ctx, value_loc(buffer), type, bare) ? bare : type;
+  Loc loc = value_loc(buffer);
+  return have_same_op(ctx, loc, ACTION_FREE, type, bare) &&
+                 have_same_op(ctx, loc, ACTION_ADDRESS, type, bare)
+             ? bare
+             : type;
 }
 
 static const Type *entries_type(Context *ctx, const Type *entry) {

@@ -33,6 +33,7 @@ typedef struct Home {
   Region *region;
   Op *end; // They are emptied before this op, or if it is NULL wherever the region ends.
   PoolVec pools;
+  PtrMap by_entry; // Copies of the same, by type.
 } Home;
 
 typedef struct Pooler {
@@ -220,17 +221,23 @@ static const Op *ledger_of(const Pooler *pooler) {
   return ledger_for(pooler->pass, pooler->graph->order->root);
 }
 
+static Pool add_pool(Context *ctx, Home *home, Pool pool) {
+  VEC_PUSH(&ctx->scratch, &home->pools, pool);
+  *ptr_map_slot(&ctx->scratch, &home->by_entry, pool.entry) =
+      arena_copy(&ctx->scratch, &pool, sizeof pool);
+  return pool;
+}
+
 static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_shared, Loc loc) {
-  for (uint32_t i = 0; i < home->pools.count; i++)
-    if (home->pools.items[i].entry == type)
-      return home->pools.items[i];
+  const Pool *known = ptr_map_get(&home->by_entry, type);
+  if (known)
+    return *known;
   Block *entry = home->region->first;
   Builder builder = {pooler->ctx, entry, entry->first, loc};
   Pool pool = home == &pooler->global
                   ? emit_collector_pool(&builder, collector_of(pooler), ledger_of(pooler), type)
                   : emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
-  VEC_PUSH(&pooler->ctx->scratch, &home->pools, pool);
-  return pool;
+  return add_pool(pooler->ctx, home, pool);
 }
 
 // Rewriting
@@ -244,7 +251,7 @@ static void take_pools(Pooler *pooler) {
     const Type *types[] = {pool_list_type(ctx, entry), pool_lock_type(ctx)};
     signature_append(ctx, function, SIGNATURE_ARGUMENTS, (Types){types, 2}, mark);
     Value *list = block_add_argument(ctx, op_body(function, 0), types[0], function->loc);
-    VEC_PUSH(&ctx->scratch, &pooler->given.pools,
+    add_pool(ctx, &pooler->given,
              (Pool){entry, list,
                     block_add_argument(ctx, op_body(function, 0), types[1], function->loc),
                     ledger_of(pooler)});

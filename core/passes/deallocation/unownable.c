@@ -46,7 +46,8 @@ static bool is_used_too_late(const Lifetimes *lifetimes, const BufferNode *node)
 // needs.
 static bool changes_free(Context *ctx, const Edge *edge) {
   return edge->kind == EDGE_VIEW && (edge->to->fates & (FATE_HANDED_ON | FATE_RETURNED)) &&
-         !are_freed_alike(ctx, edge->to->op->loc, edge->from->value->type, edge->to->value->type);
+         !have_same_op(ctx, edge->to->op->loc, ACTION_FREE, edge->from->value->type,
+                       edge->to->value->type);
 }
 
 // The results of one call that may be one allocation are freed together, or else pooled together.

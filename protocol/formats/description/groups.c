@@ -145,6 +145,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
     EXPOSED,
     ASYNC,
     KEEPS,
+    SHIFTS,
     LAYOUT,
     KEY_COUNT
   };
@@ -152,7 +153,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
                                      "destination_of", "equivalent_to", "viewed_by",  "may_alias",
                                      "reads",          "writes",        "overwrites", "elementwise",
                                      "frees",          "copied",        "stored",     "exposed",
-                                     "async",          "keeps",         "layout"};
+                                     "async",          "keeps",         "shifts",     "layout"};
   static const char *const layouts[] = {NULL, "contiguous", "identity"};
   JsonNode members[KEY_COUNT];
   read_members(groups, node, keys, members, KEY_COUNT);
@@ -178,6 +179,9 @@ static void read_operand(Groups *groups, JsonNode *node) {
     json_fail(&members[LAYOUT], "an op that takes 'any_layout' cannot ask for one");
   if (must_write && !operands.writes)
     json_fail(&members[WRITES], "a destination, or what the op overwrites, is written");
+  bool is_viewed = members[VIEWED_BY].json || members[MAY_ALIAS].json;
+  if (members[SHIFTS].json && !is_viewed)
+    json_fail(&members[SHIFTS], "only an operand with 'viewed_by' or 'may_alias' can be shifted");
 
   const struct {
     bool applies;
@@ -192,6 +196,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
       {description_flag(&members[EXPOSED], false), " exposed widened"},
       {description_flag(&members[ASYNC], false), " async"},
       {members[KEEPS].json, description_flag(&members[KEEPS], false) ? " kept" : " borrowed"},
+      {is_viewed && description_flag(&members[SHIFTS], true), " shift"},
   };
   const char *text = "";
   for (size_t i = 0; i < COUNT_OF(marks); i++)

@@ -28,7 +28,7 @@ typedef struct Nest {
   Nameds scope;
   Callee callees[MOST_CALLEES];
   int callee_count, started; // Those that are finished, and all.
-  int depth;
+  int depth, views;
   int levels, global_levels; // There are values and globals of the levels below these.
 } Nest;
 
@@ -102,8 +102,30 @@ static void print(Nest *n, Text value, int level) {
 
 static void write_steps(Nest *n, int count);
 
+// The box and the bytes are one allocation, though no type shows it. Only the box is used.
+static void write_box_in_bytes(Nest *n) {
+  Generator *g = n->g;
+  Text element = any(n, 0), callee = text(g, "@view%d", n->views++);
+  write_symbol(
+      g, text(g,
+              "func.func private %s(%%a: memref<64xi8>, %%b: memref<64xi8>, %%c: i1) -> !box {\n"
+              "%%c0 = arith.constant 0 : index\n%%y = arith.select %%c, %%a, %%b : memref<64xi8>\n"
+              "%%r = memref.view %%y[%%c0][] : memref<64xi8> to !box\nreturn %%r : !box\n}",
+              callee));
+  keep(n,
+       SNIPPET(g,
+               "%_a = memref.alloc() : memref<64xi8>\n%_b = memref.alloc() : memref<64xi8>\n"
+               "%_r = func.call $0(%_a, %_b, $1) : (memref<64xi8>, memref<64xi8>, i1) -> !box\n"
+               "memref.store $2, %_r[] : !box",
+               callee, condition(n), element),
+       1);
+}
+
 static void write_new(Nest *n, int level) {
-  fresh(n, level);
+  if (level == 1 && n->global_levels > 1 && chance(n->g, 50))
+    write_box_in_bytes(n);
+  else
+    fresh(n, level);
 }
 
 static void write_global(Nest *n, int level) {

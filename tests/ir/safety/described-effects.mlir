@@ -51,6 +51,23 @@ func.func @may_be_another_buffer(%c: i1, %other: !m, %i: index) -> i32 {
   return %x : i32
 }
 
+// Nothing says that the view keeps its pointer, so its address could not tell who owns it.
+// CHECK-LABEL: @may_be_shifted
+// CHECK: {bufd.pool}
+// CHECK: "fx.tail"
+func.func @may_be_shifted(%c: i1, %other: !m, %i: index) -> i32 {
+  %r = scf.if %c -> !m {
+    %a = memref.alloc() : memref<8xi32>
+    %tail = "fx.tail"(%a) : (memref<8xi32>) -> !m
+    %chosen = arith.select %c, %tail, %other : !m
+    scf.yield %chosen : !m
+  } else {
+    scf.yield %other : !m
+  }
+  %x = memref.load %r[%i] : !m
+  return %x : i32
+}
+
 // An operand that is only read cannot be where the other is stored.
 // CHECK-LABEL: @stored_elsewhere
 // CHECK: "fx.register"(%{{.*}}, %[[SETTINGS:.*]]) :
