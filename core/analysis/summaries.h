@@ -122,8 +122,9 @@ typedef struct Summaries {
   PtrMap surveyed;
   PtrMap scanned; // Globals whose buffers a collector frees, once they no longer hold them.
   PtrMap adopted; // Manual allocations that a graph has seen returned. A clone may replace them.
-  bool has_concurrent_calls; // Some function may run beside other code.
-  bool tags_are_idle;        // No transfer is open when a function is called or returns.
+  enum { FREES_UNASKED, FREES_NONE, FREES_SOME } frees; // See module_frees.
+  bool has_concurrent_calls;                            // Some function may run beside other code.
+  bool tags_are_idle; // No transfer is open when a function is called or returns.
 } Summaries;
 
 static inline Summaries summaries_new(Context *ctx) {
@@ -133,6 +134,9 @@ static inline Summaries summaries_new(Context *ctx) {
 // Summarizes each function that is called in the module around the roots, which are in the order of
 // the text. It numbers them.
 void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
+
+// Whether any op of the outermost module around `op` frees a buffer. It looks only once.
+bool module_frees(Summaries *summaries, Op *op);
 
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);

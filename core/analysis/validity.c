@@ -3,14 +3,17 @@
 #include "core/analysis/slices.h"
 #include "core/buffers/bytes.h"
 #include "core/ir/edit.h"
+#include "core/ir/handoff.h"
 #include "core/ir/layout.h"
 #include "core/support/sweep.h"
 
+// No description says whether a loop releases its stack, as scf.for does.
 bool node_outlives_its_scope(const Lifetimes *lifetimes, const BufferNode *node) {
   if (!(op_result_marks(node->op, node->value->index) & MARK_STACK))
     return false;
   const Op *scope = op_parent(node->op);
-  while (scope != lifetimes->order->root && !op_has(scope, OP_ALLOCA_SCOPE))
+  while (scope != lifetimes->order->root && !op_has(scope, OP_ALLOCA_SCOPE) &&
+         !op_is_sequential_loop(scope))
     scope = op_parent(scope);
   return lifetimes->of_node[node->index].last_alias >= op_interval(lifetimes->order, scope).end;
 }

@@ -232,7 +232,8 @@ static Step *make_step(Unit *unit, Op *op, uint32_t tensor_operands) {
 
 // A task may load a global at any time up to the op that waits for it, or that meets it at a lock.
 static bool may_meet_task(const Op *op) {
-  return op_has(op, OP_WAITS) || (op_has(op, OP_PURE) && (op_own_effects(op) & EFFECT_UNKNOWN));
+  return op_has(op, OP_WAITS) ||
+         (op_has(op, OP_PURE) && !op_only_frees(op) && (op_own_effects(op) & EFFECT_UNKNOWN));
 }
 
 // NULL if the op has no part in bufferization.

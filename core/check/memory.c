@@ -232,10 +232,13 @@ void count_leaks(Machine *m) {
   StorageVec reached = {0}, lists = {0};
   // No collector can tell a freed buffer that a global still holds from a new one at its address.
   bool *is_stale = ARENA_ARRAY(m->arena, bool, m->addresses.count);
-  for (uint32_t i = 0; i < m->buffers.count; i++)
-    if (m->buffers.items[i]->held || m->buffers.items[i]->home == HOME_GLOBAL)
-      VEC_PUSH(m->arena, is_collectors_list(m->buffers.items[i]) ? &lists : &reached,
-               m->buffers.items[i]);
+  for (uint32_t i = 0; i < m->buffers.count; i++) {
+    Storage *storage = m->buffers.items[i];
+    if (is_collectors_list(storage))
+      VEC_PUSH(m->arena, &lists, storage);
+    else if (storage->held || storage->home == HOME_GLOBAL)
+      VEC_PUSH(m->arena, &reached, storage);
+  }
   for (uint32_t i = 0; i < lists.count; i++)
     hold_contents(m, &(StorageVec){0}, lists.items[i]);
   while (reached.count) {

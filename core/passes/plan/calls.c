@@ -126,13 +126,6 @@ static void find_obstacles(const CallPlan *calls, CallGroups groups) {
     }
 }
 
-static bool has_free(Context *ctx, Op *root) {
-  WALK_OPS (op, ctx, root)
-    if (op_own_effects(op) & EFFECT_FREE)
-      return true;
-  return false;
-}
-
 CallPlan call_plan_new(Summaries *summaries, Op *const *functions, uint32_t count,
                        bool with_obstacles) {
   Context *ctx = summaries->ctx;
@@ -149,7 +142,7 @@ CallPlan call_plan_new(Summaries *summaries, Op *const *functions, uint32_t coun
   Op *root = functions[0];
   while (op_parent(root))
     root = op_parent(root);
-  calls.module_frees = (ctx->marks & MARK_FREE) && has_free(ctx, root);
+  calls.module_frees = module_frees(summaries, root);
   if (!with_obstacles && !(ctx->traits & OP_CALL))
     return calls;
 

@@ -3,6 +3,8 @@
 // it is made and nothing is freed, so any order of statements is valid.
 #include "tests/differential/generator/generator.h"
 
+#include <assert.h>
+
 // A level is how many loads lead to numbers.
 enum { LEVELS = 3, MOST_VALUES = 48, MOST_CALLEES = 12, MOST_PASSED = 3, MOST_DEPTH = 4 };
 
@@ -72,6 +74,7 @@ static Text fresh(Nest *n, int level) {
 }
 
 static Text load(Nest *n, Text box, int level) {
+  assert(level > 0 && level < LEVELS);
   return assign(n->g, "memref.load %s[] : %s", box, types[level]);
 }
 
