@@ -23,7 +23,7 @@ BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks)
     BufferNode *holder = node_for(builder, op_operand(op, i));
     contents = contents ? contents : contents_of(builder, holder);
     share_contents(builder, holder, contents);
-    note_holder(builder, holder, HOLDS_BUFFERS);
+    note_holder(builder, holder, HOLDS_BUFFERS | HOLDS_AS_ANY_TYPE);
   }
   return contents;
 }
@@ -174,13 +174,32 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
 static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *result) {
   if (!source || type_holds_buffers(source->value->type) == type_holds_buffers(result->value->type))
     return;
+  bool is_plain = type_is_bytes(source->value->type) || type_is_bytes(result->value->type);
+  Holds holds =
+      HOLDS_BUFFERS | (is_plain && !op_has(result->op, OP_UNKNOWN) ? 0 : HOLDS_AS_ANY_TYPE);
   contents_of(builder, result);
-  note_holder(builder, source, HOLDS_BUFFERS);
-  note_holder(builder, result, HOLDS_BUFFERS);
+  note_holder(builder, source, holds);
+  note_holder(builder, result, holds);
+}
+
+// Of the operands that a result may be with another type, one that holds buffers and one that does
+// not. An unknown op with several buffers retypes none.
+static void find_retyped(GraphBuilder *builder, Op *op, BufferNode *retyped[2]) {
+  bool has_views = op_marked_operands(op, MARK_VIEWED).count;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    BufferNode *node = node_for(builder, op_operand(op, i));
+    if (!node || (has_views && !(op_operand_marks(op, i) & MARK_VIEWED)))
+      continue;
+    retyped[type_holds_buffers(node->value->type)] = node;
+    count++;
+  }
+  if (!has_views && count > 1 && op_has(op, OP_UNKNOWN))
+    retyped[0] = retyped[1] = NULL;
 }
 
 void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
-  BufferNode *junction = NULL;
+  BufferNode *junction = NULL, *retyped[2] = {0};
   for (uint32_t i = 0; i < op->result_count; i++) {
     BufferNode *result = node_for(builder, &op->results[i]);
     if (!result)
@@ -204,10 +223,12 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
     } else {
       if (contents)
         add_edge(builder, contents, result, EDGE_MEMORY);
-      if (!(contents && (marks & MARK_LOADED)))
-        follow_choice(builder, result, &junction);
-      if (op->operand_count == 1 && !(marks & MARK_LOADED))
-        note_pun(builder, node_for(builder, op_operand(op, 0)), result);
+      if (contents && (marks & MARK_LOADED))
+        continue;
+      if (!junction)
+        find_retyped(builder, op, retyped);
+      follow_choice(builder, result, &junction);
+      note_pun(builder, retyped[!type_holds_buffers(result->value->type)], result);
     }
     result->origins |= !result->is_new && is_shifted(result) ? ORIGIN_SHIFTED : 0;
   }

@@ -121,7 +121,7 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
     // The summary of a function that clones does not tell what a clone holds.
     shown[result->value->id] =
         frees_operand || node_is_widened(result, callers) ||
-        type_holds_buffers(result->value->type) || (result->holds & HOLDS_BUFFERS) ||
+        type_holds_buffers(result->value->type) || (node_holds(result) & HOLDS_BUFFERS) ||
         (!names[result->index].is_only && shows(lifetimes, result, callers.exist));
   }
 }

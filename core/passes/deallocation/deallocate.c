@@ -36,7 +36,7 @@ static void refuse_clones_of_holding_bytes(const BufferGraph *graph) {
     for (uint32_t i = 0; i < exit->operand_count; i++) {
       const BufferNode *node = buffer_node(graph, op_operand(exit, i));
       if (node && (node->holds & HOLDS_BUFFERS) && node_may_be_borrowed(node) &&
-          op_operand_type(exit, i)->element == type_integer(graph->ctx, 8))
+          type_is_bytes(node->value->type))
         fail_op(graph->ctx, DIAG_BUFFERIZE, exit,
                 "must clone result #%u, whose bytes may hold buffers, but a clone would change a "
                 "value; make the function private, or return the buffer of buffers",
@@ -68,9 +68,9 @@ static void deallocate_function(Deallocation *pass, Op *function) {
       break;
     }
   }
-  // Once callees are settled, a later run could not see why no ledger watches these frees.
+  // Once callees are settled, a later run could not see why no ledger watches what they leave.
   SWEEP (i, &pass->ctx->guard, graph->leftovers)
-    if (graph->leftovers.items[i]->fates & FATE_FREED_BLINDLY)
+    if (graph->leftovers.items[i]->fates & FATE_DISGUISED)
       op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
   arena_rewind(&pass->ctx->scratch, mark);
 }

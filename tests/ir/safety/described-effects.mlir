@@ -68,6 +68,23 @@ func.func @may_be_shifted(%c: i1, %other: !m, %i: index) -> i32 {
   return %x : i32
 }
 
+func.func private @carve(%bytes: memref<64xi8>, %i: index) -> memref<!m> {
+  %box = "fx.carve"(%bytes, %i) : (memref<64xi8>, index) -> memref<!m>
+  return %box : memref<!m>
+}
+
+// The box may lie in the bytes.
+// CHECK-LABEL: @box_in_bytes
+// CHECK-NOT: memref.dealloc
+// CHECK: memref.store
+// CHECK: memref.dealloc
+func.func @box_in_bytes(%m: !m, %i: index) {
+  %bytes = memref.alloc() : memref<64xi8>
+  %box = call @carve(%bytes, %i) : (memref<64xi8>, index) -> memref<!m>
+  memref.store %m, %box[] : memref<!m>
+  return
+}
+
 // An operand that is only read cannot be where the other is stored.
 // CHECK-LABEL: @stored_elsewhere
 // CHECK: "fx.register"(%{{.*}}, %[[SETTINGS:.*]]) :
