@@ -180,8 +180,7 @@ static bool summary_add(Summary *into, const Summary *from) {
 typedef struct ClassFacts {
   bool is_left;    // It has a leftover.
   bool has_manual; // It has a manual allocation that may be returned.
-  bool is_stored;  // The function may return one of its buffers and leave it in the caller's memory
-                   // too.
+  bool is_stored;  // One of its buffers may be both returned and left in the caller's memory.
 } ClassFacts;
 
 typedef struct Body {

@@ -57,6 +57,12 @@ static bool are_apart(Elements a, Elements b) {
   return a.last < b.first || b.last < a.first;
 }
 
+// After a copy from one name to the other, both have the same elements with or without a clone.
+static bool copies_from(const Op *op, const Value *source) {
+  Span copied = op_marked_operands(op, MARK_COPIED);
+  return copied.count && op_operand(op, copied.first) == source;
+}
+
 // A caller that writes through one name and reads through the other counts on the view. Callers in
 // other modules would get a clone, so the function has no one meaning.
 void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *result,
@@ -67,7 +73,7 @@ void refuse_plain_dependence(BufferGraph *graph, const Op *callee, const Value *
   for (int side = 0; side < 2; side++) {
     const Op *write = next_access(order, names[side], result->op, MARK_WRITE);
     const Op *read = write ? next_access(order, names[!side], write, MARK_READ) : NULL;
-    if (!read ||
+    if (!read || copies_from(write, names[!side]) ||
         graph_last_write(graph, buffer_node(graph, result),
                          (Interval){op_interval(order, write).end, op_interval(order, read).start},
                          ALIASES_ALL) ||
