@@ -174,9 +174,10 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
 static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *result) {
   if (!source || type_holds_buffers(source->value->type) == type_holds_buffers(result->value->type))
     return;
-  bool is_plain = type_is_bytes(source->value->type) || type_is_bytes(result->value->type);
-  Holds holds =
-      HOLDS_BUFFERS | (is_plain && !op_has(result->op, OP_UNKNOWN) ? 0 : HOLDS_AS_ANY_TYPE);
+  bool is_plain = (type_is_bytes(source->value->type) || type_is_bytes(result->value->type)) &&
+                  !op_has(result->op, OP_UNKNOWN) &&
+                  !module_has(builder->graph->summaries, result->op, MODULE_RETYPES);
+  Holds holds = HOLDS_BUFFERS | (is_plain ? 0 : HOLDS_AS_ANY_TYPE);
   contents_of(builder, result);
   note_holder(builder, source, holds);
   note_holder(builder, result, holds);
