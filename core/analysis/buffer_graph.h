@@ -128,11 +128,6 @@ static inline bool type_holds_buffers(const Type *type) {
   return type_is_memref(type) && type_is_buffer(type->element);
 }
 
-// Only those can be viewed with another type of element.
-static inline bool type_is_bytes(const Type *type) {
-  return type_is_memref(type) && type->element->kind == TYPE_INTEGER && type->element->width == 8;
-}
-
 static inline bool type_can_be_address(const Type *type) {
   type = type_element_or_self(type);
   return type->kind == TYPE_INDEX || (type->kind == TYPE_INTEGER && type->width >= 32);
@@ -146,10 +141,7 @@ static inline Holds node_holds(const BufferNode *node) {
   const Type *type = node->value ? node->value->type : NULL;
   if (!type || !type_is_buffer(type) || !class_of_node(node)->contents)
     return 0;
-  if (!type_is_memref(type) || type_holds_buffers(type))
-    return node->holds | HOLDS_BUFFERS;
-  return type_is_bytes(type) || (node->holds & HOLDS_AS_ANY_TYPE) ? node->holds
-                                                                  : node->holds & HOLDS_HANDLES;
+  return node->holds | (!type_is_memref(type) || type_holds_buffers(type) ? HOLDS_BUFFERS : 0);
 }
 
 // The loop's block argument that is handed the same values as this result, or NULL.

@@ -89,11 +89,7 @@ enum {
 
 // What may be stored in a buffer, or loaded from it.
 typedef uint32_t Holds;
-enum {
-  HOLDS_BUFFERS = 1 << 0,
-  HOLDS_HANDLES = 1 << 1,
-  HOLDS_AS_ANY_TYPE = 1 << 2, // Without this, of the buffers of numbers only bytes hold buffers.
-};
+enum { HOLDS_BUFFERS = 1 << 0, HOLDS_HANDLES = 1 << 1 };
 
 // Tells whether any was new.
 static inline bool add_flags(uint32_t *flags, uint32_t more) {

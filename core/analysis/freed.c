@@ -18,8 +18,7 @@ static bool may_follow(const Op *op, Op *later) {
 // Whether a free of what is loaded may be of this buffer, here or in another function.
 static bool may_be_freed_through_memory(const BufferGraph *graph, const BufferNode *node) {
   return (node->is_new && node->op && (node->fates & FATE_FREED) && (node->fates & FATE_HELD)) ||
-         ((node->fates & FATE_ESCAPED) &&
-          module_has(graph->summaries, graph->order->root, MODULE_FREES));
+         ((node->fates & FATE_ESCAPED) && module_frees(graph->summaries, graph->order->root));
 }
 
 // Where an op gives a buffer a new name, or frees or returns it under the old one.

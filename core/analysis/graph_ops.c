@@ -23,7 +23,7 @@ BufferNode *contents_accessed(GraphBuilder *builder, Op *op, const Marks *marks)
     BufferNode *holder = node_for(builder, op_operand(op, i));
     contents = contents ? contents : contents_of(builder, holder);
     share_contents(builder, holder, contents);
-    note_holder(builder, holder, HOLDS_BUFFERS | HOLDS_AS_ANY_TYPE);
+    note_holder(builder, holder, HOLDS_BUFFERS);
   }
   return contents;
 }
@@ -170,17 +170,14 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
                                     : 0);
 }
 
-// A view or an unknown cast may give a box a type that does not show it, or take it from one.
+// A view or an unknown cast may give a box a type that does not show it, or take it from one. Any
+// other view of that memory holds buffers too, since some op may yet turn it back.
 static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *result) {
   if (!source || type_holds_buffers(source->value->type) == type_holds_buffers(result->value->type))
     return;
-  bool is_plain = (type_is_bytes(source->value->type) || type_is_bytes(result->value->type)) &&
-                  !op_has(result->op, OP_UNKNOWN) &&
-                  !module_has(builder->graph->summaries, result->op, MODULE_RETYPES);
-  Holds holds = HOLDS_BUFFERS | (is_plain ? 0 : HOLDS_AS_ANY_TYPE);
   contents_of(builder, result);
-  note_holder(builder, source, holds);
-  note_holder(builder, result, holds);
+  note_holder(builder, source, HOLDS_BUFFERS);
+  note_holder(builder, result, HOLDS_BUFFERS);
 }
 
 // Of the operands that a result may be with another type, one that holds buffers and one that does

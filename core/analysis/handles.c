@@ -315,8 +315,7 @@ static void find_boxed(GraphBuilder *builder) {
     guard_poll(&graph->ctx->guard);
     const Edge *edge = graph->edges.items[i];
     BufferNode *held = edge->from->value ? edge->from : edge->to;
-    if (edge->kind == EDGE_MEMORY && (held->holds & HOLDS_BUFFERS) &&
-        (!held->value || (node_holds(held) & HOLDS_BUFFERS)))
+    if (edge->kind == EDGE_MEMORY && (held->holds & HOLDS_BUFFERS))
       share_contents(builder, held, held == edge->from ? edge->to : edge->from);
   }
   for (uint32_t i = 0; builder->has_contents && i < graph->edges.count; i++)

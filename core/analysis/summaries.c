@@ -445,6 +445,24 @@ void summarize_group(Summaries *summaries, const CallGroup *group) {
   }
 }
 
+// The context's marks also have those of ops that are only described, or have been erased.
+static bool has_free(Context *ctx, Op *root) {
+  while (op_parent(root))
+    root = op_parent(root);
+  WALK_OPS (op, ctx, root)
+    if (op_marked_operands(op, MARK_FREE).count)
+      return true;
+  return false;
+}
+
+bool module_frees(Summaries *summaries, Op *op) {
+  if (summaries->frees == FREES_UNASKED)
+    summaries->frees = (summaries->ctx->marks & MARK_FREE) && has_free(summaries->ctx, op)
+                           ? FREES_SOME
+                           : FREES_NONE;
+  return summaries->frees == FREES_SOME;
+}
+
 // The innermost symbol table that has the first and the last in it, and so all that they can name.
 static Op *table_around_both(Op *first, const Op *last) {
   for (; op_parent(first); first = op_parent(first))

@@ -106,13 +106,6 @@ Summary *summary_of_declaration(Arena *arena, const Op *function, const Type *ty
 // An attribute of an argument, or NULL.
 const Attr *function_argument_attr(const Op *function, uint32_t argument, const char *name);
 
-typedef uint32_t ModuleFacts;
-enum {
-  MODULE_SURVEYED = 1 << 0,
-  MODULE_FREES = 1 << 1,
-  MODULE_RETYPES = 1 << 2, // An op may make bytes or a box of a buffer of other numbers.
-};
-
 // The summaries of a module's functions on buffers. They are on the main arena, so they outlast
 // the graphs that they came from.
 typedef struct Summaries {
@@ -129,9 +122,9 @@ typedef struct Summaries {
   PtrMap surveyed;
   PtrMap scanned; // Globals whose buffers a collector frees, once they no longer hold them.
   PtrMap adopted; // Manual allocations that a graph has seen returned. A clone may replace them.
-  ModuleFacts module_facts;  // Ask through module_has.
-  bool has_concurrent_calls; // Some function may run beside other code.
-  bool tags_are_idle;        // No transfer is open when a function is called or returns.
+  enum { FREES_UNASKED, FREES_NONE, FREES_SOME } frees; // See module_frees.
+  bool has_concurrent_calls;                            // Some function may run beside other code.
+  bool tags_are_idle; // No transfer is open when a function is called or returns.
 } Summaries;
 
 static inline Summaries summaries_new(Context *ctx) {
@@ -142,8 +135,8 @@ static inline Summaries summaries_new(Context *ctx) {
 // the text. It numbers them.
 void summarize_callees(Summaries *summaries, Op *const *roots, uint32_t count);
 
-// module_facts.c: of the outermost op around `op`, as it was when these summaries first asked.
-bool module_has(Summaries *summaries, Op *op, ModuleFacts facts);
+// Whether any op of the outermost module around `op` frees a buffer. It looks only once.
+bool module_frees(Summaries *summaries, Op *op);
 
 // Summarizes these, whose callees come before them or are among them.
 void summarize_group(Summaries *summaries, const CallGroup *group);

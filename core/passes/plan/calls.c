@@ -142,7 +142,7 @@ CallPlan call_plan_new(Summaries *summaries, Op *const *functions, uint32_t coun
   Op *root = functions[0];
   while (op_parent(root))
     root = op_parent(root);
-  calls.module_frees = (ctx->marks & MARK_FREE) && module_has(summaries, root, MODULE_FREES);
+  calls.module_frees = module_frees(summaries, root);
   if (!with_obstacles && !(ctx->traits & OP_CALL))
     return calls;
 

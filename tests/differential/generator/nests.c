@@ -125,7 +125,7 @@ static void write_box_in_bytes(Nest *n) {
 }
 
 static void write_new(Nest *n, int level) {
-  if (level == 1 && chance(n->g, 50))
+  if (level == 1 && n->global_levels > 1 && chance(n->g, 50))
     write_box_in_bytes(n);
   else
     fresh(n, level);
