@@ -128,7 +128,7 @@ void view_store(Machine *m, const View *view, const int64_t *at, Datum datum) {
   int64_t index = first_cell(m, view, at);
   view_check_writable(m, view);
   watch(m, view, index, true);
-  uint32_t epoch = m->frame && m->frame->is_collector ? 0 : m->epochs.count - 1;
+  uint32_t epoch = is_collecting(m) ? 0 : m->epochs.count - 1;
   for (int64_t part = 0; part < view->scale; part++) {
     Cell *cell = cell_at(m, view->storage, index + part, true);
     *cell = (Cell){datum, m->op, cell->read_at, epoch, (uint16_t)part, (uint16_t)view->scale};

@@ -332,6 +332,11 @@ void call_opaque_function(Machine *m, const Op *function, Passed *values);
 uint32_t epoch_begin(Machine *m);
 void order_after(Machine *m, Task *later, const Task *earlier); // After all that it has done.
 
+// Globals are also read and written before and after any function runs.
+static inline bool is_collecting(const Machine *m) {
+  return m->frame && m->frame->is_collector;
+}
+
 // Unless this holds, accesses need not be noted.
 bool may_race(const Machine *m, const Storage *storage, bool writes);
 

@@ -58,7 +58,7 @@ static const char *rival(const Machine *m, uint32_t time) {
 // only while no other code that has it is running, which no lock shows.
 bool may_race(const Machine *m, const Storage *storage, bool writes) {
   return (m->parallel || m->tasks.count > 1) && m->rules->schedule == SCHEDULE_EARLY &&
-         !m->is_reducing && !m->frame->is_collector && (writes || storage->home != HOME_VALUE);
+         !m->is_reducing && !is_collecting(m) && (writes || storage->home != HOME_VALUE);
 }
 
 static bool allows_races(const Machine *m) {
