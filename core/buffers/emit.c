@@ -527,6 +527,14 @@ Op *emit_private_global(Builder *builder, SymbolTables *symbols, Str wanted, con
   return global;
 }
 
+void begin_call(Builder *builder, OpState *state, const Op *callee) {
+  build_begin(builder, state, "func.call");
+  state_set(state, "callee", attr_symbol(builder->ctx, symbol_name(callee)->text));
+  state_add_group(state, NULL, 0);
+  for (uint32_t i = 0; i < function_type(callee)->results.count; i++)
+    state_add_result(state, function_type(callee)->results.items[i]);
+}
+
 Value *emit_global_buffer(Builder *builder, const Op *global) {
   return emit_get_global(builder, attr_symbol(builder->ctx, symbol_name(global)->text),
                          op_property(global, "type")->type);

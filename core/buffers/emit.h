@@ -133,6 +133,10 @@ Op *emit_for(Builder *builder, Value *const *operands, uint32_t count);
 // An scf.while that carries `init` unless that is NULL, with a builder in each of its empty blocks.
 Op *emit_while(Builder *builder, Value *init, Builder *test, Builder *body);
 
+// Starts a func.call of a function in the builder's symbol table, with its results. The caller
+// extends the one group of operands, and ends the op.
+void begin_call(Builder *builder, OpState *state, const Op *callee);
+
 // A memref.global with an unused name like `wanted`. The builder is in a symbol table.
 Op *emit_private_global(Builder *builder, SymbolTables *symbols, Str wanted, const Type *type,
                         const Attr *initial);

@@ -1,7 +1,6 @@
 #include "core/passes/deallocation/collector.h"
 
 #include "core/analysis/summaries.h"
-#include "core/ir/walk.h"
 #include "core/passes/deallocation/ledger.h"
 #include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
@@ -34,16 +33,6 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledge
     VEC_PUSH(&ctx->arena, &collector->lists, *list);
   }
   return pool_of(builder, collector, *list, emit_global_buffer(builder, collector->lock));
-}
-
-static Value *emit_read(Builder *builder, Value *state, int64_t word) {
-  Value *index = emit_index(builder, word);
-  return emit_load(builder, state, &index);
-}
-
-static void emit_write(Builder *builder, Value *state, int64_t word, Value *value) {
-  Value *index = emit_index(builder, word);
-  emit_store(builder, value, state, &index);
 }
 
 static Value *emit_increase(Builder *builder, Value *state, int64_t word, Value *step) {
@@ -122,6 +111,7 @@ static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Val
 static void emit_leave(Builder *builder, const Collector *collector, Value *state) {
   Value *credit = emit_increase(builder, state, CREDIT, block_argument(builder->block, 0));
   Value *running = emit_increase(builder, state, RUNNING, emit_index(builder, -1));
+  // In here `running` is 0, which serves to clear other words too.
   Builder last = emit_guarded(builder, emit_is(builder, running, CMP_EQ, 0));
 
   Builder scan = emit_guarded(&last, emit_scan_is_due(&last, collector, credit));

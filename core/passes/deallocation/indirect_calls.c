@@ -112,6 +112,10 @@ static bool has_function_type(Types types) {
   return false;
 }
 
+static bool passes_functions(const Type *function) {
+  return has_function_type(function->inputs) || has_function_type(function->results);
+}
+
 // What branches hand on meets in their region, apart from the arguments and results around that.
 static void note_op(Resolver *resolver, Op *op) {
   Deallocation *pass = resolver->pass;
@@ -154,14 +158,6 @@ static void note_op(Resolver *resolver, Op *op) {
 }
 
 // Rewriting
-
-static void begin_call(Builder *builder, OpState *state, const Op *callee) {
-  build_begin(builder, state, "func.call");
-  state_set(state, "callee", attr_symbol(builder->ctx, symbol_name(callee)->text));
-  state_add_group(state, NULL, 0);
-  for (uint32_t i = 0; i < function_type(callee)->results.count; i++)
-    state_add_result(state, function_type(callee)->results.items[i]);
-}
 
 static void hand_on_results(Builder *builder, const char *terminator, Op *op) {
   OpState state;
@@ -275,9 +271,8 @@ static bool find_needed(Resolver *resolver) {
       const Op *call = resolver->calls.items[i];
       const Type *type = op_operand_type(call, 0);
       Choice *choice = choice_of(resolver, op_operand(call, 0));
-      choice->is_needed =
-          needs_own_contract(summary_of_call(&resolver->pass->summaries, call)) ||
-          (is_blocked && (has_function_type(type->inputs) || has_function_type(type->results)));
+      choice->is_needed = needs_own_contract(summary_of_call(&resolver->pass->summaries, call)) ||
+                          (is_blocked && passes_functions(type));
       is_blocked |= choice->is_needed && choice->is_open;
     }
   return is_blocked;
@@ -285,8 +280,7 @@ static bool find_needed(Resolver *resolver) {
 
 static bool is_higher_order(const Deallocation *pass, const Op *function) {
   return contract_of(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
-         (has_function_type(function_type(function)->inputs) ||
-          has_function_type(function_type(function)->results));
+         passes_functions(function_type(function));
 }
 
 // Outside code may pass any function to a public one, or call what it returns, but not to a copy.

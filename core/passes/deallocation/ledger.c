@@ -13,13 +13,11 @@ enum { LIVE, ROOM };      // The counts. With no room for another address, the t
 enum { NO_ADDRESS = -1 };
 
 static Value *load_at(Builder *builder, Value *buffer, Value *row, int64_t column) {
-  Value *last = emit_index(builder, column);
-  return emit_load(builder, buffer, (Value *[]){row ? row : last, last});
+  return emit_load(builder, buffer, (Value *[]){row, emit_index(builder, column)});
 }
 
 static void store_at(Builder *builder, Value *value, Value *buffer, Value *row, int64_t column) {
-  Value *last = emit_index(builder, column);
-  emit_store(builder, value, buffer, (Value *[]){row ? row : last, last});
+  emit_store(builder, value, buffer, (Value *[]){row, emit_index(builder, column)});
 }
 
 // The row that has the address, or else the empty one where it belongs.
@@ -63,7 +61,7 @@ static void emit_rehash(Builder *builder, Value *box, Value *counts, Value *live
   emit_free(&moving, old);
 
   emit_store(builder, table, box, NULL);
-  store_at(builder, room, counts, NULL, ROOM);
+  emit_write(builder, counts, ROOM, room);
 }
 
 static Value *emit_one_if_listed(Builder *builder, Value *ticket) {
@@ -73,9 +71,9 @@ static Value *emit_one_if_listed(Builder *builder, Value *ticket) {
 // The block's arguments are the address and the two tickets. An expected ticket of 0 matches any.
 static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   Value *address = block_argument(builder->block, 0), *expected = block_argument(builder->block, 1);
-  Value *live = load_at(builder, counts, NULL, LIVE);
+  Value *live = emit_read(builder, counts, LIVE);
   Builder full =
-      emit_guarded(builder, emit_is(builder, load_at(builder, counts, NULL, ROOM), CMP_EQ, 0));
+      emit_guarded(builder, emit_is(builder, emit_read(builder, counts, ROOM), CMP_EQ, 0));
   emit_rehash(&full, box, counts, live);
 
   Value *table = emit_load(builder, box, NULL), *row = emit_find(builder, table, address);
@@ -86,16 +84,16 @@ static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   Value *ticket = emit_select(builder, matches, block_argument(builder->block, 2), old);
   Builder is_new = emit_guarded(
       builder, emit_is(builder, load_at(builder, table, row, ADDRESS), CMP_EQ, NO_ADDRESS));
-  Value *room = emit_with(&is_new, "arith.subi", load_at(&is_new, counts, NULL, ROOM), 1);
-  store_at(&is_new, room, counts, NULL, ROOM);
+  Value *room = emit_with(&is_new, "arith.subi", emit_read(&is_new, counts, ROOM), 1);
+  emit_write(&is_new, counts, ROOM, room);
   emit_row(builder, table, row, address, ticket);
   live = emit_arith(builder, "arith.addi", live, emit_one_if_listed(builder, ticket));
   live = emit_arith(builder, "arith.subi", live, emit_one_if_listed(builder, old));
-  store_at(builder, live, counts, NULL, LIVE);
+  emit_write(builder, counts, LIVE, live);
 
   Builder empty = emit_guarded(builder, emit_is(builder, live, CMP_EQ, 0));
   emit_free(&empty, table);
-  store_at(&empty, live, counts, NULL, ROOM);
+  emit_write(&empty, counts, ROOM, live);
   return matches;
 }
 

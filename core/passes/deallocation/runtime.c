@@ -30,6 +30,16 @@ void emit_release(Builder *builder, Value *lock) {
   emit_exchange(builder, lock, 0);
 }
 
+Value *emit_read(Builder *builder, Value *state, int64_t word) {
+  Value *index = emit_index(builder, word);
+  return emit_load(builder, state, &index);
+}
+
+void emit_write(Builder *builder, Value *state, int64_t word, Value *value) {
+  Value *index = emit_index(builder, word);
+  emit_store(builder, value, state, &index);
+}
+
 Op *emit_runtime_global(SymbolTables *symbols, Builder *outside, const char *name,
                         const char *type) {
   Context *ctx = symbols->ctx;
@@ -63,12 +73,11 @@ Op *emit_runtime_function(SymbolTables *symbols, Builder *outside, const char *n
 
 Op *emit_runtime_call(Builder *builder, const Op *function, Value *const *operands,
                       uint32_t count) {
-  Types results = function_type(function)->results;
-  Op *call =
-      build_op(builder, "func.call", operands, count, results.count ? results.items[0] : NULL);
-  op_set_property(builder->ctx, call, "callee",
-                  attr_symbol(builder->ctx, symbol_name(function)->text));
-  return call;
+  OpState state;
+  begin_call(builder, &state, function);
+  for (uint32_t i = 0; i < count; i++)
+    state_extend_group(&state, operands[i]);
+  return build_end(builder, &state);
 }
 
 static Index constant_or_zero(Builder *builder, int64_t constant) {

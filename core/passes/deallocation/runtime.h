@@ -19,6 +19,10 @@ Value *emit_word(Builder *builder, int64_t value);
 void emit_acquire(Builder *builder, Value *lock);
 void emit_release(Builder *builder, Value *lock);
 
+// Of state that is kept in a buffer with one dimension.
+Value *emit_read(Builder *builder, Value *state, int64_t word);
+void emit_write(Builder *builder, Value *state, int64_t word, Value *value);
+
 // These two add a private symbol with an unused name like `name`. `outside` is in a symbol table.
 
 // `type` is the text of a memref. Numbers start as 0, and buffers unset.
