@@ -169,6 +169,7 @@ static void check_region(Verifier *verifier, const Scope *outer, const Region *r
   scope.ordered = scope.graph || !op_has(region->op, OP_GRAPH_REGIONS | OP_UNKNOWN);
 
   bool holds_units = op_has(region->op, OP_SYMBOL_TABLE);
+  const Op *unit = verifier->unit;
   bool valid = true;
   FOR_EACH_BLOCK (block, region) {
     scope.node = scope.graph ? flow_node(scope.graph, block) : NULL;
@@ -180,6 +181,7 @@ static void check_region(Verifier *verifier, const Scope *outer, const Region *r
         check_op(verifier, &scope, op);
     }
   }
+  verifier->unit = unit;
   if (!valid)
     guard_stop(&ctx->guard, STOP_ERROR);
 }

@@ -29,3 +29,18 @@ module {
     return
   }
 }
+
+// -----
+
+func.func @outer() {
+  builtin.module {
+    func.func @inner() {
+      // expected-error @below {{cannot find callee 'g' in symbol table}}
+      func.call @g() : () -> ()
+      return
+    }
+  }
+  // expected-error @below {{cannot find callee 'h' in symbol table}}
+  call @h() : () -> ()
+  return
+}
