@@ -128,6 +128,14 @@ static inline bool type_holds_buffers(const Type *type) {
   return type_is_memref(type) && type_is_buffer(type->element);
 }
 
+// How many loads lead from it to a buffer that holds none.
+static inline uint32_t levels_of_buffers(const Type *type) {
+  uint32_t levels = 0;
+  for (; type_holds_buffers(type); type = type->element)
+    levels++;
+  return levels;
+}
+
 static inline bool type_can_be_address(const Type *type) {
   type = type_element_or_self(type);
   return type->kind == TYPE_INDEX || (type->kind == TYPE_INTEGER && type->width >= 32);
@@ -176,7 +184,7 @@ static inline bool node_is_poison(const BufferNode *node) {
 
 // Whether an earlier deallocation has settled who frees this allocation when it is returned.
 static inline bool node_return_is_settled(const BufferGraph *graph, const BufferNode *node) {
-  return (node->fates & FATE_RETURNED) && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  return (node->fates & FATE_RETURNED) && function_is_deallocated(graph->order->root);
 }
 
 // Whether another result of the node's call may be the same allocation.

@@ -3,17 +3,22 @@
 
 #include "core/support/sweep.h"
 
+// Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one of
+// their holders does, which the `fates` of the contents show.
+static Origins origins_of_loaded_box(Origins origins, Fates fates) {
+  Origins excluded = ORIGINS_UNSCANNED |
+                     (fates & FATE_ESCAPED ? 0 : ORIGIN_GLOBAL | ORIGIN_UNKNOWN) |
+                     (fates & FATE_KEPT_BY_CALLER ? 0 : ORIGIN_ARGUMENT);
+  return (origins & ~excluded) | ORIGIN_MEMORY | (fates & FATE_LOST ? ORIGINS_UNSCANNED : 0);
+}
+
 static uint32_t origins_across(const Edge *edge, uint32_t origins) {
   if (edge->kind == EDGE_HOLDER)
     return 0;
   origins = node_passed_origins(edge->from, origins);
-  // Contents have all levels in one, so a loaded buffer of buffers comes from outside only if one
-  // of their holders does.
   if (edge->kind == EDGE_MEMORY && edge->to->value && type_holds_buffers(edge->to->value->type) &&
       origins)
-    origins = (origins | ORIGIN_MEMORY) &
-              ~((edge->from->fates & FATE_ESCAPED ? 0 : ORIGIN_GLOBAL | ORIGIN_UNKNOWN) |
-                (edge->from->fates & FATE_KEPT_BY_CALLER ? 0 : ORIGIN_ARGUMENT));
+    origins = origins_of_loaded_box(origins, edge->from->fates);
   // What is loaded is never the loader's to free, whoever allocated it.
   if (!edge_is_direct(edge))
     return origins ? (origins & ~(Origins)(ORIGIN_HEAP | ORIGIN_STACK)) | ORIGIN_MEMORY |
@@ -27,24 +32,23 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
                     (op_attribute(op, LEDGER_ATTRIBUTE) ? ORIGIN_ARGUMENT : 0));
 }
 
-// Neither a ledger nor a scan knows an allocation by another address.
+// A ledger does not know an allocation by another address.
 static Fates with_shift(const BufferNode *node, Fates fates) {
   if (!node->is_shift && !(fates & FATE_DISGUISED))
     return fates;
   return fates | (fates & FATE_KEPT_BY_CALLER ? FATE_DISGUISED : 0) |
-         (fates & FATE_FREED ? FATE_FREED_BLINDLY : 0) | (fates & FATE_SCANNED ? FATE_LOST : 0);
+         (fates & FATE_FREED ? FATE_FREED_BLINDLY : 0);
 }
 
-// What a buffer gains from going into a handle or a holder that outlives the function. A caller
+// What a buffer gains from going into a handle that outlives the function. A caller
 // knows those for what they are, but not a buffer that has come out of an address again. What a
 // region yields is in the class of its junction, and keeps its address.
 static Fates fates_of_wrapping(const Edge *edge, Fates fates) {
   const BufferNode *to = edge->to;
-  if (edge->kind == EDGE_HANDLE && class_of_node(edge->from) == class_of_node(to))
+  if (class_of_node(edge->from) == class_of_node(to))
     return 0;
-  bool is_unpacked = edge->kind == EDGE_HANDLE &&
-                     (to->is_unpacked || (to->value && type_is_buffer(to->value->type) &&
-                                          !(to->origins & ORIGIN_TENSOR)));
+  bool is_unpacked = to->is_unpacked || (to->value && type_is_buffer(to->value->type) &&
+                                         !(to->origins & ORIGIN_TENSOR));
   return (fates & FATE_SCANNED ? FATE_LOST : 0) | (is_unpacked ? FATE_DISGUISED : 0);
 }
 
@@ -59,7 +63,7 @@ static bool is_leaf(const BufferNode *node) {
 
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
   fates = with_shift(edge->to, fates);
-  if (edge->kind > EDGE_MEMORY && (fates & FATES_OUTLIVING))
+  if (edge->kind == EDGE_HANDLE && (fates & FATES_OUTLIVING))
     fates |= fates_of_wrapping(edge, fates);
   if (edge_is_direct(edge))
     return fates;
@@ -113,7 +117,6 @@ static void escape_with_company(BufferGraph *graph) {
   PtrMap escaped_groups[2] = {0}; // By whether they are lost, then by their first results.
   SWEEP (i, scratch->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    node->fates = node->is_new ? with_shift(node, node->fates) : node->fates;
     if ((node->fates & FATE_ESCAPED) && node_has_company(graph, node))
       VEC_PUSH(scratch, &pending, node);
   }
@@ -163,6 +166,9 @@ static void mark_borrowed(const BufferGraph *graph) {
       node->origins |= ORIGIN_UNTRACED;
     if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNTRACED))
       node->origins |= ORIGIN_UNSEEN;
+    if (graph->summaries->scanned.count && (node->origins & ORIGINS_UNSTATED) &&
+        (!is_of_call || summary_of_call(graph->summaries, node->op)->is_declared))
+      node->origins |= ORIGIN_FOREIGN;
   }
 }
 
@@ -173,6 +179,17 @@ static bool is_only_loaded_from(const BufferNode *holder) {
          !type_holds_buffers(type->element) &&
          !class_of_node(class_of_node(holder)->contents)->contents &&
          !(holder->fates & (FATE_WRITTEN | FATE_KEPT_BY_CALLER));
+}
+
+// How other code can reach what is stored in the holder at any time, if it can.
+static Fates escape_through(const BufferGraph *graph, const BufferNode *holder) {
+  Origins origins = holder->origins;
+  if ((origins & ORIGIN_UNKNOWN) && is_only_loaded_from(holder))
+    origins &= ~(Origins)(ORIGIN_UNKNOWN | ORIGIN_FOREIGN);
+  if (!(origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)))
+    return 0;
+  return graph->summaries->scanned.count && !(origins & ORIGINS_UNSCANNED) ? FATE_SCANNED
+                                                                           : FATE_ESCAPED;
 }
 
 // The contents of all arguments are one, since arguments may be.
@@ -193,13 +210,7 @@ static void connect_holders(GraphBuilder *builder) {
       share_contents(builder, holder, graph->callers_contents);
     }
     contents->origins |= holder->origins & ORIGIN_COLLECTED;
-    if (holder->origins & ORIGIN_GLOBAL)
-      contents->fates |=
-          (holder->origins & (ORIGIN_COLLECTED | ORIGIN_UNSCANNED)) == ORIGIN_COLLECTED
-              ? FATE_SCANNED
-              : FATE_ESCAPED;
-    if ((holder->origins & ORIGIN_UNKNOWN) && !is_only_loaded_from(holder))
-      contents->fates |= FATE_ESCAPED;
+    contents->fates |= escape_through(graph, holder);
     if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
       contents->origins |= ORIGIN_UNKNOWN | ORIGIN_UNTRACED;
   }
@@ -301,7 +312,7 @@ static bool is_manual(const BufferGraph *graph, const BufferNode *node) {
   if (!node->is_new || !op_attribute(node->op, MANUAL_ATTRIBUTE))
     return false;
   if ((node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) && !(node->fates & FATES_UNSEEN) &&
-      !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+      !function_is_deallocated(graph->order->root))
     *ptr_map_slot(&graph->ctx->arena, &graph->summaries->adopted, node->op) = node->op;
   return !ptr_map_get(&graph->summaries->adopted, node->op);
 }

@@ -24,9 +24,11 @@ enum {
   ORIGIN_UNTRACED = 1 << 12, // It may be left by a callee, or unstated and no declaration's result.
   ORIGIN_BORROWED = 1 << 9,  // It may not be the function's to free, or to hand over.
 
-  // Only while `scanned` of the summaries has some:
+  // These matter only while `scanned` of the summaries has some:
   ORIGIN_COLLECTED = 1 << 13, // One of those globals, or a buffer that one may hold.
   ORIGIN_UNSCANNED = 1 << 14, // Any other global.
+  ORIGIN_FOREIGN = 1 << 15, // Unknown code gave it. ORIGIN_UNKNOWN is also on what a global holds.
+  ORIGINS_UNSCANNED = ORIGIN_UNSCANNED | ORIGIN_FOREIGN,
 
   ORIGINS_OUTSIDE = ORIGIN_ARGUMENT | ORIGIN_GLOBAL | ORIGIN_MEMORY | ORIGIN_UNKNOWN |
                     ORIGIN_POOLED | ORIGIN_TENSOR,

@@ -112,7 +112,7 @@ static void find_used_after_free(const BufferGraph *graph, uint32_t *is_freed) {
   Arena *scratch = &graph->ctx->scratch;
   const Op **last_frees = ARENA_ARRAY(scratch, const Op *, graph->nodes.count);
   BufferNode **roots = graph_find_roots(graph, MARK_VIEWED);
-  if (!op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE))
+  if (!function_is_deallocated(graph->order->root))
     find_second_names(graph, is_freed);
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     guard_poll(scratch->guard);

@@ -65,17 +65,9 @@ static bool gives_buffers_to_regions(const Op *op) {
 // An edge would make one class of all that a pool has, and of all that those buffers hold. They
 // meet as memory that unknown code has seen instead.
 static void enter_pool(BufferNode *node, BufferNode *entries) {
-
   node->viewed->origins |= ORIGIN_POOLED | ORIGIN_BORROWED;
   node->viewed->is_pooled = true;
   entries->origins |= ORIGIN_UNKNOWN;
-}
-
-static uint32_t levels_of_buffers(const Type *type) {
-  uint32_t levels = 0;
-  for (; type_holds_buffers(type); type = type->element)
-    levels++;
-  return levels;
 }
 
 void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNode *contents) {

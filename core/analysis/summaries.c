@@ -218,14 +218,14 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     body->summary->contents |= leader->contents->fates & FATES_UNSEEN;
   Origins origins = node_passed_origins(node, node->origins);
   // In a deallocated function, a table of frees may have made one class of unrelated buffers.
-  if (!op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
+  if (!function_is_deallocated(body->graph->order->root) &&
       (leader->class_fates & (FATE_FREED | FATE_FREED_BY_CALLEE)))
     result->fates |= FATE_FREED_BY_CALLEE;
   // Such a manual buffer is not handed over, so a caller's own free of it has to stay.
   if (body->classes[leader->index].has_manual && node_may_be_borrowed(node))
     origins |= ORIGIN_UNTRACED;
   // With no flag, no caller owns a result that may be pooled, even if it may also be a manual one.
-  if ((origins & ORIGIN_POOLED) && op_attribute(body->graph->order->root, DEALLOCATED_ATTRIBUTE) &&
+  if ((origins & ORIGIN_POOLED) && function_is_deallocated(body->graph->order->root) &&
       !op_attribute(body->graph->order->root, RETURNS_OWNERSHIP_ATTRIBUTE))
     origins &= ~(Origins)ORIGIN_HEAP;
   Fates kept =
@@ -246,7 +246,8 @@ static void summarize_result(const Body *body, const BufferNode *node, int32_t i
     body->summary->leftovers |= FATE_RETURNED_INDIRECTLY;
   }
   if ((kept & FATE_ESCAPED) && node_may_be_borrowed(node))
-    origins |= ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_UNTRACED;
+    origins |=
+        ORIGIN_UNKNOWN | ORIGIN_UNSEEN | ORIGIN_UNTRACED | (kept & FATE_LOST ? ORIGIN_FOREIGN : 0);
   result->origins |= origins;
   result->fates |= kept & ~(Fates)FATE_ESCAPED;
   int32_t *first = first_result_of(body, node);
@@ -296,7 +297,7 @@ static void find_leftovers(const Body *body) {
   const BufferGraph *graph = body->graph;
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
   const Origins shared =
-      ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_UNTRACED | ORIGIN_COLLECTED | ORIGIN_UNSCANNED;
+      ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_UNTRACED | ORIGIN_COLLECTED | ORIGINS_UNSCANNED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
     body->classes[class_of_node(node)->index].is_stored |= !node_is_contents(node) &&
@@ -307,8 +308,7 @@ static void find_leftovers(const Body *body) {
                        !(node->fates & (FATE_ESCAPED | FATE_RETURNED_AS_TENSOR)) &&
                        !node_goes_to_caller(graph, node);
     bool can_be_pooled = is_leftover && node->value && type_is_memref(node->value->type) &&
-                         !node->is_manual &&
-                         !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+                         !node->is_manual && !function_is_deallocated(graph->order->root);
     if (as_callers_see(body, node->fates) & FATE_KEPT_BY_CALLER)
       body->summary->added_contents |=
           (is_allocation && !can_be_pooled ? ORIGIN_UNTRACED : 0) | (node->origins & shared);

@@ -19,6 +19,10 @@
 // On a copy of what may be a caller's memory, so that a task may use it after the function returns.
 #define STANDS_IN_ATTRIBUTE "bufd.stands_in"
 
+static inline bool function_is_deallocated(const Op *function) {
+  return op_attribute(function, DEALLOCATED_ATTRIBUTE);
+}
+
 enum { NO_INDEX = -1 };
 
 // An argument or a result.

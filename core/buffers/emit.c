@@ -86,13 +86,20 @@ Index emit_sum(Builder *builder, Index a, Index b) {
   return (Index){DYNAMIC, emit_binary(builder, "arith.addi", lhs, emit_index_value(builder, b))};
 }
 
-static Index emit_product(Builder *builder, Index a, Index b) {
+Index emit_product(Builder *builder, Index a, Index b) {
   if (size_multiply(a.constant, b.constant) != DYNAMIC)
     return (Index){a.constant * b.constant};
   if (a.constant == 1 || b.constant == 1)
     return a.constant == 1 ? b : a;
   Value *lhs = emit_index_value(builder, a);
   return (Index){DYNAMIC, emit_binary(builder, "arith.muli", lhs, emit_index_value(builder, b))};
+}
+
+Index emit_element_count(Builder *builder, Value *buffer) {
+  Index count = {1};
+  for (int32_t dim = 0; dim < buffer->type->rank; dim++)
+    count = emit_product(builder, count, emit_size(builder, buffer, dim));
+  return count;
 }
 
 static void add_indices(OpState *state, const char *property, const Index *indices,

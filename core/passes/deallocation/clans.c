@@ -250,7 +250,7 @@ static void survey_function(Takeover *takeover, BufferGraph *graph) {
   Survey survey = {takeover,
                    graph,
                    contract_of(takeover->pass, function),
-                   op_attribute(function, DEALLOCATED_ATTRIBUTE),
+                   function_is_deallocated(function),
                    find_families(graph),
                    prove_frees(takeover, graph),
                    lifetimes_of(graph),

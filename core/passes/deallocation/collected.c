@@ -2,24 +2,24 @@
 // collector.h has the idea.
 #include "core/passes/deallocation/deallocation.h"
 
-#include "core/buffers/emit.h"
-#include "core/ir/layout.h"
 #include "core/ir/references.h"
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/collector.h"
 #include "core/support/sweep.h"
 
-// An unranked buffer has its address in a descriptor on some stack.
-static bool takes_placeholders(Context *ctx, const Type *box) {
-  return type_is_memref(box) && box->rank != UNRANKED && type_is_memref(box->element) &&
-         box->element->rank != UNRANKED && memref_strides(ctx, box->element);
+static bool takes_placeholders_throughout(Context *ctx, const Type *box) {
+  return takes_placeholders(ctx, box) &&
+         (!type_holds_buffers(box->element) || takes_placeholders_throughout(ctx, box->element));
 }
 
-// Only the module can name it. What its elements hold in turn could not be scanned, since nothing
-// tells which of that is set.
+static uint32_t levels_of_global(const Op *global) {
+  return levels_of_buffers(op_property(global, "type")->type);
+}
+
+// Only the module can name it.
 static bool can_be_scanned(Context *ctx, const Op *op) {
   const Type *type = op_is(op, "memref.global") ? op_property(op, "type")->type : NULL;
-  return type && takes_placeholders(ctx, type) && !type_holds_buffers(type->element) &&
+  return type && takes_placeholders_throughout(ctx, type) &&
          type_element_count(type) <= INT32_MAX && !symbol_is_public(op) &&
          op_property(op, "initial_value") && !op_property(op, "constant");
 }
@@ -40,7 +40,7 @@ static void refuse(void *data, const Op *user, Op *symbol) {
 static OpVec find_candidates(Deallocation *pass, Op *module) {
   Context *ctx = pass->ctx;
   Candidates candidates = {ctx};
-  WALK_OPS (op, ctx, module)
+  for (Op *op = module; op; op = (op_has(op, OP_FUNCTION) ? walk_skip : walk_next)(ctx, module, op))
     if (op_has(op, OP_SYMBOL) && can_be_scanned(ctx, op))
       VEC_PUSH(&ctx->scratch, &candidates.globals, op);
   if (!candidates.globals.count)
@@ -49,7 +49,7 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
   WALK_OPS (op, ctx, module) {
     const Op *unit =
         op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL) ? unit_around(op) : NULL;
-    if (!contract_of(pass, unit) || op_attribute(unit, DEALLOCATED_ATTRIBUTE))
+    if (!contract_of(pass, unit) || function_is_deallocated(unit))
       find_references(&references, op, op);
   }
   OpVec globals = {0};
@@ -59,117 +59,74 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
   return globals;
 }
 
-// Contents are in no place, but their holders are.
-static bool is_in_task(const BufferGraph *graph, const BufferNode *node) {
-  const Op *around = node->value ? block_parent(value_block(node->value))
-                     : node->op  ? op_parent(node->op)
-                                 : graph->order->root;
-  while (around != graph->order->root && !op_is_task(around))
-    around = op_parent(around);
-  return around != graph->order->root;
-}
-
-static bool leads_to_collected(const BufferNode *node) {
-  return (node->origins & ORIGIN_COLLECTED) ||
-         (node_holds(node) && (class_of_node(node)->contents->origins & ORIGIN_COLLECTED));
-}
-
-static bool may_make_garbage(const BufferNode *node) {
-  return node->is_new || (node->fates & FATE_FREED) ||
-         (node_holds(node) && (node->fates & (FATE_WRITTEN | FATES_UNSEEN)));
-}
-
-// Whether it may be reached while no function that has it is running, though no scan would find it.
-static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
-  Fates hiding = FATE_LOST | FATE_UNFINISHED | FATE_RETURNED_AS_TENSOR | FATE_FREED_BLINDLY |
-                 (node->is_shift || (node->fates & FATE_DISGUISED) ? FATE_SCANNED : 0);
-  return (node->fates & hiding) || op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
-}
-
-// Policies may choose ops for addresses that do not agree on an allocation.
-static bool has_other_address(const Deallocation *pass, const BufferNode *node) {
-  const Op *global = pass->scanned.items[0];
-  return pass->ctx->hooks.count && node->value && type_is_memref(node->value->type) &&
-         !type_holds_buffers(node->value->type) &&
-         !have_same_op(pass->ctx, global->loc, ACTION_ADDRESS, node->value->type,
-                       op_property(global, "type")->type->element);
-}
-
-// Whether it is a new box whose elements may be moved into a global, set or not.
-static bool may_feed_global(Context *ctx, const BufferNode *node) {
-  return node->is_new && node_holds(node) && op_only_allocates(node->op) &&
-         takes_placeholders(ctx, node->value->type) &&
-         (class_of_node(node)->contents->fates & FATES_OUTLIVING);
-}
-
-// Adds such boxes to `feeding`, unless that is NULL.
-static Collecting survey_function(Deallocation *pass, Op *function, OpVec *feeding) {
-  ArenaMark mark = arena_mark(&pass->ctx->scratch);
-  const BufferGraph *graph = graph_of_function(pass, function);
-  Fates given = is_called_from_outside(pass, function) ? FATE_KEPT_BY_CALLER : 0;
-  Collecting found = 0;
-  SWEEP (i, &pass->ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    if (feeding && may_feed_global(pass->ctx, node))
-      VEC_PUSH(&pass->ctx->arena, feeding, node->op);
-    // Levels of memory are not told apart, so bytes that hold buffers might be a global's element.
-    if ((node->holds & HOLDS_BUFFERS) || has_other_address(pass, node) ||
-        (leads_to_collected(node) && is_in_task(graph, node)))
-      found |= COLLECTED_HELD | COLLECTED_HIDDEN;
-    if (node->origins & ORIGIN_COLLECTED)
-      found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
-               (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |
-               (node->fates & given ? COLLECTED_GIVEN_OUT : 0) |
-               (may_be_hidden(graph, node) ? COLLECTED_HIDDEN : 0);
-  }
-  found |= found && graph->leftovers.count ? COLLECTED_ALLOCATED : 0;
-  for (uint32_t i = 0; found && i < graph->calls.count; i++)
-    if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
-      found |= COLLECTED_ALLOCATED;
-  arena_rewind(&pass->ctx->scratch, mark);
-  return found;
-}
-
-// Tells whether a collector would have anything to free, and could do so.
-static bool survey_module(Deallocation *pass) {
+// Gives all that any function does.
+static Collecting survey_module(Deallocation *pass) {
   Arena *arena = &pass->ctx->arena;
-  bool is_hidden = false;
+  Collecting all = 0;
+  pass->giving_out = (PtrMap){0};
+  pass->collecting.count = 0;
   SWEEP (i, &pass->ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
-    Collecting found = survey_function(pass, function, NULL);
-    is_hidden |= (found & COLLECTED_HIDDEN) ||
-                 ((found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call);
+    Collecting found = survey_client(pass, function, false);
+    bool only_gives_out = (found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call;
+    all |= found | (only_gives_out ? COLLECTED_HIDDEN : 0);
     if (found & COLLECTED_GIVEN_OUT)
       *ptr_map_slot(arena, &pass->giving_out, function) = function;
     if (found & COLLECTED_ALLOCATED)
       VEC_PUSH(arena, &pass->collecting, function);
   }
-  return pass->collecting.count && !is_hidden;
+  return all;
+}
+
+// Whether a collector would have anything to free, and could do so.
+static bool can_collect(Deallocation *pass) {
+  Collecting found = survey_module(pass);
+  return (found & COLLECTED_ALLOCATED) && !(found & COLLECTED_HIDDEN);
+}
+
+// Keeps to those of the globals that have at most this many levels.
+static void scan_only(Deallocation *pass, OpVec globals, uint32_t levels) {
+  Arena *arena = &pass->ctx->arena;
+  pass->scanned = (OpVec){0};
+  pass->summaries.scanned = pass->giving_out = (PtrMap){0};
+  pass->scans_boxes = false;
+  pass->scans_shifts &= levels > 0;
+  SWEEP (i, arena->guard, globals) {
+    Op *global = globals.items[i];
+    if (levels_of_global(global) > levels)
+      continue;
+    VEC_PUSH(arena, &pass->scanned, global);
+    *ptr_map_slot(arena, &pass->summaries.scanned, global) = global;
+    pass->scans_boxes |= levels_of_global(global) > 1;
+  }
 }
 
 bool find_scanned_globals(Deallocation *pass, Op *module) {
-  Context *ctx = pass->ctx;
-  pass->scanned = ctx->marks & MARK_GLOBAL ? find_candidates(pass, module) : (OpVec){0};
-  SWEEP (i, &ctx->guard, pass->scanned)
-    *ptr_map_slot(&ctx->arena, &pass->summaries.scanned, pass->scanned.items[i]) =
-        pass->scanned.items[i];
+  if (pass->ctx->marks & MARK_GLOBAL)
+    scan_only(pass, find_candidates(pass, module), UINT32_MAX);
   return pass->scanned.count;
+}
+
+bool find_shifts_in_globals(Deallocation *pass) {
+  pass->scans_shifts = pass->scanned.count && (survey_module(pass) & COLLECTED_SHIFTED);
+  return pass->scans_shifts;
 }
 
 void make_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  OpVec globals = pass->scanned;
-  if (!globals.count)
-    return;
-  if (!survey_module(pass)) {
-    pass->summaries.scanned = pass->giving_out = (PtrMap){0};
+  // A box that no scan can look into need not stop those of the globals which hold none.
+  while (pass->scanned.count && !can_collect(pass)) {
+    scan_only(pass, pass->scanned, pass->scans_boxes ? 1 : 0);
     summarize_all(pass);
-    return;
   }
+  OpVec globals = pass->scanned;
   SWEEP (i, &ctx->guard, globals) {
     void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(globals.items[i]));
     Collector *collector = *slot = *slot ? *slot : ARENA_NEW(&ctx->arena, Collector);
     collector->symbols = &pass->summaries.symbols;
+    collector->marker.by_range = pass->scans_shifts;
+    if (collector->levels < levels_of_global(globals.items[i]))
+      collector->levels = levels_of_global(globals.items[i]);
     VEC_PUSH(&ctx->arena, &collector->globals, globals.items[i]);
   }
 }
@@ -177,7 +134,7 @@ void make_collectors(Deallocation *pass) {
 void find_collectors_clients(Deallocation *pass) {
   for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++)
     contract_of(pass, pass->functions.items[i])->collected =
-        survey_function(pass, pass->functions.items[i], &pass->feeding);
+        survey_client(pass, pass->functions.items[i], true);
 }
 
 // NULL unless it has anything to free. The function is then settled, since it is about to change.
@@ -185,7 +142,7 @@ static Collector *collector_to_serve(Deallocation *pass, Op *function) {
   Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
   if (!collector || !collector->lists.count)
     return NULL;
-  op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+  mark_deallocated(pass->ctx, function);
   return collector;
 }
 
@@ -193,7 +150,7 @@ void call_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
   // With or without a collector. A later run sees less of these, and could decide otherwise.
   SWEEP (i, &ctx->guard, pass->collecting)
-    op_set_attribute(ctx, pass->collecting.items[i], DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
+    mark_deallocated(ctx, pass->collecting.items[i]);
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
     if (collector_to_serve(pass, function))

@@ -1,12 +1,11 @@
 #include "core/passes/deallocation/collector.h"
 
-#include "core/analysis/summaries.h"
-#include "core/passes/deallocation/ledger.h"
+#include "core/analysis/buffer_graph.h"
 #include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
-// The words of its state.
-enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS };
+// The words of its state. The last counts the elements that the latest scan found in boxes.
+enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS, INNER_SLOTS };
 
 // A call that may make garbage pays for the scan of this many elements. Larger globals are scanned
 // less often, so that a call takes amortised constant time.
@@ -14,14 +13,14 @@ enum { CREDIT_PER_CALL = 1024 };
 
 static Pool pool_of(Builder *builder, const Collector *collector, const Op *global, Value *lock) {
   Value *list = emit_global_buffer(builder, global);
-  return (Pool){list->type->element->element, list, lock, collector->ledger};
+  return (Pool){list->type->element->element, list, lock, collector->marker.ledger};
 }
 
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
                          const Type *entry) {
   Context *ctx = builder->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
-  collector->ledger = ledger;
+  collector->marker.ledger = ledger;
   if (!collector->lock)
     collector->lock =
         emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
@@ -58,6 +57,12 @@ static Builder emit_each_slot(Builder builder, Value *slots, Value ***indices) {
   return builder;
 }
 
+// An unranked buffer has its address in a descriptor on some stack.
+bool takes_placeholders(Context *ctx, const Type *box) {
+  return type_is_memref(box) && box->rank != UNRANKED && type_is_memref(box->element) &&
+         box->element->rank != UNRANKED && memref_strides(ctx, box->element);
+}
+
 void emit_placeholders(Builder builder, Builder entry, Value *box) {
   Value *placeholder = emit_placeholder(&entry, box->type->element), **indices = NULL;
   Builder each = emit_each_slot(builder, box, &indices);
@@ -74,17 +79,41 @@ static void emit_enter(Builder *builder, const Collector *collector, Value *stat
     emit_pool_start(&first, pool_of(&first, collector, collector->lists.items[i], NULL));
 }
 
-static void emit_marks(Builder *builder, const Collector *collector, bool are_marked) {
-  for (uint32_t i = 0; i < collector->globals.count; i++) {
-    guard_poll(&builder->ctx->guard);
-    Value *slots = emit_global_buffer(builder, collector->globals.items[i]), **indices = NULL;
-    Builder each = emit_each_slot(*builder, slots, &indices);
-    emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices), are_marked);
-  }
-}
-
 static Value *emit_entries(Builder *builder, const Op *list) {
   return emit_load(builder, emit_global_buffer(builder, list), NULL);
+}
+
+static void emit_marks(Builder builder, const Collector *collector, Value *slots, bool are_marked) {
+  Value **indices = NULL;
+  guard_poll(&builder.ctx->guard);
+  Builder each = emit_each_slot(builder, slots, &indices);
+  emit_mark(&each, collector->marker, emit_load(&each, slots, indices), are_marked);
+}
+
+// Marks all that the globals lead to and sweeps each pool, or else takes the marks away again. Only
+// boxes of a higher level can hold a pool's entries, so the highest comes first.
+static void emit_scan(Builder *builder, const Collector *collector, Value *state, bool sweeps) {
+  for (uint32_t i = 0; i < collector->globals.count; i++)
+    emit_marks(*builder, collector, emit_global_buffer(builder, collector->globals.items[i]),
+               sweeps);
+  for (uint32_t level = collector->levels + 1; level-- > 0;)
+    for (uint32_t i = 0; i < collector->lists.count; i++) {
+      const Op *list = collector->lists.items[i];
+      uint32_t own = levels_of_buffers(op_property(list, "type")->type->element->element);
+      if ((own < collector->levels ? own : collector->levels) != level)
+        continue;
+      if (sweeps)
+        emit_pool_sweep(builder, pool_of(builder, collector, list, NULL), collector->marker);
+      if (!level || level == collector->levels)
+        continue;
+      Value *entries = emit_entries(builder, list), **indices = NULL;
+      Builder each = emit_each_slot(*builder, entries, &indices);
+      Value *box = emit_load(&each, entries, indices);
+      emit_marks(each, collector, box, sweeps);
+      if (sweeps)
+        emit_increase(&each, state, INNER_SLOTS,
+                      emit_index_value(&each, emit_element_count(&each, box)));
+    }
 }
 
 static Value *emit_entry_count(Builder *builder, const Collector *collector) {
@@ -96,15 +125,18 @@ static Value *emit_entry_count(Builder *builder, const Collector *collector) {
 }
 
 // It is also due when at least half of the entries must be garbage.
-static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Value *credit) {
+static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Value *state,
+                               Value *credit) {
   int64_t slots = 0;
   for (uint32_t i = 0; i < collector->globals.count; i++)
     slots += type_element_count(op_property(collector->globals.items[i], "type")->type);
-  Value *is_paid = emit_is(builder, credit, CMP_UGE, slots);
-  if (slots <= CREDIT_PER_CALL)
-    return is_paid;
+  if (collector->levels == 1 && slots <= CREDIT_PER_CALL)
+    return emit_is(builder, credit, CMP_UGE, slots);
+  Value *cost = emit_with(builder, "arith.addi", emit_read(builder, state, INNER_SLOTS), slots);
+  Value *is_paid = emit_compare(builder, CMP_UGE, credit, cost);
+  Value *limit = emit_arith(builder, "arith.addi", cost, cost);
   return emit_arith(builder, "arith.ori", is_paid,
-                    emit_is(builder, emit_entry_count(builder, collector), CMP_UGE, 2 * slots));
+                    emit_compare(builder, CMP_UGE, emit_entry_count(builder, collector), limit));
 }
 
 // Its argument is the credit. With no entries, it holds no memory.
@@ -114,12 +146,11 @@ static void emit_leave(Builder *builder, const Collector *collector, Value *stat
   // In here `running` is 0, which serves to clear other words too.
   Builder last = emit_guarded(builder, emit_is(builder, running, CMP_EQ, 0));
 
-  Builder scan = emit_guarded(&last, emit_scan_is_due(&last, collector, credit));
+  Builder scan = emit_guarded(&last, emit_scan_is_due(&last, collector, state, credit));
   emit_write(&scan, state, CREDIT, running);
-  emit_marks(&scan, collector, true);
-  for (uint32_t i = 0; i < collector->lists.count; i++)
-    emit_pool_sweep(&scan, pool_of(&scan, collector, collector->lists.items[i], NULL));
-  emit_marks(&scan, collector, false);
+  emit_write(&scan, state, INNER_SLOTS, running);
+  emit_scan(&scan, collector, state, true);
+  emit_scan(&scan, collector, state, false);
 
   Builder empty =
       emit_guarded(&last, emit_is(&last, emit_entry_count(&last, collector), CMP_EQ, 0));
@@ -149,7 +180,7 @@ void emit_collector_enter(Collector *collector, Op *function) {
   if (!collector->enter) {
     Builder outside = builder_before(ctx, collector->globals.items[0]);
     Op *state =
-        emit_runtime_global(collector->symbols, &outside, "collector_state", "memref<4xindex>");
+        emit_runtime_global(collector->symbols, &outside, "collector_state", "memref<5xindex>");
     collector->enter = emit_locked_function(collector, state, false);
     collector->leave = emit_locked_function(collector, state, true);
   }

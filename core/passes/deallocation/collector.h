@@ -8,7 +8,8 @@
 // So such allocations go into pools that are globals too. Each function that may have one of them
 // tells a collector when it starts and when it returns. While none is running, only the globals can
 // hold those buffers: the collector marks the addresses that it finds there, and frees the rest.
-// collected.c shows beforehand that this is true of the module.
+// It goes on in the buffers of buffers that stay, which their types put in order.
+// clients.c shows beforehand that this is true of the module.
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
 #define BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
 
@@ -18,8 +19,9 @@
 // Of one symbol table, on the main arena.
 typedef struct Collector {
   SymbolTables *symbols;
-  OpVec globals; // Those that it scans.
-  const Op *ledger;
+  OpVec globals;   // Those that it scans.
+  uint32_t levels; // The most that one of them has.
+  Marker marker;
   Op *lock;        // NULL until it has a pool.
   OpVec lists;     // The globals of its pools.
   PtrMap by_entry; // The same, by type.
@@ -32,6 +34,7 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledge
 
 // A scan of an element that was never set would be undefined. So this sets each to a placeholder,
 // which it makes with `entry`.
+bool takes_placeholders(Context *ctx, const Type *box);
 void emit_placeholders(Builder builder, Builder entry, Value *box);
 
 // These add the calls at the start and at each return, in this order. The last pool must have been

@@ -37,7 +37,7 @@ static void find_given_contracts(const Deallocation *pass) {
     Contract *contract = contract_of(pass, function);
     contract->keeps_views |=
         !is_called_from_outside(pass, function) &&
-        (op_attribute(function, DEALLOCATED_ATTRIBUTE) || !can_clone_results(pass->ctx, function));
+        (function_is_deallocated(function) || !can_clone_results(pass->ctx, function));
   }
 }
 
@@ -204,6 +204,8 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   if (replace_poison(pass) || has_scanned)
     summarize_all(pass);
   resolve_calls(&planner);
+  if (find_shifts_in_globals(pass))
+    resolve_calls(&planner);
   if (move_returned_stack(pass))
     summarize_all(pass);
   make_collectors(pass);

@@ -50,7 +50,7 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   ArenaMark mark = arena_mark(&pass->ctx->scratch);
   BufferGraph *graph = graph_of_function(pass, function);
   contract_of(pass, function)->has_frees = graph->all_fates & FATE_FREED;
-  if (is_called_from_outside(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE))
+  if (is_called_from_outside(pass, function) && !function_is_deallocated(function))
     refuse_clones_of_holding_bytes(graph);
   const Lifetimes *lifetimes = lifetimes_if_needed(graph);
   const uint32_t *misleading = NULL;
@@ -71,7 +71,7 @@ static void deallocate_function(Deallocation *pass, Op *function) {
   // Once callees are settled, a later run could not see why no ledger watches what they leave.
   SWEEP (i, &pass->ctx->guard, graph->leftovers)
     if (graph->leftovers.items[i]->fates & FATE_DISGUISED)
-      op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+      mark_deallocated(pass->ctx, function);
   arena_rewind(&pass->ctx->scratch, mark);
 }
 
@@ -93,7 +93,7 @@ static OpVec deallocate(Context *ctx, Op *const *roots, uint32_t count, const vo
   OpVec units =
       op_may_occur(ctx, "bufferization.dealloc") ? units_in(ctx, roots, count) : (OpVec){0};
   for (uint32_t i = 0; i < units.count; i++)
-    if (op_has(units.items[i], OP_FUNCTION) && !op_attribute(units.items[i], DEALLOCATED_ATTRIBUTE))
+    if (op_has(units.items[i], OP_FUNCTION) && !function_is_deallocated(units.items[i]))
       bufferization_lower_deallocations_pass.run(ctx, units.items[i], NULL);
   Deallocation pass = {ctx, summaries_new(ctx),
                        .realloc_frees = expand_reallocs(ctx, roots, count, true)};

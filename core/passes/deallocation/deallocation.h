@@ -14,6 +14,7 @@ enum {
   COLLECTED_DROPPED = 1 << 2,   // It is allocated or freed, or its global is written.
   COLLECTED_GIVEN_OUT = 1 << 3, // A caller outside the module can reach it afterwards.
   COLLECTED_HIDDEN = 1 << 4,    // Other code can, and no scan would tell.
+  COLLECTED_SHIFTED = 1 << 5,   // A global may hold it at another address.
 };
 
 // How a function and its callers share out the freeing, where that is not MLIR's contract.
@@ -50,6 +51,8 @@ typedef struct Deallocation {
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
   OpVec scanned;       // The globals that the summaries call so, in order.
+  bool scans_boxes;    // Some of them hold buffers of buffers.
+  bool scans_shifts;   // They may hold a buffer at another address than its allocation's.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
   OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
@@ -59,6 +62,11 @@ typedef struct Deallocation {
 
 static inline void summarize_all(Deallocation *pass) {
   summarize_callees(&pass->summaries, pass->roots.items, pass->roots.count);
+}
+
+// A later run then leaves its frees and its contract alone.
+static inline void mark_deallocated(Context *ctx, Op *function) {
+  op_set_attribute(ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
 }
 
 static inline bool has_all(uint32_t flags, uint32_t wanted) {
@@ -109,6 +117,11 @@ static inline bool node_is_collected(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) &&
          (node->fates & FATE_ESCAPED) == FATE_SCANNED && !node->is_manual && !node->is_pooled &&
          (!node->value || type_is_memref(node->value->type));
+}
+
+// Whether a collector must know the whole extent of an allocation of this type.
+static inline bool is_scanned_whole(const Deallocation *pass, const Type *type) {
+  return pass->scans_shifts || (pass->scans_boxes && type_holds_buffers(type));
 }
 
 // The fates of a buffer that a task or a transfer may be using when the function returns to a
@@ -213,11 +226,17 @@ const Op *ledger_for(Deallocation *pass, Op *function);
 // After all pools have been made.
 void report_frees_to_ledgers(Deallocation *pass);
 
+// clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too.
+Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
+
 // collected.c, in the order of the calls
 
 // Tells whether there is any global that a collector could scan. The summaries are then out of
 // date.
 bool find_scanned_globals(Deallocation *pass, Op *module);
+
+// Sets `scans_shifts`, and gives it.
+bool find_shifts_in_globals(Deallocation *pass);
 
 // One for each symbol table, unless a scan could miss a buffer, or there is none to free.
 void make_collectors(Deallocation *pass);
@@ -243,6 +262,9 @@ void include_groups(const BufferGraph *graph, uint32_t *flags, uint32_t mask);
 uint32_t *find_unownable(const Lifetimes *lifetimes, const uint32_t *forced);
 
 // pools.c
+
+// The type that stands for this allocation in any pool of the module.
+const Type *entry_type_of(const Deallocation *pass, const Value *buffer);
 
 // Whether the caller can free what a call leaves, or have its own caller do that.
 bool leftover_can_be_pooled(const BufferNode *leftover, const Contract *caller);

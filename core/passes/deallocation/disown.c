@@ -95,6 +95,20 @@ static void find_freed_unseen(const BufferGraph *graph, uint32_t *classes) {
     }
 }
 
+// A caller may give a result to a collector, which must then see all of its allocation.
+static void find_partial(const Deallocation *pass, const BufferGraph *graph, uint32_t *classes) {
+  BufferNode **roots = graph_find_roots(graph, MARK_SAME);
+  SWEEP (r, &graph->ctx->guard, graph->returns)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+      const Value *result = op_operand(graph->returns.items[r], i);
+      const BufferNode *node = type_is_memref(result->type) ? buffer_node(graph, result) : NULL;
+      if (node && is_scanned_whole(pass, result->type) &&
+          !(type_shows_extent(result->type) && roots[node->index]->is_new &&
+            node_is_plain_allocation(graph, roots[node->index])))
+        classes[class_of_node(node)->index] |= IS_DISOWNED;
+    }
+}
+
 static void pass_through_memory(Context *ctx, Use *use) {
   Builder builder = builder_before(ctx, use->op);
   Value *slot = emit_stack_slot(&builder, use->value->type, NULL);
@@ -108,10 +122,12 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
   const Position *stale = find_stale(pass, graph);
   if (stale || (graph->all_origins & ORIGIN_SHIFTED))
     find_misleading(graph, stale, classes);
-  bool is_settled = op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  bool is_settled = function_is_deallocated(graph->order->root);
   if (!is_settled && (graph->all_fates & FATE_FREED_BLINDLY) &&
       summary_of(&pass->summaries, graph->order->root))
     find_freed_unseen(graph, classes);
+  if ((pass->scans_boxes || pass->scans_shifts) && summary_of(&pass->summaries, graph->order->root))
+    find_partial(pass, graph, classes);
   bool is_open = is_called_from_outside(pass, graph->order->root);
   find_repeated(graph, is_open ? NULL : summary_of(&pass->summaries, graph->order->root), classes);
   if (is_open)

@@ -66,8 +66,7 @@ PtrMap expand_reallocs(Context *ctx, Op *const *roots, uint32_t count, bool free
   PtrMap frees = {0};
   for (uint32_t i = 0; i < reallocs.count; i++) {
     // No later deallocation will see to a function that has had its own.
-    bool frees_it =
-        frees_old || op_attribute(unit_around(reallocs.items[i]), DEALLOCATED_ATTRIBUTE);
+    bool frees_it = frees_old || function_is_deallocated(unit_around(reallocs.items[i]));
     Op *copy = expand_realloc(ctx, reallocs.items[i]);
     if (!copy || !frees_it)
       continue;

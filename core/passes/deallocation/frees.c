@@ -501,7 +501,7 @@ void emit_frees(Ownership *ownership) {
   find_outcomes(ownership);
   find_needed_flags(ownership);
   if (ownership->contract->has_pools || !is_plainly_freed(ownership))
-    op_set_attribute(ctx, ownership->function, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
+    mark_deallocated(ctx, ownership->function);
   add_ownership_flags(ownership);
   for (uint32_t i = ownership->releases.count; i-- > 0;) {
     guard_poll(&ctx->guard);

@@ -29,7 +29,7 @@ bool is_argument_given_back(const BufferGraph *graph, const BufferNode *node) {
   return node->value && !node->op && value_block(node->value) == op_body(graph->order->root, 0) &&
          type_is_memref(node->value->type) && (node->fates & FATE_FREED) &&
          (node->fates & (FATE_RETURNED | FATE_RETURNED_INDIRECTLY)) &&
-         !op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+         !function_is_deallocated(graph->order->root);
 }
 
 void find_own_results(Deallocation *pass) {
@@ -77,8 +77,7 @@ static void emit_own_ticket(HandOver *over) {
 static const Pool *listed_pool_of(const HandOver *over, const BufferNode *node) {
   const PoolVec *pools = over->ending[node->index];
   for (uint32_t i = 0; pools && type_is_memref(node->value->type) && i < pools->count; i++)
-    if (pools->items[i].ledger &&
-        pools->items[i].entry == pool_entry_type(over->pass->ctx, node->value))
+    if (pools->items[i].ledger && pools->items[i].entry == entry_type_of(over->pass, node->value))
       return &pools->items[i];
   return NULL;
 }

@@ -105,6 +105,18 @@ static bool needs_own_contract(const Summary *summary) {
   return needs || lends_results(summary);
 }
 
+// Unknown code could put a box of its own into an operand, or return part of an allocation.
+static bool hinders_collector(const Deallocation *pass, const Type *function) {
+  for (uint32_t i = 0; pass->scans_boxes && i < function->inputs.count; i++)
+    if (levels_of_buffers(function->inputs.items[i]) > 1)
+      return true;
+  for (uint32_t i = 0; i < function->results.count; i++)
+    if (type_is_memref(function->results.items[i]) &&
+        is_scanned_whole(pass, function->results.items[i]))
+      return true;
+  return false;
+}
+
 static bool has_function_type(Types types) {
   for (uint32_t i = 0; i < types.count; i++)
     if (types.items[i]->kind == TYPE_FUNCTION)
@@ -272,6 +284,7 @@ static bool find_needed(Resolver *resolver) {
       const Type *type = op_operand_type(call, 0);
       Choice *choice = choice_of(resolver, op_operand(call, 0));
       choice->is_needed = needs_own_contract(summary_of_call(&resolver->pass->summaries, call)) ||
+                          hinders_collector(resolver->pass, type) ||
                           (is_blocked && passes_functions(type));
       is_blocked |= choice->is_needed && choice->is_open;
     }
@@ -279,7 +292,7 @@ static bool find_needed(Resolver *resolver) {
 }
 
 static bool is_higher_order(const Deallocation *pass, const Op *function) {
-  return contract_of(pass, function) && !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+  return contract_of(pass, function) && !function_is_deallocated(function) &&
          passes_functions(function_type(function));
 }
 

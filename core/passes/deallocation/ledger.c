@@ -114,7 +114,7 @@ Op *emit_ledger(SymbolTables *symbols, Op *neighbor) {
   return emit_runtime_function(symbols, &outside, "ledger_update", &body, matches);
 }
 
-static Value *emit_own_address(Builder *builder, Value *buffer) {
+Value *emit_ledger_address(Builder *builder, Value *buffer) {
   Value *address = emit_address(builder, buffer);
   op_set_attribute(builder->ctx, address->op, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
   op_set_attribute(builder->ctx, address->op, LEDGER_ATTRIBUTE, attr_unit(builder->ctx));
@@ -124,30 +124,12 @@ static Value *emit_own_address(Builder *builder, Value *buffer) {
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next) {
   Value *zero = expected && next ? NULL : emit_index(builder, 0);
-  Value *operands[] = {emit_own_address(builder, buffer), expected ? expected : zero,
+  Value *operands[] = {emit_ledger_address(builder, buffer), expected ? expected : zero,
                        next ? next : zero};
   return emit_runtime_call(builder, ledger, operands, 3)->results;
 }
 
-// A mark is a row with the ticket 1, under a key that is no allocation's address.
-static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *buffer, bool expected,
-                               bool next) {
-  Value *last = emit_index(builder, NO_ADDRESS - 1);
-  Value *operands[3] = {emit_arith(builder, "arith.subi", last, emit_own_address(builder, buffer))};
-  operands[1] = emit_index(builder, expected);
-  operands[2] = emit_index(builder, next);
-  return emit_runtime_call(builder, ledger, operands, 3)->results;
-}
-
-void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked) {
-  emit_mark_update(builder, ledger, buffer, false, is_marked);
-}
-
-Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {
-  return emit_mark_update(builder, ledger, buffer, true, true);
-}
-
 // An entry is larger than a byte, so the sum lies in the allocation of the entries.
 Value *emit_ticket(Builder *builder, Value *entries, Value *slot) {
-  return emit_arith(builder, "arith.addi", emit_own_address(builder, entries), slot);
+  return emit_arith(builder, "arith.addi", emit_ledger_address(builder, entries), slot);
 }

@@ -25,9 +25,8 @@ Op *emit_ledger(SymbolTables *symbols, Op *neighbor);
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next);
 
-// Any address can also be marked, whatever its ticket.
-void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked);
-Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer);
+// The buffer's key. No analysis takes it for a way to reach the buffer.
+Value *emit_ledger_address(Builder *builder, Value *buffer);
 
 // The ticket of a slot of a pool's entries. It is never 0.
 Value *emit_ticket(Builder *builder, Value *entries, Value *slot);

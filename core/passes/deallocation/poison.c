@@ -25,7 +25,7 @@ static Value *emit_stand_in(const BufferGraph *graph, const BufferNode *poison,
   // Frees that have to stay would leave an allocation to leak.
   bool is_freed = (poison->fates & FATE_FREED) && !(poison->fates & FATE_RETURNED);
   const Attr *layout = memref_strides(ctx, ranked);
-  bool is_settled = layout && op_attribute(graph->order->root, DEALLOCATED_ATTRIBUTE);
+  bool is_settled = layout && function_is_deallocated(graph->order->root);
   if (may_be_cloned && !is_freed && !is_settled && buffer_type_can_be_allocated(ctx, ranked))
     return emit_cast(&builder, emit_on_heap(&builder, ranked), type);
   // A collector looks at the addresses that have come into its globals.

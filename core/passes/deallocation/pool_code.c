@@ -9,14 +9,15 @@
 #include "core/passes/deallocation/ledger.h"
 #include "core/passes/deallocation/runtime.h"
 
-const Type *pool_entry_type(Context *ctx, const Value *buffer) {
+const Type *pool_entry_type(Context *ctx, const Value *buffer, bool is_sized) {
   const Type *type = buffer->type;
   if (!type_is_memref(type))
     fail_at(ctx, DIAG_BUFFERIZE, value_loc(buffer),
             "this buffer outlives its region, and no list can hold a %s until then; free it in the "
             "program, or mark it " MANUAL_ATTRIBUTE,
             type_text(ctx, type));
-  const Type *bare = type_memref(ctx, 0, NULL, type->element, NULL, type->memory_space);
+  const Type *bare =
+      type_memref(ctx, is_sized, (int64_t[]){DYNAMIC}, type->element, NULL, type->memory_space);
   Loc loc = value_loc(buffer);
   return have_same_op(ctx, loc, ACTION_FREE, type, bare) &&
                  have_same_op(ctx, loc, ACTION_ADDRESS, type, bare)
@@ -49,13 +50,17 @@ static Value *emit_room(Builder builder, const Type *type, Value *size) {
 }
 
 Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry) {
-  return buffer->type == entry ? buffer
-                               : emit_reinterpreted(builder, buffer, entry, (Index){0}, NULL, NULL);
+  if (buffer->type == entry)
+    return buffer;
+  Index count = {0};
+  if (entry->rank && type_shows_extent(buffer->type))
+    count = emit_element_count(builder, buffer);
+  Value *size = entry->rank ? emit_index_value(builder, count) : NULL;
+  return emit_contiguous_view(builder, buffer, entry, &size);
 }
 
 static Value *emit_resized(Builder *builder, Value *entries, Value *size) {
-  return emit_reinterpreted(builder, entries, entries->type, (Index){0}, &(Index){DYNAMIC, size},
-                            &(Index){1});
+  return emit_contiguous_view(builder, entries, entries->type, &size);
 }
 
 void emit_pool_start(Builder *builder, Pool pool) {
@@ -76,9 +81,9 @@ Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *le
 }
 
 // Moves the entries that are still allocated to the front of `target`, which may be `entries`, and
-// gives their number. With `frees_unmarked`, it first frees those that the ledger has not marked.
+// gives their number. With a `marker`, it first frees those that are not marked.
 static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value *target,
-                              bool frees_unmarked) {
+                              const Marker *marker) {
   Value *count = emit_size(builder, entries, 0).value;
   Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
   Op *loop = emit_for(builder, (Value *[]){zero, count, one, zero}, 4);
@@ -86,7 +91,7 @@ static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value
   Value *from = block_argument(each.block, 0), *to = block_argument(each.block, 1);
   Value *entry = emit_load(&each, entries, &from), *ticket = emit_ticket(&each, entries, from);
   Value *next = emit_ticket(&each, target, to);
-  Value *is_marked = frees_unmarked ? emit_ledger_is_marked(&each, pool.ledger, entry) : NULL;
+  Value *is_marked = marker ? emit_is_marked(&each, *marker, entry) : NULL;
   if (is_marked)
     next = emit_select(&each, is_marked, next, zero);
   Value *is_live = emit_ledger_update(&each, pool.ledger, entry, ticket, next);
@@ -101,9 +106,9 @@ static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value
   return loop->results;
 }
 
-void emit_pool_sweep(Builder *builder, Pool pool) {
+void emit_pool_sweep(Builder *builder, Pool pool, Marker marker) {
   Value *entries = emit_load(builder, pool.list, NULL);
-  Value *count = emit_compaction(builder, pool, entries, entries, true);
+  Value *count = emit_compaction(builder, pool, entries, entries, &marker);
   emit_store(builder, emit_resized(builder, entries, count), pool.list, NULL);
 }
 
@@ -121,7 +126,7 @@ static void emit_growth(Builder *builder, Pool pool, Value *entries, Value *coun
   // Unless half are gone, all stay, since the next move must not come soon. Those behind the front
   // have no ticket then.
   if (pool.ledger) {
-    Value *live = emit_compaction(&full, pool, entries, grown, false);
+    Value *live = emit_compaction(&full, pool, entries, grown, NULL);
     Value *are_many =
         emit_compare(&full, CMP_UGT, emit_arith(&full, "arith.addi", live, live), count);
     grown = emit_resized(&full, grown, emit_select(&full, are_many, count, live));

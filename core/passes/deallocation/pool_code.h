@@ -4,7 +4,8 @@
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 #define BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 
-#include "core/ir/build.h"
+#include "core/ir/layout.h"
+#include "core/passes/deallocation/marker.h"
 
 typedef struct Pool {
   const Type *entry;
@@ -16,9 +17,14 @@ typedef struct Pool {
 typedef VEC(Pool) PoolVec;
 
 // The type that stands for this allocation in a pool. Fails the job if no buffer can hold it.
-const Type *pool_entry_type(Context *ctx, const Value *buffer);
+// A sized entry has all elements of an allocation whose type shows its extent, and else none.
+const Type *pool_entry_type(Context *ctx, const Value *buffer, bool is_sized);
 const Type *pool_list_type(Context *ctx, const Type *entry);
 const Type *pool_lock_type(Context *ctx);
+
+static inline bool type_shows_extent(const Type *type) {
+  return type_is_memref(type) && type->rank != UNRANKED && memref_has_identity_layout(type);
+}
 
 // An allocation for a list of buffers, which only the list's own code frees. `size` may be NULL.
 Value *emit_list_room(Builder builder, const Type *type, Value *size, const char *purpose);
@@ -38,7 +44,7 @@ void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition)
 void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket);
 
 // For a pool with a ledger: frees the entries that are not marked there, and drops them.
-void emit_pool_sweep(Builder *builder, Pool pool);
+void emit_pool_sweep(Builder *builder, Pool pool, Marker marker);
 
 // Frees the pool, and with `frees_entries` all that it has.
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);

@@ -119,7 +119,7 @@ static Collector *collector_of(const Pooler *pooler) {
 static bool is_collectors_own(const Pooler *pooler, const BufferNode *node) {
   Summaries *summaries = pooler->graph->summaries;
   const Summary *summary = summary_of_call(summaries, node->op);
-  return !ptr_map_get(&pooler->pass->surely_freed, node->op) && !node->may_be_given_back &&
+  return !node->may_be_given_back &&
          (!summary || summary->is_declared || returns_ownership(summaries, node->op) ||
           !(summary->results[node->value->index].origins & (ORIGIN_ARGUMENT | ORIGIN_BORROWED)));
 }
@@ -127,11 +127,17 @@ static bool is_collectors_own(const Pooler *pooler, const BufferNode *node) {
 static void choose_collected(Pooler *pooler, bool passes_pools) {
   SWEEP (i, &pooler->ctx->guard, pooler->graph->nodes) {
     BufferNode *node = pooler->graph->nodes.items[i];
-    if (!node_is_collected(node) || !(node->value ? is_collectors_own(pooler, node)
-                                                  : passes_pools && takes_pools(pooler, node->op)))
+    if (!node_is_collected(node) || ptr_map_get(&pooler->pass->surely_freed, node->op))
       continue;
-    VEC_PUSH(&pooler->ctx->scratch, &pooler->collected.sources, node);
-    pooler->is_pooled[i] = true;
+    if (node->value ? is_collectors_own(pooler, node)
+                    : passes_pools && takes_pools(pooler, node->op)) {
+      VEC_PUSH(&pooler->ctx->scratch, &pooler->collected.sources, node);
+      pooler->is_pooled[i] = true;
+    } else if (pooler->pass->scans_boxes &&
+               (!node->value || type_holds_buffers(node->value->type))) {
+      // A scan looks into no box but its own.
+      pooler->contract->collected |= COLLECTED_HIDDEN;
+    }
   }
 }
 
@@ -326,7 +332,7 @@ static void fill_pools(Pooler *pooler, Class *class) {
       continue;
     Builder builder = builder_after(pooler->ctx, node->op);
     Value *owned = emit_owned(pooler, &builder, node->value);
-    Pool pool = pool_in(pooler, class->home, pool_entry_type(pooler->ctx, node->value),
+    Pool pool = pool_in(pooler, class->home, entry_type_of(pooler->pass, node->value),
                         class->is_shared, node->op->loc);
     emit_pool_add(&builder, pool, node->value, owned);
   }
@@ -427,6 +433,10 @@ bool pool_buffers(Deallocation *pass, const Lifetimes *lifetimes, const uint32_t
   return rewrite(&pooler, false);
 }
 
+const Type *entry_type_of(const Deallocation *pass, const Value *buffer) {
+  return pool_entry_type(pass->ctx, buffer, is_scanned_whole(pass, buffer->type));
+}
+
 static bool add_types(Context *ctx, TypeVec *types, Types more) {
   uint32_t before = types->count;
   for (uint32_t i = 0; i < more.count; i++) {
@@ -447,7 +457,7 @@ static bool note_pool_types(const Pooler *pooler) {
     const BufferNode *node = pooler->graph->nodes.items[i];
     if (!pooler->is_pooled[i] || node_is_collected(node) || !class_at(pooler, node)->is_left)
       continue;
-    const Type *own = node->value ? pool_entry_type(pooler->ctx, node->value) : NULL;
+    const Type *own = node->value ? entry_type_of(pooler->pass, node->value) : NULL;
     changed |=
         add_types(pooler->ctx, &pooler->contract->pool_types,
                   own ? (Types){&own, 1} : TYPES_OF(contract_at(pooler, node->op)->pool_types));

@@ -72,8 +72,7 @@ bool move_returned_stack(Deallocation *pass) {
   OpVec moving = {0}, unsure = {0};
   for (uint32_t i = 0; (ctx->marks & MARK_STACK) && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
-    if (type_returns_buffers(function_type(function)) &&
-        !op_attribute(function, DEALLOCATED_ATTRIBUTE))
+    if (type_returns_buffers(function_type(function)) && !function_is_deallocated(function))
       find_returned(pass, function, &moving, &unsure);
   }
   // A program that never does return the buffer must not come to leak it.

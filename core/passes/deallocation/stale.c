@@ -20,7 +20,7 @@ static const Position *find_unset(const BufferGraph *graph, bool gets_stale) {
 
 const Position *find_stale(const Deallocation *pass, const BufferGraph *graph) {
   const Op *function = graph->order->root;
-  if (!pass->has_stale || op_attribute(function, DEALLOCATED_ATTRIBUTE))
+  if (!pass->has_stale || function_is_deallocated(function))
     return NULL;
   bool gets_stale = contract_of(pass, function)->gets_stale;
   if (!pass->keeps_frees)

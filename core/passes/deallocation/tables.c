@@ -10,7 +10,7 @@
 enum { EMPTY = -1 };
 
 Slot table_add_slot(Context *ctx, Table *table, const Value *buffer, uint32_t home) {
-  const Type *entry = pool_entry_type(ctx, buffer);
+  const Type *entry = pool_entry_type(ctx, buffer, false);
   void **known = ptr_map_slot(&ctx->scratch, &table->by_type, entry);
   if (!*known) {
     *known = arena_copy(&ctx->scratch, &(Column){entry}, sizeof(Column));

@@ -73,7 +73,7 @@ static OpVec find_originals(Takeover *takeover) {
   }
   SWEEP (i, scratch->guard, pass->functions) {
     Op *function = pass->functions.items[i];
-    bool stays = !op_attribute(function, DEALLOCATED_ATTRIBUTE) &&
+    bool stays = !function_is_deallocated(function) &&
                  (bars_wrapper(summary_of(&pass->summaries, function)) ||
                   ptr_map_get(&pass->giving_out, function));
     for (uint32_t k = 0; k < op_body(function, 0)->arguments.count; k++) {

@@ -68,7 +68,7 @@ void report_frees_to_ledgers(Deallocation *pass) {
   for (uint32_t i = 0; pass->watches.count && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
     if (contract_of(pass, function)->has_frees && watch_around(pass, function)->ledger)
-      op_set_attribute(pass->ctx, function, DEALLOCATED_ATTRIBUTE, attr_unit(pass->ctx));
+      mark_deallocated(pass->ctx, function);
   }
   SWEEP (i, &pass->ctx->guard, pass->own_frees) {
     const Use *use = pass->own_frees.items[i];

@@ -57,8 +57,8 @@ static Features draw_one(Features allowed, uint64_t *random) {
 Features features_draw(Features allowed, uint64_t seed) {
   uint64_t random = hash_mix(4, seed);
   Features features = draw_one(allowed, &random);
-  const Features own_kinds =
-      HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES) | HAS(OWNERSHIP) | HAS(NESTS) | HAS(NESTED_GLOBALS);
+  const Features own_kinds = HAS(COPIES) | HAS(WIDE) | HAS(MIXTURES) | HAS(OWNERSHIP) | HAS(NESTS) |
+                             HAS(NESTED_GLOBALS) | HAS(LOST_GLOBALS);
   if (features & own_kinds)
     return features;
   allowed &= ~own_kinds;
@@ -86,7 +86,7 @@ bool features_lack_frees(Features features) {
 }
 
 bool features_lose_buffers(Features features) {
-  return features & HAS(NESTED_GLOBALS);
+  return features & HAS(LOST_GLOBALS);
 }
 
 bool features_return_any_argument(Features features) {

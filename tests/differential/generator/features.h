@@ -14,6 +14,7 @@
   X(OWNERSHIP, "ownership", 5, 0)                                                                  \
   X(NESTS, "nests", 4, 0)                                                                          \
   X(NESTED_GLOBALS, "nested-globals", 4, HAS(NESTS))                                               \
+  X(LOST_GLOBALS, "lost-globals", 2, HAS(NESTS) | HAS(NESTED_GLOBALS))                             \
   X(CALLEES, "callees", 8, HAS(BUFFERS))                                                           \
   X(PUBLIC, "public", 6, HAS(BUFFERS) | HAS(CALLEES))                                              \
   X(INDIRECT, "indirect", 4, HAS(BUFFERS) | HAS(CALLEES))                                          \
@@ -72,6 +73,6 @@ Str generate_mixture(Arena *arena, uint64_t seed);
 Str generate_ownership(Arena *arena, uint64_t seed);
 
 // A program that moves buffers between boxes, boxes of boxes and globals, across many calls.
-Str generate_nests(Arena *arena, uint64_t seed, bool has_boxed_globals);
+Str generate_nests(Arena *arena, uint64_t seed, Features features);
 
 #endif

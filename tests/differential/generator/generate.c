@@ -461,7 +461,7 @@ Str generate_with(Arena *arena, uint64_t seed, Features features) {
   if (features & HAS(OWNERSHIP))
     return generate_ownership(arena, seed);
   if (features & HAS(NESTS))
-    return generate_nests(arena, seed, features & HAS(NESTED_GLOBALS));
+    return generate_nests(arena, seed, features);
   Generator generator = {arena, {arena}, hash_mix(1, seed), features, {arena}}, *g = &generator;
   g->tensors = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->tensors);
   g->buffers = arena_alloc_raw(arena, MAX_IN_SCOPE * sizeof *g->buffers);

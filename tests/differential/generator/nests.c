@@ -125,7 +125,7 @@ static void write_box_in_bytes(Nest *n) {
 }
 
 static void write_new(Nest *n, int level) {
-  if (level == 1 && n->global_levels > 1 && chance(n->g, 50))
+  if (level == 1 && (n->g->features & HAS(LOST_GLOBALS)) && chance(n->g, 50))
     write_box_in_bytes(n);
   else
     fresh(n, level);
@@ -282,15 +282,16 @@ static void write_steps(Nest *n, int count) {
   }
 }
 
-Str generate_nests(Arena *arena, uint64_t seed, bool has_boxed_globals) {
-  Generator generator = {arena, {arena}, hash_mix(10, seed), .symbols = {arena}}, *g = &generator;
+Str generate_nests(Arena *arena, uint64_t seed, Features features) {
+  Generator generator = {arena, {arena}, hash_mix(10, seed), features, {arena}}, *g = &generator;
   Nest *n = ARENA_NEW(arena, Nest);
   *n = (Nest){g, .levels = LEVELS - chance(g, 50)};
-  n->global_levels = !has_boxed_globals ? 1 : chance(g, 50) ? 2 : n->levels;
+  n->global_levels = !(features & HAS(NESTED_GLOBALS)) ? 1 : chance(g, 50) ? 2 : n->levels;
   line(g, "!m = memref<4xi32>\n!box = memref<!m>\n!boxes = memref<!box>");
   for (int i = 0; i < 2 * n->global_levels; i++)
-    line(g, "memref.global %s @g%d_%d : %s = %s", chance(g, 10) ? "" : "\"private\"", i / 2, i % 2,
-         types[i / 2], i < 2 ? "dense<1>" : "uninitialized");
+    line(g, "memref.global %s @g%d_%d : %s = %s",
+         (i < 2 || (features & HAS(LOST_GLOBALS))) && chance(g, 10) ? "" : "\"private\"", i / 2,
+         i % 2, types[i / 2], i < 2 ? "dense<1>" : "uninitialized");
   // @main itself names no global, so a collector runs between its calls.
   line(g, "func.func private @start() {");
   write_constants(n);

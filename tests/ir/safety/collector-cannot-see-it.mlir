@@ -90,26 +90,6 @@ func.func @update() {
   return
 }
 
-// CHECK: @with_a_shift
-func.func @with_a_shift(%shift: index) {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.load %latest[] : memref<memref<8xi8>>
-  %view = memref.view %m[%shift][] : memref<8xi8> to memref<8xi8>
-  memref.store %view, %latest[] : memref<memref<8xi8>>
-  return
-}
-
-// -----
-
-memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
-
-func.func @update() {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.alloc() : memref<8xi8>
-  memref.store %m, %latest[] : memref<memref<8xi8>>
-  return
-}
-
 // CHECK: @to_a_task
 func.func @to_a_task(%x: i8) {
   %latest = memref.get_global @latest : memref<memref<8xi8>>

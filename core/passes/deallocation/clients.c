@@ -1,0 +1,170 @@
+// What a function may do with the buffers that a collector frees, and whether a scan could then
+// miss one that is still in use. collector.h has the idea.
+#include "core/passes/deallocation/deallocation.h"
+
+#include "core/buffers/bytes.h"
+#include "core/buffers/emit.h"
+#include "core/passes/deallocation/collector.h"
+#include "core/support/sweep.h"
+
+typedef struct Client {
+  Deallocation *pass;
+  const BufferGraph *graph;
+  bool is_final;
+  bool is_open;    // Code outside the module may call it.
+  Fates outliving; // With one of these, an allocation may come to a global.
+} Client;
+
+// Any buffer
+
+// Contents are in no place, but their holders are.
+static bool is_in_task(const BufferGraph *graph, const BufferNode *node) {
+  const Op *around = node->value ? block_parent(value_block(node->value))
+                     : node->op  ? op_parent(node->op)
+                                 : graph->order->root;
+  while (around != graph->order->root && !op_is_task(around))
+    around = op_parent(around);
+  return around != graph->order->root;
+}
+
+static bool leads_to_collected(const BufferNode *node) {
+  return (node->origins & ORIGIN_COLLECTED) ||
+         (node_holds(node) && (class_of_node(node)->contents->origins & ORIGIN_COLLECTED));
+}
+
+static bool may_make_garbage(const BufferNode *node) {
+  return node->is_new || (node->fates & FATE_FREED) ||
+         (node_holds(node) && (node->fates & (FATE_WRITTEN | FATES_UNSEEN)));
+}
+
+// Whether it may be reached while no function that has it is running, though no scan would find it.
+static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
+  const Fates hiding = FATE_LOST | FATE_UNFINISHED | FATE_RETURNED_AS_TENSOR | FATE_FREED_BLINDLY;
+  return (node->fates & hiding) || function_is_deallocated(graph->order->root);
+}
+
+// Levels of memory are not told apart, so if such bytes are in any, they might be a global's
+// element.
+static bool is_stored_box_in_bytes(const BufferNode *node) {
+  const BufferNode *leader = class_of_node(node);
+  return (node->holds & HOLDS_BUFFERS) &&
+         ((leader->class_origins & (ORIGIN_MEMORY | ORIGINS_UNSTATED | ORIGIN_GLOBAL)) ||
+          (leader->class_fates & (FATE_HELD | FATE_KEPT_BY_CALLER | FATE_ESCAPED)));
+}
+
+// Policies may choose ops for addresses that do not agree on an allocation.
+static bool has_other_address(const Deallocation *pass, const BufferNode *node) {
+  const Op *global = pass->scanned.items[0];
+  return pass->ctx->hooks.count && node->value && type_is_memref(node->value->type) &&
+         (pass->scans_boxes || !type_holds_buffers(node->value->type)) &&
+         !have_same_op(pass->ctx, global->loc, ACTION_ADDRESS, node->value->type,
+                       op_property(global, "type")->type->element);
+}
+
+static bool may_come_to_global(const Client *client, const BufferNode *node) {
+  return node->is_new && node->value && (node->origins & ORIGIN_HEAP) &&
+         (node->fates & client->outliving);
+}
+
+// Whether a pool's entry would not show all of the allocation, though a scan must see that. The
+// callees that this run changes will return only whole ones, as disown.c sees to.
+static bool may_lack_extent(const Client *client, const BufferNode *node) {
+  Deallocation *pass = client->pass;
+  const Type *type = node->value->type;
+  const Op *callee = callee_of(pass, node->op);
+  bool is_ours = contract_of(pass, callee) && !function_is_deallocated(callee);
+  if (!is_scanned_whole(pass, type) || (is_ours && !client->is_final))
+    return false;
+  return op_has(node->op, OP_INDIRECT_CALL) || (callee && op_body(callee, 0) && !is_ours) ||
+         !type_shows_extent(type) ||
+         (!type_holds_buffers(type) &&
+          element_size(data_layout_at(pass->ctx, node->op), type->element) == BYTES_UNKNOWN);
+}
+
+// Buffers of buffers. A scan looks only into those that its pools have. One that is on the stack or
+// surely freed needs none, since its function runs for as long as it lasts.
+
+static uint32_t levels_of_node(const BufferNode *node) {
+  return node->value ? levels_of_buffers(node->value->type) : 0;
+}
+
+// Whether this new box will be in a pool, with all its elements set.
+static bool will_be_scanned(const Client *client, const BufferNode *node) {
+  const Op *op = node->op;
+  bool is_set = op_only_allocates(op) || op_marked_operands(op, MARK_COPIED).count ||
+                contract_of(client->pass, callee_of(client->pass, op));
+  bool cannot_be_watched = (node->fates & FATE_FREED) && (class_of_node(node)->class_fates &
+                                                          (FATE_DISGUISED | FATE_FREED_BLINDLY));
+  return is_set && takes_placeholders(client->pass->ctx, node->value->type) && !node->is_manual &&
+         !cannot_be_watched && !may_be_hidden(client->graph, node);
+}
+
+// Whether a box that no pool has may come to a global, under this name or among what it holds.
+static bool may_be_foreign_box(const Client *client, const BufferNode *node) {
+  uint32_t levels = levels_of_node(node);
+  bool is_foreign = (node->origins & ORIGINS_UNSCANNED) || (node->fates & FATE_LOST);
+  if (levels && may_come_to_global(client, node) && !will_be_scanned(client, node))
+    return true;
+  return levels > 1 ? is_foreign || (node->fates & (FATE_LENT | FATES_CONCURRENT))
+                    : levels && is_foreign && (node->fates & FATE_SCANNED);
+}
+
+// Likewise for one of a caller.
+static bool may_be_callers_box(const BufferNode *node) {
+  uint32_t levels = levels_of_node(node);
+  const BufferNode *contents = class_of_node(node)->contents;
+  return levels && (node->origins & ORIGIN_ARGUMENT) &&
+         ((node->fates | (levels > 1 && contents ? contents->fates : 0)) & FATE_SCANNED);
+}
+
+// Whether it is a new box whose elements may be moved into a global, set or not.
+static bool may_feed_global(Context *ctx, const BufferNode *node) {
+  return node->is_new && node_holds(node) && op_only_allocates(node->op) &&
+         takes_placeholders(ctx, node->value->type) &&
+         (class_of_node(node)->contents->fates & FATES_OUTLIVING);
+}
+
+// The survey
+
+static Collecting survey_node(const Client *client, const BufferNode *node) {
+  const Deallocation *pass = client->pass;
+  Collecting found = 0;
+  if (is_stored_box_in_bytes(node) || has_other_address(pass, node) ||
+      (may_come_to_global(client, node) && may_lack_extent(client, node)) ||
+      (pass->scans_boxes && may_be_foreign_box(client, node)) ||
+      (leads_to_collected(node) && is_in_task(client->graph, node)))
+    found |= COLLECTED_HELD | COLLECTED_HIDDEN;
+  if (client->is_open && pass->scans_boxes && may_be_callers_box(node))
+    found |= COLLECTED_HELD | COLLECTED_GIVEN_OUT;
+  if ((node->is_shift || (node->fates & FATE_DISGUISED)) &&
+      (node->fates & FATE_ESCAPED) == FATE_SCANNED)
+    found |= COLLECTED_HELD | COLLECTED_SHIFTED | (pass->scans_shifts ? 0 : COLLECTED_HIDDEN);
+  if (node->origins & ORIGIN_COLLECTED)
+    found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
+             (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |
+             (client->is_open && (node->fates & FATE_KEPT_BY_CALLER) ? COLLECTED_GIVEN_OUT : 0) |
+             (may_be_hidden(client->graph, node) ? COLLECTED_HIDDEN : 0);
+  return found;
+}
+
+Collecting survey_client(Deallocation *pass, Op *function, bool is_final) {
+  Context *ctx = pass->ctx;
+  ArenaMark mark = arena_mark(&ctx->scratch);
+  const BufferGraph *graph = graph_of_function(pass, function);
+  const Contract *contract = contract_of(pass, function);
+  Client client = {pass, graph, is_final, is_called_from_outside(pass, function),
+                   contract->call || contract->is_addressed ? FATES_OUTLIVING : FATE_ESCAPED};
+  Collecting found = 0;
+  SWEEP (i, &ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    found |= survey_node(&client, node);
+    if (is_final && may_feed_global(ctx, node))
+      VEC_PUSH(&ctx->arena, &pass->feeding, node->op);
+  }
+  found |= found && graph->leftovers.count ? COLLECTED_ALLOCATED : 0;
+  for (uint32_t i = 0; found && i < graph->calls.count; i++)
+    if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
+      found |= COLLECTED_ALLOCATED;
+  arena_rewind(&ctx->scratch, mark);
+  return found;
+}
