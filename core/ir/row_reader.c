@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { MAX_DEPTH = 8, MAX_WIDTH_DIGITS = 4 };
+enum { MAX_DEPTH = 8, MAX_WIDTH = 9999 };
 
 RowReader row_reader(Context *ctx, const OpRow *row, const char *field, const char *text) {
   return (RowReader){ctx, row, field, text ? text : ""};
@@ -71,22 +71,6 @@ void row_close_angle(RowReader *reader) {
 }
 
 const Type *row_scalar_type(Context *ctx, Str word) {
-  if (str_is(word, "index"))
-    return type_index(ctx);
-  static const char *const prefixes[] = {[SIGNLESS] = "i", [SIGNED] = "si", [UNSIGNED] = "ui"};
-  for (unsigned sign = 0; sign < COUNT_OF(prefixes); sign++) {
-    if (!str_starts_with(word, prefixes[sign]))
-      continue;
-    Str digits = str_drop(word, strlen(prefixes[sign]));
-    if (digits.length == 0 || digits.length > MAX_WIDTH_DIGITS)
-      return NULL;
-    Type integer = {.kind = TYPE_INTEGER, .signedness = (Signedness)sign};
-    for (size_t i = 0; i < digits.length; i++) {
-      if (!isdigit((unsigned char)digits.data[i]))
-        return NULL;
-      integer.width = integer.width * 10 + (uint32_t)(digits.data[i] - '0');
-    }
-    return type_intern(ctx, &integer);
-  }
-  return type_float(ctx, word);
+  const Type *type = type_scalar_named(ctx, word);
+  return type && type->width <= MAX_WIDTH ? type : NULL;
 }

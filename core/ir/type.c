@@ -2,6 +2,7 @@
 
 #include "core/ir/float_literal.h"
 #include "core/ir/intern.h"
+#include "core/ir/spelling.h"
 #include "core/support/writer.h"
 
 static size_t dim_count(const Type *type) {
@@ -125,6 +126,30 @@ const Type *type_float(Context *ctx, Str keyword) {
   uint32_t width = float_width(keyword);
   return width ? type_intern(ctx, &(Type){.kind = TYPE_FLOAT, .width = width, .text = keyword})
                : NULL;
+}
+
+static bool describe_integer(Str keyword, Type *type) {
+  *type = (Type){.kind = TYPE_INTEGER};
+  if (str_starts_with(keyword, "si") || str_starts_with(keyword, "ui")) {
+    type->signedness = keyword.data[0] == 's' ? SIGNED : UNSIGNED;
+    keyword = str_drop(keyword, 1);
+  }
+  if (keyword.length < 2 || keyword.data[0] != 'i')
+    return false;
+  for (size_t i = 1; i < keyword.length; i++) {
+    if (!is_digit(keyword.data[i]))
+      return false;
+    if (type->width <= WIDEST_INTEGER)
+      type->width = type->width * 10 + (uint32_t)(keyword.data[i] - '0');
+  }
+  return true;
+}
+
+const Type *type_scalar_named(Context *ctx, Str keyword) {
+  Type integer;
+  if (describe_integer(keyword, &integer))
+    return type_intern(ctx, &integer);
+  return str_is(keyword, "index") ? type_index(ctx) : type_float(ctx, keyword);
 }
 
 const Type *type_vector(Context *ctx, int32_t rank, const int64_t *shape, const Type *element) {

@@ -8,6 +8,7 @@
 // A size, stride or offset that is known only at run time.
 #define DYNAMIC INT64_MIN
 enum { UNRANKED = -1 };
+enum { WIDEST_INTEGER = (1 << 24) - 1 };
 
 typedef enum TypeKind {
   TYPE_INTEGER,
@@ -61,6 +62,9 @@ const Type *type_index(Context *ctx);
 const Type *type_none(Context *ctx);
 const Type *type_integer(Context *ctx, uint32_t width); // Signless.
 const Type *type_float(Context *ctx, Str keyword);      // NULL if no float type has that name.
+// index, i32, ui8, f16 and so on. NULL for any other word. A width above WIDEST_INTEGER comes back
+// as some other that is.
+const Type *type_scalar_named(Context *ctx, Str keyword);
 const Type *type_vector(Context *ctx, int32_t rank, const int64_t *shape, const Type *element);
 const Type *type_tensor(Context *ctx, int32_t rank, const int64_t *shape, const Type *element);
 const Type *type_memref(Context *ctx, int32_t rank, const int64_t *shape, const Type *element,

@@ -2,8 +2,6 @@
 #include "core/ir/layout.h"
 #include "core/syntax/reader.h"
 
-enum { WIDEST_INTEGER = (1 << 24) - 1 };
-
 #define KIND(kind) (1U << (kind))
 enum {
   SCALARS = KIND(TYPE_INTEGER) | KIND(TYPE_INDEX) | KIND(TYPE_FLOAT) | KIND(TYPE_DIALECT),
@@ -31,32 +29,9 @@ static const Container *container_named(Str keyword) {
   return NULL;
 }
 
-// A width that is too great comes back as some other that is.
-static bool describe_integer(Str keyword, Type *type) {
-  *type = (Type){.kind = TYPE_INTEGER};
-  if (str_starts_with(keyword, "si") || str_starts_with(keyword, "ui")) {
-    type->signedness = keyword.data[0] == 's' ? SIGNED : UNSIGNED;
-    keyword = str_drop(keyword, 1);
-  }
-  if (keyword.length < 2 || keyword.data[0] != 'i')
-    return false;
-  for (size_t i = 1; i < keyword.length; i++) {
-    if (!is_digit(keyword.data[i]))
-      return false;
-    if (type->width <= WIDEST_INTEGER)
-      type->width = type->width * 10 + (uint32_t)(keyword.data[i] - '0');
-  }
-  return true;
-}
-
 // NULL if the keyword is not a whole type.
 static const Type *scalar_named(Context *ctx, Str keyword) {
-  Type integer;
-  if (describe_integer(keyword, &integer))
-    return type_intern(ctx, &integer);
-  if (str_is(keyword, "index"))
-    return type_index(ctx);
-  return str_is(keyword, "none") ? type_none(ctx) : type_float(ctx, keyword);
+  return str_is(keyword, "none") ? type_none(ctx) : type_scalar_named(ctx, keyword);
 }
 
 bool parser_at_type(const Parser *parser) {
