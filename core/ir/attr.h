@@ -28,7 +28,7 @@ typedef enum AttrKind {
   ATTR_DISTINCT,    // value: its identity; items: the one attribute referred to.
   ATTR_DIALECT,     // text: all that follows the '#'; optional type.
   ATTR_LOC_UNKNOWN,
-  ATTR_LOC_FILE,     // text; ints: line, then optionally column, end line and end column.
+  ATTR_LOC_FILE,     // text; ints: line and column, then for a range another such pair.
   ATTR_LOC_NAME,     // text; items: no child or one.
   ATTR_LOC_CALLSITE, // items: callee, caller.
   ATTR_LOC_FUSED,    // items; optional metadata.

@@ -59,21 +59,16 @@ static uint64_t hash_alone(const Places *places, uint64_t hash, const Op *op) {
   return hash;
 }
 
-static uint64_t hash_region(const Places *places, uint64_t hash, const Region *region);
-
 static uint64_t hash_op(const Places *places, uint64_t hash, const Op *op) {
   hash = hash_alone(places, hash, op);
-  for (uint32_t i = 0; i < op->region_count; i++)
-    hash = hash_region(places, hash_mix(hash, i), op->regions[i]);
-  return hash;
-}
-
-static uint64_t hash_region(const Places *places, uint64_t hash, const Region *region) {
-  FOR_EACH_BLOCK (block, region) {
-    for (uint32_t i = 0; i < block->arguments.count; i++)
-      hash = hash_pointer(hash, block_argument(block, i)->type);
-    FOR_EACH_OP (op, block)
-      hash = hash_op(places, hash, op);
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    hash = hash_mix(hash, i);
+    FOR_EACH_BLOCK (block, op->regions[i]) {
+      for (uint32_t j = 0; j < block->arguments.count; j++)
+        hash = hash_pointer(hash, block_argument(block, j)->type);
+      FOR_EACH_OP (nested, block)
+        hash = hash_op(places, hash, nested);
+    }
   }
   return hash;
 }

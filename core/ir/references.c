@@ -1,6 +1,6 @@
 #include "core/ir/references.h"
 
-#include <ctype.h>
+#include "core/ir/spelling.h"
 
 // Some ops, and any unknown one, may look past the nearest table.
 static void follow(ReferenceSearch *search, const Op *user, const Attr *reference) {
@@ -13,10 +13,6 @@ static void follow(ReferenceSearch *search, const Op *user, const Attr *referenc
   }
 }
 
-static bool is_name_character(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || c == '.' || c == '-';
-}
-
 // An attribute of another dialect is text, in which each @name or @"name" may be a reference.
 static void follow_text(ReferenceSearch *search, const Op *user, Str text) {
   AttrVec path = {0};
@@ -26,7 +22,8 @@ static void follow_text(ReferenceSearch *search, const Op *user, Str text) {
       text = str_drop(text, 1);
       name = str_split(&text, '"');
     } else {
-      while (name.length < text.length && is_name_character(text.data[name.length]))
+      while (name.length < text.length &&
+             (continues_identifier(text.data[name.length]) || text.data[name.length] == '-'))
         name.length++;
       text = str_drop(text, name.length);
     }

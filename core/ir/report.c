@@ -39,9 +39,7 @@ Place loc_place(Context *ctx, Loc loc) {
   bool is_redirected = loc.attr && !ctx->places_in_input;
   const Attr *position = is_redirected ? first_file_position(loc.attr, &steps_left) : NULL;
   if (position) {
-    place.file = position->text;
-    place.line = (uint32_t)position->ints[0];
-    place.column = position->count > 1 ? (uint32_t)position->ints[1] : 0;
+    place = (Place){position->text, (uint32_t)position->ints[0], (uint32_t)position->ints[1]};
   } else if (ctx->json_path) {
     place.file = ctx->input_name;
   } else if (loc.line) {

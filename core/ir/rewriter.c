@@ -94,10 +94,8 @@ bool rewrite_replace(Rewriter *rewriter, Op *op, Value *value) {
 }
 
 bool rewrite_inline(Rewriter *rewriter, Op *op, Block *block) {
-  while (block->first != block->last) {
-    Op *moved = block->first;
-    op_move(op->block, op, moved);
-  }
+  while (block->first != block->last)
+    op_move(op->block, op, block->first);
   uint32_t first = op_marked_operands(block->last, MARK_YIELD).first;
   for (uint32_t i = 0; i < op->result_count; i++)
     rewrite_uses(rewriter, &op->results[i], op_operand(block->last, first + i));
@@ -204,8 +202,7 @@ static void gather_constant(Rewriter *rewriter, Op *op) {
   hash_set_add(scratch, &rewriter->constants, hash, arena_copy(scratch, &key, sizeof key));
   void **slot = ptr_map_slot(scratch, &rewriter->last_constants, home);
   const Op *last = *slot;
-  op_detach(op);
-  op_insert(home->first, last ? last->next : home->first->first, op);
+  op_move(home->first, last ? last->next : home->first->first, op);
   *slot = op;
 }
 

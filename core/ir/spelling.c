@@ -265,21 +265,19 @@ static void spell_inner_location(Speller *speller, const char *before, const Att
 }
 
 static void spell_file_range(Writer *out, const Attr *location) {
-  int64_t line = location->ints[0], column = location->count > 1 ? location->ints[1] : 0;
-  int64_t end_line = location->count > 3 ? location->ints[2] : line;
-  int64_t end_column = location->count > 2 ? location->ints[location->count - 1] : column;
+  const int64_t *numbers = location->ints;
   spell_string(out, location->text);
   write_char(out, ':');
-  write_int(out, line);
+  write_int(out, numbers[0]);
   write_char(out, ':');
-  write_int(out, column);
-  if (end_line == line && end_column == column)
+  write_int(out, numbers[1]);
+  if (location->count == 2)
     return;
   write_text(out, " to ");
-  if (end_line != line)
-    write_int(out, end_line);
+  if (numbers[2] != numbers[0])
+    write_int(out, numbers[2]);
   write_char(out, ':');
-  write_int(out, end_column);
+  write_int(out, numbers[3]);
 }
 
 static void spell_location(Speller *speller, const Attr *location) {

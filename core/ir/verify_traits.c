@@ -92,9 +92,8 @@ static void check_symbol(Context *ctx, const Op *op) {
   if (!visibility)
     visibility = op_attribute(op, "sym_visibility");
   REQUIRE(ctx, op,
-          !visibility || (visibility->kind == ATTR_STRING && (str_is(visibility->text, "public") ||
-                                                              str_is(visibility->text, "private") ||
-                                                              str_is(visibility->text, "nested"))),
+          !visibility || (visibility->kind == ATTR_STRING &&
+                          str_is_among(visibility->text, "public private nested")),
           "visibility must be \"public\", \"private\" or \"nested\", but is %s",
           attr_text(ctx, visibility));
   const Op *parent = op_parent(op);
