@@ -1,7 +1,6 @@
 // Turns a row's `format` into elements, and works out their spacing and the types left unsaid.
+#include "core/ir/spelling.h"
 #include "core/syntax/format_elements.h"
-
-#include <ctype.h>
 
 static const Part all_groups[] = {
     {{"operands", sizeof "operands" - 1}, ROLE_OPERAND, ARITY_VARIADIC, ALL_GROUPS},
@@ -115,10 +114,6 @@ static bool is_one_of(Str text, const char *characters) {
   return text.length == 1 && strchr(characters, text.data[0]);
 }
 
-static bool is_keyword(Str text) {
-  return isalpha((unsigned char)text.data[0]) || text.data[0] == '_';
-}
-
 static Element read_element(Compiler *compiler) {
   static const ElementKind kinds[] = {[ROLE_OPERAND] = ELEMENT_OPERANDS,
                                       [ROLE_PROPERTY] = ELEMENT_PROPERTY,
@@ -138,9 +133,9 @@ static Element read_element(Compiler *compiler) {
     return (Element){ELEMENT_ATTR_DICT_KEYWORD};
 
   Str token = peek_token(reader);
-  bool valid = is_keyword(token) ? row_word(reader).length == token.length
-                                 : is_one_of(token, "()[]<>{},:=?*+-|") || str_is(token, "->") ||
-                                       str_is(token, "...");
+  bool valid = starts_identifier(token.data[0]) ? row_word(reader).length == token.length
+                                                : is_one_of(token, "()[]<>{},:=?*+-|") ||
+                                                      str_is(token, "->") || str_is(token, "...");
   if (!valid)
     row_fail(reader, "'%.*s' is no keyword, punctuation or directive", STR_ARG(token));
   reader->at = token.data + token.length;
@@ -161,7 +156,8 @@ static void set_spacing(Compiler *compiler, Element *element) {
   if (opens)
     compiler->spacing = NO_SPACE;
   else
-    compiler->spacing = text.length && !is_keyword(text) ? AFTER_PUNCTUATION : AFTER_WORD;
+    compiler->spacing =
+        text.length && !starts_identifier(text.data[0]) ? AFTER_PUNCTUATION : AFTER_WORD;
 }
 
 static void close_optional_group(Compiler *compiler) {

@@ -132,7 +132,6 @@ static const Attr *defer(Parser *parser, Str alias) {
     *deferred = (DeferredLocation){{.kind = ATTR_LOC_UNKNOWN, .text = alias}, parser_loc(parser)};
     *slot = deferred;
   }
-  parser->has_deferred_locations = true;
   advance(parser, alias.length + 1);
   return *slot;
 }
@@ -167,7 +166,7 @@ static Loc resolve(Parser *parser, Loc loc) {
 }
 
 void resolve_deferred_locations(Parser *parser, Op *root) {
-  if (!parser->has_deferred_locations)
+  if (!parser->deferred_locations.entries.count)
     return;
   WALK_OPS (op, parser->ctx, root) {
     op->loc = resolve(parser, op->loc);

@@ -55,7 +55,7 @@ static int64_t parse_dimension(Parser *parser) {
 }
 
 static void parse_shape(Parser *parser, Type *type) {
-  bool vector = type->kind == TYPE_VECTOR, any_scalable = false;
+  bool vector = type->kind == TYPE_VECTOR;
   if (!vector && accept_char(parser, '*')) {
     expect_char(parser, 'x');
     type->rank = UNRANKED;
@@ -75,11 +75,10 @@ static void parse_shape(Parser *parser, Type *type) {
     expect_char(parser, 'x');
     VEC_PUSH(scratch, &shape, size);
     VEC_PUSH(scratch, &flags, scalable);
-    any_scalable |= scalable;
   }
   type->rank = (int32_t)shape.count;
   type->shape = shape.items;
-  type->scalable = any_scalable ? flags.items : NULL;
+  type->scalable = flags.items;
 }
 
 static void set_layout(Parser *parser, Loc loc, Type *memref, const Attr *layout) {
@@ -144,8 +143,6 @@ static const Type *parse_container(Parser *parser, const Container *container) {
     type.encoding = parse_attribute(parser, NULL);
   }
   expect_char(parser, '>');
-  if (type.kind == TYPE_MEMREF)
-    return type_memref(ctx, type.rank, type.shape, type.element, type.layout, type.memory_space);
   return type_intern(ctx, &type);
 }
 

@@ -41,7 +41,6 @@ struct Parser {
   size_t *expansion; // Set while an alias is defined: what the aliases in it add to its length.
   StrMap
       deferred_locations; // Stand-ins for location aliases that are used before they are defined.
-  bool has_deferred_locations;
   bool remembers_text;
   StrMap types_by_text, attrs_by_text;
 

@@ -395,15 +395,10 @@ static Block *recover_header(Parser *parser, Region *region) {
 
 // Regions
 
-static void complain_of_brace(Parser *parser, Loc loc, const char *message) {
-  report_emit(parser->ctx,
-              report_new(parser->ctx, SEVERITY_ERROR, DIAG_SYNTAX, loc, "%s", message));
-}
-
 static void skip_stray_brace(Parser *parser, bool is_explained) {
   parser->recovery->is_unbalanced = true;
   if (!is_explained)
-    complain_of_brace(parser, parser_loc(parser), "this '}' closes no region");
+    MILD_ERROR(parser, parser_loc(parser), "this '}' closes no region");
   advance(parser, 1);
 }
 
@@ -428,9 +423,8 @@ Loc recover_region(Parser *parser, Cursor brace, Region *region, Block *block, b
     if (at_end(parser) || (by_indentation && is_outdented(parser, outer))) {
       recovery->is_unbalanced = true;
       if (brace.at && !recovery->has_reported_end)
-        complain_of_brace(parser,
-                          (Loc){NULL, brace.line, (uint32_t)(brace.at - brace.line_start) + 1},
-                          "this '{' has no '}'");
+        MILD_ERROR(parser, (Loc){NULL, brace.line, (uint32_t)(brace.at - brace.line_start) + 1},
+                   "this '{' has no '}'");
       recovery->has_reported_end = at_end(parser);
       break;
     }

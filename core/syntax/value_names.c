@@ -13,15 +13,10 @@ typedef struct ValueName {
   uint32_t pack_index, pack_size; // Results that share a name are a pack.
 } ValueName;
 
-typedef struct Predecessor {
-  uint32_t number;
-  struct Predecessor *next;
-} Predecessor;
-
 typedef struct BlockName {
   const Block *block;
-  uint32_t number, predecessor_count;
-  Predecessor *predecessors, *last_predecessor;
+  uint32_t number;
+  IndexVec predecessors; // The number of the source of each edge.
 } BlockName;
 
 // A name that an op has asked for.
@@ -134,11 +129,7 @@ static ValueName argument_name(Namer *namer, const Block *block, uint32_t index)
 static void record_edges(Namer *namer, const Op *op, uint32_t source) {
   for (uint32_t i = 0; i < op->successor_count; i++) {
     BlockName *target = &namer->names.blocks[op->successors[i]->id];
-    Predecessor *edge = ARENA_NEW(namer->arena, Predecessor);
-    *edge = (Predecessor){source};
-    *(target->predecessors ? &target->last_predecessor->next : &target->predecessors) = edge;
-    target->last_predecessor = edge;
-    target->predecessor_count++;
+    VEC_PUSH(namer->arena, &target->predecessors, source);
   }
 }
 
@@ -238,17 +229,17 @@ void write_block_name(Writer *out, const ValueNames *names, const Block *block) 
 
 void write_predecessors(Writer *out, const ValueNames *names, const Block *block) {
   const BlockName *name = &names->blocks[block->id];
-  if (!name->predecessor_count) {
+  uint32_t count = name->predecessors.count;
+  if (!count) {
     write_text(out, name->number ? "  // no predecessors" : "");
     return;
   }
   write_text(out, "  // ");
-  if (name->predecessor_count > 1)
-    write_uint(out, name->predecessor_count);
-  write_text(out, name->predecessor_count > 1 ? " preds: " : "pred: ");
-  for (const Predecessor *edge = name->predecessors; edge; edge = edge->next) {
-    write_text(out, "^bb");
-    write_uint(out, edge->number);
-    write_text(out, edge->next ? ", " : "");
+  if (count > 1)
+    write_uint(out, count);
+  write_text(out, count > 1 ? " preds: " : "pred: ");
+  for (uint32_t i = 0; i < count; i++) {
+    write_text(out, i ? ", ^bb" : "^bb");
+    write_uint(out, name->predecessors.items[i]);
   }
 }
