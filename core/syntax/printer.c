@@ -234,18 +234,21 @@ void print_trailing_location(Printer *printer, Loc loc) {
 
 static void print_op(Printer *printer, const Op *op);
 
+void print_argument(Printer *printer, const Value *argument) {
+  print_value(printer, argument);
+  write_text(printer->out, ": ");
+  print_type(printer, argument->type);
+  if (printer->options.debug_info)
+    print_trailing_location(printer, value_loc(argument));
+}
+
 static void print_block_header(Printer *printer, const Block *block) {
   Writer *out = printer->out;
   print_newline(printer, 0);
   print_successor(printer, block);
   for (uint32_t i = 0; i < block->arguments.count; i++) {
-    const Value *argument = block_argument(block, i);
     write_text(out, i ? ", " : "(");
-    print_value(printer, argument);
-    write_text(out, ": ");
-    print_type(printer, argument->type);
-    if (printer->options.debug_info)
-      print_trailing_location(printer, value_loc(argument));
+    print_argument(printer, block_argument(block, i));
   }
   write_text(out, block->arguments.count ? "):" : ":");
   write_predecessors(out, &printer->names, block);

@@ -32,6 +32,7 @@ void print_attr_dict_with_keyword(Printer *printer, const Op *op, const char *co
 void print_value(Printer *printer, const Value *value);
 void print_operands(Printer *printer, const Op *op, Span span);      // %a, %b
 void print_operand_types(Printer *printer, const Op *op, Span span); // a, b
+void print_argument(Printer *printer, const Value *argument);        // %a: i32 loc(...)
 void print_successor(Printer *printer, const Block *block);
 
 // " loc(...)" when debug information is wanted.

@@ -95,10 +95,7 @@ void parse_arrow_results(Parser *parser, OpState *state) {
 }
 
 void print_op_result_types(Printer *printer, const Op *op) {
-  for (uint32_t i = 0; i < op->result_count; i++) {
-    print_text(printer, i ? ", " : "");
-    print_type(printer, op->results[i].type);
-  }
+  print_types(printer, op_result_types(printer_context(printer), op));
 }
 
 void print_arrow_results(Printer *printer, const Op *op) {
@@ -110,12 +107,10 @@ void print_arrow_results(Printer *printer, const Op *op) {
 }
 
 void print_short_arrow_results(Printer *printer, const Op *op) {
-  if (op->result_count == 1) {
-    print_text(printer, " -> ");
-    print_result_types(printer, (Types){&op->results[0].type, 1});
-  } else {
-    print_arrow_results(printer, op);
-  }
+  if (op->result_count == 0)
+    return;
+  print_text(printer, " -> ");
+  print_result_types(printer, op_result_types(printer_context(printer), op));
 }
 
 void parse_branches(Parser *parser, OpState *state) {

@@ -327,13 +327,8 @@ static void print_long_payload(Printer *printer, const Op *op) {
   print_newline(printer, 1);
   print_text(printer, "(");
   for (uint32_t i = 0; i < payload->arguments.count; i++) {
-    const Value *argument = block_argument(payload, i);
-    if (i)
-      print_text(printer, ", ");
-    print_value(printer, argument);
-    print_text(printer, ": ");
-    print_type(printer, argument->type);
-    print_trailing_location(printer, value_loc(argument));
+    print_text(printer, i ? ", " : "");
+    print_argument(printer, block_argument(payload, i));
   }
   print_text(printer, ") ");
   print_region(printer, op->regions[0], REGION_HIDE_ARGUMENTS | REGION_INDENTED);
