@@ -24,8 +24,9 @@ void check_indices(Context *ctx, const Op *op, const char *group, const Type *ty
           count, type_text(ctx, type), type->rank);
 }
 
-void check_dynamic_sizes(Context *ctx, const Op *op, const char *group, const Type *type) {
-  uint32_t count = op_operand_group(op, group).count;
+void check_dynamic_sizes(Context *ctx, const Op *op) {
+  const Type *type = op->results[0].type;
+  uint32_t count = op_operand_group(op, op->info->row->sizes).count;
   REQUIRE(ctx, op, count == type_dynamic_dims(type), "has %u dynamic sizes, but '%s' needs %u",
           count, type_text(ctx, type), type_dynamic_dims(type));
 }

@@ -25,9 +25,10 @@ void check_same_element(Context *ctx, const Op *op, const Type *a, const Type *b
 // The same element type, and shapes that could be equal at run time.
 void check_compatible(Context *ctx, const Op *op, const Type *a, const Type *b);
 
-// The operand group has one value for each dimension of `type`, or for each dynamic one.
+// The operand group has one value for each dimension of `type`.
 void check_indices(Context *ctx, const Op *op, const char *group, const Type *type);
-void check_dynamic_sizes(Context *ctx, const Op *op, const char *group, const Type *type);
+// The row's `sizes` has one value for each dynamic dimension of the result.
+void check_dynamic_sizes(Context *ctx, const Op *op);
 
 // The `alignment` property, if the op has one, is a power of two.
 void check_alignment(Context *ctx, const Op *op);

@@ -18,7 +18,7 @@ static void verify_alloc_tensor(Context *ctx, const Op *op) {
     REQUIRE(ctx, op, !op_named_operand(op, "dynamic_sizes"),
             "takes its sizes from 'copy', so it cannot have dynamic sizes too");
   else
-    check_dynamic_sizes(ctx, op, "dynamic_sizes", op->results[0].type);
+    check_dynamic_sizes(ctx, op);
 }
 
 // The text gives no result types: there is a condition for each retained buffer.

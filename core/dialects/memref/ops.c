@@ -40,7 +40,7 @@ static uint32_t layout_symbol_count(const Attr *layout) {
 static void verify_alloc(Context *ctx, const Op *op) {
   const Type *type = op->results[0].type;
   check_alignment(ctx, op);
-  check_dynamic_sizes(ctx, op, "dynamicSizes", type);
+  check_dynamic_sizes(ctx, op);
   uint32_t symbols = op_operand_group(op, "symbolOperands").count;
   REQUIRE(ctx, op, symbols == layout_symbol_count(type->layout),
           "has %u symbols, but the layout of '%s' needs %u", symbols, type_text(ctx, type),
@@ -70,7 +70,7 @@ static void verify_realloc(Context *ctx, const Op *op) {
   check_identity_layout(ctx, op, result);
   check_same_space(ctx, op, source, result);
   check_same_element(ctx, op, source, result);
-  check_dynamic_sizes(ctx, op, "dynamicResultSize", result);
+  check_dynamic_sizes(ctx, op);
 }
 
 static void verify_global(Context *ctx, const Op *op) {
@@ -289,7 +289,7 @@ static void verify_view(Context *ctx, const Op *op) {
   check_identity_layout(ctx, op, source);
   check_identity_layout(ctx, op, result);
   check_same_space(ctx, op, source, result);
-  check_dynamic_sizes(ctx, op, "sizes", result);
+  check_dynamic_sizes(ctx, op);
 }
 
 #define ALLOC_COLUMNS                                                                              \

@@ -9,20 +9,24 @@
 #include "core/ir/report.h"
 #include "core/ir/signature.h"
 
-static Value *allocate_result(Unit *unit, const Step *step, Builder *builder, uint32_t first_size) {
-  return emit_alloc_sized_by(unit, builder, step_result(unit, step, 0)->buffer_type,
-                             step->op->operands + first_size);
+// Allocates the result by the row's `sizes`, and fills it with the model's `build_in`, if any.
+static void rewrite_by_building(Unit *unit, Step *step, Builder *builder) {
+  Op *op = step->op;
+  const char *sizes = op->info->row->sizes;
+  Value *buffer =
+      emit_alloc_sized_by(unit, builder, step_result(unit, step, 0)->buffer_type,
+                          op->operands + (sizes ? op_operand_group(op, sizes).first : 0));
+  if (step->model->build_in)
+    step->model->build_in(builder, op, buffer);
+  rewrite_to(unit, step, buffer);
 }
 
 static void describe_empty(Unit *unit, Step *step) {
   step_result(unit, step, 0)->undefined = true;
 }
 
-static void rewrite_empty(Unit *unit, Step *step, Builder *builder) {
-  rewrite_to(unit, step, allocate_result(unit, step, builder, 0));
-}
-
-const BufferModel tensor_empty_buffers = {.describe = describe_empty, .rewrite = rewrite_empty};
+const BufferModel tensor_empty_buffers = {.describe = describe_empty,
+                                          .rewrite = rewrite_by_building};
 
 // The functions that fill a `target` take a buffer or a tensor, and give it with its new contents.
 
@@ -50,13 +54,8 @@ static Value *emit_elements(Builder *builder, Op *op, Value *target) {
   return target;
 }
 
-static void rewrite_from_elements(Unit *unit, Step *step, Builder *builder) {
-  Value *buffer = emit_alloc(unit, builder, step_result(unit, step, 0)->buffer_type, NULL);
-  rewrite_to(unit, step, emit_elements(builder, step->op, buffer));
-}
-
 const BufferModel tensor_from_elements_buffers = {.build_in = emit_elements,
-                                                  .rewrite = rewrite_from_elements};
+                                                  .rewrite = rewrite_by_building};
 
 // Gives every element what `body` yields. The block has no arguments and no terminator.
 static Value *emit_map(Builder *builder, Value *target, Block *body, Value *element) {
@@ -107,25 +106,14 @@ static Value *generate_in(Builder *builder, Op *op, Value *destination) {
   return emit_generated(builder, destination, op_body(op, 0));
 }
 
-static void rewrite_generate(Unit *unit, Step *step, Builder *builder) {
-  Value *buffer = allocate_result(unit, step, builder, 0);
-  emit_generated(builder, buffer, op_body(step->op, 0));
-  rewrite_to(unit, step, buffer);
-}
-
-const BufferModel tensor_generate_buffers = {.build_in = generate_in, .rewrite = rewrite_generate};
+const BufferModel tensor_generate_buffers = {.build_in = generate_in,
+                                             .rewrite = rewrite_by_building};
 
 static Value *splat_in(Builder *builder, Op *op, Value *destination) {
   return emit_fill(builder, destination, op_operand(op, 0));
 }
 
-static void rewrite_splat(Unit *unit, Step *step, Builder *builder) {
-  Value *buffer = allocate_result(unit, step, builder, 1);
-  emit_fill(builder, buffer, op_operand(step->op, 0));
-  rewrite_to(unit, step, buffer);
-}
-
-const BufferModel tensor_splat_buffers = {.build_in = splat_in, .rewrite = rewrite_splat};
+const BufferModel tensor_splat_buffers = {.build_in = splat_in, .rewrite = rewrite_by_building};
 
 // The operands are copied into slices of it.
 static const Type *strided_result_type(Unit *unit, const Tensor *result) {

@@ -45,10 +45,6 @@ static void verify_concat(Context *ctx, const Op *op) {
           sizes[axis]);
 }
 
-static void verify_dynamic_sizes(Context *ctx, const Op *op) {
-  check_dynamic_sizes(ctx, op, "dynamicSizes", op->results[0].type);
-}
-
 static void verify_extract(Context *ctx, const Op *op) {
   check_indices(ctx, op, "indices", op_operand_type(op, 0));
 }
@@ -123,10 +119,6 @@ static void verify_element_region(Context *ctx, const Op *op) {
           "needs a region that yields '%s'", type_text(ctx, result->element));
 }
 
-static void verify_generate(Context *ctx, const Op *op) {
-  check_dynamic_sizes(ctx, op, "dynamicExtents", op->results[0].type);
-}
-
 static void verify_pad(Context *ctx, const Op *op) {
   const Type *source = op_operand_type(op, 0), *result = op->results[0].type;
   const int64_t *low = check_mixed_list(ctx, op, "low", "static_low", source->rank);
@@ -171,7 +163,7 @@ static const OpRow rows[] = {
      .verify = check_dim_op, .buffers = &tensor_dim_buffers, .simplify = simplify_dim},
     {"tensor.empty", .operands = "dynamicSizes:index*", .results = "result:ranked_tensor",
      .format = "( $dynamicSizes ) attr-dict : type($result)", .traits = OP_PURE | OP_EMPTY,
-     .verify = verify_dynamic_sizes, .buffers = &tensor_empty_buffers, .sizes = "dynamicSizes",
+     .verify = check_dynamic_sizes, .buffers = &tensor_empty_buffers, .sizes = "dynamicSizes",
      .simplify = simplify_sizes},
     {"tensor.expand_shape", .operands = "src:ranked_tensor reshaped, output_shape:index*",
      .results = "result:ranked_tensor", .properties = EXPAND_PROPERTIES, .format = EXPAND_FORMAT,
@@ -200,8 +192,9 @@ static const OpRow rows[] = {
     {"tensor.generate", .operands = "dynamicExtents:index*", .results = "result:ranked_tensor",
      .regions = "body", .format = "$dynamicExtents $body attr-dict : type($result)",
      .traits = OP_PURE | OP_SINGLE_BLOCK, .flow = FLOW_PAYLOAD, .terminator = "tensor.yield",
-     .result_name = "generated", .verify = verify_generate, .verify_regions = verify_element_region,
-     .buffers = &tensor_generate_buffers, .sizes = "dynamicExtents", .simplify = simplify_sizes},
+     .result_name = "generated", .verify = check_dynamic_sizes,
+     .verify_regions = verify_element_region, .buffers = &tensor_generate_buffers,
+     .sizes = "dynamicExtents", .simplify = simplify_sizes},
     {"tensor.insert", .operands = "scalar:element(dest), dest:ranked_tensor init, indices:index*",
      .results = "result:=dest", .format = "$scalar into $dest [ $indices ] attr-dict : type($dest)",
      .traits = OP_PURE | OP_ASSEMBLES | OP_MAY_TRAP, .result_name = "inserted",
@@ -244,7 +237,7 @@ static const OpRow rows[] = {
     {"tensor.splat", .operands = "input:element(aggregate), dynamicSizes:index*",
      .results = "aggregate:ranked_tensor",
      .format = "$input (? [ $dynamicSizes ] )? attr-dict : type($aggregate)", .traits = OP_PURE,
-     .result_name = "splat", .verify = verify_dynamic_sizes, .buffers = &tensor_splat_buffers,
+     .result_name = "splat", .verify = check_dynamic_sizes, .buffers = &tensor_splat_buffers,
      .sizes = "dynamicSizes", .simplify = simplify_sizes},
     {"tensor.yield", .operands = "value:any yield", .format = "$value attr-dict : type($value)",
      .traits = OP_PURE | OP_TERMINATOR | OP_RETURN_LIKE, .parents = "tensor.generate|tensor.pad"},
