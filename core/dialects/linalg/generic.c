@@ -2,7 +2,8 @@
 
 #include "core/ir/signature.h"
 
-Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
+// It takes over `payload`, a detached block.
+static Op *build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
                          Block *payload) {
   Context *ctx = builder->ctx;
   uint32_t input_count = operands.count - init_count;
@@ -27,8 +28,8 @@ Op *linalg_generalize(Context *ctx, Op *op) {
   Block *payload = op_body(op, 0);
   block_detach(payload);
   Builder builder = builder_before(ctx, op);
-  Op *generic = linalg_build_generic(&builder, operands, op_marked_operands(op, MARK_INIT).count,
-                                     linalg_loops(ctx, op), payload);
+  Op *generic = build_generic(&builder, operands, op_marked_operands(op, MARK_INIT).count,
+                              linalg_loops(ctx, op), payload);
   generic->attributes = op->attributes;
   for (uint32_t i = 0; op->attributes && i < op->attributes->count; i++)
     if (op_info_has_property(generic->info, op->attributes->entries[i].name))
@@ -38,20 +39,25 @@ Op *linalg_generalize(Context *ctx, Op *op) {
   return generic;
 }
 
+Builder linalg_begin_parallel(Builder *builder, ValueVec operands, uint32_t init_count,
+                              const Attr *const *maps) {
+  Context *ctx = builder->ctx;
+  Block *payload = block_new(ctx);
+  for (uint32_t i = 0; i < operands.count; i++)
+    block_add_argument(ctx, payload, linalg_element(operands.items[i]->type), builder->loc);
+  LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, maps[0]->dims), maps[0]->dims};
+  build_generic(builder, operands, init_count, loops, payload);
+  return (Builder){ctx, payload, NULL, builder->loc};
+}
+
 Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t init_count) {
   Context *ctx = builder->ctx;
   uint32_t rank = (uint32_t)VEC_LAST(&operands)->type->rank;
   const Attr **maps = ARENA_ARRAY(&ctx->scratch, const Attr *, operands.count);
-  Block *payload = block_new(ctx);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    const Type *type = operands.items[i]->type;
-    maps[i] = linalg_is_indexed(type) ? affine_identity_map(ctx, rank)
-                                      : affine_map(ctx, rank, 0, NULL, 0);
-    block_add_argument(ctx, payload, linalg_element(type), builder->loc);
-  }
-  LoopNest loops = {maps, ARENA_ARRAY(&ctx->scratch, bool, rank), rank};
-  linalg_build_generic(builder, operands, init_count, loops, payload);
-  return (Builder){ctx, payload, NULL, builder->loc};
+  for (uint32_t i = 0; i < operands.count; i++)
+    maps[i] = linalg_is_indexed(operands.items[i]->type) ? affine_identity_map(ctx, rank)
+                                                         : affine_map(ctx, rank, 0, NULL, 0);
+  return linalg_begin_parallel(builder, operands, init_count, maps);
 }
 
 void linalg_yield_scalar_form(Builder *payload, const Op *op) {

@@ -36,12 +36,11 @@ Op *linalg_generalize(Context *ctx, Op *op);
 // loop its size. Other ops are left alone.
 void linalg_fold_splat_inputs(Context *ctx, Op *op);
 
-// The last `init_count` operands are the inits. It takes over `payload`, a detached block.
-Op *linalg_build_generic(Builder *builder, ValueVec operands, uint32_t init_count, LoopNest loops,
-                         Block *payload);
-
-// A linalg.generic that visits each position of its inits once, and its shaped inputs with them.
-// Gives a builder for its payload, which has its arguments and no ops.
+// A linalg.generic with a map for each operand and no reduction. The last `init_count` operands are
+// the inits. Gives a builder for its payload, which has its arguments and no ops.
+Builder linalg_begin_parallel(Builder *builder, ValueVec operands, uint32_t init_count,
+                              const Attr *const *maps);
+// One that visits each position of its inits once, and its shaped inputs with them.
 Builder linalg_begin_elementwise(Builder *builder, ValueVec operands, uint32_t init_count);
 
 // Ends such a payload with a copy of the OP_ELEMENTWISE `op` on its first arguments, and a yield.

@@ -51,7 +51,6 @@ static Value *emit_expression(const Relayout *relayout, Builder *body, const Aff
                                       [AFFINE_MUL] = "arith.muli",
                                       [AFFINE_MOD] = "arith.remui",
                                       [AFFINE_FLOORDIV] = "arith.divui"};
-  const Type *index = type_index(body->ctx);
   if (expr->kind == AFFINE_CONSTANT)
     return emit_index(body, expr->value);
   if (expr->kind == AFFINE_SYMBOL)
@@ -60,7 +59,7 @@ static Value *emit_expression(const Relayout *relayout, Builder *body, const Aff
     return linalg_build_index(body, expr->value);
   Value *lhs = emit_expression(relayout, body, expr->lhs);
   Value *rhs = emit_expression(relayout, body, expr->rhs);
-  return build_op(body, names[expr->kind], (Value *[]){lhs, rhs}, 2, index)->results;
+  return emit_arith(body, names[expr->kind], lhs, rhs);
 }
 
 static Value *emit_fetch(const Relayout *relayout, Builder *body) {
@@ -84,26 +83,19 @@ static Value *emit_fetch(const Relayout *relayout, Builder *body) {
 static void emit_relayout(const Relayout *relayout, Builder *builder) {
   Context *ctx = relayout->ctx;
   bool is_mapped = !relayout->padding && !relayout->symbols.count;
-  uint32_t loops = linalg_rank(relayout->destination->type), map_count = 0;
+  uint32_t loops = linalg_rank(relayout->destination->type);
   const Attr *maps[2];
-  if (is_mapped)
-    maps[map_count++] =
-        affine_map(ctx, loops, 0, relayout->index, linalg_rank(relayout->source->type));
-  maps[map_count++] = affine_identity_map(ctx, loops);
-  const Attr **iterators = ARENA_ARRAY(&ctx->scratch, const Attr *, loops);
-  for (uint32_t i = 0; i < loops; i++)
-    iterators[i] = linalg_iterator_type(ctx, str("parallel"));
+  ValueVec operands = {0};
+  if (is_mapped) {
+    maps[0] = affine_map(ctx, loops, 0, relayout->index, linalg_rank(relayout->source->type));
+    VEC_PUSH(&ctx->scratch, &operands, relayout->source);
+  }
+  maps[operands.count] = affine_identity_map(ctx, loops);
+  VEC_PUSH(&ctx->scratch, &operands, relayout->destination);
 
-  OpState state;
-  build_begin(builder, &state, "linalg.generic");
-  state_add_operand(&state, is_mapped ? relayout->source : NULL);
-  state_add_operand(&state, relayout->destination);
-  state_set(&state, "indexing_maps", attr_array(ctx, maps, map_count));
-  state_set(&state, "iterator_types", attr_array(ctx, iterators, loops));
-  Builder body = linalg_begin_payload(ctx, &state);
+  Builder body = linalg_begin_parallel(builder, operands, 1, maps);
   Value *element = is_mapped ? block_argument(body.block, 0) : emit_fetch(relayout, &body);
   build_op(&body, "linalg.yield", &element, 1, NULL);
-  build_end(builder, &state);
 }
 
 // MLIR's verifier lets the two differ, though neither op converts anything.

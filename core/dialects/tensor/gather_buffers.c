@@ -37,11 +37,9 @@ static Value *const *enter_loop(Builder *builder, Value *buffer) {
                                          : zero);
   }
   state_add_group(&state, NULL, 0);
-  Block *body = block_new(ctx);
+  Block *body = state_add_body(&state, block_new(ctx));
   for (int32_t dim = 0; dim < rank; dim++)
     block_add_argument(ctx, body, zero->type, builder->loc);
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
   build_end(builder, &state);
   *builder = (Builder){ctx, body, NULL, builder->loc};
   builder->before = build_op(builder, "scf.reduce", NULL, 0, NULL);

@@ -68,8 +68,7 @@ static Value *emit_map(Builder *builder, Value *target, Block *body, Value *elem
   state_add_operand(&state, target);
   if (type_is_tensor(target->type))
     state_add_result(&state, target->type);
-  state_add_region(&state, region_new(ctx));
-  block_insert(state.regions.items[0], NULL, body);
+  state_add_body(&state, body);
   Op *map = build_end(builder, &state);
   return map->result_count ? map->results : target;
 }
@@ -195,8 +194,8 @@ static void guard_padding(Builder *builder, Block *body, Value *source, const Sl
   Builder start = {ctx, body, first, builder->loc};
   Value **indices = ARENA_ARRAY(&ctx->scratch, Value *, inside->rank), *is_inside = NULL;
   for (uint32_t dim = 0; dim < inside->rank; dim++) {
-    Value *terms[] = {block_argument(body, dim), emit_index_value(builder, inside->offsets[dim])};
-    indices[dim] = build_op(&start, "arith.subi", terms, 2, terms[0]->type)->results;
+    indices[dim] = emit_arith(&start, "arith.subi", block_argument(body, dim),
+                              emit_index_value(builder, inside->offsets[dim]));
     Value *size = emit_index_value(builder, inside->sizes[dim]);
     is_inside = emit_and(&start, is_inside, emit_compare(&start, CMP_ULT, indices[dim], size));
   }

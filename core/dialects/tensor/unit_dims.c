@@ -1,12 +1,17 @@
 #include "core/dialects/tensor/unit_dims.h"
 
+#include "core/buffers/emit.h"
+
 static Value *drop_unit_dims(Builder *builder, Value *tensor) {
   Context *ctx = builder->ctx;
   const Type *type = tensor->type;
   uint32_t rank = (uint32_t)type->rank;
-  IntVec sizes = {0}, ones = {0};
+  Index *indices = ARENA_ARRAY(&ctx->scratch, Index, 3 * (size_t)rank);
+  Slice whole = {rank, indices, indices + rank, indices + 2 * rank};
+  IntVec sizes = {0};
   for (uint32_t dim = 0; dim < rank; dim++) {
-    VEC_PUSH(&ctx->scratch, &ones, 1);
+    whole.sizes[dim].constant = type->shape[dim];
+    whole.strides[dim].constant = 1;
     if (type->shape[dim] != 1)
       VEC_PUSH(&ctx->scratch, &sizes, type->shape[dim]);
   }
@@ -15,12 +20,7 @@ static Value *drop_unit_dims(Builder *builder, Value *tensor) {
   OpState state;
   build_begin(builder, &state, "tensor.extract_slice");
   state_add_operand(&state, tensor);
-  for (int group = 0; group < 3; group++) // The dynamic offsets, sizes and strides.
-    state_add_operand(&state, NULL);
-  const int64_t *zeros = ARENA_ARRAY(&ctx->scratch, int64_t, rank);
-  state_set(&state, "static_offsets", attr_int_array(ctx, 64, zeros, rank));
-  state_set(&state, "static_sizes", attr_int_array(ctx, 64, type->shape, rank));
-  state_set(&state, "static_strides", attr_int_array(ctx, 64, ones.items, rank));
+  state_add_slice(&state, &whole);
   state_add_result(&state, type_tensor(ctx, (int32_t)sizes.count, sizes.items, type->element));
   return build_end(builder, &state)->results;
 }
