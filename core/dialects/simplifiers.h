@@ -80,7 +80,7 @@ bool inline_branch(Rewriter *rewriter, Op *op, uint32_t region);
 
 // The simplify.c of each dialect
 
-Simplify affine_simplify_apply, affine_simplify_min, affine_simplify_max, affine_simplify_for;
+Simplify affine_simplify_min, affine_simplify_max, affine_simplify_for;
 Simplify arith_simplify_cmpi, arith_simplify_select;
 Simplify bufferization_simplify_alloc_tensor, bufferization_simplify_to_tensor;
 Simplify cf_simplify_assert, cf_simplify_cond_br, cf_simplify_switch;

@@ -29,7 +29,7 @@ static const OpRow rows[] = {
     {"affine.apply", .operands = "mapOperands:index*", .results = "result:index",
      .properties = "map:map", .traits = OP_PURE, .verify = affine_verify_apply,
      .parse = affine_parse_apply, .print = affine_print_apply, OPERAND_RULE(affine_apply_rule),
-     .simplify = affine_simplify_apply},
+     .simplify = affine_simplify_min},
     MIN_MAX("max", affine_simplify_max),
     MIN_MAX("min", affine_simplify_min),
     {"affine.delinearize_index", .operands = "linear_index:index, dynamic_basis:index*",

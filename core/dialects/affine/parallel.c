@@ -50,7 +50,7 @@ static const Attr *const *group_sizes(Context *ctx, const Op *op, const BoundSid
   if (groups->kind != ATTR_DENSE || !type_is_signless(groups->type->element, 32) ||
       type_element_count(groups->type) != loops)
     return NULL;
-  return loops ? dense_elements(ctx, groups, loops) : ARENA_NEW(&ctx->scratch, const Attr *);
+  return dense_elements(ctx, groups, loops);
 }
 
 // Checks
@@ -166,15 +166,6 @@ static InlineMap parse_group(Parser *parser, const BoundSide *side) {
   return group;
 }
 
-static const Attr *groups_attr(Context *ctx, const AttrVec *sizes) {
-  int64_t length = sizes->count;
-  bool splat = length > 0;
-  for (uint32_t i = 1; i < sizes->count; i++)
-    splat &= sizes->items[i] == sizes->items[0];
-  return attr_dense(ctx, type_tensor(ctx, 1, &length, type_integer(ctx, 32)), sizes->items,
-                    splat ? 1 : sizes->count);
-}
-
 static void parse_side(Parser *parser, OpState *state, const BoundSide *side) {
   Context *ctx = state->ctx;
   SharedInputs dims = {affine_dim}, symbols = {affine_symbol};
@@ -196,7 +187,8 @@ static void parse_side(Parser *parser, OpState *state, const BoundSide *side) {
     state_extend_group(state, symbols.values.items[i]);
   state_set(state, side->map,
             affine_map(ctx, dims.values.count, symbols.values.count, results.items, results.count));
-  state_set(state, side->groups, groups_attr(ctx, &sizes));
+  const Type *type = type_tensor(ctx, 1, &(int64_t){sizes.count}, type_integer(ctx, 32));
+  state_set(state, side->groups, attr_dense(ctx, type, sizes.items, sizes.count));
 }
 
 static const Attr *parse_steps(Parser *parser, uint32_t loops) {

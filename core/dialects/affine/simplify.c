@@ -32,16 +32,13 @@ static bool fold_map(Rewriter *rewriter, Op *op, bool least) {
   return rewrite_replace(rewriter, op, op_operand(op, operand));
 }
 
+// Also for affine.apply, whose map has one result.
 bool affine_simplify_min(Rewriter *rewriter, Op *op) {
   return fold_map(rewriter, op, true);
 }
 
 bool affine_simplify_max(Rewriter *rewriter, Op *op) {
   return fold_map(rewriter, op, false);
-}
-
-bool affine_simplify_apply(Rewriter *rewriter, Op *op) {
-  return fold_map(rewriter, op, true);
 }
 
 bool affine_simplify_for(Rewriter *rewriter, Op *op) {

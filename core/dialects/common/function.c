@@ -83,8 +83,7 @@ static void parse_results(Parser *parser, SignatureSide *side) {
 static void set_signature_attrs(OpState *state, const char *property, SignatureSide *side) {
   if (!side->has_attrs)
     return;
-  NamedAttr no_entries[1];
-  const Attr *empty = attr_dict(state->ctx, no_entries, 0);
+  const Attr *empty = attr_dict(state->ctx, NULL, 0);
   for (uint32_t i = 0; i < side->attrs.count; i++)
     if (!side->attrs.items[i])
       side->attrs.items[i] = empty;
@@ -175,9 +174,7 @@ void print_function(Printer *printer, const Op *op) {
 // Checks
 
 static bool is_access_kind(const Attr *attr) {
-  return attr->kind == ATTR_STRING &&
-         (str_is(attr->text, "none") || str_is(attr->text, "read") || str_is(attr->text, "write") ||
-          str_is(attr->text, "read-write"));
+  return attr->kind == ATTR_STRING && str_is_among(attr->text, "none read write read-write");
 }
 
 static void verify_bufferization_attrs(Context *ctx, const Op *op, const Attr *attrs) {

@@ -219,7 +219,7 @@ static const OpRow rows[] = {
      .properties = SLICE_PROPERTIES,
      .format = "$source into $dest " SLICE_FORMAT " into type($dest)",
      .traits = OP_PURE | OP_INSERTS | OP_IN_TERMINATOR, .parents = "scf.forall.in_parallel",
-     .verify = verify_insert_slice, .buffers = &tensor_parallel_insert_slice_buffers,
+     .verify = verify_insert_slice, .buffers = &tensor_insert_slice_buffers,
      .simplify = simplify_insert_slice},
     {"tensor.rank", .operands = "tensor:tensor", .results = "result:index",
      .format = "$tensor attr-dict : type($tensor)", .traits = OP_PURE, .result_name = "rank",

@@ -91,9 +91,6 @@ static void rewrite_insert_slice(Unit *unit, Step *step, Builder *builder) {
 const BufferModel tensor_insert_slice_buffers = {.describe = describe_insert_slice,
                                                  .operand_type = strided_operand,
                                                  .rewrite = rewrite_insert_slice};
-const BufferModel tensor_parallel_insert_slice_buffers = {.describe = describe_insert_slice,
-                                                          .operand_type = strided_operand,
-                                                          .rewrite = rewrite_insert_slice};
 
 static void describe_reshape(Unit *unit, Step *step) {
   step_view(unit, step, 0, DEFINED_RESHAPED);

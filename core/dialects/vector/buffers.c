@@ -39,8 +39,6 @@ static void describe_scatter(Unit *unit, Step *step) {
 const BufferModel vector_scatter_buffers = {.describe = describe_scatter,
                                             .rewrite = rewrite_in_place};
 
-const BufferModel vector_mask_buffers = {.traits = MODEL_CONTROL_FLOW};
-
 // A mask yields exactly the results of the op in it, so it loses those that the op loses.
 static void describe_mask_yield(Unit *unit, Step *step) {
   Op *mask = op_parent(step->op);

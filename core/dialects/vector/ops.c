@@ -191,7 +191,7 @@ static const OpRow rows[] = {
     {"vector.mask", .operands = "mask:vector<i1>, passthru:any?", .results = "results:any*",
      .regions = "maskRegion", .traits = OP_PURE | OP_MAY_TRAP | OP_SINGLE_BLOCK | OP_SEALED,
      .flow = FLOW_ONCE, .terminator = "vector.yield", .verify_regions = vector_verify_mask,
-     .parse = vector_parse_mask, .print = vector_print_mask, .buffers = &vector_mask_buffers},
+     .parse = vector_parse_mask, .print = vector_print_mask, .buffers = &control_flow_buffers},
     {"vector.yield", RETURN_LIKE("operands"), .buffers = &vector_yield_buffers},
 
     {"vector.print", .traits = OP_STATED_MEMORY, .operands = "source:vector|anyint|index|float?",

@@ -7,7 +7,6 @@
 static void verify_kind(Context *ctx, const Op *op, const Type *element) {
   Str kind = {0};
   attr_is_dialect(op_property(op, "kind"), "vector.kind", &kind);
-  kind = str_trim(kind);
   bool is_float = element->kind == TYPE_FLOAT;
   bool is_number = is_float || element->kind == TYPE_INTEGER || element->kind == TYPE_INDEX;
   bool for_floats = kind.data[kind.length - 1] == 'f'; // As minnumf and maximumf.
@@ -126,7 +125,7 @@ static const Attr *iterator_from_string(Context *ctx, const Attr *item) {
 static Str iterator_name(const Attr *item) {
   Str name = {0};
   attr_is_dialect(item, ITERATOR_TYPE, &name);
-  return str_trim(name);
+  return name;
 }
 
 static const Attr *iterator_to_string(Context *ctx, const Attr *item) {
