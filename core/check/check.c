@@ -72,10 +72,6 @@ static LeakRule leak_rule(const Survey *before, const Survey *after, Deallocatio
   return before->has_tensors ? LEAKS_ALLOWED : LEAKS_IF_NEW;
 }
 
-static bool has_same_key(const void *item, const void *key) {
-  return str_equal(((const Resource *)item)->key, ((const Resource *)key)->key);
-}
-
 // The text starts with a quote, "0x" and an alignment, which is no part of the contents.
 static bool is_same_blob(Context *ctx, Str a, Str b) {
   enum { PREFIX = 11 };
@@ -92,17 +88,15 @@ static bool is_same_blob(Context *ctx, Str a, Str b) {
 
 // A run knows a dense_resource only by its key.
 static bool has_other_blobs(Context *ctx, const CheckedModule *before, const CheckedModule *after) {
-  HashSet blobs = {0};
-  for (uint32_t i = 0; i < before->resource_count; i++) {
+  StrMap blobs = {0};
+  for (uint32_t i = before->resource_count; i-- > 0;) { // The first of a key wins.
     const Resource *blob = &before->resources[i];
     if (!blob->external)
-      hash_set_add(&ctx->arena, &blobs, hash_bytes(0, blob->key.data, blob->key.length),
-                   (void *)blob);
+      *str_map_slot(&ctx->arena, &blobs, blob->key) = (void *)blob;
   }
   for (uint32_t i = 0; i < after->resource_count; i++) {
     const Resource *blob = &after->resources[i];
-    const Resource *original =
-        hash_set_find(&blobs, hash_bytes(0, blob->key.data, blob->key.length), has_same_key, blob);
+    const Resource *original = str_map_get(&blobs, blob->key);
     if (original && !blob->external && !is_same_blob(ctx, original->value, blob->value))
       return true;
   }

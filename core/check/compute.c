@@ -62,8 +62,7 @@ Number select_number(Machine *m, const Number *in) {
     return chosen;
   if (!are_defined && in->defined && !in->varies)
     return chosen;
-  Number choices[] = {in[0], in[1].defined ? in[1] : doubted(in[1]),
-                      in[2].defined ? in[2] : doubted(in[2])};
+  Number choices[] = {in[0], softened(in[1]), softened(in[2])};
   Number number = derive(m, SELECT, choices, 3, true);
   number.value = chosen.value;
   return number;

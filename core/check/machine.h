@@ -351,6 +351,12 @@ void note_box_read(Machine *m, Storage *storage, const Box *box, int64_t width);
 void lock_take(Machine *m, int64_t word);
 void lock_release(Machine *m, int64_t word); // Does nothing if it is not held.
 
+// run_scalar.c
+
+// The value of an integer that has the type of the op's first operand.
+int64_t as_signed(const Op *op, Number number);
+uint64_t as_unsigned(const Op *op, Number number);
+
 // run_buffer.c
 
 const View *global_view(Machine *m, const Op *global);

@@ -26,6 +26,11 @@ static inline Number doubted(Number number) {
   return number;
 }
 
+// For a number that may or may not matter: doubtful where it would be undefined.
+static inline Number softened(Number number) {
+  return number.defined ? number : doubted(number);
+}
+
 static inline uint64_t mix(uint64_t hash, uint64_t word) {
   return hash_mix(hash_mix(hash_mix(hash, 0x243F6A8885A308D3U), word), 0);
 }

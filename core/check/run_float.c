@@ -58,15 +58,12 @@ static int64_t compute_compare(Machine *m, const Op *op, const Number *in) {
 
 static int64_t compute_from_signed(Machine *m, const Op *op, const Number *in) {
   (void)m;
-  bool is_bit = type_element_or_self(op_operand_type(op, 0))->width == 1;
-  return result_bits(op, (double)(is_bit ? -in->value : in->value));
+  return result_bits(op, (double)as_signed(op, *in));
 }
 
 static int64_t compute_from_unsigned(Machine *m, const Op *op, const Number *in) {
   (void)m;
-  uint32_t width = type_element_or_self(op_operand_type(op, 0))->width;
-  uint64_t mask = width < 64 ? ((uint64_t)1 << width) - 1 : UINT64_MAX;
-  return result_bits(op, (double)((uint64_t)in->value & mask));
+  return result_bits(op, (double)as_unsigned(op, *in));
 }
 
 // Out of range the result is poison, so any will do.

@@ -34,7 +34,7 @@ static Number seed_of_pure(Machine *m, const Opaque *opaque, const Passed *value
   }
   // The op may give a defined result from an operand that is not, as an insertion into poison does.
   for (uint32_t i = 0; i < count; i++)
-    in[i] = in[i].defined ? in[i] : doubted(in[i]);
+    in[i] = softened(in[i]);
   return derive(m, kind, in, count, true);
 }
 

@@ -74,8 +74,7 @@ static const void *key_of(Number number) {
 }
 
 static void give_complex(Machine *m, const Op *op, const Number *parts) {
-  Number in[] = {parts[0].defined ? parts[0] : doubted(parts[0]),
-                 parts[1].defined ? parts[1] : doubted(parts[1])};
+  Number in[] = {softened(parts[0]), softened(parts[1])};
   Number number = derive(m, mix(24, op->results->type->id), in, 2, true);
   if (number.defined && !number.varies && !ptr_map_get(&m->complex_parts, key_of(number)))
     *ptr_map_slot(m->arena, &m->complex_parts, key_of(number)) =

@@ -7,11 +7,11 @@ static uint32_t operand_width(const Op *op) {
 }
 
 // A number is kept sign-extended, except that an i1 is 0 or 1.
-static int64_t as_signed(const Op *op, Number number) {
+int64_t as_signed(const Op *op, Number number) {
   return operand_width(op) == 1 ? -number.value : number.value;
 }
 
-static uint64_t as_unsigned(const Op *op, Number number) {
+uint64_t as_unsigned(const Op *op, Number number) {
   uint32_t width = operand_width(op);
   return width == 64 ? (uint64_t)number.value
                      : (uint64_t)number.value & (((uint64_t)1 << width) - 1);

@@ -313,7 +313,7 @@ static Number yielded_to(Machine *m, const Loops *loops, const Op *yield, uint32
     Number other =
         is_read(loops, i) ? datum_operand(m, yield, i - loops->first_output).number : number;
     number = derive(m, mix(22, context_of(loops, &loops->operands[output])),
-                    (Number[]){number, other.defined ? other : doubted(other)}, 2, true);
+                    (Number[]){number, softened(other)}, 2, true);
   }
   return number;
 }

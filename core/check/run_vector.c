@@ -48,23 +48,14 @@ static void run_transfer_write(Machine *m, const Op *op) {
   give(m, op, base);
 }
 
+// The sizes of the part that is set are operands, or else a property.
 static void run_create_mask(Machine *m, const Op *op) {
-  const View *mask = new_result(m, op, HOME_VALUE, 0);
-  FOR_EACH_POINT (lane, mask->rank, mask->sizes) {
-    bool set = true;
-    for (uint32_t dim = 0; dim < op->operand_count; dim++)
-      set &= lane[dim] < int_operand(m, op, dim);
-    view_store(m, mask, lane, known(set));
-  }
-}
-
-static void run_constant_mask(Machine *m, const Op *op) {
   const View *mask = new_result(m, op, HOME_VALUE, 0);
   const Attr *sizes = op_property(op, "mask_dim_sizes");
   FOR_EACH_POINT (lane, mask->rank, mask->sizes) {
     bool set = true;
-    for (uint32_t dim = 0; dim < sizes->count; dim++)
-      set &= lane[dim] < sizes->ints[dim];
+    for (uint32_t dim = 0; dim < (sizes ? sizes->count : op->operand_count); dim++)
+      set &= lane[dim] < (sizes ? sizes->ints[dim] : int_operand(m, op, dim));
     view_store(m, mask, lane, known(set));
   }
 }
@@ -157,7 +148,7 @@ const Semantics vector_semantics[] = {
     {"affine.vector_load", run_load},
     {"affine.vector_store", run_store},
     {"vector.broadcast", run_broadcast},
-    {"vector.constant_mask", run_constant_mask},
+    {"vector.constant_mask", run_create_mask},
     {"vector.create_mask", run_create_mask},
     {"vector.mask", run_mask},
     {"vector.transfer_read", run_transfer_read},

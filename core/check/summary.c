@@ -182,10 +182,6 @@ static Footprint footprint_of(Machine *m, const Op *op, uint32_t first, const Vi
   return footprint;
 }
 
-static Number softened(Number number) {
-  return number.defined ? number : doubted(number);
-}
-
 // Takes in a number that may or may not matter.
 static Number with(Machine *m, Number number, Number other) {
   return derive(m, 17, (Number[]){number, softened(other)}, 2, true);
