@@ -1,9 +1,7 @@
 // outline-kernels. See docs/passes/outline-kernels.md.
 #include "core/passes/pass.h"
 
-#include "core/passes/canonicalize/canonicalize.h"
 #include "core/passes/function_filter.h"
-#include "core/passes/kernels/functions.h"
 #include "core/passes/kernels/sequences.h"
 #include "core/passes/kernels/share.h"
 
@@ -12,19 +10,6 @@ typedef struct Options {
   int64_t tiny;
   bool sequences;
 } Options;
-
-static void outline_sites(SymbolTables *tables, Op *const *functions, const Sites *sites,
-                          uint32_t count) {
-  Kernels kernels = {tables};
-  for (uint32_t i = 0; i < count; i++)
-    for (uint32_t site = 0; site < sites[i].count; site++)
-      kernels_add(&kernels, functions[i], &sites[i].items[site]);
-  kernels_finish(&kernels);
-  // The constants and views that were cloned.
-  for (uint32_t i = 0; i < count; i++)
-    if (sites[i].count)
-      erase_dead_code(tables->ctx, functions[i], false);
-}
 
 static void run(Context *ctx, Op *const *functions, uint32_t count, const void *chosen) {
   const Options *options = chosen;
@@ -41,12 +26,12 @@ static void run(Context *ctx, Op *const *functions, uint32_t count, const void *
         function_is_selected(ctx, "outline-kernels", &options->filter, functions[i], true))
       sites[i] = find_sites(&summaries, functions[i], options->tiny, on_heap);
   SymbolTables tables = {.ctx = ctx};
-  outline_sites(&tables, functions, sites, count);
+  share_sites(&tables, functions, sites, count);
   for (uint32_t i = 0; options->sequences && i < count; i++)
     if (sites[i].count)
       sites[i] = find_sequences(&tables, functions[i]);
   if (options->sequences)
-    outline_sites(&tables, functions, sites, count);
+    share_sites(&tables, functions, sites, count);
 }
 
 #define FIELD(name) offsetof(Options, name)

@@ -4,7 +4,6 @@
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
 #include "core/ir/walk.h"
-#include "core/passes/kernels/functions.h"
 
 #include <stdlib.h>
 

@@ -3,14 +3,21 @@
 #include "core/buffers/emit.h"
 #include "core/ir/edit.h"
 #include "core/ir/layout.h"
-#include "core/ir/walk.h"
-#include "core/passes/kernels/functions.h"
+#include "core/passes/canonicalize/canonicalize.h"
+#include "core/passes/outline/dedupe.h"
+#include "core/passes/outline/outline.h"
 
 typedef struct Kernel {
   Op *function;
-  const char *stem; // Of its name.
-  OpVec calls;      // With no callee yet, and operands that are still to be cast.
+  Str stem;    // Of its name.
+  OpVec calls; // With no callee yet, and operands that are still to be cast.
 } Kernel;
+
+typedef struct Kernels {
+  NodeSet drafts;
+  PtrMap by_draft;
+  VEC(Kernel *) all;
+} Kernels;
 
 // Drafts
 
@@ -29,97 +36,71 @@ static const Type *general_type(Context *ctx, const Input *input) {
 
 // Without this, LLVM would store a sum in every step, and check for overlap before it vectorizes.
 // Inputs that are only read may overlap each other, so it is stated pair by pair.
-static void state_writes_apart(Builder *builder, const Site *site, Value **buffers) {
+static void state_writes_apart(Outline *outline, const Site *site, Loc loc) {
+  Arena *scratch = &outline->ctx->scratch;
+  Builder builder = {outline->ctx, outline->body, NULL, loc};
   const Input *inputs = site->inputs.items;
+  Value **buffers =
+      arena_copy(scratch, outline->body->arguments.items, site->inputs.count * sizeof *buffers);
   for (uint32_t written = 0; written < site->inputs.count; written++)
     for (uint32_t other = 0; inputs[written].is_written && other < site->inputs.count; other++) {
       if (!type_is_buffer(buffers[other]->type) || (inputs[other].is_written && other <= written))
         continue;
       OpState state;
-      build_begin(builder, &state, "memref.distinct_objects");
+      build_begin(&builder, &state, "memref.distinct_objects");
       state_add_group(&state, (Value *[]){buffers[written], buffers[other]}, 2);
       state_add_result(&state, buffers[written]->type);
       state_add_result(&state, buffers[other]->type);
-      Op *op = build_end(builder, &state);
+      Op *op = build_end(&builder, &state);
       buffers[written] = &op->results[0];
       buffers[other] = &op->results[1];
     }
-}
-
-static Op *build_unnamed_call(Context *ctx, const Site *site) {
-  Op *last = VEC_LAST(&site->ops);
-  Builder builder = builder_before(ctx, last);
-  OpState state;
-  build_begin(&builder, &state, "func.call");
-  state_add_group(&state, NULL, 0);
   for (uint32_t i = 0; i < site->inputs.count; i++)
-    state_extend_group(&state, site->inputs.items[i].use->value);
-  for (uint32_t i = 0; i < last->result_count; i++)
-    state_add_result(&state, last->results[i].type);
-  Op *call = build_end(&builder, &state);
-  for (uint32_t i = 0; i < call->result_count; i++)
-    value_replace_uses(&last->results[i], &call->results[i]);
-  return call;
+    *ptr_map_slot(scratch, &outline->mapping, inputs[i].use->value) = buffers[i];
 }
 
-static void move_in(const Builder *builder, Op *root, const PtrMap *mapping) {
-  op_move(builder->block, NULL, root);
-  WALK_OPS (op, builder->ctx, root)
-    for (uint32_t i = 0; i < op->operand_count; i++) {
-      Value *replacement = ptr_map_get(mapping, op_operand(op, i));
-      if (replacement)
-        use_set(&op->operands[i], replacement);
-    }
-}
-
-static Op *move_into_draft(Context *ctx, const Site *site, Op *caller) {
+static Outlined move_into_draft(Context *ctx, const Site *site, Op *function) {
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Op *root = VEC_LAST(&site->ops);
-  Builder builder = {ctx, block_new(ctx), NULL, root->loc};
-  Value **inner = ARENA_ARRAY(&ctx->scratch, Value *, site->inputs.count + root->result_count);
-  for (uint32_t i = 0; i < site->inputs.count; i++)
-    inner[i] = block_add_argument(ctx, builder.block, general_type(ctx, &site->inputs.items[i]),
-                                  root->loc);
-  PtrMap mapping = {0};
-
+  Op *last = VEC_LAST(&site->ops);
+  Builder caller = builder_after(ctx, last);
+  Outline outline = {ctx, block_new(ctx)};
+  for (const Input *input = site->inputs.items; input != VEC_END(&site->inputs); input++)
+    outline_add_input(&outline, input->use->value, general_type(ctx, input), last->loc);
   if (site->writes_apart)
-    state_writes_apart(&builder, site, inner);
-  for (uint32_t i = 0; i < site->inputs.count; i++)
-    *ptr_map_slot(&ctx->scratch, &mapping, site->inputs.items[i].use->value) = inner[i];
+    state_writes_apart(&outline, site, last->loc);
   for (uint32_t i = 0; i < site->cloned.count; i++)
-    op_insert(builder.block, NULL, op_clone(ctx, site->cloned.items[i], &mapping));
+    outline_clone(&outline, site->cloned.items[i]);
   for (uint32_t i = 0; i < site->ops.count; i++)
-    move_in(&builder, site->ops.items[i], &mapping);
-  for (uint32_t i = 0; i < root->result_count; i++)
-    inner[i] = &root->results[i];
-  build_op(&builder, "func.return", inner, root->result_count, NULL);
+    outline_move(&outline, site->ops.items[i]);
+  for (uint32_t i = 0; i < last->result_count; i++)
+    VEC_PUSH(&ctx->scratch, &outline.outputs, &last->results[i]);
+  Outlined draft = outline_finish(&outline, &caller, function);
   arena_rewind(&ctx->scratch, mark);
-  return build_private_function(ctx, builder.block, caller, root->loc);
+  return draft;
 }
 
 // Such as "kernel_matmul", and "kernel_for" for a loop.
-static const char *stem_of(Context *ctx, const Site *site) {
+static Str stem_of(Context *ctx, const Site *site) {
   if (site->ops.count > 1)
-    return "sequence";
+    return str("sequence");
   const char *name = site->ops.items[0]->info->name.data, *dot = strrchr(name, '.');
-  return str_format(&ctx->scratch, "kernel_%s", dot ? dot + 1 : name).data;
+  return str_format(&ctx->scratch, "kernel_%s", dot ? dot + 1 : name);
 }
 
-void kernels_add(Kernels *kernels, Op *function, const Site *site) {
-  Context *ctx = kernels->tables->ctx;
-  Op *call = build_unnamed_call(ctx, site), *draft = move_into_draft(ctx, site, function);
+static void add_site(Context *ctx, Kernels *kernels, Op *function, const Site *site) {
+  Outlined draft = move_into_draft(ctx, site, function);
   guard_poll(&ctx->guard);
-  const Op *first = node_set_add(ctx, &kernels->drafts, draft);
-  if (first == draft) {
+  const Op *first = node_set_add(ctx, &kernels->drafts, draft.function);
+  if (first == draft.function) {
     Kernel *made = ARENA_NEW(&ctx->scratch, Kernel);
-    *made = (Kernel){draft, stem_of(ctx, site)};
-    *ptr_map_slot(&ctx->scratch, &kernels->by_draft, draft) = made;
+    *made = (Kernel){draft.function, stem_of(ctx, site)};
+    *ptr_map_slot(&ctx->scratch, &kernels->by_draft, first) = made;
     VEC_PUSH(&ctx->scratch, &kernels->all, made);
   } else {
-    op_erase(draft);
+    op_erase(draft.function);
   }
   Kernel *kernel = ptr_map_get(&kernels->by_draft, first);
-  VEC_PUSH(&ctx->scratch, &kernel->calls, call);
+  VEC_PUSH(&ctx->scratch, &kernel->calls, draft.call);
 }
 
 // Kernels
@@ -175,23 +156,45 @@ static bool *specialize_arguments(Context *ctx, const Kernel *kernel) {
   return dropped;
 }
 
-void kernels_finish(Kernels *kernels) {
-  Context *ctx = kernels->tables->ctx;
-  for (uint32_t k = 0; k < kernels->all.count; k++) {
-    const Kernel *kernel = kernels->all.items[k];
-    const bool *dropped = specialize_arguments(ctx, kernel);
-    finish_private_function(kernels->tables, kernel->function, kernel->stem);
-    Types types = function_type(kernel->function)->inputs;
-    const Attr *callee = attr_symbol(ctx, symbol_name(kernel->function)->text);
-    for (uint32_t c = 0; c < kernel->calls.count; c++) {
-      guard_poll(&ctx->guard);
-      Op *call = kernel->calls.items[c];
-      op_set_property(ctx, call, "callee", callee);
-      op_drop_operands(ctx, call, dropped);
-      Builder builder = builder_before(ctx, call);
-      for (uint32_t i = 0; i < types.count; i++)
-        if (op_operand_type(call, i) != types.items[i])
-          use_set(&call->operands[i], emit_cast(&builder, op_operand(call, i), types.items[i]));
-    }
+static void mark_as_kernel(Context *ctx, Op *function) {
+  op_set_property(ctx, function, "sym_visibility", attr_string(ctx, str("private")));
+  op_set_attribute(ctx, function, KERNEL_ATTRIBUTE, attr_unit(ctx));
+  // MLIR's inliner heeds the first of these, and LLVM's only the second.
+  op_set_property(ctx, function, "no_inline", attr_unit(ctx));
+  const Attr *noinline = attr_string(ctx, str("noinline"));
+  op_set_attribute(ctx, function, "passthrough", attr_array(ctx, &noinline, 1));
+  // Being private does not keep a symbol out of the object file, where two models would clash.
+  op_set_attribute(ctx, function, "llvm.linkage",
+                   attr_dialect(ctx, "llvm.linkage", str("internal")));
+}
+
+static void finish_kernel(SymbolTables *tables, const Kernel *kernel) {
+  Context *ctx = tables->ctx;
+  const bool *dropped = specialize_arguments(ctx, kernel);
+  declare_outlined(tables, kernel->function, kernel->stem);
+  mark_as_kernel(ctx, kernel->function);
+  Types types = function_type(kernel->function)->inputs;
+  for (uint32_t c = 0; c < kernel->calls.count; c++) {
+    guard_poll(&ctx->guard);
+    Op *call = kernel->calls.items[c];
+    set_callee(ctx, call, kernel->function);
+    op_drop_operands(ctx, call, dropped);
+    Builder builder = builder_before(ctx, call);
+    for (uint32_t i = 0; i < types.count; i++)
+      if (op_operand_type(call, i) != types.items[i])
+        use_set(&call->operands[i], emit_cast(&builder, op_operand(call, i), types.items[i]));
   }
+}
+
+void share_sites(SymbolTables *tables, Op *const *functions, const Sites *sites, uint32_t count) {
+  Kernels kernels = {0};
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t site = 0; site < sites[i].count; site++)
+      add_site(tables->ctx, &kernels, functions[i], &sites[i].items[site]);
+  for (uint32_t i = 0; i < kernels.all.count; i++)
+    finish_kernel(tables, kernels.all.items[i]);
+  // The constants and views that were cloned.
+  for (uint32_t i = 0; i < count; i++)
+    if (sites[i].count)
+      erase_dead_code(tables->ctx, functions[i], false);
 }

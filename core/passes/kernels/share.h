@@ -10,18 +10,8 @@
 #define BUFD_CORE_PASSES_KERNELS_SHARE_H
 
 #include "core/passes/kernels/sites.h"
-#include "core/passes/outline/dedupe.h"
 
-// Initialise with `tables`; the rest starts as zero, and lives on the scratch arena.
-typedef struct Kernels {
-  SymbolTables *tables;
-  NodeSet drafts;
-  PtrMap by_draft;
-  VEC(struct Kernel *) all;
-} Kernels;
-
-// Leaves the function invalid until kernels_finish.
-void kernels_add(Kernels *kernels, Op *function, const Site *site);
-void kernels_finish(Kernels *kernels);
+// `sites` has those of each function.
+void share_sites(SymbolTables *tables, Op *const *functions, const Sites *sites, uint32_t count);
 
 #endif

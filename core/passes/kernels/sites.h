@@ -4,6 +4,9 @@
 
 #include "core/analysis/summaries.h"
 
+// Marks a function that the pass has made, so that a second run leaves it alone.
+#define KERNEL_ATTRIBUTE "bufd.kernel"
+
 typedef struct Input {
   const Use *use; // Not the value, which is replaced if another site gives it.
   bool is_written;

@@ -1,6 +1,5 @@
 #include "core/passes/outline/extract.h"
 
-#include "core/ir/build.h"
 #include "core/ir/signature.h"
 #include "core/ir/walk.h"
 
@@ -14,12 +13,9 @@ typedef struct Extraction {
   Context *ctx;
   const Body *body;
   const Op *node;
-  Block *block;    // Of the new function.
-  PtrMap mapping;  // From the parent's values to the function's.
+  Outline outline;
   VEC(Need) needs; // A stack, since chains of producers can be of any length.
-  ValueVec inputs; // The parent's value for each argument.
   OpVec reshapes;
-  ValueVec outputs;
 } Extraction;
 
 // What leaves with the node
@@ -49,7 +45,7 @@ static void choose_outputs(Extraction *extraction, Op *node) {
       VEC_PUSH(&ctx->scratch, &extraction->reshapes, reshape);
       output = reshape->results;
     }
-    VEC_PUSH(&ctx->scratch, &extraction->outputs, output);
+    VEC_PUSH(&ctx->scratch, &extraction->outline.outputs, output);
   }
 }
 
@@ -75,24 +71,17 @@ static void push_needs(Extraction *extraction, Op *op) {
   }
 }
 
-static void add_argument(Extraction *extraction, Value *input) {
-  Context *ctx = extraction->ctx;
-  VEC_PUSH(&ctx->scratch, &extraction->inputs, input);
-  *ptr_map_slot(&ctx->scratch, &extraction->mapping, input) =
-      block_add_argument(ctx, extraction->block, input->type, value_loc(input));
-}
-
 static void meet_needs(Extraction *extraction) {
   Context *ctx = extraction->ctx;
   while (extraction->needs.count) {
     Need need = VEC_POP(&extraction->needs);
     Op *producer = need.value->op;
-    if (ptr_map_get(&extraction->mapping, need.value))
+    if (ptr_map_get(&extraction->outline.mapping, need.value))
       continue;
     if (!producer || !body_can_clone(extraction->body, producer, extraction->node)) {
-      add_argument(extraction, need.value);
+      outline_add_input(&extraction->outline, need.value, need.value->type, value_loc(need.value));
     } else if (need.inputs_met) {
-      op_insert(extraction->block, NULL, op_clone(ctx, producer, &extraction->mapping));
+      outline_clone(&extraction->outline, producer);
       body_note_clone(extraction->body, producer, extraction->node);
     } else {
       VEC_PUSH(&ctx->scratch, &extraction->needs, (Need){need.value, true});
@@ -104,46 +93,13 @@ static void meet_needs(Extraction *extraction) {
 static void move_in(Extraction *extraction, Op *op) {
   push_needs(extraction, op);
   meet_needs(extraction);
-  WALK_OPS (nested, extraction->ctx, op)
-    for (uint32_t i = 0; i < nested->operand_count; i++)
-      if (is_parents(extraction, op_operand(nested, i)))
-        use_set(&nested->operands[i], ptr_map_get(&extraction->mapping, op_operand(nested, i)));
-  op_move(extraction->block, NULL, op);
+  outline_move(&extraction->outline, op);
 }
 
-// The call and the function
-
-static Op *build_call(const Extraction *extraction, Builder *builder, Str name) {
-  const ValueVec *outputs = &extraction->outputs;
-  OpState state;
-  build_begin(builder, &state, "func.call");
-  state_set(&state, "callee", attr_symbol(extraction->ctx, name));
-  state_add_group(&state, extraction->inputs.items, extraction->inputs.count);
-  for (uint32_t i = 0; i < outputs->count; i++)
-    state_add_result(&state, outputs->items[i]->type);
-  Op *call = build_end(builder, &state);
-  for (uint32_t i = 0; i < outputs->count; i++)
-    value_replace_uses(outputs->items[i], &call->results[i]);
-  return call;
-}
-
-static Op *build_function(const Extraction *extraction, const Op *call, Str name) {
-  Context *ctx = extraction->ctx;
-  Builder builder = {ctx, extraction->block, NULL, call->loc};
-  build_op(&builder, "func.return", extraction->outputs.items, extraction->outputs.count, NULL);
-  const Type *type = type_function(ctx, op_operand_types(ctx, call), op_result_types(ctx, call));
-  OpState state;
-  build_begin(&builder, &state, "func.func");
-  state_set(&state, "sym_name", attr_string(ctx, name));
-  state_set(&state, "function_type", attr_type(ctx, type));
-  state_add_body(&state, extraction->block);
-  return op_create(&state);
-}
-
-Extracted extract_node(const Body *body, Op *node, Str name) {
+Outlined extract_node(const Body *body, Op *node) {
   Context *ctx = body->ctx;
   ArenaMark mark = arena_mark(&ctx->scratch);
-  Extraction extraction = {ctx, body, node, block_new(ctx)};
+  Extraction extraction = {ctx, body, node, {ctx, block_new(ctx)}};
   Block *parent_block = node->block;
   const Op *previous = node->prev;
 
@@ -153,8 +109,7 @@ Extracted extract_node(const Body *body, Op *node, Str name) {
     move_in(&extraction, extraction.reshapes.items[i]);
 
   Builder builder = {ctx, parent_block, previous ? previous->next : parent_block->first, node->loc};
-  Op *call = build_call(&extraction, &builder, name);
-  Extracted extracted = {build_function(&extraction, call, name), call};
+  Outlined extracted = outline_finish(&extraction.outline, &builder, body->region->op);
   arena_rewind(&ctx->scratch, mark);
   return extracted;
 }

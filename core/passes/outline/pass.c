@@ -15,20 +15,20 @@ typedef struct Options {
   bool dedupe, keep_name, named_ops;
 } Options;
 
-static Str suffixed_name(SymbolTables *tables, const Op *function, const char *suffix) {
+static Str suffixed_name(Context *ctx, const Op *function, const char *suffix) {
   Str name = symbol_name(function)->text;
   size_t length = name.length + strlen(suffix);
-  char *wanted = ARENA_ARRAY(&tables->ctx->scratch, char, length + 1);
+  char *wanted = ARENA_ARRAY(&ctx->scratch, char, length + 1);
   memcpy(wanted, name.data, name.length);
   memcpy(wanted + name.length, suffix, strlen(suffix) + 1);
-  return symbol_unused_name(tables, op_parent(function), (Str){wanted, length});
+  return (Str){wanted, length};
 }
 
 // Nodes are extracted in an order of dominance, but numbered and placed as the text has them.
 // `distinct` is NULL if equal nodes are not to be merged.
 static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent, NodeSet *distinct) {
   Context *ctx = body->ctx;
-  Extracted *nodes = ARENA_ARRAY(&ctx->scratch, Extracted, body->nodes.count);
+  Outlined *nodes = ARENA_ARRAY(&ctx->scratch, Outlined, body->nodes.count);
   for (uint32_t i = 0; i < body->graph->count; i++) {
     const Block *block = body->graph->nodes[i]->block;
     // A node takes later ops with it, so only the op before it is sure to stay.
@@ -39,20 +39,17 @@ static void outline_nodes(const Body *body, SymbolTables *tables, Op *parent, No
         continue;
       }
       const char *suffix = str_format(&ctx->scratch, "_node_%u", facts->number).data;
-      Str name = suffixed_name(tables, parent, suffix);
-      Extracted node = extract_node(body, op, name);
-      op_insert(parent->block, parent, node.function);
-      symbol_add(tables, node.function);
-      nodes[facts->number] = node;
+      nodes[facts->number] = extract_node(body, op);
+      declare_outlined(tables, nodes[facts->number].function, suffixed_name(ctx, parent, suffix));
     }
   }
   for (uint32_t i = 0; i < body->nodes.count; i++) {
     Op *function = nodes[i].function;
     const Op *first = distinct ? node_set_add(ctx, distinct, function) : function;
+    set_callee(ctx, nodes[i].call, first);
     if (first == function) {
       op_move(parent->block, parent, function);
     } else {
-      op_set_property(ctx, nodes[i].call, "callee", attr_symbol(ctx, symbol_name(first)->text));
       symbol_remove(tables, function);
       op_erase(function);
     }
@@ -70,7 +67,9 @@ static void outline_function(Renaming *renaming, NodeSet *distinct, Op *function
   body_erase_dead_producers(&body);
   body_warn_of_clones(&body);
   if (!options->keep_name)
-    rename_symbol(renaming, function, suffixed_name(&renaming->tables, function, "_top"));
+    rename_symbol(renaming, function,
+                  symbol_unused_name(&renaming->tables, op_parent(function),
+                                     suffixed_name(ctx, function, "_top")));
   if (options->root_attr.length)
     function->attributes = dict_with(ctx, function->attributes, options->root_attr, attr_unit(ctx));
 }

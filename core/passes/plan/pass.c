@@ -1,7 +1,7 @@
 #include "core/passes/pass.h"
 #include "core/ir/report.h"
 #include "core/ir/walk.h"
-#include "core/passes/kernels/functions.h"
+#include "core/passes/kernels/sites.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/copies.h"
 #include "core/passes/plan/memory.h"
