@@ -22,15 +22,6 @@ typedef struct Refusal {
   Conflict conflict;
 } Refusal;
 
-typedef struct Conflicts {
-  uint32_t event_count;
-  HashSet refusals;
-} Conflicts;
-
-void conflicts_begin(Unit *unit) {
-  unit->conflicts = ARENA_NEW(&unit->ctx->scratch, Conflicts);
-}
-
 AliasClass *class_of(const Tensor *tensor) {
   AliasClass *class = tensor->class;
   while (class->parent) {
@@ -146,7 +137,7 @@ static void index_events(Unit *unit, AliasClass *class, Event *tree) {
 
 void class_add(Unit *unit, AliasClass *class, Event *event) {
   Event **tree = event->kind == EVENT_WRITE ? &class->writes : &class->segments;
-  event->tiebreak = unit->conflicts->event_count++;
+  event->tiebreak = unit->event_count++;
   event->priority = (uint32_t)hash_mix(hash_mix(0, event->tiebreak), 0);
   index_events(unit, class, event);
   *tree = insert(*tree, event);
@@ -371,15 +362,14 @@ Conflict classes_conflict(Unit *unit, AliasClass *a, AliasClass *b) {
   Refusal pair = {a->size < b->size ? a : b, a->size < b->size ? b : a};
   bool remembered = pair.small->size >= REMEMBERED_SIZE;
   uint64_t hash = hash_pointer(0, a) + hash_pointer(0, b);
-  HashSet *refusals = &unit->conflicts->refusals;
-  const Refusal *known = remembered ? hash_set_find(refusals, hash, same_pair, &pair) : NULL;
+  const Refusal *known = remembered ? hash_set_find(&unit->refusals, hash, same_pair, &pair) : NULL;
   if (known)
     return known->conflict;
   pair.conflict = tree_conflict(unit, pair.small->writes, pair.large);
   if (!pair.conflict.write && pair.large->writes)
     pair.conflict = tree_conflict(unit, pair.small->segments, pair.large);
   if (pair.conflict.write && remembered)
-    hash_set_add(&unit->ctx->scratch, refusals, hash,
+    hash_set_add(&unit->ctx->scratch, &unit->refusals, hash,
                  arena_copy(&unit->ctx->scratch, &pair, sizeof pair));
   return pair.conflict;
 }

@@ -66,9 +66,6 @@ Conflict class_conflict(Unit *unit, AliasClass *class, const Event *event);
 Conflict classes_conflict(Unit *unit, AliasClass *a, AliasClass *b);
 void classes_merge(Unit *unit, AliasClass *a, AliasClass *b);
 
-// Before any of the above.
-void conflicts_begin(Unit *unit);
-
 // segments.c: puts each tensor in a class of its own, with the segments in which it is live.
 void classes_begin(Unit *unit);
 

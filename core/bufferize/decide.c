@@ -110,35 +110,11 @@ static void decide(Unit *unit, Access *access) {
     classes_merge(unit, class_of(access->tensor), class_of(access->target));
 }
 
-// The rounds of decisions, in order. The last two wait until it is known what else their buffers
-// hold.
-typedef enum Round {
-  ROUND_FORCED,
-  ROUND_LOANS, // A copy that is made to be lent may end before the tensor does.
-  ROUND_FREES,
-  ROUND_EAGER,
-  ROUND_ORDINARY,
-  ROUND_REPEATS,
-  ROUND_LEAVES
-} Round;
-
-static Round round_of(const Access *access) {
-  if (access->flags & ACCESS_FORCED)
-    return ROUND_FORCED;
-  if (access->flags & ACCESS_LENDS)
-    return ROUND_LOANS;
-  if (access->flags & ACCESS_FREES)
-    return ROUND_FREES;
-  if (access->flags & ACCESS_EAGER)
-    return ROUND_EAGER;
-  if (access->flags & ACCESS_LEAVES)
-    return ROUND_LEAVES;
-  return access->flags & ACCESS_REPEATS ? ROUND_REPEATS : ROUND_ORDINARY;
-}
-
-static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
+static void decide_flagged(Unit *unit, const AccessVec *order, AccessFlags flag) {
+  if (!(unit->all_flags & flag))
+    return;
   SWEEP (i, &unit->ctx->guard, *order) {
-    if (round_of(order->items[i]) == round && !order->items[i]->decided)
+    if ((order->items[i]->flags & flag) && !order->items[i]->decided)
       decide(unit, order->items[i]);
   }
 }
@@ -147,13 +123,12 @@ static void decide_in_order(Unit *unit, const AccessVec *order, Round round) {
 static void decide_repeats(Unit *unit) {
   SWEEP_BACK (i, &unit->ctx->guard, unit->tensors) {
     for (Access *source = unit->tensors.items[i]->sources; source; source = source->next_source)
-      if (round_of(source) == ROUND_REPEATS)
+      if ((source->flags & ACCESS_REPEATS) && !source->decided)
         decide(unit, source);
   }
 }
 
 void unit_decide(Unit *unit) {
-  conflicts_begin(unit);
   classes_begin(unit);
   SWEEP (i, &unit->ctx->guard, unit->tensors) {
     const Tensor *tensor = unit->tensors.items[i];
@@ -166,17 +141,17 @@ void unit_decide(Unit *unit) {
     if (!unit->accesses.items[i]->use && (unit->accesses.items[i]->flags & ACCESS_KEPT))
       decide(unit, unit->accesses.items[i]);
   AccessVec order = decision_order(unit);
-  if (unit->all_flags & ACCESS_FORCED)
-    decide_in_order(unit, &order, ROUND_FORCED);
-  if (unit->all_flags & ACCESS_LENDS)
-    decide_in_order(unit, &order, ROUND_LOANS);
-  if (unit->all_flags & ACCESS_FREES)
-    decide_in_order(unit, &order, ROUND_FREES);
-  if (unit->all_flags & ACCESS_EAGER)
-    decide_in_order(unit, &order, ROUND_EAGER);
-  decide_in_order(unit, &order, ROUND_ORDINARY);
+  decide_flagged(unit, &order, ACCESS_FORCED);
+  // A copy that is made to be lent may end before the tensor does.
+  decide_flagged(unit, &order, ACCESS_LENDS);
+  decide_flagged(unit, &order, ACCESS_FREES);
+  decide_flagged(unit, &order, ACCESS_EAGER);
+  // Two kinds wait until it is known what else their buffers hold.
+  SWEEP (i, &unit->ctx->guard, order) {
+    if (!(order.items[i]->flags & (ACCESS_REPEATS | ACCESS_LEAVES)) && !order.items[i]->decided)
+      decide(unit, order.items[i]);
+  }
   if (unit->all_flags & ACCESS_REPEATS)
     decide_repeats(unit);
-  if (unit->all_flags & ACCESS_LEAVES)
-    decide_in_order(unit, &order, ROUND_LEAVES);
+  decide_flagged(unit, &order, ACCESS_LEAVES);
 }

@@ -169,7 +169,8 @@ typedef struct Unit {
   Slab tensor_slab, step_slab, access_slab;
 
   struct WindowFinder *windows;
-  struct Conflicts *conflicts;
+  uint32_t event_count;
+  HashSet refusals;   // Pairs of classes that cannot merge: see classes.c.
   PtrMap insertions;  // By access or shared tensor: see insertions.h.
   PtrMap causes;      // By access: see causes.h.
   OpVec maybe_unused; // Allocations and casts that the rewrite erases if nothing came to use them.
