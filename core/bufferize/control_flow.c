@@ -65,34 +65,24 @@ void describe_control_flow(Unit *unit, Step *step) {
 }
 
 // Iterations write straight into the shared buffers, so the loop neither takes nor gives them.
-static void rewrite_parallel_loop(Unit *unit, Step *step, Builder *builder) {
+static void rewrite_parallel_loop(Unit *unit, Step *step) {
   Op *loop = step->op;
-  Block *body = op_body(loop, 0);
   Span inits = op_marked_operands(loop, MARK_INIT);
-  Value **kept = ARENA_ARRAY(&unit->ctx->scratch, Value *, inits.first);
-  for (uint32_t i = 0; i < inits.first; i++)
-    kept[i] = op_operand(loop, i);
+  bool *dropped = ARENA_ARRAY(&unit->ctx->scratch, bool, loop->operand_count);
   for (uint32_t i = 0; i < inits.count; i++) {
     Tensor *result = step_result(unit, step, i);
     result->buffer = result->twin->buffer = op_operand(loop, inits.first + i);
+    dropped[inits.first + i] = true;
   }
-  op_set_operands(unit->ctx, loop, kept, inits.first);
-  body->arguments.count -= inits.count;
+  op_drop_operands(unit->ctx, loop, dropped);
+  op_body(loop, 0)->arguments.count -= inits.count;
   loop->result_count = 0;
-  const Attr *segments = op_property(loop, "operandSegmentSizes");
-  if (segments) {
-    int64_t *sizes =
-        arena_copy(&unit->ctx->scratch, segments->ints, segments->count * sizeof *sizes);
-    sizes[segments->count - 1] = 0;
-    op_set_property(builder->ctx, loop, "operandSegmentSizes",
-                    attr_int_array(unit->ctx, 32, sizes, segments->count));
-  }
 }
 
 // Other joined values have only changed their types.
 void rewrite_control_flow(Unit *unit, Step *step, Builder *builder) {
   if (op_flow(step->op) == FLOW_PARALLEL)
-    rewrite_parallel_loop(unit, step, builder);
+    rewrite_parallel_loop(unit, step);
   else if (op_has(step->op, OP_RETURN_LIKE))
     rewrite_copies_back(unit, step, builder);
 }

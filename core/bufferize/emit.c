@@ -18,32 +18,21 @@ static const Type *plain_type(const Program *program, Loc loc, const Type *tenso
   return type_memref(program->ctx, tensor->rank, tensor->shape, tensor->element, NULL, space);
 }
 
-// The pass's layout options are shorthands for these rules, which come after all others.
-static void dynamic_from_unknown_ops(void *data, const bufd_type *tensor, bufd_place place,
-                                     bufd_conversion *conversion) {
+// The pass's layout options are shorthands for this rule, which comes after all others.
+static void make_dynamic(void *data, const bufd_type *tensor, bufd_place place,
+                         bufd_conversion *conversion) {
   (void)data, (void)tensor;
-  if (place == BUFD_PLACE_UNKNOWN_OP)
-    conversion->layout = BUFD_LAYOUT_FULLY_DYNAMIC;
-}
-
-static void dynamic_at_boundaries(void *data, const bufd_type *tensor, bufd_place place,
-                                  bufd_conversion *conversion) {
-  (void)data, (void)tensor;
-  if (place == BUFD_PLACE_ARGUMENT || place == BUFD_PLACE_RESULT)
+  if (place == BUFD_PLACE_UNKNOWN_OP || place == BUFD_PLACE_ARGUMENT || place == BUFD_PLACE_RESULT)
     conversion->layout = BUFD_LAYOUT_FULLY_DYNAMIC;
 }
 
 static Conversion ask_hooks(const Program *program, Loc loc, const Type *tensor, const Attr *space,
                             bufd_place place) {
-  static const bufd_hooks identity = {0}, unknown_ops = {.convert_type = dynamic_from_unknown_ops},
-                          boundaries = {.convert_type = dynamic_at_boundaries};
+  static const bufd_hooks identity = {0}, dynamic = {.convert_type = make_dynamic};
   const BufferizeOptions *options = program->options;
-  bool is_unknown = place == BUFD_PLACE_UNKNOWN_OP;
-  int layout = is_unknown ? options->unknown_layout : options->boundary_layout;
+  int layout = place == BUFD_PLACE_UNKNOWN_OP ? options->unknown_layout : options->boundary_layout;
   return hooks_convert(program->ctx, loc, tensor, space, place,
-                       layout == LAYOUT_IDENTITY ? &identity
-                       : is_unknown              ? &unknown_ops
-                                                 : &boundaries);
+                       layout == LAYOUT_IDENTITY ? &identity : &dynamic);
 }
 
 static const Type *convert(const Program *program, Loc loc, const Type *tensor, bufd_place place,

@@ -24,12 +24,6 @@ typedef struct StandIn {
   bool is_listed[2];  // In each of the unit's `used`.
 } StandIn;
 
-// A GlobalSet while it is collected.
-typedef struct Used {
-  GlobalScope scope;
-  VEC(const Global *) listed;
-} Used;
-
 typedef struct Store {
   Access *access;
   Position last_used, last_assumed; // The last ops before it that may use its global.
@@ -39,7 +33,7 @@ typedef struct Globals {
   PtrMap stand_ins;                 // By Global.
   PtrMap stores;                    // By step.
   Position last_used, last_assumed; // By an op that may use any global.
-  Used used[2];                     // What the unit loads, and what it stores.
+  GlobalSet used[2];                // What the unit loads, and what it stores.
   uint64_t fuel;
   PtrMap loads; // By window: the tensor that a load gives.
 } Globals;
@@ -67,13 +61,13 @@ static Tensor *use_global(Unit *unit, const Step *step, const Global *global, bo
   return &stand_in->tensor;
 }
 
-static bool grow_set(Arena *arena, GlobalSet *set, const Used *used) {
+static bool grow_set(Arena *arena, GlobalSet *set, const GlobalSet *used) {
   bool widens = used->scope > set->scope;
   set->scope = widens ? used->scope : set->scope;
-  if (set->scope != GLOBALS_LISTED || used->listed.count == set->count)
+  if (set->scope != GLOBALS_LISTED || used->listed.count == set->listed.count)
     return widens;
-  set->count = used->listed.count;
-  set->listed = arena_copy(arena, used->listed.items, set->count * sizeof *set->listed);
+  set->listed.count = set->listed.capacity = used->listed.count;
+  set->listed.items = arena_copy(arena, used->listed.items, used->listed.count * sizeof(Global *));
   return true;
 }
 
@@ -99,12 +93,12 @@ static void use_globals(Unit *unit, Step *step, const GlobalSet *set, bool store
   if (!unit->program->stores_globals)
     return;
   Globals *globals = globals_of(unit);
-  uint32_t count = set->count, cost = count > FREE_GLOBALS ? count : 0;
+  uint32_t count = set->listed.count, cost = count > FREE_GLOBALS ? count : 0;
   if (set->scope == GLOBALS_LISTED && cost <= globals->fuel) {
     globals->fuel -= cost;
     for (uint32_t i = 0; i < count; i++) {
       guard_poll(&unit->ctx->guard);
-      Tensor *stand_in = use_global(unit, step, set->listed[i], stores);
+      Tensor *stand_in = use_global(unit, step, set->listed.items[i], stores);
       if (stores)
         add_store(unit, step, stand_in);
     }

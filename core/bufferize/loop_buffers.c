@@ -4,6 +4,7 @@
 // loop.
 #include "core/bufferize/classes.h"
 #include "core/bufferize/describe.h"
+#include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 
 static Step *allocator_through(const Access *source) {
@@ -197,14 +198,13 @@ static Op *outermost_loop(const Unit *unit, const Op *op) {
   Op *outermost = NULL;
   bool copies = false;
   for (Op *parent = op_parent(op); parent != unit->root; parent = op_parent(parent)) {
-    RegionFlow flow = parent->info->row->flow;
-    if (flow == FLOW_FOR || flow == FLOW_WHILE) {
+    if (op_is_sequential_loop(parent)) {
       if (!program_model(unit->program, parent))
         break;
       outermost = parent;
       copies |= ptr_map_get(&unit->program->copying_loops,
                             op_body(parent, parent->region_count - 1)->last) != NULL;
-    } else if (flow != FLOW_ONCE && flow != FLOW_BRANCH) {
+    } else if (!op_runs_regions_once(parent)) {
       break;
     }
   }
@@ -219,8 +219,7 @@ void hoist_allocations(Unit *unit, const Step *step, uint32_t first_added) {
     bool is_static_allocation = op->block && !op->operand_count && op->result_count &&
                                 (op_result_marks(op, 0) & MARK_ALLOC);
     Op *loop = is_static_allocation ? outermost_loop(unit, op) : NULL;
-    if (loop) {
+    if (loop)
       op_move(loop->block, loop, op);
-    }
   }
 }

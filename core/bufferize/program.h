@@ -22,8 +22,7 @@ typedef enum GlobalScope {
 // Of the globals that are stored to, those that a function may load, or those that it may store.
 typedef struct GlobalSet {
   GlobalScope scope;
-  uint32_t count;
-  const Global **listed;
+  VEC(const Global *) listed;
 } GlobalSet;
 
 // On tensors, a summary says this of a result: ORIGIN_CONSTANT that it is read-only, and

@@ -59,12 +59,17 @@ static Value *copy_for(Unit *unit, Builder builder, const Access *access, Value 
                      access->tensor, fates);
 }
 
+// The tensor's own buffer, or a copy if the access needs one.
+static Value *buffer_for(Unit *unit, Builder builder, const Access *access) {
+  Value *buffer = buffer_of(unit, access->tensor);
+  return access->copied_type ? copy_for(unit, builder, access, buffer, access->copied_type)
+                             : buffer;
+}
+
 static void give_buffers(Unit *unit, const Step *step, Builder *builder) {
   for (uint32_t i = 0; i < step->access_count; i++) {
     const Access *access = &step->accesses[i];
-    Value *buffer = buffer_of(unit, access->tensor);
-    if (access->copied_type)
-      buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
+    Value *buffer = buffer_for(unit, *builder, access);
     if (step->model->traits & MODEL_IGNORES_CASTS)
       buffer = without_cast(unit, buffer);
     use_set(access->use, access->wanted ? emit_cast(builder, buffer, access->wanted) : buffer);
@@ -77,9 +82,7 @@ static void give_tensors(Unit *unit, const Step *step, Builder *builder) {
     Tensor *tensor = access->tensor;
     if (tensor->stays_tensor)
       continue;
-    Value *buffer = buffer_of(unit, tensor);
-    if (access->copied_type)
-      buffer = copy_for(unit, *builder, access, buffer, access->copied_type);
+    Value *buffer = buffer_for(unit, *builder, access);
     Op *conversion = build_op(builder, "bufferization.to_tensor", &buffer, 1, tensor->type);
     if (access->flags == ACCESS_COPIED) {
       op_set_property(unit->ctx, conversion, "restrict", attr_unit(unit->ctx));
@@ -145,9 +148,7 @@ static void rewrite_step(Unit *unit, Step *step) {
   Builder builder = builder_for(unit, step->op);
   for (uint32_t i = 0; step->captures && i < step->captures->count; i++) {
     const Access *access = step->captures->items[i];
-    Value *buffer = buffer_of(unit, access->tensor);
-    access->target->buffer =
-        access->copied_type ? copy_for(unit, builder, access, buffer, access->copied_type) : buffer;
+    access->target->buffer = buffer_for(unit, builder, access);
     access->target->stays_tensor = access->tensor->stays_tensor && !access->copied_type;
   }
   if (!step->model) {

@@ -9,10 +9,6 @@ static Event *new_event(Unit *unit, Event event) {
   return arena_copy(&unit->ctx->scratch, &event, sizeof event);
 }
 
-static Interval interval_of(const Unit *unit, const Op *op) {
-  return unit->order->ops[op->id];
-}
-
 static Reach reach_of(const Unit *unit, const Access *access) {
   Interval interval = access->step->interval;
   Position end = interval.end - 1;
@@ -87,7 +83,7 @@ static void add_undefined_reads(Unit *unit, const Tensor *tensor) {
       continue;
     Reach reach = reach_of(unit, use);
     if (reach.parallel && reach.parallel->info->row->flow == FLOW_PARALLEL) {
-      add_read(unit, use, interval_of(unit, reach.parallel).start, reach);
+      add_read(unit, use, op_interval(unit->order, reach.parallel).start, reach);
     } else if (tensor->contents->mingles && !use->target && !(use->flags & ACCESS_WRITES)) {
       // A call may give it back. A write through that result would look like one that the program
       // counts on seeing here, so deallocation would refuse to clone the result.
@@ -270,8 +266,8 @@ Event *access_hold_event(Unit *unit, const Access *access) {
   const Op *parallel = op_sharing_buffer(unit, access);
   if (parallel && (access->target || (access->flags & ACCESS_WRITES))) {
     hold.kind = EVENT_RACE;
-    hold.start = interval_of(unit, parallel).start + MOMENT_AFTER;
-    hold.end = interval_of(unit, parallel).end;
+    hold.start = op_interval(unit->order, parallel).start + MOMENT_AFTER;
+    hold.end = op_interval(unit->order, parallel).end;
   } else if (access->flags & ACCESSES_HOLDING) {
     hold.kind = EVENT_ESCAPE;
     find_hold(unit, &hold);
