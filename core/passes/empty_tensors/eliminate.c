@@ -66,15 +66,10 @@ static Value *build_part(Builder *builder, Op *insertion) {
   if (!op_has(insertion, OP_INSERTS))
     return build_cast(builder, destination, type);
 
-  static const char *const lists[][2] = {
-      {"offsets", "static_offsets"}, {"sizes", "static_sizes"}, {"strides", "static_strides"}};
   OpState state;
   build_begin(builder, &state, "tensor.extract_slice");
   state_add_operand(&state, destination);
-  for (size_t list = 0; list < COUNT_OF(lists); list++) {
-    state_add_operands_of(&state, insertion, op_operand_group(insertion, lists[list][0]));
-    state_set(&state, lists[list][1], op_property(insertion, lists[list][1]));
-  }
+  state_add_slice(&state, slice_of_op(ctx, insertion));
   state_add_result(&state, type);
   return build_end(builder, &state)->results;
 }

@@ -19,7 +19,7 @@ static void free_early(const Temporary *temporary, const void *options) {
 // Backwards, so that frees after one op end up in the order of their allocations.
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   visit_temporaries(ctx, roots, count,
-                    (TemporarySearch){free_early, options, TEMPORARIES_ALL, .is_backwards = true});
+                    (TemporarySearch){free_early, options, .is_backwards = true});
 }
 
 const Pass optimize_allocation_liveness_pass = {

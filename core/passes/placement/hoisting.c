@@ -70,13 +70,13 @@ static void hoist_from_loops(const Temporary *temporary, const void *options) {
 
 static void run_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   visit_temporaries(ctx, roots, count,
-                    (TemporarySearch){hoist_from_branches, options, TEMPORARIES_NESTED});
+                    (TemporarySearch){hoist_from_branches, options, .skips_entry = true});
 }
 
 static void run_loop_hoisting(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
   visit_temporaries(
       ctx, roots, count,
-      (TemporarySearch){hoist_from_loops, options, TEMPORARIES_NESTED, .takes_returned = true});
+      (TemporarySearch){hoist_from_loops, options, .skips_entry = true, .takes_returned = true});
 }
 
 const Pass buffer_hoisting_pass = {

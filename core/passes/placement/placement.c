@@ -30,8 +30,7 @@ void visit_temporaries(Context *ctx, Op *const *roots, uint32_t count, Temporary
     OpVec found = {0};
     for (Op *op = walk_next(ctx, roots[i], roots[i]); op;
          op = (op_has(op, OP_ISOLATED) ? walk_skip : walk_next)(ctx, roots[i], op))
-      if (op_only_allocates(op) &&
-          (search.scope == TEMPORARIES_ALL || op->block != op_body(roots[i], 0)))
+      if (op_only_allocates(op) && (!search.skips_entry || op->block != op_body(roots[i], 0)))
         VEC_PUSH(&ctx->scratch, &found, op);
     if (found.count && !has_summaries)
       summarize_callees(&summaries, roots, count);

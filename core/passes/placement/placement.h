@@ -17,18 +17,13 @@ typedef struct Temporary {
   Position ready; // The position from which all its operands are defined.
 } Temporary;
 
-typedef enum TemporaryScope {
-  TEMPORARIES_ALL,
-  TEMPORARIES_NESTED, // Not those in a function's entry block, which can go no higher.
-} TemporaryScope;
-
 // Visits those in the roots, function by function, in the order of the text or against it. Moving
 // or replacing one, or its frees, leaves the others valid.
 typedef void TemporaryVisitor(const Temporary *temporary, const void *options);
 typedef struct TemporarySearch {
   TemporaryVisitor *visit;
   const void *options;
-  TemporaryScope scope;
+  bool skips_entry; // Leaves out those in a function's entry block, which can go no higher.
   bool is_backwards;
   bool takes_returned; // Being returned does not count as an escape.
 } TemporarySearch;

@@ -75,7 +75,7 @@ static void promote(const Temporary *temporary, const void *options) {
 }
 
 static void run(Context *ctx, Op *const *roots, uint32_t count, const void *options) {
-  visit_temporaries(ctx, roots, count, (TemporarySearch){promote, options, TEMPORARIES_ALL});
+  visit_temporaries(ctx, roots, count, (TemporarySearch){promote, options});
 }
 
 const Pass promote_buffers_to_stack_pass = {

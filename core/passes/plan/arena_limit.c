@@ -7,38 +7,28 @@
 
 enum { MOST_NOTES = 16, STEPS_IN_AN_EFFORT = 1000000 };
 
-typedef struct LiveBuffer {
-  const Value *value;
-  int64_t bytes;
-} LiveBuffer;
-
-static int compare_live_buffers(const void *a, const void *b) {
-  const LiveBuffer *left = a, *right = b;
-  if (left->bytes != right->bytes)
-    return left->bytes > right->bytes ? -1 : 1;
-  return (left->value->id > right->value->id) - (left->value->id < right->value->id);
-}
-
 static void note_peak(const Packer *packer, const Group *group, Diagnostic *error) {
   Context *ctx = packer->ctx;
   uint32_t position = 0, count = 0;
   int64_t most = most_live_bytes(ctx, group->items.items, group->items.count, &position), rest = 0;
-  LiveBuffer *live = ARENA_ARRAY(&ctx->scratch, LiveBuffer, group->items.count);
+  // The ids of their values, largest buffer first.
+  Keyed *live = ARENA_ARRAY(&ctx->scratch, Keyed, group->items.count);
   for (uint32_t i = 0; i < group->items.count; i++) {
     const PackedItem *item = &group->items.items[i];
     if (item->range.start <= position && position <= item->range.end)
-      live[count++] = (LiveBuffer){group->values.items[i], item->bytes};
+      live[count++] = (Keyed){-item->bytes, group->values.items[i]->id};
   }
-  bulk_sort(&ctx->scratch, live, count, sizeof *live, compare_live_buffers);
+  sort_keyed(ctx, live, count);
   Loc peak = order_op_at(packer->plan->lifetimes->order, position)->loc;
   report_note(ctx, error, peak, "the peak is here, with %" PRId64 " bytes live in %u buffer%s",
               most, count, plural(count));
   for (uint32_t i = 0; i < count; i++) {
+    const Value *value = packer->plan->lifetimes->graph->of_value[live[i].index]->value;
     if (i < MOST_NOTES)
-      report_note(ctx, error, live[i].value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
-                  live[i].bytes, type_text(ctx, live[i].value->type));
+      report_note(ctx, error, value->op->loc, "live at the peak: %" PRId64 " bytes of '%s'",
+                  -live[i].key, type_text(ctx, value->type));
     else
-      rest = bytes_add(rest, live[i].bytes);
+      rest = bytes_add(rest, -live[i].key);
   }
   if (count > MOST_NOTES)
     report_note(ctx, error, peak, "live at the peak: %" PRId64 " bytes in %u more", rest,

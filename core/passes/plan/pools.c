@@ -64,7 +64,7 @@ typedef struct Members {
 // Rewriting
 
 static Value *emit_with(Builder *builder, const char *name, Value *lhs, int64_t rhs) {
-  return build_op(builder, name, (Value *[]){lhs, emit_index(builder, rhs)}, 2, lhs->type)->results;
+  return emit_arith(builder, name, lhs, emit_index(builder, rhs));
 }
 
 static Value *emit_scaled(Builder *builder, Value *unit, int64_t factor, int64_t added) {
@@ -124,8 +124,7 @@ static void make_pool(const Pooler *pooler, Members members, const PackedItem *i
   Builder builder = builder_before(ctx, first);
   Value *unit = op_operand(first, 0);
   for (uint32_t i = 1; i < first->operand_count; i++)
-    unit = build_op(&builder, "arith.muli", (Value *[]){unit, op_operand(first, i)}, 2, unit->type)
-               ->results;
+    unit = emit_arith(&builder, "arith.muli", unit, op_operand(first, i));
   Value **offsets = ARENA_ARRAY(&ctx->scratch, Value *, members.count);
   int64_t padding = emit_offsets(&builder, unit, items, members.count, alignment, offsets);
   Value *size = emit_scaled(&builder, unit, factor, padding);

@@ -174,10 +174,12 @@ void remove_function_results(Context *ctx, const Function *function, bool to_arg
                              const char *mark) {
   const Type *type = function->type;
   TypeVec inputs = {0}, results = {0};
+  bool *dropped = ARENA_ARRAY(&ctx->scratch, bool, type->results.count);
   for (uint32_t i = 0; i < type->inputs.count; i++)
     VEC_PUSH(&ctx->scratch, &inputs, type->inputs.items[i]);
   for (uint32_t i = 0; i < type->results.count; i++) {
-    if (!function->results[i].is_removed)
+    dropped[i] = function->results[i].is_removed;
+    if (!dropped[i])
       VEC_PUSH(&ctx->scratch, &results, type->results.items[i]);
     else if (to_arguments)
       VEC_PUSH(&ctx->scratch, &inputs, type->results.items[i]);
@@ -186,12 +188,6 @@ void remove_function_results(Context *ctx, const Function *function, bool to_arg
                   attr_type(ctx, type_function(ctx, TYPES_OF(inputs), TYPES_OF(results))));
   move_attrs(ctx, function->op, function, to_arguments, mark);
 
-  Value **kept = ARENA_ARRAY(&ctx->scratch, Value *, results.count);
-  for (uint32_t r = 0; r < function->returns.count; r++) {
-    Op *exit = function->returns.items[r];
-    for (uint32_t i = 0, count = 0; i < exit->operand_count; i++)
-      if (!function->results[i].is_removed)
-        kept[count++] = op_operand(exit, i);
-    op_set_operands(ctx, exit, kept, results.count);
-  }
+  for (uint32_t r = 0; r < function->returns.count; r++)
+    op_drop_operands(ctx, function->returns.items[r], dropped);
 }

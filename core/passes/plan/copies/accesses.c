@@ -384,12 +384,16 @@ bool is_dead_after(const Accesses *accesses, const MemoryAccess *access, const B
 
 // Erasing
 
+static void erase_and_orphan(Accesses *accesses, Op *op) {
+  push_inputs(accesses->ctx, op, &accesses->orphans);
+  op_erase(op);
+}
+
 void overwrite_erase(Accesses *accesses, Overwrite *overwrite) {
   for (uint32_t i = 0; i < overwrite->access_count; i++)
     if (overwrite->accesses[i].storage)
       access_unlink(&overwrite->accesses[i]);
-  push_inputs(accesses->ctx, overwrite->op, &accesses->orphans);
-  op_erase(overwrite->op);
+  erase_and_orphan(accesses, overwrite->op);
   overwrite->op = NULL;
 }
 
@@ -408,12 +412,6 @@ static bool is_only_freed(Accesses *accesses, const Storage *storage) {
         VEC_PUSH(&accesses->ctx->scratch, orphans, &use->op->results[i]);
     }
   return true;
-}
-
-static void erase_and_orphan(Accesses *accesses, Op *op) {
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    VEC_PUSH(&accesses->ctx->scratch, &accesses->orphans, op_operand(op, i));
-  op_erase(op);
 }
 
 void accesses_sweep(Accesses *accesses) {

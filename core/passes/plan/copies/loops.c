@@ -76,8 +76,7 @@ static bool has_invariant_operands(const Op *op) {
 }
 
 static Value *emit_not(Builder *builder, Value *flag) {
-  Value *operands[] = {flag, emit_bool(builder, true)};
-  return build_op(builder, "arith.xori", operands, 2, flag->type)->results;
+  return emit_arith(builder, "arith.xori", flag, emit_bool(builder, true));
 }
 
 // Loops that copy back
