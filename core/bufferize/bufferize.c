@@ -26,8 +26,7 @@ static void find_units(Program *program, Op *root, Survey *survey) {
     const BufferModel *model = op->info->row->buffers;
     call_graph_note(ctx, &survey->graph, op);
     survey->has_unknown_code |= op_is_unknown_code(op) || op_has(op, OP_INDIRECT_CALL);
-    survey->takes_buffers |=
-        model && (model->traits & MODEL_CONVERTS) && op_property(op, "writable");
+    survey->takes_buffers |= op_model_has(op, MODEL_CONVERTS) && op_property(op, "writable");
     Op *addressed = function_addressed_by(&program->summaries.symbols, op);
     if (addressed)
       VEC_PUSH(&ctx->scratch, &survey->addressed, addressed);

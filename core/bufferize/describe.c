@@ -178,9 +178,8 @@ static void describe_overwritten(Unit *unit, Step *step) {
 // A later run cannot write a tensor that this one makes from a buffer in use, so an op that has to
 // write its destination gets a new one.
 static void describe_filtered_destination(const Unit *unit, Step *step) {
-  const BufferModel *model = step->op->info->row->buffers;
   Span inits = op_marked_operands(step->op, MARK_INIT);
-  if (!model || !(model->traits & MODEL_ASKS_FOR_COPY) || !inits.count)
+  if (!op_model_has(step->op, MODEL_ASKS_FOR_COPY) || !inits.count)
     return;
   Access *access = step_access(step, inits.first);
   if (access && !access->tensor->stays_tensor && !tensor_names_a_buffer(unit, access->tensor)) {
@@ -245,19 +244,17 @@ static Step *describe_op(Unit *unit, Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     has_tensors |= type_is_tensor_like(op->results[i].type);
   has_tensors |= tensor_operands > 0;
-  const BufferModel *model = op->info->row->buffers;
   bool is_return = unit->function && unit_returns_at(unit, op);
   bool is_call = op_has(op, OP_CALL | OP_INDIRECT_CALL), is_unknown = op_is_unknown_code(op);
   bool meets_task = unit->program->stores_globals && may_meet_task(op);
   if (!has_tensors && !is_return && !is_call && !op_is_task(op) && !meets_task &&
-      !(is_unknown && unit->program->stores_globals) &&
-      !(model && (model->traits & MODEL_IS_GLOBAL)))
+      !(is_unknown && unit->program->stores_globals) && !op_model_has(op, MODEL_IS_GLOBAL))
     return NULL;
 
   Step *step = make_step(unit, op, tensor_operands);
   if (has_tensors)
     refuse_if_unbufferizable(unit, op);
-  else if (!is_return && !is_call && !(model && (model->traits & MODEL_IS_GLOBAL)))
+  else if (!is_return && !is_call && !op_model_has(op, MODEL_IS_GLOBAL))
     step->model = NULL;
   // Once a lock is given up, another thread may store to a global that was loaded under it.
   if ((is_unknown && !is_return) || (meets_task && op_marked_operands(op, MARK_ATOMIC).count))
@@ -268,7 +265,7 @@ static Step *describe_op(Unit *unit, Op *op) {
     describe_return(unit, step);
   else if (is_call)
     describe_call(unit, step);
-  else if (step->model && (step->model->traits & MODEL_CONTROL_FLOW))
+  else if (step_model_has(step, MODEL_CONTROL_FLOW))
     describe_control_flow(unit, step);
   else if (step->model && step->model->describe)
     step->model->describe(unit, step);

@@ -155,10 +155,6 @@ void step_load_global(Unit *unit, Step *step) {
   loaded->definition = DEFINED_UNKNOWN;
 }
 
-static bool names_global(const Step *step) {
-  return step->model && (step->model->traits & MODEL_NAMES_GLOBAL);
-}
-
 // The start of the op of `block` that holds the step, or 0 if there is none.
 static Position start_in_block(const Unit *unit, const Step *step, const Block *block) {
   const Op *around = op_ancestor_in(step->op, block);
@@ -206,7 +202,7 @@ void unit_find_global_updates(Unit *unit) {
     return;
   SWEEP (i, &unit->ctx->guard, unit->accesses) {
     Access *access = unit->accesses.items[i];
-    if (!access->use && access->target && names_global(access->step))
+    if (!access->use && access->target && step_model_has(access->step, MODEL_NAMES_GLOBAL))
       *ptr_map_slot(&unit->ctx->scratch, &globals->loads, access->target->window) = access->target;
   }
   for (uint32_t i = 0; globals->loads.count && i < unit->steps.count; i++) {
@@ -221,6 +217,7 @@ void unit_find_global_updates(Unit *unit) {
 bool store_finds_operand_in_place(const Step *store) {
   const Access *write = store->accesses->copied_by;
   const Tensor *origin = store->accesses->tensor->origin;
-  return write && origin->step && names_global(origin->step) && origin->window == write->window &&
-         origin->sources->in_place && !origin->sources->copies_result;
+  return write && step_model_has(origin->step, MODEL_NAMES_GLOBAL) &&
+         origin->window == write->window && origin->sources->in_place &&
+         !origin->sources->copies_result;
 }

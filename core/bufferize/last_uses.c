@@ -51,11 +51,9 @@ static bool runs_once_for(const BufferGraph *graph, const Op *op, const BufferNo
 
 // A tensor that is kept does not count, since it gets a copy if the buffer is freed.
 static bool may_keep(const BufferGraph *graph, const BufferUse *use) {
-  const BufferModel *model = use->op->info->row->buffers;
   const Summary *callee = summary_of_call(graph->summaries, use->op);
   if (!callee)
-    return (use->marks & (MARK_STORED | MARK_EXPOSED)) &&
-           !(model && (model->traits & MODEL_CONVERTS));
+    return (use->marks & (MARK_STORED | MARK_EXPOSED)) && !op_model_has(use->op, MODEL_CONVERTS);
   return !use->operand || (summary_argument_of(callee, use->operand).fates & FATES_KEPT);
 }
 
@@ -136,8 +134,7 @@ static void hand_on(Search *search, const void *from, const void *to) {
 // NULL unless the operand goes to a body or becomes a tensor.
 static const void *receiver_of(Program *program, const Use *operand) {
   const Op *op = operand->op;
-  const BufferModel *model = op->info->row->buffers;
-  if (model && (model->traits & MODEL_CONVERTS)) {
+  if (op_model_has(op, MODEL_CONVERTS)) {
     give_up(program, operand);
     return operand;
   }

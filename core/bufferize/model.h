@@ -53,6 +53,14 @@ struct BufferModel {
   const char *becomes;
 };
 
+// Whether its model has any of these traits. A step has none if the options leave it on tensors.
+static inline bool op_model_has(const Op *op, ModelTraits traits) {
+  return op->info->row->buffers && (op->info->row->buffers->traits & traits);
+}
+static inline bool step_model_has(const Step *step, ModelTraits traits) {
+  return step && step->model && (step->model->traits & traits);
+}
+
 // NULL if the operand is no tensor.
 Access *step_access(const Step *step, uint32_t operand);
 

@@ -69,8 +69,7 @@ static bool may_bufferize_pair(Program *program, const Op *op) {
   if (!makes_tensor)
     return true;
   const Op *inner = op_body(outer, 0)->first;
-  return !inner->next || (inner->info->row->buffers && program_allows(program, inner) &&
-                          program_allows(program, outer));
+  return !inner->next || (has_allowed_model(program, inner) && program_allows(program, outer));
 }
 
 // Ops that must agree on a type are bufferized together, whatever the filters say of each.
@@ -119,17 +118,15 @@ static void note_store(Program *program, Global *global) {
 }
 
 void program_note_global(Program *program, const Op *op) {
-  const BufferModel *model = op->info->row->buffers;
-  ModelTraits traits = model ? model->traits : 0;
   const Op *named =
-      traits & MODEL_IS_GLOBAL ? op : symbol_global_of(&program->summaries.symbols, op);
+      op_model_has(op, MODEL_IS_GLOBAL) ? op : symbol_global_of(&program->summaries.symbols, op);
   if (!named)
     return;
   *ptr_map_slot(&program->ctx->arena, &program->named_globals, op) = (Op *)named;
   Global *global = program_global_state(program, named);
   global->in_roots |= named == op;
   global->stays |= !has_allowed_model(program, op);
-  if (traits & MODEL_STORES_GLOBAL)
+  if (op_model_has(op, MODEL_STORES_GLOBAL))
     note_store(program, global);
   if (named == op && symbol_is_public(op) && op_property(op, "is_mutable"))
     VEC_PUSH(&program->ctx->arena, &program->public_globals, (Op *)op);

@@ -165,7 +165,7 @@ typedef struct ReadOnly {
 
 static ReadOnly why_read_only(const Tensor *tensor) {
   const Step *step = tensor->step;
-  if (!tensor->value || (step && step->model && (step->model->traits & MODEL_NAMES_GLOBAL)))
+  if (!tensor->value || step_model_has(step, MODEL_NAMES_GLOBAL))
     return (ReadOnly){"a global", "store the result back before anything may load the global, or "
                                   "compute the new contents whole into a tensor.empty"};
   if (!step && tensor->stays_tensor)

@@ -185,9 +185,8 @@ static void rewrite_step(Unit *unit, Step *step) {
 // Block arguments and the results of control flow keep their identity, and change their type.
 static void retype(Tensor *tensor) {
   bool is_argument = !tensor->step && !tensor->stays_tensor && !tensor_is_captured(tensor);
-  bool is_flow_result = tensor->step && tensor->step->model &&
-                        (tensor->step->model->traits & MODEL_CONTROL_FLOW) &&
-                        !(tensor->step->traits & OP_CALL);
+  bool is_flow_result =
+      step_model_has(tensor->step, MODEL_CONTROL_FLOW) && !(tensor->step->traits & OP_CALL);
   if (tensor->value && (is_argument || is_flow_result)) {
     tensor->value->type = tensor->buffer_type;
     tensor->buffer = tensor->value;
@@ -217,7 +216,7 @@ void unit_rewrite(Unit *unit) {
   }
   SWEEP (i, &unit->ctx->guard, unit->steps) {
     Step *step = unit->steps.items[i];
-    if (step->model && (step->model->traits & MODEL_CONTROL_FLOW) && step->model->rewrite)
+    if (step_model_has(step, MODEL_CONTROL_FLOW) && step->model->rewrite)
       step->model->rewrite(unit, step, NULL);
   }
   if (unit->function && unit->function->bufferized)

@@ -3,12 +3,8 @@
 #include "core/bufferize/model.h"
 #include "core/ir/signature.h"
 
-static bool model_has(const Op *op, ModelTraits traits) {
-  return op->info->row->buffers && (op->info->row->buffers->traits & traits);
-}
-
 bool op_materializes(const Op *op) {
-  return model_has(op, MODEL_ASKS_FOR_COPY) && op_marked_operands(op, MARK_INIT).count;
+  return op_model_has(op, MODEL_ASKS_FOR_COPY) && op_marked_operands(op, MARK_INIT).count;
 }
 
 static bool frees_operand(const Op *op, uint32_t operand) {
