@@ -69,7 +69,12 @@ static uint32_t list_access_map(const Op *op, AppliedMap *maps) {
 const OperandRule affine_access_rule = {DIMS_AND_SYMBOLS, list_access_map};
 const OperandRule affine_prefetch_rule = {DIMS_OR_SYMBOLS, list_access_map};
 
-static void parse_access(Parser *parser, OpState *state, bool stores, bool of_vector) {
+static bool accesses_vector(const OpInfo *info) {
+  return info->row->verify == affine_verify_vector_access;
+}
+
+void affine_parse_access(Parser *parser, OpState *state) {
+  bool stores = !state->info->row->results;
   OperandName value = {0};
   if (stores) {
     value = parse_operand(parser);
@@ -78,7 +83,7 @@ static void parse_access(Parser *parser, OpState *state, bool stores, bool of_ve
   Subscripted text = parse_subscripted(parser);
   parse_attr_dict(parser, state);
   const Type *memref = parse_memref_type(parser, ":"), *accessed = memref->element;
-  if (of_vector) {
+  if (accesses_vector(state->info)) {
     parser_expect(parser, ",");
     accessed = parse_type(parser);
   }
@@ -87,22 +92,6 @@ static void parse_access(Parser *parser, OpState *state, bool stores, bool of_ve
   else
     state_add_result(state, accessed);
   add_subscripted(parser, state, &text, memref);
-}
-
-void affine_parse_load(Parser *parser, OpState *state) {
-  parse_access(parser, state, false, false);
-}
-
-void affine_parse_store(Parser *parser, OpState *state) {
-  parse_access(parser, state, true, false);
-}
-
-void affine_parse_vector_load(Parser *parser, OpState *state) {
-  parse_access(parser, state, false, true);
-}
-
-void affine_parse_vector_store(Parser *parser, OpState *state) {
-  parse_access(parser, state, true, true);
 }
 
 static const Type *accessed_type(const Op *op) {
@@ -120,12 +109,10 @@ void affine_print_access(Printer *printer, const Op *op) {
   print_attr_dict(printer, op, ELIDE("map"));
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, applied.first - 1));
-}
-
-void affine_print_vector_access(Printer *printer, const Op *op) {
-  affine_print_access(printer, op);
-  print_text(printer, ", ");
-  print_type(printer, accessed_type(op));
+  if (accesses_vector(op->info)) {
+    print_text(printer, ", ");
+    print_type(printer, accessed_type(op));
+  }
 }
 
 void affine_verify_access(Context *ctx, const Op *op) {

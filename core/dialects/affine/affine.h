@@ -72,9 +72,8 @@ extern const OperandRule affine_apply_rule;
 // accesses.c
 VerifyOp affine_verify_access, affine_verify_dma, affine_verify_prefetch,
     affine_verify_vector_access;
-ParseOp affine_parse_dma, affine_parse_load, affine_parse_prefetch, affine_parse_store,
-    affine_parse_vector_load, affine_parse_vector_store;
-PrintOp affine_print_access, affine_print_dma, affine_print_prefetch, affine_print_vector_access;
+ParseOp affine_parse_access, affine_parse_dma, affine_parse_prefetch;
+PrintOp affine_print_access, affine_print_dma, affine_print_prefetch;
 // NULL for affine.dma_wait.
 Value *affine_dma_count(const Op *op);
 

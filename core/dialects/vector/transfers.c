@@ -218,7 +218,7 @@ static bool any_in_bounds(const Attr *flags) {
   return false;
 }
 
-static void print_transfer(Printer *printer, const Op *op, const Type *second_type) {
+void vector_print_transfer(Printer *printer, const Op *op) {
   Span indices = op_operand_group(op, "indices");
   print_text(printer, " ");
   print_operands(printer, op, (Span){0, indices.first});
@@ -237,13 +237,7 @@ static void print_transfer(Printer *printer, const Op *op, const Type *second_ty
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, 0));
   print_text(printer, ", ");
-  print_type(printer, second_type);
-}
-
-void vector_print_transfer_read(Printer *printer, const Op *op) {
-  print_transfer(printer, op, op->results[0].type);
-}
-
-void vector_print_transfer_write(Printer *printer, const Op *op) {
-  print_transfer(printer, op, op_operand_type(op, 1));
+  // A read ends with its vector, and a write with its base.
+  print_type(printer,
+             op_is(op, "vector.transfer_read") ? op->results[0].type : op_operand_type(op, 1));
 }

@@ -76,7 +76,7 @@ const Type *vector_accessed_type(const Op *op);
 // transfers.c
 VerifyOp vector_verify_transfer_read, vector_verify_transfer_write;
 ParseOp vector_parse_transfer_read, vector_parse_transfer_write;
-PrintOp vector_print_transfer_read, vector_print_transfer_write;
+PrintOp vector_print_transfer;
 VectorMaskType vector_transfer_mask_type;
 
 // masks.c
