@@ -103,7 +103,7 @@ void affine_verify_delinearize(Context *ctx, const Op *op) {
 void affine_parse_linearize(Parser *parser, OpState *state) {
   if (parser_accept(parser, "disjoint"))
     state_set(state, "disjoint", attr_unit(state->ctx));
-  OperandNames indices = parse_operands_in_brackets(parser);
+  OperandNames indices = parse_operands_in(parser, "[", "]");
   resolve_group_as(parser, state, &indices, type_index(state->ctx));
   parser_expect(parser, "by");
   parse_basis(parser, state);

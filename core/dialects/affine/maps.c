@@ -10,7 +10,7 @@ AppliedMap affine_applied_map(const Op *op, const char *property, uint32_t first
 
 void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map) {
   Loc loc = parser_loc(parser);
-  OperandNames names = parse_operands_in_parentheses(parser);
+  OperandNames names = parse_operands_in(parser, "(", ")");
   uint32_t dims = names.count;
   if (parser_accept(parser, "[")) {
     parse_operand_list(parser, &names);
@@ -25,9 +25,9 @@ void affine_parse_map_operands(Parser *parser, OpState *state, const Attr *map) 
 void affine_print_applied_map(Printer *printer, const Op *op, AppliedMap applied) {
   const Attr *map = applied.map;
   print_attr(printer, map);
-  print_operands_in_parentheses(printer, "", op, (Span){applied.first, map->dims});
+  print_operands_in(printer, "(", op, (Span){applied.first, map->dims}, ")");
   if (map->symbols)
-    print_operands_in_brackets(printer, op, (Span){applied.first + map->dims, map->symbols});
+    print_operands_in(printer, "[", op, (Span){applied.first + map->dims, map->symbols}, "]");
 }
 
 void affine_parse_exprs(Parser *parser, InlineMap *map, const char *closer) {

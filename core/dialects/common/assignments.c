@@ -22,34 +22,19 @@ void print_induction_variables(Printer *printer, const Block *body, uint32_t cou
   print_text(printer, ")");
 }
 
-OperandNames parse_operands_in_parentheses(Parser *parser) {
+OperandNames parse_operands_in(Parser *parser, const char *open, const char *close) {
   OperandNames names = {0};
-  parser_expect(parser, "(");
+  parser_expect(parser, open);
   parse_operand_list(parser, &names);
-  parser_expect(parser, ")");
+  parser_expect(parser, close);
   return names;
 }
 
-void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
-                                   Span operands) {
-  print_text(printer, before);
-  print_text(printer, "(");
+void print_operands_in(Printer *printer, const char *open, const Op *op, Span operands,
+                       const char *close) {
+  print_text(printer, open);
   print_operands(printer, op, operands);
-  print_text(printer, ")");
-}
-
-OperandNames parse_operands_in_brackets(Parser *parser) {
-  OperandNames names = {0};
-  parser_expect(parser, "[");
-  parse_operand_list(parser, &names);
-  parser_expect(parser, "]");
-  return names;
-}
-
-void print_operands_in_brackets(Printer *printer, const Op *op, Span operands) {
-  print_text(printer, "[");
-  print_operands(printer, op, operands);
-  print_text(printer, "]");
+  print_text(printer, close);
 }
 
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits) {

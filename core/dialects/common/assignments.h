@@ -9,14 +9,10 @@
 void parse_induction_variables(Parser *parser, ArgumentDecls *arguments);
 void print_induction_variables(Printer *printer, const Block *body, uint32_t count);
 
-// (%a, %b)
-OperandNames parse_operands_in_parentheses(Parser *parser);
-void print_operands_in_parentheses(Printer *printer, const char *before, const Op *op,
-                                   Span operands);
-
-// [%a, %b]
-OperandNames parse_operands_in_brackets(Parser *parser);
-void print_operands_in_brackets(Printer *printer, const Op *op, Span operands);
+// (%a, %b) or [%a, %b]
+OperandNames parse_operands_in(Parser *parser, const char *open, const char *close);
+void print_operands_in(Printer *printer, const char *open, const Op *op, Span operands,
+                       const char *close);
 
 // (%argument = %init, ...): appends arguments that have no type yet, and their initial values.
 void parse_assignments(Parser *parser, ArgumentDecls *arguments, OperandNames *inits);

@@ -36,7 +36,7 @@ static void verify_constant(Context *ctx, const Op *op, SymbolTables *tables) {
 
 static void parse_call_indirect(Parser *parser, OpState *state) {
   OperandName callee = parse_operand(parser);
-  OperandNames arguments = parse_operands_in_parentheses(parser);
+  OperandNames arguments = parse_operands_in(parser, "(", ")");
   parse_attr_dict(parser, state);
   parser_expect(parser, ":");
   const Type *type = parse_function_type(parser, state);
@@ -47,7 +47,7 @@ static void parse_call_indirect(Parser *parser, OpState *state) {
 static void print_call_indirect(Printer *printer, const Op *op) {
   print_text(printer, " ");
   print_value(printer, op_operand(op, 0));
-  print_operands_in_parentheses(printer, "", op, (Span){1, op->operand_count - 1});
+  print_operands_in(printer, "(", op, (Span){1, op->operand_count - 1}, ")");
   print_attr_dict(printer, op, NULL);
   print_text(printer, " : ");
   print_type(printer, op_operand_type(op, 0));

@@ -1,3 +1,4 @@
+#include "core/dialects/common/assignments.h"
 #include "core/dialects/common/rows.h"
 #include "core/dialects/dialects.h"
 #include "core/dialects/simplifiers.h"
@@ -66,9 +67,7 @@ static void parse_cmp(Parser *parser, OpState *state) {
 static void print_cmp(Printer *printer, const Op *op) {
   print_text(printer, " ");
   print_text(printer, predicate_keyword(op_property(op, "pred")));
-  print_text(printer, "(");
-  print_operands(printer, op, (Span){0, 2});
-  print_text(printer, ")");
+  print_operands_in(printer, "(", op, (Span){0, 2}, ")");
   print_attr_dict(printer, op, ELIDE("pred"));
 }
 

@@ -25,7 +25,7 @@ typedef struct Access {
 
 static Access parse_access(Parser *parser) {
   Access access = {.buffer = parse_operand(parser)};
-  access.indices = parse_operands_in_brackets(parser);
+  access.indices = parse_operands_in(parser, "[", "]");
   return access;
 }
 
@@ -33,7 +33,7 @@ static Access parse_access(Parser *parser) {
 static uint32_t print_access(Printer *printer, const Op *op, uint32_t buffer) {
   Span indices = {buffer + 1, (uint32_t)op_operand_type(op, buffer)->rank};
   print_value(printer, op_operand(op, buffer));
-  print_operands_in_brackets(printer, op, indices);
+  print_operands_in(printer, "[", op, indices, "]");
   return indices.first + indices.count;
 }
 

@@ -233,12 +233,12 @@ void scf_parse_parallel(Parser *parser, OpState *state) {
   parse_induction_variables(parser, &arguments);
   for (size_t i = 0; i < COUNT_OF(bound_tokens); i++) {
     parser_expect(parser, bound_tokens[i]);
-    OperandNames bounds = parse_operands_in_parentheses(parser);
+    OperandNames bounds = parse_operands_in(parser, "(", ")");
     resolve_group_as(parser, state, &bounds, type_index(state->ctx));
   }
   OperandNames inits = {0};
   if (parser_accept(parser, "init"))
-    inits = parse_operands_in_parentheses(parser);
+    inits = parse_operands_in(parser, "(", ")");
   parse_arrow_results(parser, state);
   resolve_group(parser, state, &inits, TYPES_OF(state->results));
   parse_region(parser, state, arguments.items, arguments.count);
@@ -249,10 +249,12 @@ void scf_print_parallel(Printer *printer, const Op *op) {
   uint32_t rank = op_body(op, 0)->arguments.count;
   print_text(printer, " ");
   print_induction_variables(printer, op_body(op, 0), rank);
-  for (uint32_t i = 0; i < COUNT_OF(bound_tokens); i++)
-    print_operands_in_parentheses(printer, spaced_bound_tokens[i], op, (Span){i * rank, rank});
+  for (uint32_t i = 0; i < COUNT_OF(bound_tokens); i++) {
+    print_text(printer, spaced_bound_tokens[i]);
+    print_operands_in(printer, "(", op, (Span){i * rank, rank}, ")");
+  }
   if (op->result_count)
-    print_operands_in_parentheses(printer, " init ", op, op_operand_group(op, "initVals"));
+    print_operands_in(printer, " init (", op, op_operand_group(op, "initVals"), ")");
   print_short_arrow_results(printer, op);
   print_text(printer, " ");
   print_region(printer, op->regions[0], REGION_HIDE_ARGUMENTS);

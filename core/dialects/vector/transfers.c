@@ -123,7 +123,7 @@ typedef struct TransferText {
 
 static void parse_base(Parser *parser, TransferText *text) {
   text->base = parse_operand(parser);
-  text->indices = parse_operands_in_brackets(parser);
+  text->indices = parse_operands_in(parser, "[", "]");
 }
 
 static void add_defaults(OpState *state, const TransferText *text) {
@@ -222,7 +222,7 @@ void vector_print_transfer(Printer *printer, const Op *op) {
   Span indices = op_operand_group(op, "indices");
   print_text(printer, " ");
   print_operands(printer, op, (Span){0, indices.first});
-  print_operands_in_brackets(printer, op, indices);
+  print_operands_in(printer, "[", op, indices, "]");
   for (uint32_t i = indices.first + indices.count; i < op->operand_count; i++) {
     print_text(printer, ", ");
     print_value(printer, op_operand(op, i));
