@@ -6,7 +6,7 @@
 #include "core/ir/row.h"
 
 // Control flow needs no code of its own: the row's flow and marks say it all. This is for
-// scf.while, if, index_switch, execute_region, forall, yield and condition; for affine.if and
+// scf.while, if, index_switch, execute_region, yield and condition; for affine.if and
 // yield; for cf.br, cond_br and switch; for func.func, call and return; for vector.mask.
 extern const BufferModel control_flow_buffers;
 extern const BufferModel affine_for_buffers, scf_for_buffers, scf_forall_buffers,
