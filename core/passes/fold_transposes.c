@@ -11,6 +11,7 @@
 // folded into all its readers or into none, since only then is its buffer saved.
 #include "core/dialects/linalg/linalg.h"
 #include "core/dialects/tensor/unit_dims.h"
+#include "core/ir/handoff.h"
 #include "core/ir/signature.h"
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
@@ -231,8 +232,7 @@ static bool reaches_source(const Folder *folder, const Op *reader) {
   const Op *outer = reader;
   while (outer->block != folder->op->block) {
     outer = op_parent(outer);
-    if (!outer || outer->info->row->flow == FLOW_UNKNOWN ||
-        outer->info->row->flow == FLOW_PAYLOAD || op_is_sealed(outer))
+    if (!outer || !op_has_plain_regions(outer))
       return false;
   }
   return outer->id > folder->op->id &&

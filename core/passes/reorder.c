@@ -9,6 +9,7 @@
 // schedules that each take linear time, and takes the best one if it beats the order as written.
 #include "core/buffers/bytes.h"
 #include "core/ir/effects.h"
+#include "core/ir/handoff.h"
 #include "core/passes/pass.h"
 #include "core/passes/tensor_sharing.h"
 
@@ -392,12 +393,6 @@ static void reorder_block(Reorderer *reorderer, Block *block) {
     op_move(block, NULL, best.order.items[i]->op);
 }
 
-static bool runs_ops_in_order(const Op *op) {
-  RegionFlow flow = op->info->row->flow;
-  return !op_is_sealed(op) &&
-         (op_has(op, OP_FUNCTION) || (flow != FLOW_UNKNOWN && flow != FLOW_PAYLOAD));
-}
-
 static void run(Context *ctx, Op *root, const void *options) {
   (void)options;
   Arena *scratch = &ctx->scratch;
@@ -416,7 +411,9 @@ static void run(Context *ctx, Op *root, const void *options) {
       uint32_t buffer = reorderer.buffers[op->results[i].id].id;
       reorderer.is_external[buffer] |= buffer && !op_has(op, OP_PURE);
     }
-    for (uint32_t i = 0; i < op->region_count && runs_ops_in_order(op); i++)
+    if (!op_has(op, OP_FUNCTION) && !op_has_plain_regions(op))
+      continue;
+    for (uint32_t i = 0; i < op->region_count; i++)
       FOR_EACH_BLOCK (block, op->regions[i])
         VEC_PUSH(scratch, &blocks, block);
   }

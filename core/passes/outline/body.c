@@ -192,20 +192,13 @@ void body_warn_of_clones(const Body *body) {
   }
 }
 
-static bool is_used(const Op *op) {
-  for (uint32_t i = 0; i < op->result_count; i++)
-    if (op->results[i].uses)
-      return true;
-  return false;
-}
-
 // Going backwards meets every use before its definition, so one sweep is enough.
 void body_erase_dead_producers(const Body *body) {
   for (uint32_t i = body->graph->count; i-- > 0;) {
     for (Op *op = body->graph->nodes[i]->block->last, *previous; op; op = previous) {
       guard_poll(&body->ctx->guard);
       previous = op->prev;
-      if (body->facts[op->id].is_producer && !is_used(op))
+      if (body->facts[op->id].is_producer && op_is_unused(op))
         op_erase(op);
     }
   }

@@ -183,7 +183,7 @@ void expose_buffers(Context *ctx, Op *parent, OpVec *loops) {
     FOR_EACH_BLOCK (block, parent->regions[region])
       FOR_EACH_OP_SAFE (op, block) {
         guard_poll(&ctx->guard);
-        if (op_flow(op) != FLOW_UNKNOWN && op_flow(op) != FLOW_PAYLOAD && !op_is_sealed(op))
+        if (op_has_plain_regions(op))
           expose_buffers(ctx, op, loops);
         if (op_is_sequential_loop(op)) {
           expose_in_loop(ctx, op);
