@@ -177,6 +177,12 @@ static inline bool node_may_be_borrowed(const BufferNode *node) {
   return node->origins & ORIGIN_BORROWED;
 }
 
+// Whether a scan may find it at another address than that of its allocation.
+static inline bool node_is_scanned_shifted(const BufferNode *node) {
+  return (node->is_shift || (node->fates & FATE_DISGUISED)) &&
+         (node->fates & FATE_ESCAPED) == FATE_SCANNED;
+}
+
 // Whether it is no buffer at all, as on a path that has no result to give.
 static inline bool node_is_poison(const BufferNode *node) {
   return node->value && node->op && op_is(node->op, "ub.poison");

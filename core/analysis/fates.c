@@ -105,18 +105,26 @@ static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
 }
 
-static void escape(BufferNode *node, Fates fates, Arena *scratch, BufferNodeVec *pending) {
-  if (node && add_flags(&node->fates, fates & FATE_ESCAPED))
-    VEC_PUSH(scratch, pending, node);
+static void escape(const BufferGraph *graph, BufferNode *node, Fates fates,
+                   BufferNodeVec *pending) {
+  if (!node)
+    return;
+  bool grows = add_flags(&node->fates, fates & FATE_ESCAPED);
+  if (graph->summaries->loses_shifts && node_is_scanned_shifted(node))
+    grows = add_flags(&node->fates, FATE_LOST);
+  if (grows)
+    VEC_PUSH(&graph->ctx->scratch, pending, node);
 }
 
 // Results of a call that may be one allocation have no edge between them, but escape together.
+// Shifted views are lost here too, if no scan looks for them.
 static void escape_with_company(BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   BufferNodeVec pending = {0};
   PtrMap escaped_groups[2] = {0}; // By whether they are lost, then by their first results.
   SWEEP (i, scratch->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
+    escape(graph, node, 0, &pending);
     if ((node->fates & FATE_ESCAPED) && node_has_company(graph, node))
       VEC_PUSH(scratch, &pending, node);
   }
@@ -124,7 +132,7 @@ static void escape_with_company(BufferGraph *graph) {
     guard_poll(scratch->guard);
     const BufferNode *node = VEC_POP(&pending);
     for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      escape(edge->from, fates_across(edge, node->fates), scratch, &pending);
+      escape(graph, edge->from, fates_across(edge, node->fates), &pending);
     if (!node->is_new || !node_has_company(graph, node))
       continue;
     const Summary *summary = summary_of_call(graph->summaries, node->op);
@@ -133,7 +141,7 @@ static void escape_with_company(BufferGraph *graph) {
                                &node->op->results[group]);
     for (uint32_t i = 0; !*slot && i < summary->result_count; i++)
       if (summary->results[i].group == group)
-        escape(buffer_node(graph, &node->op->results[i]), node->fates, scratch, &pending);
+        escape(graph, buffer_node(graph, &node->op->results[i]), node->fates, &pending);
     *slot = node->op;
   }
 }

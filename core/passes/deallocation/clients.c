@@ -43,6 +43,11 @@ static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
   return (node->fates & hiding) || function_is_deallocated(graph->order->root);
 }
 
+// Whatever is loaded may be one of the shifted views, whose free would not reach the ledger's row.
+static bool may_be_freed_shifted(const BufferNode *node) {
+  return has_all(node->origins, ORIGIN_COLLECTED | ORIGIN_MEMORY) && (node->fates & FATE_FREED);
+}
+
 // Levels of memory are not told apart, so if such bytes are in any, they might be a global's
 // element.
 static bool is_stored_box_in_bytes(const BufferNode *node) {
@@ -61,24 +66,30 @@ static bool has_other_address(const Deallocation *pass, const BufferNode *node) 
                        op_property(global, "type")->type->element);
 }
 
-static bool may_come_to_global(const Client *client, const BufferNode *node) {
-  return node->is_new && node->value && (node->origins & ORIGIN_HEAP) &&
-         (node->fates & client->outliving);
+// Whether the op calls a function that this run changes. What that returns will be a whole
+// allocation or else in a pool, as disown.c sees to.
+static bool calls_our_own(Deallocation *pass, const Op *op) {
+  const Op *callee = callee_of(pass, op);
+  return contract_of(pass, callee) && !function_is_deallocated(callee);
 }
 
-// Whether a pool's entry would not show all of the allocation, though a scan must see that. The
-// callees that this run changes will return only whole ones, as disown.c sees to.
-static bool may_lack_extent(const Client *client, const BufferNode *node) {
-  Deallocation *pass = client->pass;
+// Whether it is an allocation that may, as it is, become an entry of the collector's.
+static bool may_come_to_global(const Client *client, const BufferNode *node) {
+  return node->is_new && node->value && (node->origins & ORIGIN_HEAP) &&
+         (node->fates & client->outliving) &&
+         (client->is_final || !calls_our_own(client->pass, node->op));
+}
+
+// Whether its entry would not show all of the allocation, though a scan must see that.
+static bool may_lack_extent(Deallocation *pass, const BufferNode *node) {
   const Type *type = node->value->type;
   const Op *callee = callee_of(pass, node->op);
-  bool is_ours = contract_of(pass, callee) && !function_is_deallocated(callee);
-  if (!is_scanned_whole(pass, type) || (is_ours && !client->is_final))
-    return false;
-  return op_has(node->op, OP_INDIRECT_CALL) || (callee && op_body(callee, 0) && !is_ours) ||
-         !type_shows_extent(type) ||
-         (!type_holds_buffers(type) &&
-          element_size(data_layout_at(pass->ctx, node->op), type->element) == BYTES_UNKNOWN);
+  bool may_be_partial = op_has(node->op, OP_INDIRECT_CALL) ||
+                        (callee && op_body(callee, 0) && !calls_our_own(pass, node->op));
+  return is_scanned_whole(pass, type) &&
+         (may_be_partial || !type_shows_extent(type) ||
+          (!type_holds_buffers(type) &&
+           element_size(data_layout_at(pass->ctx, node->op), type->element) == BYTES_UNKNOWN));
 }
 
 // Buffers of buffers. A scan looks only into those that its pools have. One that is on the stack or
@@ -92,7 +103,7 @@ static uint32_t levels_of_node(const BufferNode *node) {
 static bool will_be_scanned(const Client *client, const BufferNode *node) {
   const Op *op = node->op;
   bool is_set = op_only_allocates(op) || op_marked_operands(op, MARK_COPIED).count ||
-                contract_of(client->pass, callee_of(client->pass, op));
+                calls_our_own(client->pass, op);
   bool cannot_be_watched = (node->fates & FATE_FREED) && (class_of_node(node)->class_fates &
                                                           (FATE_DISGUISED | FATE_FREED_BLINDLY));
   return is_set && takes_placeholders(client->pass->ctx, node->value->type) && !node->is_manual &&
@@ -124,21 +135,33 @@ static bool may_feed_global(Context *ctx, const BufferNode *node) {
          (class_of_node(node)->contents->fates & FATES_OUTLIVING);
 }
 
+// Likewise, but placeholders would not fill it: it is bytes, or a view may reach into its gaps.
+static bool may_feed_unset(const Client *client, const BufferNode *node) {
+  if (!node->is_new || !(node_holds(node) & HOLDS_BUFFERS) ||
+      !(class_of_node(node)->contents->fates & client->outliving))
+    return false;
+  return !type_holds_buffers(node->value->type)
+             ? type_is_memref(node->value->type)
+             : op_only_allocates(node->op) && !type_shows_extent(node->value->type) &&
+                   (node->fates & (FATE_WIDENED | client->outliving));
+}
+
 // The survey
 
 static Collecting survey_node(const Client *client, const BufferNode *node) {
   const Deallocation *pass = client->pass;
   Collecting found = 0;
-  if (is_stored_box_in_bytes(node) || has_other_address(pass, node) ||
-      (may_come_to_global(client, node) && may_lack_extent(client, node)) ||
+  if (is_stored_box_in_bytes(node) || may_feed_unset(client, node) ||
+      has_other_address(pass, node) ||
+      (leads_to_collected(node) && is_in_task(client->graph, node)) ||
+      (pass->scans_shifts && may_be_freed_shifted(node)) ||
       (pass->scans_boxes && may_be_foreign_box(client, node)) ||
-      (leads_to_collected(node) && is_in_task(client->graph, node)))
-    found |= COLLECTED_HELD | COLLECTED_HIDDEN;
+      (may_come_to_global(client, node) && may_lack_extent(client->pass, node)))
+    found |= COLLECTED_HIDDEN;
   if (client->is_open && pass->scans_boxes && may_be_callers_box(node))
-    found |= COLLECTED_HELD | COLLECTED_GIVEN_OUT;
-  if ((node->is_shift || (node->fates & FATE_DISGUISED)) &&
-      (node->fates & FATE_ESCAPED) == FATE_SCANNED)
-    found |= COLLECTED_HELD | COLLECTED_SHIFTED | (pass->scans_shifts ? 0 : COLLECTED_HIDDEN);
+    found |= COLLECTED_GIVEN_OUT;
+  if (node_is_scanned_shifted(node))
+    found |= COLLECTED_SHIFTED;
   if (node->origins & ORIGIN_COLLECTED)
     found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
              (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |
@@ -166,5 +189,6 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final) {
     if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
       found |= COLLECTED_ALLOCATED;
   arena_rewind(&ctx->scratch, mark);
-  return found;
+  // No copy could serve the module's own calls, so the function is there to give buffers out.
+  return found | ((found & COLLECTED_GIVEN_OUT) && !contract->call ? COLLECTED_HIDDEN : 0);
 }

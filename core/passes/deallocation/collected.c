@@ -59,66 +59,130 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
   return globals;
 }
 
-// Gives all that any function does.
-static Collecting survey_module(Deallocation *pass) {
-  Arena *arena = &pass->ctx->arena;
-  Collecting all = 0;
-  pass->giving_out = (PtrMap){0};
-  pass->collecting.count = 0;
-  SWEEP (i, &pass->ctx->guard, pass->functions) {
-    Op *function = pass->functions.items[i];
-    Collecting found = survey_client(pass, function, false);
-    bool only_gives_out = (found & COLLECTED_GIVEN_OUT) && !contract_of(pass, function)->call;
-    all |= found | (only_gives_out ? COLLECTED_HIDDEN : 0);
-    if (found & COLLECTED_GIVEN_OUT)
-      *ptr_map_slot(arena, &pass->giving_out, function) = function;
-    if (found & COLLECTED_ALLOCATED)
-      VEC_PUSH(arena, &pass->collecting, function);
-  }
-  return all;
-}
-
-// Whether a collector would have anything to free, and could do so.
-static bool can_collect(Deallocation *pass) {
-  Collecting found = survey_module(pass);
-  return (found & COLLECTED_ALLOCATED) && !(found & COLLECTED_HIDDEN);
-}
-
-// Keeps to those of the globals that have at most this many levels.
-static void scan_only(Deallocation *pass, OpVec globals, uint32_t levels) {
-  Arena *arena = &pass->ctx->arena;
-  pass->scanned = (OpVec){0};
-  pass->summaries.scanned = pass->giving_out = (PtrMap){0};
+static void choose_scanned(Deallocation *pass, OpVec globals) {
+  pass->scanned = globals;
+  pass->summaries.scanned = (PtrMap){0};
   pass->scans_boxes = false;
-  pass->scans_shifts &= levels > 0;
-  SWEEP (i, arena->guard, globals) {
-    Op *global = globals.items[i];
-    if (levels_of_global(global) > levels)
-      continue;
-    VEC_PUSH(arena, &pass->scanned, global);
-    *ptr_map_slot(arena, &pass->summaries.scanned, global) = global;
-    pass->scans_boxes |= levels_of_global(global) > 1;
+  SWEEP (i, &pass->ctx->guard, globals) {
+    *ptr_map_slot(&pass->ctx->arena, &pass->summaries.scanned, globals.items[i]) = globals.items[i];
+    pass->scans_boxes |= levels_of_global(globals.items[i]) > 1;
   }
 }
 
 bool find_scanned_globals(Deallocation *pass, Op *module) {
   if (pass->ctx->marks & MARK_GLOBAL)
-    scan_only(pass, find_candidates(pass, module), UINT32_MAX);
+    choose_scanned(pass, find_candidates(pass, module));
   return pass->scanned.count;
 }
 
+// Fills in the contracts, and gives all that any function does.
+static Collecting survey_clients(Deallocation *pass, bool is_final) {
+  Collecting all = 0;
+  SWEEP (i, &pass->ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    all |= contract_of(pass, function)->collected =
+        pass->scanned.count ? survey_client(pass, function, is_final) : 0;
+  }
+  return all;
+}
+
+// Those that do any of this, on the main arena.
+static OpVec clients_with(const Deallocation *pass, Collecting wanted) {
+  OpVec found = {0};
+  SWEEP (i, &pass->ctx->guard, pass->functions)
+    if (contract_of(pass, pass->functions.items[i])->collected & wanted)
+      VEC_PUSH(&pass->ctx->arena, &found, pass->functions.items[i]);
+  return found;
+}
+
 bool find_shifts_in_globals(Deallocation *pass) {
-  pass->scans_shifts = pass->scanned.count && (survey_module(pass) & COLLECTED_SHIFTED);
+  pass->scans_shifts = survey_clients(pass, false) & COLLECTED_SHIFTED;
+  pass->allocating = clients_with(pass, COLLECTED_ALLOCATED);
   return pass->scans_shifts;
+}
+
+// The functions, all that they call, and the globals that any of those names.
+static PtrMap find_named(Deallocation *pass, OpVec pending) {
+  Context *ctx = pass->ctx;
+  PtrMap named = {0};
+  while (pending.count) {
+    Op *user = VEC_POP(&pending);
+    WALK_OPS (op, ctx, user) {
+      Op *symbol = op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL)
+                       ? symbol_resolve(&pass->summaries.symbols, op, op_property(op, "name"))
+                       : callee_of(pass, op);
+      if (symbol && !ptr_map_get(&named, symbol)) {
+        *ptr_map_slot(&ctx->arena, &named, symbol) = symbol;
+        VEC_PUSH(&ctx->arena, &pending, symbol);
+      }
+    }
+  }
+  return named;
+}
+
+// Those that are not `named`, and with `only_flat` hold no buffer of buffers.
+static OpVec globals_without(Context *ctx, OpVec globals, const PtrMap *named, bool only_flat) {
+  OpVec left = {0};
+  SWEEP (i, &ctx->guard, globals)
+    if (!ptr_map_get(named, globals.items[i]) &&
+        !(only_flat && levels_of_global(globals.items[i]) > 1))
+      VEC_PUSH(&ctx->arena, &left, globals.items[i]);
+  return left;
+}
+
+static Collecting try_scanning(Deallocation *pass, OpVec globals, bool with_shifts) {
+  choose_scanned(pass, globals);
+  pass->scans_shifts = with_shifts;
+  pass->summaries.loses_shifts = !with_shifts;
+  summarize_all(pass);
+  return survey_clients(pass, false);
+}
+
+// Shifts and boxes ask more of the whole module, so it tries without either, and without both.
+// Tells whether a collector then has anything to free, and misses nothing. If not, `hiding` gets
+// the functions that are in the way.
+static bool can_collect(Deallocation *pass, OpVec globals, bool has_shifts, OpVec *hiding) {
+  enum { NO_SHIFTS = 1, NO_BOXES = 2 };
+  OpVec flat = globals_without(pass->ctx, globals, &(PtrMap){0}, true);
+  for (int less = 0; less <= (NO_SHIFTS | NO_BOXES); less++) {
+    if (((less & NO_SHIFTS) && !has_shifts) || ((less & NO_BOXES) && flat.count == globals.count))
+      continue;
+    Collecting found =
+        try_scanning(pass, less & NO_BOXES ? flat : globals, has_shifts && !(less & NO_SHIFTS));
+    if (found & COLLECTED_HIDDEN)
+      *hiding = clients_with(pass, COLLECTED_HIDDEN);
+    else if (found & COLLECTED_ALLOCATED)
+      return true;
+  }
+  return false;
+}
+
+// A function has only the buffers of the globals that it or its callees name, so those are given
+// up. What moves to them is hidden in turn, and a chain could need a round for each.
+static void settle_scanned(Deallocation *pass) {
+  enum { MAX_ROUNDS = 4 };
+  OpVec globals = pass->scanned;
+  bool has_shifts = pass->scans_shifts;
+  for (unsigned round = 0; globals.count && round < MAX_ROUNDS; round++) {
+    OpVec hiding = {0};
+    if (can_collect(pass, globals, has_shifts, &hiding))
+      return;
+    PtrMap named = find_named(pass, hiding);
+    OpVec left = globals_without(pass->ctx, globals, &named, false);
+    globals = left.count < globals.count ? left : (OpVec){0};
+  }
+  try_scanning(pass, (OpVec){0}, false);
 }
 
 void make_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  // A box that no scan can look into need not stop those of the globals which hold none.
-  while (pass->scanned.count && !can_collect(pass)) {
-    scan_only(pass, pass->scanned, pass->scans_boxes ? 1 : 0);
-    summarize_all(pass);
-  }
+  if (!pass->scanned.count)
+    return;
+  settle_scanned(pass);
+  pass->collecting = clients_with(pass, COLLECTED_ALLOCATED);
+  OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
+  SWEEP (i, &ctx->guard, giving_out)
+    *ptr_map_slot(&ctx->arena, &pass->giving_out, giving_out.items[i]) = giving_out.items[i];
   OpVec globals = pass->scanned;
   SWEEP (i, &ctx->guard, globals) {
     void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(globals.items[i]));
@@ -132,9 +196,7 @@ void make_collectors(Deallocation *pass) {
 }
 
 void find_collectors_clients(Deallocation *pass) {
-  for (uint32_t i = 0; pass->collectors.count && i < pass->functions.count; i++)
-    contract_of(pass, pass->functions.items[i])->collected =
-        survey_client(pass, pass->functions.items[i], true);
+  survey_clients(pass, true);
 }
 
 // NULL unless it has anything to free. The function is then settled, since it is about to change.
@@ -149,8 +211,8 @@ static Collector *collector_to_serve(Deallocation *pass, Op *function) {
 void call_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
   // With or without a collector. A later run sees less of these, and could decide otherwise.
-  SWEEP (i, &ctx->guard, pass->collecting)
-    mark_deallocated(ctx, pass->collecting.items[i]);
+  SWEEP (i, &ctx->guard, pass->allocating)
+    mark_deallocated(ctx, pass->allocating.items[i]);
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
     if (collector_to_serve(pass, function))

@@ -9,7 +9,7 @@
 // What a function may do with a buffer that a collector frees. See collector.h.
 typedef uint32_t Collecting;
 enum {
-  COLLECTED_HELD = 1 << 0, // It comes with each of the others.
+  COLLECTED_HELD = 1 << 0,
   COLLECTED_ALLOCATED = 1 << 1,
   COLLECTED_DROPPED = 1 << 2,   // It is allocated or freed, or its global is written.
   COLLECTED_GIVEN_OUT = 1 << 3, // A caller outside the module can reach it afterwards.
@@ -55,6 +55,7 @@ typedef struct Deallocation {
   bool scans_shifts;   // They may hold a buffer at another address than its allocation's.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
+  OpVec allocating;    // Those that would have, if no global had been given up.
   OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
   PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
   PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
@@ -235,10 +236,11 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 // date.
 bool find_scanned_globals(Deallocation *pass, Op *module);
 
-// Sets `scans_shifts`, and gives it.
+// The first survey. It sets `allocating` and `scans_shifts`, and gives the latter.
 bool find_shifts_in_globals(Deallocation *pass);
 
-// One for each symbol table, unless a scan could miss a buffer, or there is none to free.
+// One for each symbol table that has buffers to free. It gives up the globals in which a scan could
+// miss one.
 void make_collectors(Deallocation *pass);
 
 // Fills in the contracts, once all functions exist and before any has a pool.

@@ -100,7 +100,7 @@ static OpVec find_doubted(const Takeover *takeover) {
       VEC_PUSH(&takeover->ctx->scratch, &all, clan->function);
   }
   const Deallocation *pass = takeover->pass;
-  for (uint32_t i = 0; pass->collectors.count && i < pass->collecting.count; i++)
+  for (uint32_t i = 0; i < pass->collecting.count; i++)
     VEC_PUSH(&pass->ctx->scratch, &all, pass->collecting.items[i]);
   return all;
 }

@@ -1,6 +1,6 @@
 // Programs that move buffers between boxes, boxes of boxes and globals, with calls between any two
 // steps. What is plain within one function must then pass through summaries. Every box is set when
-// it is made and nothing is freed, so any order of statements is valid.
+// it is made and nothing in use is freed, so any order of statements is valid.
 #include "tests/differential/generator/generator.h"
 
 #include <assert.h>
@@ -282,6 +282,32 @@ static void write_steps(Nest *n, int count) {
   }
 }
 
+// For the time between two calls, a global holds a buffer that is unset, or that the second frees.
+static void write_interval(Nest *n) {
+  static const Text unset_boxes[] = {
+      "%_r = memref.alloca() : !box",
+      "%_y = memref.alloca() : memref<64xi8>\n%_r = memref.view %_y[%c0][] : memref<64xi8> to !box",
+      "%_y = memref.alloca() : memref<2x!m, strided<[2]>>\n"
+      "%_r = memref.reinterpret_cast %_y to offset: [1], sizes: [], strides: [] "
+      ": memref<2x!m, strided<[2]>> to memref<!m, strided<[], offset: 1>>"};
+  Generator *g = n->g;
+  int kind = below(g, 2 * COUNT_OF(unset_boxes));
+  line(g, "func.func private @open() {\n%%g = memref.get_global @g1_0 : !box");
+  write_constants(n);
+  if (kind < (int)COUNT_OF(unset_boxes))
+    SNIPPET(g, "memref.copy $0, %g : $1 to !box", SNIPPET(g, unset_boxes[kind], ""),
+            kind == 2 ? "memref<!m, strided<[], offset: 1>>" : "!box");
+  else
+    SNIPPET(g,
+            "%_y = memref.alloc() : memref<32xi8>\n"
+            "%_r = memref.view %_y[$0][] : memref<32xi8> to !m\nmemref.store %_r, %g[] : !box",
+            chance(g, 70) ? "%c16" : "%c0");
+  line(g, "return\n}\nfunc.func private @close() {\n%%g = memref.get_global @g1_0 : !box");
+  if (kind >= (int)COUNT_OF(unset_boxes))
+    line(g, "%%old = memref.load %%g[] : !box\nmemref.dealloc %%old : !m");
+  line(g, "%%m = memref.get_global @g0_0 : !m\nmemref.store %%m, %%g[] : !box\nreturn\n}");
+}
+
 Str generate_nests(Arena *arena, uint64_t seed, Features features) {
   Generator generator = {arena, {arena}, hash_mix(10, seed), features, {arena}}, *g = &generator;
   Nest *n = ARENA_NEW(arena, Nest);
@@ -302,7 +328,12 @@ Str generate_nests(Arena *arena, uint64_t seed, Features features) {
             text(g, "@g%d_%d", i / 2, i % 2), types[i / 2], element);
   }
   n->depth = 0;
-  line(g, "return\n}\nfunc.func @main() {\ncall @start() : () -> ()");
+  line(g, "return\n}");
+  bool has_interval = (features & HAS(LOST_GLOBALS)) && chance(g, 30);
+  if (has_interval)
+    write_interval(n);
+  line(g, "func.func @main() {\ncall @start() : () -> ()%s",
+       has_interval ? "\ncall @open() : () -> ()\ncall @close() : () -> ()" : "");
   write_constants(n);
   bool only_calls = chance(g, 50);
   for (int left = 3 + below(g, 6); left > 0; left--)

@@ -195,3 +195,24 @@ func.func @in_bytes() {
   memref.store %m, %box[] : memref<memref<8xi8>>
   return
 }
+
+// -----
+
+memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
+
+func.func @update() {
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  %m = memref.alloc() : memref<8xi8>
+  memref.store %m, %latest[] : memref<memref<8xi8>>
+  return
+}
+
+// CHECK: @among_unset_bytes
+func.func @among_unset_bytes() {
+  %c0 = arith.constant 0 : index
+  %latest = memref.get_global @latest : memref<memref<8xi8>>
+  %bytes = memref.alloca() : memref<64xi8>
+  %box = memref.view %bytes[%c0][] : memref<64xi8> to memref<memref<8xi8>>
+  memref.copy %box, %latest : memref<memref<8xi8>> to memref<memref<8xi8>>
+  return
+}
