@@ -62,6 +62,7 @@ struct BufferNode {
   bool may_be_given_back; // Of a result: it may be an operand that the callee may free.
   bool is_watched;        // The program may free it, and a pool sees to it if it does not.
   bool is_shift;          // Its own op may have shifted it.
+  bool is_disguise;       // That, and no ledger would know its allocation by its address.
   bool is_claimed;        // It might have been given back, but nothing else needs that operand.
   bool is_opaque;         // Control flow that is not known may hand a buffer to it.
   bool is_address;  // Of a handle: integers that are computed from it may lead to the buffer too.
@@ -128,6 +129,13 @@ static inline bool type_holds_buffers(const Type *type) {
   return type_is_memref(type) && type_is_buffer(type->element);
 }
 
+static inline bool type_is_bytes(const Type *type) {
+  return type_is_memref(type) && type->element->kind == TYPE_INTEGER && type->element->width == 8;
+}
+
+// graph_ops.c: whether a view that it gives may have another aligned pointer than its operand.
+bool op_shifts_view(const Op *op);
+
 // How many loads lead from it to a buffer that holds none.
 static inline uint32_t levels_of_buffers(const Type *type) {
   uint32_t levels = 0;
@@ -175,12 +183,6 @@ static inline bool node_is_outside(const BufferNode *node) {
 // back an argument that it may free itself, since it has taken that over.
 static inline bool node_may_be_borrowed(const BufferNode *node) {
   return node->origins & ORIGIN_BORROWED;
-}
-
-// Whether a scan may find it at another address than that of its allocation.
-static inline bool node_is_scanned_shifted(const BufferNode *node) {
-  return (node->is_shift || (node->fates & FATE_DISGUISED)) &&
-         (node->fates & FATE_ESCAPED) == FATE_SCANNED;
 }
 
 // Whether it is no buffer at all, as on a path that has no result to give.

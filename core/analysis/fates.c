@@ -32,12 +32,12 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
                     (op_attribute(op, LEDGER_ATTRIBUTE) ? ORIGIN_ARGUMENT : 0));
 }
 
-// A ledger does not know an allocation by another address.
+// What a buffer gains if neither a ledger nor a scan would know it by the address of this node.
 static Fates with_shift(const BufferNode *node, Fates fates) {
-  if (!node->is_shift && !(fates & FATE_DISGUISED))
+  if (!node->is_disguise && !(fates & FATE_DISGUISED))
     return fates;
   return fates | (fates & FATE_KEPT_BY_CALLER ? FATE_DISGUISED : 0) |
-         (fates & FATE_FREED ? FATE_FREED_BLINDLY : 0);
+         (fates & FATE_FREED ? FATE_FREED_BLINDLY : 0) | (fates & FATE_SCANNED ? FATE_LOST : 0);
 }
 
 // What a buffer gains from going into a handle that outlives the function. A caller
@@ -105,26 +105,19 @@ static void spread_fates(BufferGraph *graph) {
   spread(graph, offsetof(BufferNode, fates), TO_SOURCES, fates_across, &graph->all_fates);
 }
 
-static void escape(const BufferGraph *graph, BufferNode *node, Fates fates,
-                   BufferNodeVec *pending) {
-  if (!node)
-    return;
-  bool grows = add_flags(&node->fates, fates & FATE_ESCAPED);
-  if (graph->summaries->loses_shifts && node_is_scanned_shifted(node))
-    grows = add_flags(&node->fates, FATE_LOST);
-  if (grows)
-    VEC_PUSH(&graph->ctx->scratch, pending, node);
+static void escape(BufferNode *node, Fates fates, Arena *scratch, BufferNodeVec *pending) {
+  if (node && add_flags(&node->fates, fates & FATE_ESCAPED))
+    VEC_PUSH(scratch, pending, node);
 }
 
 // Results of a call that may be one allocation have no edge between them, but escape together.
-// Shifted views are lost here too, if no scan looks for them.
 static void escape_with_company(BufferGraph *graph) {
   Arena *scratch = &graph->ctx->scratch;
   BufferNodeVec pending = {0};
   PtrMap escaped_groups[2] = {0}; // By whether they are lost, then by their first results.
   SWEEP (i, scratch->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    escape(graph, node, 0, &pending);
+    node->fates = node->is_new ? with_shift(node, node->fates) : node->fates;
     if ((node->fates & FATE_ESCAPED) && node_has_company(graph, node))
       VEC_PUSH(scratch, &pending, node);
   }
@@ -132,7 +125,7 @@ static void escape_with_company(BufferGraph *graph) {
     guard_poll(scratch->guard);
     const BufferNode *node = VEC_POP(&pending);
     for (const Edge *edge = node->sources; edge; edge = edge->next_source)
-      escape(graph, edge->from, fates_across(edge, node->fates), &pending);
+      escape(edge->from, fates_across(edge, node->fates), scratch, &pending);
     if (!node->is_new || !node_has_company(graph, node))
       continue;
     const Summary *summary = summary_of_call(graph->summaries, node->op);
@@ -141,7 +134,7 @@ static void escape_with_company(BufferGraph *graph) {
                                &node->op->results[group]);
     for (uint32_t i = 0; !*slot && i < summary->result_count; i++)
       if (summary->results[i].group == group)
-        escape(graph, buffer_node(graph, &node->op->results[i]), node->fates, &pending);
+        escape(buffer_node(graph, &node->op->results[i]), node->fates, scratch, &pending);
     *slot = node->op;
   }
 }
@@ -351,6 +344,7 @@ void find_origins_and_fates(GraphBuilder *builder) {
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
     node->is_shift = node->origins & ORIGIN_SHIFTED;
+    node->is_disguise = node->is_shift && !graph->summaries->follows_shifts;
     node->fates |= node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER) ? FATE_LET_OUT : 0;
   }
   spread_fates(graph);

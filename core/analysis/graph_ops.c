@@ -128,12 +128,10 @@ static void follow_global(GraphBuilder *builder, BufferNode *node) {
   unite(builder, *first, node);
 }
 
-static bool is_shifted(const BufferNode *view) {
-  const Op *op = view->op;
+bool op_shifts_view(const Op *op) {
   Span shift = op_marked_operands(op, MARK_SHIFT);
   int64_t bytes = 0;
-  return shift.count && type_is_memref(view->value->type) &&
-         !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
+  return shift.count && !(value_constant_int(op_operand(op, shift.first), &bytes) && bytes == 0);
 }
 
 // A result of which the row says nothing may be any operand, or anything else.
@@ -220,6 +218,8 @@ void follow_results(GraphBuilder *builder, Op *op, BufferNode *contents) {
       follow_choice(builder, result, &junction);
       note_pun(builder, retyped[!type_holds_buffers(result->value->type)], result);
     }
-    result->origins |= !result->is_new && is_shifted(result) ? ORIGIN_SHIFTED : 0;
+    result->origins |= !result->is_new && type_is_memref(result->value->type) && op_shifts_view(op)
+                           ? ORIGIN_SHIFTED
+                           : 0;
   }
 }

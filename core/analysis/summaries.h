@@ -124,9 +124,9 @@ typedef struct Summaries {
   // Ops whose allocations were known to reach a free when those were chosen. Pooled results are
   // loaded from memory, so others may seem to later, and are watched too.
   PtrMap surveyed;
-  PtrMap scanned;    // Globals whose buffers a collector frees, once they no longer hold them.
-  bool loses_shifts; // It finds none that they hold at another address.
-  PtrMap adopted;    // Manual allocations that a graph has seen returned. A clone may replace them.
+  PtrMap scanned;      // Globals whose buffers a collector frees, once they no longer hold them.
+  bool follows_shifts; // A ledger will know an allocation by any address in it.
+  PtrMap adopted; // Manual allocations that a graph has seen returned. A clone may replace them.
   enum { FREES_UNASKED, FREES_NONE, FREES_SOME } frees; // See module_frees.
   bool has_concurrent_calls;                            // Some function may run beside other code.
   bool tags_are_idle; // No transfer is open when a function is called or returns.

@@ -25,25 +25,6 @@ bool node_may_be_unset(const BufferNode *node) {
   return false;
 }
 
-// The number of elements from the aligned pointer to the end of the last one. DYNAMIC unless the
-// type shows that, and that no two elements are one.
-static int64_t extent_of(Context *ctx, const Type *type) {
-  const Attr *layout =
-      type->rank != UNRANKED && type_has_static_shape(type) ? memref_strides(ctx, type) : NULL;
-  if (!layout || layout->value < 0)
-    return DYNAMIC;
-  StridedAxis *axes = ARENA_ARRAY(&ctx->scratch, StridedAxis, layout->count);
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < layout->count; i++) {
-    if (type->shape[i] == 0)
-      return 0;
-    if (type->shape[i] > 1)
-      axes[count++] = (StridedAxis){layout->ints[i], type->shape[i] - 1};
-  }
-  int64_t span = span_of_axes(ctx, axes, count);
-  return span == DYNAMIC ? DYNAMIC : bytes_add(bytes_add(span, 1), layout->value);
-}
-
 static bool is_stated_view(const BufferNode *node) {
   for (const Edge *edge = node->sources; edge; edge = edge->next_source)
     if (edge->kind == EDGE_VIEW && edge->view)
@@ -66,7 +47,7 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
     return false;
   // A clone has the layout that its lowering chooses.
   if (node->is_new)
-    return type->layout && op_only_allocates(op) && extent_of(ctx, type) == DYNAMIC;
+    return type->layout && op_only_allocates(op) && memref_extent(ctx, type) == DYNAMIC;
   Marks marks = op->operand_count ? op_operand_marks(op, 0) : 0;
   if (marks & MARK_SLICED)
     return slice_may_repeat(slice_of_op(ctx, op));
@@ -74,9 +55,9 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
   if (!(marks & MARK_WIDENED))
     return node->viewed != node && !is_stated_view(node) && strides_may_repeat(ctx, type);
   const Type *whole = node->viewed->value->type;
-  int64_t extent = extent_of(ctx, type);
+  int64_t extent = memref_extent(ctx, type);
   return extent == DYNAMIC || !type_is_memref(whole) || whole->element != type->element ||
-         (node->origins & ORIGIN_SHIFTED) || extent > extent_of(ctx, whole);
+         (node->origins & ORIGIN_SHIFTED) || extent > memref_extent(ctx, whole);
 }
 
 static void note_free(Position *first, Position position) {

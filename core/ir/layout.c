@@ -274,3 +274,22 @@ int64_t span_of_axes(Context *ctx, StridedAxis *axes, uint32_t count) {
   }
   return span;
 }
+
+int64_t memref_extent(Context *ctx, const Type *type) {
+  const Attr *layout =
+      type->rank != UNRANKED && type_has_static_shape(type) ? memref_strides(ctx, type) : NULL;
+  if (!layout || layout->value < 0)
+    return DYNAMIC;
+  StridedAxis *axes = ARENA_ARRAY(&ctx->scratch, StridedAxis, layout->count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < layout->count; i++) {
+    if (type->shape[i] == 0)
+      return 0;
+    if (type->shape[i] > 1)
+      axes[count++] = (StridedAxis){layout->ints[i], type->shape[i] - 1};
+  }
+  int64_t span = span_of_axes(ctx, axes, count);
+  if (span == DYNAMIC)
+    return DYNAMIC;
+  return span < INT64_MAX - layout->value ? span + 1 + layout->value : INT64_MAX;
+}

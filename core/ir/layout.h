@@ -58,4 +58,8 @@ typedef struct StridedAxis {
 // axis steps over all that the smaller ones span, so that no two elements are one. Sorts the axes.
 int64_t span_of_axes(Context *ctx, StridedAxis *axes, uint32_t count);
 
+// The number of elements from the aligned pointer to the end of the last one. DYNAMIC unless the
+// type shows that, and that no two elements are one.
+int64_t memref_extent(Context *ctx, const Type *type);
+
 #endif

@@ -2,7 +2,6 @@
 // miss one that is still in use. collector.h has the idea.
 #include "core/passes/deallocation/deallocation.h"
 
-#include "core/buffers/bytes.h"
 #include "core/buffers/emit.h"
 #include "core/passes/deallocation/collector.h"
 #include "core/support/sweep.h"
@@ -40,12 +39,9 @@ static bool may_make_garbage(const BufferNode *node) {
 // Whether it may be reached while no function that has it is running, though no scan would find it.
 static bool may_be_hidden(const BufferGraph *graph, const BufferNode *node) {
   const Fates hiding = FATE_LOST | FATE_UNFINISHED | FATE_RETURNED_AS_TENSOR | FATE_FREED_BLINDLY;
-  return (node->fates & hiding) || function_is_deallocated(graph->order->root);
-}
-
-// Whatever is loaded may be one of the shifted views, whose free would not reach the ledger's row.
-static bool may_be_freed_shifted(const BufferNode *node) {
-  return has_all(node->origins, ORIGIN_COLLECTED | ORIGIN_MEMORY) && (node->fates & FATE_FREED);
+  bool is_disguised = node->is_disguise || (node->fates & FATE_DISGUISED);
+  return (node->fates & (hiding | (is_disguised ? FATE_SCANNED | FATE_FREED : 0))) ||
+         function_is_deallocated(graph->order->root);
 }
 
 // Levels of memory are not told apart, so if such bytes are in any, they might be a global's
@@ -66,11 +62,11 @@ static bool has_other_address(const Deallocation *pass, const BufferNode *node) 
                        op_property(global, "type")->type->element);
 }
 
-// Whether the op calls a function that this run changes. What that returns will be a whole
-// allocation or else in a pool, as disown.c sees to.
-static bool calls_our_own(Deallocation *pass, const Op *op) {
-  const Op *callee = callee_of(pass, op);
-  return contract_of(pass, callee) && !function_is_deallocated(callee);
+// Buffers of buffers. A scan looks only into those that its pools have. One that is on the stack or
+// surely freed needs none, since its function runs for as long as it lasts.
+
+static uint32_t levels_of_node(const BufferNode *node) {
+  return node->value ? levels_of_buffers(node->value->type) : 0;
 }
 
 // Whether it is an allocation that may, as it is, become an entry of the collector's.
@@ -80,34 +76,17 @@ static bool may_come_to_global(const Client *client, const BufferNode *node) {
          (client->is_final || !calls_our_own(client->pass, node->op));
 }
 
-// Whether its entry would not show all of the allocation, though a scan must see that.
-static bool may_lack_extent(Deallocation *pass, const BufferNode *node) {
-  const Type *type = node->value->type;
-  const Op *callee = callee_of(pass, node->op);
-  bool may_be_partial = op_has(node->op, OP_INDIRECT_CALL) ||
-                        (callee && op_body(callee, 0) && !calls_our_own(pass, node->op));
-  return is_scanned_whole(pass, type) &&
-         (may_be_partial || !type_shows_extent(type) ||
-          (!type_holds_buffers(type) &&
-           element_size(data_layout_at(pass->ctx, node->op), type->element) == BYTES_UNKNOWN));
-}
-
-// Buffers of buffers. A scan looks only into those that its pools have. One that is on the stack or
-// surely freed needs none, since its function runs for as long as it lasts.
-
-static uint32_t levels_of_node(const BufferNode *node) {
-  return node->value ? levels_of_buffers(node->value->type) : 0;
-}
-
-// Whether this new box will be in a pool, with all its elements set.
+// Whether this new box will be in a pool, whole and with all its elements set.
 static bool will_be_scanned(const Client *client, const BufferNode *node) {
   const Op *op = node->op;
   bool is_set = op_only_allocates(op) || op_marked_operands(op, MARK_COPIED).count ||
                 calls_our_own(client->pass, op);
+  bool is_whole = type_shows_extent(node->value->type) ||
+                  (op_only_allocates(op) && has_static_gaps(client->pass->ctx, node->value->type));
   bool cannot_be_watched = (node->fates & FATE_FREED) && (class_of_node(node)->class_fates &
                                                           (FATE_DISGUISED | FATE_FREED_BLINDLY));
-  return is_set && takes_placeholders(client->pass->ctx, node->value->type) && !node->is_manual &&
-         !cannot_be_watched && !may_be_hidden(client->graph, node);
+  return is_set && is_whole && takes_placeholders(client->pass->ctx, node->value->type) &&
+         !node->is_manual && !cannot_be_watched && !may_be_hidden(client->graph, node);
 }
 
 // Whether a box that no pool has may come to a global, under this name or among what it holds.
@@ -135,33 +114,35 @@ static bool may_feed_global(Context *ctx, const BufferNode *node) {
          (class_of_node(node)->contents->fates & FATES_OUTLIVING);
 }
 
-// Likewise, but placeholders would not fill it: it is bytes, or a view may reach into its gaps.
+// Likewise, but placeholders would not fill it: it is bytes, or has gaps that only the run knows.
 static bool may_feed_unset(const Client *client, const BufferNode *node) {
-  if (!node->is_new || !(node_holds(node) & HOLDS_BUFFERS) ||
-      !(class_of_node(node)->contents->fates & client->outliving))
+  const Type *type = node->is_new && (node_holds(node) & HOLDS_BUFFERS) ? node->value->type : NULL;
+  if (!type || !type_is_memref(type) || !(class_of_node(node)->contents->fates & client->outliving))
     return false;
-  return !type_holds_buffers(node->value->type)
-             ? type_is_memref(node->value->type)
-             : op_only_allocates(node->op) && !type_shows_extent(node->value->type) &&
-                   (node->fates & (FATE_WIDENED | client->outliving));
+  return !type_holds_buffers(type) || (op_only_allocates(node->op) && !type_shows_extent(type) &&
+                                       !has_static_gaps(client->pass->ctx, type) &&
+                                       (node->fates & (FATE_WIDENED | client->outliving)));
+}
+
+// Elements may move from such a global to one that is scanned, so it gets placeholders too. Those
+// must be in place before anything is stored.
+static bool is_given_up_global(Deallocation *pass, const BufferNode *node) {
+  return (node->origins & ORIGIN_UNSCANNED) && node->value && node->op &&
+         ptr_map_get(&pass->given_up, global_named_by(pass, node->op));
 }
 
 // The survey
 
 static Collecting survey_node(const Client *client, const BufferNode *node) {
-  const Deallocation *pass = client->pass;
-  Collecting found = 0;
+  Deallocation *pass = client->pass;
+  Collecting found = pass->given_up.count && is_given_up_global(pass, node) ? COLLECTED_HELD : 0;
   if (is_stored_box_in_bytes(node) || may_feed_unset(client, node) ||
       has_other_address(pass, node) ||
       (leads_to_collected(node) && is_in_task(client->graph, node)) ||
-      (pass->scans_shifts && may_be_freed_shifted(node)) ||
-      (pass->scans_boxes && may_be_foreign_box(client, node)) ||
-      (may_come_to_global(client, node) && may_lack_extent(client->pass, node)))
+      (pass->scans_boxes && may_be_foreign_box(client, node)))
     found |= COLLECTED_HIDDEN;
   if (client->is_open && pass->scans_boxes && may_be_callers_box(node))
     found |= COLLECTED_GIVEN_OUT;
-  if (node_is_scanned_shifted(node))
-    found |= COLLECTED_SHIFTED;
   if (node->origins & ORIGIN_COLLECTED)
     found |= COLLECTED_HELD | (node_is_collected(node) ? COLLECTED_ALLOCATED : 0) |
              (may_make_garbage(node) ? COLLECTED_DROPPED : 0) |

@@ -47,8 +47,7 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
     return (OpVec){0};
   ReferenceSearch references = {{ctx}, refuse, &candidates};
   WALK_OPS (op, ctx, module) {
-    const Op *unit =
-        op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL) ? unit_around(op) : NULL;
+    const Op *unit = global_named_by(pass, op) ? unit_around(op) : NULL;
     if (!contract_of(pass, unit) || function_is_deallocated(unit))
       find_references(&references, op, op);
   }
@@ -95,12 +94,6 @@ static OpVec clients_with(const Deallocation *pass, Collecting wanted) {
   return found;
 }
 
-bool find_shifts_in_globals(Deallocation *pass) {
-  pass->scans_shifts = survey_clients(pass, false) & COLLECTED_SHIFTED;
-  pass->allocating = clients_with(pass, COLLECTED_ALLOCATED);
-  return pass->scans_shifts;
-}
-
 // The functions, all that they call, and the globals that any of those names.
 static PtrMap find_named(Deallocation *pass, OpVec pending) {
   Context *ctx = pass->ctx;
@@ -108,9 +101,7 @@ static PtrMap find_named(Deallocation *pass, OpVec pending) {
   while (pending.count) {
     Op *user = VEC_POP(&pending);
     WALK_OPS (op, ctx, user) {
-      Op *symbol = op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL)
-                       ? symbol_resolve(&pass->summaries.symbols, op, op_property(op, "name"))
-                       : callee_of(pass, op);
+      Op *symbol = op_has(op, OP_CALL) ? callee_of(pass, op) : global_named_by(pass, op);
       if (symbol && !ptr_map_get(&named, symbol)) {
         *ptr_map_slot(&ctx->arena, &named, symbol) = symbol;
         VEC_PUSH(&ctx->arena, &pending, symbol);
@@ -130,68 +121,69 @@ static OpVec globals_without(Context *ctx, OpVec globals, const PtrMap *named, b
   return left;
 }
 
-static Collecting try_scanning(Deallocation *pass, OpVec globals, bool with_shifts) {
+static Collecting try_scanning(Deallocation *pass, OpVec globals) {
   choose_scanned(pass, globals);
-  pass->scans_shifts = with_shifts;
-  pass->summaries.loses_shifts = !with_shifts;
   summarize_all(pass);
   return survey_clients(pass, false);
 }
 
-// Shifts and boxes ask more of the whole module, so it tries without either, and without both.
-// Tells whether a collector then has anything to free, and misses nothing. If not, `hiding` gets
-// the functions that are in the way.
-static bool can_collect(Deallocation *pass, OpVec globals, bool has_shifts, OpVec *hiding) {
-  enum { NO_SHIFTS = 1, NO_BOXES = 2 };
-  OpVec flat = globals_without(pass->ctx, globals, &(PtrMap){0}, true);
-  for (int less = 0; less <= (NO_SHIFTS | NO_BOXES); less++) {
-    if (((less & NO_SHIFTS) && !has_shifts) || ((less & NO_BOXES) && flat.count == globals.count))
-      continue;
-    Collecting found =
-        try_scanning(pass, less & NO_BOXES ? flat : globals, has_shifts && !(less & NO_SHIFTS));
-    if (found & COLLECTED_HIDDEN)
-      *hiding = clients_with(pass, COLLECTED_HIDDEN);
-    else if (found & COLLECTED_ALLOCATED)
-      return true;
-  }
-  return false;
+static bool is_worth_collecting(Collecting found) {
+  return (found & COLLECTED_ALLOCATED) && !(found & COLLECTED_HIDDEN);
 }
 
-// A function has only the buffers of the globals that it or its callees name, so those are given
-// up. What moves to them is hidden in turn, and a chain could need a round for each.
+// Boxes ask more of the whole module, so it tries without them first. Then it gives up the globals
+// that a hiding function or its callees name, since that has the buffers of no others. What moves
+// to those is hidden in turn, and a chain could need a round for each.
 static void settle_scanned(Deallocation *pass) {
   enum { MAX_ROUNDS = 4 };
   OpVec globals = pass->scanned;
-  bool has_shifts = pass->scans_shifts;
-  for (unsigned round = 0; globals.count && round < MAX_ROUNDS; round++) {
-    OpVec hiding = {0};
-    if (can_collect(pass, globals, has_shifts, &hiding))
-      return;
+  Collecting found = survey_clients(pass, false);
+  pass->allocating = clients_with(pass, COLLECTED_ALLOCATED);
+  for (unsigned round = 1; globals.count && !is_worth_collecting(found); round++) {
+    OpVec hiding = clients_with(pass, COLLECTED_HIDDEN);
+    if (pass->scans_boxes) {
+      found = try_scanning(pass, globals_without(pass->ctx, globals, &(PtrMap){0}, true));
+      if (is_worth_collecting(found))
+        return;
+      hiding = found & COLLECTED_HIDDEN ? clients_with(pass, COLLECTED_HIDDEN) : hiding;
+    }
     PtrMap named = find_named(pass, hiding);
     OpVec left = globals_without(pass->ctx, globals, &named, false);
-    globals = left.count < globals.count ? left : (OpVec){0};
+    globals = left.count < globals.count && round < MAX_ROUNDS ? left : (OpVec){0};
+    found = try_scanning(pass, globals);
   }
-  try_scanning(pass, (OpVec){0}, false);
+}
+
+static void add_to_collector(Deallocation *pass, Op *global) {
+  Arena *arena = &pass->ctx->arena;
+  void **slot = ptr_map_slot(arena, &pass->collectors, op_parent(global));
+  Collector *collector = *slot = *slot ? *slot : ARENA_NEW(arena, Collector);
+  collector->symbols = &pass->summaries.symbols;
+  if (collector->levels < levels_of_global(global))
+    collector->levels = levels_of_global(global);
+  VEC_PUSH(arena, &collector->globals, global);
 }
 
 void make_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  if (!pass->scanned.count)
+  OpVec candidates = pass->scanned;
+  if (!candidates.count)
     return;
   settle_scanned(pass);
   pass->collecting = clients_with(pass, COLLECTED_ALLOCATED);
   OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
   SWEEP (i, &ctx->guard, giving_out)
     *ptr_map_slot(&ctx->arena, &pass->giving_out, giving_out.items[i]) = giving_out.items[i];
-  OpVec globals = pass->scanned;
-  SWEEP (i, &ctx->guard, globals) {
-    void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(globals.items[i]));
-    Collector *collector = *slot = *slot ? *slot : ARENA_NEW(&ctx->arena, Collector);
-    collector->symbols = &pass->summaries.symbols;
-    collector->marker.by_range = pass->scans_shifts;
-    if (collector->levels < levels_of_global(globals.items[i]))
-      collector->levels = levels_of_global(globals.items[i]);
-    VEC_PUSH(&ctx->arena, &collector->globals, globals.items[i]);
+  SWEEP (i, &ctx->guard, pass->scanned)
+    add_to_collector(pass, pass->scanned.items[i]);
+  SWEEP (i, &ctx->guard, candidates) {
+    Op *global = candidates.items[i];
+    Collector *collector = ptr_map_get(&pass->collectors, op_parent(global));
+    if (!collector)
+      continue;
+    VEC_PUSH(&ctx->arena, &collector->filled, global);
+    if (!ptr_map_get(&pass->summaries.scanned, global))
+      *ptr_map_slot(&ctx->arena, &pass->given_up, global) = global;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "core/passes/deallocation/collector.h"
 
 #include "core/analysis/buffer_graph.h"
+#include "core/passes/deallocation/ledger.h"
 #include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
@@ -13,14 +14,14 @@ enum { CREDIT_PER_CALL = 1024 };
 
 static Pool pool_of(Builder *builder, const Collector *collector, const Op *global, Value *lock) {
   Value *list = emit_global_buffer(builder, global);
-  return (Pool){list->type->element->element, list, lock, collector->marker.ledger};
+  return (Pool){list->type->element->element, list, lock, collector->ledger};
 }
 
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
                          const Type *entry) {
   Context *ctx = builder->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
-  collector->marker.ledger = ledger;
+  collector->ledger = ledger;
   if (!collector->lock)
     collector->lock =
         emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
@@ -65,6 +66,8 @@ bool takes_placeholders(Context *ctx, const Type *box) {
 
 void emit_placeholders(Builder builder, Builder entry, Value *box) {
   Value *placeholder = emit_placeholder(&entry, box->type->element), **indices = NULL;
+  if (has_static_gaps(builder.ctx, box->type))
+    box = emit_list_entry(&builder, box, pool_entry_type(builder.ctx, box, true));
   Builder each = emit_each_slot(builder, box, &indices);
   emit_store(&each, placeholder, box, indices);
 }
@@ -72,8 +75,8 @@ void emit_placeholders(Builder builder, Builder entry, Value *box) {
 static void emit_enter(Builder *builder, const Collector *collector, Value *state) {
   emit_increase(builder, state, RUNNING, emit_index(builder, 1));
   Builder first = emit_once(builder, state, HAS_SLOTS);
-  SWEEP (i, &builder->ctx->guard, collector->globals)
-    emit_placeholders(first, first, emit_global_buffer(&first, collector->globals.items[i]));
+  SWEEP (i, &builder->ctx->guard, collector->filled)
+    emit_placeholders(first, first, emit_global_buffer(&first, collector->filled.items[i]));
   first = emit_once(builder, state, HAS_LISTS);
   for (uint32_t i = 0; i < collector->lists.count; i++)
     emit_pool_start(&first, pool_of(&first, collector, collector->lists.items[i], NULL));
@@ -87,7 +90,7 @@ static void emit_marks(Builder builder, const Collector *collector, Value *slots
   Value **indices = NULL;
   guard_poll(&builder.ctx->guard);
   Builder each = emit_each_slot(builder, slots, &indices);
-  emit_mark(&each, collector->marker, emit_load(&each, slots, indices), are_marked);
+  emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices), are_marked);
 }
 
 // Marks all that the globals lead to and sweeps each pool, or else takes the marks away again. Only
@@ -103,7 +106,7 @@ static void emit_scan(Builder *builder, const Collector *collector, Value *state
       if ((own < collector->levels ? own : collector->levels) != level)
         continue;
       if (sweeps)
-        emit_pool_sweep(builder, pool_of(builder, collector, list, NULL), collector->marker);
+        emit_pool_sweep(builder, pool_of(builder, collector, list, NULL));
       if (!level || level == collector->levels)
         continue;
       Value *entries = emit_entries(builder, list), **indices = NULL;
@@ -169,8 +172,8 @@ static Op *emit_locked_function(const Collector *collector, const Op *state, boo
   emit_acquire(&body, lock);
   (leaves ? emit_leave : emit_enter)(&body, collector, emit_global_buffer(&body, state));
   emit_release(&body, lock);
-  Op *function = emit_runtime_function(collector->symbols, &outside,
-                                       leaves ? "collector_leave" : "collector_enter", &body, NULL);
+  Op *function = emit_runtime_function(
+      collector->symbols, &outside, leaves ? "collector_leave" : "collector_enter", &body, NULL, 0);
   op_set_attribute(ctx, function, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
   return function;
 }

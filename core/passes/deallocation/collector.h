@@ -20,8 +20,9 @@
 typedef struct Collector {
   SymbolTables *symbols;
   OpVec globals;   // Those that it scans.
-  uint32_t levels; // The most that one of them has.
-  Marker marker;
+  OpVec filled;    // Those and others, which it starts with placeholders.
+  uint32_t levels; // The most that a scanned one has.
+  const Op *ledger;
   Op *lock;        // NULL until it has a pool.
   OpVec lists;     // The globals of its pools.
   PtrMap by_entry; // The same, by type.
@@ -31,6 +32,11 @@ typedef struct Collector {
 // The pool for entries of this type. The builder is in a function of the symbol table.
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
                          const Type *entry);
+
+// Whether it has a layout, and an allocation of it a size that its type gives.
+static inline bool has_static_gaps(Context *ctx, const Type *box) {
+  return !type_shows_extent(box) && memref_extent(ctx, box) != DYNAMIC;
+}
 
 // A scan of an element that was never set would be undefined. So this sets each to a placeholder,
 // which it makes with `entry`.

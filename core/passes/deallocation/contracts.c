@@ -203,10 +203,11 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   bool has_scanned = find_scanned_globals(pass, planner.module);
   if (replace_poison(pass) || has_scanned)
     summarize_all(pass);
+  pass->has_shifts = has_shifts_to_follow(pass, planner.module);
   resolve_calls(&planner);
-  if (find_shifts_in_globals(pass))
-    resolve_calls(&planner);
-  if (move_returned_stack(pass))
+  bool has_moved = move_returned_stack(pass);
+  pass->summaries.follows_shifts = pass->has_shifts && can_follow_shifts(pass, planner.module);
+  if (has_moved || pass->summaries.follows_shifts)
     summarize_all(pass);
   make_collectors(pass);
   settle_owners(&planner);

@@ -36,7 +36,7 @@ static void refuse_clones_of_holding_bytes(const BufferGraph *graph) {
     for (uint32_t i = 0; i < exit->operand_count; i++) {
       const BufferNode *node = buffer_node(graph, op_operand(exit, i));
       if (node && (node->holds & HOLDS_BUFFERS) && node_may_be_borrowed(node) &&
-          node->value->type->element == type_integer(graph->ctx, 8))
+          type_is_bytes(node->value->type))
         fail_op(graph->ctx, DIAG_BUFFERIZE, exit,
                 "must clone result #%u, whose bytes may hold buffers, but a clone would change a "
                 "value; make the function private, or return the buffer of buffers",

@@ -14,7 +14,6 @@ enum {
   COLLECTED_DROPPED = 1 << 2,   // It is allocated or freed, or its global is written.
   COLLECTED_GIVEN_OUT = 1 << 3, // A caller outside the module can reach it afterwards.
   COLLECTED_HIDDEN = 1 << 4,    // Other code can, and no scan would tell.
-  COLLECTED_SHIFTED = 1 << 5,   // A global may hold it at another address.
 };
 
 // How a function and its callers share out the freeing, where that is not MLIR's contract.
@@ -42,6 +41,7 @@ typedef struct Deallocation {
   PtrMap indirect_types; // Of the calls that stay indirect.
   PtrMap realloc_frees;
   bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
+  bool has_shifts;  // A ledger may have to follow views with byte shifts.
   bool has_stale;   // A buffer may be handed on though it is freed or was never set. See stale.c.
 
   // By function that outside code may call, if frees stay: a bool for each result, which says that
@@ -51,8 +51,8 @@ typedef struct Deallocation {
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
   OpVec scanned;       // The globals that the summaries call so, in order.
+  PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
   bool scans_boxes;    // Some of them hold buffers of buffers.
-  bool scans_shifts;   // They may hold a buffer at another address than its allocation's.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
   OpVec allocating;    // Those that would have, if no global had been given up.
@@ -82,6 +82,20 @@ static inline Contract *contract_of(const Deallocation *pass, const Op *function
 // NULL unless the op is a direct call.
 static inline Op *callee_of(Deallocation *pass, const Op *op) {
   return op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
+}
+
+// NULL unless the op gives the buffer of a global.
+static inline Op *global_named_by(Deallocation *pass, const Op *op) {
+  return op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL)
+             ? symbol_resolve(&pass->summaries.symbols, op, op_property(op, "name"))
+             : NULL;
+}
+
+// Whether the op calls a function that this run changes. If need be, what that returns will be a
+// whole allocation or else in a pool, as disown.c sees to.
+static inline bool calls_our_own(Deallocation *pass, const Op *op) {
+  const Op *callee = callee_of(pass, op);
+  return contract_of(pass, callee) && !function_is_deallocated(callee);
 }
 
 static inline bool is_called_from_outside(const Deallocation *pass, const Op *function) {
@@ -122,7 +136,7 @@ static inline bool node_is_collected(const BufferNode *node) {
 
 // Whether a collector must know the whole extent of an allocation of this type.
 static inline bool is_scanned_whole(const Deallocation *pass, const Type *type) {
-  return pass->scans_shifts || (pass->scans_boxes && type_holds_buffers(type));
+  return pass->scans_boxes && type_holds_buffers(type);
 }
 
 // The fates of a buffer that a task or a transfer may be using when the function returns to a
@@ -192,6 +206,13 @@ bool move_returned_stack(Deallocation *pass);
 // poison.c: tells whether there was any to replace.
 bool replace_poison(Deallocation *pass);
 
+// shifts.c
+
+// Whether it has any, and frees or a global that might be given one.
+bool has_shifts_to_follow(Deallocation *pass, Op *module);
+bool can_follow_shifts(Deallocation *pass, Op *module);
+bool may_return_part_of_bytes(const Summary *summary, const Op *call);
+
 // stale.c
 
 // As find_first_frees. NULL if no buffer is stale, or the function is settled.
@@ -235,9 +256,6 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 // Tells whether there is any global that a collector could scan. The summaries are then out of
 // date.
 bool find_scanned_globals(Deallocation *pass, Op *module);
-
-// The first survey. It sets `allocating` and `scans_shifts`, and gives the latter.
-bool find_shifts_in_globals(Deallocation *pass);
 
 // One for each symbol table that has buffers to free. It gives up the globals in which a scan could
 // miss one.

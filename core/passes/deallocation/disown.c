@@ -16,6 +16,7 @@ enum {
   IS_TAKEN_FOR_TWO = IS_SHIFTED | IS_REPEATED,
 
   IS_FREED_UNSEEN = 1 << 4, // It may be returned after a free that no ledger could follow.
+  IS_PARTIAL = 1 << 5,      // A caller would need more of its allocation than it shows.
 };
 
 // Not if all that becomes of it is a handoff that ends its own region: the duty to free it moves
@@ -95,17 +96,24 @@ static void find_freed_unseen(const BufferGraph *graph, uint32_t *classes) {
     }
 }
 
-// A caller may give a result to a collector, which must then see all of its allocation.
+// A caller may put a result into a pool. A collector must then see all of a box, and a ledger all
+// of the bytes that a shifted view may lie in.
 static void find_partial(const Deallocation *pass, const BufferGraph *graph, uint32_t *classes) {
   BufferNode **roots = graph_find_roots(graph, MARK_SAME);
+  uint32_t *in_bytes = ARENA_ARRAY(&graph->ctx->scratch, uint32_t, graph->nodes.count);
+  for (uint32_t i = 0; pass->summaries.follows_shifts && i < graph->nodes.count; i++) {
+    const BufferNode *node = graph->nodes.items[i];
+    in_bytes[i] = node->is_new && node->value && type_is_bytes(node->value->type);
+  }
+  graph_spread_flags(graph, in_bytes, TO_TARGETS, along_direct_edges);
   SWEEP (r, &graph->ctx->guard, graph->returns)
     for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
       const Value *result = op_operand(graph->returns.items[r], i);
       const BufferNode *node = type_is_memref(result->type) ? buffer_node(graph, result) : NULL;
-      if (node && is_scanned_whole(pass, result->type) &&
+      if (node && (in_bytes[node->index] || is_scanned_whole(pass, result->type)) &&
           !(type_shows_extent(result->type) && roots[node->index]->is_new &&
             node_is_plain_allocation(graph, roots[node->index])))
-        classes[class_of_node(node)->index] |= IS_DISOWNED;
+        classes[class_of_node(node)->index] |= IS_PARTIAL;
     }
 }
 
@@ -126,7 +134,9 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
   if (!is_settled && (graph->all_fates & FATE_FREED_BLINDLY) &&
       summary_of(&pass->summaries, graph->order->root))
     find_freed_unseen(graph, classes);
-  if ((pass->scans_boxes || pass->scans_shifts) && summary_of(&pass->summaries, graph->order->root))
+  if (!is_settled && pass->summaries.watched.count &&
+      (pass->scans_boxes || pass->summaries.follows_shifts) &&
+      summary_of(&pass->summaries, graph->order->root))
     find_partial(pass, graph, classes);
   bool is_open = is_called_from_outside(pass, graph->order->root);
   find_repeated(graph, is_open ? NULL : summary_of(&pass->summaries, graph->order->root), classes);
@@ -152,7 +162,7 @@ static bool disown_in(const Deallocation *pass, BufferGraph *graph, bool all) {
       if (node && (node->origins & ORIGIN_HEAP) && type_is_memref(use->value->type) &&
           ((is_returned[class] && has_all(classes[class], IS_DISOWNED)) ||
            (!is_settled && has_all(classes[class], IS_TAKEN_FOR_TWO)) ||
-           (classes[class] & IS_FREED_UNSEEN))) {
+           (classes[class] & (IS_FREED_UNSEEN | IS_PARTIAL)))) {
         pass_through_memory(ctx, use);
         any = true;
       }

@@ -19,8 +19,10 @@ typedef struct HandOver {
   const BufferGraph *graph;
   Op *function;
   const PoolVec *const *ending;
-  bool *gives_back; // By the index of a class's leader: one of `arguments` is in it.
+  bool *gives_back;        // By the index of a class's leader: one of `arguments` is in it.
+  uint32_t *result_counts; // Likewise: how many operands of all returns are in it.
   ValueVec arguments;
+  bool gives_back_bytes; // One of them may be shifted, and the ledger does not know its extent.
   const Op *ledger;
   Value *ticket; // Made for the first result that needs it.
 } HandOver;
@@ -61,6 +63,7 @@ static void find_arguments(HandOver *over) {
     if (!is_argument_given_back(graph, node))
       continue;
     over->gives_back[class_of_node(node)->index] = true;
+    over->gives_back_bytes |= type_is_bytes(node->value->type);
     VEC_PUSH(&graph->ctx->scratch, &over->arguments, node->value);
   }
 }
@@ -86,13 +89,21 @@ static bool may_give_argument(const HandOver *over, const BufferNode *node) {
   return over->gives_back[class_of_node(node)->index] && (node->origins & ORIGIN_ARGUMENT);
 }
 
+// A caller would take two views of one allocation with different shifts for two allocations.
+static bool can_hand_over_shifted(const HandOver *over, const BufferNode *node) {
+  return over->graph->summaries->follows_shifts &&
+         !(over->gives_back_bytes && may_give_argument(over, node)) &&
+         over->result_counts[class_of_node(node)->index] == over->graph->returns.count;
+}
+
 // Tells whether the result may have the ticket afterwards.
 static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
   bool may_be_argument =
       may_give_argument(over, node) && (over->ending[node->index] || node_may_be_borrowed(node));
   // A value may own one that comes straight from an allocation.
   bool is_listed = type_is_memref(node->value->type) &&
-                   !(node_passed_origins(node, node->origins) & (ORIGIN_HEAP | ORIGIN_SHIFTED));
+                   !(node_passed_origins(node, node->origins) & ORIGIN_HEAP) &&
+                   (!(node->origins & ORIGIN_SHIFTED) || can_hand_over_shifted(over, node));
   const Pool *pool = is_listed ? listed_pool_of(over, node) : NULL;
   if (!pool && !may_be_argument)
     return false;
@@ -147,8 +158,18 @@ static void hand_over_at(HandOver *over, Op *exit) {
 }
 
 bool hand_over_results(Deallocation *pass, const BufferGraph *graph, const PoolVec *const *ending) {
-  HandOver over = {pass, graph, graph->order->root, ending,
-                   ARENA_ARRAY(&pass->ctx->scratch, bool, graph->nodes.count)};
+  HandOver over = {pass,
+                   graph,
+                   graph->order->root,
+                   ending,
+                   ARENA_ARRAY(&pass->ctx->scratch, bool, graph->nodes.count),
+                   ARENA_ARRAY(&pass->ctx->scratch, uint32_t, graph->nodes.count)};
+  SWEEP (r, &pass->ctx->guard, graph->returns)
+    for (uint32_t i = 0; i < graph->returns.items[r]->operand_count; i++) {
+      const BufferNode *node = buffer_node(graph, op_operand(graph->returns.items[r], i));
+      if (node)
+        over.result_counts[class_of_node(node)->index]++;
+    }
   if (is_called_from_outside(pass, over.function) && !contract_of(pass, over.function)->keeps_views)
     find_arguments(&over);
   SWEEP (i, &pass->ctx->guard, graph->returns)

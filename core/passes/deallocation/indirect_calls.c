@@ -105,16 +105,18 @@ static bool needs_own_contract(const Summary *summary) {
   return needs || lends_results(summary);
 }
 
-// Unknown code could put a box of its own into an operand, or return part of an allocation.
-static bool hinders_collector(const Deallocation *pass, const Type *function) {
-  for (uint32_t i = 0; pass->scans_boxes && i < function->inputs.count; i++)
-    if (levels_of_buffers(function->inputs.items[i]) > 1)
-      return true;
-  for (uint32_t i = 0; i < function->results.count; i++)
-    if (type_is_memref(function->results.items[i]) &&
-        is_scanned_whole(pass, function->results.items[i]))
-      return true;
-  return false;
+// Unknown code could put a box of its own into an operand, or return part of an allocation. Bytes
+// that hold buffers could be such a box.
+static bool loses_track(Deallocation *pass, const Op *call, const Summary *summary) {
+  const Type *type = op_operand_type(call, 0);
+  bool loses = pass->has_shifts && may_return_part_of_bytes(summary, call);
+  for (uint32_t i = 0; i < type->inputs.count; i++)
+    loses |=
+        (pass->scans_boxes && levels_of_buffers(type->inputs.items[i]) > 1) ||
+        (type_is_bytes(type->inputs.items[i]) && (summary->arguments[i].holds & HOLDS_BUFFERS));
+  for (uint32_t i = 0; i < type->results.count; i++)
+    loses |= is_scanned_whole(pass, type->results.items[i]);
+  return loses;
 }
 
 static bool has_function_type(Types types) {
@@ -282,9 +284,10 @@ static bool find_needed(Resolver *resolver) {
     SWEEP (i, &resolver->ctx->guard, resolver->calls) {
       const Op *call = resolver->calls.items[i];
       const Type *type = op_operand_type(call, 0);
+      const Summary *summary = summary_of_call(&resolver->pass->summaries, call);
       Choice *choice = choice_of(resolver, op_operand(call, 0));
-      choice->is_needed = needs_own_contract(summary_of_call(&resolver->pass->summaries, call)) ||
-                          hinders_collector(resolver->pass, type) ||
+      choice->is_needed = needs_own_contract(summary) ||
+                          loses_track(resolver->pass, call, summary) ||
                           (is_blocked && passes_functions(type));
       is_blocked |= choice->is_needed && choice->is_open;
     }

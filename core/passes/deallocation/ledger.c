@@ -1,16 +1,24 @@
 // The table has a row for each address, with its ticket, and is probed linearly. A row that is
 // struck off keeps its address, with the ticket 0, until the table is made anew. That happens after
 // about as many new addresses as there were live rows, so an update takes amortised constant time.
+//
+// With ranges, the key of a row is the roundest address in its range: that with the most low zero
+// bits. Any other address in the range gives it, if it is rounded down or up to some power of two.
 #include "core/passes/deallocation/ledger.h"
 
-#include "core/analysis/summaries.h"
+#include "core/analysis/buffer_graph.h"
 #include "core/buffers/emit.h"
 #include "core/passes/deallocation/pool_code.h"
 #include "core/passes/deallocation/runtime.h"
 
-enum { ADDRESS, TICKET }; // The columns.
-enum { LIVE, ROOM };      // The counts. With no room for another address, the table may not exist.
-enum { NO_ADDRESS = -1 };
+// The columns. Only a table with ranges has the last two.
+enum { ADDRESS, TICKET, FIRST, LAST };
+
+// The counts. With no room for another address, the table may not exist. The last two are for
+// ranges: the largest size so far, and the result of a search.
+enum { LIVE, ROOM, LARGEST, FOUND };
+
+enum { NO_ADDRESS = -1, NO_TICKET = -1 };
 
 static Value *load_at(Builder *builder, Value *buffer, Value *row, int64_t column) {
   return emit_load(builder, buffer, (Value *[]){row, emit_index(builder, column)});
@@ -56,27 +64,92 @@ static void emit_rehash(Builder *builder, Value *box, Value *counts, Value *live
   each = emit_counted_loop(&moving, emit_size(&moving, old, 0).value, &row);
   Value *ticket = load_at(&each, old, row, TICKET);
   Builder kept = emit_guarded(&each, emit_is(&each, ticket, CMP_NE, 0));
-  Value *address = load_at(&kept, old, row, ADDRESS);
-  emit_row(&kept, table, emit_find(&kept, table, address), address, ticket);
+  Value *place = emit_find(&kept, table, load_at(&kept, old, row, ADDRESS));
+  for (int64_t column = 0; column < table->type->shape[1]; column++)
+    store_at(&kept, load_at(&kept, old, row, column), table, place, column);
   emit_free(&moving, old);
 
   emit_store(builder, table, box, NULL);
   emit_write(builder, counts, ROOM, room);
 }
 
-static Value *emit_one_if_listed(Builder *builder, Value *ticket) {
-  return emit_with(builder, "arith.minui", ticket, 1);
+// A null address must not make it go on for ever, as `>= first` would.
+static Value *emit_roundest(Builder *builder, Value *first, Value *last) {
+  Value *before = emit_with(builder, "arith.subi", first, 1);
+  Builder test, body;
+  Op *loop = emit_while(builder, last, &test, &body);
+  Value *address = block_argument(test.block, 0);
+  Value *rounder = emit_without_lowest_bit(&test, address);
+  build_op(&test, "scf.condition",
+           (Value *[]){emit_compare(&test, CMP_UGT, rounder, before), address}, 2, NULL);
+  rounder = emit_without_lowest_bit(&body, block_argument(body.block, 0));
+  build_op(&body, "scf.yield", &rounder, 1, NULL);
+  return loop->results;
 }
 
-// The block's arguments are the address and the two tickets. An expected ticket of 0 matches any.
-static Value *emit_update(Builder *builder, Value *box, Value *counts) {
+// Sets FOUND to the key of the live row whose range has the address, unless it is set already.
+static void emit_search(Builder *builder, Value *table, Value *counts, Value *address) {
+  Builder test, body;
+  emit_while(builder, emit_index(builder, 1), &test, &body);
+  Value *unit = block_argument(test.block, 0), *up = NULL;
+  Value *is_open = emit_is(&test, emit_read(&test, counts, FOUND), CMP_EQ, 0);
+  Value *half = emit_with(&test, "arith.shrui", unit, 1);
+  Value *may_fit = emit_compare(&test, CMP_ULE, half, emit_read(&test, counts, LARGEST));
+  build_op(&test, "scf.condition", (Value *[]){emit_and(&test, is_open, may_fit), unit}, 2, NULL);
+
+  unit = block_argument(body.block, 0);
+  Value *below = emit_arith(&body, "arith.divui", address, unit);
+  Builder each = emit_counted_loop(&body, emit_index(&body, 2), &up);
+  Value *key = emit_arith(&each, "arith.muli", emit_arith(&each, "arith.addi", below, up), unit);
+  Value *row = emit_find(&each, table, key);
+  Builder live = emit_guarded(&each, emit_is(&each, load_at(&each, table, row, TICKET), CMP_NE, 0));
+  Value *has_begun = emit_compare(&live, CMP_ULE, load_at(&live, table, row, FIRST), address);
+  Value *goes_on = emit_compare(&live, CMP_UGE, load_at(&live, table, row, LAST), address);
+  Builder hit = emit_guarded(&live, emit_and(&live, has_begun, goes_on));
+  emit_write(&hit, counts, FOUND, key);
+  Value *next = emit_arith(&body, "arith.addi", unit, unit);
+  build_op(&body, "scf.yield", &next, 1, NULL);
+}
+
+// `size` is that of a new range, or else 0 to search for one. It is -1 for an empty view, which may
+// also lie just behind its allocation. An address that is in no range gets one of its own.
+static Value *emit_key(Builder *builder, Value *table, Value *counts, Value *address, Value *size) {
+  Value *back = NULL, *one = emit_index(builder, 1);
+  emit_write(builder, counts, FOUND, emit_index(builder, 0));
+  Builder each = emit_counted_loop(builder, emit_arith(builder, "arith.subi", one, size), &back);
+  emit_search(&each, table, counts, emit_arith(&each, "arith.subi", address, back));
+
+  Builder own =
+      emit_guarded(builder, emit_is(builder, emit_read(builder, counts, FOUND), CMP_EQ, 0));
+  size = emit_arith(&own, "arith.maxsi", size, one);
+  Value *last = emit_arith(&own, "arith.subi", emit_arith(&own, "arith.addi", address, size), one);
+  Value *key = emit_roundest(&own, address, last), *row = emit_find(&own, table, key);
+  store_at(&own, address, table, row, FIRST);
+  store_at(&own, last, table, row, LAST);
+  emit_write(&own, counts, FOUND, key);
+  emit_write(&own, counts, LARGEST,
+             emit_arith(&own, "arith.maxui", emit_read(&own, counts, LARGEST), size));
+  return emit_read(builder, counts, FOUND);
+}
+
+static Value *emit_one_unless_zero(Builder *builder, Value *number) {
+  return emit_with(builder, "arith.minui", number, 1);
+}
+
+// The block's arguments are the address, the two tickets and with ranges a size. An expected ticket
+// of 0 matches any. The results are whether it has matched, and with ranges the key.
+static void emit_update(Builder *builder, Value *box, Value *counts, Value *results[2]) {
   Value *address = block_argument(builder->block, 0), *expected = block_argument(builder->block, 1);
   Value *live = emit_read(builder, counts, LIVE);
   Builder full =
       emit_guarded(builder, emit_is(builder, emit_read(builder, counts, ROOM), CMP_EQ, 0));
   emit_rehash(&full, box, counts, live);
 
-  Value *table = emit_load(builder, box, NULL), *row = emit_find(builder, table, address);
+  Value *table = emit_load(builder, box, NULL);
+  if (table->type->shape[1] > FIRST)
+    results[1] = address =
+        emit_key(builder, table, counts, address, block_argument(builder->block, 3));
+  Value *row = emit_find(builder, table, address);
   Value *old = load_at(builder, table, row, TICKET),
         *is_any = emit_is(builder, expected, CMP_EQ, 0);
   Value *matches =
@@ -87,49 +160,104 @@ static Value *emit_update(Builder *builder, Value *box, Value *counts) {
   Value *room = emit_with(&is_new, "arith.subi", emit_read(&is_new, counts, ROOM), 1);
   emit_write(&is_new, counts, ROOM, room);
   emit_row(builder, table, row, address, ticket);
-  live = emit_arith(builder, "arith.addi", live, emit_one_if_listed(builder, ticket));
-  live = emit_arith(builder, "arith.subi", live, emit_one_if_listed(builder, old));
+  live = emit_arith(builder, "arith.addi", live, emit_one_unless_zero(builder, ticket));
+  live = emit_arith(builder, "arith.subi", live, emit_one_unless_zero(builder, old));
   emit_write(builder, counts, LIVE, live);
 
   Builder empty = emit_guarded(builder, emit_is(builder, live, CMP_EQ, 0));
   emit_free(&empty, table);
   emit_write(&empty, counts, ROOM, live);
-  return matches;
+  results[0] = matches;
 }
 
-Op *emit_ledger(SymbolTables *symbols, Op *neighbor) {
+Op *emit_ledger(SymbolTables *symbols, Op *neighbor, bool follows_shifts) {
   Context *ctx = symbols->ctx;
   Builder outside = builder_before(ctx, neighbor), body = {ctx, block_new(ctx), NULL, outside.loc};
-  for (int i = 0; i < 3; i++)
+  for (int i = 0; i < 3 + follows_shifts; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
-  Value *box = emit_global_buffer(
-      &body, emit_runtime_global(symbols, &outside, "ledger_table", "memref<memref<?x2xindex>>"));
+  Value *box =
+      emit_global_buffer(&body, emit_runtime_global(symbols, &outside, "ledger_table",
+                                                    follows_shifts ? "memref<memref<?x4xindex>>"
+                                                                   : "memref<memref<?x2xindex>>"));
   Value *counts = emit_global_buffer(
-      &body, emit_runtime_global(symbols, &outside, "ledger_counts", "memref<2xindex>"));
+      &body, emit_runtime_global(symbols, &outside, "ledger_counts",
+                                 follows_shifts ? "memref<4xindex>" : "memref<2xindex>"));
   Value *lock = emit_global_buffer(
       &body, emit_runtime_global(symbols, &outside, "ledger_lock", "memref<i32>"));
   emit_acquire(&body, lock);
-  Value *matches = emit_update(&body, box, counts);
+  Value *results[2] = {0};
+  emit_update(&body, box, counts, results);
   emit_release(&body, lock);
-  return emit_runtime_function(symbols, &outside, "ledger_update", &body, matches);
+  return emit_runtime_function(symbols, &outside, "ledger_update", &body, results,
+                               1 + follows_shifts);
 }
 
-Value *emit_ledger_address(Builder *builder, Value *buffer) {
+static Value *emit_own_address(Builder *builder, Value *buffer) {
   Value *address = emit_address(builder, buffer);
   op_set_attribute(builder->ctx, address->op, OWNED_ATTRIBUTE, attr_unit(builder->ctx));
   op_set_attribute(builder->ctx, address->op, LEDGER_ATTRIBUTE, attr_unit(builder->ctx));
   return address;
 }
 
+static bool has_ranges(const Op *ledger) {
+  return function_type(ledger)->results.count > 1;
+}
+
+// A NULL ticket is 0, and a NULL size is 1. Only a ledger with ranges gets that.
+static Op *emit_call(Builder *builder, const Op *ledger, Value *address, Value *expected,
+                     Value *next, Value *size) {
+  Value *zero = expected && next ? NULL : emit_index(builder, 0);
+  Value *operands[] = {address, expected ? expected : zero, next ? next : zero,
+                       size || !has_ranges(ledger) ? size : emit_index(builder, 1)};
+  return emit_runtime_call(builder, ledger, operands, 3 + has_ranges(ledger));
+}
+
+void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Value *ticket) {
+  Value *size = NULL;
+  if (has_ranges(ledger) && type_is_bytes(allocation->type) && type_shows_extent(allocation->type))
+    size = emit_with(builder, "arith.maxui",
+                     emit_index_value(builder, emit_element_count(builder, allocation)), 1);
+  emit_call(builder, ledger, emit_own_address(builder, allocation), NULL, ticket, size);
+}
+
+static Op *emit_lookup(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
+                       Value *next) {
+  Value *size = NULL;
+  if (has_ranges(ledger)) {
+    Index count = buffer->type->rank == UNRANKED ? (Index){0} : emit_element_count(builder, buffer);
+    size = count.value
+               ? emit_with(builder, "arith.subi", emit_one_unless_zero(builder, count.value), 1)
+               : emit_index(builder, count.constant ? 0 : -1);
+  }
+  return emit_call(builder, ledger, emit_own_address(builder, buffer), expected, next, size);
+}
+
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next) {
-  Value *zero = expected && next ? NULL : emit_index(builder, 0);
-  Value *operands[] = {emit_ledger_address(builder, buffer), expected ? expected : zero,
-                       next ? next : zero};
-  return emit_runtime_call(builder, ledger, operands, 3)->results;
+  return emit_lookup(builder, ledger, buffer, expected, next)->results;
+}
+
+// A mark is a row with the ticket 1, under a key that is no allocation's address.
+static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *buffer, bool expected,
+                               bool next) {
+  Value *key =
+      has_ranges(ledger)
+          ? &emit_lookup(builder, ledger, buffer, emit_index(builder, NO_TICKET), NULL)->results[1]
+          : emit_own_address(builder, buffer);
+  key = emit_arith(builder, "arith.subi", emit_index(builder, NO_ADDRESS - 1), key);
+  Value *one = expected || next ? emit_index(builder, 1) : NULL;
+  return emit_call(builder, ledger, key, expected ? one : NULL, next ? one : NULL, NULL)->results;
+}
+
+void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked) {
+  emit_mark_update(builder, ledger, buffer, false, is_marked);
+}
+
+Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {
+  return emit_mark_update(builder, ledger, buffer, true, true);
 }
 
 // An entry is larger than a byte, so the sum lies in the allocation of the entries.
 Value *emit_ticket(Builder *builder, Value *entries, Value *slot) {
-  return emit_arith(builder, "arith.addi", emit_ledger_address(builder, entries), slot);
+  return emit_arith(builder, "arith.addi", emit_own_address(builder, entries), slot);
 }

@@ -11,6 +11,10 @@
 // A symbol table has one ledger: a hash table in private globals, under a spin lock, that gives a
 // ticket for an address. A ticket names a slot of a pool, so an entry whose address has been given
 // out again is not taken for the new allocation. An empty ledger holds no memory.
+//
+// A view with a byte shift has an address somewhere in its allocation, and no op tells which that
+// is. A ledger that follows shifts also keeps the range of each allocation, and finds it from any
+// address in that, in time logarithmic in the size of the largest.
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_LEDGER_H
 #define BUFD_CORE_PASSES_DEALLOCATION_LEDGER_H
 
@@ -18,15 +22,19 @@
 #include "core/ir/symbols.h"
 
 // Adds the globals and the function that updates them, before `neighbor`. Gives the function.
-Op *emit_ledger(SymbolTables *symbols, Op *neighbor);
+Op *emit_ledger(SymbolTables *symbols, Op *neighbor, bool follows_shifts);
+
+// Gives a new allocation its first ticket. If it is bytes, its type must show its extent.
+void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Value *ticket);
 
 // Gives `buffer` the ticket `next`, or strikes it off if that is NULL. With `expected`, it does so
 // only if the buffer has that ticket now. Gives whether it has done so. The buffer may be freed.
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next);
 
-// The buffer's key. No analysis takes it for a way to reach the buffer.
-Value *emit_ledger_address(Builder *builder, Value *buffer);
+// Any buffer can also be marked, whatever its ticket.
+void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked);
+Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer);
 
 // The ticket of a slot of a pool's entries. It is never 0.
 Value *emit_ticket(Builder *builder, Value *entries, Value *slot);

@@ -49,13 +49,17 @@ static Value *emit_room(Builder builder, const Type *type, Value *size) {
                         "it lists buffers that outlive their region, until they can be freed");
 }
 
+static Value *emit_extent(Builder *builder, Value *buffer) {
+  if (type_shows_extent(buffer->type))
+    return emit_index_value(builder, emit_element_count(builder, buffer));
+  int64_t extent = memref_extent(builder->ctx, buffer->type);
+  return emit_index(builder, extent == DYNAMIC ? 0 : extent);
+}
+
 Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry) {
   if (buffer->type == entry)
     return buffer;
-  Index count = {0};
-  if (entry->rank && type_shows_extent(buffer->type))
-    count = emit_element_count(builder, buffer);
-  Value *size = entry->rank ? emit_index_value(builder, count) : NULL;
+  Value *size = entry->rank ? emit_extent(builder, buffer) : NULL;
   return emit_contiguous_view(builder, buffer, entry, &size);
 }
 
@@ -81,9 +85,9 @@ Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *le
 }
 
 // Moves the entries that are still allocated to the front of `target`, which may be `entries`, and
-// gives their number. With a `marker`, it first frees those that are not marked.
+// gives their number. With `frees_unmarked`, it first frees those that the ledger has not marked.
 static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value *target,
-                              const Marker *marker) {
+                              bool frees_unmarked) {
   Value *count = emit_size(builder, entries, 0).value;
   Value *zero = emit_index(builder, 0), *one = emit_index(builder, 1);
   Op *loop = emit_for(builder, (Value *[]){zero, count, one, zero}, 4);
@@ -91,7 +95,7 @@ static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value
   Value *from = block_argument(each.block, 0), *to = block_argument(each.block, 1);
   Value *entry = emit_load(&each, entries, &from), *ticket = emit_ticket(&each, entries, from);
   Value *next = emit_ticket(&each, target, to);
-  Value *is_marked = marker ? emit_is_marked(&each, *marker, entry) : NULL;
+  Value *is_marked = frees_unmarked ? emit_ledger_is_marked(&each, pool.ledger, entry) : NULL;
   if (is_marked)
     next = emit_select(&each, is_marked, next, zero);
   Value *is_live = emit_ledger_update(&each, pool.ledger, entry, ticket, next);
@@ -106,18 +110,16 @@ static Value *emit_compaction(Builder *builder, Pool pool, Value *entries, Value
   return loop->results;
 }
 
-void emit_pool_sweep(Builder *builder, Pool pool, Marker marker) {
+void emit_pool_sweep(Builder *builder, Pool pool) {
   Value *entries = emit_load(builder, pool.list, NULL);
-  Value *count = emit_compaction(builder, pool, entries, entries, &marker);
+  Value *count = emit_compaction(builder, pool, entries, entries, true);
   emit_store(builder, emit_resized(builder, entries, count), pool.list, NULL);
 }
 
 // The entries move to twice the room whenever their number reaches a power of two.
 static void emit_growth(Builder *builder, Pool pool, Value *entries, Value *count, Value *one) {
-  Value *lower_bits =
-      emit_arith(builder, "arith.andi", count, emit_arith(builder, "arith.subi", count, one));
   Builder full =
-      emit_guarded(builder, emit_compare(builder, CMP_EQ, lower_bits, emit_index(builder, 0)));
+      emit_guarded(builder, emit_is(builder, emit_without_lowest_bit(builder, count), CMP_EQ, 0));
   Value *room = emit_arith(&full, "arith.addi", emit_arith(&full, "arith.addi", count, count), one);
   Value *grown = emit_resized(&full, emit_room(full, entries->type, room), count);
   Value *index = NULL;
@@ -126,7 +128,7 @@ static void emit_growth(Builder *builder, Pool pool, Value *entries, Value *coun
   // Unless half are gone, all stay, since the next move must not come soon. Those behind the front
   // have no ticket then.
   if (pool.ledger) {
-    Value *live = emit_compaction(&full, pool, entries, grown, NULL);
+    Value *live = emit_compaction(&full, pool, entries, grown, false);
     Value *are_many =
         emit_compare(&full, CMP_UGT, emit_arith(&full, "arith.addi", live, live), count);
     grown = emit_resized(&full, grown, emit_select(&full, are_many, count, live));
@@ -150,7 +152,7 @@ void emit_pool_add(Builder *around, Pool pool, Value *buffer, Value *condition) 
                    attr_unit(builder.ctx));
   emit_store(&builder, entries, pool.list, NULL);
   if (pool.ledger)
-    emit_ledger_update(&builder, pool.ledger, entry, NULL, emit_ticket(&builder, entries, count));
+    emit_ledger_add(&builder, pool.ledger, buffer, emit_ticket(&builder, entries, count));
   if (pool.lock)
     emit_release(&builder, pool.lock);
 }

@@ -4,8 +4,8 @@
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 #define BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 
+#include "core/ir/build.h"
 #include "core/ir/layout.h"
-#include "core/passes/deallocation/marker.h"
 
 typedef struct Pool {
   const Type *entry;
@@ -17,7 +17,7 @@ typedef struct Pool {
 typedef VEC(Pool) PoolVec;
 
 // The type that stands for this allocation in a pool. Fails the job if no buffer can hold it.
-// A sized entry has all elements of an allocation whose type shows its extent, and else none.
+// A sized entry has all of an allocation, with its gaps, or nothing if its type does not show that.
 const Type *pool_entry_type(Context *ctx, const Value *buffer, bool is_sized);
 const Type *pool_list_type(Context *ctx, const Type *entry);
 const Type *pool_lock_type(Context *ctx);
@@ -44,7 +44,7 @@ void emit_pool_add(Builder *builder, Pool pool, Value *buffer, Value *condition)
 void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket);
 
 // For a pool with a ledger: frees the entries that are not marked there, and drops them.
-void emit_pool_sweep(Builder *builder, Pool pool, Marker marker);
+void emit_pool_sweep(Builder *builder, Pool pool);
 
 // Frees the pool, and with `frees_entries` all that it has.
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);

@@ -51,17 +51,20 @@ Op *emit_runtime_global(SymbolTables *symbols, Builder *outside, const char *nam
 }
 
 Op *emit_runtime_function(SymbolTables *symbols, Builder *outside, const char *name, Builder *body,
-                          Value *result) {
+                          Value *const *results, uint32_t count) {
   Context *ctx = symbols->ctx;
-  build_op(body, "func.return", &result, result != NULL, NULL);
-  Types results = result ? (Types){&result->type, 1} : (Types){0};
+  build_op(body, "func.return", results, count, NULL);
+  TypeVec types = {0};
+  for (uint32_t i = 0; i < count; i++)
+    VEC_PUSH(&ctx->scratch, &types, results[i]->type);
   OpState state;
   build_begin(outside, &state, "func.func");
   state_set(&state, "sym_name",
             attr_string(ctx, symbol_unused_name(symbols, block_parent(outside->block), str(name))));
   state_set(&state, "sym_visibility", attr_string(ctx, str("private")));
-  state_set(&state, "function_type",
-            attr_type(ctx, type_function(ctx, block_argument_types(ctx, body->block), results)));
+  state_set(
+      &state, "function_type",
+      attr_type(ctx, type_function(ctx, block_argument_types(ctx, body->block), TYPES_OF(types))));
   state_set(&state, "no_inline", attr_unit(ctx));
   state_set(&state, DEALLOCATED_ATTRIBUTE, attr_unit(ctx));
   state_set(&state, LEDGER_ATTRIBUTE, attr_unit(ctx));

@@ -14,6 +14,10 @@ static inline Value *emit_with(Builder *builder, const char *name, Value *value,
   return emit_arith(builder, name, value, emit_index(builder, constant));
 }
 
+static inline Value *emit_without_lowest_bit(Builder *builder, Value *value) {
+  return emit_arith(builder, "arith.andi", value, emit_with(builder, "arith.subi", value, 1));
+}
+
 // A spin lock is a word that is 0 while the lock is free.
 Value *emit_word(Builder *builder, int64_t value);
 void emit_acquire(Builder *builder, Value *lock);
@@ -29,9 +33,9 @@ void emit_write(Builder *builder, Value *state, int64_t word, Value *value);
 Op *emit_runtime_global(SymbolTables *symbols, Builder *outside, const char *name,
                         const char *type);
 
-// Ends `body` with a return of `result`, which may be NULL. No analysis looks into the function.
+// Ends `body` with a return of the results. No analysis looks into the function.
 Op *emit_runtime_function(SymbolTables *symbols, Builder *outside, const char *name, Builder *body,
-                          Value *result);
+                          Value *const *results, uint32_t count);
 
 Op *emit_runtime_call(Builder *builder, const Op *function, Value *const *operands, uint32_t count);
 

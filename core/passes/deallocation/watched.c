@@ -59,7 +59,7 @@ const Op *ledger_for(Deallocation *pass, Op *function) {
     return NULL;
   Watch *watch = watch_around(pass, function);
   if (!watch->ledger)
-    watch->ledger = emit_ledger(&pass->summaries.symbols, function);
+    watch->ledger = emit_ledger(&pass->summaries.symbols, function, pass->summaries.follows_shifts);
   return watch->ledger;
 }
 

@@ -321,9 +321,8 @@ static void write_main(Model *m, const Name *result) {
           "%%true = arith.constant true\n%%false = arith.constant false\n"
           "%%given = call @new(%%k) : (i32) -> !m\n%%held = call @new(%%k) : (i32) -> !m\n"
           "%%box = memref.alloca() : !box\nmemref.store %%held, %%box[] : !box");
-  // Only once: a collector could not tell when the global lets go of it.
   bool has_shifted = chance(g, 20);
-  if (has_shifted)
+  for (int left = has_shifted ? 1 + below(g, 2) : 0; left > 0; left--)
     line(g, "call @set_shifted(%%k) : (i32) -> ()");
   line(g, "%scall @work(%%given, %%box, %%true, %%false) : (!m, !box, i1, i1) -> (%s)",
        result ? "%result = " : "", result ? "!m" : "");
@@ -346,6 +345,25 @@ static void write_main(Model *m, const Name *result) {
     free_if_it_holds(m, reached.items[i].allocation);
   }
   line(g, "%sreturn\n}", has_shifted ? "call @print_shifted() : () -> ()\n" : "");
+}
+
+#define SHIFTED_VIEW                                                                               \
+  "%sc = arith.constant 48 : index\n%sy = memref.alloc() : memref<64xi8>\n"                        \
+  "%sv = memref.view %sy[%sc][] : memref<64xi8> to !m\n"
+
+// Makes some of the program's allocations views with a byte shift, its own or a callee's.
+static Str with_shifts(Generator *g, Text program) {
+  static const char plain[] = "memref.alloc() : !m";
+  static const Text forms[] = {plain, "func.call @new_view() : () -> !m",
+                               "scf.execute_region -> !m {\n" SHIFTED_VIEW "scf.yield %sv : !m\n}"};
+  Writer out = {g->arena};
+  for (Text at; (at = strstr(program, plain)); program = at + strlen(plain)) {
+    write_str(&out, (Str){program, (size_t)(at - program)});
+    write_text(&out, forms[below(g, COUNT_OF(forms))]);
+  }
+  write_text(&out, program);
+  write_text(&out, "func.func private @new_view() -> !m {\n" SHIFTED_VIEW "return %sv : !m\n}\n");
+  return writer_result(&out);
 }
 
 Str generate_ownership(Arena *arena, uint64_t seed) {
@@ -376,5 +394,5 @@ Str generate_ownership(Arena *arena, uint64_t seed) {
        body);
   line(g, "%s\n}", result ? text(g, "return %s : !m", result->text) : "return");
   write_main(m, result);
-  return writer_result(&g->out);
+  return chance(g, 25) ? with_shifts(g, writer_result(&g->out).data) : writer_result(&g->out);
 }

@@ -1,6 +1,5 @@
-// @drop frees a view by another address than its allocation's, so no collector may have that too.
-// The plain buffers in @latest are still collected. Nothing is allocated after the free, since a new
-// buffer at that address would hide a second one.
+// @drop frees a view by another address than its allocation's, and the collector must learn of that.
+// Nothing is allocated after the free, since a new buffer at that address would hide a second one.
 // RUN: differential --file %s --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused'
 
 !m = memref<8xi8>

@@ -123,9 +123,9 @@ func.func @update() {
 }
 
 // CHECK: @with_gaps
-func.func @with_gaps() {
-  %all = memref.alloc() : memref<2xmemref<8xi8>, strided<[2]>>
-  %box = memref.reinterpret_cast %all to offset: [0], sizes: [], strides: [] : memref<2xmemref<8xi8>, strided<[2]>> to !box
+func.func @with_gaps(%n: index) {
+  %all = memref.alloc(%n) : memref<?xmemref<8xi8>, strided<[2]>>
+  %box = memref.reinterpret_cast %all to offset: [0], sizes: [], strides: [] : memref<?xmemref<8xi8>, strided<[2]>> to !box
   %boxes = memref.get_global @boxes : memref<!box>
   memref.store %box, %boxes[] : memref<!box>
   return

@@ -59,10 +59,29 @@ func.func @main() {
   call @publish() : () -> ()
   call @update(%k1) : (i32) -> ()
   call @stage(%k2) : (i32) -> ()
+  call @reset() : () -> ()
   call @update(%k2) : (i32) -> ()
   %published = memref.get_global @published : !box
   %m = memref.load %published[] : !box
   %x = affine.load %m[0] : !m
   vector.print %x : i32
+  return
+}
+
+// Nothing has set @spare, which is given up too. A scan of @latest then needs a placeholder from it.
+memref.global "private" @spare : !box = uninitialized
+
+func.func @publish_spare() {
+  %spare = memref.get_global @spare : !box
+  %published = memref.get_global @published : !box
+  memref.copy %spare, %published : !box to !box
+  return
+}
+
+func.func @reset() {
+  %spare = memref.get_global @spare : !box
+  %latest = memref.get_global @latest : !box
+  %m = memref.load %spare[] : !box
+  memref.store %m, %latest[] : !box
   return
 }

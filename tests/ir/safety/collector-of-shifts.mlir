@@ -3,6 +3,8 @@
 // RUN: differential --file %s --count 20 | grep ' 0 failed'
 // RUN: bufd-opt %s --buffer-deallocation-pipeline -o %t
 // RUN: bufd-opt %t --buffer-deallocation-pipeline | diff - %t
+// The interpreter's addresses are all round, and malloc's are not.
+// RUN: MALLOC_PERTURB_=165 tests/execute <%t | uniq -c | xargs | grep -x '40 1 1 2 1 1'
 
 !bytes = memref<?xi8>
 !slots = memref<2x!bytes>
@@ -77,7 +79,7 @@ func.func @main() {
   %k1 = arith.constant 1 : i8
   %k2 = arith.constant 2 : i8
   call @fill(%c0, %size, %k1) : (index, index, i8) -> ()
-  // The view moves through blocks of each width, up to the last byte.
+  // The view moves through the allocation, up to its last byte.
   scf.for %i = %c0 to %steps step %c1 {
     func.call @consume(%c0, %step) : (index, index) -> ()
     func.call @fill(%c1, %step, %k2) : (index, index, i8) -> ()

@@ -29,8 +29,9 @@ func.func private @maybe_one(%are_one: i1) -> (!m, !m) {
 
 // CHECK-LABEL: func.func @other_is_freed(
 // CHECK: %[[PAIR:.*]]:2 = "pair.new"
+// CHECK: call @destroy
 // CHECK: %[[ADDRESS:.*]] = memref.extract_aligned_pointer_as_index %[[PAIR]]#1
-// CHECK-NEXT: call @ledger_update(%[[ADDRESS]],
+// CHECK: call @ledger_update(%[[ADDRESS]],
 // CHECK-NEXT: memref.dealloc %[[PAIR]]#1
 func.func @other_is_freed(%destroys: i1) {
   %box = memref.alloca() : !box

@@ -1,5 +1,6 @@
-// The caller could not tell whether to free the result.
-// RUN: ! bufd-opt %s --buffer-deallocation-pipeline 2>%t
+// The unknown op may give a view of anything, so the ledger follows no shift. The caller could then
+// not tell whether to free the result.
+// RUN: ! bufd-opt %s --allow-unregistered-dialect --buffer-deallocation-pipeline 2>%t
 // RUN: FileCheck %s <%t
 
 !m = memref<4xi8>
@@ -25,5 +26,10 @@ func.func private @or_fail(%fails: i1) -> !m {
 
 func.func @main(%fails: i1) {
   %r = call @or_fail(%fails) : (i1) -> !m
+  return
+}
+
+func.func @other(%m: !m) {
+  %view = "other.view"(%m) : (!m) -> !m
   return
 }

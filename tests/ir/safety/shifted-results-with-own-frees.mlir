@@ -1,12 +1,9 @@
-// No ledger can follow a free through a shift. That may cost a leak or an error, but never a second free.
-// RUN: awk '/^\/\/ -----/ { part++ } part + 0 == 0' %s | bufd-opt --buffer-deallocation-pipeline -o %t
-// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
-// RUN: awk '/^\/\/ -----/ { part++ } part == 1' %s | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed'
-// RUN: awk '/^\/\/ -----/ { part++ } part == 2' %s | bufd-opt --buffer-deallocation-pipeline -o %t
-// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
-// RUN: awk '/^\/\/ -----/ { part++ } part == 3' %s | bufd-opt --buffer-deallocation-pipeline -o %t
-// RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
-// RUN: awk '/^\/\/ -----/ { part++ } part == 4' %s | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed'
+// The ledger follows a free through a shift. The third module was wrong before the pass, and leaks.
+// RUN: for n in 0 1 3 4; do awk "/^\/\/ -----/ { part++ } part + 0 == $n" %s >%t && differential --file %t --passes buffer-deallocation-pipeline --no-leaks | grep '0 failed, 0 refused' || exit 1; done
+// Beside bytes of unknown extent it cannot. That may cost a leak or an error, but never a second free.
+// RUN: echo 'func.func private @gaps() { %m = memref.alloc() : memref<2xi8, strided<[2]>> return }' >%t.gaps
+// RUN: for n in 0 2 3; do awk "/^\/\/ -----/ { part++ } part + 0 == $n" %s | cat - %t.gaps | bufd-opt --buffer-deallocation-pipeline -o %t && differential --file %t --passes symbol-dce | grep '0 failed, 0 refused' || exit 1; done
+// RUN: for n in 1 4; do awk "/^\/\/ -----/ { part++ } part == $n" %s | cat - %t.gaps | not bufd-opt --buffer-deallocation-pipeline 2>&1 | grep 'returned but may have been freed' || exit 1; done
 
 !m = memref<4xi32>
 
