@@ -70,14 +70,6 @@ static bool shows(const Lifetimes *lifetimes, const BufferNode *result, bool is_
   return lifetime->last_use && graph_last_write(lifetimes->graph, result, live, ALIASES_ALL);
 }
 
-static bool repeats_elements(Context *ctx, const Type *type) {
-  const Attr *strides = type_is_memref(type) && type->layout ? memref_strides(ctx, type) : NULL;
-  for (int32_t dim = 0; strides && dim < type->rank; dim++)
-    if (strides->ints[dim] == 0 && type->shape[dim] != 1)
-      return true;
-  return false;
-}
-
 static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, Callers callers,
                        bool *shown) {
   const BufferGraph *graph = lifetimes->graph;
@@ -114,7 +106,7 @@ static void visit_call(const Lifetimes *lifetimes, Name *names, const Op *call, 
     if (!result || !type_is_buffer(result->value->type))
       continue;
     names[result->index].is_only = counts[summary->results[i].group] == 1 &&
-                                   !repeats_elements(graph->ctx, result->value->type);
+                                   !memref_has_stride(graph->ctx, result->value->type, 0);
     // A free through the result must reach the very allocation.
     bool frees_operand =
         (result->fates & FATE_FREED) && (summary->results[i].origins & ORIGIN_ARGUMENT);

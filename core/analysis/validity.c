@@ -32,14 +32,6 @@ static bool is_stated_view(const BufferNode *node) {
   return false;
 }
 
-static bool strides_may_repeat(Context *ctx, const Type *type) {
-  const Attr *strides = type->layout ? memref_strides(ctx, type) : NULL;
-  for (int32_t dim = 0; strides && dim < type->rank; dim++)
-    if (type->shape[dim] != 1 && (strides->ints[dim] == 0 || strides->ints[dim] == DYNAMIC))
-      return true;
-  return false;
-}
-
 bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
   const Op *op = node->op;
   const Type *type = node->value->type;
@@ -53,7 +45,8 @@ bool node_may_be_irregular(Context *ctx, const BufferNode *node) {
     return slice_may_repeat(slice_of_op(ctx, op));
   // Of a view that states no more, only the type tells.
   if (!(marks & MARK_WIDENED))
-    return node->viewed != node && !is_stated_view(node) && strides_may_repeat(ctx, type);
+    return node->viewed != node && !is_stated_view(node) &&
+           (memref_has_stride(ctx, type, 0) || memref_has_stride(ctx, type, DYNAMIC));
   const Type *whole = node->viewed->value->type;
   int64_t extent = memref_extent(ctx, type);
   return extent == DYNAMIC || !type_is_memref(whole) || whole->element != type->element ||

@@ -41,7 +41,7 @@ static void run_counted(Machine *m, const Op *op, const Number *bounds) {
   EXPECT(m, step > 0, "has a step that is not positive");
   Passed passed = {0};
   take(m, &passed, op, op_marked_operands(op, MARK_INIT));
-  for (int64_t i = from; i<to; i = i> INT64_MAX - step ? to : i + step) {
+  for (int64_t i = from; i < to; i = (INT64_MAX - step < i ? to : i + step)) {
     define(m, block_argument(op_body(op, 0), 0), known(i));
     pass_to_block(m, &passed, op_body(op, 0));
     take_from(m, &passed, run_region(m, op->regions[0]), 0);

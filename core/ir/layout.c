@@ -293,3 +293,11 @@ int64_t memref_extent(Context *ctx, const Type *type) {
     return DYNAMIC;
   return span < INT64_MAX - layout->value ? span + 1 + layout->value : INT64_MAX;
 }
+
+bool memref_has_stride(Context *ctx, const Type *type, int64_t stride) {
+  const Attr *strides = type_is_memref(type) && type->layout ? memref_strides(ctx, type) : NULL;
+  for (int32_t dim = 0; strides && dim < type->rank; dim++)
+    if (strides->ints[dim] == stride && type->shape[dim] != 1)
+      return true;
+  return false;
+}

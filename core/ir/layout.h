@@ -62,4 +62,7 @@ int64_t span_of_axes(Context *ctx, StridedAxis *axes, uint32_t count);
 // type shows that, and that no two elements are one.
 int64_t memref_extent(Context *ctx, const Type *type);
 
+// Whether it is a memref whose layout gives this stride to a dimension of a size other than 1.
+bool memref_has_stride(Context *ctx, const Type *type, int64_t stride);
+
 #endif
