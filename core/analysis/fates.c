@@ -34,6 +34,7 @@ static uint32_t origins_across(const Edge *edge, uint32_t origins) {
 
 // What a buffer gains if neither a ledger nor a scan would know it by the address of this node.
 static Fates with_shift(const BufferNode *node, Fates fates) {
+  fates |= node->is_shift && (fates & FATE_FREED) ? FATE_FREED_SHIFTED : 0;
   if (!node->is_disguise && !(fates & FATE_DISGUISED))
     return fates;
   return fates | (fates & FATE_KEPT_BY_CALLER ? FATE_DISGUISED : 0) |

@@ -75,6 +75,8 @@ enum {
   FATE_FREED_BLINDLY = 1 << 23,
   FATE_FREED_BY_CALLEE = 1 << 24, // The function that returns it may have freed it first.
 
+  FATE_FREED_SHIFTED = 1 << 28, // Through a byte shift, even one that a ledger can follow.
+
   // A caller can reach it at another address, which that caller would take for a buffer's own.
   FATE_DISGUISED = 1 << 26,
 

@@ -4,7 +4,7 @@
 // A buffer has these in the caller as it does in the callee. The other fates become uses and edges.
 enum {
   FATES_OF_CALLEE = FATES_UNSEEN | FATE_WIDENED | FATE_TAG | FATE_FREED_BLINDLY |
-                    FATE_FREED_BY_CALLEE | FATE_DISGUISED
+                    FATE_FREED_SHIFTED | FATE_FREED_BY_CALLEE | FATE_DISGUISED
 };
 
 static Marks marks_of_fates(Fates fates) {

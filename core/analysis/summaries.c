@@ -285,9 +285,9 @@ static void find_twins(const Body *body, Marks views, size_t field) {
 }
 
 static Fates as_callers_see(const Body *body, Fates fates) {
-  const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATE_FREED_BLINDLY | FATES_UNSEEN |
-                     FATE_KEPT_BY_CALLER | FATE_UNFINISHED | FATES_STARTED | FATE_TAG |
-                     FATE_WIDENED | FATE_DISGUISED;
+  const Fates seen = FATE_READ | FATE_WRITTEN | FATE_FREED | FATE_FREED_BLINDLY |
+                     FATE_FREED_SHIFTED | FATES_UNSEEN | FATE_KEPT_BY_CALLER | FATE_UNFINISHED |
+                     FATES_STARTED | FATE_TAG | FATE_WIDENED | FATE_DISGUISED;
   return (fates & seen) |
          (!body->clones && (fates & FATE_RETURNED_INDIRECTLY) ? FATE_KEPT_BY_CALLER : 0);
 }

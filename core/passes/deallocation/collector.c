@@ -90,7 +90,8 @@ static void emit_marks(Builder builder, const Collector *collector, Value *slots
   Value **indices = NULL;
   guard_poll(&builder.ctx->guard);
   Builder each = emit_each_slot(builder, slots, &indices);
-  emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices), are_marked);
+  emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices),
+                   collector->has_empty_shifts, are_marked);
 }
 
 // Marks all that the globals lead to and sweeps each pool, or else takes the marks away again. Only

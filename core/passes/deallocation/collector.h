@@ -23,9 +23,10 @@ typedef struct Collector {
   OpVec filled;    // Those and others, which it starts with placeholders.
   uint32_t levels; // The most that a scanned one has.
   const Op *ledger;
-  Op *lock;        // NULL until it has a pool.
-  OpVec lists;     // The globals of its pools.
-  PtrMap by_entry; // The same, by type.
+  bool has_empty_shifts; // As in Deallocation.
+  Op *lock;              // NULL until it has a pool.
+  OpVec lists;           // The globals of its pools.
+  PtrMap by_entry;       // The same, by type.
   Op *enter, *leave;
 } Collector;
 

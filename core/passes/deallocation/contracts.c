@@ -206,8 +206,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   pass->has_shifts = has_shifts_to_follow(pass, planner.module);
   resolve_calls(&planner);
   bool has_moved = move_returned_stack(pass);
-  pass->summaries.follows_shifts = pass->has_shifts && can_follow_shifts(pass, planner.module);
-  if (has_moved || pass->summaries.follows_shifts)
+  if ((pass->has_shifts && follow_shifts(pass, planner.module)) || has_moved)
     summarize_all(pass);
   make_collectors(pass);
   settle_owners(&planner);

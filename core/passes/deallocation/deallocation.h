@@ -40,9 +40,10 @@ typedef struct Deallocation {
   PtrMap contracts;      // By function, for just those.
   PtrMap indirect_types; // Of the calls that stay indirect.
   PtrMap realloc_frees;
-  bool keeps_frees; // Some of the program's own stay, besides those of plain temporaries.
-  bool has_shifts;  // A ledger may have to follow views with byte shifts.
-  bool has_stale;   // A buffer may be handed on though it is freed or was never set. See stale.c.
+  bool keeps_frees;      // Some of the program's own stay, besides those of plain temporaries.
+  bool has_shifts;       // A ledger may have to follow views with byte shifts.
+  bool has_empty_shifts; // It does, and one may lie just behind its allocation.
+  bool has_stale; // A buffer may be handed on though it is freed or was never set. See stale.c.
 
   // By function that outside code may call, if frees stay: a bool for each result, which says that
   // it could not be borrowed until results were pooled.
@@ -210,7 +211,10 @@ bool replace_poison(Deallocation *pass);
 
 // Whether it has any, and frees or a global that might be given one.
 bool has_shifts_to_follow(Deallocation *pass, Op *module);
-bool can_follow_shifts(Deallocation *pass, Op *module);
+
+// If it can, it sets `follows_shifts` in the summaries, which are then out of date.
+bool follow_shifts(Deallocation *pass, Op *module);
+
 bool may_return_part_of_bytes(const Summary *summary, const Op *call);
 
 // stale.c

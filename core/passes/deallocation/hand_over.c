@@ -12,6 +12,7 @@
 #include "core/buffers/emit.h"
 #include "core/ir/report.h"
 #include "core/passes/deallocation/ledger.h"
+#include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
 typedef struct HandOver {
@@ -22,6 +23,7 @@ typedef struct HandOver {
   bool *gives_back;        // By the index of a class's leader: one of `arguments` is in it.
   uint32_t *result_counts; // Likewise: how many operands of all returns are in it.
   ValueVec arguments;
+  bool loses_argument;   // One of them may be freed by another address, and would keep its ticket.
   bool gives_back_bytes; // One of them may be shifted, and the ledger does not know its extent.
   const Op *ledger;
   Value *ticket; // Made for the first result that needs it.
@@ -63,6 +65,7 @@ static void find_arguments(HandOver *over) {
     if (!is_argument_given_back(graph, node))
       continue;
     over->gives_back[class_of_node(node)->index] = true;
+    over->loses_argument |= (node->fates & FATE_FREED_SHIFTED) != 0;
     over->gives_back_bytes |= type_is_bytes(node->value->type);
     VEC_PUSH(&graph->ctx->scratch, &over->arguments, node->value);
   }
@@ -73,7 +76,8 @@ static void emit_own_ticket(HandOver *over) {
   Value *slot = emit_stack_slot(&builder, type_index(builder.ctx), NULL);
   over->ticket = emit_ticket(&builder, slot, emit_index(&builder, 0));
   for (uint32_t i = 0; i < over->arguments.count; i++)
-    emit_ledger_update(&builder, over->ledger, over->arguments.items[i], NULL, over->ticket);
+    emit_ledger_update_argument(&builder, over->ledger, over->arguments.items[i], NULL,
+                                over->ticket);
 }
 
 // NULL unless the result may be in one that has a ledger, and is freed as its entries are.
@@ -92,12 +96,22 @@ static bool may_give_argument(const HandOver *over, const BufferNode *node) {
 // A caller would take two views of one allocation with different shifts for two allocations.
 static bool can_hand_over_shifted(const HandOver *over, const BufferNode *node) {
   return over->graph->summaries->follows_shifts &&
+         (node->value->type->rank > 0 || !over->pass->has_empty_shifts) &&
          !(over->gives_back_bytes && may_give_argument(over, node)) &&
          over->result_counts[class_of_node(node)->index] == over->graph->returns.count;
 }
 
-// Tells whether the result may have the ticket afterwards.
-static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
+// An empty view may have the address of the next allocation, and costs nothing to clone. NULL if
+// the result is no such view.
+static Value *emit_is_filled(Builder *builder, const HandOver *over, const BufferNode *node) {
+  if (!over->pass->has_empty_shifts || !(node->origins & ORIGIN_SHIFTED))
+    return NULL;
+  return emit_is(builder, emit_index_value(builder, emit_element_count(builder, node->value)),
+                 CMP_NE, 0);
+}
+
+// Tells whether the result may have the ticket afterwards. It counts only if `is_filled`.
+static bool claim(HandOver *over, Op *exit, const BufferNode *node, Value **is_filled) {
   bool may_be_argument =
       may_give_argument(over, node) && (over->ending[node->index] || node_may_be_borrowed(node));
   // A value may own one that comes straight from an allocation.
@@ -108,8 +122,8 @@ static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
   if (!pool && !may_be_argument)
     return false;
   over->ledger = ledger_for(over->pass, over->function);
-  if (may_be_argument &&
-      (!over->ledger || !is_listed || is_called_indirectly(over->pass, over->function)))
+  if (may_be_argument && (!over->ledger || !is_listed || over->loses_argument ||
+                          is_called_indirectly(over->pass, over->function)))
     fail_op(over->pass->ctx, DIAG_BUFFERIZE, exit,
             "may give back an argument that the function may free, or else a buffer that it has "
             "to clone, and nothing can tell which; make the function private, and call it "
@@ -117,6 +131,9 @@ static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
   if (!over->ticket)
     emit_own_ticket(over);
   Builder builder = builder_before(over->pass->ctx, exit);
+  *is_filled = emit_is_filled(&builder, over, node);
+  if (pool && *is_filled)
+    builder = emit_guarded(&builder, *is_filled);
   if (pool)
     emit_pool_take(&builder, *pool, node->value, over->ticket);
   return true;
@@ -129,12 +146,6 @@ static bool is_surely_owed(const HandOver *over, const BufferNode *node, uint32_
   return is_own && is_own[result] && (!pools || (pools->count == 1 && listed_pool_of(over, node)));
 }
 
-static void strike_off(const HandOver *over, Op *exit, ValueVec buffers) {
-  Builder builder = builder_before(over->pass->ctx, exit);
-  for (uint32_t i = 0; i < buffers.count; i++)
-    emit_ledger_update(&builder, over->ledger, buffers.items[i], over->ticket, NULL);
-}
-
 static void hand_over_at(HandOver *over, Op *exit) {
   static const char reason[] = "no value owns this one";
   Builder builder = builder_before(over->pass->ctx, exit);
@@ -142,10 +153,14 @@ static void hand_over_at(HandOver *over, Op *exit) {
   for (uint32_t i = 0; i < exit->operand_count; i++) {
     Value *result = op_operand(exit, i);
     const BufferNode *node = type_is_buffer(result->type) ? buffer_node(over->graph, result) : NULL;
-    if (node && claim(over, exit, node)) {
+    Value *is_filled = NULL;
+    if (node && claim(over, exit, node, &is_filled)) {
       Value *expected = is_surely_owed(over, node, i) ? NULL : over->ticket;
+      if (is_filled && !expected)
+        expected = emit_select(&builder, is_filled, emit_index(&builder, 0), over->ticket);
       Value *is_owed = emit_ledger_update(&builder, over->ledger, result, expected, over->ticket);
-      Value *owed = clone_result_unless(&builder, is_owed, result, reason);
+      Value *owed =
+          clone_result_unless(&builder, emit_and(&builder, is_filled, is_owed), result, reason);
       if (may_give_argument(over, node))
         op_set_attribute(builder.ctx, owed->op, LEDGER_ATTRIBUTE, attr_unit(builder.ctx));
       use_set(&exit->operands[i], owed);
@@ -154,7 +169,8 @@ static void hand_over_at(HandOver *over, Op *exit) {
       use_set(&exit->operands[i], clone_result(builder, result, reason));
     }
   }
-  strike_off(over, exit, claimed);
+  for (uint32_t i = 0; i < claimed.count; i++)
+    emit_ledger_update(&builder, over->ledger, claimed.items[i], over->ticket, NULL);
 }
 
 bool hand_over_results(Deallocation *pass, const BufferGraph *graph, const PoolVec *const *ending) {
@@ -174,7 +190,11 @@ bool hand_over_results(Deallocation *pass, const BufferGraph *graph, const PoolV
     find_arguments(&over);
   SWEEP (i, &pass->ctx->guard, graph->returns)
     hand_over_at(&over, graph->returns.items[i]);
-  for (uint32_t i = 0; over.ticket && i < graph->returns.count; i++)
-    strike_off(&over, graph->returns.items[i], over.arguments);
+  for (uint32_t r = 0; over.ticket && r < graph->returns.count; r++) {
+    Builder builder = builder_before(pass->ctx, graph->returns.items[r]);
+    for (uint32_t i = 0; i < over.arguments.count; i++)
+      emit_ledger_update_argument(&builder, over.ledger, over.arguments.items[i], over.ticket,
+                                  NULL);
+  }
   return over.ticket;
 }

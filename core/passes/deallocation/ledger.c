@@ -87,7 +87,8 @@ static Value *emit_roundest(Builder *builder, Value *first, Value *last) {
   return loop->results;
 }
 
-// Sets FOUND to the key of the live row whose range has the address, unless it is set already.
+// Sets FOUND to the key of the live row whose range has the address. A row for just one address
+// does not count: that of an argument may have outlasted its allocation.
 static void emit_search(Builder *builder, Value *table, Value *counts, Value *address) {
   Builder test, body;
   emit_while(builder, emit_index(builder, 1), &test, &body);
@@ -103,29 +104,35 @@ static void emit_search(Builder *builder, Value *table, Value *counts, Value *ad
   Value *key = emit_arith(&each, "arith.muli", emit_arith(&each, "arith.addi", below, up), unit);
   Value *row = emit_find(&each, table, key);
   Builder live = emit_guarded(&each, emit_is(&each, load_at(&each, table, row, TICKET), CMP_NE, 0));
-  Value *has_begun = emit_compare(&live, CMP_ULE, load_at(&live, table, row, FIRST), address);
-  Value *goes_on = emit_compare(&live, CMP_UGE, load_at(&live, table, row, LAST), address);
-  Builder hit = emit_guarded(&live, emit_and(&live, has_begun, goes_on));
+  Value *first = load_at(&live, table, row, FIRST), *last = load_at(&live, table, row, LAST);
+  Value *has_begun = emit_compare(&live, CMP_ULE, first, address);
+  Value *has_it = emit_and(&live, has_begun, emit_compare(&live, CMP_UGE, last, address));
+  Builder hit =
+      emit_guarded(&live, emit_and(&live, has_it, emit_compare(&live, CMP_NE, first, last)));
   emit_write(&hit, counts, FOUND, key);
   Value *next = emit_arith(&body, "arith.addi", unit, unit);
   build_op(&body, "scf.yield", &next, 1, NULL);
 }
 
-// `size` is that of a new range, or else 0 to search for one. It is -1 for an empty view, which may
-// also lie just behind its allocation. An address that is in no range gets one of its own.
-static Value *emit_key(Builder *builder, Value *table, Value *counts, Value *address, Value *size) {
-  Value *back = NULL, *one = emit_index(builder, 1);
+// The size is that of the range, or else 0 to search for one. An address that is in no range has a
+// row of its own.
+static Value *emit_key(Builder *builder, Value *table, Value *counts) {
+  Value *address = block_argument(builder->block, 0), *size = block_argument(builder->block, 3);
+  Value *one = emit_index(builder, 1);
   emit_write(builder, counts, FOUND, emit_index(builder, 0));
-  Builder each = emit_counted_loop(builder, emit_arith(builder, "arith.subi", one, size), &back);
-  emit_search(&each, table, counts, emit_arith(&each, "arith.subi", address, back));
+  Builder unknown = emit_guarded(builder, emit_is(builder, size, CMP_EQ, 0));
+  emit_search(&unknown, table, counts, address);
 
   Builder own =
       emit_guarded(builder, emit_is(builder, emit_read(builder, counts, FOUND), CMP_EQ, 0));
-  size = emit_arith(&own, "arith.maxsi", size, one);
+  size = emit_arith(&own, "arith.maxui", size, one);
   Value *last = emit_arith(&own, "arith.subi", emit_arith(&own, "arith.addi", address, size), one);
-  Value *key = emit_roundest(&own, address, last), *row = emit_find(&own, table, key);
-  store_at(&own, address, table, row, FIRST);
-  store_at(&own, last, table, row, LAST);
+  Value *key = emit_roundest(&own, address, last);
+  // With an expected ticket, the row may be another's.
+  Builder listing = emit_guarded(&own, emit_is(&own, block_argument(builder->block, 1), CMP_EQ, 0));
+  Value *row = emit_find(&listing, table, key);
+  store_at(&listing, address, table, row, FIRST);
+  store_at(&listing, last, table, row, LAST);
   emit_write(&own, counts, FOUND, key);
   emit_write(&own, counts, LARGEST,
              emit_arith(&own, "arith.maxui", emit_read(&own, counts, LARGEST), size));
@@ -147,8 +154,7 @@ static void emit_update(Builder *builder, Value *box, Value *counts, Value *resu
 
   Value *table = emit_load(builder, box, NULL);
   if (table->type->shape[1] > FIRST)
-    results[1] = address =
-        emit_key(builder, table, counts, address, block_argument(builder->block, 3));
+    results[1] = address = emit_key(builder, table, counts);
   Value *row = emit_find(builder, table, address);
   Value *old = load_at(builder, table, row, TICKET),
         *is_any = emit_is(builder, expected, CMP_EQ, 0);
@@ -203,58 +209,86 @@ static bool has_ranges(const Op *ledger) {
   return function_type(ledger)->results.count > 1;
 }
 
-// A NULL ticket is 0, and a NULL size is 1. Only a ledger with ranges gets that.
+// A ticket or a size that is NULL is 0. Only a ledger with ranges gets the size.
 static Op *emit_call(Builder *builder, const Op *ledger, Value *address, Value *expected,
                      Value *next, Value *size) {
-  Value *zero = expected && next ? NULL : emit_index(builder, 0);
-  Value *operands[] = {address, expected ? expected : zero, next ? next : zero,
-                       size || !has_ranges(ledger) ? size : emit_index(builder, 1)};
+  Value *zero = emit_index(builder, 0);
+  Value *operands[] = {address, expected ? expected : zero, next ? next : zero, size ? size : zero};
   return emit_runtime_call(builder, ledger, operands, 3 + has_ranges(ledger));
 }
 
-void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Value *ticket) {
-  Value *size = NULL;
-  if (has_ranges(ledger) && type_is_bytes(allocation->type) && type_shows_extent(allocation->type))
-    size = emit_with(builder, "arith.maxui",
-                     emit_index_value(builder, emit_element_count(builder, allocation)), 1);
-  emit_call(builder, ledger, emit_own_address(builder, allocation), NULL, ticket, size);
+// For the row of just this key.
+static Value *emit_exact_call(Builder *builder, const Op *ledger, Value *key, Value *expected,
+                              Value *next) {
+  Value *size = has_ranges(ledger) ? emit_index(builder, 1) : NULL;
+  return emit_call(builder, ledger, key, expected, next, size)->results;
 }
 
-static Op *emit_lookup(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
-                       Value *next) {
-  Value *size = NULL;
-  if (has_ranges(ledger)) {
-    Index count = buffer->type->rank == UNRANKED ? (Index){0} : emit_element_count(builder, buffer);
-    size = count.value
-               ? emit_with(builder, "arith.subi", emit_one_unless_zero(builder, count.value), 1)
-               : emit_index(builder, count.constant ? 0 : -1);
+void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Value *ticket) {
+  Value *address = emit_own_address(builder, allocation);
+  if (!has_ranges(ledger) || !type_is_bytes(allocation->type) ||
+      !type_shows_extent(allocation->type)) {
+    emit_exact_call(builder, ledger, address, NULL, ticket);
+    return;
   }
-  return emit_call(builder, ledger, emit_own_address(builder, buffer), expected, next, size);
+  Value *size = emit_index_value(builder, emit_element_count(builder, allocation));
+  emit_call(builder, ledger, address, NULL, ticket, emit_with(builder, "arith.maxui", size, 1));
 }
 
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next) {
-  return emit_lookup(builder, ledger, buffer, expected, next)->results;
+  return emit_call(builder, ledger, emit_own_address(builder, buffer), expected, next, NULL)
+      ->results;
+}
+
+void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argument,
+                                 Value *expected, Value *next) {
+  emit_exact_call(builder, ledger, emit_own_address(builder, argument), expected, next);
+}
+
+// A builder for each address that may lie in the buffer's allocation. If it may be an empty view
+// just behind that, the one before it does. Where another allocation follows at once, this gives
+// both.
+static Builder emit_each_address(Builder *builder, Value *buffer, bool may_be_behind,
+                                 Value **address) {
+  *address = emit_own_address(builder, buffer);
+  if (!may_be_behind)
+    return *builder;
+  // A base buffer has the rank 0, whatever the view had.
+  Index elements = buffer->type->rank > 0 ? emit_element_count(builder, buffer) : (Index){0};
+  Value *is_filled = emit_one_unless_zero(builder, emit_index_value(builder, elements)),
+        *back = NULL;
+  Builder each = emit_counted_loop(
+      builder, emit_arith(builder, "arith.subi", emit_index(builder, 2), is_filled), &back);
+  *address = emit_arith(&each, "arith.subi", *address, back);
+  return each;
+}
+
+void emit_ledger_strike(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind) {
+  Value *address = NULL;
+  Builder each = emit_each_address(builder, buffer, may_be_behind, &address);
+  emit_call(&each, ledger, address, NULL, NULL, NULL);
 }
 
 // A mark is a row with the ticket 1, under a key that is no allocation's address.
-static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *buffer, bool expected,
+static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *key, bool expected,
                                bool next) {
-  Value *key =
-      has_ranges(ledger)
-          ? &emit_lookup(builder, ledger, buffer, emit_index(builder, NO_TICKET), NULL)->results[1]
-          : emit_own_address(builder, buffer);
+  if (has_ranges(ledger))
+    key = &emit_call(builder, ledger, key, emit_index(builder, NO_TICKET), NULL, NULL)->results[1];
   key = emit_arith(builder, "arith.subi", emit_index(builder, NO_ADDRESS - 1), key);
   Value *one = expected || next ? emit_index(builder, 1) : NULL;
-  return emit_call(builder, ledger, key, expected ? one : NULL, next ? one : NULL, NULL)->results;
+  return emit_exact_call(builder, ledger, key, expected ? one : NULL, next ? one : NULL);
 }
 
-void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked) {
-  emit_mark_update(builder, ledger, buffer, false, is_marked);
+void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
+                      bool is_marked) {
+  Value *address = NULL;
+  Builder each = emit_each_address(builder, buffer, may_be_behind, &address);
+  emit_mark_update(&each, ledger, address, false, is_marked);
 }
 
 Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {
-  return emit_mark_update(builder, ledger, buffer, true, true);
+  return emit_mark_update(builder, ledger, emit_own_address(builder, buffer), true, true);
 }
 
 // An entry is larger than a byte, so the sum lies in the allocation of the entries.

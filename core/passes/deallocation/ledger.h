@@ -32,8 +32,18 @@ void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Valu
 Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
                           Value *next);
 
+// Likewise for a buffer whose allocation is not known, under just its own address.
+void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argument,
+                                 Value *expected, Value *next);
+
+// For a free of the program's. With `may_be_behind`, the buffer may be an empty view just behind
+// its allocation. If an allocator has put another right there, both are struck off, and that one
+// leaks.
+void emit_ledger_strike(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind);
+
 // Any buffer can also be marked, whatever its ticket.
-void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool is_marked);
+void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
+                      bool is_marked);
 Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer);
 
 // The ticket of a slot of a pool's entries. It is never 0.

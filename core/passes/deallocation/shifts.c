@@ -16,9 +16,7 @@ bool may_return_part_of_bytes(const Summary *summary, const Op *call) {
 // Whether it may give bytes, or a view of some, whose allocation no pool would know the size of.
 static bool hides_extent(Deallocation *pass, const Op *op) {
   const Summary *summary = summary_of_call(&pass->summaries, op);
-  const Op *callee = callee_of(pass, op);
-  if (summary && !calls_our_own(pass, op) && (!callee || op_body(callee, 0)) &&
-      may_return_part_of_bytes(summary, op))
+  if (summary && !calls_our_own(pass, op) && may_return_part_of_bytes(summary, op))
     return true;
   bool takes_buffer = false, takes_bytes = false;
   for (uint32_t i = 0; i < op->operand_count; i++) {
@@ -51,9 +49,19 @@ bool has_shifts_to_follow(Deallocation *pass, Op *module) {
   return false;
 }
 
-bool can_follow_shifts(Deallocation *pass, Op *module) {
-  WALK_OPS (op, pass->ctx, module)
+static bool may_be_empty(const Type *type) {
+  return !type_is_memref(type) || type->rank == UNRANKED || !type_has_static_shape(type) ||
+         !type_element_count(type);
+}
+
+bool follow_shifts(Deallocation *pass, Op *module) {
+  bool has_empty = false;
+  WALK_OPS (op, pass->ctx, module) {
     if (hides_extent(pass, op))
       return false;
-  return true;
+    for (uint32_t i = 0; i < op->result_count && op_shifts_view(op); i++)
+      has_empty |= may_be_empty(op->results[i].type);
+  }
+  pass->has_empty_shifts = has_empty;
+  return pass->summaries.follows_shifts = true;
 }

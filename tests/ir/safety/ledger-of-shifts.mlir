@@ -18,7 +18,8 @@ func.func private @tail(%size: index, %shift: index) -> !bytes {
 
 func.func @destroy(%boxes: !boxes, %i: index) {
   %view = memref.load %boxes[%i] : !boxes
-  memref.dealloc %view : !bytes
+  %base, %offset, %size, %stride = memref.extract_strided_metadata %view : !bytes -> memref<i8>, index, index, index
+  memref.dealloc %base : memref<i8>
   return
 }
 
