@@ -99,7 +99,13 @@ static bool may_be_foreign_box(const Client *client, const BufferNode *node) {
                     : levels && is_foreign && (node->fates & FATE_SCANNED);
 }
 
-// Likewise for one of a caller.
+// The free of an empty view could strike off a box that follows its allocation, which no scan would
+// look into any more.
+static bool may_strike_box(const Deallocation *pass, const BufferNode *node) {
+  return pass->has_empty_shifts && (node->fates & (FATE_FREED_INDIRECTLY | FATE_FREED_SHIFTED));
+}
+
+// Whether a box of a caller may come to a global.
 static bool may_be_callers_box(const BufferNode *node) {
   uint32_t levels = levels_of_node(node);
   const BufferNode *contents = class_of_node(node)->contents;
@@ -139,7 +145,7 @@ static Collecting survey_node(const Client *client, const BufferNode *node) {
   if (is_stored_box_in_bytes(node) || may_feed_unset(client, node) ||
       has_other_address(pass, node) ||
       (leads_to_collected(node) && is_in_task(client->graph, node)) ||
-      (pass->scans_boxes && may_be_foreign_box(client, node)))
+      (pass->scans_boxes && (may_be_foreign_box(client, node) || may_strike_box(pass, node))))
     found |= COLLECTED_HIDDEN;
   if (client->is_open && pass->scans_boxes && may_be_callers_box(node))
     found |= COLLECTED_GIVEN_OUT;

@@ -159,7 +159,7 @@ static void add_to_collector(Deallocation *pass, Op *global) {
   void **slot = ptr_map_slot(arena, &pass->collectors, op_parent(global));
   Collector *collector = *slot = *slot ? *slot : ARENA_NEW(arena, Collector);
   collector->symbols = &pass->summaries.symbols;
-  collector->has_empty_shifts = pass->has_empty_shifts;
+  collector->has_empty_shifts = pass->has_empty_shifts && pass->summaries.follows_shifts;
   if (collector->levels < levels_of_global(global))
     collector->levels = levels_of_global(global);
   VEC_PUSH(arena, &collector->globals, global);

@@ -23,7 +23,7 @@ typedef struct Collector {
   OpVec filled;    // Those and others, which it starts with placeholders.
   uint32_t levels; // The most that a scanned one has.
   const Op *ledger;
-  bool has_empty_shifts; // As in Deallocation.
+  bool has_empty_shifts; // As in Deallocation, if the ledger follows them.
   Op *lock;              // NULL until it has a pool.
   OpVec lists;           // The globals of its pools.
   PtrMap by_entry;       // The same, by type.

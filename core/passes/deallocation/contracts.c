@@ -203,10 +203,10 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   bool has_scanned = find_scanned_globals(pass, planner.module);
   if (replace_poison(pass) || has_scanned)
     summarize_all(pass);
-  pass->has_shifts = has_shifts_to_follow(pass, planner.module);
+  find_shifts(pass, planner.module);
   resolve_calls(&planner);
   bool has_moved = move_returned_stack(pass);
-  if ((pass->has_shifts && follow_shifts(pass, planner.module)) || has_moved)
+  if (follow_shifts(pass, planner.module) || has_moved)
     summarize_all(pass);
   make_collectors(pass);
   settle_owners(&planner);

@@ -41,8 +41,8 @@ typedef struct Deallocation {
   PtrMap indirect_types; // Of the calls that stay indirect.
   PtrMap realloc_frees;
   bool keeps_frees;      // Some of the program's own stay, besides those of plain temporaries.
-  bool has_shifts;       // A ledger may have to follow views with byte shifts.
-  bool has_empty_shifts; // It does, and one may lie just behind its allocation.
+  bool has_shifts;       // The module has views with byte shifts.
+  bool has_empty_shifts; // One may lie just behind its allocation, at the address of the next.
   bool has_stale; // A buffer may be handed on though it is freed or was never set. See stale.c.
 
   // By function that outside code may call, if frees stay: a bool for each result, which says that
@@ -209,10 +209,11 @@ bool replace_poison(Deallocation *pass);
 
 // shifts.c
 
-// Whether it has any, and frees or a global that might be given one.
-bool has_shifts_to_follow(Deallocation *pass, Op *module);
+// Sets `has_shifts` and `has_empty_shifts`.
+void find_shifts(Deallocation *pass, Op *module);
 
-// If it can, it sets `follows_shifts` in the summaries, which are then out of date.
+// If a ledger can and may have to, it sets `follows_shifts` in the summaries, which are then out of
+// date.
 bool follow_shifts(Deallocation *pass, Op *module);
 
 bool may_return_part_of_bytes(const Summary *summary, const Op *call);

@@ -12,7 +12,6 @@
 #include "core/buffers/emit.h"
 #include "core/ir/report.h"
 #include "core/passes/deallocation/ledger.h"
-#include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
 typedef struct HandOver {
@@ -58,6 +57,13 @@ void find_own_results(Deallocation *pass) {
   }
 }
 
+// Once it is in memory, other functions may shift it and free it unseen.
+static bool may_be_freed_shifted(const Deallocation *pass, const BufferNode *node) {
+  return pass->has_shifts && (type_is_bytes(node->value->type)
+                                  ? node->fates & (FATE_FREED_SHIFTED | FATE_HELD | FATE_ESCAPED)
+                                  : has_all(node->fates, FATE_FREED_BLINDLY | FATE_FREED_SHIFTED));
+}
+
 static void find_arguments(HandOver *over) {
   const BufferGraph *graph = over->graph;
   SWEEP (i, &graph->ctx->guard, graph->defined) {
@@ -65,7 +71,7 @@ static void find_arguments(HandOver *over) {
     if (!is_argument_given_back(graph, node))
       continue;
     over->gives_back[class_of_node(node)->index] = true;
-    over->loses_argument |= (node->fates & FATE_FREED_SHIFTED) != 0;
+    over->loses_argument |= may_be_freed_shifted(over->pass, node);
     over->gives_back_bytes |= type_is_bytes(node->value->type);
     VEC_PUSH(&graph->ctx->scratch, &over->arguments, node->value);
   }
@@ -94,24 +100,15 @@ static bool may_give_argument(const HandOver *over, const BufferNode *node) {
 }
 
 // A caller would take two views of one allocation with different shifts for two allocations.
+// An empty one may have the address of another.
 static bool can_hand_over_shifted(const HandOver *over, const BufferNode *node) {
-  return over->graph->summaries->follows_shifts &&
-         (node->value->type->rank > 0 || !over->pass->has_empty_shifts) &&
+  return over->graph->summaries->follows_shifts && !over->pass->has_empty_shifts &&
          !(over->gives_back_bytes && may_give_argument(over, node)) &&
          over->result_counts[class_of_node(node)->index] == over->graph->returns.count;
 }
 
-// An empty view may have the address of the next allocation, and costs nothing to clone. NULL if
-// the result is no such view.
-static Value *emit_is_filled(Builder *builder, const HandOver *over, const BufferNode *node) {
-  if (!over->pass->has_empty_shifts || !(node->origins & ORIGIN_SHIFTED))
-    return NULL;
-  return emit_is(builder, emit_index_value(builder, emit_element_count(builder, node->value)),
-                 CMP_NE, 0);
-}
-
-// Tells whether the result may have the ticket afterwards. It counts only if `is_filled`.
-static bool claim(HandOver *over, Op *exit, const BufferNode *node, Value **is_filled) {
+// Tells whether the result may have the ticket afterwards.
+static bool claim(HandOver *over, Op *exit, const BufferNode *node) {
   bool may_be_argument =
       may_give_argument(over, node) && (over->ending[node->index] || node_may_be_borrowed(node));
   // A value may own one that comes straight from an allocation.
@@ -131,9 +128,6 @@ static bool claim(HandOver *over, Op *exit, const BufferNode *node, Value **is_f
   if (!over->ticket)
     emit_own_ticket(over);
   Builder builder = builder_before(over->pass->ctx, exit);
-  *is_filled = emit_is_filled(&builder, over, node);
-  if (pool && *is_filled)
-    builder = emit_guarded(&builder, *is_filled);
   if (pool)
     emit_pool_take(&builder, *pool, node->value, over->ticket);
   return true;
@@ -153,14 +147,10 @@ static void hand_over_at(HandOver *over, Op *exit) {
   for (uint32_t i = 0; i < exit->operand_count; i++) {
     Value *result = op_operand(exit, i);
     const BufferNode *node = type_is_buffer(result->type) ? buffer_node(over->graph, result) : NULL;
-    Value *is_filled = NULL;
-    if (node && claim(over, exit, node, &is_filled)) {
+    if (node && claim(over, exit, node)) {
       Value *expected = is_surely_owed(over, node, i) ? NULL : over->ticket;
-      if (is_filled && !expected)
-        expected = emit_select(&builder, is_filled, emit_index(&builder, 0), over->ticket);
       Value *is_owed = emit_ledger_update(&builder, over->ledger, result, expected, over->ticket);
-      Value *owed =
-          clone_result_unless(&builder, emit_and(&builder, is_filled, is_owed), result, reason);
+      Value *owed = clone_result_unless(&builder, is_owed, result, reason);
       if (may_give_argument(over, node))
         op_set_attribute(builder.ctx, owed->op, LEDGER_ATTRIBUTE, attr_unit(builder.ctx));
       use_set(&exit->operands[i], owed);

@@ -246,30 +246,6 @@ void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argu
   emit_exact_call(builder, ledger, emit_own_address(builder, argument), expected, next);
 }
 
-// A builder for each address that may lie in the buffer's allocation. If it may be an empty view
-// just behind that, the one before it does. Where another allocation follows at once, this gives
-// both.
-static Builder emit_each_address(Builder *builder, Value *buffer, bool may_be_behind,
-                                 Value **address) {
-  *address = emit_own_address(builder, buffer);
-  if (!may_be_behind)
-    return *builder;
-  // A base buffer has the rank 0, whatever the view had.
-  Index elements = buffer->type->rank > 0 ? emit_element_count(builder, buffer) : (Index){0};
-  Value *is_filled = emit_one_unless_zero(builder, emit_index_value(builder, elements)),
-        *back = NULL;
-  Builder each = emit_counted_loop(
-      builder, emit_arith(builder, "arith.subi", emit_index(builder, 2), is_filled), &back);
-  *address = emit_arith(&each, "arith.subi", *address, back);
-  return each;
-}
-
-void emit_ledger_strike(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind) {
-  Value *address = NULL;
-  Builder each = emit_each_address(builder, buffer, may_be_behind, &address);
-  emit_call(&each, ledger, address, NULL, NULL, NULL);
-}
-
 // A mark is a row with the ticket 1, under a key that is no allocation's address.
 static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *key, bool expected,
                                bool next) {
@@ -282,9 +258,15 @@ static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *key, b
 
 void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
                       bool is_marked) {
-  Value *address = NULL;
-  Builder each = emit_each_address(builder, buffer, may_be_behind, &address);
-  emit_mark_update(&each, ledger, address, false, is_marked);
+  Value *address = emit_own_address(builder, buffer);
+  emit_mark_update(builder, ledger, address, false, is_marked);
+  if (!may_be_behind)
+    return;
+  // A base buffer has the rank 0, whatever the view had.
+  Index count = buffer->type->rank > 0 ? emit_element_count(builder, buffer) : (Index){0};
+  Builder empty =
+      emit_guarded(builder, emit_is(builder, emit_index_value(builder, count), CMP_EQ, 0));
+  emit_mark_update(&empty, ledger, emit_with(&empty, "arith.subi", address, 1), false, is_marked);
 }
 
 Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {

@@ -36,12 +36,8 @@ Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Val
 void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argument,
                                  Value *expected, Value *next);
 
-// For a free of the program's. With `may_be_behind`, the buffer may be an empty view just behind
-// its allocation. If an allocator has put another right there, both are struck off, and that one
-// leaks.
-void emit_ledger_strike(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind);
-
-// Any buffer can also be marked, whatever its ticket.
+// Any buffer can also be marked, whatever its ticket. With `may_be_behind`, an empty one also marks
+// the allocation that ends at its address.
 void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
                       bool is_marked);
 Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer);

@@ -75,6 +75,6 @@ void report_frees_to_ledgers(Deallocation *pass) {
     const Op *ledger = watch_around(pass, use->op)->ledger;
     Builder builder = builder_before(pass->ctx, use->op);
     if (ledger)
-      emit_ledger_strike(&builder, ledger, use->value, pass->has_empty_shifts);
+      emit_ledger_update(&builder, ledger, use->value, NULL, NULL);
   }
 }

@@ -130,3 +130,20 @@ func.func @with_gaps(%n: index) {
   memref.store %box, %boxes[] : memref<!box>
   return
 }
+
+// -----
+
+!box = memref<memref<8xi8>>
+memref.global "private" @boxes : memref<!box> = uninitialized
+
+// The view may have the address of the box, whose row its free would then strike off.
+// CHECK: @beside_an_empty_view
+func.func @beside_an_empty_view(%shift: index, %size: index) {
+  %bytes = memref.alloc() : memref<48xi8>
+  %box = memref.alloc() : !box
+  %boxes = memref.get_global @boxes : memref<!box>
+  memref.store %box, %boxes[] : memref<!box>
+  %view = memref.view %bytes[%shift][%size] : memref<48xi8> to memref<?xi8>
+  memref.dealloc %view : memref<?xi8>
+  return
+}
