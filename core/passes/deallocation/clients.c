@@ -54,7 +54,7 @@ static bool is_stored_box_in_bytes(const BufferNode *node) {
 }
 
 // Policies may choose ops for addresses that do not agree on an allocation.
-static bool has_other_address(const Deallocation *pass, const BufferNode *node) {
+static bool has_unlike_address(const Deallocation *pass, const BufferNode *node) {
   const Op *global = pass->scanned.items[0];
   return pass->ctx->hooks.count && node->value && type_is_memref(node->value->type) &&
          (pass->scans_boxes || !type_holds_buffers(node->value->type)) &&
@@ -143,7 +143,7 @@ static Collecting survey_node(const Client *client, const BufferNode *node) {
   Deallocation *pass = client->pass;
   Collecting found = pass->given_up.count && is_given_up_global(pass, node) ? COLLECTED_HELD : 0;
   if (is_stored_box_in_bytes(node) || may_feed_unset(client, node) ||
-      has_other_address(pass, node) ||
+      has_unlike_address(pass, node) ||
       (leads_to_collected(node) && is_in_task(client->graph, node)) ||
       (pass->scans_boxes && (may_be_foreign_box(client, node) || may_strike_box(pass, node))))
     found |= COLLECTED_HIDDEN;

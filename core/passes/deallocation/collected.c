@@ -138,7 +138,9 @@ static void settle_scanned(Deallocation *pass) {
   enum { MAX_ROUNDS = 4 };
   OpVec globals = pass->scanned;
   Collecting found = survey_clients(pass, false);
-  pass->allocating = clients_with(pass, COLLECTED_ALLOCATED);
+  // Once frees are erased, a later run might follow the shifts that this one cannot.
+  bool loses_shifts = pass->has_shifts && !pass->summaries.follows_shifts;
+  pass->decided = clients_with(pass, loses_shifts ? COLLECTED_HELD : COLLECTED_ALLOCATED);
   for (unsigned round = 1; globals.count && !is_worth_collecting(found); round++) {
     OpVec hiding = clients_with(pass, COLLECTED_HIDDEN);
     if (pass->scans_boxes) {
@@ -203,9 +205,8 @@ static Collector *collector_to_serve(Deallocation *pass, Op *function) {
 
 void call_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  // With or without a collector. A later run sees less of these, and could decide otherwise.
-  SWEEP (i, &ctx->guard, pass->allocating)
-    mark_deallocated(ctx, pass->allocating.items[i]);
+  SWEEP (i, &ctx->guard, pass->decided)
+    mark_deallocated(ctx, pass->decided.items[i]);
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
     if (collector_to_serve(pass, function))

@@ -52,11 +52,11 @@ typedef struct Deallocation {
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
   OpVec scanned;       // The globals that the summaries call so, in order.
-  PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
   bool scans_boxes;    // Some of them hold buffers of buffers.
+  PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
   PtrMap collectors;   // By symbol table. See collector.h.
   OpVec collecting;    // The functions that have allocations for those.
-  OpVec allocating;    // Those that would have, if no global had been given up.
+  OpVec decided;       // Those for which a later run could decide otherwise, since it sees less.
   OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
   PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
   PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
@@ -216,6 +216,7 @@ void find_shifts(Deallocation *pass, Op *module);
 // date.
 bool follow_shifts(Deallocation *pass, Op *module);
 
+// Whether a result of the call may be new bytes, or a shifted view of some.
 bool may_return_part_of_bytes(const Summary *summary, const Op *call);
 
 // stale.c

@@ -21,6 +21,9 @@
 #include "core/ir/build.h"
 #include "core/ir/symbols.h"
 
+// The key of an empty row.
+enum { NO_ADDRESS = -1 };
+
 // Adds the globals and the function that updates them, before `neighbor`. Gives the function.
 Op *emit_ledger(SymbolTables *symbols, Op *neighbor, bool follows_shifts);
 
