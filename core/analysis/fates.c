@@ -344,7 +344,7 @@ void find_origins_and_fates(GraphBuilder *builder) {
   find_unfinished(builder);
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];
-    node->is_shift = node->origins & ORIGIN_SHIFTED;
+    node->is_shift = (node->origins & ORIGIN_SHIFTED) && !node_is_contents(node);
     node->is_disguise = node->is_shift && !graph->summaries->follows_shifts;
     node->fates |= node->fates & (FATES_UNSEEN | FATE_KEPT_BY_CALLER) ? FATE_LET_OUT : 0;
   }

@@ -62,8 +62,8 @@ typedef struct Summary {
   // It leaves allocations of its own with FATE_KEPT_BY_CALLER or FATE_UNFINISHED, or with
   // FATE_RETURNED_INDIRECTLY if only its results lead to them.
   Fates leftovers;
-  // Of the globals and unknown buffers that it may leave in its caller's memory. An allocation that
-  // no pool could take has ORIGIN_UNTRACED.
+  // Of the globals, unknown buffers and shifted views that it may leave in its caller's memory. An
+  // allocation that no pool could take has ORIGIN_UNTRACED.
   Origins added_contents;
   bool has_lending_body; // Of an indirect call: FATE_LENT is true of some function in the module
                          // too.

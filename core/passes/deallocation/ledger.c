@@ -70,13 +70,9 @@ void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool ma
                       bool is_marked) {
   Value *address = emit_own_address(builder, buffer);
   emit_mark_update(builder, ledger, address, false, is_marked);
-  if (!may_be_behind)
-    return;
-  // A base buffer has the rank 0, whatever the view had.
-  Index count = buffer->type->rank > 0 ? emit_element_count(builder, buffer) : (Index){0};
-  Builder empty =
-      emit_guarded(builder, emit_is(builder, emit_index_value(builder, count), CMP_EQ, 0));
-  emit_mark_update(&empty, ledger, emit_with(&empty, "arith.subi", address, 1), false, is_marked);
+  if (may_be_behind)
+    emit_mark_update(builder, ledger, emit_with(builder, "arith.subi", address, 1), false,
+                     is_marked);
 }
 
 Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {

@@ -39,7 +39,7 @@ Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Val
 void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argument,
                                  Value *expected, Value *next);
 
-// Any buffer can also be marked, whatever its ticket. With `may_be_behind`, an empty one also marks
+// Any buffer can also be marked, whatever its ticket. With `may_be_behind`, it also marks
 // the allocation that ends at its address.
 void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
                       bool is_marked);
