@@ -218,6 +218,18 @@ static void connect_holders(GraphBuilder *builder) {
   }
 }
 
+// A callee may replace a buffer in memory with a shifted view of it, which no edge shows. Tells
+// whether any such view may be freed.
+static bool mark_freed_shifts(const BufferGraph *graph) {
+  bool any = false;
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    BufferNode *node = graph->nodes.items[i];
+    if (node_is_contents(node) && (node->origins & ORIGIN_SHIFTED) && (node->fates & FATE_FREED))
+      any |= add_flags(&node->fates, FATE_FREED_SHIFTED);
+  }
+  return any;
+}
+
 // An access to a buffer that unknown code gave may be one to any buffer which that code has seen.
 static void note_outside_accesses(GraphBuilder *builder) {
   BufferGraph *graph = builder->graph;
@@ -362,6 +374,8 @@ void find_origins_and_fates(GraphBuilder *builder) {
     mark_escaped(graph);
     spread_origins(graph);
   }
+  if (builder->has_contents && (graph->all_origins & ORIGIN_SHIFTED) && mark_freed_shifts(graph))
+    spread_fates(graph);
   note_outside_accesses(builder);
   SWEEP (i, &graph->ctx->guard, graph->nodes) {
     BufferNode *node = graph->nodes.items[i];

@@ -57,34 +57,21 @@ void find_own_results(Deallocation *pass) {
   }
 }
 
-// By the index of a class's leader: whether what is loaded and freed may be a shifted view.
-static const bool *find_freed_shifts(const BufferGraph *graph) {
-  bool *found = ARENA_ARRAY(&graph->ctx->scratch, bool, graph->nodes.count);
-  SWEEP (i, &graph->ctx->guard, graph->nodes) {
-    const BufferNode *node = graph->nodes.items[i];
-    found[class_of_node(node)->index] |=
-        has_all(node->origins, ORIGIN_SHIFTED | ORIGIN_MEMORY) && (node->fates & FATE_FREED);
-  }
-  return found;
-}
-
 // Once it is in a global, any function may shift it and free it.
-static bool may_be_freed_shifted(const BufferNode *node, const bool *freed_shifts) {
-  if (!type_is_bytes(node->value->type))
-    return has_all(node->fates, FATE_FREED_BLINDLY | FATE_FREED_SHIFTED);
-  return (node->fates & (FATE_FREED_SHIFTED | FATE_ESCAPED)) ||
-         freed_shifts[class_of_node(node)->index];
+static bool may_be_freed_shifted(const BufferNode *node) {
+  return type_is_bytes(node->value->type)
+             ? node->fates & (FATE_FREED_SHIFTED | FATE_ESCAPED)
+             : has_all(node->fates, FATE_FREED_BLINDLY | FATE_FREED_SHIFTED);
 }
 
 static void find_arguments(HandOver *over) {
   const BufferGraph *graph = over->graph;
-  const bool *freed_shifts = over->pass->has_shifts ? find_freed_shifts(graph) : NULL;
   SWEEP (i, &graph->ctx->guard, graph->defined) {
     const BufferNode *node = graph->defined.items[i];
     if (!is_argument_given_back(graph, node))
       continue;
     over->gives_back[class_of_node(node)->index] = true;
-    over->loses_argument |= freed_shifts && may_be_freed_shifted(node, freed_shifts);
+    over->loses_argument |= over->pass->has_shifts && may_be_freed_shifted(node);
     over->gives_back_bytes |= type_is_bytes(node->value->type);
     VEC_PUSH(&graph->ctx->scratch, &over->arguments, node->value);
   }
