@@ -105,14 +105,16 @@ static bool needs_own_contract(const Summary *summary) {
   return needs || lends_results(summary);
 }
 
-// Unknown code could put a box of its own into an operand, or return part of an allocation. Bytes
-// that hold buffers could be such a box.
+// Unknown code could return part of an allocation, or put a buffer that no collector has into a
+// box, or into bytes that are one. Levels are not told apart, so with globals of boxes any operand
+// counts.
 static bool loses_track(Deallocation *pass, const Op *call, const Summary *summary) {
   const Type *type = op_operand_type(call, 0);
   bool loses = pass->has_shifts && may_return_part_of_bytes(summary, call);
   for (uint32_t i = 0; i < type->inputs.count; i++)
     loses |=
-        (pass->scans_boxes && levels_of_buffers(type->inputs.items[i]) > 1) ||
+        (pass->scans_boxes ? type_is_buffer(type->inputs.items[i])
+                           : pass->scanned.count && type_holds_buffers(type->inputs.items[i])) ||
         (type_is_bytes(type->inputs.items[i]) && (summary->arguments[i].holds & HOLDS_BUFFERS));
   for (uint32_t i = 0; i < type->results.count; i++)
     loses |= is_scanned_whole(pass, type->results.items[i]);
