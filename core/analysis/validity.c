@@ -1,7 +1,6 @@
 #include "core/analysis/validity.h"
 
 #include "core/analysis/slices.h"
-#include "core/buffers/bytes.h"
 #include "core/ir/edit.h"
 #include "core/ir/handoff.h"
 #include "core/ir/layout.h"

@@ -86,7 +86,7 @@ Index emit_sum(Builder *builder, Index a, Index b) {
   return (Index){DYNAMIC, emit_binary(builder, "arith.addi", lhs, emit_index_value(builder, b))};
 }
 
-Index emit_product(Builder *builder, Index a, Index b) {
+static Index emit_product(Builder *builder, Index a, Index b) {
   if (size_multiply(a.constant, b.constant) != DYNAMIC)
     return (Index){a.constant * b.constant};
   if (a.constant == 1 || b.constant == 1)

@@ -29,7 +29,6 @@ Value *emit_index_value(Builder *builder, Index index);
 Index emit_size(Builder *builder, Value *buffer, int32_t dim);
 Index emit_element_count(Builder *builder, Value *buffer);
 Index emit_sum(Builder *builder, Index a, Index b);
-Index emit_product(Builder *builder, Index a, Index b);
 Value *emit_compare(Builder *builder, Predicate predicate, Value *lhs, Value *rhs);
 
 // An op such as arith.addi, whose result has the type of its operands.
