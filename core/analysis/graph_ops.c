@@ -117,8 +117,7 @@ void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNo
 }
 
 static void follow_global(GraphBuilder *builder, BufferNode *node) {
-  const Op *global =
-      symbol_resolve(&builder->graph->summaries->symbols, node->op, op_property(node->op, "name"));
+  const Op *global = op_named_global(&builder->graph->summaries->symbols, node->op);
   node->origins |= op_property(global, "constant") ? ORIGIN_CONSTANT : ORIGIN_GLOBAL;
   const PtrMap *scanned = &builder->graph->summaries->scanned;
   if (scanned->count)
@@ -145,7 +144,7 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
     *junction = new_junction(builder, op);
     for (uint32_t i = 0; i < op->operand_count; i++) {
       BufferNode *operand = node_for(builder, op_operand(op, i));
-      if (operand && (!has_views || (op_operand_marks(op, i) & MARK_VIEWED)))
+      if (operand && op_may_view(op, i))
         add_edge(builder, operand, *junction, EDGE_CHOICE);
     }
   }
@@ -173,16 +172,15 @@ static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *resu
 // Of the operands that a result may be with another type, one that holds buffers and one that does
 // not. An unknown op with several buffers retypes none.
 static void find_retyped(GraphBuilder *builder, Op *op, BufferNode *retyped[2]) {
-  bool has_views = op_marked_operands(op, MARK_VIEWED).count;
   uint32_t count = 0;
   for (uint32_t i = 0; i < op->operand_count; i++) {
     BufferNode *node = node_for(builder, op_operand(op, i));
-    if (!node || (has_views && !(op_operand_marks(op, i) & MARK_VIEWED)))
+    if (!node || !op_may_view(op, i))
       continue;
     retyped[type_holds_buffers(node->value->type)] = node;
     count++;
   }
-  if (!has_views && count > 1 && op_has(op, OP_UNKNOWN))
+  if (count > 1 && op_has(op, OP_UNKNOWN))
     retyped[0] = retyped[1] = NULL;
 }
 

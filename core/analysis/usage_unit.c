@@ -200,8 +200,7 @@ static void add_workspaces(const Meter *meter) {
 // A global that has no views is itself the buffer, each time that it is named.
 static void add_global(Meter *meter, const Value *value) {
   Op *op = value->op;
-  const Op *global =
-      symbol_resolve(&meter->lifetimes->graph->summaries->symbols, op, op_property(op, "name"));
+  const Op *global = op_named_global(&meter->lifetimes->graph->summaries->symbols, op);
   if (!global || !op_attribute(global, ARENA_ATTRIBUTE) ||
       buffer_content_bytes(meter->layout, value->type) == BYTES_UNKNOWN)
     return;
@@ -395,7 +394,7 @@ static void measure_result(Meter *meter, const Value *result) {
     add_allocation(meter, result);
   else if (arena && is_fixed_view(meter->layout, op, &offset))
     add_packed(meter, op, arena);
-  else if ((op_result_marks(op, result->index) & MARK_GLOBAL) && op_property(op, "name"))
+  else if (op_result_marks(op, result->index) & MARK_GLOBAL)
     add_global(meter, result);
   else if (op_is_unknown_code(op) && op_flow(op) == FLOW_UNKNOWN && node->viewed == node &&
            (node->origins & ORIGINS_UNSTATED) && !op_result_marks(op, result->index))

@@ -1,6 +1,7 @@
 #include "core/ir/effects.h"
 
 #include "core/ir/handoff.h"
+#include "core/ir/symbols.h"
 #include "core/ir/walk.h"
 
 static Effects effects_of_marks(Marks marks) {
@@ -72,6 +73,11 @@ Use *op_viewed_operand(const Op *op) {
   return &op->operands[viewed.first];
 }
 
+bool op_may_view(const Op *op, uint32_t operand) {
+  return (op_operand_marks(op, operand) & MARK_VIEWED) ||
+         !op_marked_operands(op, MARK_VIEWED).count;
+}
+
 bool op_is_view(const Op *op) {
   const Use *viewed = op->result_count ? op_viewed_operand(op) : NULL;
   return viewed && viewed == op->operands && !op->region_count &&
@@ -117,6 +123,12 @@ bool op_only_accesses(const Op *op, uint32_t operand) {
       return false;
   }
   return is_accessed || (op->result_count && !op->region_count);
+}
+
+Op *op_named_global(SymbolTables *symbols, const Op *op) {
+  return op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL)
+             ? symbol_resolve(symbols, op, op_property(op, "name"))
+             : NULL;
 }
 
 int32_t op_measured_dim(const Op *op) {

@@ -53,6 +53,10 @@ static inline bool op_is_task(const Op *op) {
 // The one operand that the op's buffer results are certain to be views of, or NULL.
 Use *op_viewed_operand(const Op *op);
 
+// Whether a result that is not new may be a view of this operand. An op that marks none may view
+// any.
+bool op_may_view(const Op *op, uint32_t operand);
+
 // Whether the op does nothing but take a view of operand 0.
 bool op_is_view(const Op *op);
 
@@ -64,6 +68,9 @@ bool op_only_allocates(const Op *op);
 
 // Whether the op does nothing but free its one operand.
 bool op_only_frees(const Op *op);
+
+// The global whose buffer the op gives, or NULL.
+Op *op_named_global(SymbolTables *symbols, const Op *op);
 
 // The dimension of operand 0 whose size the op gives, or -1.
 int32_t op_measured_dim(const Op *op);

@@ -72,10 +72,9 @@ static View define_view(Accesses *accesses, const BufferNode *node) {
   if (op && op_is_view(op) && node->value == op->results)
     return view_through(accesses, op);
   View view = {&accesses->outside, .window = own_window(accesses, node->value)};
-  const Op *global =
-      op && (node->origins & ORIGIN_CONSTANT) && (op_result_marks(op, 0) & MARK_GLOBAL)
-          ? symbol_resolve(&accesses->graph->summaries->symbols, op, op_property(op, "name"))
-          : NULL;
+  const Op *global = op && (node->origins & ORIGIN_CONSTANT)
+                         ? op_named_global(&accesses->graph->summaries->symbols, op)
+                         : NULL;
   const Attr *constant = global ? op_property(global, "initial_value") : NULL;
   view.is_whole = op && node->is_new && is_plain_allocation(accesses->ctx, op) &&
                   !is_in_opaque_op(accesses, op);
