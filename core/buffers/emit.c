@@ -290,6 +290,22 @@ Value *emit_heap_buffer(Builder *builder, const Op *like) {
   return emit_new_buffer(builder, type, sizes.items, asked_alignment(like));
 }
 
+Value *emit_flat_buffer(Builder *builder, const Op *like, Index count) {
+  const Type *type = like->results->type;
+  OpState state;
+  state_init(&state, builder->ctx, like->info, builder->loc);
+  state_add_group(&state, &count.value, count.value != NULL);
+  if (op_info_has_property(state.info, str("operandSegmentSizes")))
+    state_add_group(&state, NULL, 0);
+  state_set_all(&state, like->attributes);
+  state_set_all(&state, like->properties);
+  state_add_result(&state, type_memref(builder->ctx, 1, &count.constant, type->element, NULL,
+                                       type->memory_space));
+  Op *op = end_action(builder, &state);
+  cause_set(builder->ctx, op, cause_of(builder->ctx, like));
+  return op->results;
+}
+
 Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space) {
   OpState state;
   build_begin(builder, &state, "memref.alloca");

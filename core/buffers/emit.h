@@ -60,6 +60,9 @@ Value *emit_stack_buffer(Builder *builder, const Op *like, int64_t alignment);
 // What the stack allocation `like` gives, on the heap. NULL if that op has no such form.
 Value *emit_heap_buffer(Builder *builder, const Op *like);
 
+// This many elements in one dimension, by the op and with the attributes of the allocation `like`.
+Value *emit_flat_buffer(Builder *builder, const Op *like, Index count);
+
 // One element on the stack, as a buffer of rank 0. `space` may be NULL.
 Value *emit_stack_slot(Builder *builder, const Type *element, const Attr *space);
 

@@ -102,7 +102,7 @@ static bool may_be_foreign_box(const Client *client, const BufferNode *node) {
 // The free of an empty view could strike off a box that follows its allocation, which no scan would
 // look into any more.
 static bool may_strike_box(const Deallocation *pass, const BufferNode *node) {
-  return pass->has_empty_shifts && (node->fates & (FATE_FREED_INDIRECTLY | FATE_FREED_SHIFTED));
+  return pass->has_stray_shifts && (node->fates & (FATE_FREED_INDIRECTLY | FATE_FREED_SHIFTED));
 }
 
 // Whether a box of a caller may come to a global.
@@ -134,7 +134,7 @@ static bool may_feed_unset(const Client *client, const BufferNode *node) {
 // must be in place before anything is stored.
 static bool is_given_up_global(Deallocation *pass, const BufferNode *node) {
   return (node->origins & ORIGIN_UNSCANNED) && node->value && node->op &&
-         ptr_map_get(&pass->given_up, global_named_by(pass, node->op));
+         ptr_map_get(&pass->given_up, op_named_global(&pass->summaries.symbols, node->op));
 }
 
 // The survey
@@ -176,6 +176,5 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final) {
     if (summary_of_call(graph->summaries, graph->calls.items[i])->added_contents & ORIGIN_UNTRACED)
       found |= COLLECTED_ALLOCATED;
   arena_rewind(&ctx->scratch, mark);
-  // No copy could serve the module's own calls, so the function is there to give buffers out.
-  return found | ((found & COLLECTED_GIVEN_OUT) && !contract->call ? COLLECTED_HIDDEN : 0);
+  return found;
 }

@@ -47,7 +47,7 @@ static OpVec find_candidates(Deallocation *pass, Op *module) {
     return (OpVec){0};
   ReferenceSearch references = {{ctx}, refuse, &candidates};
   WALK_OPS (op, ctx, module) {
-    const Op *unit = global_named_by(pass, op) ? unit_around(op) : NULL;
+    const Op *unit = op_named_global(&pass->summaries.symbols, op) ? unit_around(op) : NULL;
     if (!contract_of(pass, unit) || function_is_deallocated(unit))
       find_references(&references, op, op);
   }
@@ -101,7 +101,8 @@ static PtrMap find_named(Deallocation *pass, OpVec pending) {
   while (pending.count) {
     Op *user = VEC_POP(&pending);
     WALK_OPS (op, ctx, user) {
-      Op *symbol = op_has(op, OP_CALL) ? callee_of(pass, op) : global_named_by(pass, op);
+      Op *symbol =
+          op_has(op, OP_CALL) ? callee_of(pass, op) : op_named_global(&pass->summaries.symbols, op);
       if (symbol && !ptr_map_get(&named, symbol)) {
         *ptr_map_slot(&ctx->arena, &named, symbol) = symbol;
         VEC_PUSH(&ctx->arena, &pending, symbol);
@@ -161,7 +162,6 @@ static void add_to_collector(Deallocation *pass, Op *global) {
   void **slot = ptr_map_slot(arena, &pass->collectors, op_parent(global));
   Collector *collector = *slot = *slot ? *slot : ARENA_NEW(arena, Collector);
   collector->symbols = &pass->summaries.symbols;
-  collector->has_empty_shifts = pass->has_empty_shifts && pass->summaries.follows_shifts;
   if (collector->levels < levels_of_global(global))
     collector->levels = levels_of_global(global);
   VEC_PUSH(arena, &collector->globals, global);

@@ -17,7 +17,7 @@ static Pool pool_of(Builder *builder, const Collector *collector, const Op *glob
   return (Pool){list->type->element->element, list, lock, collector->ledger};
 }
 
-Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
+Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *ledger,
                          const Type *entry) {
   Context *ctx = builder->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
@@ -90,8 +90,7 @@ static void emit_marks(Builder builder, const Collector *collector, Value *slots
   Value **indices = NULL;
   guard_poll(&builder.ctx->guard);
   Builder each = emit_each_slot(builder, slots, &indices);
-  emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices),
-                   collector->has_empty_shifts, are_marked);
+  emit_ledger_mark(&each, collector->ledger, emit_load(&each, slots, indices), are_marked);
 }
 
 // Marks all that the globals lead to and sweeps each pool, or else takes the marks away again. Only

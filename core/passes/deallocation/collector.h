@@ -22,16 +22,15 @@ typedef struct Collector {
   OpVec globals;   // Those that it scans.
   OpVec filled;    // Those and others, which it starts with placeholders.
   uint32_t levels; // The most that a scanned one has.
-  const Op *ledger;
-  bool has_empty_shifts; // As in Deallocation, if the ledger follows them.
-  Op *lock;              // NULL until it has a pool.
-  OpVec lists;           // The globals of its pools.
-  PtrMap by_entry;       // The same, by type.
+  const Ledger *ledger;
+  Op *lock;        // NULL until it has a pool.
+  OpVec lists;     // The globals of its pools.
+  PtrMap by_entry; // The same, by type.
   Op *enter, *leave;
 } Collector;
 
 // The pool for entries of this type. The builder is in a function of the symbol table.
-Pool emit_collector_pool(Builder *builder, Collector *collector, const Op *ledger,
+Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *ledger,
                          const Type *entry);
 
 // Whether it has a layout, and an allocation of it a size that its type gives.

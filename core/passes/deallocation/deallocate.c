@@ -102,7 +102,7 @@ static OpVec deallocate(Context *ctx, Op *const *roots, uint32_t count, const vo
   settle_contracts(&pass, ((const DeallocateOptions *)chosen)->dynamic_ownership);
   for (uint32_t i = 0; i < pass.functions.count; i++)
     deallocate_function(&pass, pass.functions.items[i]);
-  report_frees_to_ledgers(&pass);
+  complete_ledgers(&pass);
   call_collectors(&pass);
   return pass.roots;
 }

@@ -4,7 +4,7 @@
 #define BUFD_CORE_PASSES_DEALLOCATION_DEALLOCATION_H
 
 #include "core/analysis/validity.h"
-#include "core/ir/build.h"
+#include "core/passes/deallocation/ledger.h"
 
 // What a function may do with a buffer that a collector frees. See collector.h.
 typedef uint32_t Collecting;
@@ -42,7 +42,8 @@ typedef struct Deallocation {
   PtrMap realloc_frees;
   bool keeps_frees;      // Some of the program's own stay, besides those of plain temporaries.
   bool has_shifts;       // The module has views with byte shifts.
-  bool has_empty_shifts; // One may lie just behind its allocation, at the address of the next.
+  bool has_empty_shifts; // One may lie just behind the bytes that it is a view of.
+  bool has_stray_shifts; // Those may lack padding, so it may have another allocation's address.
   bool has_stale; // A buffer may be handed on though it is freed or was never set. See stale.c.
 
   // By function that outside code may call, if frees stay: a bool for each result, which says that
@@ -83,13 +84,6 @@ static inline Contract *contract_of(const Deallocation *pass, const Op *function
 // NULL unless the op is a direct call.
 static inline Op *callee_of(Deallocation *pass, const Op *op) {
   return op_has(op, OP_CALL) ? call_callee(&pass->summaries.symbols, op) : NULL;
-}
-
-// NULL unless the op gives the buffer of a global.
-static inline Op *global_named_by(Deallocation *pass, const Op *op) {
-  return op->result_count == 1 && (op_result_marks(op, 0) & MARK_GLOBAL)
-             ? symbol_resolve(&pass->summaries.symbols, op, op_property(op, "name"))
-             : NULL;
 }
 
 // Whether the op calls a function that this run changes. If need be, what that returns will be a
@@ -209,12 +203,15 @@ bool replace_poison(Deallocation *pass);
 
 // shifts.c
 
-// Sets `has_shifts` and `has_empty_shifts`.
+// Sets `has_shifts` and the two flags after it.
 void find_shifts(Deallocation *pass, Op *module);
 
 // If a ledger can and may have to, it sets `follows_shifts` in the summaries, which are then out of
-// date.
+// date. It then clears `has_stray_shifts` if all bytes will be padded.
 bool follow_shifts(Deallocation *pass, Op *module);
+
+// Gives each of the function's allocations of bytes one more. Tells whether it has any.
+bool pad_bytes(Context *ctx, Op *function);
 
 // Whether a result of the call may be new bytes, or a shifted view of some.
 bool may_return_part_of_bytes(const Summary *summary, const Op *call);
@@ -249,10 +246,10 @@ void watch_allocations(Deallocation *pass, OpVec doubted, const PtrMap *exempt);
 bool forget_watched(Deallocation *pass);
 
 // That which the function's pools use, or NULL. The first call for a symbol table adds it.
-const Op *ledger_for(Deallocation *pass, Op *function);
+const Ledger *ledger_for(Deallocation *pass, Op *function);
 
-// After all pools have been made.
-void report_frees_to_ledgers(Deallocation *pass);
+// After all pools and clones have been made: reports the program's frees, and pads its bytes.
+void complete_ledgers(Deallocation *pass);
 
 // clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too.
 Collecting survey_client(Deallocation *pass, Op *function, bool is_final);

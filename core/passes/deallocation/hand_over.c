@@ -24,7 +24,7 @@ typedef struct HandOver {
   ValueVec arguments;
   bool loses_argument;   // One of them may be freed by another address, and would keep its ticket.
   bool gives_back_bytes; // One of them may be shifted, and the ledger does not know its extent.
-  const Op *ledger;
+  const Ledger *ledger;
   Value *ticket; // Made for the first result that needs it.
 } HandOver;
 
@@ -102,7 +102,7 @@ static bool may_give_argument(const HandOver *over, const BufferNode *node) {
 // A caller would take two views of one allocation with different shifts for two allocations.
 // An empty one may have the address of another.
 static bool can_hand_over_shifted(const HandOver *over, const BufferNode *node) {
-  return over->graph->summaries->follows_shifts && !over->pass->has_empty_shifts &&
+  return over->graph->summaries->follows_shifts && !over->pass->has_stray_shifts &&
          !(over->gives_back_bytes && may_give_argument(over, node)) &&
          over->result_counts[class_of_node(node)->index] == over->graph->returns.count;
 }

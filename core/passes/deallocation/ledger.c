@@ -2,7 +2,6 @@
 #include "core/passes/deallocation/ledger.h"
 
 #include "core/analysis/buffer_graph.h"
-#include "core/passes/deallocation/pool_code.h"
 #include "core/passes/deallocation/runtime.h"
 
 // No row has it, so a call that expects it changes nothing.
@@ -15,67 +14,58 @@ static Value *emit_own_address(Builder *builder, Value *buffer) {
   return address;
 }
 
-static bool has_ranges(const Op *ledger) {
-  return function_type(ledger)->results.count > 1;
-}
-
 // A ticket or a size that is NULL is 0. Only a ledger with ranges gets the size.
-static Op *emit_call(Builder *builder, const Op *ledger, Value *address, Value *expected,
+static Op *emit_call(Builder *builder, const Ledger *ledger, Value *address, Value *expected,
                      Value *next, Value *size) {
   Value *zero = emit_index(builder, 0);
   Value *operands[] = {address, expected ? expected : zero, next ? next : zero, size ? size : zero};
-  return emit_runtime_call(builder, ledger, operands, 3 + has_ranges(ledger));
+  return emit_runtime_call(builder, ledger->update, operands, 3 + ledger->has_ranges);
 }
 
 // For the row of just this key.
-static Value *emit_exact_call(Builder *builder, const Op *ledger, Value *key, Value *expected,
+static Value *emit_exact_call(Builder *builder, const Ledger *ledger, Value *key, Value *expected,
                               Value *next) {
-  Value *size = has_ranges(ledger) ? emit_index(builder, 1) : NULL;
+  Value *size = ledger->has_ranges ? emit_index(builder, 1) : NULL;
   return emit_call(builder, ledger, key, expected, next, size)->results;
 }
 
-void emit_ledger_add(Builder *builder, const Op *ledger, Value *allocation, Value *ticket) {
+void emit_ledger_add(Builder *builder, const Ledger *ledger, Value *allocation, Value *ticket) {
   Value *address = emit_own_address(builder, allocation);
-  if (!has_ranges(ledger) || !type_is_bytes(allocation->type) ||
-      !type_shows_extent(allocation->type)) {
+  if (!ledger->has_ranges || !type_is_bytes(allocation->type)) {
     emit_exact_call(builder, ledger, address, NULL, ticket);
     return;
   }
   Value *size = emit_index_value(builder, emit_element_count(builder, allocation));
-  emit_call(builder, ledger, address, NULL, ticket, emit_with(builder, "arith.maxui", size, 1));
+  emit_call(builder, ledger, address, NULL, ticket,
+            emit_with(builder, ledger->pads_bytes ? "arith.addi" : "arith.maxui", size, 1));
 }
 
-Value *emit_ledger_update(Builder *builder, const Op *ledger, Value *buffer, Value *expected,
+Value *emit_ledger_update(Builder *builder, const Ledger *ledger, Value *buffer, Value *expected,
                           Value *next) {
   return emit_call(builder, ledger, emit_own_address(builder, buffer), expected, next, NULL)
       ->results;
 }
 
-void emit_ledger_update_argument(Builder *builder, const Op *ledger, Value *argument,
+void emit_ledger_update_argument(Builder *builder, const Ledger *ledger, Value *argument,
                                  Value *expected, Value *next) {
   emit_exact_call(builder, ledger, emit_own_address(builder, argument), expected, next);
 }
 
 // A mark is a row with the ticket 1, under a key that is no allocation's address.
-static Value *emit_mark_update(Builder *builder, const Op *ledger, Value *key, bool expected,
+static Value *emit_mark_update(Builder *builder, const Ledger *ledger, Value *key, bool expected,
                                bool next) {
-  if (has_ranges(ledger))
+  if (ledger->has_ranges)
     key = &emit_call(builder, ledger, key, emit_index(builder, NO_TICKET), NULL, NULL)->results[1];
   key = emit_arith(builder, "arith.subi", emit_index(builder, NO_ADDRESS - 1), key);
   Value *one = expected || next ? emit_index(builder, 1) : NULL;
   return emit_exact_call(builder, ledger, key, expected ? one : NULL, next ? one : NULL);
 }
 
-void emit_ledger_mark(Builder *builder, const Op *ledger, Value *buffer, bool may_be_behind,
-                      bool is_marked) {
-  Value *address = emit_own_address(builder, buffer);
-  emit_mark_update(builder, ledger, address, false, is_marked);
-  if (may_be_behind)
-    emit_mark_update(builder, ledger, emit_with(builder, "arith.subi", address, 1), false,
-                     is_marked);
+void emit_ledger_mark(Builder *builder, const Ledger *ledger, Value *buffer, bool is_marked) {
+  emit_mark_update(builder, ledger, emit_own_address(builder, buffer), false, is_marked);
 }
 
-Value *emit_ledger_is_marked(Builder *builder, const Op *ledger, Value *buffer) {
+Value *emit_ledger_is_marked(Builder *builder, const Ledger *ledger, Value *buffer) {
   return emit_mark_update(builder, ledger, emit_own_address(builder, buffer), true, true);
 }
 

@@ -175,24 +175,23 @@ static void emit_update(Builder *builder, Value *box, Value *counts, Value *resu
   results[0] = matches;
 }
 
-Op *emit_ledger(SymbolTables *symbols, Op *neighbor, bool follows_shifts) {
+Op *emit_ledger(SymbolTables *symbols, Op *neighbor, bool has_ranges) {
   Context *ctx = symbols->ctx;
   Builder outside = builder_before(ctx, neighbor), body = {ctx, block_new(ctx), NULL, outside.loc};
-  for (int i = 0; i < 3 + follows_shifts; i++)
+  for (int i = 0; i < 3 + has_ranges; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
   Value *box =
       emit_global_buffer(&body, emit_runtime_global(symbols, &outside, "ledger_table",
-                                                    follows_shifts ? "memref<memref<?x4xindex>>"
-                                                                   : "memref<memref<?x2xindex>>"));
+                                                    has_ranges ? "memref<memref<?x4xindex>>"
+                                                               : "memref<memref<?x2xindex>>"));
   Value *counts = emit_global_buffer(
       &body, emit_runtime_global(symbols, &outside, "ledger_counts",
-                                 follows_shifts ? "memref<4xindex>" : "memref<2xindex>"));
+                                 has_ranges ? "memref<4xindex>" : "memref<2xindex>"));
   Value *lock = emit_global_buffer(
       &body, emit_runtime_global(symbols, &outside, "ledger_lock", "memref<i32>"));
   emit_acquire(&body, lock);
   Value *results[2] = {0};
   emit_update(&body, box, counts, results);
   emit_release(&body, lock);
-  return emit_runtime_function(symbols, &outside, "ledger_update", &body, results,
-                               1 + follows_shifts);
+  return emit_runtime_function(symbols, &outside, "ledger_update", &body, results, 1 + has_ranges);
 }

@@ -17,4 +17,7 @@ Value **emit_address_search(Builder *builder, ValueVec wanted, ValueVec among, b
 // allocation which the function owns, so that later passes do not take it to free an argument.
 Builder emit_free_guard(Builder *builder, Value *condition, bool tells_ownership);
 
+// Replaces a bufferization.clone with an allocation and a copy.
+void lower_clone(Context *ctx, Op *clone);
+
 #endif

@@ -6,7 +6,7 @@
 #include "core/passes/deallocation/lower.h"
 #include "core/passes/pass.h"
 
-static void lower_clone(Context *ctx, Op *clone) {
+void lower_clone(Context *ctx, Op *clone) {
   Builder builder = builder_before(ctx, clone);
   builder.cause = cause_of(ctx, clone);
   Value *source = op_operand(clone, 0);

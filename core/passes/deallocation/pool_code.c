@@ -73,7 +73,7 @@ void emit_pool_start(Builder *builder, Pool pool) {
   emit_store(builder, emit_resized(builder, entries, emit_index(builder, 0)), pool.list, NULL);
 }
 
-Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger) {
+Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Ledger *ledger) {
   Context *ctx = builder->ctx;
   Pool pool = {entry, emit_room(*builder, pool_list_type(ctx, entry), NULL), .ledger = ledger};
   emit_pool_start(builder, pool);

@@ -4,14 +4,14 @@
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 #define BUFD_CORE_PASSES_DEALLOCATION_POOL_CODE_H
 
-#include "core/ir/build.h"
 #include "core/ir/layout.h"
+#include "core/passes/deallocation/ledger.h"
 
 typedef struct Pool {
   const Type *entry;
   Value *list;
-  Value *lock;      // NULL unless parallel iterations, tasks or callees add to it.
-  const Op *ledger; // NULL unless the program may free entries itself. See ledger.h.
+  Value *lock;          // NULL unless parallel iterations, tasks or callees add to it.
+  const Ledger *ledger; // NULL unless the program may free entries itself.
 } Pool;
 
 typedef VEC(Pool) PoolVec;
@@ -32,7 +32,7 @@ Value *emit_list_room(Builder builder, const Type *type, Value *size, const char
 // The allocation of `buffer`, as its entry type.
 Value *emit_list_entry(Builder *builder, Value *buffer, const Type *entry);
 
-Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Op *ledger);
+Pool emit_pool(Builder *builder, const Type *entry, bool is_locked, const Ledger *ledger);
 
 // Gives a list that is not set its first room.
 void emit_pool_start(Builder *builder, Pool pool);

@@ -223,7 +223,7 @@ static Home *find_home(Pooler *pooler, Class *class, const BufferNode *leader) {
   return *shared = *shared ? *shared : home;
 }
 
-static const Op *ledger_of(const Pooler *pooler) {
+static const Ledger *ledger_of(const Pooler *pooler) {
   return ledger_for(pooler->pass, pooler->graph->order->root);
 }
 

@@ -2,11 +2,12 @@
 // has to be told the true size of every allocation that such a view may lie in.
 #include "core/passes/deallocation/deallocation.h"
 
-#include "core/buffers/hooks.h"
+#include "core/buffers/buffer_type.h"
+#include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
 #include "core/ir/walk.h"
+#include "core/passes/deallocation/lower.h"
 #include "core/passes/deallocation/pool_code.h"
-#include "core/support/sweep.h"
 
 static bool may_be_empty(const Type *type) {
   return !type_is_memref(type) || type->rank == UNRANKED || !type_has_static_shape(type) ||
@@ -23,6 +24,7 @@ void find_shifts(Deallocation *pass, Op *module) {
     for (uint32_t i = 0; i < op->result_count; i++)
       pass->has_empty_shifts |= may_be_empty(op->results[i].type);
   }
+  pass->has_stray_shifts = pass->has_empty_shifts;
 }
 
 bool may_return_part_of_bytes(const Summary *summary, const Op *call) {
@@ -38,13 +40,26 @@ static bool may_view_operand(const Op *op, bool only_others) {
   if (op_has(op, OP_CALL | OP_INDIRECT_CALL) || op_runs_regions_once(op) ||
       op_is_sequential_loop(op))
     return false;
-  bool has_views = op_marked_operands(op, MARK_VIEWED).count;
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (type_is_buffer(op_operand_type(op, i)) &&
-        !(only_others && type_is_bytes(op_operand_type(op, i))) &&
-        (!has_views || (op_operand_marks(op, i) & MARK_VIEWED)))
+        !(only_others && type_is_bytes(op_operand_type(op, i))) && op_may_view(op, i))
       return true;
   return false;
+}
+
+static bool is_clone(const Op *op) {
+  return op_is(op, "bufferization.clone");
+}
+
+// Whether the new bytes that an op gives in this type are all of their allocation, which can be
+// padded if need be. What a callee returns with a layout is in a pool, or else is a clone.
+static bool shows_allocation(const Deallocation *pass, const Op *op, const Type *type) {
+  Context *ctx = pass->ctx;
+  if (op_has(op, OP_CALL | OP_INDIRECT_CALL))
+    return type->rank != UNRANKED && memref_strides(ctx, type) &&
+           cast_is_certain(ctx, type_with_layout(ctx, type, NULL), type);
+  return type_shows_extent(type) &&
+         (!pass->has_empty_shifts || op_is_allocation(ctx, op) || is_clone(op));
 }
 
 // Whether it may give bytes, or a view of some, whose allocation no pool would know the size of.
@@ -58,7 +73,8 @@ static bool hides_extent(Deallocation *pass, const Op *op) {
     if (!type_is_memref(type))
       continue;
     Marks marks = op_result_marks(op, i);
-    if ((summary || (marks & MARK_ALLOC)) && type_is_bytes(type) && !type_shows_extent(type))
+    if ((summary || (marks & MARK_ALLOC)) && type_is_bytes(type) &&
+        !shows_allocation(pass, op, type))
       return true;
     bool is_view = !(marks & (MARK_ALLOC | MARK_STACK | MARK_LOADED));
     gives_view |= is_view;
@@ -75,28 +91,88 @@ static bool has_other_address(Context *ctx, const Value *value) {
          hooks_choose_op(ctx, value_loc(value), ACTION_ADDRESS, value->type, NULL).info;
 }
 
-// Whether the program may free a buffer by another address than that of its allocation.
-static bool may_free_views(Deallocation *pass) {
-  Fates fates = 0;
-  SWEEP (i, &pass->ctx->guard, pass->functions) {
-    ArenaMark mark = arena_mark(&pass->ctx->scratch);
-    fates |= graph_of_function(pass, pass->functions.items[i])->all_fates;
-    arena_rewind(&pass->ctx->scratch, mark);
-  }
-  return fates & (FATE_FREED_INDIRECTLY | FATE_FREED_SHIFTED);
+static bool may_carry_bytes(const Type *type) {
+  return type_holds_buffers(type) ? may_carry_bytes(type->element) : type_is_bytes(type);
+}
+
+static bool any_may_carry_bytes(Types types) {
+  for (uint32_t i = 0; i < types.count; i++)
+    if (may_carry_bytes(types.items[i]))
+      return true;
+  return false;
+}
+
+// Whether bytes that other code has allocated, and so has not padded, may come in by way of the op.
+static bool admits_foreign_bytes(Deallocation *pass, const Op *op) {
+  if (contract_of(pass, op))
+    return is_called_from_outside(pass, op) && (any_may_carry_bytes(function_type(op)->inputs) ||
+                                                any_may_carry_bytes(function_type(op)->results));
+  const Op *global = op_named_global(&pass->summaries.symbols, op);
+  if (global)
+    return !ptr_map_get(&pass->summaries.scanned, global) &&
+           type_holds_buffers(op->results->type) && may_carry_bytes(op->results->type);
+  if (op_has(op, OP_CALL | OP_INDIRECT_CALL) ? calls_our_own(pass, op)
+                                             : !op_is_unknown_code(op) || op_is_sequential_loop(op))
+    return false;
+  bool carries = op_has_unknown_regions(op);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    carries |= may_carry_bytes(op_operand_type(op, i));
+  for (uint32_t i = 0; i < op->result_count; i++)
+    carries |= may_carry_bytes(op->results[i].type);
+  return carries;
 }
 
 bool follow_shifts(Deallocation *pass, Op *module) {
   if (!pass->has_shifts || !(pass->scanned.count || module_frees(&pass->summaries, module)))
     return false;
+  bool has_foreign = false;
   WALK_OPS (op, pass->ctx, module) {
     if (hides_extent(pass, op))
       return false;
+    has_foreign = has_foreign || (pass->has_empty_shifts && admits_foreign_bytes(pass, op));
     for (uint32_t i = 0; i < op->result_count; i++)
       if (has_other_address(pass->ctx, &op->results[i]))
         return false;
   }
-  // A scan can keep both of the allocations that an empty view may be of, but a free has to tell.
-  pass->summaries.follows_shifts = !(pass->has_empty_shifts && may_free_views(pass));
-  return pass->summaries.follows_shifts;
+  pass->has_stray_shifts = has_foreign;
+  return pass->summaries.follows_shifts = true;
+}
+
+// A memref.view keeps the buffer's sizes valid as affine symbols, but takes only signless bytes.
+static void pad_allocation(Context *ctx, Op *op) {
+  const Type *type = op->results->type;
+  Builder builder = builder_before(ctx, op);
+  Index count = emit_sum(&builder, emit_element_count(&builder, op->results), (Index){1});
+  Value **operands = ARENA_ARRAY(&ctx->scratch, Value *, op->operand_count + 2);
+  operands[0] = emit_flat_buffer(&builder, op, count);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    operands[i + 2] = op_operand(op, i);
+  if (type_is_signless(type->element, 8)) {
+    operands[1] = emit_index(&builder, 0);
+    op_replace(op, build_op(&builder, "memref.view", operands, op->operand_count + 2, type));
+  } else {
+    op_replace(op, emit_contiguous_view(&builder, operands[0], type, operands + 2)->op);
+  }
+}
+
+static bool gives_plain_bytes(const Op *op) {
+  return op->result_count == 1 && type_is_bytes(op->results->type) &&
+         type_shows_extent(op->results->type);
+}
+
+bool pad_bytes(Context *ctx, Op *function) {
+  bool any = false;
+  for (Op *op = function, *next = NULL; op; op = next) {
+    next = walk_next(ctx, function, op);
+    if (gives_plain_bytes(op) && is_clone(op))
+      lower_clone(ctx, op);
+  }
+  for (Op *op = function, *next = NULL; op; op = next) {
+    next = walk_next(ctx, function, op);
+    if (gives_plain_bytes(op) && op_is_allocation(ctx, op)) {
+      pad_allocation(ctx, op);
+      any = true;
+    }
+  }
+  return any;
 }

@@ -11,7 +11,7 @@
 
 typedef struct Watch {
   bool is_barred;
-  Op *ledger; // Made for the first pool.
+  Ledger *ledger; // Made for the first pool.
 } Watch;
 
 static Watch *watch_around(Deallocation *pass, const Op *op) {
@@ -54,25 +54,31 @@ bool forget_watched(Deallocation *pass) {
   return any;
 }
 
-const Op *ledger_for(Deallocation *pass, Op *function) {
+const Ledger *ledger_for(Deallocation *pass, Op *function) {
   if (!ptr_map_get(&pass->summaries.watched, symbol_table_around(function)))
     return NULL;
   Watch *watch = watch_around(pass, function);
-  if (!watch->ledger)
-    watch->ledger = emit_ledger(&pass->summaries.symbols, function, pass->summaries.follows_shifts);
+  if (!watch->ledger) {
+    bool has_ranges = pass->summaries.follows_shifts;
+    watch->ledger = ARENA_NEW(&pass->ctx->arena, Ledger);
+    *watch->ledger = (Ledger){emit_ledger(&pass->summaries.symbols, function, has_ranges),
+                              has_ranges, has_ranges && pass->has_empty_shifts};
+  }
   return watch->ledger;
 }
 
-void report_frees_to_ledgers(Deallocation *pass) {
+void complete_ledgers(Deallocation *pass) {
   // Pools change what callees seem to return, so a later run would doubt other frees.
   for (uint32_t i = 0; pass->watches.count && i < pass->functions.count; i++) {
     Op *function = pass->functions.items[i];
-    if (contract_of(pass, function)->has_frees && watch_around(pass, function)->ledger)
+    const Ledger *ledger = watch_around(pass, function)->ledger;
+    bool is_padded = ledger && ledger->pads_bytes && pad_bytes(pass->ctx, function);
+    if (is_padded || (ledger && contract_of(pass, function)->has_frees))
       mark_deallocated(pass->ctx, function);
   }
   SWEEP (i, &pass->ctx->guard, pass->own_frees) {
     const Use *use = pass->own_frees.items[i];
-    const Op *ledger = watch_around(pass, use->op)->ledger;
+    const Ledger *ledger = watch_around(pass, use->op)->ledger;
     Builder builder = builder_before(pass->ctx, use->op);
     if (ledger)
       emit_ledger_update(&builder, ledger, use->value, NULL, NULL);

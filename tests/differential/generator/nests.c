@@ -59,14 +59,16 @@ static Text find(Nest *n, int level) {
 static Text any(Nest *n, int level);
 
 static Text fresh(Nest *n, int level) {
+  static const Text shifted_views[] = {
+      "%_y = memref.alloc() : memref<32xi8>\n%_r = memref.view %_y[%c16][] : memref<32xi8> to !m",
+      "%_y = memref.alloc() : memref<32xi8>\n"
+      "%_t = memref.view %_y[%c16][%c16] : memref<32xi8> to memref<?xi8>\n"
+      "%_r = memref.view %_t[%c0][] : memref<?xi8> to !m"};
   Generator *g = n->g;
   Text inner = level ? any(n, level - 1) : number(n);
   Text value =
       !level && chance(g, 10)
-          ? SNIPPET(g,
-                    "%_y = memref.alloc() : memref<32xi8>\n"
-                    "%_r = memref.view %_y[%c16][] : memref<32xi8> to !m",
-                    "")
+          ? SNIPPET(g, shifted_views[chance(g, 30)], "")
           : assign(g, "memref.alloc%s() : %s", !n->depth && chance(g, 40) ? "a" : "", types[level]);
   SNIPPET(g, level ? "memref.store $0, $1[] : $2" : "linalg.fill ins($0 : i32) outs($1 : !m)",
           inner, value, types[level]);

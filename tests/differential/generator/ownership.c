@@ -351,6 +351,19 @@ static void write_main(Model *m, const Name *result) {
   "%sc = arith.constant 48 : index\n%sy = memref.alloc() : memref<64xi8>\n"                        \
   "%sv = memref.view %sy[%sc][] : memref<64xi8> to !m\n"
 
+// By way of bytes with a layout, and of a view that could be empty as far as its type shows.
+static const char sized_view_functions[] =
+    "!any_bytes = memref<?xi8, strided<[?], offset: ?>>\n"
+    "func.func private @new_bytes(%n: index) -> !any_bytes {\n"
+    "%y = memref.alloc(%n) : memref<?xi8>\n%r = memref.cast %y : memref<?xi8> to !any_bytes\n"
+    "return %r : !any_bytes\n}\n"
+    "func.func private @new_view() -> !m {\n"
+    "%c16 = arith.constant 16 : index\n%c32 = arith.constant 32 : index\n"
+    "%c48 = arith.constant 48 : index\n%a = call @new_bytes(%c48) : (index) -> !any_bytes\n"
+    "%y = memref.cast %a : !any_bytes to memref<?xi8>\n"
+    "%t = memref.view %y[%c16][%c32] : memref<?xi8> to memref<?xi8>\n"
+    "%v = memref.view %t[%c16][] : memref<?xi8> to !m\nreturn %v : !m\n}\n";
+
 // Makes some of the program's allocations views with a byte shift, its own or a callee's.
 static Str with_shifts(Generator *g, Text program) {
   static const char plain[] = "memref.alloc() : !m";
@@ -362,7 +375,9 @@ static Str with_shifts(Generator *g, Text program) {
     write_text(&out, forms[below(g, COUNT_OF(forms))]);
   }
   write_text(&out, program);
-  write_text(&out, "func.func private @new_view() -> !m {\n" SHIFTED_VIEW "return %sv : !m\n}\n");
+  write_text(&out, chance(g, 50) ? sized_view_functions
+                                 : "func.func private @new_view() -> !m {\n" SHIFTED_VIEW
+                                   "return %sv : !m\n}\n");
   return writer_result(&out);
 }
 

@@ -13,26 +13,6 @@ func.func @update() {
   return
 }
 
-// CHECK: @of_a_caller
-func.func @of_a_caller(%box: !box) {
-  %boxes = memref.get_global @boxes : memref<!box>
-  memref.store %box, %boxes[] : memref<!box>
-  return
-}
-
-// -----
-
-!box = memref<memref<8xi8>>
-memref.global "private" @boxes : memref<!box> = uninitialized
-
-func.func @update() {
-  %boxes = memref.get_global @boxes : memref<!box>
-  %box = memref.load %boxes[] : memref<!box>
-  %row = memref.alloc() : memref<8xi8>
-  memref.store %row, %box[] : !box
-  return
-}
-
 // CHECK: @manual
 func.func @manual() {
   %box = memref.alloc() {bufferization.manual_deallocation} : !box
@@ -136,10 +116,10 @@ func.func @with_gaps(%n: index) {
 !box = memref<memref<8xi8>>
 memref.global "private" @boxes : memref<!box> = uninitialized
 
-// The view may have the address of the box, whose row its free would then strike off.
+// A caller's bytes have no padding. So the view may have the address of the box, whose row its free
+// would then strike off.
 // CHECK: @beside_an_empty_view
-func.func @beside_an_empty_view(%shift: index, %size: index) {
-  %bytes = memref.alloc() : memref<48xi8>
+func.func @beside_an_empty_view(%bytes: memref<48xi8>, %shift: index, %size: index) {
   %box = memref.alloc() : !box
   %boxes = memref.get_global @boxes : memref<!box>
   memref.store %box, %boxes[] : memref<!box>

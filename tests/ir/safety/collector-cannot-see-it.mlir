@@ -33,44 +33,6 @@ func.func @update() {
   return
 }
 
-// CHECK: @to_an_outside_caller
-func.func @to_an_outside_caller(%box: memref<memref<8xi8>>) {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.load %latest[] : memref<memref<8xi8>>
-  memref.store %m, %box[] : memref<memref<8xi8>>
-  return
-}
-
-// -----
-
-memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
-
-func.func @update() {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.alloc() : memref<8xi8>
-  memref.store %m, %latest[] : memref<memref<8xi8>>
-  return
-}
-
-// CHECK: @as_an_address
-func.func @as_an_address() -> index {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.load %latest[] : memref<memref<8xi8>>
-  %p = memref.extract_aligned_pointer_as_index %m : memref<8xi8> -> index
-  return %p : index
-}
-
-// -----
-
-memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
-
-func.func @update() {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.alloc() : memref<8xi8>
-  memref.store %m, %latest[] : memref<memref<8xi8>>
-  return
-}
-
 // CHECK: @as_a_tensor
 func.func @as_a_tensor() -> tensor<8xi8> {
   %latest = memref.get_global @latest : memref<memref<8xi8>>
@@ -136,23 +98,6 @@ func.func @update() {
 
 // CHECK: "other.table"
 "other.table"() {entry = @latest} : () -> ()
-
-// -----
-
-memref.global "private" @latest : memref<memref<8xi8>> = uninitialized
-
-func.func @update() {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  %m = memref.alloc() : memref<8xi8>
-  memref.store %m, %latest[] : memref<memref<8xi8>>
-  return
-}
-
-// CHECK: @in_a_clone_of_the_global
-func.func @in_a_clone_of_the_global() -> memref<memref<8xi8>> {
-  %latest = memref.get_global @latest : memref<memref<8xi8>>
-  return %latest : memref<memref<8xi8>>
-}
 
 // -----
 

@@ -1,5 +1,5 @@
 // In each module some allocation's range is not known, so the ledger must keep none.
-// RUN: echo '{"version": 1, "dialect": "my", "ops": [{"name": "my.skip", "pure": true, "operands": [{"name": "source", "viewed_by": "view", "reads": false}, {"name": "mask"}], "results": [{"name": "view"}]}]}' >%t.json
+// RUN: echo '{"version": 1, "dialect": "my", "ops": [{"name": "my.skip", "pure": true, "operands": [{"name": "source", "viewed_by": "view", "reads": false}, {"name": "mask"}], "results": [{"name": "view"}]}, {"name": "my.new", "results": [{"name": "new", "buffer": "new"}]}]}' >%t.json
 // RUN: bufd-opt %s --dialect-file=%t.json --split-input-file --buffer-deallocation-pipeline | FileCheck %s --implicit-check-not='?x4xindex'
 // Without the last function, the first does get them, unless a policy gives the addresses.
 // RUN: sed '/^func.func @other_elements/,$d' %s | bufd-opt --buffer-deallocation-pipeline | grep '?x4xindex'
@@ -53,7 +53,8 @@ func.func @watched(%shift: index, %bytes: memref<64xi8>, %frees: i1) {
   return
 }
 
-func.func @may_be_empty(%bytes: memref<64xi8>, %shift: index, %size: index) {
+func.func @cannot_be_padded(%shift: index, %size: index) {
+  %bytes = "my.new"() : () -> memref<64xi8>
   %view = memref.view %bytes[%shift][%size] : memref<64xi8> to memref<?xi8>
   return
 }
