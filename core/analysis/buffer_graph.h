@@ -220,6 +220,9 @@ static inline bool node_goes_to_caller(const BufferGraph *graph, const BufferNod
 // or 0 if none follows its definition.
 Position last_unknown_access(const BufferGraph *graph, const BufferNode *node);
 
+// summary_of_body.c: on the scratch arena, by what is known of its callees so far.
+Summary *summarize_body(Summaries *summaries, Op *function, bool finds_twins);
+
 // handle_arguments.c: fills in `as_handle` for the graph's function, whose summary has all else.
 void summarize_handles(const BufferGraph *graph, Summary *summary);
 
