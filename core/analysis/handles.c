@@ -257,6 +257,13 @@ static bool swallows_address(const BufferGraph *graph, const Op *op, const Type 
   return true;
 }
 
+// Floats are no handles, so nothing would follow an address whose bits become one.
+static bool hides_in_float(const Op *op) {
+  const char *dot = strrchr(op->info->name.data, '.');
+  return op->result_count == 1 && dot && strcmp(dot, ".bitcast") == 0 &&
+         type_element_or_self(op->results->type)->kind == TYPE_FLOAT;
+}
+
 static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   BufferGraph *graph = builder->graph;
   Op *op = use->op, *parent = op_parent(op);
@@ -275,7 +282,8 @@ static void follow_use(GraphBuilder *builder, BufferNode *handle, Use *use) {
   }
   if (!lies_in_buffer && give_to_code(builder, handle, use))
     put_in_containers(builder, handle, op);
-  if (!lies_in_buffer && op->operand_count == 1 && (op_operand_marks(op, 0) & MARK_STORED))
+  if (!lies_in_buffer && op->operand_count == 1 &&
+      ((op_operand_marks(op, 0) & MARK_STORED) || (handle->is_address && hides_in_float(op))))
     handle->fates |= FATE_ESCAPED;
 
   // An op that has destinations computes its tensors in them.

@@ -213,6 +213,13 @@ void call_collectors(Deallocation *pass) {
       emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
                         box->results);
   }
+  const Collecting stopping = COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN;
+  OpVec stoppers = clients_with(pass, stopping);
+  SWEEP (i, &ctx->guard, stoppers) {
+    Collector *collector = collector_to_serve(pass, stoppers.items[i]);
+    if (collector)
+      collector->can_stop = true;
+  }
   SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
     Collecting found = contract_of(pass, function)->collected;
@@ -220,8 +227,6 @@ void call_collectors(Deallocation *pass) {
     if (!collector)
       continue;
     emit_collector_enter(collector, function);
-    // Once other code may have one of the buffers, the function counts as running for good.
-    if (!(found & (COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN)))
-      emit_collector_leave(collector, function, found & COLLECTED_DROPPED);
+    emit_collector_leave(collector, function, found & COLLECTED_DROPPED, found & stopping);
   }
 }

@@ -5,8 +5,8 @@
 #include "core/passes/deallocation/runtime.h"
 #include "core/support/sweep.h"
 
-// The words of its state. The last counts the elements that the latest scan found in boxes.
-enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS, INNER_SLOTS };
+// The words of its state. INNER_SLOTS counts the elements that the latest scan found in boxes.
+enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS, INNER_SLOTS, STOPS };
 
 // A call that may make garbage pays for the scan of this many elements. Larger globals are scanned
 // less often, so that a call takes amortised constant time.
@@ -142,10 +142,24 @@ static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Val
                     emit_compare(builder, CMP_UGE, emit_entry_count(builder, collector), limit));
 }
 
-// Its argument is the credit. With no entries, it holds no memory.
+// A function that stops the collector counts as running for good. Other code may free any entry
+// from then on, and its row would mislead the ledger once the address is given out again.
+static Value *emit_stop(Builder *builder, const Collector *collector, Value *state) {
+  Value *stops = block_argument(builder->block, 1);
+  Builder stopped = emit_guarded(
+      builder, emit_is(builder, emit_increase(builder, state, STOPS, stops), CMP_NE, 0));
+  for (uint32_t i = 0; i < collector->lists.count; i++)
+    emit_pool_forget(&stopped, pool_of(&stopped, collector, collector->lists.items[i], NULL));
+  return emit_with(builder, "arith.subi", stops, 1);
+}
+
+// Its arguments are the credit and, if it can be stopped, a 1 for that. With no entries, it holds
+// no memory.
 static void emit_leave(Builder *builder, const Collector *collector, Value *state) {
   Value *credit = emit_increase(builder, state, CREDIT, block_argument(builder->block, 0));
-  Value *running = emit_increase(builder, state, RUNNING, emit_index(builder, -1));
+  Value *running = emit_increase(builder, state, RUNNING,
+                                 collector->can_stop ? emit_stop(builder, collector, state)
+                                                     : emit_index(builder, -1));
   // In here `running` is 0, which serves to clear other words too.
   Builder last = emit_guarded(builder, emit_is(builder, running, CMP_EQ, 0));
 
@@ -166,7 +180,7 @@ static Op *emit_locked_function(const Collector *collector, const Op *state, boo
   Context *ctx = collector->symbols->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
   Builder body = {ctx, block_new(ctx), NULL, outside.loc};
-  if (leaves)
+  for (int i = 0; leaves && i < 1 + collector->can_stop; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
   Value *lock = emit_global_buffer(&body, collector->lock);
   emit_acquire(&body, lock);
@@ -183,7 +197,7 @@ void emit_collector_enter(Collector *collector, Op *function) {
   if (!collector->enter) {
     Builder outside = builder_before(ctx, collector->globals.items[0]);
     Op *state =
-        emit_runtime_global(collector->symbols, &outside, "collector_state", "memref<5xindex>");
+        emit_runtime_global(collector->symbols, &outside, "collector_state", "memref<6xindex>");
     collector->enter = emit_locked_function(collector, state, false);
     collector->leave = emit_locked_function(collector, state, true);
   }
@@ -191,12 +205,15 @@ void emit_collector_enter(Collector *collector, Op *function) {
   emit_runtime_call(&builder, collector->enter, NULL, 0);
 }
 
-void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage) {
+void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage,
+                          bool stops) {
   FOR_EACH_BLOCK (block, function->regions[0]) {
     if (!op_has(block->last, OP_RETURN_LIKE))
       continue;
     Builder builder = builder_before(collector->symbols->ctx, block->last);
-    Value *credit = emit_index(&builder, makes_garbage ? CREDIT_PER_CALL : 0);
-    emit_runtime_call(&builder, collector->leave, &credit, 1);
+    Value *operands[2] = {emit_index(&builder, makes_garbage ? CREDIT_PER_CALL : 0)};
+    if (collector->can_stop)
+      operands[1] = emit_index(&builder, stops);
+    emit_runtime_call(&builder, collector->leave, operands, 1 + collector->can_stop);
   }
 }

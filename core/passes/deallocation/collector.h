@@ -23,6 +23,7 @@ typedef struct Collector {
   OpVec filled;    // Those and others, which it starts with placeholders.
   uint32_t levels; // The most that a scanned one has.
   const Ledger *ledger;
+  bool can_stop;   // Some function may let other code have one of its buffers.
   Op *lock;        // NULL until it has a pool.
   OpVec lists;     // The globals of its pools.
   PtrMap by_entry; // The same, by type.
@@ -44,8 +45,9 @@ bool takes_placeholders(Context *ctx, const Type *box);
 void emit_placeholders(Builder builder, Builder entry, Value *box);
 
 // These add the calls at the start and at each return, in this order. The last pool must have been
-// asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan.
+// asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan. After a
+// function that `stops` it, which needs `can_stop`, the collector frees nothing.
 void emit_collector_enter(Collector *collector, Op *function);
-void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage);
+void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage, bool stops);
 
 #endif

@@ -142,8 +142,8 @@ static void survey_module(Planner *planner) {
     return;
   for (planner->module = pass->roots.items[0]; op_parent(planner->module);)
     planner->module = op_parent(planner->module);
-  // A function whose address is taken cannot gain flags, even if nothing calls it.
-  if (planner->all_return_flags ||
+  // Even with no call, one function may give out the address of another.
+  if (planner->all_return_flags || pass->functions.count > 1 ||
       (planner->ctx->traits & (OP_CALL | OP_INDIRECT_CALL | OP_UNKNOWN)))
     find_calls(planner);
   // Until it is known which functions will take pools, all may.

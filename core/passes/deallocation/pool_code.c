@@ -163,19 +163,30 @@ void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket) {
   emit_ledger_update(&each, pool.ledger, buffer, emit_ticket(&each, entries, index), ticket);
 }
 
+// Strikes each entry off, and with `frees` frees those that were still allocated.
+static void emit_entries_end(Builder *builder, Pool pool, Value *entries, bool frees) {
+  Value *index = NULL;
+  Builder each = emit_counted_loop(builder, emit_size(builder, entries, 0).value, &index);
+  Value *entry = emit_load(&each, entries, &index);
+  Value *is_live = pool.ledger ? emit_ledger_update(&each, pool.ledger, entry,
+                                                    emit_ticket(&each, entries, index), NULL)
+                               : NULL;
+  if (is_live && frees)
+    each = emit_guarded(&each, is_live);
+  if (frees)
+    emit_free(&each, entry);
+}
+
+void emit_pool_forget(Builder *builder, Pool pool) {
+  Value *entries = emit_load(builder, pool.list, NULL);
+  emit_entries_end(builder, pool, entries, false);
+  emit_store(builder, emit_resized(builder, entries, emit_index(builder, 0)), pool.list, NULL);
+}
+
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries) {
-  Value *entries = emit_load(builder, pool.list, NULL), *index = NULL;
-  if (frees_entries || pool.ledger) {
-    Builder each = emit_counted_loop(builder, emit_size(builder, entries, 0).value, &index);
-    Value *entry = emit_load(&each, entries, &index);
-    Value *is_live = pool.ledger ? emit_ledger_update(&each, pool.ledger, entry,
-                                                      emit_ticket(&each, entries, index), NULL)
-                                 : NULL;
-    if (is_live && frees_entries)
-      each = emit_guarded(&each, is_live);
-    if (frees_entries)
-      emit_free(&each, entry);
-  }
+  Value *entries = emit_load(builder, pool.list, NULL);
+  if (frees_entries || pool.ledger)
+    emit_entries_end(builder, pool, entries, frees_entries);
   emit_free(builder, entries);
   emit_free(builder, pool.list);
   if (pool.lock)

@@ -46,6 +46,9 @@ void emit_pool_take(Builder *builder, Pool pool, Value *buffer, Value *ticket);
 // For a pool with a ledger: frees the entries that are not marked there, and drops them.
 void emit_pool_sweep(Builder *builder, Pool pool);
 
+// Drops all entries, and frees none.
+void emit_pool_forget(Builder *builder, Pool pool);
+
 // Frees the pool, and with `frees_entries` all that it has.
 void emit_pool_end(Builder *builder, Pool pool, bool frees_entries);
 

@@ -32,9 +32,8 @@ func.func @give() -> !box {
 }
 
 // CHECK-LABEL: func.func @address
-// CHECK: call @collector_enter
-// CHECK-NOT: call @collector_leave
-// CHECK: return
+// CHECK: %[[STOPS:.*]] = arith.constant 1 : index
+// CHECK-NEXT: call @collector_leave(%{{.*}}, %[[STOPS]])
 func.func @address() -> index {
   %latest = memref.get_global @latest : !box
   %m = memref.load %latest[] : !box

@@ -31,6 +31,14 @@ func.func private @square() -> !bytes {
   return %bytes : !bytes
 }
 
+// CHECK-LABEL: func.func private @planes
+// CHECK: memref.alloc(%{{[0-9]+}}) : memref<?xi8>
+func.func private @planes(%size: index) -> !bytes {
+  %planes = memref.alloc(%size, %size) : memref<?x2x?xi8>
+  %bytes = memref.collapse_shape %planes [[0, 1, 2]] : memref<?x2x?xi8> into !bytes
+  return %bytes : !bytes
+}
+
 // CHECK-LABEL: func.func private @unsigned
 // CHECK: memref.alloc() : memref<4xui8>
 // CHECK: memref.reinterpret_cast {{.*}} to memref<3xui8>
@@ -69,6 +77,8 @@ func.func @round(%size: index, %frees: i1) {
   %unsigned = call @unsigned() : () -> memref<3xui8>
   call @keep_end(%bytes, %frees) : (!bytes, i1) -> ()
   call @keep_end(%clone, %frees) : (!bytes, i1) -> ()
+  %planes = call @planes(%size) : (index) -> !bytes
+  call @keep_end(%planes, %frees) : (!bytes, i1) -> ()
   call @keep_end(%square, %frees) : (!bytes, i1) -> ()
   return
 }
