@@ -170,7 +170,8 @@ static bool keeps_encoding(const Type *empty, const Type *destination) {
 
 static bool is_safe(const Eliminator *eliminator, const Way *way, const Use *use, const Op *point) {
   const Op *insertion = eliminator->insertion;
-  if (!keeps_encoding(use->value->type, op_operand_type(insertion, 1)))
+  if (!keeps_encoding(use->value->type, op_operand_type(insertion, 1)) ||
+      (op_has(insertion, OP_INSERTS) && slice_may_repeat(slice_of_op(eliminator->ctx, insertion))))
     return false;
   if (way->block != point->block)
     return !writes_buffer(insertion) && is_static(insertion, way, use->value);

@@ -331,6 +331,24 @@ static void print(Program *p, Buffer buffer) {
   }
 }
 
+// Loops may write a buffer whose rows overlap, which no other op may.
+static void add_overlapping_nest(Program *p) {
+  Buffer a = pick(p, TILE, false), strip = allocate(p, STRIP);
+  fill(p, strip);
+  int stride = below(p, 3);
+  Buffer rows = {p->names++, TILE,
+                 str_format(p->arena, "memref<2x4xi32, strided<[%d, 1]>>", stride).data};
+  line(p,
+       "%%b%d = memref.reinterpret_cast %%b%d to offset: [0], sizes: [2, 4], strides: [%d, 1] : %s "
+       "to %s",
+       rows.name, strip.name, stride, strip.type, rows.type);
+  Buffer temporary = allocate(p, TILE);
+  generic(p, a, NULL, temporary);
+  print(p, temporary);
+  nest(p, rows, &temporary, 1);
+  print(p, strip);
+}
+
 static void add_print(Program *p) {
   print(p, pick(p, some_shape(p), false));
 }
@@ -449,6 +467,7 @@ static void add_statements(Program *p, int count) {
     int weight;
   } kinds[] = {{add_copy, 14},
                {add_nest, 14},
+               {add_overlapping_nest, 1},
                {add_copy_to_slice, 10},
                {add_elementwise, 10},
                {add_generic, 8},
@@ -467,7 +486,7 @@ static void add_statements(Program *p, int count) {
                {add_freeing_recurrence, 1}};
   while (count-- > 0) {
     size_t kind = 0;
-    for (int roll = below(p, 121); roll >= kinds[kind].weight; kind++)
+    for (int roll = below(p, 122); roll >= kinds[kind].weight; kind++)
       roll -= kinds[kind].weight;
     kinds[kind].add(p);
   }

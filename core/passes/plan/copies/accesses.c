@@ -4,6 +4,7 @@
 #include "core/buffers/overwriting.h"
 #include "core/ir/effects.h"
 #include "core/ir/handoff.h"
+#include "core/ir/layout.h"
 #include "core/ir/signature.h"
 #include "core/passes/plan/copies/callees.h"
 #include "core/passes/plan/copies/nests.h"
@@ -20,6 +21,16 @@ static const Window *own_window(const Accesses *accesses, const Value *value) {
   return window_root(accesses->ctx, WINDOW_ANY, LAST_POSITION, value->type);
 }
 
+static bool type_shows_distinct_elements(Context *ctx, const Type *type) {
+  if (!type_is_memref(type) || type->rank == UNRANKED || !type->layout)
+    return type_is_memref(type) && type->rank != UNRANKED;
+  const Attr *strides = memref_strides(ctx, type);
+  if (!strides || strides->count == 1)
+    return strides && strides->ints[0] != 0 && strides->ints[0] != DYNAMIC;
+  const Attr *from_start = attr_strided(ctx, strides->ints, strides->count, 0);
+  return memref_extent(ctx, type_with_layout(ctx, type, from_start)) != DYNAMIC;
+}
+
 static View view_through(Accesses *accesses, const Op *op) {
   Value *parent = op_operand(op, 0);
   const View *source = view_of(accesses, parent);
@@ -27,11 +38,14 @@ static View view_through(Accesses *accesses, const Op *op) {
   Marks kind = op_operand_marks(op, 0);
   const Slice *slice = kind & MARK_SLICED ? slice_of_op(accesses->ctx, op) : NULL;
   View view = {source->storage ? source->storage : &accesses->outside};
+  bool repeats = slice && slice_may_repeat(slice);
+  view.may_repeat = repeats || source->may_repeat;
   if (!source->window || !type_is_memref(type) || op->result_count > 1 ||
-      !(kind & (MARK_SAME | MARK_RESHAPED | MARK_SLICED)) || (slice && slice_may_repeat(slice)) ||
+      !(kind & (MARK_SAME | MARK_RESHAPED | MARK_SLICED)) || repeats ||
       type->element != parent->type->element || type->memory_space != parent->type->memory_space ||
       !op->info->row->view_type) {
     view.window = own_window(accesses, op->results);
+    view.is_distinct = type_shows_distinct_elements(accesses->ctx, type);
     return view;
   }
   view.window = slice ? window_sliced(accesses->windows, source->window, parent->type, slice)
@@ -41,6 +55,7 @@ static View view_through(Accesses *accesses, const Op *op) {
   view.parent = parent;
   view.is_whole = source->is_whole && !slice;
   view.is_plain = source->is_plain;
+  view.is_distinct = source->is_distinct || type_shows_distinct_elements(accesses->ctx, type);
   return view;
 }
 
@@ -71,7 +86,8 @@ static View define_view(Accesses *accesses, const BufferNode *node) {
   Op *op = node->op;
   if (op && op_is_view(op) && node->value == op->results)
     return view_through(accesses, op);
-  View view = {&accesses->outside, .window = own_window(accesses, node->value)};
+  View view = {&accesses->outside, .window = own_window(accesses, node->value),
+               .is_distinct = type_shows_distinct_elements(accesses->ctx, node->value->type)};
   const Op *global = op && (node->origins & ORIGIN_CONSTANT)
                          ? op_named_global(&accesses->graph->summaries->symbols, op)
                          : NULL;
@@ -192,8 +208,9 @@ static void describe_overwrite(Accesses *accesses, Op *op, MemoryAccess *operand
         (marks[i] & marks[use_index(found.target)] & MARK_ELEMENTWISE) &&
         (found.is_copy || type_same_shape(op_operand_type(op, i), found.target->value->type)))
       operands[i].flags |= MEMORY_IN_STEP;
+  bool is_copy = found.is_copy && !view_of(accesses, found.target->value)->may_repeat;
   add_overwrite(accesses,
-                (Overwrite){op, target, operands, op->operand_count, found.is_copy, found.filler});
+                (Overwrite){op, target, operands, op->operand_count, is_copy, found.filler});
 }
 
 // The summary has the last word on which operands are written.
@@ -231,7 +248,9 @@ static void record_nest(Accesses *accesses, Op *nest, Op *store, const BufferUse
     access_link(access, storage, storage->last);
   }
   Value *stored = op_operand(store, 0);
-  bool is_copy = count == 2 && (all->flags & MEMORY_IN_STEP) && stored->op == all->use->op &&
+  // Unlike a copy, a nest may write a buffer that overlaps itself. That then holds other values.
+  bool is_copy = count == 2 && view_of(accesses, accessed_value(next))->is_distinct &&
+                 (all->flags & MEMORY_IN_STEP) && stored->op == all->use->op &&
                  value_has_one_use(stored);
   // A fill may be repeated for each copy of it. Only dead code can make one large.
   bool is_fill =

@@ -70,8 +70,10 @@ typedef struct View {
   Storage *storage; // NULL stands for outside too.
   Value *parent;    // NULL unless each of its elements is another one of this value's.
   const Window *window;
-  bool is_whole; // It has every element of an allocation.
-  bool is_plain; // Its parents lead to the allocation.
+  bool is_whole;    // It has every element of an allocation.
+  bool is_plain;    // Its parents lead to the allocation.
+  bool is_distinct; // No two indices name one element.
+  bool may_repeat;  // A slice of this function may have made two do that.
 } View;
 
 typedef struct Accesses {
