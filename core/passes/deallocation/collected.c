@@ -7,6 +7,16 @@
 #include "core/passes/deallocation/collector.h"
 #include "core/support/sweep.h"
 
+// Those of one symbol table. The sheltered one goes on when the other is stopped.
+typedef struct Collectors {
+  Collector by_shelter[2];
+  Op *lock; // NULL until either has a pool. Their scans use one ledger's marks, so they take turns.
+} Collectors;
+
+static void add_to_set(Context *ctx, PtrMap *set, Op *op) {
+  *ptr_map_slot(&ctx->arena, set, op) = op;
+}
+
 static bool takes_placeholders_throughout(Context *ctx, const Type *box) {
   return takes_placeholders(ctx, box) &&
          (!type_holds_buffers(box->element) || takes_placeholders_throughout(ctx, box->element));
@@ -94,6 +104,10 @@ static OpVec clients_with(const Deallocation *pass, Collecting wanted) {
   return found;
 }
 
+static Op *symbol_used_by(Deallocation *pass, const Op *op) {
+  return op_has(op, OP_CALL) ? callee_of(pass, op) : op_named_global(&pass->summaries.symbols, op);
+}
+
 // The functions, all that they call, and the globals that any of those names.
 static PtrMap find_named(Deallocation *pass, OpVec pending) {
   Context *ctx = pass->ctx;
@@ -101,8 +115,7 @@ static PtrMap find_named(Deallocation *pass, OpVec pending) {
   while (pending.count) {
     Op *user = VEC_POP(&pending);
     WALK_OPS (op, ctx, user) {
-      Op *symbol =
-          op_has(op, OP_CALL) ? callee_of(pass, op) : op_named_global(&pass->summaries.symbols, op);
+      Op *symbol = symbol_used_by(pass, op);
       if (symbol && !ptr_map_get(&named, symbol)) {
         *ptr_map_slot(&ctx->arena, &named, symbol) = symbol;
         VEC_PUSH(&ctx->arena, &pending, symbol);
@@ -135,7 +148,7 @@ static bool is_worth_collecting(Collecting found) {
 // Boxes ask more of the whole module, so it tries without them first. Then it gives up the globals
 // that a hiding function or its callees name, since that has the buffers of no others. What moves
 // to those is hidden in turn, and a chain could need a round for each.
-static void settle_scanned(Deallocation *pass) {
+static void give_up_globals(Deallocation *pass) {
   enum { MAX_ROUNDS = 4 };
   OpVec globals = pass->scanned;
   Collecting found = survey_clients(pass, false);
@@ -157,46 +170,123 @@ static void settle_scanned(Deallocation *pass) {
   }
 }
 
-static void add_to_collector(Deallocation *pass, Op *global) {
-  Arena *arena = &pass->ctx->arena;
-  void **slot = ptr_map_slot(arena, &pass->collectors, op_parent(global));
-  Collector *collector = *slot = *slot ? *slot : ARENA_NEW(arena, Collector);
-  collector->symbols = &pass->summaries.symbols;
-  if (collector->levels < levels_of_global(global))
-    collector->levels = levels_of_global(global);
-  VEC_PUSH(arena, &collector->globals, global);
-}
-
-void make_collectors(Deallocation *pass) {
+void settle_scanned_globals(Deallocation *pass) {
   Context *ctx = pass->ctx;
   OpVec candidates = pass->scanned;
   if (!candidates.count)
     return;
-  settle_scanned(pass);
+  give_up_globals(pass);
   pass->collecting = clients_with(pass, COLLECTED_ALLOCATED);
   OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
   SWEEP (i, &ctx->guard, giving_out)
-    *ptr_map_slot(&ctx->arena, &pass->giving_out, giving_out.items[i]) = giving_out.items[i];
+    add_to_set(ctx, &pass->giving_out, giving_out.items[i]);
+  PtrMap tables = {0};
   SWEEP (i, &ctx->guard, pass->scanned)
-    add_to_collector(pass, pass->scanned.items[i]);
+    add_to_set(ctx, &tables, op_parent(pass->scanned.items[i]));
   SWEEP (i, &ctx->guard, candidates) {
     Op *global = candidates.items[i];
-    Collector *collector = ptr_map_get(&pass->collectors, op_parent(global));
-    if (!collector)
+    if (!ptr_map_get(&tables, op_parent(global)))
       continue;
-    VEC_PUSH(&ctx->arena, &collector->filled, global);
+    VEC_PUSH(&ctx->arena, &pass->filled, global);
     if (!ptr_map_get(&pass->summaries.scanned, global))
-      *ptr_map_slot(&ctx->arena, &pass->given_up, global) = global;
+      add_to_set(ctx, &pass->given_up, global);
   }
 }
 
-void find_collectors_clients(Deallocation *pass) {
+// In both directions, each call and each use of a global along which a collected buffer may pass.
+// A caller that has none joins nothing, and nor does a callee that leads to no global or client.
+static CallEdges find_links(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  PtrMap below = find_named(pass, clients_with(pass, UINT32_MAX)), leading = {0};
+  SWEEP (i, &ctx->guard, pass->filled)
+    add_to_set(ctx, &leading, pass->filled.items[i]);
+  CallGroups groups = call_groups(&pass->summaries.symbols, pass->roots.items, pass->roots.count);
+  CallEdges links = {0};
+  for (uint32_t g = 0; g < groups.count; g++) {
+    const CallGroup *group = &groups.items[g];
+    for (uint32_t i = 0; group->is_cycle && i < group->count; i++)
+      add_to_set(ctx, &leading, group->functions[i]);
+    for (uint32_t i = 0; i < group->count && contract_of(pass, group->functions[i]); i++) {
+      Op *function = group->functions[i];
+      bool is_client = contract_of(pass, function)->collected;
+      if (is_client)
+        add_to_set(ctx, &leading, function);
+      WALK_OPS (op, ctx, function) {
+        Op *symbol = symbol_used_by(pass, op);
+        if (!symbol || !ptr_map_get(&leading, symbol))
+          continue;
+        add_to_set(ctx, &leading, function);
+        if (is_client || ptr_map_get(&below, function)) {
+          VEC_PUSH(&ctx->scratch, &links, (CallEdge){function, symbol});
+          VEC_PUSH(&ctx->scratch, &links, (CallEdge){symbol, function});
+        }
+      }
+    }
+  }
+  return links;
+}
+
+// The functions and globals that share no buffer with any function that stops a collector. There is
+// none if no function does, or if a buffer could pass in some other way.
+static PtrMap find_sheltered(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  PtrMap sheltered = {0};
+  if (!clients_with(pass, COLLECTED_GIVEN_OUT).count ||
+      clients_with(pass, COLLECTED_HIDDEN).count || pass->indirect_types.count)
+    return sheltered;
+  OpVec symbols = {0};
+  SWEEP (i, &ctx->guard, pass->functions)
+    VEC_PUSH(&ctx->scratch, &symbols, pass->functions.items[i]);
+  SWEEP (i, &ctx->guard, pass->filled)
+    VEC_PUSH(&ctx->scratch, &symbols, pass->filled.items[i]);
+  CallGroups parts = call_groups_by_edges(ctx, symbols, find_links(pass));
+  for (uint32_t p = 0; p < parts.count; p++) {
+    const CallGroup *part = &parts.items[p];
+    bool stops = false, has_scanned = false;
+    for (uint32_t i = 0; i < part->count; i++) {
+      const Contract *contract = contract_of(pass, part->functions[i]);
+      stops |= contract && (contract->collected & COLLECTED_GIVEN_OUT);
+      has_scanned |= ptr_map_get(&pass->summaries.scanned, part->functions[i]) != NULL;
+    }
+    for (uint32_t i = 0; has_scanned && !stops && i < part->count; i++)
+      add_to_set(ctx, &sheltered, part->functions[i]);
+  }
+  return sheltered;
+}
+
+void make_collectors(Deallocation *pass) {
+  Context *ctx = pass->ctx;
   survey_clients(pass, true);
+  if (!pass->scanned.count)
+    return;
+  PtrMap sheltered = find_sheltered(pass);
+  SWEEP (i, &ctx->guard, pass->filled) {
+    Op *global = pass->filled.items[i];
+    void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(global));
+    Collectors *both = *slot = *slot ? *slot : ARENA_NEW(&ctx->arena, Collectors);
+    Collector *collector = &both->by_shelter[ptr_map_get(&sheltered, global) != NULL];
+    VEC_PUSH(&ctx->arena, &collector->filled, global);
+    if (!ptr_map_get(&pass->summaries.scanned, global))
+      continue;
+    collector->symbols = &pass->summaries.symbols;
+    collector->lock = &both->lock;
+    if (collector->levels < levels_of_global(global))
+      collector->levels = levels_of_global(global);
+    VEC_PUSH(&ctx->arena, &collector->globals, global);
+  }
+  SWEEP (i, &ctx->guard, pass->functions) {
+    Op *function = pass->functions.items[i];
+    Collectors *both = ptr_map_get(&pass->collectors, op_parent(function));
+    Collector *collector =
+        both ? &both->by_shelter[ptr_map_get(&sheltered, function) != NULL] : NULL;
+    contract_of(pass, function)->collector =
+        collector && collector->globals.count ? collector : NULL;
+  }
 }
 
 // NULL unless it has anything to free. The function is then settled, since it is about to change.
 static Collector *collector_to_serve(Deallocation *pass, Op *function) {
-  Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
+  Collector *collector = contract_of(pass, function)->collector;
   if (!collector || !collector->lists.count)
     return NULL;
   mark_deallocated(pass->ctx, function);
@@ -209,9 +299,12 @@ void call_collectors(Deallocation *pass) {
     mark_deallocated(ctx, pass->decided.items[i]);
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
-    if (collector_to_serve(pass, function))
-      emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
-                        box->results);
+    const Collectors *both = ptr_map_get(&pass->collectors, op_parent(function));
+    if (!both || !both->lock)
+      continue;
+    mark_deallocated(ctx, function);
+    emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
+                      box->results);
   }
   const Collecting stopping = COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN;
   OpVec stoppers = clients_with(pass, stopping);

@@ -22,8 +22,8 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *l
   Context *ctx = builder->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
   collector->ledger = ledger;
-  if (!collector->lock)
-    collector->lock =
+  if (!*collector->lock)
+    *collector->lock =
         emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
   void **list = ptr_map_slot(&ctx->arena, &collector->by_entry, entry);
   if (!*list) {
@@ -32,7 +32,7 @@ Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *l
     op_set_attribute(ctx, *list, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
     VEC_PUSH(&ctx->arena, &collector->lists, *list);
   }
-  return pool_of(builder, collector, *list, emit_global_buffer(builder, collector->lock));
+  return pool_of(builder, collector, *list, emit_global_buffer(builder, *collector->lock));
 }
 
 static Value *emit_increase(Builder *builder, Value *state, int64_t word, Value *step) {
@@ -182,7 +182,7 @@ static Op *emit_locked_function(const Collector *collector, const Op *state, boo
   Builder body = {ctx, block_new(ctx), NULL, outside.loc};
   for (int i = 0; leaves && i < 1 + collector->can_stop; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
-  Value *lock = emit_global_buffer(&body, collector->lock);
+  Value *lock = emit_global_buffer(&body, *collector->lock);
   emit_acquire(&body, lock);
   (leaves ? emit_leave : emit_enter)(&body, collector, emit_global_buffer(&body, state));
   emit_release(&body, lock);

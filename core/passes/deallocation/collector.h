@@ -16,7 +16,7 @@
 #include "core/ir/symbols.h"
 #include "core/passes/deallocation/pool_code.h"
 
-// Of one symbol table, on the main arena.
+// Of some globals in one symbol table, on the main arena.
 typedef struct Collector {
   SymbolTables *symbols;
   OpVec globals;   // Those that it scans.
@@ -24,7 +24,7 @@ typedef struct Collector {
   uint32_t levels; // The most that a scanned one has.
   const Ledger *ledger;
   bool can_stop;   // Some function may let other code have one of its buffers.
-  Op *lock;        // NULL until it has a pool.
+  Op **lock;       // It is made with the first pool, and may be shared.
   OpVec lists;     // The globals of its pools.
   PtrMap by_entry; // The same, by type.
   Op *enter, *leave;

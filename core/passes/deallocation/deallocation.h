@@ -27,8 +27,9 @@ typedef struct Contract {
   bool gets_stale; // A caller may pass it a stale buffer.
   bool is_widened; // A caller does that to some result.
   Collecting collected;
-  TypeVec pool_types; // It takes a pool and a lock for each.
-  const Op *call;     // One that calls it, or NULL if none does.
+  struct Collector *collector; // That which frees those buffers, or NULL.
+  TypeVec pool_types;          // It takes a pool and a lock for each.
+  const Op *call;              // One that calls it, or NULL if none does.
 } Contract;
 
 typedef struct Deallocation {
@@ -55,7 +56,8 @@ typedef struct Deallocation {
   OpVec scanned;       // The globals that the summaries call so, in order.
   bool scans_boxes;    // Some of them hold buffers of buffers.
   PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
-  PtrMap collectors;   // By symbol table. See collector.h.
+  OpVec filled;        // Both kinds, in the symbol tables that have a scanned one.
+  PtrMap collectors;   // By symbol table. See collected.c.
   OpVec collecting;    // The functions that have allocations for those.
   OpVec decided;       // Those for which a later run could decide otherwise, since it sees less.
   OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
@@ -260,12 +262,11 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 // date.
 bool find_scanned_globals(Deallocation *pass, Op *module);
 
-// One for each symbol table that has buffers to free. It gives up the globals in which a scan could
-// miss one.
-void make_collectors(Deallocation *pass);
+// It gives up the globals in which a scan could miss a buffer.
+void settle_scanned_globals(Deallocation *pass);
 
 // Fills in the contracts, once all functions exist and before any has a pool.
-void find_collectors_clients(Deallocation *pass);
+void make_collectors(Deallocation *pass);
 
 // After all frees have been placed.
 void call_collectors(Deallocation *pass);

@@ -111,7 +111,7 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
 static Collector *collector_of(const Pooler *pooler) {
   const Op *table = op_parent(pooler->graph->order->root);
   return ptr_map_get(&pooler->graph->summaries->watched, table)
-             ? ptr_map_get(&pooler->pass->collectors, table)
+             ? contract_of(pooler->pass, pooler->graph->order->root)->collector
              : NULL;
 }
 

@@ -331,6 +331,23 @@ static void print(Program *p, Buffer buffer) {
   }
 }
 
+// The temporary is written backwards, and may be read forwards in the same loop.
+static void add_reversing_nest(Program *p) {
+  static const char backwards[] = "memref<8xi32, strided<[-1], offset: 7>>";
+  Buffer strip = pick(p, STRIP, true), temporary = allocate(p, STRIP);
+  int name = p->names++;
+  line(p, "%%b%d = memref.subview %%b%d[7] [8] [-1] : %s to %s", name, temporary.name,
+       temporary.type, backwards);
+  line(p, "affine.for %%c%d = 0 to 8 {\n%%v = affine.load %%b%d[%%c%d] : %s", name, strip.name,
+       name, strip.type);
+  line(p, "affine.store %%v, %%b%d[%%c%d] : %s", name, name, backwards);
+  if (below(p, 2))
+    line(p, "%%last = affine.load %%b%d[7] : %s", temporary.name, temporary.type);
+  line(p, "}");
+  copy(p, temporary, strip);
+  print(p, strip);
+}
+
 // Loops may write a buffer whose rows overlap, which no other op may.
 static void add_overlapping_nest(Program *p) {
   Buffer a = pick(p, TILE, false), strip = allocate(p, STRIP);
@@ -468,6 +485,7 @@ static void add_statements(Program *p, int count) {
   } kinds[] = {{add_copy, 14},
                {add_nest, 14},
                {add_overlapping_nest, 1},
+               {add_reversing_nest, 1},
                {add_copy_to_slice, 10},
                {add_elementwise, 10},
                {add_generic, 8},
@@ -486,7 +504,7 @@ static void add_statements(Program *p, int count) {
                {add_freeing_recurrence, 1}};
   while (count-- > 0) {
     size_t kind = 0;
-    for (int roll = below(p, 122); roll >= kinds[kind].weight; kind++)
+    for (int roll = below(p, 123); roll >= kinds[kind].weight; kind++)
       roll -= kinds[kind].weight;
     kinds[kind].add(p);
   }

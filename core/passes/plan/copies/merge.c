@@ -351,10 +351,11 @@ static bool find_run_before(Move *move) {
 }
 
 // Whether the run starts by computing each element from the target's same element. In a loop,
-// that op would go on to read its own results.
+// that op would go on to read its own results. If it reads the source too, that access comes first,
+// and says nothing of the order in which it writes.
 static bool is_read_in_place(const Move *move, const MemoryAccess *access) {
   const Accesses *accesses = move->accesses;
-  return access->op == move->first->op && access->op == move->start &&
+  return access->op == move->first->op && access->op == move->start && move->first->overwrite &&
          (access->flags & MEMORY_IN_STEP) &&
          views_are_same(accesses, accessed_value(access), accessed_value(move->staying)) &&
          views_are_same(accesses, accessed_value(move->first), accessed_value(move->leaving));
