@@ -58,7 +58,7 @@ static Fates fates_of_wrapping(const Edge *edge, Fates fates) {
 static bool is_leaf(const BufferNode *node) {
   return node->value && type_is_memref(node->value->type) &&
          !type_holds_buffers(node->value->type) &&
-         !((node->origins & ORIGIN_UNKNOWN) && node->op &&
+         !((node->origins & ORIGIN_RETYPED) && node->op &&
            op_has(node->op, OP_CALL | OP_INDIRECT_CALL));
 }
 
@@ -166,6 +166,8 @@ static void mark_borrowed(const BufferGraph *graph) {
       node->origins |= ORIGIN_BORROWED;
     if (((node->origins & ORIGINS_UNSTATED) && !is_of_call) || (node->origins & ORIGIN_POOLED))
       node->origins |= ORIGIN_UNTRACED;
+    if ((node->origins & ORIGINS_UNSTATED) && !is_of_call && !node_is_contents(node))
+      node->origins |= ORIGIN_RETYPED;
     if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNTRACED))
       node->origins |= ORIGIN_UNSEEN;
     if (graph->summaries->scanned.count && (node->origins & ORIGINS_UNSTATED) &&

@@ -121,7 +121,7 @@ static void find_leftovers(const Body *body) {
   const BufferGraph *graph = body->graph;
   const Fates left = FATE_KEPT_BY_CALLER | FATE_UNFINISHED;
   const Origins shared = ORIGIN_GLOBAL | ORIGIN_UNKNOWN | ORIGIN_UNTRACED | ORIGIN_COLLECTED |
-                         ORIGINS_UNSCANNED | ORIGIN_SHIFTED;
+                         ORIGINS_UNSCANNED | ORIGIN_SHIFTED | ORIGIN_RETYPED;
   for (uint32_t i = 0; i < graph->nodes.count; i++) {
     const BufferNode *node = graph->nodes.items[i];
     body->classes[class_of_node(node)->index].is_stored |= !node_is_contents(node) &&
