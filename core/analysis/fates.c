@@ -53,13 +53,11 @@ static Fates fates_of_wrapping(const Edge *edge, Fates fates) {
   return (fates & FATE_SCANNED ? FATE_LOST : 0) | (is_unpacked ? FATE_DISGUISED : 0);
 }
 
-// Whether what comes out of memory here is no box. In a callee, unknown code may have given one
-// another type.
+// Whether what comes out of memory here is no box.
 static bool is_leaf(const BufferNode *node) {
   return node->value && type_is_memref(node->value->type) &&
          !type_holds_buffers(node->value->type) &&
-         !((node->origins & ORIGIN_RETYPED) && node->op &&
-           op_has(node->op, OP_CALL | OP_INDIRECT_CALL));
+         !(class_of_node(node)->class_origins & ORIGIN_RETYPED);
 }
 
 static uint32_t fates_across(const Edge *edge, uint32_t fates) {
@@ -213,10 +211,14 @@ static void connect_holders(GraphBuilder *builder) {
       contents->fates |= FATE_KEPT_BY_CALLER;
       share_contents(builder, holder, graph->callers_contents);
     }
-    contents->origins |= holder->origins & ORIGIN_COLLECTED;
+    contents->origins |= holder->origins & (ORIGIN_COLLECTED | ORIGIN_RETYPED);
     contents->fates |= escape_through(graph, holder);
     if ((holder->origins & (ORIGIN_GLOBAL | ORIGIN_UNKNOWN)) || (holder->fates & FATES_UNSEEN))
       contents->origins |= ORIGIN_UNKNOWN | ORIGIN_UNTRACED;
+  }
+  SWEEP (i, &graph->ctx->guard, graph->nodes) {
+    const BufferNode *node = graph->nodes.items[i];
+    class_of_node(node)->class_origins |= node->origins & ORIGIN_RETYPED;
   }
 }
 

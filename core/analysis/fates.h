@@ -23,8 +23,7 @@ enum {
   ORIGIN_UNSEEN = 1 << 11,   // It may be an allocation that has no node, and is no argument.
   ORIGIN_UNTRACED = 1 << 12, // It may be left by a callee, or unstated and no declaration's result.
   ORIGIN_BORROWED = 1 << 9,  // It may not be the function's to free, or to hand over.
-  ORIGIN_RETYPED =
-      1 << 16, // An op that states nothing gave it, so it may be a box of another type.
+  ORIGIN_RETYPED = 1 << 16,  // It may be or hold a box, though its type says not.
 
   // These matter only while `scanned` of the summaries has some:
   ORIGIN_COLLECTED = 1 << 13, // One of those globals, or a buffer that one may hold.

@@ -162,9 +162,9 @@ static void follow_choice(GraphBuilder *builder, BufferNode *result, BufferNode 
 // A view or an unknown cast may give a box a type that does not show it, or take it from one. Any
 // other view of that memory holds buffers too, since some op may yet turn it back.
 static void note_pun(GraphBuilder *builder, BufferNode *source, BufferNode *result) {
-  if (!source || type_holds_buffers(source->value->type) == type_holds_buffers(result->value->type))
+  if (!source || levels_of_buffers(source->value->type) == levels_of_buffers(result->value->type))
     return;
-  contents_of(builder, result);
+  contents_of(builder, result)->origins |= ORIGIN_RETYPED;
   note_holder(builder, source, HOLDS_BUFFERS);
   note_holder(builder, result, HOLDS_BUFFERS);
 }

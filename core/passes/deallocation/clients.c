@@ -168,6 +168,10 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final) {
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     found |= survey_node(&client, node);
+    pass->lends_collected |=
+        is_final && leads_to_collected(node) && (node->fates & (FATE_LENT | FATE_SHARED));
+    pass->keeps_arguments |= is_final && client.is_open && (node->origins & ORIGIN_ARGUMENT) &&
+                             (node->fates & FATE_SCANNED);
     if (is_final && may_feed_global(ctx, node))
       VEC_PUSH(&ctx->arena, &pass->feeding, node->op);
   }

@@ -226,13 +226,20 @@ static CallEdges find_links(Deallocation *pass) {
   return links;
 }
 
+// Unknown code may pass a buffer that it was lent to another function. The callers that move
+// elements out of a global that is given up need be no clients.
+static bool links_show_all(const Deallocation *pass) {
+  return !pass->indirect_types.count && !pass->given_up.count &&
+         !(pass->lends_collected && pass->keeps_arguments) &&
+         !clients_with(pass, COLLECTED_HIDDEN).count;
+}
+
 // The functions and globals that share no buffer with any function that stops a collector. There is
-// none if no function does, or if a buffer could pass in some other way.
+// none if no function does.
 static PtrMap find_sheltered(Deallocation *pass) {
   Context *ctx = pass->ctx;
   PtrMap sheltered = {0};
-  if (!clients_with(pass, COLLECTED_GIVEN_OUT).count ||
-      clients_with(pass, COLLECTED_HIDDEN).count || pass->indirect_types.count)
+  if (!clients_with(pass, COLLECTED_GIVEN_OUT).count || !links_show_all(pass))
     return sheltered;
   OpVec symbols = {0};
   SWEEP (i, &ctx->guard, pass->functions)

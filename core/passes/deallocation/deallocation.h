@@ -53,16 +53,18 @@ typedef struct Deallocation {
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
-  OpVec scanned;       // The globals that the summaries call so, in order.
-  bool scans_boxes;    // Some of them hold buffers of buffers.
-  PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
-  OpVec filled;        // Both kinds, in the symbol tables that have a scanned one.
-  PtrMap collectors;   // By symbol table. See collected.c.
-  OpVec collecting;    // The functions that have allocations for those.
-  OpVec decided;       // Those for which a later run could decide otherwise, since it sees less.
-  OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
-  PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
-  PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
+  OpVec scanned;        // The globals that the summaries call so, in order.
+  bool scans_boxes;     // Some of them hold buffers of buffers.
+  PtrMap given_up;      // Those that a collector could have scanned, but for what the module does.
+  OpVec filled;         // Both kinds, in the symbol tables that have a scanned one.
+  PtrMap collectors;    // By symbol table. See collected.c.
+  OpVec collecting;     // The functions that have allocations for those.
+  OpVec decided;        // Those for which a later run could decide otherwise, since it sees less.
+  OpVec feeding;        // The allocations of boxes whose elements may be moved into those globals.
+  PtrMap giving_out;    // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
+  bool lends_collected; // Unknown code may be given a buffer of a collector.
+  bool keeps_arguments; // What outside code passes may come to a scanned global.
+  PtrMap surely_freed;  // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
 
 static inline void summarize_all(Deallocation *pass) {
@@ -253,7 +255,8 @@ const Ledger *ledger_for(Deallocation *pass, Op *function);
 // After all pools and clones have been made: reports the program's frees, and pads its bytes.
 void complete_ledgers(Deallocation *pass);
 
-// clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too.
+// clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too, and sets
+// `lends_collected` and `keeps_arguments`.
 Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 
 // collected.c, in the order of the calls

@@ -82,7 +82,7 @@ Features features_draw(Features allowed, uint64_t seed) {
 }
 
 bool features_lack_frees(Features features) {
-  return features & (HAS(OWNERSHIP) | HAS(SOME_FREES));
+  return features & (HAS(OWNERSHIP) | HAS(SOME_FREES) | HAS(NESTS));
 }
 
 bool features_lose_buffers(Features features) {
