@@ -164,13 +164,14 @@ static void mark_borrowed(const BufferGraph *graph) {
       node->origins |= ORIGIN_BORROWED;
     if (((node->origins & ORIGINS_UNSTATED) && !is_of_call) || (node->origins & ORIGIN_POOLED))
       node->origins |= ORIGIN_UNTRACED;
-    if ((node->origins & ORIGINS_UNSTATED) && !is_of_call && !node_is_contents(node))
-      node->origins |= ORIGIN_RETYPED;
     if (node->origins & (ORIGIN_MEMORY | ORIGIN_UNTRACED))
       node->origins |= ORIGIN_UNSEEN;
-    if (graph->summaries->scanned.count && (node->origins & ORIGINS_UNSTATED) &&
-        (!is_of_call || summary_of_call(graph->summaries, node->op)->is_declared))
-      node->origins |= ORIGIN_FOREIGN;
+    if (!(node->origins & ORIGINS_UNSTATED) ||
+        (is_of_call && !summary_of_call(graph->summaries, node->op)->is_declared))
+      continue;
+    node->origins |= graph->summaries->scanned.count ? ORIGIN_FOREIGN : 0;
+    if (is_of_call ? type_holds_buffers(node->value->type) : !node_is_contents(node))
+      node->origins |= ORIGIN_RETYPED;
   }
 }
 

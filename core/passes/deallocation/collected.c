@@ -229,8 +229,7 @@ static CallEdges find_links(Deallocation *pass) {
 // Unknown code may pass a buffer that it was lent to another function. The callers that move
 // elements out of a global that is given up need be no clients.
 static bool links_show_all(const Deallocation *pass) {
-  return !pass->indirect_types.count && !pass->given_up.count &&
-         !(pass->lends_collected && pass->keeps_arguments) &&
+  return !pass->indirect_types.count && !pass->given_up.count && !pass->lends_collected &&
          !clients_with(pass, COLLECTED_HIDDEN).count;
 }
 

@@ -63,7 +63,6 @@ typedef struct Deallocation {
   OpVec feeding;        // The allocations of boxes whose elements may be moved into those globals.
   PtrMap giving_out;    // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
   bool lends_collected; // Unknown code may be given a buffer of a collector.
-  bool keeps_arguments; // What outside code passes may come to a scanned global.
   PtrMap surely_freed;  // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
 
@@ -256,7 +255,7 @@ const Ledger *ledger_for(Deallocation *pass, Op *function);
 void complete_ledgers(Deallocation *pass);
 
 // clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too, and sets
-// `lends_collected` and `keeps_arguments`.
+// `lends_collected`.
 Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 
 // collected.c, in the order of the calls

@@ -1,5 +1,5 @@
-// Each callee loads a box as if it were a row: from a holder that it has cast, or from bytes under
-// another view. Its caller returns that, and so must not free the box.
+// Each callee loads a box as if it were a row: from a holder that it or unknown code has cast, or from
+// bytes under another view. Its caller returns that, and so must not free the box.
 // RUN: bufd-opt %s --buffer-deallocation-pipeline -o %t
 // RUN: differential --file %t --passes symbol-dce | grep '0 failed, 0 refused'
 
@@ -8,6 +8,14 @@
 
 func.func private @by_a_cast(%boxes: memref<!box>) -> !row {
   %rows = builtin.unrealized_conversion_cast %boxes : memref<!box> to memref<!row>
+  %row = memref.load %rows[] : memref<!row>
+  return %row : !row
+}
+
+func.func private @extern_same(memref<!box>) -> memref<!row>
+
+func.func private @by_a_call(%boxes: memref<!box>) -> !row {
+  %rows = call @extern_same(%boxes) : (memref<!box>) -> memref<!row>
   %row = memref.load %rows[] : memref<!row>
   return %row : !row
 }
@@ -41,6 +49,15 @@ func.func private @box_by_bytes(%element: !row) -> !row {
   return %row : !row
 }
 
+func.func private @box_by_a_call(%element: !row) -> !row {
+  %box = memref.alloc() : !box
+  affine.store %element, %box[0] : !box
+  %boxes = memref.alloca() : memref<!box>
+  memref.store %box, %boxes[] : memref<!box>
+  %row = call @by_a_call(%boxes) : (memref<!box>) -> !row
+  return %row : !row
+}
+
 func.func private @show(%row: !row) {
   %box = builtin.unrealized_conversion_cast %row : !row to !box
   %element = affine.load %box[0] : !box
@@ -57,5 +74,7 @@ func.func @main() {
   call @show(%first) : (!row) -> ()
   %second = call @box_by_bytes(%element) : (!row) -> !row
   call @show(%second) : (!row) -> ()
+  %third = call @box_by_a_call(%element) : (!row) -> !row
+  call @show(%third) : (!row) -> ()
   return
 }

@@ -26,10 +26,16 @@ func.func @lend(%box: !box) {
 
 func.func private @visitor(!m)
 
+func.func private @fill(%box: !box) {
+  %m = memref.alloc() : !m
+  memref.store %m, %box[] : !box
+  call @visitor(%m) : (!m) -> ()
+  return
+}
+
 func.func @visit() {
   %latest = memref.get_global @latest : !box
-  %m = memref.load %latest[] : !box
-  call @visitor(%m) : (!m) -> ()
+  call @fill(%latest) : (!box) -> ()
   return
 }
 
