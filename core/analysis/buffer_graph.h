@@ -136,6 +136,9 @@ static inline bool type_is_bytes(const Type *type) {
 // graph_ops.c: whether a view that it gives may have another aligned pointer than its operand.
 bool op_shifts_view(const Op *op);
 
+// graph_ops.c: whether the first block of one of its regions takes a buffer.
+bool op_gives_buffers_to_regions(const Op *op);
+
 // How many loads lead from it to a buffer that holds none.
 static inline uint32_t levels_of_buffers(const Type *type) {
   uint32_t levels = 0;

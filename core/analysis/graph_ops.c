@@ -54,7 +54,7 @@ static bool counts_on_layout(Context *ctx, const Op *op, Marks marks, const Type
          !cast_is_certain(ctx, type, cast);
 }
 
-static bool gives_buffers_to_regions(const Op *op) {
+bool op_gives_buffers_to_regions(const Op *op) {
   for (uint32_t i = 0; i < op->region_count; i++)
     for (uint32_t k = 0; op_body(op, i) && k < op_body(op, i)->arguments.count; k++)
       if (type_is_buffer(block_argument(op_body(op, i), k)->type))
@@ -72,7 +72,7 @@ static void enter_pool(BufferNode *node, BufferNode *entries) {
 
 void follow_operands(GraphBuilder *builder, Op *op, const Marks *marks, BufferNode *contents) {
   bool is_unknown = op_is_unknown_code(op);
-  bool enters_payload = op_flow(op) == FLOW_PAYLOAD && !contents && gives_buffers_to_regions(op);
+  bool enters_payload = op_flow(op) == FLOW_PAYLOAD && !contents && op_gives_buffers_to_regions(op);
   Marks all = 0;
   uint32_t deepest = 1;
   for (uint32_t i = 0; contents && i < op->operand_count; i++) {

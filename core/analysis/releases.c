@@ -249,11 +249,12 @@ static bool may_keep_allocation(const Op *op) {
   return old_size == DYNAMIC || new_size == DYNAMIC || new_size <= old_size;
 }
 
-static void gather_releases(Search *search, const PtrMap *freeing) {
+static void gather_releases(Search *search, const PtrMap *freeing, Marks ignored) {
   const BufferGraph *graph = search->graph;
   for (uint32_t i = 0; i < graph->buffer_use_count; i++) {
     Use *use = graph->uses.items[i].operand;
-    if (!use || !(graph->uses.items[i].marks & MARK_FREE) || may_keep_allocation(use->op) ||
+    if (!use || (graph->uses.items[i].marks & (MARK_FREE | ignored)) != MARK_FREE ||
+        may_keep_allocation(use->op) ||
         (op_has(use->op, OP_CALL | OP_INDIRECT_CALL) && !ptr_map_get(freeing, use)))
       continue;
     Release release = {use};
@@ -282,7 +283,7 @@ static void gather_releases(Search *search, const PtrMap *freeing) {
   }
 }
 
-Releases find_releases(BufferGraph *graph, const PtrMap *freeing) {
+Releases find_releases(BufferGraph *graph, const PtrMap *freeing, Marks ignored) {
   Arena *arena = &graph->ctx->scratch;
   uint32_t count = graph->nodes.count;
   Search search = {graph,
@@ -293,7 +294,7 @@ Releases find_releases(BufferGraph *graph, const PtrMap *freeing) {
                    ARENA_ARRAY(arena, BlockState, graph->order->counts.blocks),
                    .is_queued = ARENA_ARRAY(arena, bool, count),
                    .steps = LEAST_STEPS + STEPS_PER_OP * (int64_t)graph->order->counts.ops};
-  gather_releases(&search, freeing);
+  gather_releases(&search, freeing, ignored);
   // Backwards, since most heirs come later than those that they inherit from.
   for (uint32_t i = graph->defined.count; i-- > 0;) {
     BufferNode *node = graph->defined.items[i];

@@ -146,7 +146,7 @@ static void link_op(Program *program, Op *op) {
   // What stands in a module does not run what it names or holds: each is measured by itself.
   if (op_has(op_parent(op), OP_SYMBOL_TABLE))
     return;
-  if (op_is_unknown_code(op))
+  if (op_is_unknown_code(op) || op_may_name_callback(op))
     find_references(&program->references, op, op);
   if (op_has(op, OP_ISOLATED) && !op_has(op, OP_SYMBOL | OP_SYMBOL_TABLE))
     may_run(program, op, ptr_map_get(&program->units, op), false);

@@ -417,6 +417,15 @@ static Scope scope_within(const Meter *meter, const Op *op) {
   return scope;
 }
 
+// Whether it gives its regions a buffer that none of its operands could lead to, as gpu.launch
+// does.
+static bool makes_buffers_for_regions(const Op *op) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (type_is_buffer(op_operand_type(op, i)) || op_operand_type(op, i)->kind == TYPE_DIALECT)
+      return false;
+  return op_gives_buffers_to_regions(op);
+}
+
 static void measure_regions(Meter *meter, const Op *holder, Scope around) {
   for (uint32_t i = 0; i < holder->region_count; i++)
     FOR_EACH_BLOCK_IN_ORDER(at, meter->order, holder->regions[i]) {
@@ -432,8 +441,12 @@ static void measure_regions(Meter *meter, const Op *holder, Scope around) {
           add_call(meter, op, callee);
         for (uint32_t k = 0; k < op->result_count; k++)
           measure_result(meter, &op->results[k]);
-        if (op->region_count && !op_has(op, OP_ISOLATED))
-          measure_regions(meter, op, scope_within(meter, op));
+        if (!op->region_count || op_has(op, OP_ISOLATED))
+          continue;
+        Scope inside = scope_within(meter, op);
+        if (!inside.has_entries && op_has_unknown_regions(op) && makes_buffers_for_regions(op))
+          doubt(meter, DOUBT_UNKNOWN_OP, op);
+        measure_regions(meter, op, inside);
       }
     }
 }
@@ -500,7 +513,8 @@ Usage usage_of_unit(Summaries *summaries, Op *unit, const PtrMap *callees, int64
                  .bytes = ARENA_ARRAY(scratch, int64_t, graph->nodes.count),
                  .arenas = ARENA_ARRAY(scratch, uint32_t, graph->nodes.count)};
   PtrMap freed = operands_freed_by_callees(&meter, graph);
-  meter.releases = find_releases(graph, &freed);
+  // An op that goes on using a buffer frees it only later.
+  meter.releases = find_releases(graph, &freed, MARK_ASYNC);
   if (op_has(unit, OP_FUNCTION))
     add_workspaces(&meter);
   measure_regions(&meter, unit,

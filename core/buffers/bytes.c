@@ -75,7 +75,10 @@ static Element descriptor_of(const DataLayout *layout, const Type *type) {
     return (Element){BYTES_UNKNOWN};
   int64_t pointer_bits = data_layout_bits(layout, LAYOUT_POINTER, space ? space->value : 0,
                                           data_layout_bits(layout, LAYOUT_POINTER, 0, WORD_BITS));
-  int64_t pointer = next_power_of_two(whole_bytes(pointer_bits));
+  int64_t pointer_alignment =
+      data_layout_bits(layout, LAYOUT_POINTER_ALIGNMENT, space ? space->value : 0,
+                       data_layout_bits(layout, LAYOUT_POINTER_ALIGNMENT, 0, 0));
+  int64_t pointer = next_power_of_two(whole_bytes(bytes_max(pointer_bits, pointer_alignment)));
   Element index = integer_of(layout, index_bits(layout));
   int64_t alignment = bytes_max(pointer, index.alignment);
   int64_t pointers = bytes_align(type->rank == UNRANKED ? pointer : 2 * pointer, alignment);
@@ -125,16 +128,17 @@ int64_t buffer_content_bytes(const DataLayout *layout, const Type *type) {
 
 int64_t buffer_type_bytes(Context *ctx, const DataLayout *layout, const Type *type) {
   int64_t content = buffer_content_bytes(layout, type);
-  if (content <= 0 || !type->layout)
+  if (content < 0 || !type->layout)
     return content;
   const Attr *strides = memref_strides(ctx, type);
   if (!strides || strides->value < 0)
     return BYTES_UNKNOWN;
   int64_t extent = bytes_add(strides->value, 1);
   for (int32_t dim = 0; dim < type->rank; dim++) {
-    if (strides->ints[dim] < 0)
+    if (strides->ints[dim] < 0 || type->shape[dim] == DYNAMIC)
       return BYTES_UNKNOWN;
-    extent = bytes_add(extent, bytes_multiply(type->shape[dim] - 1, strides->ints[dim]));
+    extent =
+        bytes_add(extent, bytes_multiply(bytes_max(type->shape[dim] - 1, 0), strides->ints[dim]));
   }
   return bytes_multiply(extent, element_size(layout, type->element));
 }

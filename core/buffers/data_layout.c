@@ -32,7 +32,8 @@ static int64_t first_number(Str text) {
 static void add_entry(Context *ctx, DataLayout *layout, LayoutKind kind, Str key, Str value) {
   LayoutEntry entry = {kind, first_number(key), first_number(value)};
   LayoutEntry *old = find_entry(layout, kind, entry.key);
-  bool is_width = kind == LAYOUT_POINTER || kind == LAYOUT_INDEX;
+  bool is_width =
+      kind == LAYOUT_POINTER || kind == LAYOUT_POINTER_ALIGNMENT || kind == LAYOUT_INDEX;
   if (!entry.bits || entry.bits > LARGEST_NUMBER ||
       (!is_width && (entry.bits < 8 || (entry.bits & (entry.bits - 1)))) ||
       layout->entries.count == MOST_ENTRIES)
@@ -41,6 +42,14 @@ static void add_entry(Context *ctx, DataLayout *layout, LayoutKind kind, Str key
     *old = entry;
   else
     VEC_PUSH(&ctx->arena, &layout->entries, entry);
+}
+
+// The alignment follows the width, as in "64:128" or "dense<[64, 128, 128]>", or else equals it.
+static void add_pointer(Context *ctx, DataLayout *layout, Str key, Str value) {
+  add_entry(ctx, layout, LAYOUT_POINTER, key, value);
+  Str rest = value;
+  str_split(&rest, is_digit_at(value, 0) ? ':' : ',');
+  add_entry(ctx, layout, LAYOUT_POINTER_ALIGNMENT, key, first_number(rest) ? rest : value);
 }
 
 // Like str_split, but it passes over strings and what is in brackets.
@@ -76,7 +85,7 @@ static void read_spec(Context *ctx, DataLayout *layout, Str rest) {
     if (str_is(key, "index"))
       add_entry(ctx, layout, LAYOUT_INDEX, key, value);
     else if (str_starts_with(key, "!llvm.ptr"))
-      add_entry(ctx, layout, LAYOUT_POINTER, key, value);
+      add_pointer(ctx, layout, key, value);
     else if (is_digit_at(key, 1) && (*key.data == LAYOUT_INTEGER || *key.data == LAYOUT_FLOAT))
       add_entry(ctx, layout, (LayoutKind)*key.data, key, value);
   }
@@ -87,7 +96,9 @@ static void read_llvm_string(Context *ctx, DataLayout *layout, Str rest) {
   while (rest.length) {
     guard_poll(&ctx->guard);
     Str value = str_split(&rest, '-'), key = str_split(&value, ':');
-    if (key.length && *key.data && strchr("ifvp", *key.data))
+    if (key.length && *key.data == LAYOUT_POINTER)
+      add_pointer(ctx, layout, key, value);
+    else if (key.length && *key.data && strchr("ifv", *key.data))
       add_entry(ctx, layout, (LayoutKind)*key.data, key, value);
   }
 }

@@ -5,17 +5,18 @@
 
 #include "core/ir/op.h"
 
-// The letters are those of LLVM's layout strings, which have none for `index`.
+// The letters are those of LLVM's layout strings, which have none for the last two.
 typedef enum LayoutKind {
   LAYOUT_INTEGER = 'i',
   LAYOUT_FLOAT = 'f',
   LAYOUT_VECTOR = 'v',
   LAYOUT_POINTER = 'p',
+  LAYOUT_POINTER_ALIGNMENT = 'P',
   LAYOUT_INDEX = 'x',
 } LayoutKind;
 
-// For a pointer, `key` is the address space and `bits` the width. For `index` they are 0 and the
-// width. For the others, they are the width and the alignment.
+// For a pointer, `key` is the address space and `bits` the width or the alignment. For `index` they
+// are 0 and the width. For the others, they are the width and the alignment.
 typedef struct LayoutEntry {
   LayoutKind kind;
   int64_t key, bits;

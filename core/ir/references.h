@@ -17,4 +17,10 @@ typedef struct ReferenceSearch {
 // stay linear, it may skip one that it has reported before.
 void find_references(ReferenceSearch *search, const Op *holder, const Op *user);
 
+// Whether the op may name a function in a way that its row does not explain, as a callback.
+static inline bool op_may_name_callback(const Op *op) {
+  return op_has(op, OP_UNKNOWN) ||
+         (op->properties && !op_has(op, OP_SYMBOL | OP_CALL | OP_CONSTANT));
+}
+
 #endif

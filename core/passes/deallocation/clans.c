@@ -57,7 +57,7 @@ static Releases prove_frees(const Takeover *takeover, BufferGraph *graph) {
     if (argument && ptr_map_get(&takeover->consumed, argument))
       *ptr_map_slot(&takeover->ctx->scratch, &freeing, use->operand) = use->operand;
   }
-  return find_releases(graph, &freeing);
+  return find_releases(graph, &freeing, 0);
 }
 
 static void note_free(Takeover *takeover, Clan *clan, const BufferUse *use, bool is_argument) {

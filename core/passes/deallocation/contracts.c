@@ -71,7 +71,7 @@ static void find_calls(Planner *planner) {
     }
     if (op_has(op, OP_INDIRECT_CALL))
       *ptr_map_slot(&planner->ctx->arena, &pass->indirect_types, op_operand_type(op, 0)) = op;
-    if (op_has(op, OP_UNKNOWN))
+    if (op_may_name_callback(op))
       find_references(&references, op, op);
   }
 }

@@ -12,7 +12,7 @@ typedef struct Result {
   Origin origin;
   const char *passed_as, *sizes;
   uint32_t source_count;
-  bool has_destination;
+  bool has_destination, may_be_other;
 } Result;
 
 typedef struct Groups {
@@ -168,6 +168,7 @@ static void read_operand(Groups *groups, JsonNode *node) {
     groups->has_choice |= key == MAY_ALIAS;
     operands.is_destination = key == DESTINATION_OF;
     tie_to_result(groups, &members[key], &operands);
+    result_named(groups, &members[key])->may_be_other |= key == MAY_ALIAS;
   }
   operands.keeps = !description_flag(&members[OVERWRITES], false);
   bool must_write = operands.is_destination || !operands.keeps;
@@ -246,7 +247,7 @@ void description_read_groups(JsonNode *operands, JsonNode *results, GroupRules r
   DescribedResults *roles = ARENA_ARRAY(&groups.ctx->arena, DescribedResults, groups.results.count);
   for (uint32_t i = 0; i < groups.results.count; i++) {
     const Result *result = &groups.results.items[i];
-    bool is_unknown = result->origin == UNSTATED && !result->source_count;
+    bool is_unknown = result->origin == UNSTATED && (!result->source_count || result->may_be_other);
     roles[i] = (DescribedResults){result->name,
                                   .existing = result->origin == EXISTING,
                                   .read_only = result->origin >= READ_ONLY || is_unknown,

@@ -21,6 +21,8 @@ LAYOUTS = [
     SPEC(f"i1 = {PAIR(32)}, i32 = {PAIR(64)}, f16 = {PAIR(64)}, f64 = {PAIR(128)}"),
     SPEC("index = 32, !llvm.ptr = dense<32> : vector<4xi64>"),
     'llvm.data_layout = "e-p:32:32-i32:64-i64:64-v16:64-f80:32"',
+    'llvm.data_layout = "e-p:64:128"',
+    SPEC("!llvm.ptr = dense<[32, 128, 128, 32]> : vector<4xi64>"),
 ]
 LOWER = ["mlir-opt", "--finalize-memref-to-llvm", "--convert-func-to-llvm"]
 
