@@ -417,15 +417,6 @@ static Scope scope_within(const Meter *meter, const Op *op) {
   return scope;
 }
 
-// Whether it gives its regions a buffer that none of its operands could lead to, as gpu.launch
-// does.
-static bool makes_buffers_for_regions(const Op *op) {
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (type_is_buffer(op_operand_type(op, i)) || op_operand_type(op, i)->kind == TYPE_DIALECT)
-      return false;
-  return op_gives_buffers_to_regions(op);
-}
-
 static void measure_regions(Meter *meter, const Op *holder, Scope around) {
   for (uint32_t i = 0; i < holder->region_count; i++)
     FOR_EACH_BLOCK_IN_ORDER(at, meter->order, holder->regions[i]) {
@@ -444,7 +435,7 @@ static void measure_regions(Meter *meter, const Op *holder, Scope around) {
         if (!op->region_count || op_has(op, OP_ISOLATED))
           continue;
         Scope inside = scope_within(meter, op);
-        if (!inside.has_entries && op_has_unknown_regions(op) && makes_buffers_for_regions(op))
+        if (!inside.has_entries && op_has_unknown_regions(op) && op_gives_buffers_to_regions(op))
           doubt(meter, DOUBT_UNKNOWN_OP, op);
         measure_regions(meter, op, inside);
       }

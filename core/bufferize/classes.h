@@ -14,7 +14,7 @@ typedef enum EventKind {
   EVENT_SHARE,     // While iterations run at once, outside the slices that this one inserts.
   EVENT_ESCAPE,    // While a memref, a task or unknown code has access to the buffer.
   EVENT_FREED,     // From a free on.
-  EVENT_REUSED,    // While a loop uses the buffer again in each iteration. Only a free harms it.
+  EVENT_REUSED, // While a loop, or code outside, will use the buffer again. Only a free harms it.
 } EventKind;
 
 // A write at the moment `start`, or a segment strictly between `start` and `end`. A write through a

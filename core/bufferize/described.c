@@ -142,11 +142,13 @@ static void describe_result(Unit *unit, Tensor *result, const DescribedResults *
                             bool takes_buffers) {
   bool is_in_operand = result->read_only;
   result->undefined = results->undefined && !results->existing && !result->sources;
-  result->read_only |= results->read_only;
+  result->read_only |= results->read_only || results->may_be_other;
+  result->may_be_global = results->may_be_other;
+  result->is_never_freed = results->existing;
   bool is_outside = (results->existing || result->read_only) && !result->sources;
   if (is_outside || is_in_operand)
     result->definition = is_outside ? DEFINED_OUTSIDE : DEFINED_UNKNOWN;
-  if (is_in_operand || (is_outside && takes_buffers))
+  if (is_in_operand || results->may_be_other || (is_outside && takes_buffers))
     tensor_from_buffer(unit, result);
 }
 

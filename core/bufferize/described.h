@@ -33,7 +33,8 @@ typedef struct DescribedResults {
   const char *group;
   bool existing; // A buffer that was there before, and that no other tensor writes.
   bool read_only;
-  bool undefined; // A new buffer that holds nothing yet.
+  bool may_be_other; // Than its operands. It may then be any buffer that the op can reach.
+  bool undefined;    // A new buffer that holds nothing yet.
   // If not NULL, the op on buffers loses these results, and takes new buffers in this operand
   // group.
   const char *passed_as;

@@ -181,6 +181,10 @@ static ReadOnly why_read_only(const Tensor *tensor) {
   if (op_has(step->op, OP_CALL))
     return (ReadOnly){"a result that the callee may take from read-only memory",
                       "have the callee return a tensor that it computes", true};
+  if (tensor->may_be_global)
+    return (ReadOnly){"a result that may be some other buffer than its operand",
+                      "describe the operand with 'viewed_by', if the result is always part of it",
+                      true};
   if (!step->op->operand_count)
     return (ReadOnly){
         "a constant",

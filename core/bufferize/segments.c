@@ -114,7 +114,8 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   class->has_global = !tensor->value;
   class->first_result = NO_INDEX;
   class->first_free = LAST_POSITION;
-  if (tensor->may_repeat || (tensor->read_only && (tensor->step || tensor->stays_tensor)))
+  if (tensor->may_repeat || tensor->is_never_freed ||
+      (tensor->read_only && (tensor->step || tensor->stays_tensor)))
     class->origins = ORIGIN_CONSTANT;
   Event whole = {.window = tensor->window, .tensor = tensor};
   if (tensor->read_only) {
@@ -123,6 +124,10 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
     whole.window = root->kind == WINDOW_BUFFER ? root : any_constant;
     class_add(unit, class, new_event(unit, whole));
   }
+  if (tensor->is_never_freed)
+    class_add(unit, class,
+              new_event(unit, (Event){0, LAST_POSITION, EVENT_REUSED, .window = tensor->window,
+                                      .tensor = tensor}));
   if (tensor_is_shared_by_iterations(tensor)) {
     whole.kind = EVENT_SHARE;
     whole.start = tensor->time;

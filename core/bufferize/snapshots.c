@@ -183,6 +183,7 @@ static void add_needs(const Unit *unit, NeedVec *needs, Tensor *tensor, const Cl
       step->callee ? step->callee->summary->results[tensor->value->index].origins : ORIGIN_ARGUMENT,
       usage->is_returned};
   need.origins &= ORIGIN_ARGUMENT | ORIGIN_GLOBAL;
+  need.origins |= tensor->may_be_global ? ORIGIN_GLOBAL : 0;
   VEC_PUSH(&unit->ctx->scratch, needs, need);
   need.demand.used = (Interval){extent.start, tensor->time};
   need.is_earlier = true;

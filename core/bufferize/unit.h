@@ -43,17 +43,19 @@ typedef struct Tensor {
   Definition definition;
   bool stays_tensor : 1; // It stays a tensor.
   bool read_only : 1;
-  bool undefined : 1;   // Nothing has written it.
-  bool needed : 1;      // Its contents may be read, through it or through what it becomes.
-  bool written : 1;     // It, or what it becomes, may be written.
-  bool mingles : 1;     // It, or a view of it, may become something other than a view.
-  bool is_lent : 1;     // Unknown code or a task gets it, or what it becomes with no write.
-  bool is_quiet : 1;    // Its class can never hold a write.
-  bool drifts : 1;      // A loop brings it back as another window than it first had.
-  bool unsettled : 1;   // See unit_spread_unsettled.
-  bool is_snapshot : 1; // Its buffer changes while it is needed, so it is copied out of that.
-  bool may_repeat : 1;  // Two of its elements may be one in memory, so no caller may write it.
-  bool refilled : 1;    // A loop copies each next value into its buffer.
+  bool undefined : 1;      // Nothing has written it.
+  bool needed : 1;         // Its contents may be read, through it or through what it becomes.
+  bool written : 1;        // It, or what it becomes, may be written.
+  bool mingles : 1;        // It, or a view of it, may become something other than a view.
+  bool is_lent : 1;        // Unknown code or a task gets it, or what it becomes with no write.
+  bool is_quiet : 1;       // Its class can never hold a write.
+  bool drifts : 1;         // A loop brings it back as another window than it first had.
+  bool unsettled : 1;      // See unit_spread_unsettled.
+  bool is_snapshot : 1;    // Its buffer changes while it is needed, so it is copied out of that.
+  bool may_repeat : 1;     // Two of its elements may be one in memory, so no caller may write it.
+  bool may_be_global : 1;  // Its op may have taken it from memory that no operand leads to.
+  bool is_never_freed : 1; // It may be written, but its buffer lasts.
+  bool refilled : 1;       // A loop copies each next value into its buffer.
 
   const Window *window;
   const struct Tensor *contents; // The tensor that it is a mere view of, or itself.

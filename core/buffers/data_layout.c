@@ -98,6 +98,8 @@ static void read_llvm_string(Context *ctx, DataLayout *layout, Str rest) {
     Str value = str_split(&rest, '-'), key = str_split(&value, ':');
     if (key.length && *key.data == LAYOUT_POINTER)
       add_pointer(ctx, layout, key, value);
+    else if (key.length && *key.data == 'a')
+      layout->is_unreadable |= first_number(str_split(&value, ':')) > 8; // It pads every struct.
     else if (key.length && *key.data && strchr("ifv", *key.data))
       add_entry(ctx, layout, (LayoutKind)*key.data, key, value);
   }

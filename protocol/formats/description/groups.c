@@ -247,10 +247,11 @@ void description_read_groups(JsonNode *operands, JsonNode *results, GroupRules r
   DescribedResults *roles = ARENA_ARRAY(&groups.ctx->arena, DescribedResults, groups.results.count);
   for (uint32_t i = 0; i < groups.results.count; i++) {
     const Result *result = &groups.results.items[i];
-    bool is_unknown = result->origin == UNSTATED && (!result->source_count || result->may_be_other);
+    bool is_unknown = result->origin == UNSTATED && !result->source_count;
     roles[i] = (DescribedResults){result->name,
                                   .existing = result->origin == EXISTING,
                                   .read_only = result->origin >= READ_ONLY || is_unknown,
+                                  .may_be_other = result->may_be_other,
                                   .undefined = result->origin == UNINITIALIZED,
                                   .passed_as = result->passed_as,
                                   .sizes = result->sizes};

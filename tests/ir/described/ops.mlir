@@ -57,17 +57,6 @@ func.func @either_operand(%a: !t, %b: !t) {
   return
 }
 
-// It may be neither operand, so it is not written though nothing needs those any more.
-// CHECK-LABEL: func @some_other_buffer
-// CHECK: %[[PICKED:.*]] = "toy.pick"
-// CHECK: memref.copy %[[PICKED]]
-func.func @some_other_buffer(%a: !t, %b: !t) {
-  %p = "toy.pick"(%a, %b) : (!t, !t) -> !t
-  %r = toy.bump %p : !t
-  toy.show %r : !t
-  return
-}
-
 // Only a result that is said to be new is written and freed.
 // CHECK-LABEL: func @origins
 // CHECK: %[[NEW:.*]] = "toy.new"() : () -> memref<4xf32>

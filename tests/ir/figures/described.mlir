@@ -27,11 +27,11 @@ func.func @applies() -> i32 {
 }
 
 // CHECK-NEXT: launches 0 unknown-op
-func.func @launches() {
-  "device.launch"() ({
+func.func @launches(%after: !device.token) {
+  "device.launch"(%after) ({
   ^bb0(%workgroup: memref<256xi32, 3>):
     "device.end"() : () -> ()
-  }) : () -> ()
+  }) : (!device.token) -> ()
   return
 }
 
@@ -40,4 +40,12 @@ func.func @launches() {
 func.func @empty() {
   %a = memref.alloc() : memref<0xi32, strided<[1], offset: 700>>
   return
+}
+
+// CHECK-NEXT: padded::complex 0 unknown-size
+module @padded attributes {llvm.data_layout = "e-a:256:256"} {
+  func.func @complex() {
+    %a = memref.alloc() : memref<3xcomplex<f16>>
+    return
+  }
 }
