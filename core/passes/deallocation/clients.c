@@ -31,12 +31,6 @@ static bool leads_to_collected(const BufferNode *node) {
          (node_holds(node) && (class_of_node(node)->contents->origins & ORIGIN_COLLECTED));
 }
 
-// What outlives the function may go to a global in its callers.
-static bool may_be_lent_collected(const BufferNode *node) {
-  return (node->fates & (FATE_LENT | FATE_SHARED)) &&
-         (leads_to_collected(node) || (node->fates & FATES_OUTLIVING));
-}
-
 static bool may_make_garbage(const BufferNode *node) {
   return node->is_new || (node->fates & FATE_FREED) ||
          (node_holds(node) && (node->fates & (FATE_WRITTEN | FATES_UNSEEN)));
@@ -174,7 +168,6 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final) {
   SWEEP (i, &ctx->guard, graph->nodes) {
     const BufferNode *node = graph->nodes.items[i];
     found |= survey_node(&client, node);
-    pass->lends_collected |= is_final && may_be_lent_collected(node);
     if (is_final && may_feed_global(ctx, node))
       VEC_PUSH(&ctx->arena, &pass->feeding, node->op);
   }

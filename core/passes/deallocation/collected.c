@@ -7,16 +7,6 @@
 #include "core/passes/deallocation/collector.h"
 #include "core/support/sweep.h"
 
-// Those of one symbol table. The sheltered one goes on when the other is stopped.
-typedef struct Collectors {
-  Collector by_shelter[2];
-  Op *lock; // NULL until either has a pool. Their scans use one ledger's marks, so they take turns.
-} Collectors;
-
-static void add_to_set(Context *ctx, PtrMap *set, Op *op) {
-  *ptr_map_slot(&ctx->arena, set, op) = op;
-}
-
 static bool takes_placeholders_throughout(Context *ctx, const Type *box) {
   return takes_placeholders(ctx, box) &&
          (!type_holds_buffers(box->element) || takes_placeholders_throughout(ctx, box->element));
@@ -104,10 +94,6 @@ static OpVec clients_with(const Deallocation *pass, Collecting wanted) {
   return found;
 }
 
-static Op *symbol_used_by(Deallocation *pass, const Op *op) {
-  return op_has(op, OP_CALL) ? callee_of(pass, op) : op_named_global(&pass->summaries.symbols, op);
-}
-
 // The functions, all that they call, and the globals that any of those names.
 static PtrMap find_named(Deallocation *pass, OpVec pending) {
   Context *ctx = pass->ctx;
@@ -115,7 +101,8 @@ static PtrMap find_named(Deallocation *pass, OpVec pending) {
   while (pending.count) {
     Op *user = VEC_POP(&pending);
     WALK_OPS (op, ctx, user) {
-      Op *symbol = symbol_used_by(pass, op);
+      Op *symbol =
+          op_has(op, OP_CALL) ? callee_of(pass, op) : op_named_global(&pass->summaries.symbols, op);
       if (symbol && !ptr_map_get(&named, symbol)) {
         *ptr_map_slot(&ctx->arena, &named, symbol) = symbol;
         VEC_PUSH(&ctx->arena, &pending, symbol);
@@ -141,27 +128,24 @@ static Collecting try_scanning(Deallocation *pass, OpVec globals) {
   return survey_clients(pass, false);
 }
 
-static bool is_worth_collecting(Collecting found) {
-  return (found & COLLECTED_ALLOCATED) && !(found & COLLECTED_HIDDEN);
+static bool is_worth_collecting(Collecting found, Collecting hidden) {
+  return (found & COLLECTED_ALLOCATED) && !(found & hidden);
 }
 
-// Boxes ask more of the whole module, so it tries without them first. Then it gives up the globals
-// that a hiding function or its callees name, since that has the buffers of no others. What moves
-// to those is hidden in turn, and a chain could need a round for each.
-static void give_up_globals(Deallocation *pass) {
+// Until no function does anything `hidden`. Boxes ask more of the whole module, so it tries without
+// them first. Then it gives up the globals that a hiding function or its callees name, since that
+// has the buffers of no others. What moves to those is hidden in turn, and a chain could need a
+// round for each.
+static void give_up_globals(Deallocation *pass, Collecting found, Collecting hidden) {
   enum { MAX_ROUNDS = 4 };
   OpVec globals = pass->scanned;
-  Collecting found = survey_clients(pass, false);
-  // Once frees are erased, a later run might follow the shifts that this one cannot.
-  bool loses_shifts = pass->has_shifts && !pass->summaries.follows_shifts;
-  pass->decided = clients_with(pass, loses_shifts ? COLLECTED_HELD : COLLECTED_ALLOCATED);
-  for (unsigned round = 1; globals.count && !is_worth_collecting(found); round++) {
-    OpVec hiding = clients_with(pass, COLLECTED_HIDDEN);
+  for (unsigned round = 1; globals.count && !is_worth_collecting(found, hidden); round++) {
+    OpVec hiding = clients_with(pass, hidden);
     if (pass->scans_boxes) {
       found = try_scanning(pass, globals_without(pass->ctx, globals, &(PtrMap){0}, true));
-      if (is_worth_collecting(found))
+      if (is_worth_collecting(found, hidden))
         return;
-      hiding = found & COLLECTED_HIDDEN ? clients_with(pass, COLLECTED_HIDDEN) : hiding;
+      hiding = found & hidden ? clients_with(pass, hidden) : hiding;
     }
     PtrMap named = find_named(pass, hiding);
     OpVec left = globals_without(pass->ctx, globals, &named, false);
@@ -170,129 +154,72 @@ static void give_up_globals(Deallocation *pass) {
   }
 }
 
-void settle_scanned_globals(Deallocation *pass) {
-  Context *ctx = pass->ctx;
-  OpVec candidates = pass->scanned;
-  if (!candidates.count)
-    return;
-  give_up_globals(pass);
-  pass->collecting = clients_with(pass, COLLECTED_ALLOCATED);
-  OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
-  SWEEP (i, &ctx->guard, giving_out)
-    add_to_set(ctx, &pass->giving_out, giving_out.items[i]);
-  PtrMap tables = {0};
-  SWEEP (i, &ctx->guard, pass->scanned)
-    add_to_set(ctx, &tables, op_parent(pass->scanned.items[i]));
-  SWEEP (i, &ctx->guard, candidates) {
-    Op *global = candidates.items[i];
-    if (!ptr_map_get(&tables, op_parent(global)))
-      continue;
-    VEC_PUSH(&ctx->arena, &pass->filled, global);
-    if (!ptr_map_get(&pass->summaries.scanned, global))
-      add_to_set(ctx, &pass->given_up, global);
-  }
-}
-
-// In both directions, each call and each use of a global along which a collected buffer may pass.
-// A caller that has none joins nothing, and nor does a callee that leads to no global or client.
-static CallEdges find_links(Deallocation *pass) {
-  Context *ctx = pass->ctx;
-  PtrMap below = find_named(pass, clients_with(pass, UINT32_MAX)), leading = {0};
-  SWEEP (i, &ctx->guard, pass->filled)
-    add_to_set(ctx, &leading, pass->filled.items[i]);
-  CallGroups groups = call_groups(&pass->summaries.symbols, pass->roots.items, pass->roots.count);
-  CallEdges links = {0};
-  for (uint32_t g = 0; g < groups.count; g++) {
-    const CallGroup *group = &groups.items[g];
-    for (uint32_t i = 0; group->is_cycle && i < group->count; i++)
-      add_to_set(ctx, &leading, group->functions[i]);
-    for (uint32_t i = 0; i < group->count && contract_of(pass, group->functions[i]); i++) {
-      Op *function = group->functions[i];
-      bool is_client = contract_of(pass, function)->collected;
-      if (is_client)
-        add_to_set(ctx, &leading, function);
-      WALK_OPS (op, ctx, function) {
-        Op *symbol = symbol_used_by(pass, op);
-        if (!symbol || !ptr_map_get(&leading, symbol))
-          continue;
-        add_to_set(ctx, &leading, function);
-        if (is_client || ptr_map_get(&below, function)) {
-          VEC_PUSH(&ctx->scratch, &links, (CallEdge){function, symbol});
-          VEC_PUSH(&ctx->scratch, &links, (CallEdge){symbol, function});
-        }
-      }
-    }
-  }
-  return links;
-}
-
-// Unknown code may pass a buffer that it was lent to another function. The callers that move
-// elements out of a global that is given up need be no clients.
-static bool links_show_all(const Deallocation *pass) {
-  return !pass->indirect_types.count && !pass->given_up.count && !pass->lends_collected &&
-         !clients_with(pass, COLLECTED_HIDDEN).count;
-}
-
-// The functions and globals that share no buffer with any function that stops a collector. There is
-// none if no function does.
-static PtrMap find_sheltered(Deallocation *pass) {
-  Context *ctx = pass->ctx;
-  PtrMap sheltered = {0};
-  if (!clients_with(pass, COLLECTED_GIVEN_OUT).count || !links_show_all(pass))
-    return sheltered;
-  OpVec symbols = {0};
-  SWEEP (i, &ctx->guard, pass->functions)
-    VEC_PUSH(&ctx->scratch, &symbols, pass->functions.items[i]);
-  SWEEP (i, &ctx->guard, pass->filled)
-    VEC_PUSH(&ctx->scratch, &symbols, pass->filled.items[i]);
-  CallGroups parts = call_groups_by_edges(ctx, symbols, find_links(pass));
-  for (uint32_t p = 0; p < parts.count; p++) {
-    const CallGroup *part = &parts.items[p];
-    bool stops = false, has_scanned = false;
-    for (uint32_t i = 0; i < part->count; i++) {
-      const Contract *contract = contract_of(pass, part->functions[i]);
-      stops |= contract && (contract->collected & COLLECTED_GIVEN_OUT);
-      has_scanned |= ptr_map_get(&pass->summaries.scanned, part->functions[i]) != NULL;
-    }
-    for (uint32_t i = 0; has_scanned && !stops && i < part->count; i++)
-      add_to_set(ctx, &sheltered, part->functions[i]);
-  }
-  return sheltered;
+static void add_to_collector(Deallocation *pass, Op *global) {
+  Arena *arena = &pass->ctx->arena;
+  void **slot = ptr_map_slot(arena, &pass->collectors, op_parent(global));
+  Collector *collector = *slot = *slot ? *slot : ARENA_NEW(arena, Collector);
+  collector->symbols = &pass->summaries.symbols;
+  if (collector->levels < levels_of_global(global))
+    collector->levels = levels_of_global(global);
+  VEC_PUSH(arena, &collector->globals, global);
 }
 
 void make_collectors(Deallocation *pass) {
   Context *ctx = pass->ctx;
-  survey_clients(pass, true);
-  if (!pass->scanned.count)
+  OpVec candidates = pass->scanned;
+  if (!candidates.count)
     return;
-  PtrMap sheltered = find_sheltered(pass);
-  SWEEP (i, &ctx->guard, pass->filled) {
-    Op *global = pass->filled.items[i];
-    void **slot = ptr_map_slot(&ctx->arena, &pass->collectors, op_parent(global));
-    Collectors *both = *slot = *slot ? *slot : ARENA_NEW(&ctx->arena, Collectors);
-    Collector *collector = &both->by_shelter[ptr_map_get(&sheltered, global) != NULL];
+  Collecting found = survey_clients(pass, false);
+  // Once frees are erased, a later run might follow the shifts that this one cannot.
+  bool loses_shifts = pass->has_shifts && !pass->summaries.follows_shifts;
+  pass->decided = clients_with(pass, loses_shifts ? COLLECTED_HELD : COLLECTED_ALLOCATED);
+  give_up_globals(pass, found, COLLECTED_HIDDEN);
+  pass->collecting = clients_with(pass, COLLECTED_ALLOCATED);
+  OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
+  SWEEP (i, &ctx->guard, giving_out)
+    *ptr_map_slot(&ctx->arena, &pass->giving_out, giving_out.items[i]) = giving_out.items[i];
+  SWEEP (i, &ctx->guard, pass->scanned)
+    add_to_collector(pass, pass->scanned.items[i]);
+  SWEEP (i, &ctx->guard, candidates) {
+    Op *global = candidates.items[i];
+    Collector *collector = ptr_map_get(&pass->collectors, op_parent(global));
+    if (!collector)
+      continue;
     VEC_PUSH(&ctx->arena, &collector->filled, global);
     if (!ptr_map_get(&pass->summaries.scanned, global))
-      continue;
-    collector->symbols = &pass->summaries.symbols;
-    collector->lock = &both->lock;
-    if (collector->levels < levels_of_global(global))
-      collector->levels = levels_of_global(global);
-    VEC_PUSH(&ctx->arena, &collector->globals, global);
+      *ptr_map_slot(&ctx->arena, &pass->given_up, global) = global;
   }
-  SWEEP (i, &ctx->guard, pass->functions) {
-    Op *function = pass->functions.items[i];
-    Collectors *both = ptr_map_get(&pass->collectors, op_parent(function));
-    Collector *collector =
-        both ? &both->by_shelter[ptr_map_get(&sheltered, function) != NULL] : NULL;
-    contract_of(pass, function)->collector =
-        collector && collector->globals.count ? collector : NULL;
+}
+
+// The allocations that could still be collected if all globals that give buffers out were given up.
+static void find_sheltered(Deallocation *pass) {
+  Context *ctx = pass->ctx;
+  OpVec all = pass->scanned;
+  give_up_globals(pass, survey_clients(pass, false), COLLECTED_HIDDEN | COLLECTED_GIVEN_OUT);
+  for (uint32_t i = 0; pass->scanned.count && i < pass->functions.count; i++) {
+    ArenaMark mark = arena_mark(&ctx->scratch);
+    const BufferGraph *graph = graph_of_function(pass, pass->functions.items[i]);
+    SWEEP (k, &ctx->guard, graph->nodes) {
+      const BufferNode *node = graph->nodes.items[k];
+      if (node->is_new && (node->fates & FATE_ESCAPED))
+        *ptr_map_slot(&ctx->arena, node->fates & FATE_LOST ? &pass->exposed : &pass->sheltered,
+                      node->op) = node->op;
+    }
+    arena_rewind(&ctx->scratch, mark);
   }
+  choose_scanned(pass, all);
+  summarize_all(pass);
+}
+
+void find_collectors_clients(Deallocation *pass) {
+  if (pass->giving_out.count && pass->scanned.count > 1)
+    find_sheltered(pass);
+  survey_clients(pass, true);
 }
 
 // NULL unless it has anything to free. The function is then settled, since it is about to change.
 static Collector *collector_to_serve(Deallocation *pass, Op *function) {
-  Collector *collector = contract_of(pass, function)->collector;
+  Collector *collector = ptr_map_get(&pass->collectors, op_parent(function));
   if (!collector || !collector->lists.count)
     return NULL;
   mark_deallocated(pass->ctx, function);
@@ -305,19 +232,15 @@ void call_collectors(Deallocation *pass) {
     mark_deallocated(ctx, pass->decided.items[i]);
   SWEEP (i, &ctx->guard, pass->feeding) {
     Op *box = pass->feeding.items[i], *function = unit_around(box);
-    const Collectors *both = ptr_map_get(&pass->collectors, op_parent(function));
-    if (!both || !both->lock)
-      continue;
-    mark_deallocated(ctx, function);
-    emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
-                      box->results);
+    if (collector_to_serve(pass, function))
+      emit_placeholders(builder_after(ctx, box), builder_before(ctx, op_body(function, 0)->first),
+                        box->results);
   }
-  const Collecting stopping = COLLECTED_GIVEN_OUT | COLLECTED_HIDDEN;
-  OpVec stoppers = clients_with(pass, stopping);
-  SWEEP (i, &ctx->guard, stoppers) {
-    Collector *collector = collector_to_serve(pass, stoppers.items[i]);
+  OpVec giving_out = clients_with(pass, COLLECTED_GIVEN_OUT);
+  SWEEP (i, &ctx->guard, giving_out) {
+    Collector *collector = collector_to_serve(pass, giving_out.items[i]);
     if (collector)
-      collector->can_stop = true;
+      collector->may_give_out = true;
   }
   SWEEP (i, &ctx->guard, pass->functions) {
     Op *function = pass->functions.items[i];
@@ -326,6 +249,10 @@ void call_collectors(Deallocation *pass) {
     if (!collector)
       continue;
     emit_collector_enter(collector, function);
-    emit_collector_leave(collector, function, found & COLLECTED_DROPPED, found & stopping);
+    // Once a scan could miss a buffer, the function counts as running for good.
+    if (found & COLLECTED_HIDDEN)
+      emit_collector_enter(collector, function);
+    emit_collector_leave(collector, function, found & COLLECTED_DROPPED,
+                         found & COLLECTED_GIVEN_OUT);
   }
 }

@@ -6,7 +6,7 @@
 #include "core/support/sweep.h"
 
 // The words of its state. INNER_SLOTS counts the elements that the latest scan found in boxes.
-enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS, INNER_SLOTS, STOPS };
+enum { RUNNING, CREDIT, HAS_SLOTS, HAS_LISTS, INNER_SLOTS, GIVEN_OUT };
 
 // A call that may make garbage pays for the scan of this many elements. Larger globals are scanned
 // less often, so that a call takes amortised constant time.
@@ -18,21 +18,21 @@ static Pool pool_of(Builder *builder, const Collector *collector, const Op *glob
 }
 
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *ledger,
-                         const Type *entry) {
+                         const Type *entry, bool is_sheltered) {
   Context *ctx = builder->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
   collector->ledger = ledger;
-  if (!*collector->lock)
-    *collector->lock =
+  if (!collector->lock)
+    collector->lock =
         emit_runtime_global(collector->symbols, &outside, "collector_lock", "memref<i32>");
-  void **list = ptr_map_slot(&ctx->arena, &collector->by_entry, entry);
+  void **list = ptr_map_slot(&ctx->arena, &collector->by_entry[is_sheltered], entry);
   if (!*list) {
     *list = emit_private_global(&outside, collector->symbols, str("collector_pool"),
                                 pool_list_type(ctx, entry), attr_unit(ctx));
     op_set_attribute(ctx, *list, COLLECTOR_ATTRIBUTE, attr_unit(ctx));
     VEC_PUSH(&ctx->arena, &collector->lists, *list);
   }
-  return pool_of(builder, collector, *list, emit_global_buffer(builder, *collector->lock));
+  return pool_of(builder, collector, *list, emit_global_buffer(builder, collector->lock));
 }
 
 static Value *emit_increase(Builder *builder, Value *state, int64_t word, Value *step) {
@@ -142,24 +142,26 @@ static Value *emit_scan_is_due(Builder *builder, const Collector *collector, Val
                     emit_compare(builder, CMP_UGE, emit_entry_count(builder, collector), limit));
 }
 
-// A function that stops the collector counts as running for good. Other code may free any entry
-// from then on, and its row would mislead the ledger once the address is given out again.
-static Value *emit_stop(Builder *builder, const Collector *collector, Value *state) {
-  Value *stops = block_argument(builder->block, 1);
-  Builder stopped = emit_guarded(
-      builder, emit_is(builder, emit_increase(builder, state, STOPS, stops), CMP_NE, 0));
-  for (uint32_t i = 0; i < collector->lists.count; i++)
-    emit_pool_forget(&stopped, pool_of(&stopped, collector, collector->lists.items[i], NULL));
-  return emit_with(builder, "arith.subi", stops, 1);
+// Other code may free what it was given, and the row of that would mislead the ledger once its
+// address is used again.
+static void emit_forgetting(Builder *builder, const Collector *collector, Value *state) {
+  Value *count = emit_increase(builder, state, GIVEN_OUT, block_argument(builder->block, 1));
+  Builder after = emit_guarded(builder, emit_is(builder, count, CMP_NE, 0));
+  for (uint32_t i = 0; i < collector->lists.count; i++) {
+    const Op *list = collector->lists.items[i];
+    if (ptr_map_get(&collector->by_entry[false],
+                    op_property(list, "type")->type->element->element) == list)
+      emit_pool_forget(&after, pool_of(&after, collector, list, NULL));
+  }
 }
 
-// Its arguments are the credit and, if it can be stopped, a 1 for that. With no entries, it holds
-// no memory.
+// Its arguments are the credit and, if any function gives buffers out, a 1 for one that does. With
+// no entries, it holds no memory.
 static void emit_leave(Builder *builder, const Collector *collector, Value *state) {
   Value *credit = emit_increase(builder, state, CREDIT, block_argument(builder->block, 0));
-  Value *running = emit_increase(builder, state, RUNNING,
-                                 collector->can_stop ? emit_stop(builder, collector, state)
-                                                     : emit_index(builder, -1));
+  if (collector->may_give_out)
+    emit_forgetting(builder, collector, state);
+  Value *running = emit_increase(builder, state, RUNNING, emit_index(builder, -1));
   // In here `running` is 0, which serves to clear other words too.
   Builder last = emit_guarded(builder, emit_is(builder, running, CMP_EQ, 0));
 
@@ -180,9 +182,9 @@ static Op *emit_locked_function(const Collector *collector, const Op *state, boo
   Context *ctx = collector->symbols->ctx;
   Builder outside = builder_before(ctx, collector->globals.items[0]);
   Builder body = {ctx, block_new(ctx), NULL, outside.loc};
-  for (int i = 0; leaves && i < 1 + collector->can_stop; i++)
+  for (int i = 0; leaves && i < 1 + collector->may_give_out; i++)
     block_add_argument(ctx, body.block, type_index(ctx), body.loc);
-  Value *lock = emit_global_buffer(&body, *collector->lock);
+  Value *lock = emit_global_buffer(&body, collector->lock);
   emit_acquire(&body, lock);
   (leaves ? emit_leave : emit_enter)(&body, collector, emit_global_buffer(&body, state));
   emit_release(&body, lock);
@@ -206,14 +208,14 @@ void emit_collector_enter(Collector *collector, Op *function) {
 }
 
 void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage,
-                          bool stops) {
+                          bool gives_out) {
   FOR_EACH_BLOCK (block, function->regions[0]) {
     if (!op_has(block->last, OP_RETURN_LIKE))
       continue;
     Builder builder = builder_before(collector->symbols->ctx, block->last);
     Value *operands[2] = {emit_index(&builder, makes_garbage ? CREDIT_PER_CALL : 0)};
-    if (collector->can_stop)
-      operands[1] = emit_index(&builder, stops);
-    emit_runtime_call(&builder, collector->leave, operands, 1 + collector->can_stop);
+    if (collector->may_give_out)
+      operands[1] = emit_index(&builder, gives_out);
+    emit_runtime_call(&builder, collector->leave, operands, 1 + collector->may_give_out);
   }
 }

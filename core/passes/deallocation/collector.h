@@ -10,29 +10,32 @@
 // hold those buffers: the collector marks the addresses that it finds there, and frees the rest.
 // It goes on in the buffers of buffers that stay, which their types put in order.
 // clients.c shows beforehand that this is true of the module.
+//
+// Once a function has given one of them to a caller outside the module, the collector forgets all
+// entries from then on, but for those of its sheltered pools, which no such function can reach.
 #ifndef BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
 #define BUFD_CORE_PASSES_DEALLOCATION_COLLECTOR_H
 
 #include "core/ir/symbols.h"
 #include "core/passes/deallocation/pool_code.h"
 
-// Of some globals in one symbol table, on the main arena.
+// Of one symbol table, on the main arena.
 typedef struct Collector {
   SymbolTables *symbols;
   OpVec globals;   // Those that it scans.
   OpVec filled;    // Those and others, which it starts with placeholders.
   uint32_t levels; // The most that a scanned one has.
   const Ledger *ledger;
-  bool can_stop;   // Some function may let other code have one of its buffers.
-  Op **lock;       // It is made with the first pool, and may be shared.
-  OpVec lists;     // The globals of its pools.
-  PtrMap by_entry; // The same, by type.
+  bool may_give_out;
+  Op *lock;           // NULL until it has a pool.
+  OpVec lists;        // The globals of its pools.
+  PtrMap by_entry[2]; // The same, by whether they are sheltered and then by type.
   Op *enter, *leave;
 } Collector;
 
 // The pool for entries of this type. The builder is in a function of the symbol table.
 Pool emit_collector_pool(Builder *builder, Collector *collector, const Ledger *ledger,
-                         const Type *entry);
+                         const Type *entry, bool is_sheltered);
 
 // Whether it has a layout, and an allocation of it a size that its type gives.
 static inline bool has_static_gaps(Context *ctx, const Type *box) {
@@ -45,9 +48,10 @@ bool takes_placeholders(Context *ctx, const Type *box);
 void emit_placeholders(Builder builder, Builder entry, Value *box);
 
 // These add the calls at the start and at each return, in this order. The last pool must have been
-// asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan. After a
-// function that `stops` it, which needs `can_stop`, the collector frees nothing.
+// asked for, and all frees and clones be in place. Only `makes_garbage` pays for a scan.
+// `gives_out` needs `may_give_out`.
 void emit_collector_enter(Collector *collector, Op *function);
-void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage, bool stops);
+void emit_collector_leave(const Collector *collector, Op *function, bool makes_garbage,
+                          bool gives_out);
 
 #endif

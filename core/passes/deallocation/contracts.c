@@ -208,7 +208,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
   bool has_moved = move_returned_stack(pass);
   if (follow_shifts(pass, planner.module) || has_moved)
     summarize_all(pass);
-  settle_scanned_globals(pass);
+  make_collectors(pass);
   settle_owners(&planner);
 
   bool has_demands = false, has_own_contracts = returns_flags;
@@ -226,7 +226,7 @@ void settle_contracts(Deallocation *pass, bool returns_flags) {
     add_wrappers(&planner);
   if (has_demands || has_own_contracts)
     summarize_contracts(pass, returns_flags);
-  make_collectors(pass);
+  find_collectors_clients(pass);
   if (has_own_contracts)
     return_flags(&planner);
   if (pass->summaries.pooling.count && has_demands) {

@@ -27,9 +27,8 @@ typedef struct Contract {
   bool gets_stale; // A caller may pass it a stale buffer.
   bool is_widened; // A caller does that to some result.
   Collecting collected;
-  struct Collector *collector; // That which frees those buffers, or NULL.
-  TypeVec pool_types;          // It takes a pool and a lock for each.
-  const Op *call;              // One that calls it, or NULL if none does.
+  TypeVec pool_types; // It takes a pool and a lock for each.
+  const Op *call;     // One that calls it, or NULL if none does.
 } Contract;
 
 typedef struct Deallocation {
@@ -53,17 +52,17 @@ typedef struct Deallocation {
   PtrMap watches;       // By symbol table. See watched.c.
   VEC(Use *) own_frees; // What the program frees itself, if anything is watched.
 
-  OpVec scanned;        // The globals that the summaries call so, in order.
-  bool scans_boxes;     // Some of them hold buffers of buffers.
-  PtrMap given_up;      // Those that a collector could have scanned, but for what the module does.
-  OpVec filled;         // Both kinds, in the symbol tables that have a scanned one.
-  PtrMap collectors;    // By symbol table. See collected.c.
-  OpVec collecting;     // The functions that have allocations for those.
-  OpVec decided;        // Those for which a later run could decide otherwise, since it sees less.
-  OpVec feeding;        // The allocations of boxes whose elements may be moved into those globals.
-  PtrMap giving_out;    // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
-  bool lends_collected; // Unknown code may be given a buffer of a collector.
-  PtrMap surely_freed;  // Ops whose allocations escape, but are shown to be freed.
+  OpVec scanned;       // The globals that the summaries call so, in order.
+  bool scans_boxes;    // Some of them hold buffers of buffers.
+  PtrMap given_up;     // Those that a collector could have scanned, but for what the module does.
+  PtrMap collectors;   // By symbol table. See collector.h.
+  OpVec collecting;    // The functions that have allocations for those.
+  OpVec decided;       // Those for which a later run could decide otherwise, since it sees less.
+  OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
+  PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
+  PtrMap sheltered;    // Ops with allocations that those cannot give out. See collector.h.
+  PtrMap exposed;      // Ops with allocations that they may. An op may be in both.
+  PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
 
 static inline void summarize_all(Deallocation *pass) {
@@ -254,8 +253,7 @@ const Ledger *ledger_for(Deallocation *pass, Op *function);
 // After all pools and clones have been made: reports the program's frees, and pads its bytes.
 void complete_ledgers(Deallocation *pass);
 
-// clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too, and sets
-// `lends_collected`.
+// clients.c: `is_final` once the contracts are settled. It then adds to `feeding` too.
 Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 
 // collected.c, in the order of the calls
@@ -264,11 +262,12 @@ Collecting survey_client(Deallocation *pass, Op *function, bool is_final);
 // date.
 bool find_scanned_globals(Deallocation *pass, Op *module);
 
-// It gives up the globals in which a scan could miss a buffer.
-void settle_scanned_globals(Deallocation *pass);
+// One for each symbol table that has buffers to free. It gives up the globals in which a scan could
+// miss one.
+void make_collectors(Deallocation *pass);
 
 // Fills in the contracts, once all functions exist and before any has a pool.
-void make_collectors(Deallocation *pass);
+void find_collectors_clients(Deallocation *pass);
 
 // After all frees have been placed.
 void call_collectors(Deallocation *pass);

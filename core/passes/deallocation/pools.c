@@ -45,18 +45,30 @@ typedef struct Pooler {
   Class *classes;          // By the index of the leader.
   uint32_t *is_pooled;     // By node index.
   PtrMap lasting_homes[2]; // By whether they are shared, then by region.
-  PtrMap repeats;  // See emit_repeats: by a result its answer, and by a call the op after those.
-  Home given;      // The pools that the function takes.
-  Class collected; // Stands for all that goes to the collector, whose pools are in `global`.
-  Home global;
+  PtrMap repeats; // See emit_repeats: by a result its answer, and by a call the op after those.
+  Home given;     // The pools that the function takes.
+  // By whether they are sheltered: all that goes to the collector, and its pools.
+  Class collected[2];
+  Home global[2];
 } Pooler;
 
 static Class *class_at(const Pooler *pooler, const BufferNode *node) {
   return &pooler->classes[class_of_node(node)->index];
 }
 
+static bool is_sheltered(const Deallocation *pass, const Op *op) {
+  return ptr_map_get(&pass->sheltered, op) && !ptr_map_get(&pass->exposed, op);
+}
+
+// The op has allocations of both kinds, or was made after they were told apart.
+static bool has_unclear_shelter(const Deallocation *pass, const Op *op) {
+  return pass->sheltered.count &&
+         ptr_map_get(&pass->sheltered, op) == ptr_map_get(&pass->exposed, op);
+}
+
 static Class *class_to_pool(Pooler *pooler, const BufferNode *node) {
-  return node_is_collected(node) ? &pooler->collected : class_at(pooler, node);
+  return node_is_collected(node) ? &pooler->collected[is_sheltered(pooler->pass, node->op)]
+                                 : class_at(pooler, node);
 }
 
 // Which classes
@@ -111,7 +123,7 @@ static bool can_tell_owner(const Pooler *pooler, const BufferNode *node) {
 static Collector *collector_of(const Pooler *pooler) {
   const Op *table = op_parent(pooler->graph->order->root);
   return ptr_map_get(&pooler->graph->summaries->watched, table)
-             ? contract_of(pooler->pass, pooler->graph->order->root)->collector
+             ? ptr_map_get(&pooler->pass->collectors, table)
              : NULL;
 }
 
@@ -129,15 +141,16 @@ static void choose_collected(Pooler *pooler, bool passes_pools) {
     BufferNode *node = pooler->graph->nodes.items[i];
     if (!node_is_collected(node) || ptr_map_get(&pooler->pass->surely_freed, node->op))
       continue;
-    if (node->value ? is_collectors_own(pooler, node)
-                    : passes_pools && takes_pools(pooler, node->op)) {
-      VEC_PUSH(&pooler->ctx->scratch, &pooler->collected.sources, node);
+    bool is_entry = node->value ? is_collectors_own(pooler, node)
+                                : passes_pools && takes_pools(pooler, node->op);
+    if (is_entry) {
+      VEC_PUSH(&pooler->ctx->scratch, &class_to_pool(pooler, node)->sources, node);
       pooler->is_pooled[i] = true;
-    } else if (pooler->pass->scans_boxes &&
-               (!node->value || type_holds_buffers(node->value->type))) {
-      // A scan looks into no box but its own.
-      pooler->contract->collected |= COLLECTED_HIDDEN;
     }
+    // A scan looks into no box but its own, and must not forget one that holds sheltered buffers.
+    if (pooler->pass->scans_boxes && (!node->value || type_holds_buffers(node->value->type)) &&
+        (!is_entry || has_unclear_shelter(pooler->pass, node->op)))
+      pooler->contract->collected |= COLLECTED_HIDDEN;
   }
 }
 
@@ -240,9 +253,11 @@ static Pool pool_in(Pooler *pooler, Home *home, const Type *type, bool is_shared
     return *known;
   Block *entry = home->region->first;
   Builder builder = {pooler->ctx, entry, entry->first, loc};
-  Pool pool = home == &pooler->global
-                  ? emit_collector_pool(&builder, collector_of(pooler), ledger_of(pooler), type)
-                  : emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
+  bool is_shelter = home == &pooler->global[true];
+  Pool pool =
+      is_shelter || home == &pooler->global[false]
+          ? emit_collector_pool(&builder, collector_of(pooler), ledger_of(pooler), type, is_shelter)
+          : emit_pool(&builder, type, is_shared, is_shared ? ledger_of(pooler) : NULL);
   return add_pool(pooler->ctx, home, pool);
 }
 
@@ -402,9 +417,13 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
     take_pools(pooler);
   for (uint32_t i = 0; i < chosen.count; i++)
     fill_pools(pooler, chosen.items[i]);
-  pooler->global.region = graph->order->root->regions[0];
-  pooler->collected.home = &pooler->global;
-  fill_pools(pooler, &pooler->collected);
+  bool has_pools = chosen.count;
+  for (size_t i = 0; i < COUNT_OF(pooler->collected); i++) {
+    pooler->global[i].region = graph->order->root->regions[0];
+    pooler->collected[i].home = &pooler->global[i];
+    fill_pools(pooler, &pooler->collected[i]);
+    has_pools |= pooler->collected[i].sources.count != 0;
+  }
   for (uint32_t i = 0, next = 0; passes_pools && i < graph->calls.count; i++) {
     Op *call = graph->calls.items[i];
     const BufferNode *leftover =
@@ -421,7 +440,7 @@ static bool rewrite(Pooler *pooler, bool passes_pools) {
   for (uint32_t i = 0; i < chosen.count; i++)
     if (!chosen.items[i]->is_left)
       end_pools(pooler, chosen.items[i]->home);
-  bool has_pools = chosen.count || uses_ledger || pooler->collected.sources.count;
+  has_pools |= uses_ledger;
   pooler->contract->has_pools |= has_pools;
   return has_pools;
 }

@@ -95,9 +95,13 @@ static bool may_carry_bytes(const Type *type) {
   return type_holds_buffers(type) ? may_carry_bytes(type->element) : type_is_bytes(type);
 }
 
-static bool any_may_carry_bytes(Types types) {
+static bool is_box_of_bytes(const Type *type) {
+  return type_holds_buffers(type) && may_carry_bytes(type);
+}
+
+static bool any_type_is(Types types, bool (*test)(const Type *)) {
   for (uint32_t i = 0; i < types.count; i++)
-    if (may_carry_bytes(types.items[i]))
+    if (test(types.items[i]))
       return true;
   return false;
 }
@@ -105,12 +109,12 @@ static bool any_may_carry_bytes(Types types) {
 // Whether bytes that other code has allocated, and so has not padded, may come in by way of the op.
 static bool admits_foreign_bytes(Deallocation *pass, const Op *op) {
   if (contract_of(pass, op))
-    return is_called_from_outside(pass, op) && (any_may_carry_bytes(function_type(op)->inputs) ||
-                                                any_may_carry_bytes(function_type(op)->results));
+    return is_called_from_outside(pass, op) &&
+           (any_type_is(function_type(op)->inputs, may_carry_bytes) ||
+            any_type_is(function_type(op)->results, is_box_of_bytes));
   const Op *global = op_named_global(&pass->summaries.symbols, op);
   if (global)
-    return !ptr_map_get(&pass->summaries.scanned, global) &&
-           type_holds_buffers(op->results->type) && may_carry_bytes(op->results->type);
+    return !ptr_map_get(&pass->summaries.scanned, global) && is_box_of_bytes(op->results->type);
   if (op_has(op, OP_CALL | OP_INDIRECT_CALL) ? calls_our_own(pass, op)
                                              : !op_is_unknown_code(op) || op_is_sequential_loop(op))
     return false;

@@ -1,5 +1,5 @@
-// @lend stops the collector of @lent, and of @staged, whose buffers move there. That of @other goes on,
-// though they have a caller and a callee in common.
+// After @lend, nothing of @lent is freed, nor of @staged, whose buffers move there. The old buffers of
+// @other still are, though one function fills both, and another makes an indirect call.
 // RUN: bufd-opt %s --buffer-deallocation-pipeline -o %t.once
 // RUN: bufd-opt %t.once --buffer-deallocation-pipeline | diff - %t.once
 // RUN: (sed '/^}/d' %t.once; sed -n 's|^// CALLER: *||p' %s; echo '}') >%t
@@ -57,10 +57,16 @@ func.func @update_other(%k: i32) {
   return
 }
 
+func.func @hook(%callback: (i32) -> (), %k: i32) {
+  call_indirect %callback(%k) : (i32) -> ()
+  return
+}
+
 func.func @start(%k: i32) {
   call @stage(%k) : (i32) -> ()
   call @commit() : () -> ()
-  call @update_other(%k) : (i32) -> ()
+  %other = memref.get_global @other : !box
+  call @fill(%other, %k) : (!box, i32) -> ()
   return
 }
 

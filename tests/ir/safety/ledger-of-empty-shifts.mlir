@@ -22,9 +22,9 @@ func.func private @sized(%size: index) -> !any {
   return %any : !any
 }
 
-// CHECK-LABEL: func.func private @square
+// CHECK-LABEL: func.func @square(
 // CHECK: memref.alloc() : memref<17xi8>
-func.func private @square() -> !bytes {
+func.func @square() -> !bytes {
   %square = memref.alloc() : memref<4x4xi8>
   %flat = memref.collapse_shape %square [[0, 1]] : memref<4x4xi8> into memref<16xi8>
   %bytes = memref.cast %flat : memref<16xi8> to !bytes
