@@ -19,6 +19,7 @@ static void describe_call_results(Unit *unit, Step *step, const Function *callee
     if (!result)
       continue;
     result->read_only = summary->origins & ORIGIN_CONSTANT;
+    result->is_never_freed = summary->origins & ORIGIN_BORROWED;
     if (summary->origins & ORIGIN_MEMORY)
       tensor_from_buffer(unit, result);
     step_keep_result(unit, step, result, summary->fates);

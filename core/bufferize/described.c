@@ -1,5 +1,6 @@
 #include "core/bufferize/described.h"
 
+#include "core/bufferize/describe.h"
 #include "core/bufferize/model.h"
 #include "core/ir/layout.h"
 #include "core/ir/report.h"
@@ -193,6 +194,8 @@ static void describe(Unit *unit, Step *step) {
   for (uint32_t i = 0; i < described->result_count; i++) {
     const DescribedResults *results = &described->results[i];
     Span span = op_result_group(step->op, results->group);
+    if (results->may_be_other)
+      step_may_load_globals(unit, step);
     for (uint32_t j = span.first; j < span.first + span.count; j++) {
       Tensor *result = step_result(unit, step, j);
       if (result)

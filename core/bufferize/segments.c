@@ -114,9 +114,9 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   class->has_global = !tensor->value;
   class->first_result = NO_INDEX;
   class->first_free = LAST_POSITION;
-  if (tensor->may_repeat || tensor->is_never_freed ||
-      (tensor->read_only && (tensor->step || tensor->stays_tensor)))
+  if (tensor->may_repeat || (tensor->read_only && (tensor->step || tensor->stays_tensor)))
     class->origins = ORIGIN_CONSTANT;
+  class->origins |= tensor->is_never_freed ? ORIGIN_BORROWED : 0;
   Event whole = {.window = tensor->window, .tensor = tensor};
   if (tensor->read_only) {
     whole.kind = EVENT_READ_ONLY;

@@ -196,6 +196,7 @@ typedef struct Buffers {
   BufferGraph *graph;
   IndexVec handovers;
   LastUses last_uses;
+  bool stores_tensors; // To globals, where the graph sees no write.
 } Buffers;
 
 // Callers take a buffer that the function has made to be apart from all else, and may free it if
@@ -232,7 +233,7 @@ static Change find_change(const Buffers *buffers, Need *need) {
   need->shared = need->origins & ORIGIN_GLOBAL;
   if (need->shared) {
     change.write = graph_last_write(graph, NULL, need->demand.used, ALIASES_ALL);
-    change.is_possible = change.write || need->demand.outlives_call;
+    change.is_possible = change.write || need->demand.outlives_call || buffers->stores_tensors;
   }
   for (uint32_t i = 0; (need->origins & ORIGIN_ARGUMENT) && i < op->operand_count; i++) {
     const BufferNode *buffer =
@@ -320,13 +321,18 @@ void unit_find_snapshots(Unit *unit) {
     if (!*slot)
       *slot = arena_copy(scratch, &(ClassUse){.snapshot = snapshots[i]}, sizeof(ClassUse));
   }
+  bool stores_tensors = false;
   SWEEP (i, scratch->guard, unit->accesses) {
-    ClassUse *usage = ptr_map_get(&usages, class_of(unit->accesses.items[i]->tensor));
+    const Access *access = unit->accesses.items[i];
+    ClassUse *usage = ptr_map_get(&usages, class_of(access->tensor));
     if (usage)
-      note_access(unit, usage, unit->accesses.items[i]);
+      note_access(unit, usage, access);
+    stores_tensors |=
+        (access->flags & ACCESS_STORES) && step_model_has(access->step, MODEL_NAMES_GLOBAL);
   }
   BufferGraph *graph = unit_lifetimes(unit)->graph;
-  Buffers buffers = {graph, find_handovers(unit, &usages), last_uses_of_classes(graph)};
+  Buffers buffers = {graph, find_handovers(unit, &usages), last_uses_of_classes(graph),
+                     stores_tensors};
   NeedVec needs = {0};
   SWEEP (i, scratch->guard, unit->snapshots) {
     const ClassUse *usage = ptr_map_get(&usages, class_of(snapshots[i]));

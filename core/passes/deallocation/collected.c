@@ -203,7 +203,7 @@ static void find_sheltered(Deallocation *pass) {
       const BufferNode *node = graph->nodes.items[k];
       if (node->is_new && (node->fates & FATE_ESCAPED))
         *ptr_map_slot(&ctx->arena, node->fates & FATE_LOST ? &pass->exposed : &pass->sheltered,
-                      node->op) = node->op;
+                      site_of(node)) = node->op;
     }
     arena_rewind(&ctx->scratch, mark);
   }

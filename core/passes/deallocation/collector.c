@@ -149,7 +149,8 @@ static void emit_forgetting(Builder *builder, const Collector *collector, Value 
   Builder after = emit_guarded(builder, emit_is(builder, count, CMP_NE, 0));
   for (uint32_t i = 0; i < collector->lists.count; i++) {
     const Op *list = collector->lists.items[i];
-    if (ptr_map_get(&collector->by_entry[false],
+    if (collector->forgets_all ||
+        ptr_map_get(&collector->by_entry[false],
                     op_property(list, "type")->type->element->element) == list)
       emit_pool_forget(&after, pool_of(&after, collector, list, NULL));
   }

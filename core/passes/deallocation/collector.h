@@ -27,6 +27,7 @@ typedef struct Collector {
   uint32_t levels; // The most that a scanned one has.
   const Ledger *ledger;
   bool may_give_out;
+  bool forgets_all;   // After that, even the sheltered pools.
   Op *lock;           // NULL until it has a pool.
   OpVec lists;        // The globals of its pools.
   PtrMap by_entry[2]; // The same, by whether they are sheltered and then by type.

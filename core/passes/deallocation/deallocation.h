@@ -60,8 +60,8 @@ typedef struct Deallocation {
   OpVec decided;       // Those for which a later run could decide otherwise, since it sees less.
   OpVec feeding;       // The allocations of boxes whose elements may be moved into those globals.
   PtrMap giving_out;   // Those with COLLECTED_GIVEN_OUT. The module's calls go to copies of them.
-  PtrMap sheltered;    // Ops with allocations that those cannot give out. See collector.h.
-  PtrMap exposed;      // Ops with allocations that they may. An op may be in both.
+  PtrMap sheltered;    // By site: the allocations that those cannot give out. See collector.h.
+  PtrMap exposed;      // The others.
   PtrMap surely_freed; // Ops whose allocations escape, but are shown to be freed.
 } Deallocation;
 
@@ -129,6 +129,11 @@ static inline bool node_is_collected(const BufferNode *node) {
   return node->is_new && (node->origins & ORIGIN_HEAP) &&
          (node->fates & FATE_ESCAPED) == FATE_SCANNED && !node->is_manual && !node->is_pooled &&
          (!node->value || type_is_memref(node->value->type));
+}
+
+// Names a new buffer, or what a call leaves, from one graph of its function to the next.
+static inline void *site_of(const BufferNode *node) {
+  return node->value ? (void *)node->value : node->op;
 }
 
 // Whether a collector must know the whole extent of an allocation of this type.

@@ -56,19 +56,10 @@ static Class *class_at(const Pooler *pooler, const BufferNode *node) {
   return &pooler->classes[class_of_node(node)->index];
 }
 
-static bool is_sheltered(const Deallocation *pass, const Op *op) {
-  return ptr_map_get(&pass->sheltered, op) && !ptr_map_get(&pass->exposed, op);
-}
-
-// The op has allocations of both kinds, or was made after they were told apart.
-static bool has_unclear_shelter(const Deallocation *pass, const Op *op) {
-  return pass->sheltered.count &&
-         ptr_map_get(&pass->sheltered, op) == ptr_map_get(&pass->exposed, op);
-}
-
 static Class *class_to_pool(Pooler *pooler, const BufferNode *node) {
-  return node_is_collected(node) ? &pooler->collected[is_sheltered(pooler->pass, node->op)]
-                                 : class_at(pooler, node);
+  return node_is_collected(node)
+             ? &pooler->collected[ptr_map_get(&pooler->pass->sheltered, site_of(node)) != NULL]
+             : class_at(pooler, node);
 }
 
 // Which classes
@@ -147,10 +138,14 @@ static void choose_collected(Pooler *pooler, bool passes_pools) {
       VEC_PUSH(&pooler->ctx->scratch, &class_to_pool(pooler, node)->sources, node);
       pooler->is_pooled[i] = true;
     }
-    // A scan looks into no box but its own, and must not forget one that holds sheltered buffers.
-    if (pooler->pass->scans_boxes && (!node->value || type_holds_buffers(node->value->type)) &&
-        (!is_entry || has_unclear_shelter(pooler->pass, node->op)))
+    if (!pooler->pass->scans_boxes || (node->value && !type_holds_buffers(node->value->type)))
+      continue;
+    // A scan looks into no box but its own.
+    if (!is_entry)
       pooler->contract->collected |= COLLECTED_HIDDEN;
+    // One that was made since the two kinds were told apart may hold sheltered buffers.
+    collector_of(pooler)->forgets_all |= !ptr_map_get(&pooler->pass->sheltered, site_of(node)) &&
+                                         !ptr_map_get(&pooler->pass->exposed, site_of(node));
   }
 }
 

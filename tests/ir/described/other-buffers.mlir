@@ -5,6 +5,7 @@
 !m = memref<4xi32>
 
 memref.global "private" @table : !m = dense<5>
+ml_program.global private mutable @weights(dense<5> : !t) : !t
 
 // CHECK-LABEL: @written_as_a_buffer
 // CHECK: memref.copy
@@ -42,7 +43,18 @@ func.func @may_be_a_global(%t: !t, %k: i32, %i: index) -> i32 {
   return %x : i32
 }
 
-// CHECK-LABEL: @written
+// CHECK-LABEL: @may_be_a_tensor_global
+// CHECK: %[[RESULT:.*]] = "d.either"
+// CHECK: memref.copy %[[RESULT]]
+// CHECK: memref.copy %arg0
+func.func @may_be_a_tensor_global(%t: !t, %i: index) -> i32 {
+  %r = "d.either"(%t) : (!t) -> !t
+  ml_program.global_store @weights = %t : !t
+  %x = tensor.extract %r[%i] : !t
+  return %x : i32
+}
+
+// CHECK-LABEL: @written(
 // CHECK: %[[RESULT:.*]] = "d.either"
 // CHECK: memref.copy %[[RESULT]]
 func.func @written(%t: !t, %k: i32, %i: index) -> !t {
@@ -71,6 +83,16 @@ func.func @state_is_not_freed() {
 func.func private @state() -> !t {
   %state = "d.state"() : () -> !t
   return %state : !t
+}
+
+// CHECK-LABEL: @state_is_written
+// CHECK: %[[STATE:.*]] = call @state
+// CHECK: memref.store %{{.*}}, %[[STATE]]
+func.func @state_is_written(%k: i32, %i: index) -> i32 {
+  %state = call @state() : () -> !t
+  %new = tensor.insert %k into %state[%i] : !t
+  %x = tensor.extract %new[%i] : !t
+  return %x : i32
 }
 
 // CHECK-LABEL: @state_is_not_consumed

@@ -22,7 +22,7 @@ func.func private @sized(%size: index) -> !any {
   return %any : !any
 }
 
-// CHECK-LABEL: func.func @square(
+// CHECK-LABEL: func.func private @square_body
 // CHECK: memref.alloc() : memref<17xi8>
 func.func @square() -> !bytes {
   %square = memref.alloc() : memref<4x4xi8>
