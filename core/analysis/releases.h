@@ -35,8 +35,7 @@ static inline bool argument_is_consumed(const Releases *releases, const BufferNo
 }
 
 // `freeing` has the operands of calls whose callees are certain to free them. The result is on the
-// scratch arena.
-// A free with one of the `ignored` marks does not count.
+// scratch arena. A free with one of the `ignored` marks does not count.
 Releases find_releases(BufferGraph *graph, const PtrMap *freeing, Marks ignored);
 
 #endif
