@@ -110,7 +110,9 @@ static void begin_class(Unit *unit, Tensor *tensor, const Window *any_constant) 
   const Window *root = tensor->window->root;
   AliasClass *class = tensor->class;
   class->size = 1;
-  class->earliest = tensor->read_only || tensor->definition == DEFINED_OUTSIDE ? 0 : tensor->time;
+  bool is_older =
+      tensor->read_only || tensor->is_never_freed || tensor->definition == DEFINED_OUTSIDE;
+  class->earliest = is_older ? 0 : tensor->time;
   class->has_global = !tensor->value;
   class->first_result = NO_INDEX;
   class->first_free = LAST_POSITION;

@@ -103,3 +103,16 @@ func.func @state_is_not_consumed() {
   "d.consume"(%state) : (!t) -> ()
   return
 }
+
+// CHECK-LABEL: @carried_state_is_not_consumed
+// CHECK: memref.copy
+// CHECK: "d.consume"
+func.func @carried_state_is_not_consumed(%k: i32, %n: index) {
+  %first = tensor.splat %k : !t
+  %last = affine.for %i = 0 to %n iter_args(%unused = %first) -> !t {
+    %state = func.call @state() : () -> !t
+    affine.yield %state : !t
+  }
+  "d.consume"(%last) : (!t) -> ()
+  return
+}
