@@ -241,7 +241,8 @@ Value *emit_flat_buffer(Builder *builder, const Op *like, Index count) {
     state_add_group(&state, NULL, 0);
   state_set_all(&state, like->attributes);
   state_set_all(&state, like->properties);
-  state_set(&state, "operandSegmentSizes", NULL);
+  if (like->operand_count || count.value)
+    state_set(&state, "operandSegmentSizes", NULL);
   state_add_result(&state, type_memref(builder->ctx, 1, &count.constant, type->element, NULL,
                                        type->memory_space));
   Op *op = end_action(builder, &state);

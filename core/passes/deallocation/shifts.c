@@ -5,6 +5,7 @@
 #include "core/buffers/buffer_type.h"
 #include "core/buffers/emit.h"
 #include "core/ir/handoff.h"
+#include "core/ir/signature_parts.h"
 #include "core/ir/walk.h"
 #include "core/passes/deallocation/lower.h"
 #include "core/passes/deallocation/pool_code.h"
@@ -51,6 +52,23 @@ static bool is_clone(const Op *op) {
   return op_is(op, "bufferization.clone");
 }
 
+// No description says which operands or attributes are sizes. So another op must go by its type
+// alone, and take the longer one.
+static bool can_be_padded(Context *ctx, const Op *op) {
+  if (op_is_allocation(ctx, op))
+    return true;
+  if (!op_only_allocates(op) || op_result_marks(op, 0) != MARK_ALLOC || op->operand_count ||
+      !op_is_as_chosen(op, (ChosenOp){op->info}))
+    return false;
+  const Type *type = op->results->type;
+  const Parts *results = &op->info->signature->parts[ROLE_RESULT];
+  int64_t count = size_add(type_element_count(type), 1);
+  return count != DYNAMIC && results->count == 1 && !results->items->is_derived &&
+         constraint_accepts(ctx, results->items->constraint,
+                            type_memref(ctx, 1, &count, type->element, NULL, type->memory_space),
+                            NULL);
+}
+
 // Whether the new bytes that an op gives in this type are all of their allocation, which can be
 // padded if need be. What a callee returns with a layout is in a pool, or else is a clone.
 static bool shows_allocation(const Deallocation *pass, const Op *op, const Type *type) {
@@ -59,7 +77,7 @@ static bool shows_allocation(const Deallocation *pass, const Op *op, const Type 
     return type->rank != UNRANKED && memref_strides(ctx, type) &&
            cast_is_certain(ctx, type_with_layout(ctx, type, NULL), type);
   return type_shows_extent(type) &&
-         (!pass->has_empty_shifts || op_is_allocation(ctx, op) || is_clone(op));
+         (!pass->has_empty_shifts || can_be_padded(ctx, op) || is_clone(op));
 }
 
 // Whether it may give bytes, or a view of some, whose allocation no pool would know the size of.
@@ -173,7 +191,7 @@ bool pad_bytes(Context *ctx, Op *function) {
   }
   for (Op *op = function, *next = NULL; op; op = next) {
     next = walk_next(ctx, function, op);
-    if (gives_plain_bytes(op) && op_is_allocation(ctx, op)) {
+    if (gives_plain_bytes(op) && can_be_padded(ctx, op)) {
       pad_allocation(ctx, op);
       any = true;
     }

@@ -1,6 +1,8 @@
 // In each module some allocation's range is not known, so the ledger must keep none.
-// RUN: echo '{"version": 1, "dialect": "my", "ops": [{"name": "my.skip", "pure": true, "operands": [{"name": "source", "viewed_by": "view", "reads": false}, {"name": "mask"}], "results": [{"name": "view"}]}, {"name": "my.new", "results": [{"name": "new", "buffer": "new"}]}]}' >%t.json
+// RUN: echo '{"version": 1, "dialect": "my", "ops": [{"name": "my.skip", "pure": true, "operands": [{"name": "source", "viewed_by": "view", "reads": false}, {"name": "mask"}], "results": [{"name": "view"}]}, {"name": "my.new", "pure": true, "results": [{"name": "new", "buffer": "uninitialized"}]}]}' >%t.json
 // RUN: bufd-opt %s --dialect-file=%t.json --split-input-file --buffer-deallocation-pipeline | FileCheck %s --implicit-check-not='?x4xindex'
+// With no attribute, my.new can be padded.
+// RUN: sed 's/ {size = 64}//' %s | bufd-opt --dialect-file=%t.json --split-input-file --buffer-deallocation-pipeline | grep '"my.new"() : () -> memref<65xi8>'
 // Without the last function, the first does get them, unless a policy gives the addresses.
 // RUN: sed '/^func.func @other_elements/,$d' %s | bufd-opt --buffer-deallocation-pipeline | grep '?x4xindex'
 // RUN: echo '{"version": 1, "policies": {"address": [{"when": {"element": "i8"}, "op": "my.id"}]}}' >%t.policy
@@ -54,7 +56,7 @@ func.func @watched(%shift: index, %bytes: memref<64xi8>, %frees: i1) {
 }
 
 func.func @cannot_be_padded(%shift: index, %size: index) {
-  %bytes = "my.new"() : () -> memref<64xi8>
+  %bytes = "my.new"() {size = 64} : () -> memref<64xi8>
   %view = memref.view %bytes[%shift][%size] : memref<64xi8> to memref<?xi8>
   return
 }
